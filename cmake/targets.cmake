@@ -1,0 +1,35 @@
+# How a folder declares its library and its tests.
+
+# Headers are included as "mhics/<folder>/<file>.h", so that they cannot collide with a game's own
+# engine/ or client/. A link for each folder gives the source tree that prefix.
+set(MHICS_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${MHICS_INCLUDE_DIR}/mhics)
+foreach(folder arena cli client codec engine server storage tests)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${MHICS_INCLUDE_DIR}/mhics/${folder} SYMBOLIC)
+endforeach()
+
+# mhics_library(NAME SOURCES file... [PUBLIC target...] [PRIVATE target...]) makes mhics::NAME.
+function(mhics_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(mhics_${name} STATIC ${arg_SOURCES})
+  add_library(mhics::${name} ALIAS mhics_${name})
+  target_include_directories(mhics_${name} PUBLIC $<BUILD_INTERFACE:${MHICS_INCLUDE_DIR}>)
+  target_compile_features(mhics_${name} PUBLIC cxx_std_20)
+  target_compile_options(mhics_${name} PRIVATE ${MHICS_WARNINGS})
+  target_link_libraries(mhics_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# mhics_test(NAME SOURCES file... LIBRARIES target... [LABEL label]) makes the program NAME_test.
+# It runs in the root of the source tree, and names its input files from there.
+function(mhics_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "SOURCES;LIBRARIES")
+  if(NOT arg_LABEL)
+    set(arg_LABEL ${name})
+  endif()
+  add_executable(${name}_test ${arg_SOURCES})
+  target_compile_options(${name}_test PRIVATE ${MHICS_WARNINGS})
+  target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} GTest::gmock_main)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                       PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600)
+endfunction()

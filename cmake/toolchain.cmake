@@ -1,0 +1,35 @@
+# Compiler and linker settings for every target of this project.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+# Fused multiply-add would make a brain's choices depend on the processor it was compiled for.
+add_compile_options(-ffp-contract=off)
+
+set(MHICS_WARNINGS -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  list(APPEND MHICS_WARNINGS -Werror)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+  find_program(MHICS_CCACHE ccache)
+  if(MHICS_CCACHE)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+                                    CCACHE_NOHASHDIR=1 ${MHICS_CCACHE})
+  endif()
+  find_program(MHICS_MOLD mold)
+  if(MHICS_MOLD)
+    add_link_options(-fuse-ld=mold)
+  endif()
+endif()
+
+if(MHICS_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers} -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+  add_link_options(${sanitizers})
+endif()

@@ -1,0 +1,62 @@
+// Carries a brain from one version of its archetype to another, by name.
+
+#ifndef MHICS_ENGINE_MIGRATION_H_
+#define MHICS_ENGINE_MIGRATION_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mhics/engine/archetype.h"
+#include "mhics/engine/brain.h"
+
+namespace mhics {
+
+// Where each entry of the old version stands in the new one; unset if it is gone. An entry is
+// followed by its `was` first, then by its name.
+struct NameMap {
+  struct Perception {
+    std::optional<int> position;
+    std::vector<std::optional<int>> values;
+  };
+
+  std::vector<Perception> perceptions;
+  std::vector<Perception> target_perceptions;
+  std::vector<std::optional<int>> actions;
+  std::vector<std::optional<int>> motivations;
+};
+
+struct MigrationCounts {
+  int rules_kept = 0;
+  int rules_added = 0;
+  int rules_dropped = 0;
+  int learned_rules_dropped = 0;  // Of the dropped: those that learning had made or tuned.
+};
+
+// Immutable, and usable from any thread.
+class Migration {
+ public:
+  Migration(std::shared_ptr<const Archetype> from, std::shared_ptr<const Archetype> to);
+
+  const std::shared_ptr<const Archetype>& from() const { return from_; }
+  const std::shared_ptr<const Archetype>& to() const { return to_; }
+  const NameMap& names() const { return names_; }
+
+  // The changes that can discard learning, one sentence each, such as "perception 'gold' is
+  // removed". Empty when every brain keeps all that it learned.
+  const std::vector<std::string>& losses() const { return losses_; }
+
+  // `brain` must be of the version from(). Adds to `counts` if given.
+  Brain Apply(const Brain& brain, MigrationCounts* counts = nullptr) const;
+
+ private:
+  std::shared_ptr<const Archetype> from_;
+  std::shared_ptr<const Archetype> to_;
+  NameMap names_;
+  std::vector<std::string> losses_;
+};
+
+}  // namespace mhics
+
+#endif  // MHICS_ENGINE_MIGRATION_H_

@@ -1,0 +1,85 @@
+#include "mhics/engine/observation.h"
+
+namespace mhics {
+
+void ObservationBuilder::Columns::Add(uint32_t key, double value) {
+  keys.push_back(key);
+  values.push_back(value);
+}
+
+void ObservationBuilder::Columns::Clear() {
+  keys.clear();
+  values.clear();
+}
+
+ObservationBuilder& ObservationBuilder::Begin(double time) {
+  time_ = time;
+  perceptions_.Clear();
+  signals_.Clear();
+  targets_.clear();
+  target_sizes_.clear();
+  target_perceptions_.Clear();
+  unavailable_.clear();
+  finished_.clear();
+  refused_.clear();
+  reset_ = false;
+  return *this;
+}
+
+ObservationBuilder& ObservationBuilder::Perceive(int perception, double value) {
+  perceptions_.Add(perception, value);
+  return *this;
+}
+
+ObservationBuilder& ObservationBuilder::Signal(int motivation, SignalField field, double value) {
+  signals_.Add(SignalKey(motivation, field), value);
+  return *this;
+}
+
+ObservationBuilder& ObservationBuilder::AddTarget(uint64_t id) {
+  targets_.push_back(id);
+  target_sizes_.push_back(0);
+  return *this;
+}
+
+ObservationBuilder& ObservationBuilder::PerceiveTarget(int target_perception, double value) {
+  target_perceptions_.Add(target_perception, value);
+  // With no target the columns disagree, and the brain refuses the observation.
+  if (!target_sizes_.empty()) ++target_sizes_.back();
+  return *this;
+}
+
+ObservationBuilder& ObservationBuilder::Unavailable(ActionRef action) {
+  unavailable_.push_back(action);
+  return *this;
+}
+
+ObservationBuilder& ObservationBuilder::Finished(ActionRef action) {
+  finished_.push_back(action);
+  return *this;
+}
+
+ObservationBuilder& ObservationBuilder::Refused(ActionRef action) {
+  refused_.push_back(action);
+  return *this;
+}
+
+ObservationBuilder& ObservationBuilder::Reset() {
+  reset_ = true;
+  return *this;
+}
+
+Observation ObservationBuilder::View() const {
+  return {.time = time_,
+          .perceptions = {perceptions_.keys, perceptions_.values},
+          .signals = {signals_.keys, signals_.values},
+          .targets = targets_,
+          .target_sizes = target_sizes_,
+          .target_perceptions = {target_perceptions_.keys, target_perceptions_.values},
+          .unavailable = unavailable_,
+          .finished = finished_,
+          .refused = refused_,
+          .reset = reset_};
+}
+
+}  // namespace mhics

@@ -1,0 +1,116 @@
+// What one NPC perceives in one frame, and what its brain answers. Perceptions, actions and
+// motivations are named by their positions in the archetype's spec.
+
+#ifndef MHICS_ENGINE_OBSERVATION_H_
+#define MHICS_ENGINE_OBSERVATION_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace mhics {
+
+// An action, with its target if it takes one.
+struct ActionRef {
+  int action = 0;
+  std::optional<uint64_t> target;
+
+  auto operator<=>(const ActionRef&) const = default;
+};
+
+// Keys and their values, as two columns of one length, so that a packed frame is read in place.
+struct Readings {
+  std::span<const uint32_t> keys;
+  std::span<const double> values;
+};
+
+enum class SignalField : uint8_t { kOwn = 0, kRival = 1, kNeed = 2, kPersonality = 3 };
+inline constexpr uint32_t kSignalFields = 4;
+
+// The key of one motivation's field in Observation::signals.
+constexpr uint32_t SignalKey(int motivation, SignalField field) {
+  return static_cast<uint32_t>(motivation) * kSignalFields + static_cast<uint32_t>(field);
+}
+
+// A view: it owns nothing, and the brain keeps no pointer into it.
+struct Observation {
+  double time = 0;  // The game's clock, in seconds.
+
+  // A value is 0 or 1 for a bool, a position for a list of values, and the number itself for bands.
+  // What is left out keeps its last value.
+  Readings perceptions;
+  Readings signals;
+
+  // Everyone the NPC could act on now, in any order. Target i has the next target_sizes[i] entries
+  // of target_perceptions.
+  std::span<const uint64_t> targets;
+  std::span<const uint32_t> target_sizes;
+  Readings target_perceptions;
+
+  // An entry without a target stands for that action on every target.
+  std::span<const ActionRef> unavailable;
+  std::span<const ActionRef> finished;
+  std::span<const ActionRef> refused;
+
+  bool reset = false;
+};
+
+// Builds an Observation and owns its columns. Reuse one, and it stops allocating.
+class ObservationBuilder {
+ public:
+  // Empties the builder for a new frame.
+  ObservationBuilder& Begin(double time);
+
+  ObservationBuilder& Perceive(int perception, double value);
+  ObservationBuilder& Signal(int motivation, SignalField field, double value);
+  ObservationBuilder& AddTarget(uint64_t id);
+  // Describes the target added last.
+  ObservationBuilder& PerceiveTarget(int target_perception, double value);
+  ObservationBuilder& Unavailable(ActionRef action);
+  ObservationBuilder& Finished(ActionRef action);
+  ObservationBuilder& Refused(ActionRef action);
+  ObservationBuilder& Reset();
+
+  // Valid until the builder next changes.
+  Observation View() const;
+
+ private:
+  struct Columns {
+    std::vector<uint32_t> keys;
+    std::vector<double> values;
+
+    void Add(uint32_t key, double value);
+    void Clear();
+  };
+
+  double time_ = 0;
+  Columns perceptions_;
+  Columns signals_;
+  std::vector<uint64_t> targets_;
+  std::vector<uint32_t> target_sizes_;
+  Columns target_perceptions_;
+  std::vector<ActionRef> unavailable_;
+  std::vector<ActionRef> finished_;
+  std::vector<ActionRef> refused_;
+  bool reset_ = false;
+};
+
+struct ChosenAction {
+  ActionRef ref;
+  bool started = false;  // It begins in this frame.
+
+  bool operator==(const ChosenAction&) const = default;
+};
+
+// Both lists are in the order of the archetype's actions.
+struct Decision {
+  std::vector<ChosenAction> actions;  // The complete set to run now; no two share a resource.
+  std::vector<ActionRef> stopped;     // Were running and must stop, before any action starts.
+
+  bool operator==(const Decision&) const = default;
+};
+
+}  // namespace mhics
+
+#endif  // MHICS_ENGINE_OBSERVATION_H_

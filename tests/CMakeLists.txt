@@ -1,0 +1,11 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+add_subdirectory(support)
+add_subdirectory(engine)
+add_subdirectory(codec)
+add_subdirectory(storage)
+add_subdirectory(server)
+add_subdirectory(client)
+add_subdirectory(arena)
+add_subdirectory(end_to_end)
