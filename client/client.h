@@ -1,0 +1,207 @@
+// The game's side of mhics: say what NPCs perceive, by name, and learn what they should do.
+//
+//   absl::StatusOr<mhics::Client> client = mhics::Client::Connect("127.0.0.1:7420");
+//   mhics::Frame frame;
+//   mhics::Reply reply;
+//
+//   // Each tick:
+//   while (client->Poll(reply)) {
+//     for (const mhics::Reply::Npc& npc : reply.npcs()) Apply(npc.id, npc.stopped, npc.actions);
+//   }
+//   frame.Begin(now);
+//   frame.AddNpc("anna", "villager").Perceive("place", "field").Need("hunger", 0.4);
+//   frame.AddTarget(7).PerceiveTarget("hostile", false);
+//   absl::Status status = client->Submit(frame);
+//
+// One thread at a time may use a Client, a Frame or a Reply. docs/protocol.md says what each fact
+// of a frame means.
+
+#ifndef MHICS_CLIENT_CLIENT_H_
+#define MHICS_CLIENT_CLIENT_H_
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+namespace mhics {
+
+class Archetype;  // From LoadArchetypes, in "mhics/codec/archetype_yaml.h".
+
+namespace internal {
+class ClientPipeline;
+class FrameData;
+struct ReplyData;
+}  // namespace internal
+
+// A perception's value: a bool, a number, or the name of a value or band.
+class Percept {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor)
+  template <typename Number, typename = std::enable_if_t<std::is_arithmetic_v<Number>>>
+  Percept(Number number)
+      : kind_(std::is_same_v<Number, bool> ? Kind::kBool : Kind::kNumber),
+        number_(static_cast<double>(number)) {}
+  Percept(std::string_view name) : name_(name) {}
+  Percept(const std::string& name) : name_(name) {}
+  Percept(const char* name) : name_(name) {}
+  // NOLINTEND(google-explicit-constructor)
+
+ private:
+  friend class Frame;
+  enum class Kind : uint8_t { kBool, kNumber, kName };
+
+  Kind kind_ = Kind::kName;
+  double number_ = 0;
+  std::string_view name_;
+};
+
+// What some NPCs perceive at one moment. Building it only copies the arguments: names are looked up
+// later, and a mistake comes back in the reply. Reuse one, and it stops allocating.
+class Frame {
+ public:
+  Frame();
+  Frame(Frame&&) noexcept;
+  Frame& operator=(Frame&&) noexcept;
+  ~Frame();
+
+  // Empties the frame. `time` is the game's clock in seconds, from any origin.
+  Frame& Begin(double time);
+
+  // The calls that follow describe this NPC. An id that the client has not seen is attached, and
+  // gets a new brain if it has none; that needs `archetype`, unless there is only one.
+  Frame& AddNpc(std::string_view id, std::string_view archetype = {});
+  // Takes the NPC from any other client that drives it: a zone handover.
+  Frame& TakeOver();
+
+  // A perception or signal that is left out keeps its last value.
+  Frame& Perceive(std::string_view perception, Percept value);
+  Frame& Score(std::string_view motivation, double own);
+  Frame& Score(std::string_view motivation, double own, double rival);
+  Frame& Need(std::string_view motivation, double need);
+  Frame& Personality(std::string_view motivation, double factor);
+
+  // Targets, and what is unavailable, hold for this frame alone.
+  Frame& AddTarget(uint64_t id);
+  Frame& PerceiveTarget(std::string_view perception, Percept value);  // Of the last target added.
+  Frame& Unavailable(std::string_view action, std::optional<uint64_t> target = {});
+
+  // A running action ended; or the game never started it, and it earns no credit.
+  Frame& Finished(std::string_view action, std::optional<uint64_t> target = {});
+  Frame& Refused(std::string_view action, std::optional<uint64_t> target = {});
+  // Stops all actions and starts afresh, as at a respawn. What was learned stays.
+  Frame& Reset();
+
+  // For the library's own use.
+  internal::FrameData& data() { return *data_; }
+  const internal::FrameData& data() const { return *data_; }
+
+ private:
+  Frame& AddPercept(bool of_target, std::string_view perception, const Percept& value);
+
+  std::unique_ptr<internal::FrameData> data_;
+};
+
+// What the NPCs of one frame do. Its views last until it is next filled, even past the client.
+class Reply {
+ public:
+  struct Action {
+    std::string_view name;
+    std::optional<uint64_t> target;
+    std::span<const std::string_view> resources;
+    bool started = false;  // It begins in this frame.
+  };
+
+  // With an error or `loading` both lists are empty, and the NPC should go on as it was.
+  struct Npc {
+    std::string_view id;
+    // kInvalidArgument: its input was wrong, and its brain is unchanged. kAlreadyExists: another
+    // client drives it. kAborted: another took it over, and has it until Detach or TakeOver.
+    absl::Status status;
+    // Its brain is still being read. The client keeps its perceptions, signals, finished and
+    // refused actions and reset, and sends them with its next frame.
+    bool loading = false;
+    std::span<const Action> stopped;  // Stop these first.
+    std::span<const Action> actions;  // The complete set to run now. Empty means idle.
+  };
+
+  Reply();
+  Reply(Reply&&) noexcept;
+  Reply& operator=(Reply&&) noexcept;
+  ~Reply();
+
+  // kInvalidArgument: the frame as a whole was refused, and npcs() is empty. Any other failure is a
+  // broken connection, which is also the status of each NPC that it left unanswered.
+  const absl::Status& status() const;
+  double time() const;                // The frame's.
+  std::span<const Npc> npcs() const;  // In the frame's order.
+
+  // For the library's own use.
+  internal::ReplyData& data() { return *data_; }
+
+ private:
+  std::unique_ptr<internal::ReplyData> data_;
+};
+
+struct ClientOptions {
+  // Seeds new brains. Unset: the server's seed, or 0 in process.
+  std::optional<uint64_t> seed;
+  // Take each NPC from whoever drives it when this client first names it.
+  bool take_over = false;
+  // The most frames that may be submitted and not yet polled.
+  int max_frames_in_flight = 8;
+  // A server that takes longer to connect, answer or save counts as lost.
+  std::chrono::milliseconds timeout = std::chrono::seconds(30);
+};
+
+// Drives NPCs' brains. Calls take effect in the order in which they were made. A frame may be of
+// any size. Once the connection breaks every later call fails with the cause: make a new client.
+class Client {
+ public:
+  // Waits for the connection to the server at HOST:PORT.
+  static absl::StatusOr<Client> Connect(std::string_view address, const ClientOptions& options = {});
+  // Gives the replies that a server would, from brains that live as long as the client.
+  static absl::StatusOr<Client> InProcess(std::vector<std::shared_ptr<const Archetype>> archetypes,
+                                          const ClientOptions& options = {});
+
+  Client(Client&&) noexcept;
+  Client& operator=(Client&&) noexcept;
+  // Drops the connection without waiting. The server still detaches and saves the brains.
+  ~Client();
+
+  // These three never wait for the network, a disk or a brain.
+
+  // Takes the frame's contents and leaves it empty; it then gets exactly one reply. A failure
+  // leaves the frame as it was: kResourceExhausted if too many frames are in flight.
+  absl::Status Submit(Frame& frame);
+  // Overwrites `reply` with that of the oldest submitted frame. False if it has not come yet.
+  bool Poll(Reply& reply);
+  // Gives the NPC up, to be saved. Naming it in a later frame attaches it again.
+  void Detach(std::string_view id);
+
+  // These three wait, first of all for the frames already submitted, whose replies stay for Poll.
+
+  // One frame in lockstep: no NPC is answered `loading`. Returns reply.status().
+  absl::Status Decide(const Frame& frame, Reply& reply);
+  // Returns once this client's brains, with those that it detached, are on disk.
+  absl::Status Flush();
+  // Detaches every NPC, waits for the save and ends the connection. Only Poll works afterwards.
+  absl::Status Close();
+
+ private:
+  explicit Client(std::unique_ptr<internal::ClientPipeline> pipeline);
+
+  std::unique_ptr<internal::ClientPipeline> pipeline_;
+};
+
+}  // namespace mhics
+
+#endif  // MHICS_CLIENT_CLIENT_H_
