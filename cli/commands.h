@@ -1,0 +1,18 @@
+// The command groups of the mhics program, one file each. A group adds its subcommands to `app`;
+// the one that runs sets `exit_code`, which starts at 0 and outlives parsing.
+
+#ifndef MHICS_CLI_COMMANDS_H_
+#define MHICS_CLI_COMMANDS_H_
+
+namespace CLI {  // NOLINT(readability-identifier-naming): CLI11's own namespace.
+class App;
+}  // namespace CLI
+
+namespace mhics::cli {
+
+// Each is defined in the file of its name, and called from main.cc.
+void AddCheckCommand(CLI::App& app, int& exit_code);
+
+}  // namespace mhics::cli
+
+#endif  // MHICS_CLI_COMMANDS_H_

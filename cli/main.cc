@@ -1,0 +1,74 @@
+#include <CLI/CLI.hpp>
+#include <exception>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "mhics/cli/commands.h"
+#include "mhics/cli/report.h"
+#include "mhics/codec/text.h"
+
+namespace mhics::cli {
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  mhics check archetypes/
+  mhics play archetypes/soldier.yaml < frames.jsonl
+  mhics serve --data brains --archetypes archetypes/
+  mhics brain list
+  mhics brain show anna
+
+Run 'mhics COMMAND --help' for the options of one command.)";
+
+// CLI11 answers a misspelt command with "A subcommand is required", which hides the typo.
+std::string UsageFault(const CLI::App& app, const CLI::ParseError& error) {
+  const CLI::App* reached = &app;
+  std::string command = app.get_name();
+  while (!reached->get_subcommands().empty()) {
+    reached = reached->get_subcommands().front();
+    command += " " + reached->get_name();
+  }
+  std::vector<std::string> choices;
+  for (const CLI::App* choice : reached->get_subcommands({})) choices.push_back(choice->get_name());
+  const std::vector<std::string> unused = reached->remaining();
+  const bool misspelt = !choices.empty() && !unused.empty() && !unused.front().starts_with('-');
+  const std::string fault =
+      misspelt ? UnknownName("command", unused.front(), choices) : std::string(error.what());
+  return fault + " (see '" + command + " --help')";
+}
+
+int Run(int argc, char** argv) {
+  CLI::App app("Brains for game NPCs that learn while they play, in rules a designer can read.",
+               "mhics");
+  app.set_version_flag("--version", "mhics " MHICS_VERSION);
+  app.require_subcommand(1);
+
+  int exit_code = 0;
+
+  app.footer(kExamples);  // Set last, or every command would inherit it.
+  if (argc <= 1) {
+    std::cerr << app.help();
+    return kExitUsage;
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    Fail(UsageFault(app, error));
+    return kExitUsage;
+  }
+  if (!std::cout.flush() && exit_code == 0) return Fail("cannot write to standard output");
+  return exit_code;
+}
+
+}  // namespace
+}  // namespace mhics::cli
+
+int main(int argc, char** argv) {
+  try {
+    return mhics::cli::Run(argc, argv);
+  } catch (const std::exception& error) {
+    return mhics::cli::Fail(error.what());
+  }
+}
