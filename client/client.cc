@@ -1,0 +1,154 @@
+#include "mhics/client/client.h"
+
+#include <utility>
+
+#include "mhics/client/frame_data.h"
+#include "mhics/client/link.h"
+#include "mhics/client/pipeline.h"
+
+namespace mhics {
+namespace {
+
+using Kind = NamedFact::Kind;
+
+NamedFact SignalFact(std::string_view motivation, SignalField field, double number) {
+  return {.kind = Kind::kSignal, .field = field, .name = motivation, .number = number};
+}
+
+absl::Status CheckOptions(const ClientOptions& options) {
+  if (options.max_frames_in_flight < 1) {
+    return absl::InvalidArgumentError("max_frames_in_flight must be at least 1");
+  }
+  if (options.timeout.count() <= 0) return absl::InvalidArgumentError("timeout must be positive");
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Frame::Frame() : data_(std::make_unique<internal::FrameData>()) {}
+Frame::Frame(Frame&&) noexcept = default;
+Frame& Frame::operator=(Frame&&) noexcept = default;
+Frame::~Frame() = default;
+
+Frame& Frame::Begin(double time) {
+  data_->Begin(time);
+  return *this;
+}
+
+Frame& Frame::AddNpc(std::string_view id, std::string_view archetype) {
+  data_->AddNpc(id, archetype);
+  return *this;
+}
+
+Frame& Frame::TakeOver() {
+  data_->TakeOver();
+  return *this;
+}
+
+Frame& Frame::AddPercept(bool of_target, std::string_view perception, const Percept& value) {
+  using Value = NamedFact::Value;
+  data_->AddFact({.kind = of_target ? Kind::kTargetPerception : Kind::kPerception,
+                  .value = value.kind_ == Percept::Kind::kBool     ? Value::kBool
+                           : value.kind_ == Percept::Kind::kNumber ? Value::kNumber
+                                                                   : Value::kText,
+                  .name = perception,
+                  .text = value.name_,
+                  .number = value.number_});
+  return *this;
+}
+
+Frame& Frame::Perceive(std::string_view perception, Percept value) {
+  return AddPercept(/*of_target=*/false, perception, value);
+}
+
+Frame& Frame::PerceiveTarget(std::string_view perception, Percept value) {
+  return AddPercept(/*of_target=*/true, perception, value);
+}
+
+Frame& Frame::Score(std::string_view motivation, double own) {
+  data_->AddFact(SignalFact(motivation, SignalField::kOwn, own));
+  return *this;
+}
+
+Frame& Frame::Score(std::string_view motivation, double own, double rival) {
+  data_->AddFact(SignalFact(motivation, SignalField::kOwn, own));
+  data_->AddFact(SignalFact(motivation, SignalField::kRival, rival));
+  return *this;
+}
+
+Frame& Frame::Need(std::string_view motivation, double need) {
+  data_->AddFact(SignalFact(motivation, SignalField::kNeed, need));
+  return *this;
+}
+
+Frame& Frame::Personality(std::string_view motivation, double factor) {
+  data_->AddFact(SignalFact(motivation, SignalField::kPersonality, factor));
+  return *this;
+}
+
+Frame& Frame::AddTarget(uint64_t id) {
+  data_->AddFact({.kind = Kind::kTarget, .target = id});
+  return *this;
+}
+
+Frame& Frame::Unavailable(std::string_view action, std::optional<uint64_t> target) {
+  data_->AddFact({.kind = Kind::kUnavailable, .name = action, .target = target});
+  return *this;
+}
+
+Frame& Frame::Finished(std::string_view action, std::optional<uint64_t> target) {
+  data_->AddFact({.kind = Kind::kFinished, .name = action, .target = target});
+  return *this;
+}
+
+Frame& Frame::Refused(std::string_view action, std::optional<uint64_t> target) {
+  data_->AddFact({.kind = Kind::kRefused, .name = action, .target = target});
+  return *this;
+}
+
+Frame& Frame::Reset() {
+  data_->AddFact({.kind = Kind::kReset});
+  return *this;
+}
+
+Reply::Reply() : data_(std::make_unique<internal::ReplyData>()) {}
+Reply::Reply(Reply&&) noexcept = default;
+Reply& Reply::operator=(Reply&&) noexcept = default;
+Reply::~Reply() = default;
+
+const absl::Status& Reply::status() const { return data_->status; }
+double Reply::time() const { return data_->time; }
+std::span<const Reply::Npc> Reply::npcs() const { return data_->npcs; }
+
+absl::StatusOr<Client> Client::Connect(std::string_view address, const ClientOptions& options) {
+  if (absl::Status status = CheckOptions(options); !status.ok()) return status;
+  auto link = internal::OpenStreamLink(address, options.timeout);
+  if (!link.ok()) return link.status();
+  return Client(std::make_unique<internal::ClientPipeline>(*std::move(link), options));
+}
+
+absl::StatusOr<Client> Client::InProcess(std::vector<std::shared_ptr<const Archetype>> archetypes,
+                                         const ClientOptions& options) {
+  if (absl::Status status = CheckOptions(options); !status.ok()) return status;
+  auto link = internal::OpenLocalLink(std::move(archetypes));
+  if (!link.ok()) return link.status();
+  return Client(std::make_unique<internal::ClientPipeline>(*std::move(link), options));
+}
+
+Client::Client(std::unique_ptr<internal::ClientPipeline> pipeline)
+    : pipeline_(std::move(pipeline)) {}
+Client::Client(Client&&) noexcept = default;
+Client& Client::operator=(Client&&) noexcept = default;
+Client::~Client() = default;
+
+absl::Status Client::Submit(Frame& frame) { return pipeline_->Submit(frame.data()); }
+bool Client::Poll(Reply& reply) { return pipeline_->Poll(reply.data()); }
+void Client::Detach(std::string_view id) { pipeline_->Detach(id); }
+absl::Status Client::Flush() { return pipeline_->Flush(); }
+absl::Status Client::Close() { return pipeline_->Close(); }
+
+absl::Status Client::Decide(const Frame& frame, Reply& reply) {
+  return pipeline_->Decide(frame.data(), reply.data());
+}
+
+}  // namespace mhics

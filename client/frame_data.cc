@@ -1,0 +1,129 @@
+#include "mhics/client/frame_data.h"
+
+#include <span>
+#include <utility>
+
+#include "mhics/codec/packed_frame.h"
+
+namespace mhics::internal {
+
+NamedFact FactList::Next(size_t& offset) const {
+  Header header{};
+  std::memcpy(&header, bytes_.data() + offset, sizeof(header));
+  const char* name = bytes_.data() + offset + sizeof(header);
+  offset += sizeof(header) + header.name_size + header.text_size;
+  return {.kind = header.kind,
+          .value = header.value,
+          .field = header.field,
+          .name = {name, header.name_size},
+          .text = {name + header.name_size, header.text_size},
+          .number = header.number,
+          .target = header.has_target ? std::optional(header.target) : std::nullopt};
+}
+
+void FrameData::Clear() {
+  begun_ = false;
+  described_nobody_ = false;
+  npcs_.clear();
+  text_.clear();
+  facts_.Clear();
+}
+
+void FrameData::Begin(double time) {
+  Clear();
+  begun_ = true;
+  time_ = time;
+}
+
+void FrameData::AddNpc(std::string_view id, std::string_view archetype) {
+  npcs_.push_back({.text = text_.size(),
+                   .id_size = id.size(),
+                   .archetype_size = archetype.size(),
+                   .facts_begin = facts_.end()});
+  text_.insert(text_.end(), id.begin(), id.end());
+  text_.insert(text_.end(), archetype.begin(), archetype.end());
+}
+
+void FrameData::TakeOver() {
+  if (HasNpc()) npcs_.back().take_over = true;
+}
+
+void FrameData::RefuseNpc(absl::Status fault) {
+  if (HasNpc()) npcs_.back().fault = std::move(fault);
+}
+
+absl::Status FrameData::Check() const {
+  if (!begun_) return absl::InvalidArgumentError("the frame has no time; call Frame::Begin first");
+  if (described_nobody_) {
+    return absl::InvalidArgumentError("the frame describes an NPC before any Frame::AddNpc");
+  }
+  return CheckFrameTime(time_);
+}
+
+std::string_view FrameData::id(size_t npc) const {
+  return {text_.data() + npcs_[npc].text, npcs_[npc].id_size};
+}
+
+std::string_view FrameData::archetype(size_t npc) const {
+  return {text_.data() + npcs_[npc].text + npcs_[npc].id_size, npcs_[npc].archetype_size};
+}
+
+size_t FrameData::facts_end(size_t npc) const {
+  return npc + 1 < npcs_.size() ? npcs_[npc + 1].facts_begin : facts_.end();
+}
+
+Vocabulary::Vocabulary(std::shared_ptr<const Archetype> version) : archetype(std::move(version)) {
+  const ArchetypeSpec& spec = archetype->spec();
+  for (const ActionSpec& action : spec.actions) {
+    std::vector<std::string_view>& names = resources.emplace_back();
+    for (const int resource : action.uses) names.emplace_back(spec.resources[resource]);
+  }
+}
+
+void ReplyData::Begin(const FrameData& frame) {
+  status = absl::OkStatus();
+  time = frame.time();
+  npcs.clear();
+  ids.clear();
+  actions.clear();
+  ranges.clear();
+  vocabularies.clear();
+  for (size_t npc = 0; npc < frame.size(); ++npc) {
+    const std::string_view id = frame.id(npc);
+    ids.insert(ids.end(), id.begin(), id.end());
+  }
+  const char* id = ids.data();
+  for (size_t npc = 0; npc < frame.size(); ++npc) {
+    npcs.push_back({.id = {id, frame.npc(npc).id_size}});
+    id += frame.npc(npc).id_size;
+  }
+}
+
+void ReplyData::SetDecision(size_t npc, const Decision& decision,
+                            const std::shared_ptr<const Vocabulary>& vocabulary) {
+  if (std::find(vocabularies.begin(), vocabularies.end(), vocabulary) == vocabularies.end()) {
+    vocabularies.push_back(vocabulary);
+  }
+  ranges.push_back({.npc = npc,
+                    .begin = actions.size(),
+                    .stopped = decision.stopped.size(),
+                    .running = decision.actions.size()});
+  const auto add = [&](const ActionRef& action, bool started) {
+    actions.push_back({.name = vocabulary->archetype->spec().actions[action.action].name,
+                       .target = action.target,
+                       .resources = vocabulary->resources[action.action],
+                       .started = started});
+  };
+  for (const ActionRef& action : decision.stopped) add(action, false);
+  for (const ChosenAction& action : decision.actions) add(action.ref, action.started);
+}
+
+void ReplyData::Finish() {
+  for (const Range& range : ranges) {
+    npcs[range.npc].stopped = std::span(actions).subspan(range.begin, range.stopped);
+    npcs[range.npc].actions =
+        std::span(actions).subspan(range.begin + range.stopped, range.running);
+  }
+}
+
+}  // namespace mhics::internal

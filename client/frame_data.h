@@ -1,0 +1,156 @@
+// What a Frame and a Reply hold. One thread at a time may use any of these.
+
+#ifndef MHICS_CLIENT_FRAME_DATA_H_
+#define MHICS_CLIENT_FRAME_DATA_H_
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "mhics/client/client.h"
+#include "mhics/codec/named_frame.h"
+#include "mhics/engine/archetype.h"
+#include "mhics/engine/observation.h"
+
+namespace mhics::internal {
+
+// Facts and their text in one run of bytes, so that adding one costs the game's thread only a copy.
+class FactList {
+ public:
+  size_t end() const { return end_; }
+  bool empty() const { return end_ == 0; }
+  void Clear() { end_ = 0; }
+
+  void Add(const NamedFact& fact) {
+    const Header header = {.number = fact.number,
+                           .target = fact.target.value_or(0),
+                           .name_size = SizeOf(fact.name),
+                           .text_size = SizeOf(fact.text),
+                           .kind = fact.kind,
+                           .value = fact.value,
+                           .field = fact.field,
+                           .has_target = fact.target.has_value()};
+    const size_t size = sizeof(header) + header.name_size + header.text_size;
+    if (end_ + size > bytes_.size()) bytes_.resize(2 * (end_ + size));
+    char* out = bytes_.data() + end_;
+    end_ += size;
+    std::memcpy(out, &header, sizeof(header));
+    out = std::copy_n(fact.name.data(), header.name_size, out + sizeof(header));
+    std::copy_n(fact.text.data(), header.text_size, out);
+  }
+
+  // The fact at `offset`, which moves to the next. Its text lasts until the list changes.
+  NamedFact Next(size_t& offset) const;
+
+ private:
+  struct Header {
+    double number;
+    uint64_t target;
+    uint16_t name_size;
+    uint16_t text_size;
+    NamedFact::Kind kind;
+    NamedFact::Value value;
+    SignalField field;
+    bool has_target;
+  };
+
+  // Longer text is still too long to be a name once it is cut.
+  static uint16_t SizeOf(std::string_view text) {
+    return static_cast<uint16_t>(
+        std::min<size_t>(text.size(), std::numeric_limits<uint16_t>::max()));
+  }
+
+  std::vector<char> bytes_;
+  size_t end_ = 0;
+};
+
+class FrameData {
+ public:
+  struct Npc {
+    size_t text = 0;  // Where its id begins in text_. Its archetype's name follows.
+    size_t id_size = 0;
+    size_t archetype_size = 0;
+    size_t facts_begin = 0;
+    bool take_over = false;
+    absl::Status fault;
+  };
+
+  // A frame that is not begun is refused.
+  void Clear();
+  void Begin(double time);
+  void AddNpc(std::string_view id, std::string_view archetype);
+
+  // Of the NPC added last.
+  void AddFact(const NamedFact& fact) {
+    if (HasNpc()) facts_.Add(fact);
+  }
+  void TakeOver();
+  // Makes `fault` its answer, in place of a decision.
+  void RefuseNpc(absl::Status fault);
+
+  // Why the frame as a whole must be refused.
+  absl::Status Check() const;
+  double time() const { return time_; }
+  size_t size() const { return npcs_.size(); }
+  const Npc& npc(size_t npc) const { return npcs_[npc]; }
+  std::string_view id(size_t npc) const;
+  std::string_view archetype(size_t npc) const;
+  const FactList& facts() const { return facts_; }
+  size_t facts_end(size_t npc) const;
+
+ private:
+  bool HasNpc() {
+    if (npcs_.empty()) described_nobody_ = true;
+    return !npcs_.empty();
+  }
+
+  bool begun_ = false;
+  bool described_nobody_ = false;
+  double time_ = 0;
+  std::vector<Npc> npcs_;
+  std::vector<char> text_;
+  FactList facts_;
+};
+
+// An archetype version with its resources' names laid out for replies to point at. Immutable.
+struct Vocabulary {
+  explicit Vocabulary(std::shared_ptr<const Archetype> version);
+
+  std::shared_ptr<const Archetype> archetype;
+  std::vector<std::vector<std::string_view>> resources;  // By action.
+};
+
+// Its views point only into heap blocks that it owns or shares, so they survive a move.
+struct ReplyData {
+  // One NPC for each of the frame's, with no answer yet.
+  void Begin(const FrameData& frame);
+  void SetDecision(size_t npc, const Decision& decision,
+                   const std::shared_ptr<const Vocabulary>& vocabulary);
+  // Makes the NPCs' lists readable, once `actions` has stopped growing.
+  void Finish();
+
+  struct Range {
+    size_t npc = 0;
+    size_t begin = 0;
+    size_t stopped = 0;
+    size_t running = 0;
+  };
+
+  absl::Status status;
+  double time = 0;
+  std::vector<Reply::Npc> npcs;
+  std::vector<char> ids;
+  std::vector<Reply::Action> actions;
+  std::vector<Range> ranges;
+  std::vector<std::shared_ptr<const Vocabulary>> vocabularies;
+};
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_CLIENT_FRAME_DATA_H_

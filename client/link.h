@@ -1,0 +1,43 @@
+// The way to the brains: the Play stream of a server, or the same protocol answered in process.
+
+#ifndef MHICS_CLIENT_LINK_H_
+#define MHICS_CLIENT_LINK_H_
+
+#include <chrono>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "mhics/engine/archetype.h"
+
+namespace mhics::v1 {
+class PlayRequest;
+class PlayResponse;
+}  // namespace mhics::v1
+
+namespace mhics::internal {
+
+// One thread at a time may call Exchange; any thread may call Cancel meanwhile.
+class Link {
+ public:
+  virtual ~Link() = default;
+
+  // Sends one request and waits for its response. After a failure it must not be called again.
+  virtual absl::Status Exchange(const v1::PlayRequest& request, v1::PlayResponse& response) = 0;
+
+  // Ends the stream, so that an Exchange that is waiting returns soon.
+  virtual void Cancel() = 0;
+};
+
+// `timeout` bounds the wait for the connection, and for each response.
+absl::StatusOr<std::unique_ptr<Link>> OpenStreamLink(std::string_view address,
+                                                     std::chrono::milliseconds timeout);
+
+absl::StatusOr<std::unique_ptr<Link>> OpenLocalLink(
+    std::vector<std::shared_ptr<const Archetype>> archetypes);
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_CLIENT_LINK_H_

@@ -1,0 +1,118 @@
+#include "mhics/client/pipeline.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/client/session.h"
+
+namespace mhics::internal {
+
+ClientPipeline::ClientPipeline(std::unique_ptr<Link> link, const ClientOptions& options)
+    : session_(std::make_unique<ClientSession>(std::move(link), options)),
+      max_frames_in_flight_(options.max_frames_in_flight),
+      worker_([this] { Work(); }) {}
+
+ClientPipeline::~ClientPipeline() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  has_work_.notify_one();
+  session_->Cancel();
+  worker_.join();
+}
+
+absl::Status ClientPipeline::Submit(FrameData& frame) {
+  if (spare_.empty()) spare_.push_back(std::make_unique<Job>());
+  {
+    const std::lock_guard lock(mutex_);
+    if (!failure_.ok()) return failure_;
+    if (frames_in_flight_ >= max_frames_in_flight_) {
+      return absl::ResourceExhaustedError(
+          absl::StrCat(frames_in_flight_, " frames are in flight; poll for a reply first"));
+    }
+    std::swap(spare_.back()->frame, frame);
+    queued_.push_back(std::move(spare_.back()));
+  }
+  spare_.pop_back();
+  ++frames_in_flight_;
+  has_work_.notify_one();
+  return absl::OkStatus();
+}
+
+bool ClientPipeline::Poll(ReplyData& reply) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (answered_.empty()) return false;
+    spare_.push_back(std::move(answered_.front()));
+    answered_.pop_front();
+  }
+  --frames_in_flight_;
+  std::swap(spare_.back()->reply, reply);
+  return true;
+}
+
+void ClientPipeline::Detach(std::string_view id) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (queued_.empty() || queued_.back()->detach.empty()) {
+      queued_.push_back(std::make_unique<Job>());
+    }
+    queued_.back()->detach.emplace_back(id);
+  }
+  has_work_.notify_one();
+}
+
+template <typename Function>
+absl::Status ClientPipeline::Borrow(Function function) {
+  std::unique_lock lock(mutex_);
+  idle_.wait(lock, [this] { return queued_.empty() && !working_; });
+  lock.unlock();
+  absl::Status status = function();
+  lock.lock();
+  failure_ = session_->failure();
+  return status;
+}
+
+absl::Status ClientPipeline::Decide(const FrameData& frame, ReplyData& reply) {
+  return Borrow([&] {
+    session_->Decide(frame, /*wait=*/true, reply);
+    return reply.status;
+  });
+}
+
+absl::Status ClientPipeline::Flush() {
+  return Borrow([this] { return session_->Flush(); });
+}
+
+absl::Status ClientPipeline::Close() {
+  return Borrow([this] { return session_->Close(); });
+}
+
+void ClientPipeline::Work() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    has_work_.wait(lock, [this] { return stopping_ || !queued_.empty(); });
+    if (stopping_) return;
+    std::unique_ptr<Job> job = std::move(queued_.front());
+    queued_.pop_front();
+    working_ = true;
+    lock.unlock();
+
+    if (job->detach.empty()) {
+      session_->Decide(job->frame, /*wait=*/false, job->reply);
+      job->frame.Clear();
+    } else {
+      session_->Detach(job->detach);
+      job.reset();
+    }
+
+    lock.lock();
+    if (job) answered_.push_back(std::move(job));
+    failure_ = session_->failure();
+    working_ = false;
+    idle_.notify_one();
+  }
+}
+
+}  // namespace mhics::internal

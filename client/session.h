@@ -1,0 +1,100 @@
+#ifndef MHICS_CLIENT_SESSION_H_
+#define MHICS_CLIENT_SESSION_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/node_hash_map.h"
+#include "absl/status/status.h"
+#include "mhics/client/client.h"
+#include "mhics/client/frame_data.h"
+#include "mhics/client/link.h"
+#include "mhics/client/unsent_input.h"
+#include "mhics/codec/packed_frame.h"
+#include "mhics/v1/decision.pb.h"
+
+namespace mhics::internal {
+
+// The client's half of the Play protocol: turns ids into handles and names into positions, and cuts
+// the result into messages. Its calls wait for the link. One thread at a time may make them, and any
+// thread may call Cancel meanwhile.
+class ClientSession {
+ public:
+  ClientSession(std::unique_ptr<Link> link, const ClientOptions& options);
+
+  // With `wait`, brains that are still being read are waited for.
+  void Decide(const FrameData& frame, bool wait, ReplyData& reply);
+  // A failure to save is reported by the next Flush or Close.
+  void Detach(std::span<const std::string> ids);
+  absl::Status Flush();
+  absl::Status Close();
+  void Cancel() { link_->Cancel(); }
+
+  // OK until the link breaks or is closed.
+  const absl::Status& failure() const { return failure_; }
+
+ private:
+  // An NPC that the game has named and not detached.
+  struct Driven {
+    enum class State : uint8_t { kToAttach, kLoading, kReady, kTakenOver };
+
+    State state = State::kToAttach;
+    uint64_t handle = 0;  // Kept in every state, for Detach.
+    std::shared_ptr<const Vocabulary> vocabulary;
+    uint64_t last_frame = 0;
+    absl::Status taken_over;
+    // What an attach asked for, which is asked again if it was answered with no handle.
+    std::string wanted_archetype;
+    bool wants_take_over = false;
+    UnsentInput unsent;
+  };
+
+  // An entry of the current frame that has no answer yet.
+  struct Pending {
+    size_t npc = 0;
+    Driven* driven = nullptr;  // Null once it is answered.
+  };
+
+  absl::Status Admit(const FrameData& frame, size_t npc, bool wait);
+  void Attach(const FrameData& frame, std::span<const size_t> entries, bool wait, ReplyData& reply);
+  void LearnArchetypes(const v1::AttachResponse& response);
+  absl::Status Observe(const FrameData& frame, const Pending& entry);
+  void SendFrames(const FrameData& frame, ReplyData& reply);
+  void SendPart(const FrameData& frame, ReplyData& reply);
+  void DetachHandles(std::span<const uint64_t> handles);
+  absl::Status TakeOutcome();
+
+  static void AnswerLoading(const FrameData& frame, Pending& entry, ReplyData& reply);
+  static void AnswerError(const absl::Status& status, Pending& entry, ReplyData& reply);
+
+  // Fills response_. False, with failure_ set, if it is not of the expected kind.
+  bool Exchange(const v1::PlayRequest& request, v1::PlayResponse::ResponseCase expected);
+  void Break(absl::Status cause);
+
+  const std::unique_ptr<Link> link_;
+  const ClientOptions options_;
+  absl::Status failure_;
+  absl::Status unsaved_;
+  absl::node_hash_map<std::string, Driven> driven_;
+  absl::flat_hash_map<uint64_t, std::shared_ptr<const Vocabulary>> versions_;
+  uint64_t frames_ = 0;
+
+  // Working memory, reused from frame to frame.
+  std::vector<Pending> pending_;
+  std::vector<size_t> to_attach_;  // Positions in pending_.
+  std::vector<size_t> part_;       // Positions in pending_ of the NPCs in frame_request_.
+  v1::PlayRequest frame_request_;
+  v1::PlayResponse response_;
+  ObservationBuilder observation_;
+  PackedReplyReader reader_;
+  Decision decision_;
+};
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_CLIENT_SESSION_H_
