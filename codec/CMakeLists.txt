@@ -2,8 +2,15 @@ find_package(yaml-cpp CONFIG REQUIRED)
 
 mhics_library(codec
   SOURCES
+    archetype_proto.cc
+    archetype_reader.cc
+    archetype_warnings.cc
+    archetype_writer.cc
+    archetype_yaml.cc
     named_frame.cc
     packed_frame.cc
     text.cc
+    yaml_reader.cc
+    yaml_tree.cc
   PUBLIC mhics::engine mhics::proto absl::function_ref absl::status absl::statusor
   PRIVATE absl::flat_hash_map absl::strings yaml-cpp)

@@ -20,9 +20,23 @@ absl::StatusOr<std::shared_ptr<const Archetype>> ParseArchetypeYaml(std::string_
 absl::StatusOr<std::shared_ptr<const Archetype>> LoadArchetype(const std::string& file);
 
 // `path` is one file, or a folder whose .yaml and .yml files are read in the order of their names.
-// Finding none, or two archetypes of one name, is an error.
+// Hidden files and subfolders are left out. Finding none, or two archetypes of one name, is an
+// error.
 absl::StatusOr<std::vector<std::shared_ptr<const Archetype>>> LoadArchetypes(
     const std::string& path);
+
+struct CheckedArchetype {
+  std::string file;
+  std::shared_ptr<const Archetype> archetype;
+  std::vector<std::string> warnings;  // Each reads "FILE:LINE:COLUMN: warning: ...".
+};
+
+// What LoadArchetypes does, but with warnings, and going on after a fault: a result for each file.
+std::vector<absl::StatusOr<CheckedArchetype>> CheckArchetypes(const std::string& path);
+
+// A file that a designer can edit, and that ParseArchetypeYaml reads back as an equal archetype.
+// Defaults are left out. `spec` is one that Archetype::Create accepts.
+std::string ArchetypeToYaml(const ArchetypeSpec& spec);
 
 }  // namespace mhics
 

@@ -1,0 +1,76 @@
+// A YAML document as untyped text with places. YAML::Node will not do for a designer's file: it
+// keeps repeated keys, forgets how a null was spelt, ignores merge keys and has no limits.
+
+#ifndef MHICS_CODEC_YAML_TREE_H_
+#define MHICS_CODEC_YAML_TREE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+
+namespace mhics::internal {
+
+inline constexpr size_t kMaxYamlBytes = size_t{4} << 20;
+inline constexpr size_t kMaxYamlNesting = 32;
+inline constexpr size_t kMaxYamlNodes = 500'000;  // With every alias counted as a full copy.
+inline constexpr size_t kMaxYamlScalarBytes = 1024;
+
+struct YamlNode;
+
+struct YamlEntry {
+  const YamlNode* key = nullptr;  // A scalar.
+  const YamlNode* value = nullptr;
+};
+
+struct YamlNode {
+  enum class Kind : uint8_t { kScalar, kList, kMap };
+
+  Kind kind = Kind::kScalar;
+  bool plain = false;  // A scalar without quotes.
+  bool null = false;   // A scalar that is blank, or one of YAML's words for nothing.
+  size_t offset = 0;   // Of its first byte in the decoded text.
+  size_t weight = 1;   // How many nodes it stands for.
+  std::string text;    // A scalar as it was spelt, whatever type YAML would give it.
+  std::vector<const YamlNode*> items;
+  std::vector<YamlEntry> entries;  // With distinct keys, and `<<` already merged in.
+};
+
+// Owns the nodes of one document. Parse it on one thread; after that any may read it.
+class YamlTree {
+ public:
+  explicit YamlTree(std::string_view source) : source_(source) {}
+  YamlTree(const YamlTree&) = delete;
+  YamlTree& operator=(const YamlTree&) = delete;
+
+  // Call once. Takes any encoding that DecodeText does.
+  absl::Status Parse(std::string_view bytes);
+
+  // Only after Parse succeeded.
+  const YamlNode& root() const { return *root_; }
+
+  // "SOURCE:LINE:COLUMN", where a column counts characters.
+  std::string Place(size_t offset) const;
+  absl::Status Fault(size_t offset, const std::string& message) const;
+
+ private:
+  class Builder;
+
+  size_t Line(size_t offset) const;
+  absl::Status Survey() const;
+  absl::Status SyntaxFault(size_t offset, const std::string& message) const;
+
+  std::string source_;
+  std::string text_;
+  std::vector<size_t> line_starts_ = {0};
+  std::deque<YamlNode> nodes_;
+  const YamlNode* root_ = nullptr;
+};
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_CODEC_YAML_TREE_H_
