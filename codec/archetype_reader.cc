@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
@@ -18,8 +17,8 @@ namespace {
 
 using Kind = YamlNode::Kind;
 
-constexpr NumberRange kAnyNumber = {.min = std::numeric_limits<double>::lowest(),
-                                    .max = std::numeric_limits<double>::max()};
+constexpr NumberRange kCutRange = {.min = -kMaxScore, .max = kMaxScore};
+constexpr NumberRange kHysteresisRange = {.min = 0, .max = kMaxScore};
 constexpr NumberRange kMaxRulesRange = {.min = 10, .max = kMaxRules};
 
 bool IsGiven(YamlEntry entry) { return entry.value != nullptr; }
@@ -191,7 +190,7 @@ class SpecReader {
                                          perception.values.size() - 1, ", not ", items.size()));
     }
     for (const YamlEntry item : items) {
-      const double cut = in_.Number(item, kAnyNumber).value_or(0);
+      const double cut = in_.Number(item, kCutRange).value_or(0);
       if (!perception.cuts.empty() && cut <= perception.cuts.back()) {
         in_.Fail(*item.value, absl::StrCat("cuts must ascend, but ", FormatNumber(cut), " follows ",
                                            FormatNumber(perception.cuts.back())));
@@ -199,8 +198,7 @@ class SpecReader {
       perception.cuts.push_back(cut);
     }
     const YamlEntry hysteresis = Field(map, "hysteresis");
-    perception.hysteresis = in_.Number(hysteresis, kAnyNumber).value_or(0);
-    if (perception.hysteresis < 0) in_.Expected(hysteresis, "a number of 0 or more");
+    perception.hysteresis = in_.Number(hysteresis, kHysteresisRange).value_or(0);
     if (on_target && perception.hysteresis != 0) {
       in_.Fail(*hysteresis.key,
                "a target perception cannot have hysteresis, as nothing about a target carries "
@@ -273,7 +271,7 @@ class SpecReader {
       action.uses.push_back(*resource);
     }
     action.takes_target = in_.Bool(Field(map, "target")).value_or(false);
-    for (const YamlEntry item : in_.List(Field(map, "never"))) {
+    for (const YamlEntry item : in_.List(Field(map, "never"), kMaxRules)) {
       // A leftover dash would otherwise forbid the action altogether.
       if (item.value->null) in_.Expected(item, "conditions, {perception: value},");
       action.never.push_back(ReadConditions(item, action));

@@ -49,7 +49,7 @@ inline constexpr std::array<NumberSetting<LearningSpec>, 3> kLearningNumbers = {
 inline constexpr std::array<NumberSetting<PaperSettings>, 8> kPaperNumbers = {{
     {"learning_rate", &PaperSettings::learning_rate, kRate},
     {"eval_rate", &PaperSettings::eval_rate, kRate},
-    {"initial_eval", &PaperSettings::initial_eval, kAboveZero},
+    {"initial_eval", &PaperSettings::initial_eval, kZeroOrMore},
     {"min_eval", &PaperSettings::min_eval, kZeroOrMore},
     {"initial_strength", &PaperSettings::initial_strength, kAnySetting},
     {"covering_strength", &PaperSettings::covering_strength, kAnySetting},
