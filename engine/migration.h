@@ -25,6 +25,8 @@ struct NameMap {
   std::vector<Perception> target_perceptions;
   std::vector<std::optional<int>> actions;
   std::vector<std::optional<int>> motivations;
+  // By old motivation: its listed rules, which are followed by name, or else by what they say.
+  std::vector<std::vector<std::optional<int>>> rules;
 };
 
 struct MigrationCounts {
@@ -55,6 +57,7 @@ class Migration {
   std::shared_ptr<const Archetype> to_;
   NameMap names_;
   std::vector<std::string> losses_;
+  bool disturbs_;  // A running action could be wrong under the new version.
 };
 
 }  // namespace mhics

@@ -1,0 +1,41 @@
+// The two halves of brain_codec.h. For the codec's own use.
+
+#ifndef MHICS_CODEC_BRAIN_STATE_CODEC_H_
+#define MHICS_CODEC_BRAIN_STATE_CODEC_H_
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "mhics/engine/archetype.h"
+#include "mhics/engine/internal/knowledge.h"
+#include "mhics/engine/internal/npc_state.h"
+#include "mhics/v1/brain.pb.h"
+
+namespace mhics::internal {
+
+void EncodeKnowledge(const Layout& layout, const Knowledge& knowledge, v1::KnowledgeState& proto);
+void EncodeNpc(const NpcState& npc, v1::NpcState& proto);
+
+// Empty if the message is one that no brain of the archetype could have been encoded as, and on
+// which the engine would not be safe.
+std::optional<Knowledge> DecodeKnowledge(const Archetype& archetype,
+                                         const v1::KnowledgeState& proto);
+std::optional<NpcState> DecodeNpc(const Archetype& archetype, const v1::NpcState& proto);
+
+// Far above anything that the engine computes, and far enough below overflow to go on from.
+inline constexpr double kLargestStored = 1e30;
+
+template <typename... Number>
+bool Sound(Number... numbers) {
+  return (... && (std::abs(numbers) <= kLargestStored));
+}
+
+template <typename Column>
+bool AllSound(const Column& column) {
+  return std::all_of(column.begin(), column.end(), [](auto number) { return Sound(number); });
+}
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_CODEC_BRAIN_STATE_CODEC_H_

@@ -1,0 +1,202 @@
+#include <span>
+
+#include "mhics/codec/brain_state_codec.h"
+
+namespace mhics::internal {
+namespace {
+
+enum RuleKind : uint32_t { kAuthoredRule, kDiscoveredRule, kFallbackRule };
+
+// Covering rules and the room that RuleLimit leaves can take a system past kMaxRules.
+constexpr int kMostStoredRules = 2 * kMaxRules + kMaxActions;
+
+void EncodeMean(const RunningMean& mean, v1::MeanState& proto) {
+  proto.set_mean(mean.mean);
+  proto.set_samples(mean.samples);
+}
+
+RunningMean DecodeMean(const v1::MeanState& proto) { return {proto.mean(), proto.samples()}; }
+
+void EncodeCritic(const Critic& critic, v1::CriticState& proto) {
+  proto.mutable_values()->Add(critic.values.begin(), critic.values.end());
+  EncodeMean(critic.reward, *proto.mutable_reward());
+  EncodeMean(critic.variance, *proto.mutable_variance());
+  proto.set_peak(critic.peak);
+  proto.set_updates(critic.updates);
+  proto.set_block(critic.slump.block);
+  proto.set_block_ticks(critic.slump.block_ticks);
+  EncodeMean(critic.slump.level, *proto.mutable_block_level());
+  EncodeMean(critic.slump.variance, *proto.mutable_block_variance());
+  proto.set_alarm(critic.slump.alarm);
+}
+
+bool DecodeCritic(const Vocabulary& vocabulary, const v1::CriticState& proto, Critic& critic) {
+  critic.values.assign(proto.values().begin(), proto.values().end());
+  critic.reward = DecodeMean(proto.reward());
+  critic.variance = DecodeMean(proto.variance());
+  critic.peak = proto.peak();
+  critic.updates = proto.updates();
+  critic.slump = {proto.block(), proto.block_ticks(), DecodeMean(proto.block_level()),
+                  DecodeMean(proto.block_variance()), proto.alarm()};
+  return (critic.values.empty() || proto.values_size() == vocabulary.own_literals()) &&
+         AllSound(critic.values) && critic.peak >= 0 &&
+         Sound(critic.reward.mean, std::sqrt(critic.variance.mean), critic.peak, critic.slump.block,
+               critic.slump.level.mean, std::sqrt(critic.slump.variance.mean), critic.slump.alarm);
+}
+
+void EncodeConditions(const Vocabulary& vocabulary, const ConditionIndex& conditions, int rule,
+                      v1::MotivationState& proto) {
+  const int first = proto.literals_size();
+  for (int perception = 0; perception < vocabulary.perceptions(); ++perception) {
+    if (!conditions.Constrains(vocabulary, rule, perception)) continue;
+    const int before = proto.literals_size();
+    for (int value = 1; value <= vocabulary.values(perception); ++value) {
+      const int literal = vocabulary.Literal(perception, value);
+      if (conditions.Accepts(rule, literal)) proto.add_literals(literal);
+    }
+    if (proto.literals_size() == before) {
+      proto.add_literals(vocabulary.Literal(perception, kUnknown));
+    }
+  }
+  proto.add_literal_counts(proto.literals_size() - first);
+}
+
+bool DecodeConditions(const Vocabulary& vocabulary, std::span<const uint32_t> literals,
+                      bool takes_target, Conditions& conditions) {
+  conditions.clear();
+  const int end = takes_target ? vocabulary.literals() : vocabulary.own_literals();
+  int perception = 0;
+  int64_t previous = -1;
+  for (const int64_t literal : literals) {
+    if (literal <= previous || literal >= end) return false;
+    while (literal >= vocabulary.Literal(perception + 1, kUnknown)) ++perception;
+    if (previous < vocabulary.Literal(perception, kUnknown)) {
+      conditions.push_back(vocabulary.ConditionOn(perception));
+    }
+    const int sensed = static_cast<int>(literal) - vocabulary.Literal(perception, kUnknown);
+    if (sensed != kUnknown) conditions.back().values.push_back(sensed - 1);
+    previous = literal;
+  }
+  return true;
+}
+
+void ClearIfZero(google::protobuf::RepeatedField<float>& column) {
+  if (std::all_of(column.begin(), column.end(), [](float x) { return x == 0; })) column.Clear();
+}
+
+void EncodeRules(const Layout& layout, const ClassifierSystem& rules, v1::MotivationState& proto) {
+  uint32_t serial = 0;
+  for (int rule = 0; rule < rules.size(); ++rule) {
+    const RuleRecord& record = rules.record(rule);
+    proto.add_actions(rules.vote(rule).action);
+    proto.add_strengths(rules.vote(rule).strength);
+    const RuleKind discovered = rules.IsFallback(rule) ? kFallbackRule : kDiscoveredRule;
+    proto.add_kinds(rules.IsAuthored(rule) ? kAuthoredRule : discovered);
+    proto.add_listings(record.listed + 1);
+    EncodeConditions(layout.vocabulary, rules.conditions(), rule, proto);
+    proto.add_serial_gaps(record.serial - serial);
+    serial = record.serial + 1;
+    proto.add_uses(record.use);
+    proto.add_evidences(record.evidence);
+    proto.add_evals(record.eval);
+    const std::span<const float> tally = rules.tally(rule);
+    if (tally.empty()) continue;
+    proto.add_tallied(rule);
+    proto.mutable_tallies()->Add(tally.begin(), tally.end());
+  }
+  ClearIfZero(*proto.mutable_evidences());
+  ClearIfZero(*proto.mutable_evals());
+  proto.set_next_serial(rules.next_serial());
+}
+
+bool ColumnsFit(const v1::MotivationState& proto) {
+  const int count = proto.actions_size();
+  for (const int size : {proto.strengths_size(), proto.kinds_size(), proto.listings_size(),
+                         proto.literal_counts_size(), proto.serial_gaps_size(), proto.uses_size()}) {
+    if (size != count) return false;
+  }
+  for (const int size : {proto.evidences_size(), proto.evals_size()}) {
+    if (size != count && size != 0) return false;
+  }
+  return count <= kMostStoredRules && AllSound(proto.strengths()) && AllSound(proto.uses()) &&
+         AllSound(proto.evidences()) && AllSound(proto.evals()) && AllSound(proto.tallies());
+}
+
+bool DecodeTallies(const v1::MotivationState& proto, ClassifierSystem& rules) {
+  if (proto.tallies_size() != int64_t{proto.tallied_size()} * rules.tally_size()) return false;
+  auto next = proto.tallies().begin();
+  for (const int64_t rule : proto.tallied()) {
+    if (rule >= rules.size() || !rules.tally(static_cast<int>(rule)).empty()) return false;
+    std::copy_n(next, rules.tally_size(), rules.OpenTally(static_cast<int>(rule)).begin());
+    next += rules.tally_size();
+  }
+  return true;
+}
+
+bool DecodeRules(const Layout& layout, const MotivationSpec& motivation,
+                 const v1::MotivationState& proto, ClassifierSystem& rules) {
+  if (!ColumnsFit(proto)) return false;
+  std::span<const uint32_t> literals(proto.literals().data(), proto.literals_size());
+  uint64_t serial = 0;
+  RuleSpec spec;
+  for (int rule = 0; rule < proto.actions_size(); ++rule, ++serial) {
+    const uint32_t count = proto.literal_counts(rule);
+    if (proto.actions(rule) >= static_cast<uint32_t>(layout.action_count) ||
+        proto.kinds(rule) > kFallbackRule || proto.listings(rule) > motivation.rules.size() ||
+        count > literals.size()) {
+      return false;
+    }
+    spec.action = static_cast<int>(proto.actions(rule));
+    spec.strength = proto.strengths(rule);
+    spec.origin = proto.kinds(rule) == kAuthoredRule ? Origin::kAuthored : Origin::kDiscovered;
+    spec.fallback = proto.kinds(rule) == kFallbackRule;
+    if (!DecodeConditions(layout.vocabulary, literals.first(count),
+                          layout.actions[spec.action].takes_target, spec.when)) {
+      return false;
+    }
+    literals = literals.subspan(count);
+    RuleRecord& record = rules.record(rules.Add(layout, spec));
+    serial += proto.serial_gaps(rule);
+    record.serial = static_cast<uint32_t>(serial);
+    record.listed = static_cast<int16_t>(static_cast<int>(proto.listings(rule)) - 1);
+    record.use = proto.uses(rule);
+    record.evidence = proto.evidences().empty() ? 0 : proto.evidences(rule);
+    record.eval = proto.evals().empty() ? 0 : proto.evals(rule);
+  }
+  rules.set_next_serial(proto.next_serial());
+  return literals.empty() && serial <= proto.next_serial() && DecodeTallies(proto, rules);
+}
+
+}  // namespace
+
+void EncodeKnowledge(const Layout& layout, const Knowledge& knowledge, v1::KnowledgeState& proto) {
+  for (const MotivationKnowledge& known : knowledge.motivations) {
+    v1::MotivationState& motivation = *proto.add_motivations();
+    EncodeRules(layout, known.rules, motivation);
+    EncodeCritic(known.critic, *motivation.mutable_critic());
+  }
+  proto.mutable_salts()->Add(knowledge.salts.begin(),
+                             knowledge.salts.begin() + layout.action_count);
+}
+
+std::optional<Knowledge> DecodeKnowledge(const Archetype& archetype,
+                                         const v1::KnowledgeState& proto) {
+  const Layout& layout = archetype.layout();
+  if (proto.motivations_size() != layout.motivation_count ||
+      proto.salts_size() != layout.action_count) {
+    return std::nullopt;
+  }
+  Knowledge knowledge = EmptyKnowledge(archetype.spec(), layout);
+  for (int m = 0; m < layout.motivation_count; ++m) {
+    MotivationKnowledge& known = knowledge.motivations[m];
+    if (!DecodeRules(layout, archetype.spec().motivations[m], proto.motivations(m), known.rules) ||
+        !DecodeCritic(layout.vocabulary, proto.motivations(m).critic(), known.critic)) {
+      return std::nullopt;
+    }
+  }
+  std::copy(proto.salts().begin(), proto.salts().end(), knowledge.salts.begin());
+  SaltIdling(layout, knowledge);
+  return knowledge;
+}
+
+}  // namespace mhics::internal

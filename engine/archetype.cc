@@ -1,0 +1,103 @@
+#include "mhics/engine/archetype.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "mhics/engine/internal/layout.h"
+#include "mhics/engine/internal/spec_check.h"
+
+namespace mhics {
+namespace {
+
+// Keys point into the spec.
+class Positions {
+ public:
+  template <typename Entry>
+  explicit Positions(const std::vector<Entry>& entries) {
+    for (const Entry& entry : entries) positions_.emplace(entry.name, positions_.size());
+  }
+
+  std::optional<int> Find(std::string_view name) const {
+    const auto found = positions_.find(absl::string_view(name.data(), name.size()));
+    if (found == positions_.end()) return std::nullopt;
+    return found->second;
+  }
+
+ private:
+  absl::flat_hash_map<absl::string_view, int> positions_;
+};
+
+std::string DescribeCondition(const PerceptionSpec& perception, const Condition& condition) {
+  std::vector<absl::string_view> accepted;
+  std::vector<absl::string_view> refused;
+  for (int value = 0; value < std::ssize(perception.values); ++value) {
+    const bool listed = std::find(condition.values.begin(), condition.values.end(), value) !=
+                        condition.values.end();
+    (listed ? accepted : refused).emplace_back(perception.values[value].name);
+  }
+  const std::string subject = absl::StrCat(condition.on_target ? "target." : "", perception.name);
+  if (accepted.size() > 1 && refused.size() == 1) {
+    return absl::StrCat(subject, " is not ", refused.front());
+  }
+  if (accepted.empty()) return absl::StrCat(subject, " is none of its values");
+  return absl::StrCat(subject, " is ", absl::StrJoin(accepted, " or "));
+}
+
+}  // namespace
+
+struct Archetype::Names {
+  Positions perceptions;
+  Positions target_perceptions;
+  Positions actions;
+  Positions motivations;
+};
+
+absl::StatusOr<std::shared_ptr<const Archetype>> Archetype::Create(ArchetypeSpec spec) {
+  internal::Normalize(spec);
+  if (absl::Status status = internal::CheckSpec(spec); !status.ok()) return status;
+  return std::shared_ptr<const Archetype>(new Archetype(std::move(spec)));
+}
+
+Archetype::Archetype(ArchetypeSpec spec)
+    : spec_(std::move(spec)),
+      layout_(std::make_unique<internal::Layout>(spec_)),
+      names_(std::make_unique<Names>(
+          Names{Positions(spec_.perceptions), Positions(spec_.target_perceptions),
+                Positions(spec_.actions), Positions(spec_.motivations)})) {}
+
+Archetype::~Archetype() = default;
+
+std::optional<int> Archetype::FindPerception(std::string_view name) const {
+  return names_->perceptions.Find(name);
+}
+
+std::optional<int> Archetype::FindTargetPerception(std::string_view name) const {
+  return names_->target_perceptions.Find(name);
+}
+
+std::optional<int> Archetype::FindAction(std::string_view name) const {
+  return names_->actions.Find(name);
+}
+
+std::optional<int> Archetype::FindMotivation(std::string_view name) const {
+  return names_->motivations.Find(name);
+}
+
+std::string Archetype::Describe(const Conditions& conditions) const {
+  if (conditions.empty()) return "always";
+  return absl::StrJoin(conditions, " and ", [&](std::string* out, const Condition& condition) {
+    const auto& perceptions = condition.on_target ? spec_.target_perceptions : spec_.perceptions;
+    out->append(DescribeCondition(perceptions[condition.perception], condition));
+  });
+}
+
+std::string Archetype::Describe(const RuleSpec& rule) const {
+  const ActionSpec& action = spec_.actions[rule.action];
+  return absl::StrCat("if ", Describe(rule.when), " then ", action.name,
+                      action.takes_target ? " target" : "");
+}
+
+}  // namespace mhics

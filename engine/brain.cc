@@ -1,0 +1,90 @@
+#include "mhics/engine/brain.h"
+
+#include <utility>
+
+#include "mhics/engine/internal/brain_state.h"
+#include "mhics/engine/internal/frame.h"
+#include "mhics/engine/internal/motivation.h"
+#include "mhics/engine/internal/random.h"
+#include "mhics/engine/internal/scratch.h"
+
+namespace mhics {
+
+Workspace::Workspace() : scratch_(std::make_unique<internal::Scratch>()) {}
+Workspace::Workspace(Workspace&&) noexcept = default;
+Workspace& Workspace::operator=(Workspace&&) noexcept = default;
+Workspace::~Workspace() = default;
+
+const Activity& Workspace::activity() const { return scratch_->activity; }
+
+Brain::Brain(std::shared_ptr<const Archetype> archetype, uint64_t seed, std::string_view id)
+    : Brain(std::make_unique<internal::BrainState>(std::move(archetype),
+                                                   internal::HashText(seed, id))) {}
+
+Brain::Brain(std::unique_ptr<internal::BrainState> state) : state_(std::move(state)) {}
+Brain::Brain(const Brain& other) : Brain(std::make_unique<internal::BrainState>(*other.state_)) {}
+Brain::Brain(Brain&&) noexcept = default;
+Brain& Brain::operator=(Brain&&) noexcept = default;
+Brain::~Brain() = default;
+
+Brain& Brain::operator=(const Brain& other) {
+  if (this != &other) *this = Brain(other);
+  return *this;
+}
+
+absl::Status Brain::Decide(const Observation& observation, Workspace& workspace,
+                           Decision& decision) {
+  return internal::RunFrame(*state_, state_->npc, observation, workspace.scratch(), decision);
+}
+
+const std::shared_ptr<const Archetype>& Brain::archetype() const { return state_->archetype; }
+Mode Brain::mode() const { return state_->mode(); }
+double Brain::exploration() const { return state_->exploration(); }
+std::optional<double> Brain::last_time() const { return state_->npc.last_time; }
+
+std::vector<ActionRef> Brain::running() const {
+  std::vector<ActionRef> refs;
+  refs.reserve(state_->npc.running.size());
+  for (const internal::Running& running : state_->npc.running) refs.push_back(running.ref);
+  return refs;
+}
+
+double Brain::personality(int motivation) const {
+  return internal::PersonalityFactor(archetype()->spec().motivations[motivation],
+                                     state_->npc.drives[motivation]);
+}
+
+double Brain::motivation_value(int motivation) const {
+  return internal::MotivationValue(archetype()->spec().motivations[motivation],
+                                   state_->npc.drives[motivation]);
+}
+
+double Brain::motivational_intensity(int motivation) const {
+  return internal::MotivationalIntensity(archetype()->spec().motivations[motivation],
+                                         state_->npc.drives[motivation]);
+}
+
+int Brain::rule_count(int motivation) const {
+  return state_->knowledge().motivations[motivation].rules.size();
+}
+
+std::vector<LearnedRule> Brain::Rules(int motivation) const {
+  const internal::ClassifierSystem& rules = state_->knowledge().motivations[motivation].rules;
+  std::vector<LearnedRule> learned;
+  learned.reserve(rules.size());
+  for (int rule = 0; rule < rules.size(); ++rule) {
+    const internal::RuleRecord& record = rules.record(rule);
+    learned.push_back({rules.Spec(archetype()->layout(), rule), record.use, record.eval});
+    if (record.listed != internal::RuleRecord::kNone) {
+      learned.back().rule.name =
+          archetype()->spec().motivations[motivation].rules[record.listed].name;
+    }
+  }
+  return learned;
+}
+
+size_t Brain::MemoryBytes() const {
+  return sizeof(*this) + sizeof(*state_) + state_->learned.HeapBytes() + state_->npc.HeapBytes();
+}
+
+}  // namespace mhics

@@ -1,0 +1,31 @@
+// The critic learns what reward each situation leads to. Its errors, the reward that it did not
+// foresee, are what choices get credit for.
+
+#ifndef MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_CRITIC_H_
+#define MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_CRITIC_H_
+
+#include "mhics/engine/internal/knowledge.h"
+#include "mhics/engine/internal/scratch.h"
+
+namespace mhics::internal::actor_critic {
+
+// The learner's step in game seconds, whatever the frame rate.
+double TickLength(const LearningSpec& learning);
+
+// Takes in the frame's rewards from scratch.activity, and closes the ticks that have passed.
+void Criticize(const Context& context, Knowledge& knowledge, NpcState& npc);
+
+// Closes the current tick, however short it was.
+void CloseTick(const Context& context, Knowledge& knowledge, NpcState& npc);
+
+// The error that has built up in the current tick.
+double ErrorSoFar(const Context& context, const Critic& critic, const NpcState& npc,
+                  int motivation);
+
+// Weakens the rules of each motivation whose reward has fallen for good, so that it explores again.
+void ReheatAfterSlump(const Context& context, Knowledge& knowledge);
+void Reheat(MotivationKnowledge& known);
+
+}  // namespace mhics::internal::actor_critic
+
+#endif  // MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_CRITIC_H_

@@ -1,0 +1,24 @@
+// What one settled choice does to one motivation's rules.
+
+#ifndef MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_UPDATE_H_
+#define MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_UPDATE_H_
+
+#include <span>
+
+#include "mhics/engine/internal/knowledge.h"
+#include "mhics/engine/internal/scratch.h"
+
+namespace mhics::internal::actor_critic {
+
+struct Lesson {
+  Situation situation;
+  std::span<const Share> shares;
+};
+
+// `advantage` is in deviations. The rules are matched again, so those made since take part.
+void Update(const Context& context, const Lesson& lesson, float advantage,
+            MotivationKnowledge& known, MotivationActivity& activity);
+
+}  // namespace mhics::internal::actor_critic
+
+#endif  // MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_UPDATE_H_

@@ -1,0 +1,17 @@
+// Level IV: the best candidate takes its resources, then the best of those still possible, and so
+// on.
+
+#ifndef MHICS_ENGINE_INTERNAL_ALLOCATION_H_
+#define MHICS_ENGINE_INTERNAL_ALLOCATION_H_
+
+#include "mhics/engine/internal/scratch.h"
+
+namespace mhics::internal {
+
+// Fills scratch.picks and scratch.rivals from scratch.candidates. Committed actions go first. Of
+// equals without noise the incumbent wins, then the action listed first, then the lowest target id.
+void Allocate(const Layout& layout, Scratch& scratch);
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_ENGINE_INTERNAL_ALLOCATION_H_

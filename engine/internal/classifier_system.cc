@@ -1,0 +1,149 @@
+#include "mhics/engine/internal/classifier_system.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "mhics/engine/internal/containers.h"
+
+namespace mhics::internal {
+
+ClassifierSystem::ClassifierSystem(const Layout& layout, int tally_size)
+    : conditions_(layout.vocabulary),
+      kinds_(kFallbackRows + layout.action_count),
+      tally_size_(tally_size) {}
+
+int ClassifierSystem::Find(uint32_t serial) const {
+  const auto found = std::partition_point(records_.begin(), records_.end(),
+                                          [&](const RuleRecord& r) { return r.serial < serial; });
+  if (found == records_.end() || found->serial != serial) return -1;
+  return static_cast<int>(found - records_.begin());
+}
+
+RuleSpec ClassifierSystem::Spec(const Layout& layout, int rule) const {
+  return {.when = conditions_.ConditionsOf(layout.vocabulary, rule),
+          .action = vote(rule).action,
+          .strength = vote(rule).strength,
+          .origin = IsAuthored(rule) ? Origin::kAuthored : Origin::kDiscovered,
+          .fallback = IsFallback(rule)};
+}
+
+void ClassifierSystem::Match(const Layout& layout, const Situation& situation,
+                             Eligibility& eligible) const {
+  const Vocabulary& vocabulary = layout.vocabulary;
+  const int words = conditions_.words();
+  eligible.words_ = words;
+  eligible.slots_ = situation.target_count + 1;
+  const size_t needed = static_cast<size_t>(eligible.slots_) * words;
+  if (eligible.bits_.size() < needed) eligible.bits_.resize(needed);
+
+  uint64_t* own = eligible.bits_.data();
+  conditions_.SelectAll(own);
+  conditions_.MatchOwn(vocabulary, situation.own, own);
+  const uint64_t* targeted = kinds_.Row(kTargetedRow);
+  uint64_t* slot = own;
+  const Sensed* target = situation.targets;
+  for (int i = 0; i < situation.target_count; ++i, target += vocabulary.target_perceptions()) {
+    slot += words;
+    for (int word = 0; word < words; ++word) slot[word] = own[word] & targeted[word];
+    conditions_.MatchTarget(vocabulary, target, slot);
+  }
+  for (int word = 0; word < words; ++word) own[word] &= ~targeted[word];
+
+  const uint64_t* authored = kinds_.Row(kAuthoredRow);
+  slot = own;
+  for (int i = 0; i < eligible.slots_; ++i, slot += words) {
+    for (int word = 0; word < words; ++word) {
+      for (uint64_t rest = slot[word] & authored[word]; rest != 0; rest &= rest - 1) {
+        const int action = votes_[word * 64 + std::countr_zero(rest)].action;
+        const uint64_t* overruled = kinds_.Row(kFallbackRows + action);
+        for (int other = 0; other < words; ++other) slot[other] &= ~overruled[other];
+      }
+    }
+  }
+}
+
+int ClassifierSystem::Append(const Layout& layout, Vote vote, int conditions, bool authored,
+                             bool fallback) {
+  const int rule = kinds_.AddColumn();
+  kinds_.Set(kTargetedRow, rule, layout.actions[vote.action].takes_target);
+  kinds_.Set(kAuthoredRow, rule, authored);
+  kinds_.Set(kFallbackRows + vote.action, rule, fallback);
+  MakeRoom(votes_, 1);
+  votes_.push_back(vote);
+  MakeRoom(records_, 1);
+  records_.push_back({.serial = next_serial_++, .conditions = static_cast<uint16_t>(conditions)});
+  return rule;
+}
+
+int ClassifierSystem::Add(const Layout& layout, const RuleSpec& spec) {
+  conditions_.Add(layout.vocabulary, spec.when, /*unknown_holds=*/false);
+  return Append(layout, {static_cast<float>(spec.strength.value_or(0)), spec.action},
+                static_cast<int>(spec.when.size()), spec.origin == Origin::kAuthored,
+                spec.fallback);
+}
+
+int ClassifierSystem::Specialize(const Layout& layout, int parent, int perception, Sensed value,
+                                 float strength) {
+  const int added = conditions_.Constrains(layout.vocabulary, parent, perception) ? 0 : 1;
+  conditions_.AddNarrowed(layout.vocabulary, parent, perception, value);
+  return Append(layout, {strength, vote(parent).action}, record(parent).conditions + added,
+                /*authored=*/false, IsFallback(parent));
+}
+
+int ClassifierSystem::FindSpecialization(const Layout& layout, int parent, int perception,
+                                         Sensed value) const {
+  std::vector<uint64_t> equal(conditions_.words());
+  conditions_.SelectAll(equal.data());
+  conditions_.KeepEqualToNarrowed(layout.vocabulary, parent, perception, value, equal.data());
+  int found = -1;
+  ForEachBit(equal.data(), conditions_.words(), [&](int rule) {
+    if (vote(rule).action == vote(parent).action && IsFallback(rule) == IsFallback(parent)) {
+      found = rule;
+    }
+  });
+  return found;
+}
+
+void ClassifierSystem::Keep(const std::vector<int>& rules) {
+  for (int rule = 0; rule < size(); ++rule) {
+    if (!std::binary_search(rules.begin(), rules.end(), rule)) CloseTally(rule);
+  }
+  conditions_.Keep(rules);
+  kinds_.KeepColumns(rules);
+  for (int rule = 0; rule < std::ssize(rules); ++rule) {
+    votes_[rule] = votes_[rules[rule]];
+    records_[rule] = records_[rules[rule]];
+    if (record(rule).tally != RuleRecord::kNone) {
+      tally_owners_[record(rule).tally] = static_cast<int16_t>(rule);
+    }
+  }
+  votes_.resize(rules.size());
+  records_.resize(rules.size());
+}
+
+std::span<float> ClassifierSystem::OpenTally(int rule) {
+  record(rule).tally = static_cast<int16_t>(tally_count());
+  tally_owners_.push_back(static_cast<int16_t>(rule));
+  MakeRoom(tallies_, tally_size_);
+  tallies_.resize(TallyOffset(tally_count()));
+  return tally(rule);
+}
+
+void ClassifierSystem::CloseTally(int rule) {
+  const int16_t freed = record(rule).tally;
+  if (freed == RuleRecord::kNone) return;
+  const int16_t last = tally_owners_.back();
+  if (last != rule) std::copy_n(tally(last).begin(), tally_size_, tally(rule).begin());
+  tally_owners_[freed] = last;
+  record(last).tally = freed;
+  record(rule).tally = RuleRecord::kNone;
+  tally_owners_.pop_back();
+  tallies_.resize(TallyOffset(tally_count()));
+}
+
+size_t ClassifierSystem::HeapBytes() const {
+  return conditions_.HeapBytes() + kinds_.HeapBytes() +
+         HeapBytesOf(votes_, records_, tallies_, tally_owners_);
+}
+
+}  // namespace mhics::internal

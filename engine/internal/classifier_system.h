@@ -1,0 +1,134 @@
+// Level II: the rules of one motivation.
+
+#ifndef MHICS_ENGINE_INTERNAL_CLASSIFIER_SYSTEM_H_
+#define MHICS_ENGINE_INTERNAL_CLASSIFIER_SYSTEM_H_
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "mhics/engine/archetype_spec.h"
+#include "mhics/engine/internal/condition_index.h"
+#include "mhics/engine/internal/layout.h"
+
+namespace mhics::internal {
+
+// What selection reads of a rule. Apart from the rest, so that it fills few cache lines.
+struct Vote {
+  float strength = 0;
+  int action = 0;
+
+  bool operator==(const Vote&) const = default;
+};
+
+struct RuleRecord {
+  static constexpr int16_t kNone = -1;
+
+  float use = 0;
+  float evidence = 0;      // actor_critic: recent sum of squared credit shares.
+  float eval = 0;          // paper: game seconds from activation to evaluation.
+  uint32_t serial = 0;     // Ascends with position, and outlasts deletions of other rules.
+  int16_t listed = kNone;  // Position among the archetype's rules for this motivation.
+  int16_t tally = kNone;
+  uint16_t conditions = 0;
+
+  bool operator==(const RuleRecord&) const = default;
+};
+
+// Which rules are eligible in one situation. Slot 0 holds the rules of actions that take no target,
+// and slot i + 1 those that match target i.
+class Eligibility {
+ public:
+  template <typename Visit>
+  void ForEachRule(int slot, Visit visit) const {
+    ForEachBit(bits_.data() + static_cast<size_t>(slot) * words_, words_, visit);
+  }
+  bool Has(int slot, int rule) const {
+    return (bits_[static_cast<size_t>(slot) * words_ + rule / 64] >> (rule % 64)) & 1;
+  }
+  int slots() const { return slots_; }
+
+ private:
+  friend class ClassifierSystem;
+
+  int slots_ = 0;
+  int words_ = 0;
+  std::vector<uint64_t> bits_;
+};
+
+// Rules are numbered from the oldest. Every call takes the layout that the system was made with.
+class ClassifierSystem {
+ public:
+  // A tally is `tally_size` floats in which the learner gathers evidence for specializing a rule.
+  ClassifierSystem(const Layout& layout, int tally_size);
+
+  int size() const { return static_cast<int>(votes_.size()); }
+  const Vote& vote(int rule) const { return votes_[rule]; }
+  float& strength(int rule) { return votes_[rule].strength; }
+  const RuleRecord& record(int rule) const { return records_[rule]; }
+  RuleRecord& record(int rule) { return records_[rule]; }
+  const ConditionIndex& conditions() const { return conditions_; }
+
+  bool IsAuthored(int rule) const { return kinds_.Get(kAuthoredRow, rule); }
+  bool IsFallback(int rule) const { return kinds_.Get(kFallbackRows + vote(rule).action, rule); }
+  bool IsCovering(int rule) const { return !IsAuthored(rule) && record(rule).conditions == 0; }
+  // Deletion spares these.
+  bool IsPermanent(int rule) const { return IsAuthored(rule) || IsCovering(rule); }
+  // The rule's position, or -1 if it was deleted.
+  int Find(uint32_t serial) const;
+  // Without its name, which the archetype has.
+  RuleSpec Spec(const Layout& layout, int rule) const;
+
+  void Match(const Layout& layout, const Situation& situation, Eligibility& eligible) const;
+
+  // Each returns the new rule. `spec.strength` must be set.
+  int Add(const Layout& layout, const RuleSpec& spec);
+  int Specialize(const Layout& layout, int parent, int perception, Sensed value, float strength);
+  // The rule equal to the one that Specialize would add, or -1.
+  int FindSpecialization(const Layout& layout, int parent, int perception, Sensed value) const;
+  // Deletes every rule but those listed, which must ascend.
+  void Keep(const std::vector<int>& rules);
+
+  int tally_size() const { return tally_size_; }
+  int tally_count() const { return static_cast<int>(tally_owners_.size()); }
+  // Empty if the rule has none. Opening or closing any tally invalidates the span.
+  std::span<float> tally(int rule) {
+    if (record(rule).tally == RuleRecord::kNone) return {};
+    return {tallies_.data() + TallyOffset(record(rule).tally), TallyOffset(1)};
+  }
+  std::span<const float> tally(int rule) const {
+    if (record(rule).tally == RuleRecord::kNone) return {};
+    return {tallies_.data() + TallyOffset(record(rule).tally), TallyOffset(1)};
+  }
+  std::span<float> OpenTally(int rule);  // Of zeros. The rule must have none.
+  void CloseTally(int rule);
+
+  uint32_t next_serial() const { return next_serial_; }
+  void set_next_serial(uint32_t serial) { next_serial_ = serial; }
+
+  size_t HeapBytes() const;
+  bool operator==(const ClassifierSystem&) const = default;
+
+ private:
+  // Rows of kinds_: rules whose action takes a target, authored rules, each action's fallback
+  // rules.
+  static constexpr int kTargetedRow = 0;
+  static constexpr int kAuthoredRow = 1;
+  static constexpr int kFallbackRows = 2;
+
+  int Append(const Layout& layout, Vote vote, int conditions, bool authored, bool fallback);
+  size_t TallyOffset(int tally) const { return static_cast<size_t>(tally) * tally_size_; }
+
+  ConditionIndex conditions_;
+  BitMatrix kinds_;
+  std::vector<Vote> votes_;
+  std::vector<RuleRecord> records_;
+  uint32_t next_serial_ = 0;
+  int tally_size_;
+  std::vector<float> tallies_;
+  std::vector<int16_t> tally_owners_;
+};
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_ENGINE_INTERNAL_CLASSIFIER_SYSTEM_H_

@@ -1,0 +1,64 @@
+#include "mhics/engine/internal/condition_index.h"
+
+#include <algorithm>
+
+namespace mhics::internal {
+
+void ConditionIndex::Add(const Vocabulary& vocabulary, const Conditions& conditions,
+                         bool unknown_holds) {
+  const int entry = accepts_.AddColumn();
+  for (int literal = 0; literal < vocabulary.literals(); ++literal) accepts_.Set(literal, entry);
+  for (const Condition& condition : conditions) {
+    const int perception = vocabulary.PerceptionOf(condition);
+    accepts_.Set(vocabulary.Literal(perception, kUnknown), entry, unknown_holds);
+    for (int sensed = 1; sensed <= vocabulary.values(perception); ++sensed) {
+      accepts_.Set(vocabulary.Literal(perception, sensed), entry, false);
+    }
+    for (const int value : condition.values) {
+      accepts_.Set(vocabulary.Literal(perception, value + 1), entry);
+    }
+  }
+}
+
+void ConditionIndex::AddNarrowed(const Vocabulary& vocabulary, int entry, int perception,
+                                 Sensed value) {
+  const int copy = accepts_.CopyColumn(entry);
+  for (int sensed = 0; sensed <= vocabulary.values(perception); ++sensed) {
+    accepts_.Set(vocabulary.Literal(perception, sensed), copy, sensed == value);
+  }
+}
+
+void ConditionIndex::SelectAll(uint64_t* entries) const {
+  std::fill_n(entries, words(), ~uint64_t{0});
+  if (size() % 64 != 0) entries[words() - 1] >>= 64 - size() % 64;
+}
+
+void ConditionIndex::KeepEqualToNarrowed(const Vocabulary& vocabulary, int entry, int perception,
+                                         Sensed value, uint64_t* entries) const {
+  for (int other = 0; other < vocabulary.perceptions(); ++other) {
+    for (int sensed = 0; sensed <= vocabulary.values(other); ++sensed) {
+      const int literal = vocabulary.Literal(other, sensed);
+      const bool accepted = other == perception ? sensed == value : Accepts(entry, literal);
+      const uint64_t* row = accepts_.Row(literal);
+      for (int word = 0; word < words(); ++word) entries[word] &= accepted ? row[word] : ~row[word];
+    }
+  }
+}
+
+Conditions ConditionIndex::ConditionsOf(const Vocabulary& vocabulary, int entry) const {
+  Conditions conditions;
+  for (int perception = 0; perception < vocabulary.perceptions(); ++perception) {
+    if (!Constrains(vocabulary, entry, perception)) continue;
+    Condition& condition = conditions.emplace_back();
+    condition.on_target = perception >= vocabulary.own_perceptions();
+    condition.perception = perception - (condition.on_target ? vocabulary.own_perceptions() : 0);
+    for (int value = 0; value < vocabulary.values(perception); ++value) {
+      if (Accepts(entry, vocabulary.Literal(perception, value + 1))) {
+        condition.values.push_back(value);
+      }
+    }
+  }
+  return conditions;
+}
+
+}  // namespace mhics::internal

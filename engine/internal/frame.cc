@@ -1,0 +1,125 @@
+#include "mhics/engine/internal/frame.h"
+
+#include "mhics/engine/internal/actor_critic/credit.h"
+#include "mhics/engine/internal/actor_critic/critic.h"
+#include "mhics/engine/internal/actor_critic/discovery.h"
+#include "mhics/engine/internal/allocation.h"
+#include "mhics/engine/internal/compromise.h"
+#include "mhics/engine/internal/motivation.h"
+#include "mhics/engine/internal/noise.h"
+#include "mhics/engine/internal/paper/discovery.h"
+#include "mhics/engine/internal/paper/evaluation.h"
+#include "mhics/engine/internal/perception.h"
+#include "mhics/engine/internal/proposal.h"
+#include "mhics/engine/internal/running_actions.h"
+
+namespace mhics::internal {
+namespace {
+
+void DecideAnew(const Context& context, bool situation_changed, BrainState& brain, NpcState& npc,
+                Decision& decision) {
+  const bool discovering = context.mode == Mode::kDiscover;
+  // Rules change only here, so they always explain the actions that are running.
+  if (context.learning() && !context.paper()) {
+    Knowledge& knowledge = brain.MutableKnowledge();
+    actor_critic::SettleRipeCredit(context, knowledge, npc.credit);
+    actor_critic::ReheatAfterSlump(context, knowledge);
+    if (discovering) actor_critic::Cover(context, knowledge);
+  }
+
+  npc.decided_at = context.now;
+  for (int m = 0; m < context.layout.motivation_count; ++m) {
+    npc.intensities[m] = MotivationalIntensity(context.spec.motivations[m], npc.drives[m]);
+  }
+  MaskForbidden(context, npc);
+  StopImpossible(context, npc, decision);
+  Propose(context, brain.knowledge(), npc);
+  if (discovering && context.paper() && paper::Cover(context, brain.MutableKnowledge())) {
+    Propose(context, brain.knowledge(), npc);
+  }
+  Redraw(context, situation_changed, npc);
+  Select(context, brain.knowledge(), npc);
+  StartPicks(context, npc, decision);
+
+  if (!context.learning()) return;
+  if (context.paper()) {
+    paper::TrackActivations(context, brain.MutableKnowledge(), npc);
+  } else {
+    actor_critic::OpenCreditForPicks(context, brain.knowledge(), npc);
+  }
+}
+
+}  // namespace
+
+Context ContextOf(const BrainState& brain, double now, Scratch& scratch) {
+  const Archetype& archetype = *brain.archetype;
+  return {archetype.spec(), archetype.layout(), brain.mode(), brain.exploration(), now, scratch};
+}
+
+void Select(const Context& context, const Knowledge& knowledge, const NpcState& npc) {
+  ListCandidates(context, npc);
+  Compromise(context, knowledge, npc);
+  AddNoise(context, knowledge, npc);
+  Allocate(context.layout, context.scratch);
+}
+
+void SettleCredit(const Context& context, BrainState& brain, NpcState& npc) {
+  if (!context.learning()) return;
+  if (context.paper()) {
+    paper::EvaluateAll(context, brain.MutableKnowledge(), npc);
+  } else {
+    actor_critic::SettleAllCredit(context, brain.MutableKnowledge(), npc);
+  }
+}
+
+absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& observation,
+                      Scratch& scratch, Decision& decision) {
+  const Context context = ContextOf(brain, observation.time, scratch);
+  if (absl::Status status = Sense(context, observation, npc); !status.ok()) return status;
+  decision.actions.clear();
+  decision.stopped.clear();
+  Activity& activity = scratch.activity;
+  activity.motivations.assign(context.layout.motivation_count, {});
+
+  const bool ended = EndReported(context, observation, npc);
+  const double last_time = npc.last_time.value_or(context.now);
+  const double gap = context.now - last_time;
+  const bool reset =
+      observation.reset || gap < 0 || gap > context.spec.learning.max_gap + kTimeSlack;
+  if (reset) {
+    SettleCredit(ContextOf(brain, last_time, scratch), brain, npc);
+    StopAll(npc, decision);
+  }
+  npc.last_time = context.now;
+  activity.elapsed = reset ? 0 : gap;
+
+  const SignalChange signals =
+      ReceiveSignals(observation.signals, npc.drives, activity.motivations);
+  if (reset) {
+    for (MotivationActivity& motivation : activity.motivations) motivation.reward = 0;
+  }
+  const bool situation_changed = Perceive(scratch.percept, npc);
+
+  bool evaluated = false;
+  if (context.learning() && context.paper()) {
+    if (signals.baseline) paper::RestartSlopes(context, npc);
+    evaluated = paper::EvaluateDue(context, brain.MutableKnowledge(), npc);
+  } else if (context.learning()) {
+    actor_critic::Criticize(context, brain.MutableKnowledge(), npc);
+  } else if (npc.credit.started || !npc.activations.empty()) {
+    // Frozen since the last frame. What follows goes unwatched, so it can earn no credit.
+    npc.credit = {};
+    npc.activations = {};
+  }
+
+  activity.decided = situation_changed || ended || reset || evaluated || signals.personality ||
+                     Reached(context.now, npc.wake_at);
+  if (activity.decided) {
+    DecideAnew(context, situation_changed, brain, npc, decision);
+  } else {
+    for (const Running& running : npc.running) decision.actions.push_back({running.ref});
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace mhics::internal

@@ -1,0 +1,87 @@
+// What a brain has learned, as opposed to what its NPC is doing.
+
+#ifndef MHICS_ENGINE_INTERNAL_KNOWLEDGE_H_
+#define MHICS_ENGINE_INTERNAL_KNOWLEDGE_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "mhics/engine/archetype_spec.h"
+#include "mhics/engine/internal/classifier_system.h"
+#include "mhics/engine/internal/layout.h"
+
+namespace mhics::internal {
+
+// A mean over all samples at first, and later over a fixed number of recent ones.
+struct RunningMean {
+  double mean = 0;
+  uint32_t samples = 0;
+
+  void Add(double sample, uint32_t memory) {
+    if (samples < memory) ++samples;
+    mean += (sample - mean) / samples;
+  }
+  bool operator==(const RunningMean&) const = default;
+};
+
+// Notices that a motivation's reward has fallen for good.
+struct SlumpDetector {
+  double block = 0;  // Reward so far in the current block of ticks.
+  uint32_t block_ticks = 0;
+  RunningMean level;     // Of blocks.
+  RunningMean variance;  // Of blocks.
+  double alarm = 0;
+
+  bool operator==(const SlumpDetector&) const = default;
+};
+
+// What the actor_critic learner knows about one motivation's reward.
+struct Critic {
+  std::vector<double> values;  // By own literal. Empty until learning starts.
+  RunningMean reward;          // In a tick.
+  RunningMean variance;        // Of advantages.
+  double peak = 0;             // The largest believable reward so far.
+  uint32_t updates = 0;
+  SlumpDetector slump;
+
+  bool operator==(const Critic&) const = default;
+};
+
+struct MotivationKnowledge {
+  ClassifierSystem rules;
+  Critic critic;
+
+  bool operator==(const MotivationKnowledge&) const = default;
+};
+
+struct Knowledge {
+  std::vector<MotivationKnowledge> motivations;
+  // By action, idling included: what tells its noise from the others'. An action keeps its salt
+  // through renaming and reordering, and so makes the same choices.
+  std::vector<uint64_t> salts;
+  bool covered = false;  // actor_critic has made its covering rules. It only saves looking again.
+
+  size_t HeapBytes() const;
+  bool operator==(const Knowledge&) const = default;
+};
+
+// No rules, and the salts of a new brain.
+Knowledge EmptyKnowledge(const ArchetypeSpec& spec, const Layout& layout);
+// The archetype's rules.
+Knowledge InnateKnowledge(const ArchetypeSpec& spec, const Layout& layout);
+
+// The strength with which an archetype's rule starts.
+double StartingStrength(const ArchetypeSpec& spec, const RuleSpec& rule);
+// Adds the rule at position `listed` among the archetype's rules for `motivation`.
+int AddListedRule(const ArchetypeSpec& spec, const Layout& layout, int motivation, int listed,
+                  ClassifierSystem& rules);
+
+// Works out the salts of idling from those of the actions.
+void SaltIdling(const Layout& layout, Knowledge& knowledge);
+
+// The number of rules at which deletion starts: `max_rules`, or more if too few could be deleted.
+int RuleLimit(const LearningSpec& learning, const ClassifierSystem& rules);
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_ENGINE_INTERNAL_KNOWLEDGE_H_

@@ -1,0 +1,159 @@
+#include <algorithm>
+
+#include "mhics/engine/internal/actor_critic/tally.h"
+#include "mhics/engine/internal/migrate.h"
+
+namespace mhics::internal {
+namespace {
+
+void MigrateTally(const Migration& migration, std::span<const float> old, std::span<float> tally) {
+  const Vocabulary& from = migration.from()->layout().vocabulary;
+  const Vocabulary& to = migration.to()->layout().vocabulary;
+  if (migration.to()->spec().learning.learner == Learner::kPaper) {
+    ForEachKeptLiteral(migration, [&](int old_perception, int old_value, int perception, int value) {
+      std::copy_n(&old[2 * static_cast<size_t>(from.Literal(old_perception, old_value))], 2,
+                  &tally[2 * static_cast<size_t>(to.Literal(perception, value))]);
+    });
+    return;
+  }
+  std::copy_n(old.begin(), actor_critic::kTallyHeader, tally.begin());
+  ForEachKeptLiteral(migration, [&](int old_perception, int old_value, int perception, int value) {
+    if (value <= 1) return;
+    const actor_critic::Evidence evidence =
+        actor_critic::EvidenceFor(from, old, old_perception, old_value);
+    const int column = actor_critic::ColumnOf(to, perception, value);
+    tally[column] = evidence.weight;
+    tally[column + 1] = evidence.gradient;
+  });
+}
+
+// One motivation that both versions have.
+class RuleMigrator {
+ public:
+  RuleMigrator(const Migration& migration, int old_motivation, int motivation,
+               const ClassifierSystem& old, ClassifierSystem& rules)
+      : migration_(migration),
+        from_(*migration.from()),
+        to_(*migration.to()),
+        old_motivation_(old_motivation),
+        motivation_(motivation),
+        old_(old),
+        rules_(rules) {}
+
+  // Returns whether the rule has a place in the new version.
+  bool Carry(int old_rule) {
+    const RuleRecord& record = old_.record(old_rule);
+    const int rule =
+        record.listed == RuleRecord::kNone ? AddLearned(old_rule) : AddListed(old_rule);
+    if (rule < 0) return false;
+    RuleRecord& carried = rules_.record(rule);
+    carried.use = record.use;
+    carried.evidence = record.evidence;
+    carried.eval = record.eval;
+    carried.serial = record.serial;
+    if (!old_.tally(old_rule).empty()) {
+      MigrateTally(migration_, old_.tally(old_rule), rules_.OpenTally(rule));
+    }
+    return true;
+  }
+
+ private:
+  int AddLearned(int old_rule) {
+    RuleSpec spec = old_.Spec(from_.layout(), old_rule);
+    std::optional<Conditions> when = MapConditions(spec.when, migration_.names());
+    const std::optional<int> action = migration_.names().actions[spec.action];
+    if (!when || !action) return -1;
+    spec.when = std::move(*when);
+    spec.action = *action;
+    return rules_.Add(to_.layout(), spec);
+  }
+
+  int AddListed(int old_rule) {
+    const int old_listed = old_.record(old_rule).listed;
+    const std::optional<int> listed = migration_.names().rules[old_motivation_][old_listed];
+    if (!listed) return -1;
+    const int rule = AddListedRule(to_.spec(), to_.layout(), motivation_, *listed, rules_);
+    // What was learned goes on top of any new starting strength.
+    const auto old_start = static_cast<float>(StartingStrength(
+        from_.spec(), from_.spec().motivations[old_motivation_].rules[old_listed]));
+    rules_.strength(rule) = old_.vote(old_rule).strength + (rules_.strength(rule) - old_start);
+    return rule;
+  }
+
+  const Migration& migration_;
+  const Archetype& from_;
+  const Archetype& to_;
+  int old_motivation_;
+  int motivation_;
+  const ClassifierSystem& old_;
+  ClassifierSystem& rules_;
+};
+
+void CountDropped(const ClassifierSystem& rules, int rule, MigrationCounts& counts) {
+  const RuleRecord& record = rules.record(rule);
+  ++counts.rules_dropped;
+  if (record.use > 0 || (record.listed == RuleRecord::kNone && !rules.IsCovering(rule))) {
+    ++counts.learned_rules_dropped;
+  }
+}
+
+}  // namespace
+
+Knowledge MigrateKnowledge(const Migration& migration, const Knowledge& old,
+                           MigrationCounts& counts) {
+  const ArchetypeSpec& spec = migration.to()->spec();
+  const Layout& layout = migration.to()->layout();
+  const NameMap& names = migration.names();
+  Knowledge knowledge = EmptyKnowledge(spec, layout);
+  // By new motivation: the listed rules that the old version had too.
+  std::vector<std::vector<std::optional<int>>> known_before(layout.motivation_count);
+
+  for (int m = 0; m < std::ssize(old.motivations); ++m) {
+    const MotivationKnowledge& before = old.motivations[m];
+    const std::optional<int> motivation = names.motivations[m];
+    if (!motivation || !KeepsLearner(migration)) {
+      for (int rule = 0; rule < before.rules.size(); ++rule) {
+        CountDropped(before.rules, rule, counts);
+      }
+      continue;
+    }
+    MotivationKnowledge& after = knowledge.motivations[*motivation];
+    RuleMigrator migrator(migration, m, *motivation, before.rules, after.rules);
+    for (int rule = 0; rule < before.rules.size(); ++rule) {
+      if (!migrator.Carry(rule)) CountDropped(before.rules, rule, counts);
+    }
+    counts.rules_kept += after.rules.size();
+    after.rules.set_next_serial(before.rules.next_serial());
+    after.critic = before.critic;
+    if (!before.critic.values.empty()) {
+      after.critic.values = MigrateByOwnLiteral(migration, before.critic.values);
+    }
+    known_before[*motivation] = names.rules[m];
+  }
+
+  for (int m = 0; m < layout.motivation_count; ++m) {
+    const auto& known = known_before[m];
+    for (int listed = 0; listed < std::ssize(spec.motivations[m].rules); ++listed) {
+      if (std::find(known.begin(), known.end(), listed) != known.end()) continue;
+      AddListedRule(spec, layout, m, listed, knowledge.motivations[m].rules);
+      ++counts.rules_added;
+    }
+  }
+
+  std::vector<bool> carried(layout.action_count);
+  for (size_t a = 0; a < names.actions.size(); ++a) {
+    if (const std::optional<int> action = names.actions[a]) {
+      knowledge.salts[*action] = old.salts[a];
+      carried[*action] = true;
+    }
+  }
+  // A new action may bear the name from which a renamed one got its salt.
+  for (int action = 0; action < layout.action_count; ++action) {
+    uint64_t& salt = knowledge.salts[action];
+    while (!carried[action] && std::count(old.salts.begin(), old.salts.end(), salt) > 0) ++salt;
+  }
+  SaltIdling(layout, knowledge);
+  return knowledge;
+}
+
+}  // namespace mhics::internal

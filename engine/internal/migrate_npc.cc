@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <tuple>
+
+#include "mhics/engine/internal/migrate.h"
+
+namespace mhics::internal {
+namespace {
+
+class NpcMigrator {
+ public:
+  explicit NpcMigrator(const Migration& migration)
+      : migration_(migration),
+        names_(migration.names()),
+        from_(migration.from()->layout()),
+        to_(migration.to()->layout()) {}
+
+  NpcState Migrate(const NpcState& old) const {
+    NpcState npc(to_, old.generator);
+    npc.last_time = old.last_time;
+    npc.wake_at = old.wake_at;
+    npc.decided_at = old.decided_at;
+    npc.perceptions = Own(old.perceptions.data());
+    npc.targets = old.targets;
+    npc.target_perceptions = Targets(old.target_perceptions.data(), old.targets.size());
+    npc.drives = ByMotivation<Drive>(old.drives);
+    npc.intensities = ByMotivation<double>(old.intensities);
+    npc.unavailable = ByAction(old.unavailable, [](auto& ref) -> auto& { return ref.action; });
+    npc.running = ByAction(old.running, [](auto& item) -> auto& { return item.ref.action; });
+    npc.incumbents = ByAction(old.incumbents, [](auto& item) -> auto& { return item.ref.action; });
+    npc.cooldowns = ByAction(old.cooldowns, [](auto& item) -> auto& { return item.action; });
+    for (int channel = 0; channel < from_.channel_count(); ++channel) {
+      if (const std::optional<int> kept = Channel(channel)) npc.draws[*kept] = old.draws[channel];
+    }
+    if (!KeepsLearner(migration_)) return npc;
+    if (old.credit.started) npc.credit = Credit(old.credit);
+    npc.activations = Activations(old.activations);
+    return npc;
+  }
+
+ private:
+  // Appends `count` values; a perception that is new, or whose value is gone, is unknown.
+  static void AppendValues(const std::vector<NameMap::Perception>& names, const Sensed* old,
+                           int count, std::vector<Sensed>& values) {
+    const size_t first = values.size();
+    values.resize(first + count, kUnknown);
+    for (size_t i = 0; i < names.size(); ++i) {
+      const std::optional<int> position = names[i].position;
+      if (!position || old[i] == kUnknown) continue;
+      values[first + *position] = static_cast<Sensed>(names[i].values[old[i] - 1].value_or(-1) + 1);
+    }
+  }
+
+  std::vector<Sensed> Own(const Sensed* old) const {
+    std::vector<Sensed> values;
+    AppendValues(names_.perceptions, old, to_.vocabulary.own_perceptions(), values);
+    return values;
+  }
+
+  std::vector<Sensed> Targets(const Sensed* old, size_t count) const {
+    std::vector<Sensed> values;
+    for (size_t i = 0; i < count; ++i, old += from_.vocabulary.target_perceptions()) {
+      AppendValues(names_.target_perceptions, old, to_.vocabulary.target_perceptions(), values);
+    }
+    return values;
+  }
+
+  // `old` is any number of runs with an item for each motivation.
+  template <typename Item>
+  std::vector<Item> ByMotivation(std::span<const Item> old) const {
+    std::vector<Item> items(old.size() / from_.motivation_count * to_.motivation_count);
+    for (size_t i = 0; i < old.size(); ++i) {
+      if (const std::optional<int> kept = names_.motivations[i % from_.motivation_count]) {
+        items[i / from_.motivation_count * to_.motivation_count + *kept] = old[i];
+      }
+    }
+    return items;
+  }
+
+  // Drops the items whose action is gone, and orders the rest by action.
+  template <typename Item, typename ActionOf>
+  std::vector<Item> ByAction(const std::vector<Item>& old, ActionOf action_of) const {
+    std::vector<Item> items;
+    for (Item item : old) {
+      const std::optional<int> kept = names_.actions[action_of(item)];
+      if (!kept) continue;
+      action_of(item) = *kept;
+      items.push_back(item);
+    }
+    std::stable_sort(items.begin(), items.end(),
+                     [&](const Item& a, const Item& b) { return action_of(a) < action_of(b); });
+    return items;
+  }
+
+  // The new channel that most of an old one's users have.
+  std::optional<int> Channel(int old) const {
+    std::vector<int> users(to_.channel_count());
+    for (const int user : from_.channel_users[old]) {
+      const std::optional<int> action = names_.actions[user];
+      if (!action) continue;
+      for (const int channel : to_.actions[*action].channels) ++users[channel];
+    }
+    const auto most = std::max_element(users.begin(), users.end());
+    if (*most == 0) return std::nullopt;
+    return static_cast<int>(most - users.begin());
+  }
+
+  std::optional<int> Chosen(int old) const {
+    if (!from_.IsIdle(old)) return names_.actions[old];
+    return to_.IdleOn(Channel(old - from_.action_count).value_or(0));
+  }
+
+  OpenCredit Credit(const OpenCredit& old) const {
+    OpenCredit credit = {.started = true,
+                         .tick = old.tick,
+                         .tick_began_at = old.tick_began_at,
+                         .tick_perceptions = Own(old.tick_perceptions.data()),
+                         .tick_rewards = ByMotivation<double>(old.tick_rewards),
+                         .trace = MigrateByOwnLiteral(migration_, old.trace)};
+    credit.errors.Push(ByMotivation(old.errors.items()));
+    credit.prior_errors.Push(ByMotivation(old.prior_errors.items()));
+    const Sensed* perceptions = old.perceptions.items().data();
+    std::span<const Share> shares = old.shares.items();
+    for (OpenChoice choice : old.choices.items()) {
+      credit.perceptions.Push(Own(perceptions));
+      perceptions += from_.vocabulary.own_perceptions();
+      credit.perceptions.Push(Targets(perceptions, choice.target_count));
+      perceptions += size_t{choice.target_count} * from_.vocabulary.target_perceptions();
+
+      const std::span<const Share> run = shares.first(choice.share_count);
+      shares = shares.subspan(run.size());
+      const std::vector<Share> kept = ByAction(std::vector(run.begin(), run.end()),
+                                               [](auto& share) -> auto& { return share.action; });
+      credit.shares.Push(kept);
+      choice.share_count = kept.size();
+      const std::optional<int> chosen = Chosen(choice.chosen);
+      choice.chosen = static_cast<uint16_t>(chosen.value_or(to_.IdleOn(0)));
+      choice.refused |= !chosen;
+      credit.choices.Push(choice);
+    }
+    return credit;
+  }
+
+  std::vector<Activation> Activations(const std::vector<Activation>& old) const {
+    std::vector<Activation> activations;
+    for (Activation& activation : ByAction(old, [](auto& item) -> auto& { return item.action; })) {
+      const std::optional<int> motivation = names_.motivations[activation.motivation];
+      if (!motivation) continue;
+      activation.motivation = *motivation;
+      std::vector<Sensed> values = Own(activation.perceptions.data());
+      AppendValues(names_.target_perceptions,
+                   activation.perceptions.data() + from_.vocabulary.own_perceptions(),
+                   to_.vocabulary.target_perceptions(), values);
+      activation.perceptions = std::move(values);
+      activations.push_back(std::move(activation));
+    }
+    std::sort(activations.begin(), activations.end(), [](const Activation& a, const Activation& b) {
+      return std::tie(a.motivation, a.serial) < std::tie(b.motivation, b.serial);
+    });
+    return activations;
+  }
+
+  const Migration& migration_;
+  const NameMap& names_;
+  const Layout& from_;
+  const Layout& to_;
+};
+
+}  // namespace
+
+NpcState MigrateNpc(const Migration& migration, const NpcState& old) {
+  return NpcMigrator(migration).Migrate(old);
+}
+
+}  // namespace mhics::internal

@@ -1,0 +1,35 @@
+// Level I: from the game's signals to Motivational Intensities and rewards.
+
+#ifndef MHICS_ENGINE_INTERNAL_MOTIVATION_H_
+#define MHICS_ENGINE_INTERNAL_MOTIVATION_H_
+
+#include <vector>
+
+#include "mhics/engine/brain.h"
+#include "mhics/engine/internal/npc_state.h"
+
+namespace mhics::internal {
+
+// 0.5 at a tie, falling as `own` pulls ahead. The paper's printed formula is 0.32 at a tie and
+// divides by zero at the start; this is the curve that its text and figures describe.
+double ScoreMotivationValue(double own, double rival);
+
+double MotivationValue(const MotivationSpec& motivation, const Drive& drive);
+double PersonalityFactor(const MotivationSpec& motivation, const Drive& drive);
+double MotivationalIntensity(const MotivationSpec& motivation, const Drive& drive);
+
+// What the NPC wants low, in the game's units: `rival - own`, or the need.
+double Shortfall(const MotivationSpec& motivation, const Drive& drive);
+
+struct SignalChange {
+  bool personality = false;
+  bool baseline = false;  // A field arrived for the first time.
+};
+
+// Takes in checked signals, and adds each motivation's reward to `activity`.
+SignalChange ReceiveSignals(const Readings& signals, std::vector<Drive>& drives,
+                            std::vector<MotivationActivity>& activity);
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_ENGINE_INTERNAL_MOTIVATION_H_

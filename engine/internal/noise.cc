@@ -1,0 +1,66 @@
+#include "mhics/engine/internal/noise.h"
+
+#include <cmath>
+#include <optional>
+
+#include "mhics/engine/internal/random.h"
+
+namespace mhics::internal {
+namespace {
+
+constexpr double kLongestHold = 10;
+constexpr double kShortestHold = 1;
+
+double Deviation(const std::vector<Candidate>& candidates) {
+  const auto count = static_cast<double>(candidates.size());
+  double mean = 0;
+  for (const Candidate& candidate : candidates) mean += candidate.executable_intensity / count;
+  double variance = 0;
+  for (const Candidate& candidate : candidates) {
+    const double gap = candidate.executable_intensity - mean;
+    variance += gap * gap / count;
+  }
+  return std::sqrt(variance);
+}
+
+}  // namespace
+
+double NoiseHold(const LearningSpec& learning) {
+  return learning.learner == Learner::kPaper ? learning.paper.noise_hold : kLongestHold;
+}
+
+void Redraw(const Context& context, bool situation_changed, NpcState& npc) {
+  const double longest = NoiseHold(context.spec.learning);
+  // One key for all, so that the order of the channels does not matter.
+  std::optional<uint64_t> key;
+  context.scratch.redrawn.assign(npc.draws.size(), 0);
+  for (size_t channel = 0; channel < npc.draws.size(); ++channel) {
+    Draw& draw = npc.draws[channel];
+    const bool outdated = situation_changed && !draw.finishes && !context.paper() &&
+                          Reached(context.now, draw.drawn_at + kShortestHold);
+    if (draw.due || outdated || Reached(context.now, draw.drawn_at + longest)) {
+      if (!key) key = NextKey(npc.generator);
+      draw = {.key = *key, .drawn_at = context.now, .due = false, .finishes = draw.finishes};
+      context.scratch.redrawn[channel] = 1;
+    }
+  }
+}
+
+void AddNoise(const Context& context, const Knowledge& knowledge, const NpcState& npc) {
+  if (context.exploration == 0) return;
+  std::vector<Candidate>& candidates = context.scratch.candidates;
+  const bool paper = context.paper();
+  const double scale =
+      context.exploration * (paper ? context.spec.learning.paper.noise * Deviation(candidates) : 1);
+  for (Candidate& candidate : candidates) {
+    uint64_t key = knowledge.salts[candidate.action];
+    for (const int channel : context.layout.actions[candidate.action].channels) {
+      key += npc.draws[channel].key;
+    }
+    if (candidate.slot > 0) key += npc.targets[candidate.slot - 1] * kGoldenRatio * 3;
+    candidate.draw = paper ? Gaussian(key) : -Gumbel(key);
+    candidate.noise = scale * candidate.draw;
+  }
+}
+
+}  // namespace mhics::internal

@@ -1,0 +1,130 @@
+// What one NPC perceives and is doing, and the credit that it has yet to settle.
+
+#ifndef MHICS_ENGINE_INTERNAL_NPC_STATE_H_
+#define MHICS_ENGINE_INTERNAL_NPC_STATE_H_
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "mhics/engine/internal/containers.h"
+#include "mhics/engine/internal/layout.h"
+#include "mhics/engine/observation.h"
+
+namespace mhics::internal {
+
+// Deadlines are sums of game times, which are rarely exact: 0.1 + 0.2 is past 0.3.
+inline constexpr double kTimeSlack = 1e-6;
+constexpr bool Reached(double now, double deadline) { return now + kTimeSlack >= deadline; }
+
+// The last signals of one motivation.
+struct Drive {
+  std::optional<double> own;  // A score's `own`, or a need.
+  std::optional<double> rival;
+  std::optional<double> personality;
+};
+
+struct Running {
+  ActionRef ref;
+  double started_at = 0;
+  uint32_t choices = 0;  // How many choices of it have opened credit since it started.
+};
+
+struct Cooldown {
+  int action = 0;
+  double ended_at = 0;
+};
+
+// The noise of the actions that compete for one channel, held so that they run to their end.
+struct Draw {
+  uint64_t key = 0;
+  double drawn_at = 0;
+  bool due = true;        // Draw anew at the next decision.
+  bool finishes = false;  // The game has reported the end of an action on this channel.
+};
+
+// How far a candidate was chosen beyond its probability: [chosen] - p.
+struct Share {
+  uint16_t action = 0;
+  uint16_t slot = 0;
+  float share = 0;
+};
+
+// A choice whose consequences are still arriving.
+struct OpenChoice {
+  uint32_t tick = 0;    // In which it was made.
+  uint16_t chosen = 0;  // The action, or idling.
+  uint16_t target_count = 0;
+  uint16_t share_count = 0;
+  bool refused = false;
+};
+
+// The actor_critic learner's memory of the recent past. It counts time in ticks.
+struct OpenCredit {
+  bool started = false;
+  uint32_t tick = 0;
+  double tick_began_at = 0;
+  std::vector<Sensed> tick_perceptions;  // When the tick began.
+  std::vector<double> tick_rewards;      // By motivation, so far.
+  std::vector<float> trace;              // By own literal.
+  // The critic's error for each motivation, in each closed tick since the oldest open choice.
+  Fifo<float> errors;
+
+  // Oldest first. Each choice has its run in the three queues after it.
+  Fifo<OpenChoice> choices;
+  Fifo<float> prior_errors;  // By motivation: the part of the tick's error that came before it.
+  Fifo<Sensed> perceptions;  // Its own, then those of each target.
+  Fifo<Share> shares;
+};
+
+// The paper learner's watch over one rule that has been active.
+struct Activation {
+  int motivation = 0;
+  uint32_t serial = 0;
+  int action = 0;
+  std::optional<double> active_since;
+  std::optional<double> due_at;  // Of the next evaluation.
+  double reference_time = 0;     // Where the slope starts.
+  double reference_level = 0;
+  std::vector<Sensed> perceptions;  // Own and target's, when the evaluation was set.
+};
+
+struct NpcState {
+  NpcState(const Layout& layout, uint64_t seed);
+
+  Situation situation() const {
+    return {perceptions.data(), target_perceptions.data(), static_cast<int>(targets.size())};
+  }
+  // The slot of Eligibility in which `ref` is matched; -1 if its target is gone.
+  int SlotOf(const ActionRef& ref) const;
+  ActionRef RefOf(int action, int slot) const {
+    return slot == 0 ? ActionRef{action} : ActionRef{action, targets[slot - 1]};
+  }
+  size_t HeapBytes() const;
+
+  std::optional<double> last_time;
+  double wake_at = -std::numeric_limits<double>::infinity();  // The next decision, at the latest.
+  std::vector<Sensed> perceptions;
+  std::vector<uint64_t> targets;  // Ascending.
+  std::vector<Sensed> target_perceptions;
+  std::vector<ActionRef> unavailable;  // Ascending.
+  std::vector<Drive> drives;
+
+  std::vector<Running> running;  // By ascending action.
+  std::vector<Cooldown> cooldowns;
+  uint64_t generator;
+  std::vector<Draw> draws;  // By channel.
+
+  // What the last decision started from, so that it can be worked through again.
+  double decided_at = 0;
+  std::vector<Running> incumbents;
+  std::vector<double> intensities;
+
+  OpenCredit credit;
+  std::vector<Activation> activations;  // By ascending motivation and serial.
+};
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_ENGINE_INTERNAL_NPC_STATE_H_

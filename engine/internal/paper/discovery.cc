@@ -1,0 +1,94 @@
+#include "mhics/engine/internal/paper/discovery.h"
+
+#include <algorithm>
+
+#include "mhics/engine/internal/paper/evaluation.h"
+
+namespace mhics::internal::paper {
+namespace {
+
+double Quantile(const std::vector<float>& sorted, double fraction) {
+  const double place = fraction * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<size_t>(place);
+  const size_t above = std::min(below + 1, sorted.size() - 1);
+  return sorted[below] + (place - static_cast<double>(below)) * (sorted[above] - sorted[below]);
+}
+
+}  // namespace
+
+double SpecializationThreshold(std::vector<float>& strengths) {
+  std::sort(strengths.begin(), strengths.end());
+  const double third = Quantile(strengths, 0.75);
+  return third + (third - Quantile(strengths, 0.25));
+}
+
+bool Specialize(const Context& context, ClassifierSystem& rules, int rule,
+                std::span<const Sensed> perceptions, double slope) {
+  const Vocabulary& vocabulary = context.layout.vocabulary;
+  const std::span<float> tally =
+      rules.tally(rule).empty() ? rules.OpenTally(rule) : rules.tally(rule);
+  const auto entry = [&](int perception, int value) {
+    return tally.subspan(2 * static_cast<size_t>(vocabulary.Literal(perception, value)), 2);
+  };
+  std::vector<float>& strengths = context.scratch.numbers;
+  strengths.clear();
+  for (int perception = 0; perception < vocabulary.perceptions(); ++perception) {
+    if (perceptions[perception] != kUnknown &&
+        !rules.conditions().Constrains(vocabulary, rule, perception)) {
+      const std::span<float> held = entry(perception, perceptions[perception]);
+      held[1] = held[0] == 0 ? rules.strength(rule)
+                             : static_cast<float>(WidrowHoff(
+                                   held[1], slope, context.spec.learning.paper.learning_rate));
+      held[0] = 1;
+    }
+    for (int value = 1; value <= vocabulary.values(perception); ++value) {
+      if (entry(perception, value)[0] != 0) strengths.push_back(entry(perception, value)[1]);
+    }
+  }
+  if (strengths.empty()) return false;
+
+  double best_strength = SpecializationThreshold(strengths);
+  int best = -1;
+  for (int perception = 0; perception < vocabulary.perceptions(); ++perception) {
+    const std::span<float> held = entry(perception, perceptions[perception]);
+    if (held[0] == 0 || held[1] <= best_strength ||
+        rules.FindSpecialization(context.layout, rule, perception, perceptions[perception]) >= 0) {
+      continue;
+    }
+    best = perception;
+    best_strength = held[1];
+  }
+  if (best < 0) return false;
+  const int child = rules.Specialize(context.layout, rule, best, perceptions[best],
+                                     static_cast<float>(best_strength));
+  rules.record(child).eval = rules.record(rule).eval;
+  return true;
+}
+
+bool Cover(const Context& context, Knowledge& knowledge) {
+  const Proposals& proposals = context.scratch.proposals;
+  const PaperSettings& settings = context.spec.learning.paper;
+  std::vector<int>& proposed = context.scratch.order;
+  bool any = false;
+  for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
+    ClassifierSystem& rules = knowledge.motivations[motivation].rules;
+    const Eligibility& eligible = proposals.eligible[motivation];
+    proposed.assign(context.layout.action_count, 0);
+    for (int slot = 0; slot < eligible.slots(); ++slot) {
+      eligible.ForEachRule(slot, [&](int rule) { ++proposed[rules.vote(rule).action]; });
+    }
+    for (int action = 0; action < context.layout.action_count; ++action) {
+      const bool possible = !context.layout.actions[action].takes_target || eligible.slots() > 1;
+      if (proposed[action] > 0 || !possible) continue;
+      const int rule = rules.Add(context.layout, {.action = action,
+                                                  .strength = settings.covering_strength,
+                                                  .origin = Origin::kDiscovered});
+      rules.record(rule).eval = static_cast<float>(settings.initial_eval);
+      ++context.scratch.activity.motivations[motivation].rules_made;
+      any = true;
+    }
+  }
+  return any;
+}
+
+}  // namespace mhics::internal::paper

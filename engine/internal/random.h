@@ -1,0 +1,47 @@
+// Counter-based randomness: a draw is a pure function of a key, so it can be held and repeated
+// without being stored, and does not depend on the order in which things are looked at.
+
+#ifndef MHICS_ENGINE_INTERNAL_RANDOM_H_
+#define MHICS_ENGINE_INTERNAL_RANDOM_H_
+
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+#include <string_view>
+
+namespace mhics::internal {
+
+inline constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+
+// The SplitMix64 finalizer.
+constexpr uint64_t Mix(uint64_t key) {
+  key = (key ^ (key >> 30)) * 0xbf58476d1ce4e5b9;
+  key = (key ^ (key >> 27)) * 0x94d049bb133111eb;
+  return key ^ (key >> 31);
+}
+
+// The same on every platform and in every run, unlike the standard and Abseil hashes.
+constexpr uint64_t HashText(uint64_t seed, std::string_view text) {
+  uint64_t hash = Mix(seed + kGoldenRatio);
+  for (const char byte : text) hash = Mix(hash + kGoldenRatio + static_cast<uint8_t>(byte));
+  return hash;
+}
+
+// Advances `generator` and returns a new key.
+constexpr uint64_t NextKey(uint64_t& generator) { return Mix(generator += kGoldenRatio); }
+
+// Strictly between 0 and 1.
+inline float Uniform(uint64_t key) {
+  return (static_cast<float>(Mix(key) >> 41) + 0.5F) * 0x1p-23F;
+}
+
+inline float Gumbel(uint64_t key) { return -std::log(-std::log(Uniform(key))); }
+
+inline float Gaussian(uint64_t key) {
+  return std::sqrt(-2 * std::log(Uniform(key))) *
+         std::cos(2 * std::numbers::pi_v<float> * Uniform(key + kGoldenRatio));
+}
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_ENGINE_INTERNAL_RANDOM_H_
