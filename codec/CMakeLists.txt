@@ -2,6 +2,9 @@ find_package(yaml-cpp CONFIG REQUIRED)
 
 mhics_library(codec
   SOURCES
+    brain_codec.cc
+    knowledge_codec.cc
+    npc_codec.cc
     archetype_proto.cc
     archetype_reader.cc
     archetype_warnings.cc

@@ -49,9 +49,7 @@ Conditions ConditionIndex::ConditionsOf(const Vocabulary& vocabulary, int entry)
   Conditions conditions;
   for (int perception = 0; perception < vocabulary.perceptions(); ++perception) {
     if (!Constrains(vocabulary, entry, perception)) continue;
-    Condition& condition = conditions.emplace_back();
-    condition.on_target = perception >= vocabulary.own_perceptions();
-    condition.perception = perception - (condition.on_target ? vocabulary.own_perceptions() : 0);
+    Condition& condition = conditions.emplace_back(vocabulary.ConditionOn(perception));
     for (int value = 0; value < vocabulary.values(perception); ++value) {
       if (Accepts(entry, vocabulary.Literal(perception, value + 1))) {
         condition.values.push_back(value);

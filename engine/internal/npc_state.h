@@ -53,10 +53,10 @@ struct Share {
 
 // A choice whose consequences are still arriving.
 struct OpenChoice {
-  uint32_t tick = 0;    // In which it was made.
+  uint32_t tick = 0;  // In which it was made.
+  uint32_t share_count = 0;
   uint16_t chosen = 0;  // The action, or idling.
   uint16_t target_count = 0;
-  uint16_t share_count = 0;
   bool refused = false;
 };
 
@@ -101,6 +101,8 @@ struct NpcState {
   ActionRef RefOf(int action, int slot) const {
     return slot == 0 ? ActionRef{action} : ActionRef{action, targets[slot - 1]};
   }
+  // Makes the next frame a decision point.
+  void DecideAtOnce() { wake_at = -std::numeric_limits<double>::infinity(); }
   size_t HeapBytes() const;
 
   std::optional<double> last_time;

@@ -32,6 +32,10 @@ class Vocabulary {
   int PerceptionOf(const Condition& condition) const {
     return condition.perception + (condition.on_target ? own_ : 0);
   }
+  // Accepts no value yet.
+  Condition ConditionOn(int perception) const {
+    return perception < own_ ? Condition{false, perception} : Condition{true, perception - own_};
+  }
 
   int values(int perception) const { return first_[perception + 1] - first_[perception] - 1; }
   int Literal(int perception, int sensed) const { return first_[perception] + sensed; }

@@ -22,6 +22,13 @@ constexpr uint32_t kLeastBlocks = 6;
 constexpr double kAlarmLevel = 5;
 constexpr float kReheatFactor = 0.2F;
 
+// A brain that has never learned has no values, and nor has a motivation that a patch added.
+void PrepareCritics(const Vocabulary& vocabulary, Knowledge& knowledge) {
+  for (MotivationKnowledge& known : knowledge.motivations) {
+    known.critic.values.resize(vocabulary.own_literals());
+  }
+}
+
 double Value(const Vocabulary& vocabulary, const Critic& critic,
              const std::vector<Sensed>& perceptions) {
   double value = 0;
@@ -87,15 +94,13 @@ double TickLength(const LearningSpec& learning) {
 
 void Criticize(const Context& context, Knowledge& knowledge, NpcState& npc) {
   OpenCredit& credit = npc.credit;
+  PrepareCritics(context.layout.vocabulary, knowledge);
   if (!credit.started) {
     credit.started = true;
     credit.tick_began_at = context.now;
     credit.tick_perceptions = npc.perceptions;
     credit.tick_rewards.assign(context.layout.motivation_count, 0);
     credit.trace.assign(context.layout.vocabulary.own_literals(), 0);
-    for (MotivationKnowledge& known : knowledge.motivations) {
-      known.critic.values.resize(credit.trace.size());
-    }
     return;
   }
   const double length = TickLength(context.spec.learning);
@@ -115,6 +120,7 @@ void Criticize(const Context& context, Knowledge& knowledge, NpcState& npc) {
 }
 
 void CloseTick(const Context& context, Knowledge& knowledge, NpcState& npc) {
+  PrepareCritics(context.layout.vocabulary, knowledge);
   Tick(context, npc.perceptions, knowledge, npc.credit);
 }
 
