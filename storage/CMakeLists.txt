@@ -1,0 +1,7 @@
+find_package(RocksDB CONFIG REQUIRED)
+find_library(MHICS_XXHASH xxhash REQUIRED)
+
+mhics_library(storage
+  SOURCES envelope.cc rocksdb_store.cc
+  PUBLIC absl::status absl::statusor
+  PRIVATE absl::strings RocksDB::rocksdb-shared ${MHICS_XXHASH})

@@ -1,0 +1,76 @@
+#include "mhics/storage/envelope.h"
+
+#include <xxhash.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+
+namespace mhics {
+namespace {
+
+constexpr const char* kFormatKey = "format";
+constexpr size_t kChecksumBytes = 8;
+
+std::string Checksum(std::string_view key, std::string_view bytes) {
+  const uint64_t seed = XXH3_64bits(key.data(), key.size());
+  XXH64_canonical_t big_endian;
+  XXH64_canonicalFromHash(&big_endian, XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed));
+  return {reinterpret_cast<const char*>(big_endian.digest), kChecksumBytes};
+}
+
+absl::Status NewerFormat(const char* what, int format) {
+  return absl::FailedPreconditionError(
+      absl::StrCat(what, " has format ", format, ", but this mhics reads only up to format ",
+                   kStoreFormat, "; run the newer mhics that wrote it, or use an older backup"));
+}
+
+absl::Status MarkEmptyStore(Store& store) {
+  for (const Table table : {Table::kArchetypes, Table::kSummaries}) {
+    const auto rows = store.Scan(table, "", "", 1);
+    if (!rows.ok()) return rows.status();
+    if (!rows->empty()) {
+      return absl::DataLossError("the store has records but no format version; use a backup");
+    }
+  }
+  return store.Commit(std::array{Change{Table::kMeta, kFormatKey, absl::StrCat(kStoreFormat)}});
+}
+
+}  // namespace
+
+absl::Status EnsureStoreFormat(Store& store) {
+  const auto found = store.Get(Table::kMeta, kFormatKey);
+  if (!found.ok()) return found.status();
+  const std::optional<std::string>& mark = *found;
+  if (!mark) return MarkEmptyStore(store);
+  int format = 0;
+  if (!absl::SimpleAtoi(*mark, &format) || format < 1) {
+    return absl::DataLossError("the store's format version is unreadable; use a backup");
+  }
+  return format > kStoreFormat ? NewerFormat("the store", format) : absl::OkStatus();
+}
+
+std::string Seal(std::string_view key, std::string_view payload) {
+  std::string record;
+  record.reserve(1 + payload.size() + kChecksumBytes);
+  record.push_back(static_cast<char>(kStoreFormat));
+  record.append(payload);
+  record.append(Checksum(key, record));
+  return record;
+}
+
+absl::StatusOr<std::string_view> Unseal(std::string_view key, std::string_view record) {
+  if (record.size() < 1 + kChecksumBytes) return absl::DataLossError("the record is cut short");
+  const std::string_view body = record.substr(0, record.size() - kChecksumBytes);
+  if (record.substr(body.size()) != Checksum(key, body)) {
+    return absl::DataLossError("the record does not match its checksum");
+  }
+  const int format = static_cast<unsigned char>(body.front());
+  if (format > kStoreFormat) return NewerFormat("the record", format);
+  return body.substr(1);
+}
+
+}  // namespace mhics
