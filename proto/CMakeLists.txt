@@ -3,12 +3,13 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 
-set(services mhics/v1/decision.proto)
+set(services mhics/v1/admin.proto mhics/v1/decision.proto)
 set(messages
     mhics/v1/archetype.proto
     mhics/v1/brain.proto
     mhics/v1/frame.proto
     mhics/v1/packed_frame.proto
+    mhics/v1/store.proto
     ${services})
 
 add_library(mhics_proto STATIC ${messages})

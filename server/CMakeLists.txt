@@ -1,0 +1,28 @@
+find_package(prometheus-cpp CONFIG REQUIRED)
+
+mhics_library(host
+  SOURCES
+    host/catalog.cc
+    host/driver.cc
+    host/frame_work.cc
+    host/host.cc
+    host/loader.cc
+    host/named_call.cc
+    host/records.cc
+    host/resident.cc
+    host/resident_table.cc
+    host/saver.cc
+  PUBLIC mhics::codec mhics::storage Threads::Threads
+  PRIVATE absl::strings)
+
+mhics_library(server
+  SOURCES
+    address.cc
+    admin_service.cc
+    brain_report.cc
+    decision_service.cc
+    metrics.cc
+    server.cc
+  PUBLIC mhics::host
+  PRIVATE absl::strings absl::synchronization gRPC::grpc++_reflection mhics::proto_grpc
+          prometheus-cpp::pull)

@@ -1,0 +1,84 @@
+#include "mhics/server/address.h"
+
+#include <netdb.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <cstdint>
+#include <memory>
+#include <system_error>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/codec/text.h"
+
+namespace mhics {
+namespace {
+
+std::error_code TryToBind(const addrinfo& address) {
+  const int probe = socket(address.ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  const int on = 1;
+  const bool bound = probe >= 0 &&
+                     setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
+                     bind(probe, address.ai_addr, address.ai_addrlen) == 0;
+  const std::error_code error(bound ? 0 : errno, std::generic_category());
+  if (probe >= 0) close(probe);
+  return error;
+}
+
+}  // namespace
+
+std::string Address::ToString() const {
+  return host.find(':') == std::string::npos ? absl::StrCat(host, ":", port)
+                                             : absl::StrCat("[", host, "]:", port);
+}
+
+absl::StatusOr<Address> ParseAddress(std::string_view text) {
+  const size_t colon = text.rfind(':');
+  if (colon != std::string_view::npos) {
+    std::string_view host = text.substr(0, colon);
+    const bool bracketed = host.starts_with('[') && host.ends_with(']');
+    if (bracketed) host = host.substr(1, host.size() - 2);
+    const char* end = text.data() + text.size();
+    uint16_t port = 0;
+    const std::from_chars_result read = std::from_chars(text.data() + colon + 1, end, port);
+    if (read.ec == std::errc() && read.ptr == end && !host.empty() &&
+        (bracketed || host.find(':') == std::string_view::npos)) {
+      return Address{std::string(host), port};
+    }
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat(Quoted(text), " is not an address; write HOST:PORT, such as 127.0.0.1:7411"));
+}
+
+absl::StatusOr<Address> ResolveListenAddress(std::string_view text) {
+  absl::StatusOr<Address> address = ParseAddress(text);
+  if (!address.ok()) return address;
+  const auto failure = [text](const std::string& cause) {
+    return absl::UnavailableError(absl::StrCat("cannot listen on ", Printable(text), ": ", cause));
+  };
+
+  const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  const std::string port = absl::StrCat(address->port);
+  if (const int error = getaddrinfo(address->host.c_str(), port.c_str(), &wanted, &found)) {
+    return failure(gai_strerror(error));
+  }
+  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
+  const addrinfo* chosen = found;
+  while (chosen != nullptr && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
+  if (chosen == nullptr) chosen = found;
+
+  if (const std::error_code error = TryToBind(*chosen)) return failure(error.message());
+  std::array<char, NI_MAXHOST> numeric{};
+  if (const int error = getnameinfo(chosen->ai_addr, chosen->ai_addrlen, numeric.data(),
+                                    numeric.size(), nullptr, 0, NI_NUMERICHOST)) {
+    return failure(gai_strerror(error));
+  }
+  address->host = numeric.data();
+  return address;
+}
+
+}  // namespace mhics

@@ -1,0 +1,29 @@
+// Network addresses as an operator types them. Any thread may call these.
+
+#ifndef MHICS_SERVER_ADDRESS_H_
+#define MHICS_SERVER_ADDRESS_H_
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace mhics {
+
+struct Address {
+  std::string host;  // Without brackets.
+  int port = 0;
+
+  // HOST:PORT, with an IPv6 host in brackets.
+  std::string ToString() const;
+};
+
+absl::StatusOr<Address> ParseAddress(std::string_view text);
+
+// Parses `text`, turns its host into one numeric address, IPv4 if it has one, and checks that the
+// port can be opened there. gRPC and the metrics server do not say why when they cannot.
+absl::StatusOr<Address> ResolveListenAddress(std::string_view text);
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_ADDRESS_H_

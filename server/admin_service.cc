@@ -1,0 +1,54 @@
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+
+#include "mhics/server/brain_report.h"
+#include "mhics/server/services.h"
+#include "mhics/v1/admin.grpc.pb.h"
+
+namespace mhics {
+namespace {
+
+// With ids and names at their longest, a page is still far below gRPC's limit on a message.
+constexpr size_t kMaxPageSize = 1000;
+
+class AdminService final : public v1::AdminService::Service {
+ public:
+  explicit AdminService(Host& host) : host_(host) {}
+
+  grpc::Status ListBrains(grpc::ServerContext* /*context*/, const v1::ListBrainsRequest* request,
+                          v1::ListBrainsResponse* response) override {
+    const size_t asked = request->page_size();
+    const size_t size = asked == 0 ? kMaxPageSize : std::min(asked, kMaxPageSize);
+    auto brains = host_.List({.prefix = request->prefix(), .archetype = request->archetype()},
+                             request->page_token(), size + 1);
+    if (!brains.ok()) return ToGrpc(brains.status());
+    if (brains->size() > size) {
+      brains->pop_back();
+      response->set_next_page_token(brains->back().id);
+    }
+    for (const BrainSummary& brain : *brains) {
+      *response->add_brains() = ReportSummary(brain, host_.catalog());
+    }
+    return grpc::Status::OK;
+  }
+
+  grpc::Status GetBrain(grpc::ServerContext* /*context*/, const v1::GetBrainRequest* request,
+                        v1::GetBrainResponse* response) override {
+    const auto brain = host_.Inspect(request->id());
+    if (!brain.ok()) return ToGrpc(brain.status());
+    *response = ReportBrain(*brain, host_.catalog(), request->top_rules());
+    return grpc::Status::OK;
+  }
+
+ private:
+  Host& host_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeAdminService(Host& host) {
+  return std::make_unique<AdminService>(host);
+}
+
+}  // namespace mhics

@@ -1,0 +1,21 @@
+// Brains as the admin service shows them. Any thread may call these.
+
+#ifndef MHICS_SERVER_BRAIN_REPORT_H_
+#define MHICS_SERVER_BRAIN_REPORT_H_
+
+#include <cstddef>
+
+#include "mhics/server/host/host.h"
+#include "mhics/v1/admin.pb.h"
+
+namespace mhics {
+
+v1::BrainSummary ReportSummary(const BrainSummary& summary, const Catalog& catalog);
+
+// Gives at most `top_rules` rules of each motivation, or all if that is 0.
+v1::GetBrainResponse ReportBrain(const InspectedBrain& inspected, const Catalog& catalog,
+                                 size_t top_rules);
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_BRAIN_REPORT_H_

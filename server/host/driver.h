@@ -1,0 +1,80 @@
+#ifndef MHICS_SERVER_HOST_DRIVER_H_
+#define MHICS_SERVER_HOST_DRIVER_H_
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "mhics/codec/packed_frame.h"
+#include "mhics/server/host/frame_work.h"
+#include "mhics/server/host/host.h"
+#include "mhics/v1/decision.pb.h"
+
+namespace mhics {
+
+// One stream's brains and handles. One thread at a time may call it, and no method waits for the
+// disk. Those that return Residents leave it to the caller to pass them to Host::Save.
+class Driver {
+ public:
+  explicit Driver(Host& host) : host_(host) {}
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
+  // Detaches and saves what is still attached.
+  ~Driver();
+
+  // Attaching has two steps, so that the caller can put WhenLoaded between them.
+  std::vector<Pin> Reserve(const v1::AttachRequest& request);
+  void Attach(const v1::AttachRequest& request, std::vector<Pin> pins,
+              v1::AttachResponse& response);
+
+  // Overwrites `reply` and the tally of `work`. Takes no lock but each brain's own, in turn.
+  void Decide(const v1::PackedFrame& frame, FrameWork& work, v1::PackedReply& reply);
+
+  Residents Detach(const v1::DetachRequest& request);
+  Residents DetachAll();
+  Residents Attached() const;
+
+ private:
+  // What a handle names. A handle is its seat's generation above its seat's position plus one.
+  struct Seat {
+    std::shared_ptr<Resident> resident;  // Null while the seat is free.
+    const void* brain_memory = nullptr;  // Where it last was; only ever prefetched.
+    uint64_t last_frame = 0;
+    uint32_t generation = 0;
+    uint32_t position = 0;
+    Claim claim;
+  };
+
+  absl::Status AttachOne(const v1::Attachment& npc, Pin pin, v1::Attached& attached);
+  absl::StatusOr<const ArchetypeVersion*> Judge(const v1::Attachment& npc, Resident& resident,
+                                                const Seat* held);
+  void SendVersion(uint64_t id, v1::AttachResponse& response);
+  Seat& TakeSeat(const std::shared_ptr<Resident>& resident);
+  // Adds the brain to `freed` if this stream still had it.
+  void Vacate(Seat& seat, Residents& freed);
+  // Null if the handle does not work.
+  Seat* Find(uint64_t handle);
+  void Prefetch(int npc);
+  absl::Status DecideOne(int npc, FrameWork& work, v1::PackedReply& reply);
+
+  Host& host_;
+  std::deque<Seat> seats_;  // A deque, as Residents point to the seats' claims.
+  std::vector<Seat*> free_seats_;
+  // The keys of both maps are the Residents' ids.
+  std::unordered_map<std::string_view, Seat*> seat_of_;
+  // Brains that the game was told to attach again, held so that the answer is there when it does.
+  std::unordered_map<std::string_view, Pin> awaited_;
+  std::unordered_set<uint64_t> sent_versions_;
+  PackedFrameReader reader_;
+  uint64_t frames_ = 0;
+};
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_HOST_DRIVER_H_

@@ -1,0 +1,41 @@
+#ifndef MHICS_SERVER_HOST_NAMED_CALL_H_
+#define MHICS_SERVER_HOST_NAMED_CALL_H_
+
+#include <span>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "mhics/engine/observation.h"
+#include "mhics/server/host/frame_work.h"
+#include "mhics/server/host/host.h"
+#include "mhics/v1/frame.pb.h"
+
+namespace mhics {
+
+// One frame by name, from a caller that has no stream. It claims no brain, so calls that name the
+// same NPC at once take turns on that brain's lock. One thread at a time may use it.
+class NamedCall {
+ public:
+  // Starts to load the frame's brains. `request` must outlive the call.
+  NamedCall(Host& host, const v1::DecideRequest& request);
+
+  // For WhenLoaded, which must come before Decide.
+  std::span<const Pin> pins() const { return pins_; }
+
+  // Overwrites `response` and the tally of `work`. Call it once.
+  void Decide(FrameWork& work, v1::DecideResponse& response);
+
+ private:
+  absl::Status DecideOne(const v1::NpcFrame& npc, Resident& resident, FrameWork& work,
+                         v1::NpcReply& reply);
+
+  Host& host_;
+  const v1::DecideRequest& request_;
+  const absl::Status frame_status_;
+  std::vector<Pin> pins_;
+  ObservationBuilder observation_;
+};
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_HOST_NAMED_CALL_H_

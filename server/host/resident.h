@@ -1,0 +1,95 @@
+// What the parts of the host share about one brain in memory.
+//
+// Locks are taken in this order: the ResidentTable's, then one Resident's. Nobody holds two
+// Residents' locks, or any lock while waiting for the disk.
+
+#ifndef MHICS_SERVER_HOST_RESIDENT_H_
+#define MHICS_SERVER_HOST_RESIDENT_H_
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "mhics/engine/brain.h"
+#include "mhics/server/host/catalog.h"
+
+namespace mhics {
+
+// Any thread may read these.
+struct HostStats {
+  std::atomic<uint64_t> resident_brains = 0;
+  std::atomic<uint64_t> resident_bytes = 0;  // As of each brain's last load or save.
+  std::atomic<uint64_t> attached_brains = 0;
+  std::atomic<uint64_t> created = 0;
+  std::atomic<uint64_t> loaded = 0;
+  std::atomic<uint64_t> load_failures = 0;
+  std::atomic<uint64_t> evicted = 0;
+  std::atomic<uint64_t> saved = 0;
+  std::atomic<uint64_t> saved_bytes = 0;
+  std::atomic<uint64_t> commits = 0;
+  std::atomic<uint64_t> commit_failures = 0;
+};
+
+// One stream's claim to drive a brain. It holds for as long as Resident::claim points to it.
+struct Claim {
+  const ArchetypeVersion* version = nullptr;  // Whose positions the stream's frames use.
+  uint64_t seed = 0;                          // In case the id turns out to be new.
+  absl::Status lost;  // Why it no longer holds. Guarded by the Resident's mutex.
+};
+
+class LoadWaiter;
+
+struct Resident {
+  enum class State : uint8_t {
+    kLoading,
+    kAbsent,  // The store has no such brain, and none was made yet.
+    kReady,
+    kFailed,  // For good: the next request for this id gets a new Resident, and a new try.
+  };
+
+  explicit Resident(std::string_view npc) : id(npc) {}
+
+  // These need `mutex`.
+  bool unsaved() const { return changes != saved_changes; }
+  void SetBrain(VersionedBrain loaded, HostStats& stats);
+  void DropBrain(HostStats& stats);
+  void Measure(HostStats& stats);
+  void Grant(Claim& granted, HostStats& stats);
+  void Revoke(absl::Status why, HostStats& stats);
+
+  // The fields up to `changes` are all that a frame touches.
+  std::mutex mutex;
+  Claim* claim = nullptr;
+  std::optional<Brain> brain;  // Set when kReady.
+  uint64_t changes = 0;
+  uint64_t saved_changes = 0;
+  const ArchetypeVersion* version = nullptr;  // The brain's.
+  State state = State::kLoading;
+  bool watched = false;  // The Saver will come to it.
+  size_t bytes = 0;
+  absl::Status fault;  // When kFailed.
+  std::vector<std::shared_ptr<LoadWaiter>> waiters;
+
+  // Guarded by the ResidentTable's mutex.
+  int pins = 0;
+  bool listed = true;
+  std::optional<std::list<Resident*>::iterator> idle_position;
+
+  bool retrying = false;  // Only the Saver's thread uses it.
+
+  const std::string id;
+};
+
+using Residents = std::vector<std::shared_ptr<Resident>>;
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_HOST_RESIDENT_H_

@@ -1,0 +1,96 @@
+#include "mhics/server/host/resident_table.h"
+
+#include <algorithm>
+
+namespace mhics {
+
+Pin& Pin::operator=(Pin&& other) noexcept {
+  const Pin replaced(std::move(*this));
+  table_ = other.table_;
+  resident_ = std::move(other.resident_);
+  return *this;
+}
+
+Pin::~Pin() {
+  if (resident_ != nullptr) table_->Unpin(*resident_);
+}
+
+Pin ResidentTable::Acquire(std::string_view id, Pin& to_load) {
+  std::unique_lock lock(mutex_);
+  const auto at = by_id_.lower_bound(id);
+  if (at != by_id_.end() && at->first == id) {
+    Resident& resident = *at->second;
+    ++resident.pins;
+    if (resident.idle_position) idle_.erase(*resident.idle_position);
+    resident.idle_position.reset();
+    return {this, at->second};
+  }
+  const auto resident = std::make_shared<Resident>(id);
+  resident->pins = 2;
+  by_id_.emplace_hint(at, resident->id, resident);
+  lock.unlock();
+  to_load = Pin(this, resident);
+  return {this, resident};
+}
+
+std::shared_ptr<Resident> ResidentTable::Find(std::string_view id) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? nullptr : found->second;
+}
+
+Residents ResidentTable::Scan(std::string_view prefix, std::string_view from, size_t limit) const {
+  Residents found;
+  const std::lock_guard lock(mutex_);
+  for (auto at = by_id_.lower_bound(std::max(prefix, from));
+       at != by_id_.end() && at->first.starts_with(prefix) && found.size() < limit; ++at) {
+    found.push_back(at->second);
+  }
+  return found;
+}
+
+void ResidentTable::Review(Resident& resident) {
+  const std::lock_guard lock(mutex_);
+  ReviewLocked(resident);
+}
+
+void ResidentTable::Forget(Resident& resident) {
+  const std::lock_guard lock(mutex_);
+  Unlist(resident);
+}
+
+void ResidentTable::Unpin(Resident& resident) {
+  const std::lock_guard lock(mutex_);
+  --resident.pins;
+  ReviewLocked(resident);
+}
+
+void ResidentTable::ReviewLocked(Resident& resident) {
+  if (resident.listed && resident.pins == 0 && !resident.idle_position) {
+    std::unique_lock lock(resident.mutex);
+    const bool idle = resident.claim == nullptr && !resident.unsaved();
+    const bool has_brain = resident.brain.has_value();
+    lock.unlock();
+    // Changing a brain takes a claim or a pin, and a claim takes a pin, so it stays idle.
+    if (idle && has_brain) resident.idle_position = idle_.insert(idle_.end(), &resident);
+    if (idle && !has_brain) Unlist(resident);
+  }
+  while (stats_.resident_bytes > budget_ && !idle_.empty()) {
+    Resident& oldest = *idle_.front();
+    idle_.pop_front();
+    oldest.idle_position.reset();
+    {
+      const std::lock_guard lock(oldest.mutex);
+      oldest.DropBrain(stats_);
+    }
+    ++stats_.evicted;
+    Unlist(oldest);
+  }
+}
+
+void ResidentTable::Unlist(Resident& resident) {
+  resident.listed = false;
+  by_id_.erase(by_id_.find(resident.id));  // May destroy `resident`.
+}
+
+}  // namespace mhics

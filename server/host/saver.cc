@@ -1,0 +1,194 @@
+#include "mhics/server/host/saver.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/server/host/records.h"
+
+namespace mhics {
+namespace {
+
+constexpr size_t kCommitBytes = size_t{4} << 20;
+constexpr std::chrono::seconds kRetryDelay(1);
+
+// The brains of one commit.
+class Group {
+ public:
+  // Does nothing if the brain is saved already.
+  void Add(Resident& resident, HostStats& stats) {
+    std::unique_lock lock(resident.mutex);
+    if (!resident.unsaved() || !resident.brain) return;
+    resident.Measure(stats);
+    Brain& copy = copy_ ? (*copy_ = *resident.brain) : copy_.emplace(*resident.brain);
+    const uint64_t version = resident.version->id;
+    members_.push_back({&resident, resident.changes});
+    lock.unlock();
+    bytes_ += AppendBrain(resident.id, version, copy, changes_);
+  }
+
+  bool full() const { return bytes_ >= kCommitBytes; }
+  const std::vector<Change>& changes() const { return changes_; }
+
+  void MarkSaved(ResidentTable& table, HostStats& stats) const {
+    stats.saved += members_.size();
+    stats.saved_bytes += bytes_;
+    for (const Member& member : members_) {
+      {
+        const std::lock_guard lock(member.resident->mutex);
+        member.resident->saved_changes = member.changes;
+      }
+      table.Review(*member.resident);
+    }
+  }
+
+ private:
+  struct Member {
+    Resident* resident;
+    uint64_t changes;
+  };
+
+  std::optional<Brain> copy_;  // Reused, so that a brain's lock is not held for allocations.
+  std::vector<Member> members_;
+  std::vector<Change> changes_;
+  size_t bytes_ = 0;
+};
+
+bool IsSaved(const std::shared_ptr<Resident>& resident) {
+  const std::lock_guard lock(resident->mutex);
+  return !resident->unsaved();
+}
+
+}  // namespace
+
+Saver::Saver(Store& store, ResidentTable& table, HostStats& stats, Clock::duration interval,
+             std::function<void(const std::string&)> warn)
+    : store_(store),
+      table_(table),
+      stats_(stats),
+      slice_time_(interval / int{kSlices}),
+      warn_(std::move(warn)),
+      thread_([this] { Run(); }) {}
+
+Saver::~Saver() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  wake_.notify_one();
+  thread_.join();
+}
+
+void Saver::Watch(const std::shared_ptr<Resident>& resident) {
+  {
+    const std::lock_guard lock(resident->mutex);
+    if (std::exchange(resident->watched, true)) return;
+  }
+  const std::lock_guard lock(mutex_);
+  slices_[watches_++ % kSlices].push_back(resident);
+}
+
+void Saver::SaveNow(Residents residents, Done done) {
+  std::erase_if(residents, IsSaved);
+  if (residents.empty()) {
+    if (done) done(absl::OkStatus());
+    return;
+  }
+  const std::lock_guard lock(mutex_);
+  requests_.push_back({std::move(residents), std::move(done)});
+  wake_.notify_one();
+}
+
+void Saver::Run() {
+  size_t slice = 0;
+  Clock::time_point slice_at = Clock::now() + slice_time_;
+  while (true) {
+    std::vector<Request> requests;
+    {
+      std::unique_lock lock(mutex_);
+      wake_.wait_until(lock, std::min(slice_at, retry_at_),
+                       [this] { return stopping_ || !requests_.empty(); });
+      if (stopping_ && requests_.empty()) return;
+      requests.swap(requests_);
+    }
+    Serve(requests);
+    if (Clock::now() >= retry_at_) Retry();
+    if (Clock::now() >= slice_at) {
+      SaveSlice(slice++ % kSlices);
+      // After a stall one quick round catches up with everything; more would be wasted.
+      slice_at = std::max(slice_at + slice_time_, Clock::now() - slice_time_ * int{kSlices});
+    }
+  }
+}
+
+void Saver::Serve(const std::vector<Request>& requests) {
+  Residents all;
+  for (const Request& request : requests) {
+    all.insert(all.end(), request.residents.begin(), request.residents.end());
+  }
+  const absl::Status status = Save(all);
+  for (const Request& request : requests) {
+    if (request.done) request.done(status);
+  }
+}
+
+void Saver::SaveSlice(size_t slice) {
+  Residents due;
+  {
+    const std::lock_guard lock(mutex_);
+    due.swap(slices_[slice]);
+  }
+  Save(due).IgnoreError();
+  std::erase_if(due, [](const std::shared_ptr<Resident>& resident) {
+    const std::lock_guard lock(resident->mutex);
+    resident->watched = resident->claim != nullptr || resident->unsaved();
+    return !resident->watched;
+  });
+  const std::lock_guard lock(mutex_);
+  due.swap(slices_[slice]);
+  slices_[slice].insert(slices_[slice].end(), due.begin(), due.end());
+}
+
+void Saver::Retry() {
+  const Residents residents = std::exchange(retries_, {});
+  retry_at_ = Clock::time_point::max();
+  for (const std::shared_ptr<Resident>& resident : residents) resident->retrying = false;
+  Save(residents).IgnoreError();
+}
+
+absl::Status Saver::Save(std::span<const std::shared_ptr<Resident>> residents) {
+  while (!residents.empty()) {
+    Group group;
+    size_t taken = 0;
+    while (taken < residents.size() && !group.full()) group.Add(*residents[taken++], stats_);
+    if (absl::Status status = Commit(group.changes()); !status.ok()) {
+      for (const std::shared_ptr<Resident>& resident : residents) {
+        if (!std::exchange(resident->retrying, true)) retries_.push_back(resident);
+      }
+      retry_at_ = std::min(retry_at_, Clock::now() + kRetryDelay);
+      return status;
+    }
+    group.MarkSaved(table_, stats_);
+    residents = residents.subspan(taken);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Saver::Commit(std::span<const Change> changes) {
+  if (changes.empty()) return absl::OkStatus();
+  const absl::Status status = store_.Commit(changes);
+  const bool was_failing = std::exchange(failing_, !status.ok());
+  if (status.ok()) {
+    ++stats_.commits;
+    if (was_failing) warn_("brains are being saved again");
+    return absl::OkStatus();
+  }
+  ++stats_.commit_failures;
+  const std::string message = absl::StrCat("cannot save brains: ", status.message());
+  if (!was_failing) warn_(message);
+  return absl::UnavailableError(message);
+}
+
+}  // namespace mhics

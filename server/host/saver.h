@@ -1,0 +1,84 @@
+#ifndef MHICS_SERVER_HOST_SAVER_H_
+#define MHICS_SERVER_HOST_SAVER_H_
+
+#include <array>
+#include <chrono>
+#include <condition_variable>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "mhics/server/host/resident.h"
+#include "mhics/server/host/resident_table.h"
+#include "mhics/storage/store.h"
+
+namespace mhics {
+
+// Write-behind. Brains in use are spread over slices, one of which comes due at a time, and the
+// changed brains of a slice go out in synced group commits. A frame therefore only counts a change:
+// it queues nothing. A brain whose commit failed is tried again every second.
+//
+// One thread makes every write, copying each brain just before, so an older state can never land on
+// top of a newer one. Any thread may call the methods, holding no Resident's lock.
+class Saver {
+ public:
+  using Clock = std::chrono::steady_clock;
+  using Done = std::function<void(const absl::Status&)>;
+
+  Saver(Store& store, ResidentTable& table, HostStats& stats, Clock::duration interval,
+        std::function<void(const std::string&)> warn);
+  // Finishes what SaveNow was asked for, and saves nothing else.
+  ~Saver();
+
+  // Saves this brain once an interval, until it is both unclaimed and saved.
+  void Watch(const std::shared_ptr<Resident>& resident);
+
+  // Calls `done`, if set, once these brains' changes so far are on disk or have failed to get
+  // there: at once if there are none, otherwise on the saver's thread.
+  void SaveNow(Residents residents, Done done);
+
+ private:
+  static constexpr size_t kSlices = 16;
+
+  struct Request {
+    Residents residents;
+    Done done;
+  };
+
+  void Run();
+  void Serve(const std::vector<Request>& requests);
+  void SaveSlice(size_t slice);
+  void Retry();
+  absl::Status Save(std::span<const std::shared_ptr<Resident>> residents);
+  absl::Status Commit(std::span<const Change> changes);
+
+  Store& store_;
+  ResidentTable& table_;
+  HostStats& stats_;
+  const Clock::duration slice_time_;
+  const std::function<void(const std::string&)> warn_;
+
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::array<Residents, kSlices> slices_;
+  size_t watches_ = 0;
+  std::vector<Request> requests_;
+  bool stopping_ = false;
+
+  // Only the thread uses these.
+  Residents retries_;
+  Clock::time_point retry_at_ = Clock::time_point::max();
+  bool failing_ = false;
+
+  std::thread thread_;
+};
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_HOST_SAVER_H_

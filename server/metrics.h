@@ -1,0 +1,42 @@
+#ifndef MHICS_SERVER_METRICS_H_
+#define MHICS_SERVER_METRICS_H_
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "mhics/server/host/frame_work.h"
+#include "mhics/server/host/host.h"
+
+namespace mhics {
+
+// The Prometheus endpoint; docs/operations.md lists its series. All exist from the start, none is
+// labelled by NPC, and a scrape touches no brain. Any thread may call it.
+class Metrics {
+ public:
+  // Serves /metrics on `address`, a HOST:PORT. `host` must outlive the result.
+  static absl::StatusOr<std::unique_ptr<Metrics>> Start(const Host& host,
+                                                        const std::string& address);
+  ~Metrics();
+
+  int port() const;
+
+  void RecordFrame(const FrameTally& tally, std::chrono::steady_clock::duration took);
+  void RecordError(absl::StatusCode code, uint64_t count = 1);
+  void RecordStreamOpened();
+  void RecordStreamClosed();
+
+ private:
+  struct Series;
+
+  explicit Metrics(std::unique_ptr<Series> series);
+
+  const std::unique_ptr<Series> series_;
+};
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_METRICS_H_

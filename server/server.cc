@@ -1,0 +1,122 @@
+#include "mhics/server/server.h"
+
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+
+#include <chrono>
+#include <mutex>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/synchronization/mutex.h"
+#include "mhics/codec/packed_frame.h"
+#include "mhics/server/address.h"
+#include "mhics/server/metrics.h"
+#include "mhics/server/services.h"
+
+namespace mhics {
+namespace {
+
+// A game that vanishes loses its brains within the sum of these two.
+constexpr int kKeepaliveMs = 10'000;
+constexpr int kKeepaliveTimeoutMs = 20'000;
+// Games may send keepalives of their own this often.
+constexpr int kLeastClientPingMs = 1'000;
+// For unary calls to finish at shutdown. Streams never end by themselves.
+constexpr std::chrono::milliseconds kShutdownGrace(250);
+
+void SetUpGrpcOnce() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    // Debian's Abseil has it on, at a fifth of the cost of a round trip.
+    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+    grpc::EnableDefaultHealthCheckService(true);
+    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  });
+}
+
+void Configure(grpc::ServerBuilder& builder) {
+  builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  // Otherwise a second server would silently get half of the connections.
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kKeepaliveTimeoutMs);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
+                             kLeastClientPingMs);
+}
+
+}  // namespace
+
+struct Server::Parts {
+  std::unique_ptr<Host> host;
+  std::unique_ptr<Metrics> metrics;
+  std::unique_ptr<grpc::Service> decisions;
+  std::unique_ptr<grpc::Service> admin;
+  std::unique_ptr<grpc::Server> grpc;
+  std::string listen_address;
+  std::string metrics_address;
+};
+
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(
+    Store& store, std::span<const std::shared_ptr<const Archetype>> archetypes,
+    ServerOptions options) {
+  absl::StatusOr<Address> listen = ResolveListenAddress(options.listen_address);
+  if (!listen.ok()) return listen.status();
+  absl::StatusOr<Address> scrape = ResolveListenAddress(options.metrics_address);
+  if (!scrape.ok()) return scrape.status();
+
+  auto parts = std::make_unique<Parts>();
+  auto host = Host::Open(store, archetypes, std::move(options.host));
+  if (!host.ok()) return host.status();
+  parts->host = *std::move(host);
+  auto metrics = Metrics::Start(*parts->host, scrape->ToString());
+  if (!metrics.ok()) return metrics.status();
+  parts->metrics = *std::move(metrics);
+  parts->decisions = MakeDecisionService(*parts->host, *parts->metrics);
+  parts->admin = MakeAdminService(*parts->host);
+
+  SetUpGrpcOnce();
+  grpc::ServerBuilder builder;
+  Configure(builder);
+  builder.AddListeningPort(listen->ToString(), grpc::InsecureServerCredentials(), &listen->port);
+  builder.RegisterService(parts->decisions.get());
+  builder.RegisterService(parts->admin.get());
+  parts->grpc = builder.BuildAndStart();
+  if (parts->grpc == nullptr) {
+    return absl::UnavailableError(
+        absl::StrCat("cannot listen on ", options.listen_address, ": the port is in use"));
+  }
+  for (const char* service : {"mhics.v1.DecisionService", "mhics.v1.AdminService"}) {
+    parts->grpc->GetHealthCheckService()->SetServingStatus(service, true);
+  }
+  scrape->port = parts->metrics->port();
+  parts->listen_address = listen->ToString();
+  parts->metrics_address = scrape->ToString();
+  return std::unique_ptr<Server>(new Server(std::move(parts)));
+}
+
+Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+
+Server::~Server() {
+  if (parts_->grpc != nullptr) Shutdown().IgnoreError();
+}
+
+const std::string& Server::listen_address() const { return parts_->listen_address; }
+
+const std::string& Server::metrics_address() const { return parts_->metrics_address; }
+
+absl::Status Server::Shutdown() {
+  if (parts_->grpc != nullptr) {
+    parts_->grpc->GetHealthCheckService()->Shutdown();
+    parts_->grpc->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+    parts_->grpc.reset();
+  }
+  return parts_->host->SaveAll();
+}
+
+}  // namespace mhics

@@ -1,0 +1,53 @@
+#ifndef MHICS_SERVER_SERVER_H_
+#define MHICS_SERVER_SERVER_H_
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "mhics/engine/archetype.h"
+#include "mhics/server/host/host.h"
+#include "mhics/storage/store.h"
+
+namespace mhics {
+
+// Addresses are HOST:PORT, with an IPv6 host in brackets. Port 0 picks a free port.
+struct ServerOptions {
+  std::string listen_address = "127.0.0.1:0";
+  std::string metrics_address = "127.0.0.1:0";
+  HostOptions host;
+};
+
+// The whole service: decisions, administration, health and reflection on one port, and metrics on
+// another. One thread at a time may call it.
+class Server {
+ public:
+  // Serves from when it returns. `store` must outlive the server.
+  static absl::StatusOr<std::unique_ptr<Server>> Start(
+      Store& store, std::span<const std::shared_ptr<const Archetype>> archetypes,
+      ServerOptions options);
+
+  // Shuts down, if that has not been done.
+  ~Server();
+
+  // With the ports that were really opened.
+  const std::string& listen_address() const;
+  const std::string& metrics_address() const;
+
+  // Reports NOT_SERVING, ends open streams, and saves every brain. After a failure to save it may
+  // be called again.
+  absl::Status Shutdown();
+
+ private:
+  struct Parts;
+
+  explicit Server(std::unique_ptr<Parts> parts);
+
+  const std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_SERVER_H_

@@ -1,0 +1,30 @@
+// The gRPC services. What they are given must outlive them.
+
+#ifndef MHICS_SERVER_SERVICES_H_
+#define MHICS_SERVER_SERVICES_H_
+
+#include <grpcpp/impl/service_type.h>
+#include <grpcpp/support/status.h>
+
+#include <memory>
+#include <string>
+
+#include "absl/status/status.h"
+#include "mhics/server/host/host.h"
+#include "mhics/server/metrics.h"
+
+namespace mhics {
+
+// Runs on gRPC's callback threads, and never makes them wait.
+std::unique_ptr<grpc::Service> MakeDecisionService(Host& host, Metrics& metrics);
+
+// Waits for the disk, so it runs on gRPC's synchronous threads, which serve no frames.
+std::unique_ptr<grpc::Service> MakeAdminService(Host& host);
+
+inline grpc::Status ToGrpc(const absl::Status& status) {
+  return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
+}
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_SERVICES_H_
