@@ -1,13 +1,21 @@
 find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
 
 add_executable(mhics
+  frame_json.cc
+  json_tree.cc
+  line_reader.cc
   main.cc
+  play_command.cc
   report.cc
 )
 target_link_libraries(mhics PRIVATE
   CLI11::CLI11
+  absl::flat_hash_set
   absl::strings
+  mhics::client
   mhics::codec
+  nlohmann_json::nlohmann_json
 )
 # Every command file compiles all of CLI11 again, and none holds a hot loop.
 target_compile_options(mhics PRIVATE ${MHICS_WARNINGS} $<$<CONFIG:Release>:-O1>)

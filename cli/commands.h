@@ -12,6 +12,7 @@ namespace mhics::cli {
 
 // Each is defined in the file of its name, and called from main.cc.
 void AddCheckCommand(CLI::App& app, int& exit_code);
+void AddPlayCommand(CLI::App& app, int& exit_code);
 
 }  // namespace mhics::cli
 

@@ -44,6 +44,7 @@ int Run(int argc, char** argv) {
   app.require_subcommand(1);
 
   int exit_code = 0;
+  AddPlayCommand(app, exit_code);
 
   app.footer(kExamples);  // Set last, or every command would inherit it.
   if (argc <= 1) {

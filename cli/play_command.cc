@@ -1,0 +1,104 @@
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <iostream>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "mhics/cli/commands.h"
+#include "mhics/cli/frame_json.h"
+#include "mhics/cli/line_reader.h"
+#include "mhics/cli/report.h"
+#include "mhics/client/client.h"
+#include "mhics/codec/archetype_yaml.h"
+#include "mhics/codec/text.h"
+
+namespace mhics::cli {
+namespace {
+
+constexpr size_t kMaxLineMebibytes = 32;
+
+constexpr const char* kFooter = R"(Example:
+  echo '{"time": 0, "npcs": [{"id": "red-1", "perceptions": {"health": 30}}]}' |
+    mhics play archetypes/soldier.yaml
+
+A bad line or NPC gets an "error" in its reply and play goes on; the exit status is then 1.)";
+
+struct PlayFlags {
+  std::string file;
+  std::optional<std::string> seed;
+  std::optional<std::string> server;
+};
+
+// The first thing that went wrong in a frame that was answered.
+absl::Status FirstFault(const Reply& reply) {
+  for (const Reply::Npc& npc : reply.npcs()) {
+    if (npc.status.ok()) continue;
+    return {npc.status.code(), absl::StrCat("NPC ", Quoted(npc.id), ": ", npc.status.message())};
+  }
+  return absl::OkStatus();
+}
+
+int PlayLines(const std::shared_ptr<const Archetype>& archetype, Client& client) {
+  LineReader lines(STDIN_FILENO, kMaxLineMebibytes);
+  Frame frame;
+  Reply reply;
+  int exit_code = 0;
+  while (std::cout) {
+    const std::optional<absl::StatusOr<std::string>> line = lines.Next();
+    if (!line) break;
+    if (line->ok() && absl::StripAsciiWhitespace(**line).empty()) continue;
+    absl::Status status = line->ok() ? ReadFrameJson(**line, archetype, frame) : line->status();
+    if (status.ok()) status = client.Decide(frame, reply);
+    std::cout << (status.ok() ? ReplyJson(reply) : RefusalJson(status)) << '\n' << std::flush;
+
+    const bool connected = status.ok() || absl::IsInvalidArgument(status);
+    if (status.ok()) status = FirstFault(reply);
+    if (!status.ok()) {
+      exit_code = Fail(absl::StrCat("line ", lines.line_number(), ": ", status.message()));
+    }
+    if (!connected) return exit_code;
+  }
+  return ExitCode(lines.status()) | ExitCode(client.Close()) | exit_code;
+}
+
+int Play(const PlayFlags& flags) {
+  ClientOptions options;
+  // CLI11 would read -1 as the largest seed, and 010 as eight.
+  if (flags.seed && !absl::SimpleAtoi(*flags.seed, &options.seed.emplace())) {
+    Fail(absl::StrCat("--seed takes a whole number from 0 to 18446744073709551615, not ",
+                      Quoted(*flags.seed)));
+    return kExitUsage;
+  }
+  const absl::StatusOr<std::shared_ptr<const Archetype>> archetype = LoadArchetype(flags.file);
+  if (!archetype.ok()) return ExitCode(archetype.status());
+  absl::StatusOr<Client> client = flags.server ? Client::Connect(*flags.server, options)
+                                               : Client::InProcess({*archetype}, options);
+  if (!client.ok()) return ExitCode(client.status());
+  // If the reader of the replies goes away, the brains are still to be saved.
+  std::signal(SIGPIPE, SIG_IGN);
+  return PlayLines(*archetype, *client);
+}
+
+}  // namespace
+
+void AddPlayCommand(CLI::App& app, int& exit_code) {
+  auto flags = std::make_shared<PlayFlags>();
+  CLI::App* play = app.add_subcommand(
+      "play", "Answer each line of JSON on standard input, a frame, with a line of actions");
+  play->add_option("FILE", flags->file, "The archetype of the NPCs")->required()->type_name("");
+  play->add_option("--seed", flags->seed, "Seeds new brains (default: 0, or the server's seed)")
+      ->type_name("N");
+  play->add_option("--server", flags->server,
+                   "Use this server's brains, in place of new ones in this process")
+      ->type_name("HOST:PORT");
+  play->footer(kFooter);
+  play->callback([flags, &exit_code] { exit_code = Play(*flags); });
+}
+
+}  // namespace mhics::cli
