@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <string>
 #include <vector>
 
@@ -75,9 +74,8 @@ absl::StatusOr<double> NumberInBand(const PerceptionSpec& perception, size_t ban
   const std::vector<double>& cuts = perception.cuts;
   if (cuts.empty()) return 0.0;
   const auto margin = [&](double cut) { return 2 * perception.hysteresis + std::abs(cut) + 1; };
-  constexpr double kLargest = std::numeric_limits<double>::max();
-  if (band == 0) return std::max(cuts.front() - margin(cuts.front()), -kLargest);
-  if (band == cuts.size()) return std::min(cuts.back() + margin(cuts.back()), kLargest);
+  if (band == 0) return cuts.front() - margin(cuts.front());
+  if (band == cuts.size()) return cuts.back() + margin(cuts.back());
   const double low = cuts[band - 1];
   const double high = cuts[band];
   if (perception.hysteresis == 0) return low;

@@ -1,0 +1,1 @@
+mhics_test(frame_codec SOURCES frame_test.cc LIBRARIES mhics::codec)
