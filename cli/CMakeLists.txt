@@ -1,5 +1,6 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
 
 add_executable(mhics
   frame_json.cc
@@ -8,6 +9,10 @@ add_executable(mhics
   main.cc
   play_command.cc
   report.cc
+  admin_channel.cc
+  brain_command.cc
+  serve_command.cc
+  table.cc
 )
 target_link_libraries(mhics PRIVATE
   CLI11::CLI11
@@ -16,6 +21,10 @@ target_link_libraries(mhics PRIVATE
   mhics::client
   mhics::codec
   nlohmann_json::nlohmann_json
+  mhics::proto_grpc
+  mhics::server
+  spdlog::spdlog
+  absl::str_format
 )
 # Every command file compiles all of CLI11 again, and none holds a hot loop.
 target_compile_options(mhics PRIVATE ${MHICS_WARNINGS} $<$<CONFIG:Release>:-O1>)

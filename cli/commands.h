@@ -11,8 +11,10 @@ class App;
 namespace mhics::cli {
 
 // Each is defined in the file of its name, and called from main.cc.
+void AddBrainCommands(CLI::App& app, int& exit_code);
 void AddCheckCommand(CLI::App& app, int& exit_code);
 void AddPlayCommand(CLI::App& app, int& exit_code);
+void AddServeCommand(CLI::App& app, int& exit_code);
 
 }  // namespace mhics::cli
 

@@ -45,6 +45,8 @@ int Run(int argc, char** argv) {
 
   int exit_code = 0;
   AddPlayCommand(app, exit_code);
+  AddServeCommand(app, exit_code);
+  AddBrainCommands(app, exit_code);
 
   app.footer(kExamples);  // Set last, or every command would inherit it.
   if (argc <= 1) {

@@ -1,0 +1,40 @@
+#ifndef MHICS_CLI_ADMIN_CHANNEL_H_
+#define MHICS_CLI_ADMIN_CHANNEL_H_
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "mhics/v1/admin.pb.h"
+
+namespace grpc {
+class Channel;
+}  // namespace grpc
+
+namespace mhics::cli {
+
+// Where `mhics serve` listens, and other commands look for it, unless they are told otherwise.
+inline constexpr const char* kDefaultServer = "127.0.0.1:7411";
+
+// A command's connection to a server's AdminService. Any thread may call it.
+class AdminChannel {
+ public:
+  // Fails within a few seconds if nothing answers at `server`, a HOST:PORT.
+  static absl::StatusOr<AdminChannel> Connect(const std::string& server);
+
+  absl::StatusOr<v1::ListBrainsResponse> ListBrains(const v1::ListBrainsRequest& request) const;
+  absl::StatusOr<v1::GetBrainResponse> GetBrain(const v1::GetBrainRequest& request) const;
+
+ private:
+  explicit AdminChannel(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(channel)) {}
+
+  std::shared_ptr<grpc::Channel> channel_;
+};
+
+// What `--json` prints for a message: proto3 JSON on one line, with the proto's field names, and
+// with zeros and empty lists written out.
+std::string ToJson(const google::protobuf::Message& message);
+
+}  // namespace mhics::cli
+
+#endif  // MHICS_CLI_ADMIN_CHANNEL_H_
