@@ -1,0 +1,1 @@
+mhics_test(storage SOURCES store_test.cc LIBRARIES mhics::storage mhics::test_support)

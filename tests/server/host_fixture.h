@@ -1,0 +1,127 @@
+#ifndef MHICS_TESTS_SERVER_HOST_FIXTURE_H_
+#define MHICS_TESTS_SERVER_HOST_FIXTURE_H_
+
+#include <gtest/gtest.h>
+
+#include <future>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "mhics/codec/brain_codec.h"
+#include "mhics/server/host/driver.h"
+#include "mhics/server/host/host.h"
+#include "mhics/server/host/named_call.h"
+#include "mhics/tests/server/faulty_store.h"
+#include "mhics/tests/server/villager.h"
+
+namespace mhics::test {
+
+// A host of villagers on a FaultyStore, which saves only when asked to.
+class HostFixture : public ::testing::Test {
+ protected:
+  using Health = FaultyStore::Health;
+
+  HostFixture() { EXPECT_EQ(Open(), absl::OkStatus()); }
+  ~HostFixture() override {
+    store_.SetReads(Health::kSound);
+    store_.SetCommits(Health::kSound);
+  }
+
+  // Replaces the host as a crash would: nothing more is saved.
+  absl::Status Open(const std::vector<std::string>& yamls = {kVillagerYaml}) {
+    host_.reset();
+    std::vector<std::shared_ptr<const Archetype>> archetypes;
+    archetypes.reserve(yamls.size());
+    for (const std::string& yaml : yamls) archetypes.push_back(Parse(yaml));
+    auto host = Host::Open(store_, archetypes, options_);
+    if (host.ok()) host_ = *std::move(host);
+    return host.status();
+  }
+
+  static void AwaitLoads(std::span<const Pin> pins) {
+    const auto loaded = std::make_shared<std::promise<void>>();
+    WhenLoaded(pins, [loaded] { loaded->set_value(); });
+    loaded->get_future().wait();
+  }
+
+  static v1::AttachResponse Attach(Driver& driver, const v1::AttachRequest& request) {
+    std::vector<Pin> pins = driver.Reserve(request);
+    if (request.wait()) AwaitLoads(pins);
+    v1::AttachResponse response;
+    driver.Attach(request, std::move(pins), response);
+    return response;
+  }
+
+  static v1::Attached AttachOne(Driver& driver, const std::string& id,
+                                const std::string& archetype = "", bool wait = true) {
+    v1::AttachRequest request = AttachRequest({id});
+    request.mutable_npcs(0)->set_archetype(archetype);
+    request.set_wait(wait);
+    return Attach(driver, request).npcs(0);
+  }
+
+  static v1::PackedReply Frame(Driver& driver, int step, const std::vector<uint64_t>& handles) {
+    FrameWork work;
+    v1::PackedReply reply;
+    driver.Decide(PackedFrame(step, handles), work, reply);
+    return reply;
+  }
+
+  // What became of one NPC's frame: OK, "loading" or the name of an error's code.
+  static std::string Fate(Driver& driver, int step, uint64_t handle) {
+    const v1::PackedReply reply = Frame(driver, step, {handle});
+    if (!reply.loading().empty()) return "loading";
+    return reply.npc_errors().empty() ? "OK" : CodeName(reply.npc_errors(0).error());
+  }
+
+  static std::string CodeName(const v1::Error& error) {
+    return absl::StatusCodeToString(static_cast<absl::StatusCode>(error.code()));
+  }
+
+  v1::DecideResponse Decide(const v1::DecideRequest& request) {
+    NamedCall call(*host_, request);
+    AwaitLoads(call.pins());
+    FrameWork work;
+    v1::DecideResponse response;
+    call.Decide(work, response);
+    return response;
+  }
+
+  // Plays `steps` frames for these NPCs, and saves them.
+  void Train(const std::vector<std::string>& ids, int steps) {
+    for (int step = 0; step < steps; ++step) Decide(NamedFrame(step, ids));
+    EXPECT_EQ(host_->SaveAll(), absl::OkStatus());
+  }
+
+  std::future<absl::Status> Save(Residents brains) {
+    const auto outcome = std::make_shared<std::promise<absl::Status>>();
+    std::future<absl::Status> saved = outcome->get_future();
+    host_->Save(std::move(brains),
+                [outcome](const absl::Status& status) { outcome->set_value(status); });
+    return saved;
+  }
+
+  std::future<absl::Status> Detach(Driver& driver, uint64_t handle) {
+    v1::DetachRequest request;
+    request.add_handles(handle);
+    return Save(driver.Detach(request));
+  }
+
+  std::string LiveState(const std::string& id) {
+    return EncodeBrain(host_->Inspect(id).value().brain);
+  }
+
+  // Empty if the store has no such brain.
+  std::string StoredState(const std::string& id) {
+    return ReadBrainRecord(store_, id).value().value_or(BrainRecord()).state;
+  }
+
+  FaultyStore store_;
+  HostOptions options_{.save_interval = std::chrono::hours(24)};
+  std::unique_ptr<Host> host_;
+};
+
+}  // namespace mhics::test
+
+#endif  // MHICS_TESTS_SERVER_HOST_FIXTURE_H_
