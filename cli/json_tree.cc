@@ -24,7 +24,9 @@ class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
   }
 
   bool null() override { return Add({}); }
-  bool boolean(bool value) override { return Add({.type = Type::kBool, .number = value ? 1. : 0.}); }
+  bool boolean(bool value) override {
+    return Add({.type = Type::kBool, .number = value ? 1. : 0.});
+  }
   bool number_integer(int64_t value) override {
     return number_float(static_cast<double>(value), absl::StrCat(value));
   }
@@ -57,7 +59,8 @@ class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
     }
     cause = cause.substr(0, cause.find("; last read"));
     fault_ = absl::StrCat("not one line of JSON: at byte ", position, ", ",
-                          Printable(cause.substr(0, 200)));
+                          Printable(cause.substr(0, 200)),
+                          "; write one whole frame a line, and nothing else");
     return false;
   }
 
@@ -92,10 +95,12 @@ std::string QuoteWildNumbers(std::string_view line) {
     if (line[begin] == '"') {
       while (end < line.size() && line[end] != '"') end += line[end] == '\\' ? 2 : 1;
       ++end;
-    } else if (const size_t word_end = line.find_first_of("\"{}[],: \t", begin); word_end != begin) {
+    } else if (const size_t word_end = line.find_first_of("\"{}[],: \t", begin);
+               word_end != begin) {
       end = std::min(word_end, line.size());
       double number = 0;
-      wild = absl::SimpleAtod({line.data() + begin, end - begin}, &number) && !std::isfinite(number);
+      wild =
+          absl::SimpleAtod({line.data() + begin, end - begin}, &number) && !std::isfinite(number);
     }
     if (wild) quoted += '"';
     quoted += line.substr(begin, end - begin);

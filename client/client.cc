@@ -57,11 +57,11 @@ Frame& Frame::AddPercept(bool of_target, std::string_view perception, const Perc
   return *this;
 }
 
-Frame& Frame::Perceive(std::string_view perception, Percept value) {
+Frame& Frame::Perceive(std::string_view perception, const Percept& value) {
   return AddPercept(/*of_target=*/false, perception, value);
 }
 
-Frame& Frame::PerceiveTarget(std::string_view perception, Percept value) {
+Frame& Frame::PerceiveTarget(std::string_view perception, const Percept& value) {
   return AddPercept(/*of_target=*/true, perception, value);
 }
 

@@ -83,7 +83,7 @@ class Frame {
   Frame& TakeOver();
 
   // A perception or signal that is left out keeps its last value.
-  Frame& Perceive(std::string_view perception, Percept value);
+  Frame& Perceive(std::string_view perception, const Percept& value);
   Frame& Score(std::string_view motivation, double own);
   Frame& Score(std::string_view motivation, double own, double rival);
   Frame& Need(std::string_view motivation, double need);
@@ -91,7 +91,8 @@ class Frame {
 
   // Targets, and what is unavailable, hold for this frame alone.
   Frame& AddTarget(uint64_t id);
-  Frame& PerceiveTarget(std::string_view perception, Percept value);  // Of the last target added.
+  Frame& PerceiveTarget(std::string_view perception,
+                        const Percept& value);  // Of the last target added.
   Frame& Unavailable(std::string_view action, std::optional<uint64_t> target = {});
 
   // A running action ended; or the game never started it, and it earns no credit.
@@ -167,7 +168,8 @@ struct ClientOptions {
 class Client {
  public:
   // Waits for the connection to the server at HOST:PORT.
-  static absl::StatusOr<Client> Connect(std::string_view address, const ClientOptions& options = {});
+  static absl::StatusOr<Client> Connect(std::string_view address,
+                                        const ClientOptions& options = {});
   // Gives the replies that a server would, from brains that live as long as the client.
   static absl::StatusOr<Client> InProcess(std::vector<std::shared_ptr<const Archetype>> archetypes,
                                           const ClientOptions& options = {});

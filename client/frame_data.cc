@@ -6,19 +6,38 @@
 #include "mhics/codec/packed_frame.h"
 
 namespace mhics::internal {
+namespace {
+
+template <typename T>
+T Take(const char*& in) {
+  T value{};
+  std::memcpy(&value, in, sizeof(value));
+  in += sizeof(value);
+  return value;
+}
+
+}  // namespace
+
+void FactList::Grow(size_t size) { bytes_.resize(2 * size); }
 
 NamedFact FactList::Next(size_t& offset) const {
-  Header header{};
-  std::memcpy(&header, bytes_.data() + offset, sizeof(header));
-  const char* name = bytes_.data() + offset + sizeof(header);
-  offset += sizeof(header) + header.name_size + header.text_size;
-  return {.kind = header.kind,
-          .value = header.value,
-          .field = header.field,
-          .name = {name, header.name_size},
-          .text = {name + header.name_size, header.text_size},
-          .number = header.number,
-          .target = header.has_target ? std::optional(header.target) : std::nullopt};
+  const char* in = bytes_.data() + offset;
+  const auto payload = Take<uint64_t>(in);
+  const auto name_size = Take<uint16_t>(in);
+  const auto text_size = Take<uint16_t>(in);
+  NamedFact fact;
+  fact.kind = Take<NamedFact::Kind>(in);
+  fact.value = Take<NamedFact::Value>(in);
+  fact.field = Take<SignalField>(in);
+  if (Take<bool>(in)) {
+    fact.target = payload;
+  } else {
+    fact.number = std::bit_cast<double>(payload);
+  }
+  fact.name = {in, name_size};
+  fact.text = {in + name_size, text_size};
+  offset += kHeaderBytes + name_size + text_size;
+  return fact;
 }
 
 void FrameData::Clear() {

@@ -4,6 +4,7 @@
 #define MHICS_CLIENT_FRAME_DATA_H_
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -27,38 +28,51 @@ class FactList {
   bool empty() const { return end_ == 0; }
   void Clear() { end_ = 0; }
 
-  void Add(const NamedFact& fact) {
-    const Header header = {.number = fact.number,
-                           .target = fact.target.value_or(0),
-                           .name_size = SizeOf(fact.name),
-                           .text_size = SizeOf(fact.text),
-                           .kind = fact.kind,
-                           .value = fact.value,
-                           .field = fact.field,
-                           .has_target = fact.target.has_value()};
-    const size_t size = sizeof(header) + header.name_size + header.text_size;
-    if (end_ + size > bytes_.size()) bytes_.resize(2 * (end_ + size));
+  // Inlined and written field by field, since this is nearly all that a frame costs the game.
+  [[gnu::always_inline]] void Add(const NamedFact& fact) {
+    const uint16_t name_size = SizeOf(fact.name);
+    const uint16_t text_size = SizeOf(fact.text);
+    const size_t size = kHeaderBytes + name_size + text_size;
+    if (end_ + size > bytes_.size()) Grow(end_ + size);
     char* out = bytes_.data() + end_;
     end_ += size;
-    std::memcpy(out, &header, sizeof(header));
-    out = std::copy_n(fact.name.data(), header.name_size, out + sizeof(header));
-    std::copy_n(fact.text.data(), header.text_size, out);
+    Put(fact.target ? *fact.target : std::bit_cast<uint64_t>(fact.number), out);
+    Put(name_size, out);
+    Put(text_size, out);
+    Put(fact.kind, out);
+    Put(fact.value, out);
+    Put(fact.field, out);
+    Put(fact.target.has_value(), out);
+    Copy(fact.name.data(), name_size, out);
+    Copy(fact.text.data(), text_size, out + name_size);
   }
 
   // The fact at `offset`, which moves to the next. Its text lasts until the list changes.
   NamedFact Next(size_t& offset) const;
 
  private:
-  struct Header {
-    double number;
-    uint64_t target;
-    uint16_t name_size;
-    uint16_t text_size;
-    NamedFact::Kind kind;
-    NamedFact::Value value;
-    SignalField field;
-    bool has_target;
-  };
+  static constexpr size_t kHeaderBytes = 16;
+
+  template <typename T>
+  static void Put(T value, char*& out) {
+    std::memcpy(out, &value, sizeof(value));
+    out += sizeof(value);
+  }
+
+  // Most names fit two moves that overlap, which cost far less than a call of memcpy.
+  [[gnu::always_inline]] static void Copy(const char* from, size_t size, char* to) {
+    if (size >= 8 && size <= 16) {
+      std::memcpy(to, from, 8);
+      std::memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size >= 4 && size < 8) {
+      std::memcpy(to, from, 4);
+      std::memcpy(to + size - 4, from + size - 4, 4);
+    } else if (size > 0) {
+      std::memcpy(to, from, size);
+    }
+  }
+
+  void Grow(size_t size);
 
   // Longer text is still too long to be a name once it is cut.
   static uint16_t SizeOf(std::string_view text) {
@@ -87,7 +101,7 @@ class FrameData {
   void AddNpc(std::string_view id, std::string_view archetype);
 
   // Of the NPC added last.
-  void AddFact(const NamedFact& fact) {
+  [[gnu::always_inline]] void AddFact(const NamedFact& fact) {
     if (HasNpc()) facts_.Add(fact);
   }
   void TakeOver();
