@@ -1,0 +1,3 @@
+mhics_test(client
+  SOURCES client_test.cc session_test.cc
+  LIBRARIES mhics::client mhics::codec mhics::test_support absl::flat_hash_map absl::strings)
