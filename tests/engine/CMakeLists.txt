@@ -1,0 +1,9 @@
+mhics_test(engine
+  SOURCES
+    action_contract_test.cc
+    harness.cc
+    migration_test.cc
+    paper_test.cc
+    property_test.cc
+    random_game.cc
+  LIBRARIES mhics::codec mhics::engine absl::strings)
