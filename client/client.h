@@ -1,6 +1,6 @@
 // The game's side of mhics: say what NPCs perceive, by name, and learn what they should do.
 //
-//   absl::StatusOr<mhics::Client> client = mhics::Client::Connect("127.0.0.1:7420");
+//   absl::StatusOr<mhics::Client> client = mhics::Client::Connect("127.0.0.1:7411");
 //   mhics::Frame frame;
 //   mhics::Reply reply;
 //
