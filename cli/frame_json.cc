@@ -206,7 +206,7 @@ std::string ActionFields(const Reply::Action& action) {
 }
 
 std::string ErrorField(const absl::Status& status) {
-  return absl::StrCat(R"("error": )", JsonString(std::string(status.message())));
+  return absl::StrCat(R"("error": )", JsonString(absl::StrCat(status.message())));
 }
 
 std::string NpcJson(const Reply::Npc& npc) {

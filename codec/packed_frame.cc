@@ -89,7 +89,7 @@ absl::Status CheckColumns(const v1::PackedFrame& frame) {
   return status;
 }
 
-absl::Status MalformedReply(const std::string& fault) {
+absl::Status MalformedReply(absl::string_view fault) {
   return absl::InternalError(absl::StrCat("the server's reply is malformed: ", fault));
 }
 
@@ -98,7 +98,7 @@ absl::Status MalformedReply(const std::string& fault) {
 v1::Error ErrorToProto(const absl::Status& status) {
   v1::Error error;
   error.set_code(static_cast<int32_t>(status.code()));
-  error.set_message(std::string(status.message()));
+  error.set_message(status.message().data(), status.message().size());
   return error;
 }
 
@@ -218,24 +218,24 @@ Observation PackedFrameReader::observation(int npc) const {
   const v1::PackedFrame& frame = *frame_;
   const Start& from = starts_[npc];
   const Start& to = starts_[npc + 1];
-  return {
-      .time = frame.time(),
-      .perceptions = {Slice(frame.perception_keys(), from.perception, to.perception),
-                      Slice(frame.perception_values(), from.perception, to.perception)},
-      .signals = {Slice(frame.signal_keys(), from.signal, to.signal),
-                  Slice(frame.signal_values(), from.signal, to.signal)},
-      .targets = Slice(frame.target_ids(), from.target, to.target),
-      .target_sizes = frame.target_perception_counts().empty()
-                          ? std::span(zeros_).first(to.target - from.target)
-                          : Slice(frame.target_perception_counts(), from.target, to.target),
-      .target_perceptions =
-          {Slice(frame.target_perception_keys(), from.target_perception, to.target_perception),
-           Slice(frame.target_perception_values(), from.target_perception, to.target_perception)},
-      .unavailable =
-          std::span(unavailable_).subspan(from.unavailable, to.unavailable - from.unavailable),
-      .finished = std::span(finished_).subspan(from.finished, to.finished - from.finished),
-      .refused = std::span(refused_).subspan(from.refused, to.refused - from.refused),
-      .reset = to.reset != from.reset};
+  return {.time = frame.time(),
+          .perceptions = {Slice(frame.perception_keys(), from.perception, to.perception),
+                          Slice(frame.perception_values(), from.perception, to.perception)},
+          .signals = {Slice(frame.signal_keys(), from.signal, to.signal),
+                      Slice(frame.signal_values(), from.signal, to.signal)},
+          .targets = Slice(frame.target_ids(), from.target, to.target),
+          .target_sizes = frame.target_perception_counts().empty()
+                              ? std::span(zeros_).first(to.target - from.target)
+                              : Slice(frame.target_perception_counts(), from.target, to.target),
+          .target_perceptions = {Slice(frame.target_perception_keys(), from.target_perception,
+                                       to.target_perception),
+                                 Slice(frame.target_perception_values(), from.target_perception,
+                                       to.target_perception)},
+          .unavailable =
+              std::span(unavailable_).subspan(from.unavailable, to.unavailable - from.unavailable),
+          .finished = std::span(finished_).subspan(from.finished, to.finished - from.finished),
+          .refused = std::span(refused_).subspan(from.refused, to.refused - from.refused),
+          .reset = to.reset != from.reset};
 }
 
 void AppendDecision(const Decision& decision, v1::PackedReply& reply) {
@@ -270,7 +270,7 @@ absl::Status PackedReplyReader::Open(const v1::PackedReply& reply, int npcs) {
                   {{"actions", reply.actions_size()},
                    {"action_states", reply.action_states_size()},
                    {"action_targets", reply.action_targets_size()}});
-  if (!columns.ok()) return MalformedReply(std::string(columns.message()));
+  if (!columns.ok()) return MalformedReply(columns.message());
 
   uint32_t next = 0;
   for (int npc = 0; npc < npcs; ++npc) {

@@ -68,7 +68,7 @@ std::string FaultOf(const std::string& json) {
   ObservationBuilder observation;
   const absl::Status status = Read(json, observation);
   EXPECT_TRUE(absl::IsInvalidArgument(status)) << json;
-  return std::string(status.message());
+  return status.ToString();
 }
 
 auto Contents(const Observation& seen) {
@@ -154,7 +154,7 @@ TEST(PackedFrame, RefusesColumnsThatDisagreeAndNamesThem) {
     const auto frame = FromText<v1::PackedFrame>(text);
     const absl::Status status = reader.Open(frame);
     EXPECT_TRUE(absl::IsInvalidArgument(status)) << text;
-    EXPECT_THAT(std::string(status.message()), HasSubstr(fault));
+    EXPECT_THAT(status.ToString(), HasSubstr(fault));
     EXPECT_EQ(reader.size(), 0);
   }
 }
