@@ -3,6 +3,10 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 
 add_executable(mhics
+  arena_command.cc
+  arena_server_driver.cc
+  arena_tables.cc
+  progress.cc
   frame_json.cc
   json_tree.cc
   line_reader.cc
@@ -16,6 +20,7 @@ add_executable(mhics
 )
 target_link_libraries(mhics PRIVATE
   CLI11::CLI11
+  mhics::arena
   absl::flat_hash_set
   absl::strings
   mhics::client

@@ -11,6 +11,7 @@ class App;
 namespace mhics::cli {
 
 // Each is defined in the file of its name, and called from main.cc.
+void AddArenaCommand(CLI::App& app, int& exit_code);
 void AddBrainCommands(CLI::App& app, int& exit_code);
 void AddCheckCommand(CLI::App& app, int& exit_code);
 void AddPlayCommand(CLI::App& app, int& exit_code);

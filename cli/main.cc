@@ -47,6 +47,7 @@ int Run(int argc, char** argv) {
   AddPlayCommand(app, exit_code);
   AddServeCommand(app, exit_code);
   AddBrainCommands(app, exit_code);
+  AddArenaCommand(app, exit_code);
 
   app.footer(kExamples);  // Set last, or every command would inherit it.
   if (argc <= 1) {

@@ -1,0 +1,19 @@
+#ifndef MHICS_ARENA_BRAIN_DRIVER_H_
+#define MHICS_ARENA_BRAIN_DRIVER_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "mhics/arena/driver.h"
+
+namespace mhics::arena {
+
+// New brains in this process, one for each id.
+std::unique_ptr<Driver> MakeBrainDriver(const std::shared_ptr<const Archetype>& archetype,
+                                        uint64_t seed, const std::vector<std::string>& ids);
+
+}  // namespace mhics::arena
+
+#endif  // MHICS_ARENA_BRAIN_DRIVER_H_

@@ -1,0 +1,45 @@
+#ifndef MHICS_ARENA_MATCH_H_
+#define MHICS_ARENA_MATCH_H_
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "mhics/arena/driver.h"
+#include "mhics/arena/task.h"
+
+namespace mhics::arena {
+
+// Sees each frame once it is decided, for all of the world's NPCs.
+using Spectator = std::function<void(std::span<const Observation>, std::span<const Decision>)>;
+
+struct MatchOptions {
+  int seconds = kSecondsPerHour;  // Of game time; at least 4.
+  int frames_per_second = 1;
+  Spectator spectator;
+  // Told how many game seconds have passed since its last call. A failure ends the match.
+  std::function<absl::Status(int seconds)> progress;
+};
+
+// The values of a task's figures, in their order, over some period.
+using Figures = std::vector<double>;
+
+struct MatchResult {
+  std::vector<Figures> hours;  // The last may be a part of an hour.
+  Figures last_quarter;
+  Figures whole;
+  // For a task with a recovery score: the hours from half time to the end of the first half hour
+  // that reaches it. Infinite if none does.
+  std::optional<double> recovery_hours;
+};
+
+// Plays a new world of `task` from game time 0. `sides` has the measured side, and the opponent if
+// the task has one.
+absl::StatusOr<MatchResult> PlayMatch(const Task& task, World& world,
+                                      std::span<Driver* const> sides, const MatchOptions& options);
+
+}  // namespace mhics::arena
+
+#endif  // MHICS_ARENA_MATCH_H_

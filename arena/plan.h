@@ -1,0 +1,41 @@
+#ifndef MHICS_ARENA_PLAN_H_
+#define MHICS_ARENA_PLAN_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "mhics/arena/experiment.h"
+#include "mhics/arena/variant.h"
+
+namespace mhics::arena {
+
+// An experiment by name, as the options of `mhics arena` give it. What is empty or unset comes from
+// the task or its archetype.
+struct Plan {
+  std::string task = "flags";
+  std::string opponent;
+  std::vector<std::string> learners;  // Each plays in each of the modes.
+  std::vector<std::string> modes;
+  std::string archetype_file;
+  Variant variant;  // Its learner, paper settings and mode are set for each contender.
+
+  int64_t first_seed = 1;
+  int seeds = 1;
+  std::optional<double> hours;
+  std::optional<int> frames_per_second;
+  double reward_scale = 1;
+
+  std::string id_prefix;
+  // Unset: the brains live in this process. Otherwise the server's archetype says how they learn.
+  DriverMaker server;
+};
+
+// Fails with a message in the words of the command line.
+absl::StatusOr<Experiment> Prepare(const Plan& plan);
+
+}  // namespace mhics::arena
+
+#endif  // MHICS_ARENA_PLAN_H_

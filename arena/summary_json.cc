@@ -1,0 +1,93 @@
+#include <nlohmann/json.hpp>
+
+#include "mhics/arena/summary.h"
+
+namespace mhics::arena {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFormatVersion = 1;
+
+// An infinite number of hours is written as null.
+Json ToJson(const Spread& spread) {
+  return {{"median", spread.median}, {"min", spread.min}, {"max", spread.max}};
+}
+
+Json ToJson(const SignedRankTest& test) {
+  return {{"pairs", test.pairs}, {"w", test.w}, {"p", test.p}, {"p_one_sided", test.p_one_sided}};
+}
+
+Json ToJson(const Task& task, const Figures& figures) {
+  Json json;
+  for (size_t i = 0; i < figures.size(); ++i) json[task.figures[i].name] = figures[i];
+  return json;
+}
+
+Json ToJson(const Knowledge& brain, int show_rules) {
+  Json json = {{"id", brain.id}};
+  for (const KnownMotivation& known : brain.motivations) {
+    Json motivation = {{"name", known.name}, {"rules", known.rules.size()}};
+    for (const KnownRule& rule : LeadingRules(known.rules, show_rules)) {
+      motivation["leading_rules"].push_back(
+          {{"rule", rule.text}, {"strength", rule.strength}, {"use", rule.use}});
+    }
+    json["motivations"].push_back(motivation);
+  }
+  return json;
+}
+
+Json ToJson(const Task& task, const Outcome& outcome, int show_rules) {
+  Json json = {{"seed", outcome.seed},
+               {"last_quarter", ToJson(task, outcome.match.last_quarter)},
+               {"whole", ToJson(task, outcome.match.whole)}};
+  if (outcome.match.recovery_hours) json["recovery_hours"] = *outcome.match.recovery_hours;
+  if (const std::optional<double> rules = RulesKept(outcome)) json["rules"] = *rules;
+  for (const Figures& hour : outcome.match.hours) json["hours"].push_back(ToJson(task, hour));
+  for (const Knowledge& brain : outcome.brains) json["brains"].push_back(ToJson(brain, show_rules));
+  return json;
+}
+
+Json ToJson(const Task& task, const Contender& contender, const Standing& standing) {
+  Json json = {{"learner", contender.learner}};
+  if (!contender.mode.empty()) json["mode"] = contender.mode;
+  for (size_t i = 0; i < task.figures.size(); ++i) {
+    json["last_quarter"][task.figures[i].name] = ToJson(standing.last_quarter[i]);
+  }
+  if (standing.recovery_hours) json["recovery_hours"] = ToJson(*standing.recovery_hours);
+  if (standing.rules) json["rules"] = ToJson(*standing.rules);
+  if (standing.against_opponent) json["against_opponent"] = ToJson(*standing.against_opponent);
+  return json;
+}
+
+}  // namespace
+
+std::string FormatJson(const Experiment& experiment, const Outcomes& outcomes, int show_rules) {
+  const Task& task = *experiment.task;
+  const Summary summary = Summarize(experiment, outcomes);
+  Json json = {{"version", kFormatVersion},
+               {"task", task.name},
+               {"lower_is_better", task.lower_is_better},
+               {"hours", static_cast<double>(experiment.seconds) / kSecondsPerHour},
+               {"fps", experiment.frames_per_second},
+               {"reward_scale", experiment.reward_scale}};
+  if (experiment.opponent != nullptr) json["opponent"] = experiment.opponent->name;
+  for (size_t i = 0; i < outcomes.size(); ++i) {
+    Json contender = ToJson(task, experiment.contenders[i], summary.standings[i]);
+    for (const Outcome& outcome : outcomes[i]) {
+      contender["seeds"].push_back(ToJson(task, outcome, show_rules));
+    }
+    json["contenders"].push_back(contender);
+  }
+  json["comparisons"] = Json::array();
+  for (const Comparison& comparison : summary.comparisons) {
+    Json entry = {{"first", comparison.first},
+                  {"second", comparison.second},
+                  {"median_difference", comparison.median_difference}};
+    entry.update(ToJson(comparison.test));
+    json["comparisons"].push_back(entry);
+  }
+  return json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace mhics::arena

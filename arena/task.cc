@@ -1,0 +1,31 @@
+#include "mhics/arena/task.h"
+
+#include "mhics/arena/built_in_archetypes.h"
+#include "mhics/arena/tasks/tasks.h"
+#include "mhics/codec/archetype_yaml.h"
+#include "mhics/codec/text.h"
+
+namespace mhics::arena {
+
+std::span<const Task> Tasks() {
+  static const auto* const tasks =
+      new std::vector<Task>{FlagsTask(),        ListTask(),  Mux6Task(), Mux11Task(),
+                            InvertedListTask(), NeedsTask(), RaidTask(), HarmTask()};
+  return *tasks;
+}
+
+absl::StatusOr<const Task*> FindTask(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Task& task : Tasks()) {
+    if (task.name == name) return &task;
+    names.push_back(task.name);
+  }
+  return absl::InvalidArgumentError(UnknownName("task", name, names));
+}
+
+absl::StatusOr<std::shared_ptr<const Archetype>> TaskArchetype(const Task& task) {
+  return ParseArchetypeYaml(BuiltInArchetype(task.archetype_file),
+                            "archetypes/" + task.archetype_file);
+}
+
+}  // namespace mhics::arena

@@ -1,0 +1,22 @@
+// The tasks, which docs/arena.md describes. Each world lists its perceptions, actions and
+// motivations in the order of its archetype's file.
+
+#ifndef MHICS_ARENA_TASKS_TASKS_H_
+#define MHICS_ARENA_TASKS_TASKS_H_
+
+#include "mhics/arena/task.h"
+
+namespace mhics::arena {
+
+Task FlagsTask();
+Task ListTask();
+Task Mux6Task();
+Task Mux11Task();
+Task InvertedListTask();
+Task NeedsTask();
+Task RaidTask();
+Task HarmTask();
+
+}  // namespace mhics::arena
+
+#endif  // MHICS_ARENA_TASKS_TASKS_H_

@@ -1,0 +1,130 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <functional>
+#include <iostream>
+#include <memory>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "mhics/arena/plan.h"
+#include "mhics/arena/summary.h"
+#include "mhics/cli/arena_server_driver.h"
+#include "mhics/cli/arena_tables.h"
+#include "mhics/cli/commands.h"
+#include "mhics/cli/progress.h"
+#include "mhics/cli/report.h"
+
+namespace mhics::cli {
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  mhics arena --show-rules 5
+  mhics arena list --mode frozen,tune,discover --seeds 10
+  mhics arena flags --learner actor_critic,paper --motivations 1 --seeds 10 --json)";
+
+struct Options {
+  arena::Plan plan;
+  std::optional<std::string> server;
+  bool continue_brains = false;
+  int jobs = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+  int show_rules = 0;
+  bool json = false;
+};
+
+absl::StatusOr<arena::Outcomes> Play(const arena::Experiment& experiment, int jobs) {
+  Progress progress;
+  return arena::RunExperiment(experiment, jobs, [&](double share) { progress.Show(share); });
+}
+
+absl::Status RunArena(const Options& options) {
+  arena::Plan plan = options.plan;
+  if (options.server) {
+    plan.server = std::bind_front(ConnectServerDriver, *options.server, options.continue_brains);
+  }
+  const absl::StatusOr<arena::Experiment> experiment = arena::Prepare(plan);
+  if (!experiment.ok()) return experiment.status();
+  const absl::StatusOr<arena::Outcomes> outcomes = Play(*experiment, options.jobs);
+  if (!outcomes.ok()) return outcomes.status();
+  if (options.json) {
+    std::cout << arena::FormatJson(*experiment, *outcomes, options.show_rules);
+  } else {
+    PrintArenaTables(*experiment, *outcomes, options.show_rules, std::cout);
+  }
+  return absl::OkStatus();
+}
+
+void AddMatchOptions(CLI::App& command, arena::Plan& plan) {
+  std::string tasks;
+  for (const arena::Task& task : arena::Tasks()) tasks += (tasks.empty() ? "" : ", ") + task.name;
+  command.add_option("TASK", plan.task, "One of " + tasks)->capture_default_str();
+  command.add_option("--opponent", plan.opponent, "For flags: expert (the default) or novice");
+  command.add_option("--seeds", plan.seeds, "How many seeds each contender plays")
+      ->capture_default_str();
+  command.add_option("--first-seed", plan.first_seed, "The first of them")->capture_default_str();
+  command.add_option("--hours", plan.hours, "Game hours in a match; by default the task's");
+  command.add_option("--fps", plan.frames_per_second,
+                     "Frames in a game second; by default the task's");
+  command.add_option("--reward-scale", plan.reward_scale, "Multiplies every signal")
+      ->capture_default_str();
+}
+
+void AddBrainOptions(CLI::App& command, arena::Plan& plan) {
+  const auto add_list = [&](const char* name, std::vector<std::string>& values, const char* help) {
+    command.add_option(name, values, help)->delimiter(',')->allow_extra_args(false);
+  };
+  add_list(
+      "--learner", plan.learners,
+      "actor_critic, paper or paper_repaired; or, to compare with, scripted or random. Several, "
+      "with commas between, are compared");
+  add_list("--mode", plan.modes, "discover, tune or frozen. Several are compared");
+  command
+      .add_option("--archetype", plan.archetype_file,
+                  "Play your own variant of the task's archetype")
+      ->type_name("FILE");
+  command.add_option("--motivations", plan.variant.motivations,
+                     "Keep only so many, from the first");
+  command.add_flag("--empty-rules", plan.variant.empty_rules, "Start with no rules");
+  add_list("--without-rule", plan.variant.without_rules,
+           "Drop the rules of this action, motivation, name or position from 0; join several with "
+           "colons to narrow it, as in collective:1");
+  command.add_flag("--flicker", plan.variant.flicker,
+                   "Add a perception that means nothing and changes in every frame");
+}
+
+void AddServerOptions(CLI::App& command, Options& options) {
+  command.add_option("--id-prefix", options.plan.id_prefix,
+                     "Brains are named PREFIX-SEED-SLOT; by default the task's name");
+  CLI::Option* server = command.add_option(
+      "--server", options.server,
+      "Play through a server, whose archetype of the same name says how the brains learn");
+  server->type_name("HOST:PORT");
+  for (const char* change :
+       {"--learner", "--mode", "--motivations", "--empty-rules", "--without-rule", "--flicker"}) {
+    server->excludes(change);
+  }
+  command
+      .add_flag("--continue", options.continue_brains, "Play on with the brains of an earlier run")
+      ->needs(server);
+}
+
+}  // namespace
+
+void AddArenaCommand(CLI::App& app, int& exit_code) {
+  const auto options = std::make_shared<Options>();
+  CLI::App& command =
+      *app.add_subcommand("arena", "Measure learning in capture the flag and in smaller tasks");
+  AddMatchOptions(command, options->plan);
+  AddBrainOptions(command, options->plan);
+  AddServerOptions(command, *options);
+  command.add_option("--jobs", options->jobs, "Matches at a time; by default one for each core")
+      ->check(CLI::Range(1, 1024));
+  command
+      .add_option("--show-rules", options->show_rules, "Show so many leading rules a motivation")
+      ->check(CLI::Range(0, kMaxRules));
+  command.add_flag("--json", options->json, "Print JSON, with every seed's figures");
+  command.footer(kExamples);
+  command.callback([options, &exit_code] { exit_code = ExitCode(RunArena(*options)); });
+}
+
+}  // namespace mhics::cli

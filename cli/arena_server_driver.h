@@ -1,0 +1,25 @@
+#ifndef MHICS_CLI_ARENA_SERVER_DRIVER_H_
+#define MHICS_CLI_ARENA_SERVER_DRIVER_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "mhics/arena/driver.h"
+
+namespace mhics::cli {
+
+// Brains on the server at `address`, driven in lockstep through the client library. `archetype`
+// gives the names in which to speak to the server's archetype of the same name; if the two are
+// equal, new brains decide exactly as MakeBrainDriver's would. All the brains must exist if
+// `continue_brains`, and none otherwise, so that no run is mistaken for the other kind.
+absl::StatusOr<std::unique_ptr<arena::Driver>> ConnectServerDriver(
+    const std::string& address, bool continue_brains,
+    const std::shared_ptr<const Archetype>& archetype, uint64_t seed,
+    const std::vector<std::string>& ids);
+
+}  // namespace mhics::cli
+
+#endif  // MHICS_CLI_ARENA_SERVER_DRIVER_H_
