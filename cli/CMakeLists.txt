@@ -7,6 +7,7 @@ add_executable(mhics
   arena_server_driver.cc
   arena_tables.cc
   progress.cc
+  check_command.cc
   frame_json.cc
   json_tree.cc
   line_reader.cc

@@ -44,6 +44,7 @@ int Run(int argc, char** argv) {
   app.require_subcommand(1);
 
   int exit_code = 0;
+  AddCheckCommand(app, exit_code);
   AddPlayCommand(app, exit_code);
   AddServeCommand(app, exit_code);
   AddBrainCommands(app, exit_code);

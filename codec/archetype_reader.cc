@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_words.h"
 #include "mhics/codec/text.h"
@@ -136,7 +137,8 @@ class SpecReader {
   }
 
   void ReadBoolType(YamlEntry entry, PerceptionSpec& perception) {
-    if (entry.value->text != "bool") {
+    const std::string type = absl::AsciiStrToLower(entry.value->text);
+    if (type != "bool" && type != "boolean") {
       in_.Expected(entry, "\"bool\", a list of values or {bands: [...], cuts: [...]}");
     }
     perception.values = {{.name = "false"}, {.name = "true"}};

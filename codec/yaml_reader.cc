@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
 #include "mhics/engine/archetype_spec.h"
@@ -129,6 +130,13 @@ std::optional<int> YamlReader::Lookup(YamlEntry entry, const NameList& names,
   const std::optional<int> position = names.Find(entry.value->text);
   if (!position) Fail(*entry.value, UnknownName(kind, entry.value->text, names.names()));
   return position;
+}
+
+std::optional<int> YamlReader::Keyword(YamlEntry entry, std::span<const std::string_view> words) {
+  if (!IsScalar(entry, "a name")) return std::nullopt;
+  const NameList names(words);
+  const std::optional<int> position = names.Find(absl::AsciiStrToLower(entry.value->text));
+  return position ? position : Lookup(entry, names, entry.key->text);
 }
 
 std::optional<double> YamlReader::Number(YamlEntry entry, NumberRange range) {

@@ -69,16 +69,16 @@ class YamlReader {
   std::optional<double> Number(YamlEntry entry, NumberRange range);
   std::optional<bool> Bool(YamlEntry entry);
 
-  // `words` spells the enum's values in order.
+  // `words` spells the enum's values in order. They are no designer's names, so case is ignored.
   template <typename Enum>
   void Choice(YamlEntry entry, std::span<const std::string_view> words, Enum& value) {
-    if (entry.value == nullptr) return;
-    if (const std::optional<int> position = Lookup(entry, NameList(words), entry.key->text)) {
+    if (const std::optional<int> position = Keyword(entry, words)) {
       value = static_cast<Enum>(*position);
     }
   }
 
  private:
+  std::optional<int> Keyword(YamlEntry entry, std::span<const std::string_view> words);
   bool IsScalar(YamlEntry entry, const std::string& wanted);
   bool IsCollection(YamlEntry entry, YamlNode::Kind kind, size_t limit);
 

@@ -274,10 +274,15 @@ absl::Status YamlTree::Parse(std::string_view bytes) {
 }
 
 // yaml-cpp holds every token between a pair of brackets in memory before it reports the first, so
-// the limits are checked beforehand too. This skips quotes and comments, and is otherwise rough.
+// the limits are checked beforehand too. Its view of quotes is rough, so the count ignores them.
 absl::Status YamlTree::Survey() const {
-  size_t depth = 0;
   size_t punctuation = 0;
+  for (size_t i = 0; i < text_.size(); ++i) {
+    if (IsOneOf(text_[i], "[]{},:?&*!") && ++punctuation > 2 * kMaxYamlNodes) {
+      return Fault(i, TooMany());
+    }
+  }
+  size_t depth = 0;
   char previous = '\n';  // Leaving out spaces.
   for (size_t i = 0; i < text_.size(); ++i) {
     const char c = text_[i];
@@ -289,8 +294,8 @@ absl::Status YamlTree::Survey() const {
       } else {
         return Fault(i, "this quote is never closed");
       }
-    } else if (IsOneOf(c, "[{,:?&*!") && ++punctuation > 2 * kMaxYamlNodes) {
-      return Fault(i, TooMany());
+    } else if (text_.compare(i, 2, "\u00a0") == 0 && i > 0 && IsOneOf(text_[i - 1], "\n :-")) {
+      return Fault(i, "a no-break space, which YAML takes for a letter; type a plain one");
     } else if (IsOneOf(c, "[{") && ++depth > kMaxYamlNesting) {
       return Fault(i, TooDeep());
     } else if (IsOneOf(c, "]}") && depth > 0) {
@@ -310,6 +315,8 @@ absl::Status YamlTree::SyntaxFault(size_t offset, const std::string& message) co
   if (indented != kNowhere && text_[indented] == '\t') {
     return Fault(indented, "a tab in the indentation; YAML is indented with spaces");
   }
+  if (text_.compare(start, 3, "```") == 0)
+    return Fault(start, "a Markdown fence; remove the ``` lines");
   std::string hint;
   if (message == YAML::ErrorMsg::END_OF_MAP_FLOW || message == YAML::ErrorMsg::END_OF_SEQ_FLOW) {
     hint = "; is a comma or a closing bracket missing here or above?";

@@ -1,0 +1,114 @@
+#include "mhics/codec/text.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <cmath>
+#include <random>
+#include <string>
+#include <vector>
+
+namespace mhics {
+namespace {
+
+using std::string_literals::operator""s;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+template <typename Unit>
+std::string Encode(const std::basic_string<Unit>& text, bool big_endian) {
+  std::string bytes;
+  for (const Unit unit : text) {
+    for (size_t i = 0; i < sizeof(Unit); ++i) {
+      bytes += static_cast<char>(unit >> (8 * (big_endian ? sizeof(Unit) - 1 - i : i)));
+    }
+  }
+  return bytes;
+}
+
+std::string Decoded(const std::string& bytes) {
+  const absl::StatusOr<std::string> text = DecodeText(bytes, "f");
+  return text.ok() ? *text : std::string(text.status().message());
+}
+
+TEST(TextTest, EveryEncodingGivesTheSameText) {
+  const std::string clean = "a: é\n村: 🙂\n\n";
+  EXPECT_EQ(Decoded(clean), clean);
+  EXPECT_EQ(Decoded("\ufeffa: é\r\n\ufeff村: 🙂\r\r\n"), clean);
+  for (const bool big_endian : {false, true}) {
+    EXPECT_EQ(Decoded(Encode(u"a: é\r\n村: 🙂\n\n"s, big_endian)), clean);
+    EXPECT_EQ(Decoded(Encode(u"\ufeffa: é\r\n村: 🙂\n\n"s, big_endian)), clean);
+    EXPECT_EQ(Decoded(Encode(U"a: é\r\n村: 🙂\n\n"s, big_endian)), clean);
+    EXPECT_EQ(Decoded(Encode(U"\ufeffa: é\r\n村: 🙂\n\n"s, big_endian)), clean);
+  }
+  EXPECT_EQ(Decoded(""), "");
+}
+
+TEST(TextTest, UndecodableBytesArePlaced) {
+  EXPECT_THAT(Decoded("a\r\né: caf\xe9\n"), StartsWith("f:2:7: not valid UTF-8"));
+  EXPECT_THAT(Decoded("name\0"s), StartsWith("f:1:5: a NUL"));
+  EXPECT_THAT(Decoded("a\0b\0c"s), StartsWith("f:1:3: a broken UTF-16"));
+  EXPECT_THAT(Decoded("a\0\x3d\xd8z\0"s), StartsWith("f:1:2: a broken UTF-16"));
+}
+
+TEST(TextTest, ValidatesUtf8) {
+  EXPECT_TRUE(IsValidUtf8("plain é 村 🙂 \U0010FFFF"));
+  for (const char* bad : {"\x80", "\xc3", "\xc0\xaf", "\xe0\x80\xaf", "\xed\xa0\x80",
+                          "\xf4\x90\x80\x80", "\xff", "\xe2\x28\xa1"}) {
+    EXPECT_FALSE(IsValidUtf8(bad)) << Printable(bad);
+  }
+}
+
+TEST(TextTest, UsersTextCannotSteerATerminal) {
+  // The override is spelt in pieces, as compilers warn of one in a literal.
+  const std::string hostile = "é\x1b[2J\n\u009b\xff"s + "\xe2\x80" + "\xae";
+  EXPECT_EQ(Printable(hostile), R"(é\x1b[2J\n\u009b\xff\u202e)");
+  EXPECT_EQ(Printable(Printable(hostile)), Printable(hostile));
+  EXPECT_EQ(Quoted("a\"b\\c\t"), R"("a\"b\\c\t")");
+  EXPECT_EQ(Quoted(std::string(256, 'x')), "\"" + std::string(256, 'x') + "\"");
+  EXPECT_EQ(Quoted(std::string(9000, 'x')), "\"" + std::string(256, 'x') + "\"...");
+}
+
+TEST(TextTest, SuggestsTheNearestName) {
+  const std::vector<std::string> names = {"gourds", "guard", "EAT"};
+  EXPECT_EQ(NearestName("gaurd", names), "guard");
+  EXPECT_EQ(NearestName("eat", names), "EAT");
+  EXPECT_EQ(NearestName("eat", {}), std::nullopt);
+  EXPECT_EQ(UnknownName("action", "gard", names),
+            R"(unknown action "gard"; did you mean "guard"?)");
+}
+
+TEST(TextTest, ReadsSpellingsOfBooleans) {
+  for (const char* yes : {"true", "TRUE", " Yes ", "on", "Y", "1"}) EXPECT_EQ(ParseBool(yes), true);
+  for (const char* no : {"false", "False", "no", "OFF", "n", "0"}) EXPECT_EQ(ParseBool(no), false);
+  for (const char* other : {"", "2", "maybe", "tru"}) EXPECT_EQ(ParseBool(other), std::nullopt);
+}
+
+TEST(TextTest, ReadsSpellingsOfNumbers) {
+  const std::vector<std::pair<const char*, double>> spellings = {
+      {"12", 12},      {"+1.5", 1.5}, {"-.5", -0.5}, {"5.", 5},       {"1E3", 1000},
+      {"1_000", 1000}, {"0x1F", 31},  {"010", 10},   {"\u22122", -2}, {" 7\u00a0", 7}};
+  for (const auto& [text, number] : spellings) {
+    EXPECT_EQ(ParseNumber(text).value_or(NAN), number) << text;
+  }
+  for (const char* bad : {"", "-", "--1", "+-1", "5s", "50%", "1 000", "_1", "1e", "0x", "nan",
+                          "-inf", ".inf", "1e999", "1.2.3", "1:30"}) {
+    EXPECT_FALSE(ParseNumber(bad).ok()) << bad;
+  }
+  EXPECT_THAT(std::string(ParseNumber("1,500").status().message()), HasSubstr("ambiguous"));
+}
+
+TEST(TextTest, FormattedNumbersReadBackExactly) {
+  EXPECT_EQ(FormatNumber(100000), "100000");
+  EXPECT_EQ(FormatNumber(0.1), "0.1");
+  std::mt19937_64 random(1);
+  for (int i = 0; i < 10000; ++i) {
+    const auto number = std::bit_cast<double>(random());
+    if (!std::isfinite(number)) continue;
+    ASSERT_EQ(ParseNumber(FormatNumber(number)).value_or(NAN), number) << FormatNumber(number);
+  }
+}
+
+}  // namespace
+}  // namespace mhics
