@@ -8,6 +8,7 @@
 #include <csignal>
 #include <memory>
 #include <string>
+#include <thread>
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
@@ -24,6 +25,8 @@ namespace {
 
 constexpr double kLeastSaveInterval = 0.01;
 constexpr double kMostSaveInterval = 86400;
+// Enough for the store to recover, if the disk was mended just before the signal.
+constexpr int kShutdownRetries = 5;
 
 struct ServeOptions {
   std::string data = "mhics-data";
@@ -46,9 +49,11 @@ sigset_t BlockStopSignals() {
 }
 
 absl::Status Serve(ServeOptions options) {
-  if (!(options.save_interval >= kLeastSaveInterval && options.save_interval <= kMostSaveInterval)) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "--save-interval must be from ", kLeastSaveInterval, " to ", kMostSaveInterval, " seconds"));
+  if (!(options.save_interval >= kLeastSaveInterval &&
+        options.save_interval <= kMostSaveInterval)) {
+    return absl::InvalidArgumentError(absl::StrCat("--save-interval must be from ",
+                                                   kLeastSaveInterval, " to ", kMostSaveInterval,
+                                                   " seconds"));
   }
   const auto archetypes = LoadArchetypes(options.archetypes);
   if (!archetypes.ok()) return archetypes.status();
@@ -56,7 +61,9 @@ absl::Status Serve(ServeOptions options) {
   const sigset_t stop_signals = BlockStopSignals();
   spdlog::logger log("mhics", std::make_shared<spdlog::sinks::stderr_sink_mt>());
   log.set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
-  const auto warn = [&log](const std::string& line) { log.log(spdlog::level::warn, Printable(line)); };
+  const auto warn = [&log](const std::string& line) {
+    log.log(spdlog::level::warn, Printable(line));
+  };
   const auto info = [&log](const std::string& line) { log.log(spdlog::level::info, line); };
 
   const auto store = OpenRocksDbStore(options.data, warn);
@@ -73,6 +80,10 @@ absl::Status Serve(ServeOptions options) {
   sigwait(&stop_signals, &received);
   info("stopping");
   absl::Status saved = server.Shutdown();
+  for (int retry = 0; retry < kShutdownRetries && !saved.ok(); ++retry) {
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    saved = server.Shutdown();
+  }
   if (saved.ok()) info("every brain is saved");
   return saved;
 }

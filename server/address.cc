@@ -10,12 +10,25 @@
 #include <cstdint>
 #include <memory>
 #include <system_error>
+#include <tuple>
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
 
 namespace mhics {
 namespace {
+
+using AddressList = std::unique_ptr<addrinfo, void (*)(addrinfo*)>;
+
+absl::StatusOr<AddressList> Resolve(const Address& address) {
+  const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  const std::string port = absl::StrCat(address.port);
+  if (const int error = getaddrinfo(address.host.c_str(), port.c_str(), &wanted, &found)) {
+    return absl::NotFoundError(gai_strerror(error));
+  }
+  return AddressList(found, freeaddrinfo);
+}
 
 std::error_code TryToBind(const addrinfo& address) {
   const int probe = socket(address.ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -60,16 +73,11 @@ absl::StatusOr<Address> ResolveListenAddress(std::string_view text) {
     return absl::UnavailableError(absl::StrCat("cannot listen on ", Printable(text), ": ", cause));
   };
 
-  const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  const std::string port = absl::StrCat(address->port);
-  if (const int error = getaddrinfo(address->host.c_str(), port.c_str(), &wanted, &found)) {
-    return failure(gai_strerror(error));
-  }
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
-  const addrinfo* chosen = found;
+  const absl::StatusOr<AddressList> found = Resolve(*address);
+  if (!found.ok()) return failure(std::string(found.status().message()));
+  const addrinfo* chosen = found->get();
   while (chosen != nullptr && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
-  if (chosen == nullptr) chosen = found;
+  if (chosen == nullptr) chosen = found->get();
 
   if (const std::error_code error = TryToBind(*chosen)) return failure(error.message());
   std::array<char, NI_MAXHOST> numeric{};
@@ -79,6 +87,16 @@ absl::StatusOr<Address> ResolveListenAddress(std::string_view text) {
   }
   address->host = numeric.data();
   return address;
+}
+
+void Knock(const Address& address) {
+  const absl::StatusOr<AddressList> found = Resolve(address);
+  if (!found.ok()) return;
+  const addrinfo& listener = **found;
+  const int knocker = socket(listener.ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  if (knocker < 0) return;
+  std::ignore = connect(knocker, listener.ai_addr, listener.ai_addrlen);
+  close(knocker);
 }
 
 }  // namespace mhics

@@ -24,6 +24,9 @@ absl::StatusOr<Address> ParseAddress(std::string_view text);
 // port can be opened there. gRPC and the metrics server do not say why when they cannot.
 absl::StatusOr<Address> ResolveListenAddress(std::string_view text);
 
+// Starts a connection to a numeric address and drops it, which wakes whoever listens there.
+void Knock(const Address& address);
+
 }  // namespace mhics
 
 #endif  // MHICS_SERVER_ADDRESS_H_

@@ -12,6 +12,7 @@
 #include <atomic>
 #include <cmath>
 #include <exception>
+#include <future>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -129,8 +130,9 @@ struct Metrics::Series {
       errors[code] = &causes.Add({{"cause", Cause(static_cast<absl::StatusCode>(code))}});
     }
     auto& npc_frames = Counters("mhics_npc_frames_total", "NPC frames that brains took in.");
-    auto& levels = Gauges("mhics_motivation_level",
-                          "Mean Motivation Value over recent NPC frames: 0 is satisfied, 1 is not.");
+    auto& levels =
+        Gauges("mhics_motivation_level",
+               "Mean Motivation Value over recent NPC frames: 0 is satisfied, 1 is not.");
     for (const ArchetypeVersion* version : host.catalog().Latest()) {
       archetypes.try_emplace(version->id, *version->archetype, npc_frames, levels);
     }
@@ -166,23 +168,27 @@ struct Metrics::Series {
   prometheus::Exposer exposer;
 };
 
-absl::StatusOr<std::unique_ptr<Metrics>> Metrics::Start(const Host& host,
-                                                        const std::string& address) {
+absl::StatusOr<std::unique_ptr<Metrics>> Metrics::Start(const Host& host, const Address& address) {
   try {
-    return std::unique_ptr<Metrics>(new Metrics(std::make_unique<Series>(host, address)));
-  } catch (const std::exception&) {
-    // The exception says no more than that the port could not be opened.
+    return std::unique_ptr<Metrics>(new Metrics(host, address));
+  } catch (const std::exception& error) {
     return absl::UnavailableError(
-        absl::StrCat("cannot serve metrics on ", address,
-                     ": the port is in use, or the address is not one of this machine's"));
+        absl::StrCat("cannot serve metrics on ", address.ToString(), ": ", error.what()));
   }
 }
 
-Metrics::Metrics(std::unique_ptr<Series> series) : series_(std::move(series)) {}
+Metrics::Metrics(const Host& host, const Address& address)
+    : series_(std::make_unique<Series>(host, address.ToString())),
+      address_{address.host, series_->exposer.GetListeningPorts().front()} {}
 
-Metrics::~Metrics() = default;
-
-int Metrics::port() const { return series_->exposer.GetListeningPorts().front(); }
+// The exposer's thread looks for the order to stop only every two seconds, or when someone
+// connects.
+Metrics::~Metrics() {
+  const std::future<void> stopped = std::async(std::launch::async, [this] { series_.reset(); });
+  while (stopped.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
+    Knock(address_);
+  }
+}
 
 void Metrics::RecordFrame(const FrameTally& tally, Clock::duration took) {
   series_->frames.Increment();

@@ -4,10 +4,10 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
-#include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "mhics/server/address.h"
 #include "mhics/server/host/frame_work.h"
 #include "mhics/server/host/host.h"
 
@@ -17,12 +17,12 @@ namespace mhics {
 // labelled by NPC, and a scrape touches no brain. Any thread may call it.
 class Metrics {
  public:
-  // Serves /metrics on `address`, a HOST:PORT. `host` must outlive the result.
-  static absl::StatusOr<std::unique_ptr<Metrics>> Start(const Host& host,
-                                                        const std::string& address);
+  // Serves /metrics on `address`, whose host is numeric. `host` must outlive the result.
+  static absl::StatusOr<std::unique_ptr<Metrics>> Start(const Host& host, const Address& address);
   ~Metrics();
 
-  int port() const;
+  // With the port that was really opened.
+  const Address& address() const { return address_; }
 
   void RecordFrame(const FrameTally& tally, std::chrono::steady_clock::duration took);
   void RecordError(absl::StatusCode code, uint64_t count = 1);
@@ -32,9 +32,10 @@ class Metrics {
  private:
   struct Series;
 
-  explicit Metrics(std::unique_ptr<Series> series);
+  Metrics(const Host& host, const Address& address);
 
-  const std::unique_ptr<Series> series_;
+  std::unique_ptr<Series> series_;
+  const Address address_;
 };
 
 }  // namespace mhics

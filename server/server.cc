@@ -74,7 +74,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
   auto host = Host::Open(store, archetypes, std::move(options.host));
   if (!host.ok()) return host.status();
   parts->host = *std::move(host);
-  auto metrics = Metrics::Start(*parts->host, scrape->ToString());
+  auto metrics = Metrics::Start(*parts->host, *scrape);
   if (!metrics.ok()) return metrics.status();
   parts->metrics = *std::move(metrics);
   parts->decisions = MakeDecisionService(*parts->host, *parts->metrics);
@@ -94,9 +94,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
   for (const char* service : {"mhics.v1.DecisionService", "mhics.v1.AdminService"}) {
     parts->grpc->GetHealthCheckService()->SetServingStatus(service, true);
   }
-  scrape->port = parts->metrics->port();
   parts->listen_address = listen->ToString();
-  parts->metrics_address = scrape->ToString();
+  parts->metrics_address = parts->metrics->address().ToString();
   return std::unique_ptr<Server>(new Server(std::move(parts)));
 }
 

@@ -1,28 +1,35 @@
 #include "mhics/storage/rocksdb_store.h"
 
+#include <fcntl.h>
 #include <rocksdb/db.h>
 #include <rocksdb/env.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/options.h>
 #include <rocksdb/table.h>
 #include <rocksdb/write_batch.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <atomic>
+#include <cerrno>
+#include <chrono>
 #include <cstdarg>
 #include <cstdio>
 #include <filesystem>
+#include <mutex>
+#include <shared_mutex>
 #include <system_error>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
 namespace mhics {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::chrono::seconds kRecoveryPause(2);
 
 // Stands in for RocksDB's LOG file: a build with assertions aborts if writing that fills the disk.
 class ErrorLogger final : public rocksdb::Logger {
@@ -58,11 +65,48 @@ std::string PastPrefix(std::string prefix) {
   return prefix;
 }
 
+// Keeps other servers out of a folder, also while its database is closed to be opened again.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& folder)
+      : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)),
+        taken_by_another_(flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {}
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock() { close(descriptor_); }
+
+  bool taken_by_another() const { return taken_by_another_; }
+
+ private:
+  const int descriptor_;
+  const bool taken_by_another_;
+};
+
 class RocksDbStore final : public Store {
  public:
-  explicit RocksDbStore(std::unique_ptr<rocksdb::DB> db) : db_(std::move(db)) {}
+  RocksDbStore(const fs::path& folder, rocksdb::Options options)
+      : folder_(folder), folder_lock_(folder), options_(std::move(options)) {}
+
+  bool taken_by_another() const { return folder_lock_.taken_by_another(); }
+
+  // If it cannot be opened for writing, it may still be open for reading.
+  rocksdb::Status Open() {
+    const std::unique_lock lock(db_mutex_);
+    const bool again = std::exchange(opened_, true);
+    db_.reset();
+    rocksdb::DB* db = nullptr;
+    open_status_ = rocksdb::DB::Open(options_, folder_, &db);
+    options_.create_if_missing = false;
+    if (!open_status_.ok() && again) {
+      rocksdb::DB::OpenForReadOnly(options_, folder_, &db).PermitUncheckedError();
+    }
+    db_.reset(db);
+    return open_status_;
+  }
 
   absl::StatusOr<std::optional<std::string>> Get(Table table, std::string_view key) override {
+    const std::shared_lock lock(db_mutex_);
+    if (db_ == nullptr) return ToStatus(open_status_);
     std::string value;
     const rocksdb::Status status = db_->Get({}, FullKey(table, key), &value);
     if (status.IsNotFound()) return std::nullopt;
@@ -76,6 +120,8 @@ class RocksDbStore final : public Store {
     const std::string end = PastPrefix(FullKey(table, prefix));
     std::vector<Row> rows;
     if (start >= end) return rows;
+    const std::shared_lock lock(db_mutex_);
+    if (db_ == nullptr) return ToStatus(open_status_);
     const rocksdb::Slice bound(end);
     rocksdb::ReadOptions options;
     options.iterate_upper_bound = &bound;
@@ -95,19 +141,37 @@ class RocksDbStore final : public Store {
           change.value ? batch.Put(key, *change.value) : batch.Delete(key);
       if (!added.ok()) return ToStatus(added);
     }
-    // After a failed write RocksDB stays read-only until it is resumed. If resuming fails, the
-    // write below reports why.
-    if (failed_) db_->Resume().PermitUncheckedError();
+    const std::lock_guard lock(commit_mutex_);
+    if (!write_status_.ok()) Recover();
     rocksdb::WriteOptions options;
     options.sync = true;
-    const rocksdb::Status status = db_->Write(options, &batch);
-    failed_ = !status.ok();
-    return ToStatus(status);
+    write_status_ = open_status_.ok() ? db_->Write(options, &batch) : open_status_;
+    return ToStatus(write_status_);
   }
 
  private:
-  const std::unique_ptr<rocksdb::DB> db_;
-  std::atomic<bool> failed_ = false;
+  // After a failed write RocksDB refuses all others. It gets over a full disk by itself, and over
+  // other faults only by being opened again, which holds up reads and so is not tried too often.
+  void Recover() {
+    if (open_status_.ok() && write_status_.IsNoSpace()) return;
+    if (std::chrono::steady_clock::now() < next_recovery_) return;
+    Open().PermitUncheckedError();
+    next_recovery_ = std::chrono::steady_clock::now() + kRecoveryPause;
+  }
+
+  const std::string folder_;
+  const FolderLock folder_lock_;
+
+  std::mutex commit_mutex_;
+  rocksdb::Status write_status_;
+  std::chrono::steady_clock::time_point next_recovery_;
+
+  // Once the store is in use these change under both mutexes, so either is enough to read them.
+  std::shared_mutex db_mutex_;
+  rocksdb::Options options_;
+  bool opened_ = false;
+  rocksdb::Status open_status_;
+  std::unique_ptr<rocksdb::DB> db_;
 };
 
 rocksdb::Options StoreOptions() {
@@ -140,16 +204,12 @@ bool HoldsData(const fs::path& folder, std::error_code& error) {
 
 absl::Status OpenFailure(const std::string& data_folder, const rocksdb::Status& status) {
   const std::string cause = status.ToString();
-  if (absl::StrContains(cause, "While lock file") || absl::StrContains(cause, "lock hold by")) {
-    return absl::FailedPreconditionError(
-        absl::StrCat("the data folder ", data_folder,
-                     " is in use by another mhics server; stop that one, or use another folder"));
-  }
   if (status.IsCorruption() || status.IsInvalidArgument()) {
     return absl::DataLossError(absl::StrCat("the store in ", data_folder, " is damaged (", cause,
                                             "); put a backup in its place, or use another folder"));
   }
-  return absl::UnavailableError(absl::StrCat("cannot open the store in ", data_folder, ": ", cause));
+  return absl::UnavailableError(
+      absl::StrCat("cannot open the store in ", data_folder, ": ", cause));
 }
 
 }  // namespace
@@ -168,10 +228,15 @@ absl::StatusOr<std::unique_ptr<Store>> OpenRocksDbStore(
     return absl::FailedPreconditionError(
         absl::StrCat("cannot use ", data_folder, " as the data folder: ", error.message()));
   }
-  rocksdb::DB* db = nullptr;
-  const rocksdb::Status status = rocksdb::DB::Open(options, folder.string(), &db);
+  auto store = std::make_unique<RocksDbStore>(folder, std::move(options));
+  if (store->taken_by_another()) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("the data folder ", data_folder,
+                     " is in use by another mhics server; stop that one, or use another folder"));
+  }
+  const rocksdb::Status status = store->Open();
   if (!status.ok()) return OpenFailure(data_folder, status);
-  return std::make_unique<RocksDbStore>(std::unique_ptr<rocksdb::DB>(db));
+  return store;
 }
 
 }  // namespace mhics

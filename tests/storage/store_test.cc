@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -13,6 +15,7 @@
 
 #include "mhics/storage/envelope.h"
 #include "mhics/storage/rocksdb_store.h"
+#include "mhics/tests/support/eventually.h"
 #include "mhics/tests/support/temp_dir.h"
 
 namespace mhics {
@@ -152,6 +155,29 @@ TEST_F(RocksDbStoreTest, DoesNotStartAfreshOverDataThatLostItsManifest) {
   fs::remove(folder_.Path("store/CURRENT"));
   EXPECT_TRUE(absl::IsDataLoss(OpenStatus())) << OpenStatus();
   EXPECT_TRUE(fs::exists(log));
+}
+
+TEST_F(RocksDbStoreTest, KeepsReadingAndItsLockThroughAFailingDiskAndThenWritesAgain) {
+  const std::unique_ptr<Store> store = OpenRocksDb(folder_.path());
+  const std::string value(100'000, 'x');
+  Commit(*store, {{Table::kBrains, "before", value}});
+  const std::vector<Change> during = {{Table::kBrains, "during", value}};
+
+  std::signal(SIGXFSZ, SIG_IGN);
+  rlimit limit{};
+  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &limit), 0);
+  const rlimit tight{50'000, limit.rlim_max};
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &tight), 0);
+  const absl::Status first = store->Commit(during);
+  const absl::Status second = store->Commit(during);
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &limit), 0);
+
+  EXPECT_TRUE(absl::IsUnavailable(first));
+  EXPECT_TRUE(absl::IsUnavailable(second));
+  EXPECT_EQ(store->Get(Table::kBrains, "before").value(), value);
+  EXPECT_TRUE(absl::IsFailedPrecondition(OpenStatus()));
+  EXPECT_TRUE(test::Eventually([&] { return store->Commit(during).ok(); }));
+  EXPECT_EQ(store->Scan(Table::kBrains, "", "", 9).value().size(), 2);
 }
 
 TEST_F(RocksDbStoreTest, WritesNoLogFileOfItsOwn) {
