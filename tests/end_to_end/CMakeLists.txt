@@ -1,3 +1,7 @@
 find_package(nlohmann_json CONFIG REQUIRED)
 mhics_test(play SOURCES play_test.cc
   LIBRARIES mhics::test_support absl::strings nlohmann_json::nlohmann_json)
+mhics_test(serve
+  SOURCES brain_command_test.cc serve_test.cc serving_fixture.cc
+  LIBRARIES gRPC::grpc++ mhics::server mhics::test_support mhics::test_villager)
+add_dependencies(serve_test mhics)
