@@ -11,6 +11,8 @@
 #include <thread>
 
 #include "absl/status/status.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/cli/admin_channel.h"
 #include "mhics/cli/commands.h"
@@ -34,6 +36,21 @@ struct ServeOptions {
   double save_interval = HostOptions().save_interval.count();
   ServerOptions server{.listen_address = kDefaultServer, .metrics_address = "127.0.0.1:7412"};
 };
+
+// Left to itself, CLI11 reads "010" as eight and "-1" as the largest number.
+std::string AsDecimal(std::string& text) {
+  uint64_t number = 0;
+  if (!absl::SimpleAtoi(text, &number)) return Quoted(text) + " is not a whole number from 0 up";
+  text = absl::StrCat(number);
+  return "";
+}
+
+std::string AsBytes(std::string& text) {
+  if (text.find('-') != std::string::npos) return Quoted(text) + " is not a size, such as 512MiB";
+  const size_t first = text.find_first_not_of('0');
+  if (first != std::string::npos && absl::ascii_isdigit(text[first])) text.erase(0, first);
+  return CLI::AsSizeValue(/*kb_is_1000=*/true)(text);
+}
 
 // Must come before any thread starts: threads inherit the mask, so only sigwait sees the signals.
 sigset_t BlockStopSignals() {
@@ -103,12 +120,13 @@ void AddServeCommand(CLI::App& app, int& exit_code) {
       "For games and commands; port 0 picks a free port");
   add("--metrics", options->server.metrics_address, "HOST:PORT",
       "For Prometheus, at /metrics; port 0 picks a free port");
-  add("--seed", host.seed, "N", "Seeds each new brain, together with its id");
+  add("--seed", host.seed, "N", "Seeds each new brain, together with its id")
+      ->transform(CLI::Validator(AsDecimal, ""));
   add("--save-interval", options->save_interval, "SECONDS",
       "The longest that a change waits to be saved");
   add("--memory-budget", host.memory_budget, "SIZE",
       "Idle brains leave memory while brains take more than this, such as 512MiB")
-      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
+      ->transform(CLI::Validator(AsBytes, ""))
       ->default_str("1GiB");
   command->add_flag("--discard-learning", host.discard_learning,
                     "Accept archetype changes that make brains lose some of what they learned");

@@ -107,7 +107,19 @@ TEST(ServeTest, EvictedBrainsComeBackTheSame) {
 }
 
 TEST(ServeTest, TheSeedChoosesTheReplies) {
-  EXPECT_NE(UndisturbedReplies(200, {"--seed", "1"}), UndisturbedReplies(200));
+  const std::vector<std::string> ten = UndisturbedReplies(200, {"--seed", "10"});
+  EXPECT_NE(ten, UndisturbedReplies(200));
+  EXPECT_EQ(ten, UndisturbedReplies(200, {"--seed", "010"}));
+}
+
+TEST(ServeTest, RefusesFlagsThatMakeNoSense) {
+  Village village;
+  for (const char* flag : {"--seed", "--memory-budget", "--save-interval"}) {
+    for (const char* value : {"-1", "nan"}) {
+      village.server().set_flags({flag, value});
+      EXPECT_THAT(RunMhics(village.server().Arguments()).err, HasSubstr(flag)) << value;
+    }
+  }
 }
 
 TEST(ServeTest, OneBadNpcGetsItsOwnErrorAndABadFrameOneForAll) {
