@@ -2,8 +2,11 @@ mhics_library(engine
   SOURCES
     archetype.cc
     brain.cc
+    explanation.cc
     migration.cc
     observation.cc
+    shared_brain.cc
+    steering.cc
     internal/actor_critic/credit.cc
     internal/actor_critic/critic.cc
     internal/actor_critic/discovery.cc

@@ -42,16 +42,10 @@ Mode Brain::mode() const { return state_->mode(); }
 double Brain::exploration() const { return state_->exploration(); }
 std::optional<double> Brain::last_time() const { return state_->npc.last_time; }
 
-std::vector<ActionRef> Brain::running() const {
-  std::vector<ActionRef> refs;
-  refs.reserve(state_->npc.running.size());
-  for (const internal::Running& running : state_->npc.running) refs.push_back(running.ref);
-  return refs;
-}
+std::vector<ActionRef> Brain::running() const { return state_->npc.RunningRefs(); }
 
 double Brain::personality(int motivation) const {
-  return internal::PersonalityFactor(archetype()->spec().motivations[motivation],
-                                     state_->npc.drives[motivation]);
+  return internal::PersonalityFactor(*state_, state_->npc, motivation);
 }
 
 double Brain::motivation_value(int motivation) const {
@@ -60,8 +54,7 @@ double Brain::motivation_value(int motivation) const {
 }
 
 double Brain::motivational_intensity(int motivation) const {
-  return internal::MotivationalIntensity(archetype()->spec().motivations[motivation],
-                                         state_->npc.drives[motivation]);
+  return internal::MotivationalIntensity(*state_, state_->npc, motivation);
 }
 
 int Brain::rule_count(int motivation) const {

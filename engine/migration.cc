@@ -28,4 +28,10 @@ Brain Migration::Apply(const Brain& brain, MigrationCounts* counts) const {
   return Brain(std::move(state));
 }
 
+Member Migration::Apply(const Member& member) const {
+  Member migrated(to_, internal::MigrateNpc(*this, member.state()));
+  if (disturbs_) migrated.Reconsider();
+  return migrated;
+}
+
 }  // namespace mhics

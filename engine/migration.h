@@ -10,6 +10,7 @@
 
 #include "mhics/engine/archetype.h"
 #include "mhics/engine/brain.h"
+#include "mhics/engine/shared_brain.h"
 
 namespace mhics {
 
@@ -51,6 +52,7 @@ class Migration {
 
   // `brain` must be of the version from(). Adds to `counts` if given.
   Brain Apply(const Brain& brain, MigrationCounts* counts = nullptr) const;
+  Member Apply(const Member& member) const;
 
  private:
   std::shared_ptr<const Archetype> from_;

@@ -4,7 +4,6 @@
 #include <numeric>
 
 namespace mhics::internal {
-namespace {
 
 bool Precedes(const Candidate& a, const Candidate& b) {
   if (a.committed != b.committed) return a.committed;
@@ -14,8 +13,6 @@ bool Precedes(const Candidate& a, const Candidate& b) {
   if (a.draw != b.draw) return a.draw < b.draw;
   return a.incumbent && !b.incumbent;
 }
-
-}  // namespace
 
 void Allocate(const Layout& layout, Scratch& scratch) {
   const std::vector<Candidate>& candidates = scratch.candidates;

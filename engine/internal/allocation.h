@@ -8,8 +8,11 @@
 
 namespace mhics::internal {
 
-// Fills scratch.picks and scratch.rivals from scratch.candidates. Committed actions go first. Of
-// equals without noise the incumbent wins, then the action listed first, then the lowest target id.
+// Committed actions go first. Of equals without noise, the incumbent does.
+bool Precedes(const Candidate& a, const Candidate& b);
+
+// Fills scratch.picks and scratch.rivals from scratch.candidates. Ties that remain go to the action
+// listed first, and then to the lowest target id.
 void Allocate(const Layout& layout, Scratch& scratch);
 
 }  // namespace mhics::internal

@@ -6,6 +6,11 @@
 namespace mhics::internal {
 namespace {
 
+constexpr double kAuthoredBonus = 8;
+constexpr double kIncumbentBonus = 2;
+// For idling where an authored rule proposes something: tried about one time in twenty.
+constexpr double kIdleBonus = 5;
+
 // The paper weighs by Motivational Intensity itself. actor_critic scales the most intense
 // motivation to 1, so that a satisfied NPC does not dissolve into noise.
 void Weigh(const Context& context, const NpcState& npc) {
@@ -58,13 +63,20 @@ void AddIdling(const Context& context, const Knowledge& knowledge) {
       all_worse &= rival.distance > distance;
     }
     if (!contested || !(curious || all_worse)) continue;
-    scratch.candidates.push_back({.action = idle,
-                                  .distance = distance,
-                                  .executable_intensity = distance - (authored ? kIdleBonus : 0)});
+    scratch.candidates.push_back({.action = idle, .authored = authored, .distance = distance});
   }
 }
 
 }  // namespace
+
+double AuthoredBonus(const Context& context, const Candidate& candidate) {
+  if (context.paper() || !candidate.authored) return 0;
+  return context.layout.IsIdle(candidate.action) ? kIdleBonus : kAuthoredBonus;
+}
+
+double IncumbentBonus(const Context& context, const Candidate& candidate) {
+  return candidate.incumbent && !context.paper() ? kIncumbentBonus : 0;
+}
 
 void Compromise(const Context& context, const Knowledge& knowledge, const NpcState& npc) {
   Scratch& scratch = context.scratch;
@@ -84,12 +96,12 @@ void Compromise(const Context& context, const Knowledge& knowledge, const NpcSta
       !paper || context.spec.learning.paper.compromise == PaperSettings::Compromise::kMaxPlusSum;
   for (Candidate& candidate : scratch.candidates) {
     candidate.distance = Distance(scratch, candidate, plus_sum);
-    candidate.executable_intensity = candidate.distance;
-    if (paper) continue;
-    candidate.executable_intensity -=
-        (candidate.authored ? kAuthoredBonus : 0) + (candidate.incumbent ? kIncumbentBonus : 0);
   }
   if (!paper) AddIdling(context, knowledge);
+  for (Candidate& candidate : scratch.candidates) {
+    candidate.executable_intensity =
+        candidate.distance - AuthoredBonus(context, candidate) - IncumbentBonus(context, candidate);
+  }
 }
 
 }  // namespace mhics::internal

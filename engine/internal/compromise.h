@@ -11,10 +11,8 @@ namespace mhics::internal {
 
 // What actor_critic takes off a candidate's Executable Intensity. One unit is a factor of e in its
 // odds at exploration 1.
-inline constexpr double kAuthoredBonus = 8;
-inline constexpr double kIncumbentBonus = 2;
-// For idling where an authored rule proposes something: tried about one time in twenty.
-inline constexpr double kIdleBonus = 5;
+double AuthoredBonus(const Context& context, const Candidate& candidate);
+double IncumbentBonus(const Context& context, const Candidate& candidate);
 
 // Sets the weights, the zenith and each candidate's Executable Intensity. For actor_critic it also
 // appends idling as a candidate, on the channels where that could be the better choice.

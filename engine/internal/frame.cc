@@ -29,7 +29,7 @@ void DecideAnew(const Context& context, bool situation_changed, BrainState& brai
 
   npc.decided_at = context.now;
   for (int m = 0; m < context.layout.motivation_count; ++m) {
-    npc.intensities[m] = MotivationalIntensity(context.spec.motivations[m], npc.drives[m]);
+    npc.intensities[m] = MotivationalIntensity(brain, npc, m);
   }
   MaskForbidden(context, npc);
   StopImpossible(context, npc, decision);
@@ -108,8 +108,7 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
     actor_critic::Criticize(context, brain.MutableKnowledge(), npc);
   } else if (npc.credit.started || !npc.activations.empty()) {
     // Frozen since the last frame. What follows goes unwatched, so it can earn no credit.
-    npc.credit = {};
-    npc.activations = {};
+    npc.DropCredit();
   }
 
   activity.decided = situation_changed || ended || reset || evaluated || signals.personality ||

@@ -15,12 +15,15 @@ double MotivationValue(const MotivationSpec& motivation, const Drive& drive) {
   return ScoreMotivationValue(drive.own.value_or(0), drive.rival.value_or(0));
 }
 
-double PersonalityFactor(const MotivationSpec& motivation, const Drive& drive) {
-  return drive.personality.value_or(motivation.personality);
+double PersonalityFactor(const BrainState& brain, const NpcState& npc, int motivation) {
+  const double usual = brain.archetype->spec().motivations[motivation].personality;
+  return npc.drives[motivation].personality.value_or(
+      brain.npc.drives[motivation].personality.value_or(usual));
 }
 
-double MotivationalIntensity(const MotivationSpec& motivation, const Drive& drive) {
-  return PersonalityFactor(motivation, drive) * MotivationValue(motivation, drive);
+double MotivationalIntensity(const BrainState& brain, const NpcState& npc, int motivation) {
+  return PersonalityFactor(brain, npc, motivation) *
+         MotivationValue(brain.archetype->spec().motivations[motivation], npc.drives[motivation]);
 }
 
 double Shortfall(const MotivationSpec& motivation, const Drive& drive) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "mhics/engine/brain.h"
-#include "mhics/engine/internal/npc_state.h"
+#include "mhics/engine/internal/brain_state.h"
 
 namespace mhics::internal {
 
@@ -15,8 +15,9 @@ namespace mhics::internal {
 double ScoreMotivationValue(double own, double rival);
 
 double MotivationValue(const MotivationSpec& motivation, const Drive& drive);
-double PersonalityFactor(const MotivationSpec& motivation, const Drive& drive);
-double MotivationalIntensity(const MotivationSpec& motivation, const Drive& drive);
+// The NPC's own, or else that of the brain that it shares, or else the archetype's.
+double PersonalityFactor(const BrainState& brain, const NpcState& npc, int motivation);
+double MotivationalIntensity(const BrainState& brain, const NpcState& npc, int motivation);
 
 // What the NPC wants low, in the game's units: `rival - own`, or the need.
 double Shortfall(const MotivationSpec& motivation, const Drive& drive);

@@ -18,6 +18,13 @@ int NpcState::SlotOf(const ActionRef& ref) const {
   return static_cast<int>(found - targets.begin()) + 1;
 }
 
+std::vector<ActionRef> NpcState::RunningRefs() const {
+  std::vector<ActionRef> refs;
+  refs.reserve(running.size());
+  for (const Running& action : running) refs.push_back(action.ref);
+  return refs;
+}
+
 size_t NpcState::HeapBytes() const {
   size_t bytes = HeapBytesOf(perceptions, targets, target_perceptions, unavailable, drives, running,
                              cooldowns, draws, incumbents, intensities, activations,

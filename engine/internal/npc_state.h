@@ -103,8 +103,14 @@ struct NpcState {
   }
   // Makes the next frame a decision point.
   void DecideAtOnce() { wake_at = -std::numeric_limits<double>::infinity(); }
+  void DropCredit() {
+    credit = {};
+    activations = {};
+  }
+  std::vector<ActionRef> RunningRefs() const;
   size_t HeapBytes() const;
 
+  bool member = false;  // Of a shared brain.
   std::optional<double> last_time;
   double wake_at = -std::numeric_limits<double>::infinity();  // The next decision, at the latest.
   std::vector<Sensed> perceptions;

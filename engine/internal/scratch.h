@@ -47,8 +47,8 @@ struct Proposals {
 struct Candidate {
   int action = 0;
   int slot = 0;
-  int cell = -1;  // None for idling.
-  bool authored = false;
+  int cell = -1;          // None for idling.
+  bool authored = false;  // For idling: one of its rivals is.
   bool incumbent = false;
   bool committed = false;
   double distance = 0;              // From the zenith.
@@ -65,6 +65,10 @@ struct Pick {
 };
 
 struct Scratch {
+  std::span<const int> RivalsOf(const Pick& pick) const {
+    return std::span(rivals).subspan(pick.first_rival, pick.rival_count);
+  }
+
   Activity activity;
   Percept percept;
   std::vector<int> order;

@@ -32,7 +32,7 @@ bool WasFree(const Context& context, const Pick& pick) {
 // Queues the shares of the pick's rivals, and returns the choice that they make up.
 OpenChoice PushShares(const Context& context, const Pick& pick, OpenCredit& credit) {
   Scratch& scratch = context.scratch;
-  const auto rivals = std::span(scratch.rivals).subspan(pick.first_rival, pick.rival_count);
+  const std::span<const int> rivals = scratch.RivalsOf(pick);
   double lowest = scratch.candidates[pick.candidate].executable_intensity;
   for (const int rival : rivals) {
     lowest = std::min(lowest, scratch.candidates[rival].executable_intensity);

@@ -1,0 +1,195 @@
+#include "mhics/engine/explanation.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "mhics/engine/internal/allocation.h"
+#include "mhics/engine/internal/compromise.h"
+#include "mhics/engine/internal/frame.h"
+#include "mhics/engine/internal/motivation.h"
+#include "mhics/engine/internal/proposal.h"
+
+namespace mhics {
+namespace {
+
+using internal::Candidate;
+using internal::Mask;
+using Option = Explanation::Option;
+using Verdict = Explanation::Verdict;
+
+Explanation::Values ValuesOf(const internal::Sensed* sensed, size_t count) {
+  Explanation::Values values(count);
+  for (size_t i = 0; i < count; ++i) {
+    if (sensed[i] != internal::kUnknown) values[i] = sensed[i] - 1;
+  }
+  return values;
+}
+
+Verdict VerdictOf(Mask mask) {
+  switch (mask) {
+    case Mask::kNever:
+      return Verdict::kNever;
+    case Mask::kUnavailable:
+      return Verdict::kUnavailable;
+    case Mask::kCooldown:
+      return Verdict::kCooldown;
+    case Mask::kNone:
+      break;
+  }
+  return Verdict::kUnproposed;
+}
+
+bool Dominates(const Option& a, const Option& b) {
+  bool better = false;
+  for (size_t m = 0; m < a.support.size(); ++m) {
+    if (a.support[m].activation_intensity < b.support[m].activation_intensity) return false;
+    better |= a.support[m].activation_intensity > b.support[m].activation_intensity;
+  }
+  return better;
+}
+
+class Explainer {
+ public:
+  Explainer(const Brain& brain, const internal::NpcState& npc)
+      : brain_(brain.state()),
+        npc_(npc),
+        context_(internal::ContextOf(brain.state(), npc.decided_at, scratch_)) {
+    const internal::Knowledge& knowledge = brain.state().knowledge();
+    internal::MaskForbidden(context_, npc);
+    internal::Propose(context_, knowledge, npc);
+    internal::Select(context_, knowledge, npc);
+    for (int m = 0; m < context_.layout.motivation_count; ++m) rules_.push_back(brain.Rules(m));
+  }
+
+  Explanation Explain() const {
+    Explanation explanation = {
+        .time = context_.now,
+        .mode = context_.mode,
+        .exploration = context_.exploration,
+        .perceptions = ValuesOf(npc_.perceptions.data(), npc_.perceptions.size())};
+    const size_t width = context_.spec.target_perceptions.size();
+    for (size_t i = 0; i < npc_.targets.size(); ++i) {
+      explanation.targets.push_back(
+          {npc_.targets[i], ValuesOf(npc_.target_perceptions.data() + i * width, width)});
+    }
+    for (int m = 0; m < context_.layout.motivation_count; ++m) {
+      explanation.motivations.push_back({internal::PersonalityFactor(brain_, npc_, m),
+                                         npc_.intensities[m], scratch_.weights[m],
+                                         scratch_.zenith[m]});
+    }
+    AddCandidates(explanation);
+    AddTheRest(explanation);
+    return explanation;
+  }
+
+ private:
+  Option OptionFor(int action, int slot) const {
+    Option option;
+    option.support.resize(rules_.size());
+    if (context_.layout.IsIdle(action)) {
+      // A channel stands for the resources that all of its users use.
+      const auto& users = context_.layout.channel_users[action - context_.layout.action_count];
+      option.resources = context_.spec.actions[users.front()].uses;
+      for (const int user : users) {
+        const std::vector<int>& uses = context_.spec.actions[user].uses;
+        std::erase_if(option.resources, [&](int resource) {
+          return !std::binary_search(uses.begin(), uses.end(), resource);
+        });
+      }
+      return option;
+    }
+    const internal::Proposals& proposals = scratch_.proposals;
+    const int cell = proposals.Cell(action, slot);
+    option.action = npc_.RefOf(action, slot);
+    option.resources = context_.spec.actions[action].uses;
+    option.verdict = VerdictOf(proposals.masks[cell]);
+    for (int m = 0; m < std::ssize(rules_); ++m) {
+      option.support[m].activation_intensity = scratch_.weights[m] * proposals.Strength(m, cell);
+      proposals.eligible[m].ForEachRule(slot, [&](int rule) {
+        if (rules_[m][rule].rule.action == action)
+          option.support[m].rules.push_back(rules_[m][rule]);
+      });
+    }
+    return option;
+  }
+
+  Option OptionFor(const Candidate& candidate) const {
+    Option option = OptionFor(candidate.action, candidate.slot);
+    option.running = candidate.incumbent;
+    option.committed = candidate.committed;
+    option.distance = candidate.distance;
+    option.authored_bonus = internal::AuthoredBonus(context_, candidate);
+    option.running_bonus = internal::IncumbentBonus(context_, candidate);
+    option.executable_intensity = candidate.executable_intensity;
+    option.noise = candidate.noise;
+    return option;
+  }
+
+  void AddCandidates(Explanation& explanation) const {
+    const std::vector<Candidate>& candidates = scratch_.candidates;
+    std::vector<int> order(candidates.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
+      return internal::Precedes(candidates[a], candidates[b]);
+    });
+    std::vector<Option>& options = explanation.options;
+    std::vector<int> position(candidates.size());
+    for (const int candidate : order) {
+      position[candidate] = static_cast<int>(options.size());
+      options.push_back(OptionFor(candidates[candidate]));
+    }
+    for (Option& option : options) {
+      option.pareto = std::none_of(options.begin(), options.end(),
+                                   [&](const Option& other) { return Dominates(other, option); });
+    }
+
+    explanation.holders.resize(context_.spec.resources.size());
+    for (const internal::Pick& pick : scratch_.picks) {
+      const int winner = position[pick.candidate];
+      for (const int rival : scratch_.RivalsOf(pick)) {
+        Option& option = options[position[rival]];
+        option.verdict = rival == pick.candidate ? Verdict::kChosen : Verdict::kOutbid;
+        if (rival != pick.candidate) option.outbid_by = winner;
+      }
+      for (const int resource : options[winner].resources) explanation.holders[resource] = winner;
+    }
+  }
+
+  void AddTheRest(Explanation& explanation) const {
+    std::vector<bool> listed(scratch_.proposals.cells);
+    for (const Candidate& candidate : scratch_.candidates) {
+      if (candidate.cell >= 0) listed[candidate.cell] = true;
+    }
+    for (int action = 0; action < context_.layout.action_count; ++action) {
+      for (int slot = 0; slot <= std::ssize(npc_.targets); ++slot) {
+        if ((slot > 0) == context_.layout.actions[action].takes_target &&
+            !listed[scratch_.proposals.Cell(action, slot)]) {
+          explanation.options.push_back(OptionFor(action, slot));
+        }
+      }
+    }
+  }
+
+  const internal::BrainState& brain_;
+  const internal::NpcState& npc_;
+  internal::Scratch scratch_;
+  internal::Context context_;
+  std::vector<std::vector<LearnedRule>> rules_;
+};
+
+std::optional<Explanation> ExplainNpc(const Brain& brain, const internal::NpcState& npc) {
+  if (!npc.last_time) return std::nullopt;
+  return Explainer(brain, npc).Explain();
+}
+
+}  // namespace
+
+std::optional<Explanation> Explain(const Brain& brain) {
+  return ExplainNpc(brain, brain.state().npc);
+}
+
+std::optional<Explanation> Explain(const Brain& brain, const Member& member) {
+  return ExplainNpc(brain, member.state());
+}
+
+}  // namespace mhics

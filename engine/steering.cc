@@ -1,0 +1,95 @@
+#include "mhics/engine/steering.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/engine/internal/actor_critic/critic.h"
+#include "mhics/engine/internal/brain_state.h"
+
+namespace mhics {
+namespace {
+
+absl::Status CheckSetting(const char* name, std::optional<double> value) {
+  if (!value || (*value >= 0 && *value <= kMaxSetting)) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(name, " must be from 0 to ", kMaxSetting, ", not ", *value));
+}
+
+}  // namespace
+
+void SetMode(Brain& brain, std::optional<Mode> mode) {
+  brain.state().mode_override = mode;
+  brain.state().npc.DecideAtOnce();
+}
+
+absl::Status SetExploration(Brain& brain, std::optional<double> exploration) {
+  if (absl::Status status = CheckSetting("exploration", exploration); !status.ok()) return status;
+  brain.state().exploration_override = exploration;
+  brain.state().npc.DecideAtOnce();
+  return absl::OkStatus();
+}
+
+absl::Status SetPersonality(Brain& brain, int motivation, std::optional<double> personality) {
+  internal::NpcState& npc = brain.state().npc;
+  if (motivation < 0 || motivation >= std::ssize(npc.drives)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("there is no motivation at position ", motivation));
+  }
+  if (absl::Status status = CheckSetting("personality", personality); !status.ok()) return status;
+  npc.drives[motivation].personality = personality;
+  npc.DecideAtOnce();
+  return absl::OkStatus();
+}
+
+void Reheat(Brain& brain) {
+  for (internal::MotivationKnowledge& known : brain.state().MutableKnowledge().motivations) {
+    internal::actor_critic::Reheat(known);
+  }
+  brain.state().npc.DecideAtOnce();
+}
+
+StartingBrain::StartingBrain(std::shared_ptr<const Archetype> archetype)
+    : archetype_(std::move(archetype)), knowledge_(archetype_->layout().innate) {}
+
+StartingBrain::StartingBrain(const Brain& brain)
+    : archetype_(brain.archetype()), knowledge_(brain.state().inherited) {
+  if (knowledge_) return;
+  internal::Knowledge knowledge = brain.state().learned;
+  // A newcomer that earns less than a veteran did is in no slump.
+  for (internal::MotivationKnowledge& known : knowledge.motivations) known.critic.slump = {};
+  knowledge_ = std::make_shared<const internal::Knowledge>(std::move(knowledge));
+}
+
+Brain StartingBrain::Spawn(uint64_t seed, std::string_view id) const {
+  Brain brain(archetype_, seed, id);
+  brain.state().inherited = knowledge_;
+  return brain;
+}
+
+absl::Status StartingBrain::Overwrite(Brain& brain) const {
+  if (brain.archetype() != archetype_) {
+    return absl::FailedPreconditionError("the two brains are of different archetypes");
+  }
+  internal::BrainState& state = brain.state();
+  state.inherited = knowledge_;
+  state.learned = {};
+  state.npc.DropCredit();
+  state.npc.DecideAtOnce();
+  return absl::OkStatus();
+}
+
+ArchetypeSpec ExportArchetype(const Brain& brain) {
+  ArchetypeSpec spec = brain.archetype()->spec();
+  spec.learning.mode = Mode::kFrozen;
+  spec.learning.exploration = brain.exploration();
+  for (int m = 0; m < std::ssize(spec.motivations); ++m) {
+    spec.motivations[m].personality = brain.personality(m);
+    spec.motivations[m].rules.clear();
+    for (LearnedRule& learned : brain.Rules(m)) {
+      spec.motivations[m].rules.push_back(std::move(learned.rule));
+    }
+  }
+  return spec;
+}
+
+}  // namespace mhics
