@@ -11,10 +11,10 @@ namespace {
 enum LuckKind { kLaneLuck, kShotLuck };
 
 // Tenths of a cell in a tick. Shooting halves either.
-constexpr int kRunningPace = 6;
-constexpr int kCarryingPace = 6;
+constexpr int kRunningPace = 8;
+constexpr int kCarryingPace = 5;
 constexpr int kBesideDistance = 2 * Map::kCellLength;  // Near enough to a soldier to have arrived.
-constexpr double kTunnelChance = 0.2;
+constexpr double kTunnelChance = 0.2;                  // For each trip, there or back.
 
 constexpr int kReloadTicks = kTicksPerSecond / 2;
 constexpr int kSteadyTicks = 3 * kTicksPerSecond / 2;  // Gazing for so long doubles the hits.

@@ -13,7 +13,7 @@ namespace mhics::arena::flags {
 
 inline constexpr int kSoldiers = 2 * kTeamSize;
 inline constexpr int kFullHealth = 100;
-inline constexpr int kShotDamage = 20;
+inline constexpr int kShotDamage = 13;
 inline constexpr int kMedkitHealth = 50;
 inline constexpr int kCapturePoints = 10;
 

@@ -50,19 +50,20 @@ class Novice final : public Script {
       wishes.push_back({kShoot, enemy->id});
       wishes.push_back({kGoToTarget, enemy->id});
     }
-    if (Holds(sight, kCarryingFlag)) wishes.push_back({kGoToOwnBase});
     if (sight.perceptions[kHealth] == kLow) wishes.push_back({kGoToMedkit});
     const auto whim = static_cast<uint64_t>(sight.time / kWhimSeconds);
     Luck luck(seed_, kLuckKind, whim * kTeamSize + slot_);
-    const bool raids = luck.Chance(kRaidChance) || sight.perceptions[kZone] == kEnemyFlagRoom;
-    wishes.push_back({raids ? kGoToEnemyFlag : luck.Between(kGoToEnemyFlagRoom, kGoToOwnBase)});
+    if (luck.Chance(kPurposeChance)) {
+      wishes.push_back({Holds(sight, kCarryingFlag) ? kGoToOwnBase : kGoToEnemyFlag});
+    }
+    wishes.push_back({luck.Between(kGoToEnemyFlagRoom, kGoToOwnBase)});
   }
 
  private:
   static constexpr uint64_t kLuckKind = 1002;  // Apart from the game's.
   static constexpr double kReactionSeconds = 1.5;
   static constexpr double kWhimSeconds = 20;
-  static constexpr double kRaidChance = 0.5;
+  static constexpr double kPurposeChance = 0.2;  // That a whim is for the flag, not to roam.
 
   uint64_t seed_;
   int slot_;
@@ -83,10 +84,11 @@ class Expert final : public Script {
       return;
     }
     if (enemy) Engage(sight, *enemy, wishes);
-    Move(sight, enemy.has_value(), wishes);
+    Move(sight, wishes);
   }
 
  private:
+  // Against teams of every other number of defenders, this one has the best worst result.
   static constexpr int kDefenders = 1;
 
   void Engage(const Sight& sight, const Enemy& enemy, std::vector<ActionRef>& wishes) const {
@@ -98,20 +100,14 @@ class Expert final : public Script {
     if (enemy.carrying_flag || defends_) wishes.push_back({kGoToTarget, enemy.id});
   }
 
-  void Move(const Sight& sight, bool in_a_fight, std::vector<ActionRef>& wishes) const {
+  void Move(const Sight& sight, std::vector<ActionRef>& wishes) const {
     const bool teammate_has_flag = Holds(sight, kTeammateHasFlag);
     const bool flag_dropped = !teammate_has_flag && !Holds(sight, kEnemyFlagAtHome);
     if (flag_dropped && !defends_) wishes.push_back({kGoToEnemyFlag});
-    if (sight.perceptions[kHealth] != kHigh && !in_a_fight &&
-        sight.perceptions[kZone] != kEnemyFlagRoom) {
-      wishes.push_back({kGoToMedkit});
-    }
-    if (defends_) {
-      // A stolen flag has to come to the enemy's capture point.
-      wishes.push_back({Holds(sight, kEnemyHasFlag) ? kGoToEnemyBase : kGoToOwnFlagRoom});
-    } else {
-      wishes.push_back({teammate_has_flag ? kGoToOwnBase : kGoToEnemyFlag});
-    }
+    if (sight.perceptions[kHealth] != kHigh) wishes.push_back({kGoToMedkit});
+    if (defends_) wishes.push_back({kGoToOwnFlagRoom});
+    // Running ahead of the slower carrier clears its way, and meets the enemy's own carrier.
+    wishes.push_back({teammate_has_flag ? kGoToOwnBase : kGoToEnemyFlag});
   }
 
   bool defends_;
