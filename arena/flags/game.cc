@@ -38,17 +38,12 @@ void Game::Act(int npc, const Decision& decision) {
     soldier.began_there = destination && Arrived(npc, *destination);
   }
   soldier.gaze.Follow(decision, [](int action) { return action > kGoToTarget; });
-  std::optional<int> aims_at;
-  if (const std::optional<ActionRef>& gaze = soldier.gaze.running(); gaze && gaze->target) {
-    aims_at = Relative(npc, *gaze->target);
-  }
-  if (aims_at != soldier.aims_at) soldier.aim_ticks = 0;
-  soldier.aims_at = aims_at;
 }
 
 // Each phase reads the state that the last one left, so that no soldier gains by its number.
 void Game::Tick() {
   ++tick_;
+  for (int npc = 0; npc < kSoldiers; ++npc) TurnGaze(npc);
   std::array<std::optional<Cell>, kSoldiers> destinations;
   for (int npc = 0; npc < kSoldiers; ++npc) destinations[npc] = Destination(npc);
   for (int npc = 0; npc < kSoldiers; ++npc) Walk(npc, destinations[npc]);
@@ -157,7 +152,7 @@ void Game::Walk(int npc, std::optional<Cell> destination) {
   soldier.walking = true;
   soldier.heading_x = Map::X(step.to) - Map::X(soldier.cell);
   soldier.heading_y = Map::Y(step.to) - Map::Y(soldier.cell);
-  soldier.stride += soldier.shooting() ? pace / 2 : pace;
+  soldier.stride += soldier.shooting ? pace / 2 : pace;
   if (soldier.stride < step.length) return;
   soldier.stride -= step.length;
   soldier.cell = step.to;
@@ -171,6 +166,16 @@ void Game::EndMove(int npc) {
   if (!soldier.began_there || ticks >= kStandTicks) soldier.legs.Finish();
 }
 
+void Game::TurnGaze(int npc) {
+  Soldier& soldier = soldiers_[npc];
+  const std::optional<ActionRef>& gaze = soldier.gaze.running();
+  std::optional<int> aims_at;
+  if (gaze && gaze->target) aims_at = Relative(npc, *gaze->target);
+  if (aims_at != soldier.aims_at) soldier.aim_ticks = 0;
+  soldier.aims_at = aims_at;
+  soldier.shooting = gaze && gaze->action == kShoot;
+}
+
 // Works one soldier's gaze and gun for a tick. Returns whether it hits what it aims at.
 bool Game::Fire(int npc) {
   Soldier& soldier = soldiers_[npc];
@@ -179,7 +184,7 @@ bool Game::Fire(int npc) {
   const Soldier& target = soldiers_[*soldier.aims_at];
   const std::optional<int> distance = map_.SightDistance(soldier.cell, target.cell);
   soldier.aim_ticks = distance ? std::min(soldier.aim_ticks + 1, kSteadyTicks) : 0;
-  if (!soldier.shooting()) {
+  if (!soldier.shooting) {
     if (ticks >= kLookTicks) soldier.gaze.Finish();
     return false;
   }
@@ -222,6 +227,7 @@ void Game::Kill(int victim, int killer) {
     prize = {.cell = dead.cell, .returns_at = tick_ + kFlagReturnTicks};
   }
   dead.cell = map_.home(dead.colour).spawn_points[victim % kTeamSize];
+  dead.shooting = false;
   dead.respawn_at = tick_ + kRespawnTicks;
   for (int npc = 0; npc < kSoldiers; ++npc) {
     Soldier& soldier = soldiers_[npc];

@@ -42,7 +42,9 @@ struct Soldier {
   int trips = 0;  // Numbers the draws of its lane.
 
   Effort gaze;  // Looking or shooting.
+  // As of the last tick, so that more frames between two ticks show a soldier nothing more.
   std::optional<int> aims_at;
+  bool shooting = false;
   int aim_ticks = 0;
 
   int captures = 0;
@@ -53,7 +55,6 @@ struct Soldier {
   int shots_at_teammates = 0;
 
   bool alive() const { return health > 0; }
-  bool shooting() const { return gaze.running() && gaze.running()->action == kShoot; }
   int score() const { return kCapturePoints * captures + kills - teammates_killed; }
 };
 
@@ -97,6 +98,7 @@ class Game final : public World {
   bool Arrived(int npc, Cell destination) const;
   void Walk(int npc, std::optional<Cell> destination);
   void EndMove(int npc);
+  void TurnGaze(int npc);
   bool Fire(int npc);
   void Fight();
   void Kill(int victim, int killer);

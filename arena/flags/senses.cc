@@ -14,9 +14,7 @@ constexpr int kWeakBelow = 35;
 
 double Truth(bool holds) { return holds ? 1 : 0; }
 
-bool Attacks(const Soldier& soldier, int npc) {
-  return soldier.shooting() && soldier.aims_at == npc;
-}
+bool Attacks(const Soldier& soldier, int npc) { return soldier.shooting && soldier.aims_at == npc; }
 
 }  // namespace
 

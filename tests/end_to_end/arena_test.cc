@@ -1,0 +1,120 @@
+// `mhics arena` as its user runs it, in process and through a real server.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "mhics/tests/support/process.h"
+#include "mhics/tests/support/temp_dir.h"
+#include "mhics/tests/support/test_server.h"
+
+namespace mhics::test {
+namespace {
+
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
+using Arguments = std::vector<std::string>;
+
+Outcome Arena(Arguments arguments) {
+  arguments.insert(arguments.begin(), "arena");
+  return RunMhics(arguments);
+}
+
+// Every seed's figures and rules, for the first contender.
+nlohmann::json Seeds(Arguments arguments) {
+  arguments.insert(arguments.end(), {"--json", "--show-rules", "4096"});
+  const Outcome outcome = Arena(arguments);
+  EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+  nlohmann::json seeds = nlohmann::json::parse(outcome.out)["contenders"][0]["seeds"];
+  for (nlohmann::json& seed : seeds) {
+    for (nlohmann::json& brain : seed["brains"]) {
+      for (nlohmann::json& motivation : brain["motivations"]) {
+        // Rules of equal weight may come in any order.
+        std::sort(motivation["leading_rules"].begin(), motivation["leading_rules"].end());
+      }
+    }
+  }
+  return seeds;
+}
+
+TEST(ArenaCommandTest, ShowsOneSeedByHourWithItsRules) {
+  const Outcome outcome = Arena({"--hours", "2", "--motivations", "1", "--show-rules", "2"});
+  EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, HasSubstr("flags against the expert: 2 game hours at 2 fps, seed 1"));
+  EXPECT_THAT(outcome.out, ContainsRegex("hour +score +captures +rival_captures.*\n1 .*\n2 "));
+  EXPECT_THAT(outcome.out, ContainsRegex("flags-1-0, collective: 2 of [0-9]+ rules\n.* then "));
+}
+
+TEST(ArenaCommandTest, ComparesOverPairedSeeds) {
+  const Outcome outcome =
+      Arena({"--learner", "random,scripted", "list", "--seeds", "6", "--hours", "1"});
+  EXPECT_THAT(outcome.out, ContainsRegex("scripted - random +0.7.. +21 +0.0312"));
+}
+
+TEST(ArenaCommandTest, PlaysTheUsersOwnArchetype) {
+  const TempDir folder;
+  const std::string quiet = folder.Write("quiet.yaml", R"(
+name: quiet
+resources: [voice, hands]
+actions: {shout: {uses: [voice]}, work: {uses: [hands]}}
+motivations: {winning: {signal: score, rules: [{do: work}]}}
+learning: {mode: frozen}
+)");
+  const nlohmann::json whole = Seeds({"harm", "--hours", "0.5", "--archetype", quiet})[0]["whole"];
+  EXPECT_EQ(whole["score"], 0);
+  EXPECT_GT(whole["work_share"], 0.9);
+}
+
+TEST(ArenaCommandTest, RefusesWhatMakesNoSense) {
+  const std::vector<std::pair<Arguments, std::string>> cases = {
+      {{"lsit"}, "did you mean \"list\""},
+      {{"--mode", "freeze"}, "did you mean \"frozen\""},
+      {{"--fps", "0"}, "--fps must be from 1"},
+      {{"--first-seed", "-1"}, "--first-seed must be from 0"},
+      {{"--archetype", "no/such.yaml"}, "no/such.yaml"},
+      {{"--continue"}, "--server"}};
+  for (const auto& [arguments, message] : cases) {
+    const Outcome outcome = Arena(arguments);
+    EXPECT_NE(outcome.exit_code, 0) << message;
+    EXPECT_THAT(outcome.err, HasSubstr(message));
+    EXPECT_EQ(outcome.out, "");
+  }
+}
+
+TEST(ArenaServerTest, FlagsIsTheSameAsInProcess) {
+  const TestServer server("archetypes/soldier.yaml");
+  EXPECT_EQ(Seeds({"--hours", "0.1", "--seeds", "2", "--server", server.address()}),
+            Seeds({"--hours", "0.1", "--seeds", "2"}));
+}
+
+TEST(ArenaServerTest, SmallTasksAreTheSameAsInProcess) {
+  const TestServer server("archetypes/tasks");
+  for (const std::string task : {"list", "needs", "raid", "harm"}) {
+    EXPECT_EQ(Seeds({task, "--hours", "0.2", "--server", server.address()}),
+              Seeds({task, "--hours", "0.2"}));
+  }
+}
+
+TEST(ArenaServerTest, BrainsContinueAfterARestartButOnlyWhenAsked) {
+  TestServer server("archetypes/tasks");
+  const Arguments first = {"harm",     "--hours",       "2", "--id-prefix", "kept",
+                           "--server", server.address()};
+  Arguments later = first;
+  later[2] = "0.25";
+  later.emplace_back("--continue");
+  EXPECT_THAT(Arena(later).err, HasSubstr("no brain \"kept-1-0\" to continue"));
+  ASSERT_EQ(Arena(first).exit_code, 0);
+  server.Restart();
+  EXPECT_THAT(Arena(first).err, HasSubstr("add --continue"));
+  const double trained = Seeds(later)[0]["whole"]["score"];
+  const double untrained =
+      Seeds({"harm", "--hours", "0.25", "--id-prefix", "kept"})[0]["whole"]["score"];
+  EXPECT_LT(trained, untrained / 2);
+}
+
+}  // namespace
+}  // namespace mhics::test
