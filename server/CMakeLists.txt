@@ -12,6 +12,7 @@ mhics_library(host
     host/resident.cc
     host/resident_table.cc
     host/saver.cc
+    host/streams.cc
   PUBLIC mhics::codec mhics::storage Threads::Threads
   PRIVATE absl::strings)
 

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <utility>
 
+#include "mhics/server/admin_call.h"
 #include "mhics/server/brain_report.h"
 #include "mhics/server/services.h"
 #include "mhics/v1/admin.grpc.pb.h"
@@ -11,6 +13,19 @@ namespace {
 
 // With ids and names at their longest, a page is still far below gRPC's limit on a message.
 constexpr size_t kMaxPageSize = 1000;
+
+// These two join the handlers of admin_call.h to gRPC.
+template <typename Response>
+grpc::Status Answer(absl::StatusOr<Response> result, Response* response) {
+  if (result.ok()) *response = *std::move(result);
+  return ToGrpc(result.status());
+}
+
+template <typename Response>
+Replies<Response> RepliesTo(grpc::ServerContext* context, grpc::ServerWriter<Response>* writer) {
+  return {.send = [writer](const Response& response) { return writer->Write(response); },
+          .cancelled = [context] { return context->IsCancelled(); }};
+}
 
 class AdminService final : public v1::AdminService::Service {
  public:

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,11 +18,14 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "mhics/server/host/catalog.h"
+#include "mhics/server/host/history.h"
 #include "mhics/server/host/loader.h"
 #include "mhics/server/host/records.h"
 #include "mhics/server/host/resident.h"
 #include "mhics/server/host/resident_table.h"
 #include "mhics/server/host/saver.h"
+#include "mhics/server/host/streams.h"
+#include "mhics/server/host/transfer.h"
 #include "mhics/storage/store.h"
 
 namespace mhics {
@@ -40,12 +44,15 @@ struct HostOptions {
 struct BrainFilter {
   std::string prefix;
   std::string archetype;
+  std::string id;
 };
 
 // A copy of a brain at one moment.
 struct InspectedBrain {
   BrainSummary summary;
   Brain brain;
+  // Set if the id was a member's. The fields above are then of the brain that it shares.
+  std::optional<Member> member;
 };
 
 // Any thread may call it. Only Open, SaveAll, List and Inspect wait for the disk.
@@ -73,6 +80,35 @@ class Host {
   // Neither changes the brain nor makes it resident. kNotFound if there is none.
   absl::StatusOr<InspectedBrain> Inspect(std::string_view id);
 
+  // The next few brains after `after`, as List orders them; a page takes a few MiB at most. Each is
+  // as it was at one moment, and none is made resident. A filter's `id` without a brain is
+  // kNotFound.
+  absl::StatusOr<CapturedBrains> Capture(const BrainFilter& filter, std::string_view after);
+
+  // Puts `brains` in place, migrated to their latest versions, and deletes those of `removals`: all
+  // or nothing, on disk before any frame sees it. `also` goes into the same commit. Streams keep
+  // their NPCs, unless the archetype is another; one that is removed carries on with a new brain.
+  //
+  // If an NPC's next frame is not later than its last, the game is replaying, and the brain goes on
+  // exactly. Otherwise that frame is a reset, which stops what the old brain was running.
+  //
+  // `progress` is told the number of brains prepared so far, and returns false to cancel.
+  absl::Status Replace(std::vector<EncodedBrain> brains, std::span<const std::string> removals,
+                       std::vector<Change> also = {},
+                       const std::function<bool(size_t)>& progress = nullptr);
+
+  // Stores and serves an archetype from another server, given its versions, oldest first. Does
+  // nothing if the catalog has the name. See ImportPath for its brains.
+  absl::Status Register(std::span<const std::shared_ptr<const Archetype>> history);
+
+  // Keeps this NPC's last `length` decisions in memory, from now on; 0 switches that off. The NPC
+  // need not exist yet. Fails past kMaxHistoryLength or kMaxHistories.
+  absl::Status KeepHistory(std::string_view id, size_t length);
+  // kFailedPrecondition if it is off.
+  absl::StatusOr<History> ReadHistory(std::string_view id);
+
+  Streams& streams() { return streams_; }
+  Store& store() { return store_; }
   const Catalog& catalog() const { return *catalog_; }
   const HostStats& stats() const { return stats_; }
 
@@ -97,6 +133,7 @@ class Host {
   const std::unique_ptr<Catalog> catalog_;
   const HostOptions options_;
   HostStats stats_;
+  Streams streams_;
   ResidentTable table_;
   Saver saver_;
   Loader loader_;  // Last, so that it stops first: a finished load may ask for a save.

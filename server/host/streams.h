@@ -1,0 +1,116 @@
+// The open streams, and taps on their frames. Any thread may call these classes.
+
+#ifndef MHICS_SERVER_HOST_STREAMS_H_
+#define MHICS_SERVER_HOST_STREAMS_H_
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "mhics/engine/observation.h"
+#include "mhics/server/host/catalog.h"
+
+namespace mhics {
+
+struct TappedNpc {
+  std::string id;
+  std::string shared_brain;                   // Empty unless it is a member.
+  const ArchetypeVersion* version = nullptr;  // Whose positions `observation` uses.
+  ObservationBuilder observation;
+  bool died = false;
+};
+
+// Only the NPCs whose input was used: none that was loading or got an error.
+struct TappedFrame {
+  double time = 0;
+  std::vector<TappedNpc> npcs;
+};
+
+// A bounded queue from a stream to whoever records it. Let go of it to stop the recording.
+class FrameTap {
+ public:
+  explicit FrameTap(size_t max_bytes) : max_bytes_(max_bytes) {}
+
+  // The next frame; unset if none came within `patience`. After the last frame it fails: with
+  // kOutOfRange if the stream has ended, and with kResourceExhausted if the queue overflowed.
+  absl::StatusOr<std::optional<TappedFrame>> Next(std::chrono::milliseconds patience);
+
+  // For the stream. Neither waits for the reader. Push is false once the tap has ended.
+  bool Push(TappedFrame frame);
+  void End(absl::Status why);
+
+ private:
+  const size_t max_bytes_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::deque<TappedFrame> frames_;
+  size_t bytes_ = 0;
+  absl::Status end_;
+};
+
+struct StreamSummary {
+  uint64_t id = 0;  // Counts up from 1 while the server runs.
+  std::string peer;
+  uint64_t npcs = 0;
+  uint64_t frames = 0;
+};
+
+// What a Driver shows of itself.
+class OpenStream {
+ public:
+  OpenStream(uint64_t id, std::string peer) : id_(id), peer_(std::move(peer)) {}
+
+  StreamSummary summary() const { return {id_, peer_, npcs_, frames_}; }
+  void set_npcs(uint64_t npcs) { npcs_.store(npcs, std::memory_order_relaxed); }
+  void set_frames(uint64_t frames) { frames_.store(frames, std::memory_order_relaxed); }
+
+  // Null unless someone is recording; it then takes no lock.
+  std::shared_ptr<FrameTap> tap();
+  // False if it has one already.
+  bool SetTap(const std::shared_ptr<FrameTap>& tap);
+
+ private:
+  const uint64_t id_;
+  const std::string peer_;
+  std::atomic<uint64_t> npcs_ = 0;
+  std::atomic<uint64_t> frames_ = 0;
+  std::atomic<bool> tapped_ = false;
+  std::mutex mutex_;
+  std::weak_ptr<FrameTap> tap_;
+};
+
+class Streams {
+ public:
+  static constexpr size_t kTapBytes = size_t{64} << 20;
+
+  // Oldest first.
+  std::vector<StreamSummary> List() const;
+
+  // Receives the stream's frames from the next on. kNotFound if it is not open; kAlreadyExists if
+  // it is being recorded.
+  absl::StatusOr<std::shared_ptr<FrameTap>> Tap(uint64_t id, size_t max_bytes = kTapBytes);
+
+  // For Driver. The stream lives until it is closed.
+  OpenStream& Open(std::string peer);
+  void Close(OpenStream& stream);
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<uint64_t, OpenStream> open_;
+  uint64_t opened_ = 0;
+};
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_HOST_STREAMS_H_
