@@ -30,11 +30,21 @@ std::string Unknown(std::string_view kind, std::string_view name, const std::vec
   return UnknownName(kind, name, names);
 }
 
+// `found`, or else the entry that was called `name`, for a game built before it was renamed.
+template <typename Spec>
+std::optional<int> OrFormerName(std::optional<int> found, const std::vector<Spec>& specs,
+                                std::string_view name) {
+  if (found || name.empty()) return found;
+  const auto renamed = std::ranges::find(specs, name, &Spec::was);
+  if (renamed == specs.end()) return std::nullopt;
+  return static_cast<int>(renamed - specs.begin());
+}
+
 std::optional<int> FindValue(const PerceptionSpec& perception, std::string_view name) {
   for (size_t value = 0; value < perception.values.size(); ++value) {
     if (perception.values[value].name == name) return static_cast<int>(value);
   }
-  return std::nullopt;
+  return OrFormerName(std::nullopt, perception.values, name);
 }
 
 // The value as a name, for values such as 2 or true that JSON does not write as strings.
@@ -104,8 +114,9 @@ absl::Status AddPerception(const NamedFact& fact, const Archetype& archetype,
   const char* kind = of_target ? "target perception" : "perception";
   const std::vector<PerceptionSpec>& specs =
       of_target ? archetype.spec().target_perceptions : archetype.spec().perceptions;
-  const std::optional<int> position =
-      of_target ? archetype.FindTargetPerception(fact.name) : archetype.FindPerception(fact.name);
+  const std::optional<int> position = OrFormerName(
+      of_target ? archetype.FindTargetPerception(fact.name) : archetype.FindPerception(fact.name),
+      specs, fact.name);
   if (!position) return Invalid(Unknown(kind, fact.name, specs));
 
   const PerceptionSpec& spec = specs[*position];
@@ -124,7 +135,8 @@ absl::Status AddPerception(const NamedFact& fact, const Archetype& archetype,
 
 absl::Status AddSignal(const NamedFact& fact, const Archetype& archetype,
                        ObservationBuilder& observation) {
-  const std::optional<int> motivation = archetype.FindMotivation(fact.name);
+  const std::optional<int> motivation =
+      OrFormerName(archetype.FindMotivation(fact.name), archetype.spec().motivations, fact.name);
   if (!motivation) return Invalid(Unknown("motivation", fact.name, archetype.spec().motivations));
   if (fact.kind == Kind::kSignal) observation.Signal(*motivation, fact.field, fact.number);
   return absl::OkStatus();
@@ -132,7 +144,8 @@ absl::Status AddSignal(const NamedFact& fact, const Archetype& archetype,
 
 absl::Status AddEvent(const NamedFact& fact, const Archetype& archetype,
                       ObservationBuilder& observation) {
-  const std::optional<int> position = archetype.FindAction(fact.name);
+  const std::optional<int> position =
+      OrFormerName(archetype.FindAction(fact.name), archetype.spec().actions, fact.name);
   if (!position) return Invalid(Unknown("action", fact.name, archetype.spec().actions));
   const ActionRef action = {.action = *position, .target = fact.target};
   if (fact.kind == Kind::kUnavailable) {
@@ -201,6 +214,14 @@ void VisitEvents(Kind kind, const google::protobuf::RepeatedPtrField<v1::ActionR
   }
 }
 
+absl::Status CheckIdText(const char* what, std::string_view id) {
+  if (id.size() > kMaxNameBytes) {
+    return Invalid(what, " has ", id.size(), " bytes; the limit is ", kMaxNameBytes);
+  }
+  if (!IsValidUtf8(id)) return Invalid(what, " is not valid UTF-8: ", Quoted(id));
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status CheckFrame(const v1::DecideRequest& frame) {
@@ -210,11 +231,25 @@ absl::Status CheckFrame(const v1::DecideRequest& frame) {
 
 absl::Status CheckNpcId(std::string_view id) {
   if (id.empty()) return Invalid("the NPC has no id");
-  if (id.size() > kMaxNameBytes) {
-    return Invalid("the NPC's id has ", id.size(), " bytes; the limit is ", kMaxNameBytes);
+  return CheckIdText("the NPC's id", id);
+}
+
+absl::Status CheckSharedBrainId(std::string_view id, std::string_view shared_brain) {
+  if (shared_brain.empty()) return absl::OkStatus();
+  if (shared_brain == id) return Invalid("a member and its shared brain need different ids");
+  return CheckIdText("the shared brain's id", shared_brain);
+}
+
+absl::Status CheckSameSharedBrain(std::string_view of_npc, std::string_view of_frame) {
+  if (of_frame.empty() || of_frame == of_npc) return absl::OkStatus();
+  if (of_npc.empty()) {
+    return Invalid("this NPC has a brain of its own, so it cannot share ", Quoted(of_frame));
   }
-  if (!IsValidUtf8(id)) return Invalid("the NPC's id is not valid UTF-8: ", Quoted(id));
-  return absl::OkStatus();
+  return Invalid("this NPC shares the brain ", Quoted(of_npc), ", not ", Quoted(of_frame));
+}
+
+absl::Status SharedBrainIsMemberError(std::string_view shared_brain) {
+  return Invalid(Quoted(shared_brain), " is a member of a shared brain, and has none to share");
 }
 
 absl::Status RepeatedNpcError() {

@@ -2,8 +2,9 @@
 // these functions, so they accept the same input and refuse the rest in the same words.
 //
 // A frame is checked by CheckFrame, and then each NPC in this order: CheckNpcId; RepeatedNpcError;
-// ChooseArchetype for a new brain or CheckSameArchetype for an old one; ReadNpcFrame; Brain::Decide.
-// Every failure here is kInvalidArgument.
+// CheckSharedBrainId; CheckSameSharedBrain for an NPC that exists; ChooseArchetype for a new brain
+// or CheckSameArchetype for an old one; ReadNpcFrame; Brain::Decide, or Die if the frame says
+// `died`. Every failure here is kInvalidArgument.
 
 #ifndef MHICS_CODEC_NAMED_FRAME_H_
 #define MHICS_CODEC_NAMED_FRAME_H_
@@ -29,6 +30,16 @@ absl::Status CheckFrame(const v1::DecideRequest& frame);
 // An id is UTF-8 text of 1 to kMaxNameBytes bytes.
 absl::Status CheckNpcId(std::string_view id);
 
+// `shared_brain` is empty, or an id other than the NPC's own.
+absl::Status CheckSharedBrainId(std::string_view id, std::string_view shared_brain);
+
+// Refuses a frame that names another shared brain than the NPC's, which is empty if the NPC has a
+// brain of its own. The frame may name none.
+absl::Status CheckSameSharedBrain(std::string_view of_npc, std::string_view of_frame);
+
+// The answer to a new member whose `shared_brain` is the id of another member.
+absl::Status SharedBrainIsMemberError(std::string_view shared_brain);
+
 // The answer to each entry after the first for one id or handle in a frame, whatever became of
 // the first.
 absl::Status RepeatedNpcError();
@@ -40,8 +51,10 @@ absl::StatusOr<std::shared_ptr<const Archetype>> ChooseArchetype(
 // Refuses a frame that names another archetype than its brain's. It may name none.
 absl::Status CheckSameArchetype(std::string_view of_brain, std::string_view of_frame);
 
-// Overwrites `observation`. Of several faults, the one reported does not depend on the order of the
-// maps. Numbers' ranges, the kinds of signals and the set of targets are for the brain to check.
+// Overwrites `observation`; `died` is the caller's to read. A name that no entry has stands for the
+// entry that `was` called so. Of several faults, the one reported does not depend on the order of
+// the maps. Numbers' ranges, the kinds of signals and the set of targets are for the brain to
+// check.
 absl::Status ReadNpcFrame(const v1::NpcFrame& npc, double time, const Archetype& archetype,
                           ObservationBuilder& observation);
 

@@ -114,7 +114,8 @@ absl::Status CheckFrameTime(double time) {
   return absl::InvalidArgumentError("the frame's time must be a finite number of seconds");
 }
 
-void AppendObservation(uint64_t handle, const Observation& observation, v1::PackedFrame& frame) {
+void AppendObservation(uint64_t handle, const Observation& observation, v1::PackedFrame& frame,
+                       bool died) {
   frame.add_handles(handle);
 
   frame.add_perception_counts(observation.perceptions.keys.size());
@@ -131,7 +132,7 @@ void AppendObservation(uint64_t handle, const Observation& observation, v1::Pack
   Append(observation.target_perceptions.keys, *frame.mutable_target_perception_keys());
   Append(observation.target_perceptions.values, *frame.mutable_target_perception_values());
 
-  frame.add_event_counts(EventCount(observation));
+  frame.add_event_counts(EventCount(observation) + (died ? 1 : 0));
   for (const ActionRef& action : observation.unavailable) {
     AppendEvent(v1::EVENT_KIND_UNAVAILABLE, action, frame);
   }
@@ -142,17 +143,19 @@ void AppendObservation(uint64_t handle, const Observation& observation, v1::Pack
     AppendEvent(v1::EVENT_KIND_REFUSED, action, frame);
   }
   if (observation.reset) AppendEvent(v1::EVENT_KIND_RESET, {}, frame);
+  if (died) AppendEvent(v1::EVENT_KIND_DIED, {}, frame);
 }
 
 size_t PackedSizeBound(const Observation& observation) {
   constexpr size_t kId = 10;       // The longest varint of 64 bits.
   constexpr size_t kCount = 5;     // Of 32 bits.
   constexpr size_t kPosition = 2;  // Of 14 bits.
+  constexpr size_t kDeath = 1;
   const size_t readings = observation.perceptions.keys.size() + observation.signals.keys.size() +
                           observation.target_perceptions.keys.size();
   return kId + 4 * kCount + readings * (kPosition + sizeof(double)) +
          observation.targets.size() * (kId + kCount) +
-         EventCount(observation) * (1 + kPosition + 1 + kId);
+         (EventCount(observation) + kDeath) * (1 + kPosition + 1 + kId);
 }
 
 absl::Status PackedFrameReader::Open(const v1::PackedFrame& frame) {
@@ -206,6 +209,9 @@ absl::Status PackedFrameReader::ReadEvent(int event, Start& next) {
       break;
     case v1::EVENT_KIND_RESET:
       ++next.reset;
+      break;
+    case v1::EVENT_KIND_DIED:
+      ++next.died;
       break;
     default:
       return absl::InvalidArgumentError(

@@ -27,7 +27,8 @@ absl::Status ErrorFromProto(const v1::Error& error);
 absl::Status CheckFrameTime(double time);
 
 // Adds one NPC. The frame's time is the caller's to set.
-void AppendObservation(uint64_t handle, const Observation& observation, v1::PackedFrame& frame);
+void AppendObservation(uint64_t handle, const Observation& observation, v1::PackedFrame& frame,
+                       bool died = false);
 
 // No fewer than the bytes that AppendObservation adds to a serialized frame's columns, provided
 // that keys and actions are within the limits of an archetype.
@@ -44,6 +45,8 @@ class PackedFrameReader {
   int size() const { return size_; }
   uint64_t handle(int npc) const { return frame_->handles(npc); }
   Observation observation(int npc) const;
+  // The observation is the NPC's last, and is for Die in place of Decide.
+  bool died(int npc) const { return starts_[npc + 1].died != starts_[npc].died; }
 
  private:
   // Where an NPC's entries begin in each column. They end where the next NPC's begin.
@@ -56,6 +59,7 @@ class PackedFrameReader {
     uint32_t finished = 0;
     uint32_t refused = 0;
     uint32_t reset = 0;
+    uint32_t died = 0;
   };
 
   absl::Status ReadEvent(int event, Start& next);
@@ -84,7 +88,8 @@ class PackedReplyReader {
 
   bool loading(int npc) const { return outcomes_[npc].loading; }
   absl::Status status(int npc) const;
-  // Overwrites `decision`. Fails with kInternal if the reply names an action that `archetype` lacks.
+  // Overwrites `decision`. Fails with kInternal if the reply names an action that `archetype`
+  // lacks.
   absl::Status Read(int npc, const Archetype& archetype, Decision& decision) const;
 
  private:

@@ -2,6 +2,7 @@ mhics_library(engine
   SOURCES
     archetype.cc
     brain.cc
+    death.cc
     explanation.cc
     migration.cc
     observation.cc
