@@ -3,7 +3,7 @@ find_package(nlohmann_json CONFIG REQUIRED)
 # The tasks' archetypes become string literals, so that `mhics arena` runs from any folder.
 set(lookups "")
 foreach(file soldier.yaml tasks/harm.yaml tasks/list.yaml tasks/mux6.yaml tasks/mux11.yaml
-             tasks/needs.yaml tasks/raid.yaml)
+             tasks/needs.yaml tasks/raid.yaml tasks/wolf.yaml)
   set(path ${PROJECT_SOURCE_DIR}/archetypes/${file})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} text)
@@ -30,6 +30,7 @@ mhics_library(arena
     task.cc
     tasks/flags.cc
     tasks/harm.cc
+    tasks/mobs.cc
     tasks/needs.cc
     tasks/raid.cc
     tasks/riddles.cc

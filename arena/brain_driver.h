@@ -14,6 +14,16 @@ namespace mhics::arena {
 std::unique_ptr<Driver> MakeBrainDriver(const std::shared_ptr<const Archetype>& archetype,
                                         uint64_t seed, const std::vector<std::string>& ids);
 
+// For NPCs that die: each id is a slot, in which a reset begins the life of a new NPC, ID-LIFE.
+
+// Each NPC gets a new brain.
+std::unique_ptr<Driver> MakeMortalBrainDriver(const std::shared_ptr<const Archetype>& archetype,
+                                              uint64_t seed, const std::vector<std::string>& ids);
+
+// All NPCs are members of one brain, which has the first id.
+std::unique_ptr<Driver> MakeSharedBrainDriver(const std::shared_ptr<const Archetype>& archetype,
+                                              uint64_t seed, const std::vector<std::string>& ids);
+
 }  // namespace mhics::arena
 
 #endif  // MHICS_ARENA_BRAIN_DRIVER_H_

@@ -28,7 +28,8 @@ using DriverMaker = std::function<absl::StatusOr<std::unique_ptr<Driver>>(
 
 // Every contender plays one task on each of the same seeds.
 struct Experiment {
-  const Task* task = nullptr;
+  std::shared_ptr<const Task> task;
+  std::string setting;  // What sets it apart from other runs of the task, in words; may be empty.
   const Opponent* opponent = nullptr;  // Set if the task has opponents.
   std::vector<Contender> contenders;
   uint64_t first_seed = 1;  // A seed gives both the world's luck and the brains'.

@@ -21,6 +21,8 @@ class Ledger {
     totals["hours"] = static_cast<double>(second) / kSecondsPerHour;
   }
 
+  void Forget(int second) { totals_.erase(second); }
+
   Figures Between(int from, int to) const {
     const auto growth = [&](const std::string& total) {
       return totals_.at(to).at(total) - totals_.at(from).at(total);
@@ -47,6 +49,30 @@ double RecoveryHours(const Ledger& ledger, int seconds, double score) {
   }
   return std::numeric_limits<double>::infinity();
 }
+
+// Slides a goal's window along a match, a second at a time.
+class GoalWatch {
+ public:
+  GoalWatch(const Task& task, const World& world) : goal_(task.goal), ledger_(task) {
+    ledger_.Record(0, world);
+  }
+
+  void Watch(int second, const World& world) {
+    if (!goal_ || second > reached_) return;
+    ledger_.Record(second, world);
+    const int from = second - goal_->window_seconds;
+    if (from < 0) return;
+    if (ledger_.Between(from, second).front() >= goal_->score) reached_ = second;
+    ledger_.Forget(from);
+  }
+
+  std::optional<double> reached() const { return goal_ ? std::optional(reached_) : std::nullopt; }
+
+ private:
+  std::optional<Goal> goal_;
+  Ledger ledger_;
+  double reached_ = std::numeric_limits<double>::infinity();
+};
 
 // Passes frames between a world and its sides.
 class Table {
@@ -107,6 +133,7 @@ absl::StatusOr<MatchResult> PlayMatch(const Task& task, World& world,
   Table table(world, sides, task.npcs);
   Ledger ledger(task);
   ledger.Record(0, world);
+  GoalWatch goal(task, world);
   int reported = 0;
   for (int second = 1; second <= seconds; ++second) {
     if (absl::Status status = table.PlaySecond(second - 1, options); !status.ok()) return status;
@@ -114,6 +141,7 @@ absl::StatusOr<MatchResult> PlayMatch(const Task& task, World& world,
         (task.recovery_score && (second - seconds / 2) % kRecoveryStepSeconds == 0)) {
       ledger.Record(second, world);
     }
+    goal.Watch(second, world);
     if (options.progress && (second % kProgressSeconds == 0 || second == seconds)) {
       if (absl::Status status = options.progress(second - reported); !status.ok()) return status;
       reported = second;
@@ -121,7 +149,8 @@ absl::StatusOr<MatchResult> PlayMatch(const Task& task, World& world,
   }
 
   MatchResult result = {.last_quarter = ledger.Between(last_quarter, seconds),
-                        .whole = ledger.Between(0, seconds)};
+                        .whole = ledger.Between(0, seconds),
+                        .goal_seconds = goal.reached()};
   for (int from = 0; from < seconds; from += kSecondsPerHour) {
     result.hours.push_back(ledger.Between(from, std::min(from + kSecondsPerHour, seconds)));
   }

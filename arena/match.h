@@ -33,6 +33,8 @@ struct MatchResult {
   // For a task with a recovery score: the hours from half time to the end of the first half hour
   // that reaches it. Infinite if none does.
   std::optional<double> recovery_hours;
+  // For a task with a goal: the end of the first window that reaches it. Infinite if none does.
+  std::optional<double> goal_seconds;
 };
 
 // Plays a new world of `task` from game time 0. `sides` has the measured side, and the opponent if

@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/arena/brain_driver.h"
 #include "mhics/arena/interpreter.h"
+#include "mhics/arena/tasks/tasks.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
 
@@ -99,14 +101,64 @@ absl::Status AddContenders(const Plan& plan, const Archetype& base, Experiment& 
   return absl::OkStatus();
 }
 
+// Gives `experiment` its task, with the wolves and the brains that `plan` asks for.
+absl::Status Populate(const Plan& plan, Experiment& experiment) {
+  if (plan.server) return absl::InvalidArgumentError("task mobs cannot be played with --server");
+  const std::vector<std::string> kinds = {"shared", "individual", "veteran"};
+  const std::string brains = plan.brains.empty() ? kinds.front() : plan.brains;
+  if (std::ranges::count(kinds, brains) == 0) {
+    return absl::InvalidArgumentError(UnknownName("kind of --brains", brains, kinds));
+  }
+  if (brains == "veteran") {
+    if (plan.members.value_or(1) != 1 || plan.saboteurs.value_or(0) != 0) {
+      return absl::InvalidArgumentError(
+          "a veteran hunts alone: leave out --members and --saboteurs");
+    }
+    experiment.task = std::make_shared<Task>(MobsTask({.members = 1, .mortal = false}));
+    experiment.setting = "one veteran";
+    return absl::OkStatus();
+  }
+  Population population;
+  population.members = plan.members.value_or(population.members);
+  const double share = plan.saboteurs.value_or(0);
+  absl::Status status = CheckRange("--members", population.members, 1, 10000);
+  status.Update(CheckRange("--saboteurs", share, 0, 1));
+  if (!status.ok()) return status;
+  population.saboteurs = static_cast<int>(std::lround(share * population.members));
+  if (population.saboteurs == population.members) {
+    return absl::InvalidArgumentError("--saboteurs must leave at least one honest member");
+  }
+  experiment.task = std::make_shared<Task>(MobsTask(population));
+  experiment.make_driver = brains == "shared" ? MakeSharedBrainDriver : MakeMortalBrainDriver;
+  experiment.setting = absl::StrCat(population.members, " alive at once with ",
+                                    brains == "shared" ? "one shared brain" : "individual brains");
+  if (share > 0) absl::StrAppend(&experiment.setting, ", ", population.saboteurs, " sabotaging");
+  return absl::OkStatus();
+}
+
+absl::Status SetTask(const Plan& plan, Experiment& experiment) {
+  const absl::StatusOr<const Task*> task = FindTask(plan.task);
+  if (!task.ok()) return task.status();
+  const absl::StatusOr<const Opponent*> opponent = FindOpponent(**task, plan.opponent);
+  if (!opponent.ok()) return opponent.status();
+  experiment.opponent = *opponent;
+  if (plan.task == kMobs) return Populate(plan, experiment);
+  if (plan.members || plan.saboteurs || !plan.brains.empty()) {
+    return absl::InvalidArgumentError("--members, --brains and --saboteurs are for the task mobs");
+  }
+  experiment.task = std::make_shared<Task>(**task);
+  if (const std::optional<int> count = plan.variant.motivations) {
+    experiment.setting = absl::StrCat(*count, *count == 1 ? " motivation" : " motivations");
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<Experiment> Prepare(const Plan& plan) {
-  const absl::StatusOr<const Task*> found = FindTask(plan.task);
-  if (!found.ok()) return found.status();
-  const Task& task = **found;
-  const absl::StatusOr<const Opponent*> opponent = FindOpponent(task, plan.opponent);
-  if (!opponent.ok()) return opponent.status();
+  Experiment experiment;
+  if (absl::Status status = SetTask(plan, experiment); !status.ok()) return status;
+  const Task& task = *experiment.task;
 
   const double hours = plan.hours.value_or(task.hours);
   const int frames_per_second = plan.frames_per_second.value_or(task.frames_per_second);
@@ -117,14 +169,12 @@ absl::StatusOr<Experiment> Prepare(const Plan& plan) {
   status.Update(CheckRange("--reward-scale", plan.reward_scale, 1e-9, 1e9));
   if (!status.ok()) return status;
 
-  Experiment experiment = {.task = &task,
-                           .opponent = *opponent,
-                           .first_seed = static_cast<uint64_t>(plan.first_seed),
-                           .seeds = plan.seeds,
-                           .seconds = static_cast<int>(std::lround(hours * kSecondsPerHour)),
-                           .frames_per_second = frames_per_second,
-                           .reward_scale = plan.reward_scale,
-                           .id_prefix = plan.id_prefix.empty() ? task.name : plan.id_prefix};
+  experiment.first_seed = static_cast<uint64_t>(plan.first_seed);
+  experiment.seeds = plan.seeds;
+  experiment.seconds = static_cast<int>(std::lround(hours * kSecondsPerHour));
+  experiment.frames_per_second = frames_per_second;
+  experiment.reward_scale = plan.reward_scale;
+  experiment.id_prefix = plan.id_prefix.empty() ? task.name : plan.id_prefix;
   const absl::StatusOr<std::shared_ptr<const Archetype>> base = BaseArchetype(plan, task);
   if (!base.ok()) return base.status();
   if (plan.server) {

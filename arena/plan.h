@@ -28,6 +28,11 @@ struct Plan {
   std::optional<int> frames_per_second;
   double reward_scale = 1;
 
+  // Only for `mobs`.
+  std::optional<int> members;
+  std::string brains;               // "shared", "individual" or "veteran".
+  std::optional<double> saboteurs;  // A share of the members.
+
   std::string id_prefix;
   // Unset: the brains live in this process. Otherwise the server's archetype says how they learn.
   DriverMaker server;

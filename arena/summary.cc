@@ -36,6 +36,8 @@ Summary Summarize(const Experiment& experiment, const Outcomes& outcomes) {
     standing.rules = SpreadIfMeasured(own, RulesKept);
     standing.recovery_hours =
         SpreadIfMeasured(own, [](const Outcome& outcome) { return outcome.match.recovery_hours; });
+    standing.goal_seconds =
+        SpreadIfMeasured(own, [](const Outcome& outcome) { return outcome.match.goal_seconds; });
     if (experiment.opponent != nullptr) standing.against_opponent = Wilcoxon(LastQuarters(own, 0));
 
     for (size_t first = 0; first < second; ++first) {

@@ -17,6 +17,7 @@ struct Standing {
   std::vector<Spread> last_quarter;  // For each of the task's figures.
   std::optional<Spread> rules;       // See RulesKept.
   std::optional<Spread> recovery_hours;
+  std::optional<Spread> goal_seconds;
   std::optional<SignedRankTest> against_opponent;  // Whether the last quarter's score is not 0.
 };
 

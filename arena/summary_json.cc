@@ -9,7 +9,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kFormatVersion = 1;
 
-// An infinite number of hours is written as null.
+// An infinite time is written as null.
 Json ToJson(const Spread& spread) {
   return {{"median", spread.median}, {"min", spread.min}, {"max", spread.max}};
 }
@@ -42,6 +42,7 @@ Json ToJson(const Task& task, const Outcome& outcome, int show_rules) {
                {"last_quarter", ToJson(task, outcome.match.last_quarter)},
                {"whole", ToJson(task, outcome.match.whole)}};
   if (outcome.match.recovery_hours) json["recovery_hours"] = *outcome.match.recovery_hours;
+  if (outcome.match.goal_seconds) json["goal_seconds"] = *outcome.match.goal_seconds;
   if (const std::optional<double> rules = RulesKept(outcome)) json["rules"] = *rules;
   for (const Figures& hour : outcome.match.hours) json["hours"].push_back(ToJson(task, hour));
   for (const Knowledge& brain : outcome.brains) json["brains"].push_back(ToJson(brain, show_rules));
@@ -55,6 +56,7 @@ Json ToJson(const Task& task, const Contender& contender, const Standing& standi
     json["last_quarter"][task.figures[i].name] = ToJson(standing.last_quarter[i]);
   }
   if (standing.recovery_hours) json["recovery_hours"] = ToJson(*standing.recovery_hours);
+  if (standing.goal_seconds) json["goal_seconds"] = ToJson(*standing.goal_seconds);
   if (standing.rules) json["rules"] = ToJson(*standing.rules);
   if (standing.against_opponent) json["against_opponent"] = ToJson(*standing.against_opponent);
   return json;
@@ -72,6 +74,10 @@ std::string FormatJson(const Experiment& experiment, const Outcomes& outcomes, i
                {"fps", experiment.frames_per_second},
                {"reward_scale", experiment.reward_scale}};
   if (experiment.opponent != nullptr) json["opponent"] = experiment.opponent->name;
+  if (!experiment.setting.empty()) json["setting"] = experiment.setting;
+  if (task.goal) {
+    json["goal"] = {{"score", task.goal->score}, {"window_seconds", task.goal->window_seconds}};
+  }
   for (size_t i = 0; i < outcomes.size(); ++i) {
     Json contender = ToJson(task, experiment.contenders[i], summary.standings[i]);
     for (const Outcome& outcome : outcomes[i]) {

@@ -9,8 +9,8 @@ namespace mhics::arena {
 
 std::span<const Task> Tasks() {
   static const auto* const tasks =
-      new std::vector<Task>{FlagsTask(),        ListTask(),  Mux6Task(), Mux11Task(),
-                            InvertedListTask(), NeedsTask(), RaidTask(), HarmTask()};
+      new std::vector<Task>{FlagsTask(), ListTask(), Mux6Task(), Mux11Task(), InvertedListTask(),
+                            NeedsTask(), RaidTask(), HarmTask(), MobsTask()};
   return *tasks;
 }
 

@@ -35,6 +35,12 @@ struct Opponent {
   ScriptMaker make;
 };
 
+// A score to reach, over a trailing window.
+struct Goal {
+  double score = 0;
+  int window_seconds = 1;
+};
+
 // A world, the archetype that plays it, and how play is measured. Immutable; for any thread.
 struct Task {
   std::string name;
@@ -51,6 +57,7 @@ struct Task {
 
   // For a task whose rules change at half time: the score that counts as having relearned them.
   std::optional<double> recovery_score;
+  std::optional<Goal> goal;
 
   ScriptMaker reference;            // The best hand-written player.
   std::vector<Opponent> opponents;  // The first is the default.

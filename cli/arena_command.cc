@@ -92,6 +92,16 @@ void AddBrainOptions(CLI::App& command, arena::Plan& plan) {
                    "Add a perception that means nothing and changes in every frame");
 }
 
+void AddMobsOptions(CLI::App& command, arena::Plan& plan) {
+  command.add_option("--members", plan.members, "For mobs: wolves alive at once; by default 200");
+  command.add_option("--brains", plan.brains,
+                     "For mobs: shared (the default), individual, or one long-lived veteran");
+  command
+      .add_option("--saboteurs", plan.saboteurs,
+                  "For mobs: this share of the wolves report huge, inverted rewards")
+      ->type_name("SHARE");
+}
+
 void AddServerOptions(CLI::App& command, Options& options) {
   command.add_option("--id-prefix", options.plan.id_prefix,
                      "Brains are named PREFIX-SEED-SLOT; by default the task's name");
@@ -116,6 +126,7 @@ void AddArenaCommand(CLI::App& app, int& exit_code) {
       *app.add_subcommand("arena", "Measure learning in capture the flag and in smaller tasks");
   AddMatchOptions(command, options->plan);
   AddBrainOptions(command, options->plan);
+  AddMobsOptions(command, options->plan);
   AddServerOptions(command, *options);
   command.add_option("--jobs", options->jobs, "Matches at a time; by default one for each core")
       ->check(CLI::Range(1, 1024));

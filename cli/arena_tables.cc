@@ -35,8 +35,8 @@ std::string Show(const Figure& figure, double value) {
   return absl::StrFormat("%.*f", figure.decimals, value);
 }
 
-std::string ShowHours(double hours) {
-  return std::isinf(hours) ? "never" : absl::StrFormat("%.1f", hours);
+std::string ShowTime(double time, int decimals) {
+  return std::isinf(time) ? "never" : absl::StrFormat("%.*f", decimals, time);
 }
 
 std::string ShowP(double p) { return p < 1e-4 ? "<0.0001" : absl::StrFormat("%.4f", p); }
@@ -48,8 +48,9 @@ std::string Label(const Contender& contender) {
 std::string Heading(const Experiment& experiment) {
   const uint64_t first = experiment.first_seed;
   return absl::StrFormat(
-      "%s%s: %g game hours at %d fps, %s\nThe score is %s.\n", experiment.task->name,
+      "%s%s%s: %g game hours at %d fps, %s\nThe score is %s.\n", experiment.task->name,
       experiment.opponent == nullptr ? "" : " against the " + experiment.opponent->name,
+      experiment.setting.empty() ? "" : ", " + experiment.setting,
       static_cast<double>(experiment.seconds) / arena::kSecondsPerHour,
       experiment.frames_per_second,
       experiment.seeds == 1 ? absl::StrCat("seed ", first)
@@ -102,7 +103,11 @@ std::vector<Row> Standings(const Experiment& experiment, const Summary& summary)
     }
     if (standing.recovery_hours) {
       add(absl::StrCat("hours back to ", task.recovery_score.value_or(0)),
-          ShowHours(standing.recovery_hours->median));
+          ShowTime(standing.recovery_hours->median, 1));
+    }
+    if (standing.goal_seconds && task.goal) {
+      add(absl::StrCat("seconds to ", task.goal->score),
+          ShowTime(standing.goal_seconds->median, 0));
     }
     add("rules", standing.rules ? absl::StrFormat("%.0f", standing.rules->median) : "-");
     rows.push_back(row);

@@ -17,6 +17,18 @@ Task NeedsTask();
 Task RaidTask();
 Task HarmTask();
 
+inline constexpr const char* kMobs = "mobs";
+
+// Who lives in the world of `mobs`. A newborn takes a dead wolf's slot, and its first observation
+// is a reset.
+struct Population {
+  int members = 200;
+  int saboteurs = 0;  // The last so many; fewer than all.
+  bool mortal = true;
+};
+
+Task MobsTask(const Population& population = {});
+
 }  // namespace mhics::arena
 
 #endif  // MHICS_ARENA_TASKS_TASKS_H_

@@ -249,7 +249,8 @@ TEST_P(EveryTaskTest, ScriptsKeepToTheActionContract) {
 }
 
 TEST_P(EveryTaskTest, ASeedGivesOneMatchOnAnyNumberOfThreads) {
-  const Plan plan = {.task = GetParam(), .seeds = 2, .hours = 0.25};
+  Plan plan = {.task = GetParam(), .seeds = 2, .hours = 0.25};
+  if (plan.task == "mobs") plan.members = 10;
   const Outcomes alone = Play(plan, 1);
   const Outcomes together = Play(plan, 2);
   for (int seed = 0; seed < 2; ++seed)
