@@ -8,6 +8,7 @@ mhics_library(engine
     observation.cc
     shared_brain.cc
     steering.cc
+    succession.cc
     internal/actor_critic/credit.cc
     internal/actor_critic/critic.cc
     internal/actor_critic/discovery.cc

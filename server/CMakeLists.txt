@@ -4,15 +4,23 @@ mhics_library(host
   SOURCES
     host/catalog.cc
     host/driver.cc
+    host/editor.cc
     host/frame_work.cc
     host/host.cc
+    host/host_transfer.cc
+    host/id_locks.cc
     host/loader.cc
+    host/members.cc
     host/named_call.cc
     host/records.cc
     host/resident.cc
     host/resident_table.cc
     host/saver.cc
+    host/spawner.cc
     host/streams.cc
+    host/transfer.cc
+    host/translation.cc
+    host/version.cc
   PUBLIC mhics::codec mhics::storage Threads::Threads
   PRIVATE absl::strings)
 

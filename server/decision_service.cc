@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -43,13 +44,14 @@ bool ParseRequest(const grpc::ByteBuffer& bytes, v1::PlayRequest& request) {
 }
 
 // One Play stream. It reads a request, answers it, and only then reads the next, so a game that
-// stops reading costs one reply. Exactly one of a read, a wait for the host and a write is under way
-// until End, which finishes the call once its brains are saved. It deletes itself in OnDone.
+// stops reading costs one reply. Exactly one of a read, a wait for the host and a write is under
+// way until End, which finishes the call once its brains are saved. It deletes itself in OnDone.
 //
 // It takes raw bytes, because gRPC reports a message that it cannot parse as a clean end.
 class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer> {
  public:
-  PlayReactor(Host& host, Metrics& metrics) : host_(host), metrics_(metrics), driver_(host) {
+  PlayReactor(Host& host, Metrics& metrics, std::string peer)
+      : host_(host), metrics_(metrics), driver_(host, std::move(peer)) {
     metrics_.RecordStreamOpened();
     StartRead(&in_);
   }
@@ -193,8 +195,8 @@ class DecisionService final
   }
 
   grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>* Play(
-      grpc::CallbackServerContext* /*context*/) override {
-    return new PlayReactor(host_, metrics_);
+      grpc::CallbackServerContext* context) override {
+    return new PlayReactor(host_, metrics_, context->peer());
   }
 
  private:

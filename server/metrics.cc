@@ -12,9 +12,11 @@
 #include <atomic>
 #include <cmath>
 #include <exception>
+#include <functional>
 #include <future>
 #include <map>
 #include <mutex>
+#include <shared_mutex>
 #include <utility>
 #include <vector>
 
@@ -51,9 +53,12 @@ const char* Cause(absl::StatusCode code) {
 // Reads the host's own counts at each scrape.
 class HostCollector final : public prometheus::Collectable {
  public:
-  explicit HostCollector(const HostStats& stats) : stats_(stats) {}
+  // `on_scrape` runs first.
+  HostCollector(const HostStats& stats, std::function<void()> on_scrape)
+      : stats_(stats), on_scrape_(std::move(on_scrape)) {}
 
   std::vector<prometheus::MetricFamily> Collect() const override {
+    on_scrape_();
     constexpr auto kGauge = prometheus::MetricType::Gauge;
     constexpr auto kCounter = prometheus::MetricType::Counter;
     return {
@@ -84,6 +89,7 @@ class HostCollector final : public prometheus::Collectable {
   }
 
   const HostStats& stats_;
+  const std::function<void()> on_scrape_;
 };
 
 // The series of one archetype.
@@ -124,20 +130,31 @@ class ArchetypeSeries {
 
 struct Metrics::Series {
   Series(const Host& host, const std::string& address)
-      : host_collector(std::make_shared<HostCollector>(host.stats())), exposer(address) {
+      : host_collector(std::make_shared<HostCollector>(host.stats(),
+                                                       [this, &host] {
+                                                         for (const ArchetypeVersion* version :
+                                                              host.catalog().Latest())
+                                                           Of(*version);
+                                                       })),
+        exposer(address) {
     auto& causes = Counters("mhics_errors_total", "Errors that games were answered, by cause.");
     for (int code = 0; code < FrameTally::kStatusCodes; ++code) {
       errors[code] = &causes.Add({{"cause", Cause(static_cast<absl::StatusCode>(code))}});
     }
-    auto& npc_frames = Counters("mhics_npc_frames_total", "NPC frames that brains took in.");
-    auto& levels =
-        Gauges("mhics_motivation_level",
-               "Mean Motivation Value over recent NPC frames: 0 is satisfied, 1 is not.");
-    for (const ArchetypeVersion* version : host.catalog().Latest()) {
-      archetypes.try_emplace(version->id, *version->archetype, npc_frames, levels);
-    }
-    exposer.RegisterCollectable(registry);
+    // In this order, so that a scrape has the series of every archetype published before it.
     exposer.RegisterCollectable(host_collector);
+    exposer.RegisterCollectable(registry);
+  }
+
+  // Versions of one archetype share the series whose labels they share.
+  ArchetypeSeries& Of(const ArchetypeVersion& version) {
+    {
+      const std::shared_lock lock(archetypes_mutex);
+      if (const auto found = archetypes.find(version.id); found != archetypes.end())
+        return found->second;
+    }
+    const std::lock_guard lock(archetypes_mutex);
+    return archetypes.try_emplace(version.id, *version.archetype, npc_frames, levels).first->second;
   }
 
   prometheus::Family<prometheus::Counter>& Counters(const char* name, const char* help) const {
@@ -164,6 +181,12 @@ struct Metrics::Series {
                                                            2.5e-3, 5e-3, 0.01, 0.025, 0.05, 0.1,
                                                            0.25, 1});
   std::array<prometheus::Counter*, FrameTally::kStatusCodes> errors{};
+  prometheus::Family<prometheus::Counter>& npc_frames =
+      Counters("mhics_npc_frames_total", "NPC frames that brains took in.");
+  prometheus::Family<prometheus::Gauge>& levels =
+      Gauges("mhics_motivation_level",
+             "Mean Motivation Value over recent NPC frames: 0 is satisfied, 1 is not.");
+  std::shared_mutex archetypes_mutex;
   std::map<uint64_t, ArchetypeSeries> archetypes;  // By version id.
   prometheus::Exposer exposer;
 };
@@ -199,7 +222,7 @@ void Metrics::RecordFrame(const FrameTally& tally, Clock::duration took) {
     RecordError(static_cast<absl::StatusCode>(code), tally.errors[code]);
   }
   for (const FrameTally::OfVersion& entry : tally.versions) {
-    if (entry.npcs != 0) series_->archetypes.at(entry.version->id).Record(entry);
+    if (entry.npcs != 0) series_->Of(*entry.version).Record(entry);
   }
 }
 

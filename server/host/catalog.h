@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,34 +16,39 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "mhics/engine/archetype.h"
-#include "mhics/engine/brain.h"
-#include "mhics/engine/migration.h"
+#include "mhics/server/host/records.h"
+#include "mhics/server/host/version.h"
 #include "mhics/storage/store.h"
 
 namespace mhics {
 
-// Immutable, and lives as long as its catalog.
-struct ArchetypeVersion {
-  uint64_t id = 0;  // Counts up from 1 across all archetypes.
-  std::shared_ptr<const Archetype> archetype;
-  const ArchetypeVersion* previous = nullptr;  // Of the same name.
-  std::optional<Migration> migration;          // From `previous`.
+// What publishing an archetype does, or would do.
+struct Publication {
+  const ArchetypeVersion* previous = nullptr;  // The latest before; null for a new name.
+  const ArchetypeVersion* version = nullptr;   // The latest after; `previous` if nothing changed.
+  std::vector<std::string> losses;             // As Migration::losses.
 };
 
-struct VersionedBrain {
-  const ArchetypeVersion* version = nullptr;
-  Brain brain;
-};
-
-// Every archetype version that a store has known. Immutable once open; any thread may use it.
+// Every archetype version that a store has known. It only grows. Any thread may use it, and only
+// the methods that take the store wait for the disk.
 class Catalog {
  public:
-  // Reads the stored versions, and stores as a new version each of `served` that differs from the
-  // last of its name. Unless `discard_learning` is set, a change that would discard learning is
-  // kFailedPrecondition, lists the losses, and stores nothing.
+  using Archetypes = std::span<const std::shared_ptr<const Archetype>>;
+
+  // Reads the stored versions, and stores as a new version each of `files` that differs from the
+  // last of its name. A file that Publish has overtaken is left out, with a warning. Unless
+  // `discard_learning` is set, a change that would discard learning is kFailedPrecondition, lists
+  // the losses, and stores nothing.
   static absl::StatusOr<std::unique_ptr<Catalog>> Open(
-      Store& store, std::span<const std::shared_ptr<const Archetype>> served,
-      bool discard_learning);
+      Store& store, Archetypes files, bool discard_learning,
+      const std::function<void(const std::string&)>& warn);
+
+  // Stores a version, and then makes it the latest. Losses are refused as in Open.
+  absl::StatusOr<Publication> Publish(Store& store,
+                                      const std::shared_ptr<const Archetype>& archetype,
+                                      bool discard_learning);
+  // As Host::Register.
+  absl::Status Register(Store& store, Archetypes history);
 
   // Null if there is no such version.
   const ArchetypeVersion* Find(uint64_t id) const;
@@ -51,6 +57,8 @@ class Catalog {
   std::vector<const ArchetypeVersion*> Latest() const;
   // Null for an unknown name.
   const ArchetypeVersion* Latest(std::string_view name) const;
+  // As Latest, but an unknown name is kInvalidArgument, with the nearest known one.
+  absl::StatusOr<const ArchetypeVersion*> Named(std::string_view name) const;
 
   // The version that a brain must have, whether stored or new, if a game says that its archetype is
   // `name`, which may be empty. Null if that depends on the brain.
@@ -59,20 +67,29 @@ class Catalog {
   // The version for a new brain; kInvalidArgument unless `name` picks one served archetype.
   absl::StatusOr<const ArchetypeVersion*> ForNewBrain(std::string_view name) const;
 
-  // Reads a stored brain and migrates it, through every version between, to the latest of its
-  // archetype. Unset if there is none. Waits for the disk.
+  // Decodes a brain and migrates it to the latest version of its archetype.
+  absl::StatusOr<VersionedBrain> Decode(const BrainRecord& record) const;
+  // Reads a stored brain, and decodes it so. Unset if there is none.
   absl::StatusOr<std::optional<VersionedBrain>> ReadBrain(Store& store, std::string_view id) const;
 
  private:
   Catalog() = default;
 
-  const ArchetypeVersion& Add(std::shared_ptr<const Archetype> archetype);
-  absl::StatusOr<VersionedBrain> Decode(uint64_t version_id, std::string_view state) const;
+  const ArchetypeVersion& Add(const ArchetypeRecord& record, bool served);
+  // Needs `publishing_`.
+  absl::Status Commit(Store& store, Archetypes archetypes);
 
+  std::mutex publishing_;  // Held across a commit, unlike `mutex_`.
+  // After a commit that failed, the disk may hold versions up to this one.
+  uint64_t written_ = 0;
+  mutable std::mutex mutex_;
   std::deque<ArchetypeVersion> versions_;
-  std::map<std::string, const ArchetypeVersion*, std::less<>> latest_;
-  std::vector<std::shared_ptr<const Archetype>> served_;
+  std::map<std::string, ArchetypeVersion*, std::less<>> latest_;
+  std::vector<std::shared_ptr<const Archetype>> served_;  // Only their names matter.
 };
+
+// `cause`, said of the stored brain `id`.
+absl::Status UnreadableBrain(std::string_view id, const absl::Status& cause);
 
 }  // namespace mhics
 

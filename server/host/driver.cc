@@ -4,8 +4,10 @@
 #include <mutex>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/named_frame.h"
+#include "mhics/codec/text.h"
 
 namespace mhics {
 namespace {
@@ -15,77 +17,143 @@ constexpr int kPrefetchDistance = 2;
 constexpr int kCacheLineBytes = 64;
 constexpr int kPrefetchedBrainBytes = 4 * kCacheLineBytes;
 
+// From this many on, a stream looks for bereaved brains that have been saved since.
+constexpr size_t kMaxBereaved = 1024;
+
+ObservationBuilder Copy(const Observation& seen) {
+  ObservationBuilder copy;
+  copy.Begin(seen.time);
+  for (size_t i = 0; i < seen.perceptions.keys.size(); ++i) {
+    copy.Perceive(static_cast<int>(seen.perceptions.keys[i]), seen.perceptions.values[i]);
+  }
+  for (size_t i = 0; i < seen.signals.keys.size(); ++i) {
+    const uint32_t key = seen.signals.keys[i];
+    copy.Signal(static_cast<int>(key / kSignalFields),
+                static_cast<SignalField>(key % kSignalFields), seen.signals.values[i]);
+  }
+  const Readings& described = seen.target_perceptions;
+  for (size_t target = 0, i = 0; target < seen.targets.size(); ++target) {
+    copy.AddTarget(seen.targets[target]);
+    for (const size_t end = i + seen.target_sizes[target]; i < end; ++i) {
+      copy.PerceiveTarget(static_cast<int>(described.keys[i]), described.values[i]);
+    }
+  }
+  for (const ActionRef& action : seen.unavailable) copy.Unavailable(action);
+  for (const ActionRef& action : seen.finished) copy.Finished(action);
+  for (const ActionRef& action : seen.refused) copy.Refused(action);
+  if (seen.reset) copy.Reset();
+  return copy;
+}
+
+bool IsLoading(const Resident* resident) {
+  return resident != nullptr && resident->state == Resident::State::kLoading;
+}
+
 }  // namespace
 
-Driver::~Driver() { host_.Save(DetachAll(), nullptr); }
+Driver::~Driver() {
+  host_.Save(DetachAll(), nullptr);
+  host_.streams().Close(stream_);
+}
 
 std::vector<Pin> Driver::Reserve(const v1::AttachRequest& request) {
-  std::vector<std::string_view> ids;
-  ids.reserve(request.npcs_size());
-  for (const v1::Attachment& npc : request.npcs()) ids.emplace_back(npc.id());
-  return host_.Reserve(ids);
+  return host_.ReserveNpcs(request.npcs());
 }
 
 void Driver::Attach(const v1::AttachRequest& request, std::vector<Pin> pins,
                     v1::AttachResponse& response) {
   response.Clear();
+  for (const v1::Archetype& known : request.known_archetypes()) Learn(known);
   for (int i = 0; i < request.npcs_size(); ++i) {
     v1::Attached& attached = *response.add_npcs();
-    const absl::Status status = AttachOne(request.npcs(i), std::move(pins[i]), attached);
+    const absl::Status status = AttachOne(request.npcs(i), std::move(pins[i]),
+                                          std::move(pins[request.npcs_size() + i]), attached);
     if (!status.ok()) *attached.mutable_error() = ErrorToProto(status);
     if (attached.handle() != 0) SendVersion(attached.archetype_version(), response);
   }
+  stream_.set_npcs(seat_of_.size());
 }
 
-absl::Status Driver::AttachOne(const v1::Attachment& npc, Pin pin, v1::Attached& attached) {
+void Driver::Learn(const v1::Archetype& known) {
+  const ArchetypeVersion* latest = host_.catalog().Latest(known.name());
+  if (latest == nullptr) return;
+  const auto archetype = ArchetypeFromProto(known);
+  absl::StatusOr<const ArchetypeVersion*>& spoken = spoken_[known.name()];
+  if (!archetype.ok()) {
+    spoken = absl::InvalidArgumentError(archetype.status().message());
+  } else if (const ArchetypeVersion* same = FindSameNames(*latest, (*archetype)->spec())) {
+    spoken = same;
+  } else {
+    spoken = absl::FailedPreconditionError(
+        absl::StrCat("no published version of archetype ", Quoted(known.name()),
+                     " has the names of the game's copy; publish it with 'mhics archetype apply'"));
+  }
+}
+
+absl::StatusOr<const ArchetypeVersion*> Driver::Spoken(const ArchetypeVersion& latest) {
+  return spoken_.try_emplace(latest.archetype->name(), &latest).first->second;
+}
+
+absl::Status Driver::AttachOne(const v1::Attachment& npc, Pin pin, Pin shared_pin,
+                               v1::Attached& attached) {
   if (pin.resident() == nullptr) return CheckNpcId(npc.id());
+  if (absl::Status status = CheckSharedBrainId(npc.id(), npc.shared_brain()); !status.ok())
+    return status;
   if (auto earlier = awaited_.extract(npc.id())) pin = std::move(earlier.mapped());
+  if (auto earlier = awaited_.extract(npc.shared_brain())) shared_pin = std::move(earlier.mapped());
   const std::shared_ptr<Resident> resident = pin.resident();
   const auto found = seat_of_.find(npc.id());
   Seat* const old_seat = found == seat_of_.end() ? nullptr : found->second;
 
-  std::unique_lock lock(resident->mutex);
+  NpcLock lock(*resident, shared_pin.resident());
+  const std::shared_ptr<Resident>& shared = lock.shared();
   Seat* seat = old_seat != nullptr && resident->claim == &old_seat->claim ? old_seat : nullptr;
-  const absl::StatusOr<const ArchetypeVersion*> version = Judge(npc, *resident, seat);
-  if (!version.ok()) return version.status();
-  attached.set_loading(resident->state == Resident::State::kLoading);
-  if (*version == nullptr) {
-    lock.unlock();
-    awaited_.emplace(resident->id, std::move(pin));
+  const absl::StatusOr<const ArchetypeVersion*> latest = Judge(npc, *resident, shared.get(), seat);
+  if (!latest.ok()) return latest.status();
+  attached.set_loading(IsLoading(resident.get()) || IsLoading(shared.get()));
+  if (*latest == nullptr) {
+    lock.Unlock();
+    awaited_.try_emplace(resident->id, std::move(pin));
+    if (shared_pin.resident() != nullptr) awaited_.try_emplace(shared->id, std::move(shared_pin));
     return absl::OkStatus();
   }
-  if (seat == nullptr) {
+  const absl::StatusOr<const ArchetypeVersion*> version = Spoken(**latest);
+  if (!version.ok()) return version.status();
+  const uint64_t seed = npc.has_seed() ? npc.seed() : host_.options_.seed;
+  const bool joined = !attached.loading() && host_.Admit(*resident, shared, **latest, seed).joined;
+  if (seat == nullptr || joined) {
     seat = &TakeSeat(resident);
-    seat->claim = {.version = *version, .seed = npc.has_seed() ? npc.seed() : host_.options_.seed};
+    seat->claim = {.version = *version, .seed = seed};
     if (resident->claim != nullptr) {
       resident->Revoke(absl::AbortedError("another stream took this NPC over"), host_.stats_);
     }
     resident->Grant(seat->claim, host_.stats_);
   }
-  lock.unlock();
+  lock.Unlock();
 
   if (seat != old_seat) {
     Residents none;
     if (old_seat != nullptr) Vacate(*old_seat, none);
     seat_of_.emplace(resident->id, seat);
-    host_.saver_.Watch(resident);
+    host_.saver_.Watch(shared != nullptr ? shared : resident);
   }
   attached.set_handle(uint64_t{seat->generation} << 32 | (seat->position + 1));
   attached.set_archetype_version(seat->claim.version->id);
   return absl::OkStatus();
 }
 
-// The version with which `npc` may be attached, or null if that is not known until the brain has
-// been read. `held` is this stream's seat if it has the brain already. Needs the resident's lock.
+// The latest version of the NPC's archetype, or null if it cannot be attached until brains have
+// been read. `held` is this stream's seat if it has the NPC already. Needs the NpcLock.
 absl::StatusOr<const ArchetypeVersion*> Driver::Judge(const v1::Attachment& npc, Resident& resident,
-                                                      const Seat* held) {
+                                                      const Resident* shared, const Seat* held) {
   if (resident.claim != nullptr && held == nullptr && !npc.take_over()) {
     return absl::AlreadyExistsError(
         "another stream drives this NPC; detach it there, or attach it with take_over");
   }
-  if (resident.state != Resident::State::kLoading) {
-    return host_.Admit(resident, npc.archetype(), npc.has_seed() ? npc.seed() : host_.options_.seed);
+  if (!IsLoading(&resident) && !IsLoading(shared)) {
+    return host_.VersionFor(resident, shared, npc.shared_brain(), npc.archetype());
   }
+  if (shared != nullptr) return nullptr;
   if (held == nullptr) return host_.catalog_->Expected(npc.archetype());
   const absl::Status same =
       CheckSameArchetype(held->claim.version->archetype->name(), npc.archetype());
@@ -114,14 +182,20 @@ Driver::Seat& Driver::TakeSeat(const std::shared_ptr<Resident>& resident) {
 void Driver::Vacate(Seat& seat, Residents& freed) {
   std::shared_ptr<Resident> resident = std::move(seat.resident);
   seat_of_.erase(resident->id);
-  std::unique_lock lock(resident->mutex);
+  stream_.set_npcs(seat_of_.size());
+  NpcLock lock(*resident);
   const bool held = resident->claim == &seat.claim;
   if (held) resident->Revoke(absl::OkStatus(), host_.stats_);
-  lock.unlock();
+  if (held && lock.shared() != nullptr) Leave(*resident, /*settle=*/true);
+  lock.Unlock();
   // A seat whose generations have run out is never used again.
   if (++seat.generation != std::numeric_limits<uint32_t>::max()) free_seats_.push_back(&seat);
   if (!held) return;
   host_.table_.Review(*resident);
+  if (lock.shared() != nullptr) {
+    resident = lock.shared();
+    host_.table_.Review(*resident);
+  }
   freed.push_back(std::move(resident));
 }
 
@@ -140,14 +214,17 @@ void Driver::Decide(const v1::PackedFrame& frame, FrameWork& work, v1::PackedRep
     *reply.mutable_error() = ErrorToProto(status);
     return;
   }
-  ++frames_;
+  stream_.set_frames(++frames_);
+  const std::shared_ptr<FrameTap> tap = stream_.tap();
+  TappedFrame tapped{.time = frame.time()};
   for (int npc = 0; npc < reader_.size(); ++npc) {
     if (npc + kPrefetchDistance < reader_.size()) Prefetch(npc + kPrefetchDistance);
-    const absl::Status status = DecideOne(npc, work, reply);
+    const absl::Status status = DecideOne(npc, work, reply, tap != nullptr ? &tapped : nullptr);
     if (status.ok()) continue;
     work.CountError(status);
     AppendError(status, reply);
   }
+  if (tap != nullptr) tap->Push(std::move(tapped));
 }
 
 void Driver::Prefetch(int npc) {
@@ -162,7 +239,8 @@ void Driver::Prefetch(int npc) {
 }
 
 // Answers in `reply` unless it fails.
-absl::Status Driver::DecideOne(int npc, FrameWork& work, v1::PackedReply& reply) {
+absl::Status Driver::DecideOne(int npc, FrameWork& work, v1::PackedReply& reply,
+                               TappedFrame* tapped) {
   Seat* seat = Find(reader_.handle(npc));
   if (seat == nullptr) {
     return absl::NotFoundError("this handle was detached or never issued on this stream");
@@ -170,20 +248,44 @@ absl::Status Driver::DecideOne(int npc, FrameWork& work, v1::PackedReply& reply)
   if (std::exchange(seat->last_frame, frames_) == frames_) return RepeatedNpcError();
 
   Resident& resident = *seat->resident;
-  const std::lock_guard lock(resident.mutex);
+  NpcLock lock(resident);
   if (resident.claim != &seat->claim) return seat->claim.lost;
-  if (!resident.brain) {
+  const Resident* shared = lock.shared().get();
+  if (!resident.brain && shared == nullptr) {
     work.CountLoading();
     AppendLoading(reply);
     return absl::OkStatus();
   }
-  Brain& brain = *resident.brain;
-  absl::Status status = work.Decide(brain, *seat->claim.version, reader_.observation(npc));
+  const NpcInput input{seat->claim.version, reader_.observation(npc), reader_.died(npc)};
+  absl::Status status = work.Decide(resident, input, translations_);
   if (!status.ok()) return status;
-  ++resident.changes;
-  seat->brain_memory = &brain.state();
+  if (resident.brain) seat->brain_memory = &resident.brain->state();
+  const bool gone = input.died && shared != nullptr;
+  if (gone) Leave(resident, /*settle=*/false);
+  if (gone) resident.Revoke(absl::OkStatus(), host_.stats_);
+  lock.Unlock();
+
   AppendDecision(work.decision(), reply);
+  if (tapped != nullptr) {
+    tapped->npcs.push_back({resident.id, shared != nullptr ? shared->id : "", input.version,
+                            Copy(input.observation), input.died});
+  }
+  if (gone) {
+    const std::shared_ptr<Resident> dead = seat->resident;
+    Residents none;
+    Vacate(*seat, none);
+    host_.table_.Review(*dead);
+    Bereave(lock.shared());
+  }
   return status;
+}
+
+void Driver::Bereave(const std::shared_ptr<Resident>& shared) {
+  if (!bereaved_.insert(shared).second || bereaved_.size() < kMaxBereaved) return;
+  std::erase_if(bereaved_, [](const std::shared_ptr<Resident>& resident) {
+    const std::lock_guard lock(resident->mutex);
+    return !resident->unsaved();
+  });
 }
 
 Residents Driver::Detach(const v1::DetachRequest& request) {
@@ -195,7 +297,8 @@ Residents Driver::Detach(const v1::DetachRequest& request) {
 }
 
 Residents Driver::DetachAll() {
-  Residents freed;
+  Residents freed(bereaved_.begin(), bereaved_.end());
+  bereaved_.clear();
   for (Seat& seat : seats_) {
     if (seat.resident != nullptr) Vacate(seat, freed);
   }
@@ -204,11 +307,13 @@ Residents Driver::DetachAll() {
 }
 
 Residents Driver::Attached() const {
-  Residents attached;
+  Residents attached(bereaved_.begin(), bereaved_.end());
   for (const Seat& seat : seats_) {
     if (seat.resident == nullptr) continue;
     const std::lock_guard lock(seat.resident->mutex);
-    if (seat.resident->claim == &seat.claim) attached.push_back(seat.resident);
+    if (seat.resident->claim != &seat.claim) continue;
+    const Membership* membership = seat.resident->membership.get();
+    attached.push_back(membership != nullptr ? membership->shared : seat.resident);
   }
   return attached;
 }

@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -22,7 +24,8 @@ namespace mhics {
 // disk. Those that return Residents leave it to the caller to pass them to Host::Save.
 class Driver {
  public:
-  explicit Driver(Host& host) : host_(host) {}
+  explicit Driver(Host& host, std::string peer = "")
+      : host_(host), stream_(host.streams().Open(std::move(peer))) {}
   Driver(const Driver&) = delete;
   Driver& operator=(const Driver&) = delete;
   // Detaches and saves what is still attached.
@@ -33,7 +36,7 @@ class Driver {
   void Attach(const v1::AttachRequest& request, std::vector<Pin> pins,
               v1::AttachResponse& response);
 
-  // Overwrites `reply` and the tally of `work`. Takes no lock but each brain's own, in turn.
+  // Overwrites `reply` and the tally of `work`. Takes each NPC's lock in turn.
   void Decide(const v1::PackedFrame& frame, FrameWork& work, v1::PackedReply& reply);
 
   Residents Detach(const v1::DetachRequest& request);
@@ -51,19 +54,24 @@ class Driver {
     Claim claim;
   };
 
-  absl::Status AttachOne(const v1::Attachment& npc, Pin pin, v1::Attached& attached);
+  void Learn(const v1::Archetype& known);
+  absl::Status AttachOne(const v1::Attachment& npc, Pin pin, Pin shared_pin,
+                         v1::Attached& attached);
   absl::StatusOr<const ArchetypeVersion*> Judge(const v1::Attachment& npc, Resident& resident,
-                                                const Seat* held);
+                                                const Resident* shared, const Seat* held);
+  absl::StatusOr<const ArchetypeVersion*> Spoken(const ArchetypeVersion& latest);
   void SendVersion(uint64_t id, v1::AttachResponse& response);
   Seat& TakeSeat(const std::shared_ptr<Resident>& resident);
   // Adds the brain to `freed` if this stream still had it.
   void Vacate(Seat& seat, Residents& freed);
   // Null if the handle does not work.
   Seat* Find(uint64_t handle);
+  void Bereave(const std::shared_ptr<Resident>& shared);
   void Prefetch(int npc);
-  absl::Status DecideOne(int npc, FrameWork& work, v1::PackedReply& reply);
+  absl::Status DecideOne(int npc, FrameWork& work, v1::PackedReply& reply, TappedFrame* tapped);
 
   Host& host_;
+  OpenStream& stream_;
   std::deque<Seat> seats_;  // A deque, as Residents point to the seats' claims.
   std::vector<Seat*> free_seats_;
   // The keys of both maps are the Residents' ids.
@@ -71,6 +79,11 @@ class Driver {
   // Brains that the game was told to attach again, held so that the answer is there when it does.
   std::unordered_map<std::string_view, Pin> awaited_;
   std::unordered_set<uint64_t> sent_versions_;
+  // By archetype: the version that the game knows, which a patch does not change.
+  std::unordered_map<std::string, absl::StatusOr<const ArchetypeVersion*>> spoken_;
+  // Shared brains whose members died here, which a flush or the end of the stream must save.
+  std::unordered_set<std::shared_ptr<Resident>> bereaved_;
+  Translations translations_;
   PackedFrameReader reader_;
   uint64_t frames_ = 0;
 };

@@ -1,6 +1,37 @@
 #include "mhics/server/host/frame_work.h"
 
+#include <algorithm>
+#include <utility>
+
+#include "mhics/engine/death.h"
+#include "mhics/engine/explanation.h"
+#include "mhics/engine/succession.h"
+#include "mhics/server/host/members.h"
+
 namespace mhics {
+namespace {
+
+absl::Status OtherArchetype() {
+  return absl::AbortedError("this NPC's brain was replaced by one of another archetype");
+}
+
+bool Lists(std::span<const ActionRef> entries, const ActionRef& running) {
+  return std::ranges::any_of(entries, [&](const ActionRef& entry) {
+    return entry.action == running.action && (!entry.target || entry.target == running.target);
+  });
+}
+
+// Whether a frame at `time` takes up the game where the replacing brain left it.
+bool Replays(const Brain& brain, const Carryover& carryover, double time) {
+  if (!carryover.may_replay) return false;
+  const std::optional<double> reached = carryover.predecessor->brain.last_time();
+  const std::optional<double> restored = brain.last_time();
+  if (!reached || time <= *reached) return true;
+  // A brain from later than its predecessor: the game has either jumped there too, or not.
+  return restored && *restored > *reached && time >= *restored;
+}
+
+}  // namespace
 
 void FrameWork::BeginFrame() {
   for (FrameTally::OfVersion& entry : tally_.versions) entry.npcs = 0;
@@ -8,20 +39,117 @@ void FrameWork::BeginFrame() {
   tally_.errors.fill(0);
 }
 
-absl::Status FrameWork::Decide(Brain& brain, const ArchetypeVersion& version,
-                               const Observation& observation) {
-  absl::Status status = brain.Decide(observation, workspace_, decision_);
-  if (!status.ok()) return status;
+absl::Status FrameWork::Decide(Resident& npc, const NpcInput& input, Translations& translations) {
+  Membership* const membership = npc.membership.get();
+  Resident& owner = membership != nullptr ? *membership->shared : npc;
+  Carryover& carryover = membership != nullptr ? membership->carryover : npc.carryover;
+  // The game may have been given a version that the patch has not yet brought to this brain.
+  if ((input.version != owner.version && input.version->id > owner.version->id) ||
+      !carryover.empty())
+    owner.Upgrade();
+  if (!owner.brain || (membership != nullptr && !CatchUp(*membership))) return OtherArchetype();
+  Brain& brain = *owner.brain;
+  Member* const member = membership != nullptr ? &membership->member : nullptr;
 
+  Observation observation = input.observation;
+  const Translation* translation = nullptr;
+  unknown_.clear();
+  if (owner.version != input.version) {
+    translation = translations.Find(*input.version, *owner.version);
+    if (translation == nullptr) return OtherArchetype();
+    absl::Status status = translation->Forward(observation, translated_, unknown_);
+    if (!status.ok()) return status;
+    observation = translated_.View();
+  }
+
+  const bool moved_on =
+      carryover.predecessor != nullptr && !Replays(brain, carryover, observation.time);
+  absl::Status status = moved_on ? MoveOn(*owner.version, brain, carryover, observation, input.died)
+                                 : Run(brain, member, observation, input.died);
+  if (!status.ok()) return status;
+  ++owner.changes;
+  if (npc.history != nullptr) Remember(*owner.version, brain, member, *npc.history);
+  Count(*owner.version, brain, member);
+
+  if (translation != nullptr) translation->Back(decision_);
+  removed_.clear();
+  if (!carryover.empty()) StopStranded(std::exchange(carryover, {}).stranded, input, translations);
+  return status;
+}
+
+absl::Status FrameWork::Run(Brain& brain, Member* member, const Observation& observation,
+                            bool died) {
+  for (const int perception : unknown_) {
+    if (member != nullptr) {
+      ForgetPerception(*member, perception);
+    } else {
+      ForgetPerception(brain, perception);
+    }
+  }
+  if (member != nullptr) {
+    return died ? Die(brain, *member, observation, workspace_, decision_)
+                : member->Decide(brain, observation, workspace_, decision_);
+  }
+  return died ? Die(brain, observation, workspace_, decision_)
+              : brain.Decide(observation, workspace_, decision_);
+}
+
+// Leaves in `carryover` only what the game still has to be told.
+absl::Status FrameWork::MoveOn(const ArchetypeVersion& version, Brain& brain, Carryover& carryover,
+                               Observation observation, bool died) {
+  VersionedBrain heard = *carryover.predecessor;
+  Upgrade(version, heard);
+  Brain heir = brain;  // A refused frame must change nothing.
+  Succeed(heir, heard.brain, workspace_);
+  observation.reset = true;
+  if (absl::Status status = Run(heir, nullptr, observation, died); !status.ok()) return status;
+  brain = std::move(heir);
+  decision_.stopped = heard.brain.running();
+  std::erase_if(decision_.stopped, [&](const ActionRef& running) {
+    return Lists(observation.finished, running) || Lists(observation.refused, running);
+  });
+  carryover = std::move(heard.carryover);
+  return absl::OkStatus();
+}
+
+void FrameWork::StopStranded(const std::vector<StrandedAction>& stranded, const NpcInput& input,
+                             Translations& translations) {
+  for (const StrandedAction& action : stranded) {
+    const Translation* translation = translations.Find(*input.version, *action.version);
+    if (translation == nullptr) {
+      removed_.push_back(action);
+      continue;
+    }
+    const std::optional<ActionRef> known = translation->Back(action.ref);
+    if (known && !Lists(input.observation.finished, *known) &&
+        !Lists(input.observation.refused, *known)) {
+      decision_.stopped.push_back(*known);
+    }
+  }
+  std::ranges::sort(decision_.stopped);
+}
+
+void FrameWork::Remember(const ArchetypeVersion& version, const Brain& brain, const Member* member,
+                         History& history) const {
+  if (!workspace_.activity().decided) return;
+  std::optional<Explanation> why = member != nullptr ? Explain(brain, *member) : Explain(brain);
+  if (!why) return;
+  if (history.decisions.size() >= history.length) history.decisions.pop_front();
+  history.decisions.push_back(
+      std::make_shared<const PastDecision>(PastDecision{&version, *std::move(why), decision_}));
+}
+
+void FrameWork::Count(const ArchetypeVersion& version, const Brain& brain, const Member* member) {
   if (version.id >= tally_.versions.size()) tally_.versions.resize(version.id + 1);
   FrameTally::OfVersion& entry = tally_.versions[version.id];
   if (entry.npcs++ == 0) {
     entry.version = &version;
     entry.motivation_values.assign(version.archetype->spec().motivations.size(), 0);
   }
-  int motivation = 0;
-  for (double& sum : entry.motivation_values) sum += brain.motivation_value(motivation++);
-  return status;
+  for (int m = 0; m < std::ssize(entry.motivation_values); ++m) {
+    entry.motivation_values[m] +=
+        member != nullptr ? member->motivation_value(m) : brain.motivation_value(m);
+  }
 }
 
 }  // namespace mhics

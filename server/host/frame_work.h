@@ -8,7 +8,8 @@
 #include "absl/status/status.h"
 #include "mhics/engine/brain.h"
 #include "mhics/engine/observation.h"
-#include "mhics/server/host/catalog.h"
+#include "mhics/server/host/resident.h"
+#include "mhics/server/host/translation.h"
 
 namespace mhics {
 
@@ -27,24 +28,44 @@ struct FrameTally {
   std::array<uint64_t, kStatusCodes> errors{};  // By absl::StatusCode.
 };
 
+// What a game says of one NPC in one frame.
+struct NpcInput {
+  const ArchetypeVersion* version = nullptr;  // Whose positions the game uses.
+  Observation observation;
+  bool died = false;
+};
+
 // The memory for running frames, named or packed. Keep one a thread, and it stops allocating.
 class FrameWork {
  public:
   // Empties the tally.
   void BeginFrame();
 
-  // Runs one NPC's frame. The caller holds the brain's lock.
-  absl::Status Decide(Brain& brain, const ArchetypeVersion& version,
-                      const Observation& observation);
+  // Runs the frame of an NPC that has a brain or shares one. The caller holds its NpcLock.
+  absl::Status Decide(Resident& npc, const NpcInput& input, Translations& translations);
 
   void CountLoading() { ++tally_.loading; }
   void CountError(const absl::Status& status) { ++tally_.errors[static_cast<int>(status.code())]; }
 
-  // Of the last Decide that succeeded.
+  // Of the last Decide that succeeded, in the game's positions.
   const Decision& decision() const { return decision_; }
+  // Further actions to stop, which have no position in the game's version.
+  const std::vector<StrandedAction>& removed() const { return removed_; }
   const FrameTally& tally() const { return tally_; }
 
  private:
+  absl::Status Run(Brain& brain, Member* member, const Observation& observation, bool died);
+  absl::Status MoveOn(const ArchetypeVersion& version, Brain& brain, Carryover& carryover,
+                      Observation observation, bool died);
+  void StopStranded(const std::vector<StrandedAction>& stranded, const NpcInput& input,
+                    Translations& translations);
+  void Remember(const ArchetypeVersion& version, const Brain& brain, const Member* member,
+                History& history) const;
+  void Count(const ArchetypeVersion& version, const Brain& brain, const Member* member);
+
+  ObservationBuilder translated_;
+  std::vector<int> unknown_;  // As in Translation::Forward.
+  std::vector<StrandedAction> removed_;
   Workspace workspace_;
   Decision decision_;
   FrameTally tally_;

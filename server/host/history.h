@@ -7,7 +7,7 @@
 
 #include "mhics/engine/explanation.h"
 #include "mhics/engine/observation.h"
-#include "mhics/server/host/catalog.h"
+#include "mhics/server/host/version.h"
 
 namespace mhics {
 

@@ -37,6 +37,7 @@ BrainSummary SummarizeResident(const Resident& resident, const Brain& brain) {
   BrainSummary summary = Summarize(resident.id, resident.version->id, brain);
   summary.resident = true;
   summary.attached = resident.claim != nullptr;
+  summary.members = resident.members;
   return summary;
 }
 
@@ -44,23 +45,24 @@ BrainSummary SummarizeResident(const Resident& resident, const Brain& brain) {
 using MergedRows = std::map<std::string, std::optional<BrainSummary>>;
 
 absl::StatusOr<MergedRows> ScanMerged(const ResidentTable& table, Store& store,
-                                      std::string_view prefix, std::string_view from) {
+                                      std::string_view prefix, std::string_view from,
+                                      size_t limit) {
   // Memory first: a brain that is saved and evicted in between then shows up in the store.
   MergedRows rows;
-  for (const std::shared_ptr<Resident>& resident : table.Scan(prefix, from, kScanRows)) {
+  for (const std::shared_ptr<Resident>& resident : table.Scan(prefix, from, limit)) {
     std::optional<BrainSummary>& row = rows[resident->id];
     const std::lock_guard lock(resident->mutex);
     const std::optional<Brain>& brain = resident->brain;
     if (brain) row = SummarizeResident(*resident, *brain);
   }
-  auto stored = ReadSummaries(store, prefix, from, kScanRows);
+  auto stored = ReadSummaries(store, prefix, from, limit);
   if (!stored.ok()) return stored.status();
   for (BrainSummary& summary : *stored) {
     std::optional<BrainSummary>& row = rows[summary.id];
     if (!row) row = std::move(summary);
   }
   // Past this many, one source may have ids that were not scanned.
-  while (rows.size() > kScanRows) rows.erase(std::prev(rows.end()));
+  while (rows.size() > limit) rows.erase(std::prev(rows.end()));
   return rows;
 }
 
@@ -70,9 +72,12 @@ absl::StatusOr<std::unique_ptr<Host>> Host::Open(
     Store& store, std::span<const std::shared_ptr<const Archetype>> archetypes,
     HostOptions options) {
   if (absl::Status status = EnsureStoreFormat(store); !status.ok()) return status;
-  auto catalog = Catalog::Open(store, archetypes, options.discard_learning);
+  auto catalog = Catalog::Open(store, archetypes, options.discard_learning, options.warn);
   if (!catalog.ok()) return catalog.status();
-  return std::unique_ptr<Host>(new Host(store, *std::move(catalog), std::move(options)));
+  std::unique_ptr<Host> host(new Host(store, *std::move(catalog), std::move(options)));
+  if (absl::Status status = host->spawner_.Read(store, host->catalog()); !status.ok())
+    return status;
+  return host;
 }
 
 Host::Host(Store& store, std::unique_ptr<Catalog> catalog, HostOptions options)
@@ -80,16 +85,17 @@ Host::Host(Store& store, std::unique_ptr<Catalog> catalog, HostOptions options)
       catalog_(std::move(catalog)),
       options_(std::move(options)),
       table_(options_.memory_budget, stats_),
+      idle_members_(options_.member_lifetime, options_.max_unary_members),
       saver_(store, table_, stats_,
              std::chrono::duration_cast<Saver::Clock::duration>(options_.save_interval),
              options_.warn),
-      loader_(options_.load_threads, [this](Resident& resident) { Load(resident); }) {}
+      loader_(options_.load_threads, [this](Pin pin) { Load(std::move(pin)); }) {}
 
 std::vector<Pin> Host::Reserve(std::span<const std::string_view> ids) {
   std::vector<Pin> pins(ids.size());
   std::deque<Pin> cold;
   for (size_t i = 0; i < ids.size(); ++i) {
-    if (!CheckNpcId(ids[i]).ok()) continue;
+    if (ids[i].empty() || !CheckNpcId(ids[i]).ok()) continue;
     Pin to_load;
     pins[i] = table_.Acquire(ids[i], to_load);
     if (to_load.resident() != nullptr) cold.push_back(std::move(to_load));
@@ -98,7 +104,9 @@ std::vector<Pin> Host::Reserve(std::span<const std::string_view> ids) {
   return pins;
 }
 
-void Host::Load(Resident& resident) {
+void Host::Load(Pin pin) {
+  if (!id_locks_.BeginLoad(pin)) return;
+  Resident& resident = *pin.resident();
   auto read = catalog_->ReadBrain(store_, resident.id);
   if (!read.ok()) {
     table_.Forget(resident);
@@ -118,33 +126,69 @@ void Host::Load(Resident& resident) {
     resident.state = Resident::State::kAbsent;
   }
   if (const Claim* claim = resident.claim; claim != nullptr) {
-    const auto admitted = Admit(resident, claim->version->archetype->name(), claim->seed);
-    if (!admitted.ok()) resident.Revoke(admitted.status(), stats_);
+    const auto version = VersionFor(resident, nullptr, "", claim->version->archetype->name());
+    if (version.ok()) {
+      Admit(resident, nullptr, **version, claim->seed);
+    } else {
+      resident.Revoke(version.status(), stats_);
+    }
   }
+  id_locks_.EndLoad(resident.id);
 }
 
-absl::StatusOr<const ArchetypeVersion*> Host::VersionFor(const Resident& resident,
-                                                         std::string_view name) const {
-  if (resident.state == Resident::State::kFailed) return resident.fault;
-  if (!resident.brain) return catalog_->ForNewBrain(name);
-  const absl::Status same = CheckSameArchetype(resident.version->archetype->name(), name);
+absl::StatusOr<const ArchetypeVersion*> Host::VersionFor(const Resident& npc,
+                                                         const Resident* shared,
+                                                         std::string_view shared_brain,
+                                                         std::string_view archetype) const {
+  if (npc.state == Resident::State::kFailed) return npc.fault;
+  if (npc.brain || npc.membership != nullptr) {
+    absl::Status same =
+        CheckSameSharedBrain(npc.brain ? "" : npc.membership->shared->id, shared_brain);
+    if (!same.ok()) return same;
+  }
+  if (shared != nullptr && shared->membership != nullptr)
+    return SharedBrainIsMemberError(shared->id);
+  const Resident& owner = shared != nullptr ? *shared : npc;
+  if (owner.state == Resident::State::kFailed) return owner.fault;
+  if (!owner.brain) return catalog_->ForNewBrain(archetype);
+  const absl::Status same = CheckSameArchetype(owner.version->archetype->name(), archetype);
   if (!same.ok()) return same;
-  return resident.version;
+  return &owner.version->latest();
 }
 
-absl::StatusOr<const ArchetypeVersion*> Host::Admit(Resident& resident, std::string_view name,
-                                                    uint64_t seed) {
-  auto version = VersionFor(resident, name);
-  if (version.ok() && !resident.brain) {
-    Adopt(resident, {*version, Brain((*version)->archetype, seed, resident.id)});
+Host::Admission Host::Admit(Resident& npc, const std::shared_ptr<Resident>& shared,
+                            const ArchetypeVersion& version, uint64_t seed) {
+  Admission admission;
+  Resident& owner = shared != nullptr ? *shared : npc;
+  if (!owner.brain) {
+    owner.SetBrain(spawner_.Spawn(version, seed, owner.id), stats_);
+    ++owner.changes;
+    ++stats_.created;
+    admission.made = &owner;
   }
-  return version;
+  if (npc.membership != nullptr && !CatchUp(*npc.membership)) Leave(npc, /*settle=*/false);
+  admission.joined = shared != nullptr && npc.membership == nullptr;
+  if (admission.joined) Join(npc, shared, seed);
+  return admission;
 }
 
-void Host::Adopt(Resident& resident, VersionedBrain new_brain) {
-  resident.SetBrain(std::move(new_brain), stats_);
-  ++resident.changes;
-  ++stats_.created;
+void Host::Undo(const Admission& admission, Resident& npc) {
+  if (admission.joined) Leave(npc, /*settle=*/false);
+  if (admission.made == nullptr) return;
+  admission.made->DropBrain(stats_);
+  --admission.made->changes;
+  --stats_.created;
+}
+
+void Host::ExpireMembers() {
+  for (const std::shared_ptr<Resident>& npc : idle_members_.TakeExpired()) {
+    NpcLock lock(*npc);
+    if (lock.shared() == nullptr || npc->claim != nullptr) continue;
+    Leave(*npc, /*settle=*/true);
+    lock.Unlock();
+    table_.Review(*npc);
+    table_.Review(*lock.shared());
+  }
 }
 
 void Host::Save(Residents residents, Saver::Done done) {
@@ -152,27 +196,36 @@ void Host::Save(Residents residents, Saver::Done done) {
 }
 
 absl::Status Host::SaveAll() {
+  return SaveAndWait(table_.Scan("", "", std::numeric_limits<size_t>::max()));
+}
+
+absl::Status Host::SaveAndWait(Residents residents) {
   const auto outcome = std::make_shared<std::promise<absl::Status>>();
   std::future<absl::Status> saved = outcome->get_future();
-  Save(table_.Scan("", "", std::numeric_limits<size_t>::max()),
-       [outcome](const absl::Status& status) { outcome->set_value(status); });
+  Save(std::move(residents), [outcome](const absl::Status& status) { outcome->set_value(status); });
   return saved.get();
 }
 
 absl::StatusOr<std::vector<BrainSummary>> Host::List(const BrainFilter& filter,
                                                      std::string_view after, size_t limit) {
-  if (!filter.archetype.empty() && catalog_->Latest(filter.archetype) == nullptr) {
-    return catalog_->ForNewBrain(filter.archetype).status();
+  if (!filter.archetype.empty()) {
+    if (const auto known = catalog_->Named(filter.archetype); !known.ok()) return known.status();
   }
+  ExpireMembers();
   const auto picked = [&](const BrainSummary& summary) {
     const ArchetypeVersion* version = catalog_->Find(summary.archetype_version);
-    return filter.archetype.empty() ||
-           (version != nullptr && version->archetype->name() == filter.archetype);
+    return (filter.id.empty() || summary.id == filter.id) &&
+           summary.id.starts_with(filter.prefix) &&
+           (filter.archetype.empty() ||
+            (version != nullptr && version->archetype->name() == filter.archetype));
   };
   std::vector<BrainSummary> page;
   std::string last(after);
   while (page.size() < limit) {
-    auto rows = ScanMerged(table_, store_, filter.prefix, last + '\0');
+    // An id comes first among those that start with it.
+    auto rows = filter.id.empty()
+                    ? ScanMerged(table_, store_, filter.prefix, last + '\0', kScanRows)
+                    : ScanMerged(table_, store_, filter.id, last + '\0', 1);
     if (!rows.ok()) return rows.status();
     for (auto& row : *rows) {
       last = row.first;
@@ -187,16 +240,73 @@ absl::StatusOr<std::vector<BrainSummary>> Host::List(const BrainFilter& filter,
 absl::StatusOr<InspectedBrain> Host::Inspect(std::string_view id) {
   if (absl::Status status = CheckNpcId(id); !status.ok()) return status;
   if (const std::shared_ptr<Resident> resident = table_.Find(id)) {
-    const std::lock_guard lock(resident->mutex);
-    const std::optional<Brain>& brain = resident->brain;
-    if (brain) return InspectedBrain{SummarizeResident(*resident, *brain), *brain};
+    const NpcLock lock(*resident);
+    const Resident& owner = lock.shared() != nullptr ? *lock.shared() : *resident;
+    if (const std::optional<Brain>& brain = owner.brain; brain) {
+      InspectedBrain inspected{SummarizeResident(owner, *brain), *brain};
+      if (resident->membership == nullptr) return inspected;
+      Membership copy = *resident->membership;
+      if (CatchUp(copy)) inspected.member = std::move(copy.member);
+      return inspected;
+    }
   }
   auto read = catalog_->ReadBrain(store_, id);
   if (!read.ok()) return read.status();
   std::optional<VersionedBrain>& stored = *read;
-  if (!stored) return absl::NotFoundError(absl::StrCat("no brain has the id ", Quoted(id)));
+  if (!stored) return NoBrain(id);
   return InspectedBrain{Summarize(id, stored->version->id, stored->brain),
                         std::move(stored->brain)};
+}
+
+absl::Status Host::NoBrain(std::string_view id) const {
+  if (const std::shared_ptr<Resident> resident = table_.Find(id)) {
+    const std::lock_guard lock(resident->mutex);
+    if (resident->membership != nullptr) {
+      return absl::FailedPreconditionError(
+          absl::StrCat(Quoted(id), " has no brain of its own: it is a member of ",
+                       Quoted(resident->membership->shared->id)));
+    }
+  }
+  return absl::NotFoundError(absl::StrCat("no brain has the id ", Quoted(id)));
+}
+
+absl::Status Host::KeepHistory(std::string_view id, size_t length) {
+  if (absl::Status status = CheckNpcId(id); !status.ok()) return status;
+  if (length > kMaxHistoryLength) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("a history keeps at most ", kMaxHistoryLength, " decisions, not ", length));
+  }
+  const std::lock_guard lock(histories_mutex_);
+  auto kept = histories_.find(id);
+  if (kept == histories_.end()) {
+    if (length == 0) return absl::OkStatus();
+    if (histories_.size() >= kMaxHistories) {
+      return absl::ResourceExhaustedError(absl::StrCat(
+          kMaxHistories, " NPCs have a history already; switch one off, such as that of ",
+          Quoted(histories_.begin()->first)));
+    }
+    // The pin keeps the Resident, and so the history, whatever becomes of the brain.
+    kept = histories_.emplace(id, std::move(Reserve({&id, 1}).front())).first;
+  }
+  {
+    Resident& resident = *kept->second.resident();
+    const std::lock_guard resident_lock(resident.mutex);
+    std::unique_ptr<History>& history = resident.history;
+    if (history == nullptr) history = std::make_unique<History>();
+    history->length = length;
+    while (history->decisions.size() > length) history->decisions.pop_front();
+    if (length == 0) history = nullptr;
+  }
+  if (length == 0) histories_.erase(kept);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<History> Host::ReadHistory(std::string_view id) {
+  if (const std::shared_ptr<Resident> resident = table_.Find(id)) {
+    const std::lock_guard lock(resident->mutex);
+    if (resident->history != nullptr) return *resident->history;
+  }
+  return absl::FailedPreconditionError(absl::StrCat("the history of ", Quoted(id), " is off"));
 }
 
 void WhenLoaded(std::span<const Pin> pins, std::function<void()> done) {

@@ -1,5 +1,6 @@
 // Which brains are in memory, who may drive them, and when they are saved. It knows nothing of
-// gRPC: a stream is a Driver (driver.h), and a unary call a NamedCall (named_call.h).
+// gRPC: a stream is a Driver (driver.h), and a unary call a NamedCall (named_call.h). Patches and
+// steering go through an Editor (editor.h).
 
 #ifndef MHICS_SERVER_HOST_HOST_H_
 #define MHICS_SERVER_HOST_HOST_H_
@@ -8,7 +9,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,11 +22,14 @@
 #include "absl/status/statusor.h"
 #include "mhics/server/host/catalog.h"
 #include "mhics/server/host/history.h"
+#include "mhics/server/host/id_locks.h"
 #include "mhics/server/host/loader.h"
+#include "mhics/server/host/members.h"
 #include "mhics/server/host/records.h"
 #include "mhics/server/host/resident.h"
 #include "mhics/server/host/resident_table.h"
 #include "mhics/server/host/saver.h"
+#include "mhics/server/host/spawner.h"
 #include "mhics/server/host/streams.h"
 #include "mhics/server/host/transfer.h"
 #include "mhics/storage/store.h"
@@ -36,7 +42,10 @@ struct HostOptions {
   size_t memory_budget = size_t{1} << 30;
   bool discard_learning = false;  // See Catalog::Open.
   int load_threads = 4;
-  // Told of trouble with the store, on any thread.
+  // Bounds on the members of shared brains that unary calls drive.
+  std::chrono::steady_clock::duration member_lifetime = std::chrono::minutes(10);  // While idle.
+  size_t max_unary_members = 100'000;
+  // Told of trouble with the store and of stale files, on any thread.
   std::function<void(const std::string&)> warn = [](const std::string&) {};
 };
 
@@ -55,7 +64,7 @@ struct InspectedBrain {
   std::optional<Member> member;
 };
 
-// Any thread may call it. Only Open, SaveAll, List and Inspect wait for the disk.
+// Any thread may call it. The methods that return a status may wait for the disk.
 class Host {
  public:
   // `store` must outlive the host, and the host its drivers, pins and calls.
@@ -65,6 +74,17 @@ class Host {
 
   // A pin for each id, empty if the id is not valid. Starts to load those that are cold.
   std::vector<Pin> Reserve(std::span<const std::string_view> ids);
+
+  // As Reserve, for a request's NPCs: a pin for each one's id, then one for each one's shared
+  // brain.
+  template <typename Npcs>
+  std::vector<Pin> ReserveNpcs(const Npcs& npcs) {
+    std::vector<std::string_view> ids;
+    ids.reserve(2 * static_cast<size_t>(npcs.size()));
+    for (const auto& npc : npcs) ids.emplace_back(npc.id());
+    for (const auto& npc : npcs) ids.emplace_back(npc.shared_brain());
+    return Reserve(ids);
+  }
 
   // As Saver::SaveNow.
   void Save(Residents residents, Saver::Done done);
@@ -107,6 +127,9 @@ class Host {
   // kFailedPrecondition if it is off.
   absl::StatusOr<History> ReadHistory(std::string_view id);
 
+  // What new brains of this archetype start with.
+  SpawnModel SpawnModelOf(const ArchetypeVersion& version) { return spawner_.Model(version); }
+
   Streams& streams() { return streams_; }
   Store& store() { return store_; }
   const Catalog& catalog() const { return *catalog_; }
@@ -114,20 +137,58 @@ class Host {
 
  private:
   friend class Driver;
+  friend class Editor;
   friend class NamedCall;
+
+  // The right to change some brains and their records. While it lasts, there is no other, and none
+  // of these brains is loaded or evicted. `ids` must outlive it.
+  class Edit {
+   public:
+    Edit(Host& host, std::span<const std::string> ids);
+    Edit(const Edit&) = delete;
+    Edit& operator=(const Edit&) = delete;
+    ~Edit();
+
+    // Null if only the store knows about the id at this position.
+    const std::shared_ptr<Resident>& resident(size_t position) const {
+      return pins_[position].resident();
+    }
+
+   private:
+    Host& host_;
+    const std::lock_guard<std::mutex> lock_;
+    std::vector<Pin> pins_;
+  };
+
+  struct Admission {
+    Resident* made = nullptr;  // Was given a new brain.
+    bool joined = false;
+  };
 
   Host(Store& store, std::unique_ptr<Catalog> catalog, HostOptions options);
 
-  // The version that a loaded `resident` has, or would be given as a new brain, if a game says that
-  // its archetype is `name`. This and the next two need the resident's lock.
-  absl::StatusOr<const ArchetypeVersion*> VersionFor(const Resident& resident,
-                                                     std::string_view name) const;
-  // As VersionFor, and makes the brain if it is new.
-  absl::StatusOr<const ArchetypeVersion*> Admit(Resident& resident, std::string_view name,
-                                                uint64_t seed);
-  void Adopt(Resident& resident, VersionedBrain new_brain);
+  // The latest version of the brain that a loaded `npc` has, shares or would be given, if a game
+  // names this shared brain and archetype, either of which may be empty. `shared` is the NpcLock's,
+  // which this and the next two need.
+  absl::StatusOr<const ArchetypeVersion*> VersionFor(const Resident& npc, const Resident* shared,
+                                                     std::string_view shared_brain,
+                                                     std::string_view archetype) const;
+  // Makes the brain, and the member, if they are new. `version` is from VersionFor.
+  Admission Admit(Resident& npc, const std::shared_ptr<Resident>& shared,
+                  const ArchetypeVersion& version, uint64_t seed);
+  void Undo(const Admission& admission, Resident& npc);
 
-  void Load(Resident& resident);
+  void Load(Pin pin);
+  void ExpireMembers();
+  absl::Status SaveAndWait(Residents residents);
+  // Why an id that a listing lacks has no brain: kNotFound, or kFailedPrecondition for a member.
+  absl::Status NoBrain(std::string_view id) const;
+
+  absl::Status ReplaceBrains(std::vector<EncodedBrain> brains,
+                             std::span<const std::string> removals, std::vector<Change> changes,
+                             const std::function<bool(size_t)>& progress, bool may_replay);
+  void Install(Resident& resident, std::optional<VersionedBrain> heir, bool may_replay,
+               uint64_t prepared_at);
 
   Store& store_;
   const std::unique_ptr<Catalog> catalog_;
@@ -135,6 +196,12 @@ class Host {
   HostStats stats_;
   Streams streams_;
   ResidentTable table_;
+  Spawner spawner_;
+  IdleMembers idle_members_;
+  std::mutex editing_;
+  IdLocks id_locks_;
+  std::mutex histories_mutex_;
+  std::map<std::string, Pin, std::less<>> histories_;
   Saver saver_;
   Loader loader_;  // Last, so that it stops first: a finished load may ask for a save.
 };

@@ -4,7 +4,7 @@
 
 namespace mhics {
 
-Loader::Loader(int threads, std::function<void(Resident&)> load) : load_(std::move(load)) {
+Loader::Loader(int threads, std::function<void(Pin)> load) : load_(std::move(load)) {
   for (int i = 0; i < threads; ++i) threads_.emplace_back([this] { Run(); });
 }
 
@@ -28,9 +28,9 @@ void Loader::Enqueue(std::deque<Pin> request) {
 
 void Loader::Run() {
   while (true) {
-    const Pin pin = Next();
+    Pin pin = Next();
     if (pin.resident() == nullptr) return;
-    load_(*pin.resident());
+    load_(std::move(pin));
   }
 }
 

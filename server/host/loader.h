@@ -12,11 +12,11 @@
 
 namespace mhics {
 
-// The threads that read cold brains. Requests take turns, a brain at a time, so a zone that attaches
-// thousands does not hold up another's one. Any thread may call it.
+// The threads that read cold brains. Requests take turns, a brain at a time, so a zone that
+// attaches thousands does not hold up another's one. Any thread may call it.
 class Loader {
  public:
-  Loader(int threads, std::function<void(Resident&)> load);
+  Loader(int threads, std::function<void(Pin)> load);
   // Finishes the queued loads.
   ~Loader();
 
@@ -27,7 +27,7 @@ class Loader {
   // Empty when it is time to stop.
   Pin Next();
 
-  const std::function<void(Resident&)> load_;
+  const std::function<void(Pin)> load_;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::deque<std::deque<Pin>> requests_;

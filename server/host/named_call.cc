@@ -1,6 +1,6 @@
 #include "mhics/server/host/named_call.h"
 
-#include <mutex>
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,16 +8,58 @@
 #include <utility>
 
 #include "mhics/codec/named_frame.h"
+#include "mhics/server/host/members.h"
 
 namespace mhics {
+namespace {
+
+// Whether the archetype has each of the frame's names as it stands, without the help of a `was`.
+bool HasNames(const Archetype& archetype, const v1::NpcFrame& npc) {
+  const auto has_perception = [](const NamedFact& fact, std::optional<int> position,
+                                 const std::vector<PerceptionSpec>& specs) {
+    if (!position) return false;
+    const PerceptionSpec& spec = specs[*position];
+    return fact.value != NamedFact::Value::kText || spec.kind != PerceptionKind::kValues ||
+           std::ranges::find(spec.values, fact.text, &ValueSpec::name) != spec.values.end();
+  };
+  bool all = true;
+  ForEachFact(npc, [&](const NamedFact& fact) {
+    using enum NamedFact::Kind;
+    const ArchetypeSpec& spec = archetype.spec();
+    if (fact.kind == kPerception) {
+      all &= has_perception(fact, archetype.FindPerception(fact.name), spec.perceptions);
+    } else if (fact.kind == kTargetPerception) {
+      all &=
+          has_perception(fact, archetype.FindTargetPerception(fact.name), spec.target_perceptions);
+    } else if (fact.kind == kMotivation || fact.kind == kSignal) {
+      all &= archetype.FindMotivation(fact.name).has_value();
+    } else if (fact.kind == kUnavailable || fact.kind == kFinished || fact.kind == kRefused) {
+      all &= archetype.FindAction(fact.name).has_value();
+    }
+  });
+  return all;
+}
+
+// Reads the frame by the newest version that has its names, and returns that version.
+absl::StatusOr<const ArchetypeVersion*> Read(const v1::NpcFrame& npc, double time,
+                                             const ArchetypeVersion& latest,
+                                             ObservationBuilder& observation) {
+  if (latest.previous != nullptr) {
+    for (const ArchetypeVersion* at = &latest; at != nullptr; at = at->previous) {
+      if (!HasNames(*at->archetype, npc)) continue;
+      if (ReadNpcFrame(npc, time, *at->archetype, observation).ok()) return at;
+    }
+  }
+  absl::Status status = ReadNpcFrame(npc, time, *latest.archetype, observation);
+  if (!status.ok()) return status;
+  return &latest;
+}
+
+}  // namespace
 
 NamedCall::NamedCall(Host& host, const v1::DecideRequest& request)
     : host_(host), request_(request), frame_status_(CheckFrame(request)) {
-  if (!frame_status_.ok()) return;
-  std::vector<std::string_view> ids;
-  ids.reserve(request.npcs_size());
-  for (const v1::NpcFrame& npc : request.npcs()) ids.emplace_back(npc.id());
-  pins_ = host.Reserve(ids);
+  if (frame_status_.ok()) pins_ = host.ReserveNpcs(request.npcs());
 }
 
 void NamedCall::Decide(FrameWork& work, v1::DecideResponse& response) {
@@ -28,46 +70,57 @@ void NamedCall::Decide(FrameWork& work, v1::DecideResponse& response) {
     response.set_error(std::string(frame_status_.message()));
     return;
   }
+  host_.ExpireMembers();
   std::unordered_set<std::string_view> seen;
   for (int i = 0; i < request_.npcs_size(); ++i) {
     const v1::NpcFrame& npc = request_.npcs(i);
     const Pin pin = std::move(pins_[i]);
+    const Pin shared = std::move(pins_[request_.npcs_size() + i]);
     v1::NpcReply& reply = *response.add_npcs();
     reply.set_id(npc.id());
     absl::Status status = CheckNpcId(npc.id());
     if (status.ok() && !seen.insert(npc.id()).second) status = RepeatedNpcError();
-    if (status.ok()) status = DecideOne(npc, *pin.resident(), work, reply);
-    if (status.ok()) {
-      host_.saver_.Watch(pin.resident());
-    } else {
+    if (status.ok()) status = CheckSharedBrainId(npc.id(), npc.shared_brain());
+    if (status.ok()) status = DecideOne(npc, pin.resident(), shared.resident(), work, reply);
+    if (!status.ok()) {
       work.CountError(status);
       reply.set_error(std::string(status.message()));
     }
   }
 }
 
-absl::Status NamedCall::DecideOne(const v1::NpcFrame& npc, Resident& resident, FrameWork& work,
+absl::Status NamedCall::DecideOne(const v1::NpcFrame& npc,
+                                  const std::shared_ptr<Resident>& resident,
+                                  const std::shared_ptr<Resident>& named, FrameWork& work,
                                   v1::NpcReply& reply) {
-  const std::lock_guard lock(resident.mutex);
-  if (resident.claim != nullptr) {
+  NpcLock lock(*resident, named);
+  if (resident->claim != nullptr) {
     return absl::AlreadyExistsError("a stream drives this NPC; detach it there first");
   }
-  const auto version = host_.VersionFor(resident, npc.archetype());
+  const std::shared_ptr<Resident>& shared = lock.shared();
+  const auto latest =
+      host_.VersionFor(*resident, shared.get(), npc.shared_brain(), npc.archetype());
+  if (!latest.ok()) return latest.status();
+  const auto version = Read(npc, request_.time(), **latest, observation_);
   if (!version.ok()) return version.status();
-  const std::shared_ptr<const Archetype>& archetype = (*version)->archetype;
-  absl::Status status = ReadNpcFrame(npc, request_.time(), *archetype, observation_);
-  if (!status.ok()) return status;
 
-  if (resident.brain) {
-    status = work.Decide(*resident.brain, **version, observation_.View());
-    if (status.ok()) ++resident.changes;
-  } else {
-    // A frame that is refused leaves no brain behind.
-    Brain brain(archetype, host_.options_.seed, resident.id);
-    status = work.Decide(brain, **version, observation_.View());
-    if (status.ok()) host_.Adopt(resident, {*version, std::move(brain)});
+  const Host::Admission admission = host_.Admit(*resident, shared, **latest, host_.options_.seed);
+  absl::Status status =
+      work.Decide(*resident, {*version, observation_.View(), npc.died()}, translations_);
+  if (!status.ok()) {
+    // A frame that is refused leaves no brain and no member behind.
+    host_.Undo(admission, *resident);
+    return status;
   }
-  if (status.ok()) WriteNpcReply(work.decision(), *archetype, reply);
+  if (shared != nullptr && npc.died()) Leave(*resident, /*settle=*/false);
+  lock.Unlock();
+  host_.saver_.Watch(shared != nullptr ? shared : resident);
+  if (shared != nullptr && !npc.died()) host_.idle_members_.Touch(resident);
+
+  WriteNpcReply(work.decision(), *(*version)->archetype, reply);
+  for (const StrandedAction& removed : work.removed()) {
+    WriteNpcReply({.stopped = {removed.ref}}, *removed.version->archetype, reply);
+  }
   return status;
 }
 

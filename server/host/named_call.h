@@ -1,6 +1,7 @@
 #ifndef MHICS_SERVER_HOST_NAMED_CALL_H_
 #define MHICS_SERVER_HOST_NAMED_CALL_H_
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -26,7 +27,8 @@ class NamedCall {
   void Decide(FrameWork& work, v1::DecideResponse& response);
 
  private:
-  absl::Status DecideOne(const v1::NpcFrame& npc, Resident& resident, FrameWork& work,
+  absl::Status DecideOne(const v1::NpcFrame& npc, const std::shared_ptr<Resident>& resident,
+                         const std::shared_ptr<Resident>& named, FrameWork& work,
                          v1::NpcReply& reply);
 
   Host& host_;
@@ -34,6 +36,7 @@ class NamedCall {
   const absl::Status frame_status_;
   std::vector<Pin> pins_;
   ObservationBuilder observation_;
+  Translations translations_;
 };
 
 }  // namespace mhics

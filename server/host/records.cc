@@ -12,6 +12,15 @@
 namespace mhics {
 namespace {
 
+// Keys of Table::kMeta. A model's is followed by its archetype's name.
+constexpr const char* kSpawnDefaultsKey = "spawn";
+constexpr const char* kSpawnModelKey = "spawn/";
+
+// Padded, so that the order of keys is the order of versions.
+std::string VersionKey(uint64_t version) {
+  return absl::StrCat(absl::Dec(version, absl::kZeroPad20));
+}
+
 size_t Append(Table table, const std::string& key, const google::protobuf::MessageLite& message,
               std::vector<Change>& changes) {
   std::string record = Seal(key, message.SerializeAsString());
@@ -35,7 +44,28 @@ absl::StatusOr<ArchetypeRecord> ParseArchetype(const Row& row) {
   if (absl::Status status = Parse(row.key, row.value, stored); !status.ok()) return status;
   auto archetype = ArchetypeFromProto(stored.archetype());
   if (!archetype.ok()) return absl::DataLossError(archetype.status().message());
-  return ArchetypeRecord{stored.version(), *std::move(archetype)};
+  return ArchetypeRecord{stored.version(), *std::move(archetype), stored.applied()};
+}
+
+// A predecessor has none of its own, so this and DecodeBrainRecord go one level deep.
+// NOLINTNEXTLINE(misc-no-recursion)
+void ToStored(const VersionedBrain& brain, v1::StoredBrain& stored) {
+  stored.set_archetype_version(brain.version->id);
+  stored.set_state(EncodeBrain(brain.brain));
+  for (const StrandedAction& stranded : brain.carryover.stranded) {
+    v1::StoredAction& action = *stored.mutable_carryover()->add_stranded();
+    action.set_archetype_version(stranded.version->id);
+    action.set_action(stranded.ref.action);
+    if (stranded.ref.target) action.set_target(*stranded.ref.target);
+  }
+  if (brain.carryover.predecessor == nullptr) return;
+  ToStored(*brain.carryover.predecessor, *stored.mutable_carryover()->mutable_predecessor());
+  stored.mutable_carryover()->set_may_replay(brain.carryover.may_replay);
+}
+
+BrainRecord ToRecord(v1::StoredBrain& stored) {
+  return {stored.archetype_version(), std::move(*stored.mutable_state()),
+          stored.carryover().SerializeAsString()};
 }
 
 }  // namespace
@@ -53,25 +83,95 @@ void AppendArchetype(const ArchetypeRecord& record, std::vector<Change>& changes
   v1::StoredArchetype stored;
   stored.set_version(record.version);
   *stored.mutable_archetype() = ArchetypeToProto(*record.archetype);
-  // Padded, so that the order of keys is the order of versions.
-  const std::string key = absl::StrCat(absl::Dec(record.version, absl::kZeroPad20));
-  Append(Table::kArchetypes, key, stored, changes);
+  stored.set_applied(record.applied);
+  Append(Table::kArchetypes, VersionKey(record.version), stored, changes);
 }
 
-size_t AppendBrain(const std::string& id, uint64_t archetype_version, const Brain& brain,
+void AppendArchetypeRemoval(uint64_t version, std::vector<Change>& changes) {
+  changes.push_back({Table::kArchetypes, VersionKey(version)});
+}
+
+size_t AppendBrain(const std::string& id, const VersionedBrain& brain,
                    std::vector<Change>& changes) {
   v1::StoredBrain stored;
-  stored.set_archetype_version(archetype_version);
-  stored.set_state(EncodeBrain(brain));
+  ToStored(brain, stored);
 
-  const BrainSummary summary = Summarize(id, archetype_version, brain);
+  const BrainSummary summary = Summarize(id, brain.version->id, brain.brain);
   v1::StoredSummary line;
-  line.set_archetype_version(archetype_version);
+  line.set_archetype_version(summary.archetype_version);
   line.set_rule_count(summary.rule_count);
   if (summary.last_time) line.set_last_time(*summary.last_time);
 
   const size_t bytes = Append(Table::kBrains, id, stored, changes);
   return bytes + Append(Table::kSummaries, id, line, changes);
+}
+
+void AppendBrainRemoval(const std::string& id, std::vector<Change>& changes) {
+  changes.push_back({Table::kBrains, id});
+  changes.push_back({Table::kSummaries, id});
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+absl::StatusOr<VersionedBrain> DecodeBrainRecord(const BrainRecord& record,
+                                                 const ArchetypeVersion& version) {
+  absl::StatusOr<Brain> decoded = DecodeBrain(record.state, version.archetype);
+  if (!decoded.ok()) return decoded.status();
+  VersionedBrain brain{&version, *std::move(decoded)};
+
+  const auto damaged = [] { return absl::DataLossError("what its game is running is unreadable"); };
+  v1::StoredCarryover stored;
+  if (!stored.ParseFromString(record.carryover)) return damaged();
+  for (const v1::StoredAction& action : stored.stranded()) {
+    const ArchetypeVersion* of = version.Earlier(action.archetype_version());
+    if (of == nullptr || action.action() >= of->archetype->spec().actions.size()) return damaged();
+    brain.carryover.stranded.push_back({of, {.action = static_cast<int>(action.action())}});
+    if (action.has_target()) brain.carryover.stranded.back().ref.target = action.target();
+  }
+  if (!stored.has_predecessor()) return brain;
+  const BrainRecord earlier = ToRecord(*stored.mutable_predecessor());
+  const ArchetypeVersion* of = version.latest().Earlier(earlier.archetype_version);
+  if (of == nullptr) return damaged();
+  absl::StatusOr<VersionedBrain> predecessor = DecodeBrainRecord(earlier, *of);
+  if (!predecessor.ok()) return damaged();
+  brain.carryover.predecessor = std::make_shared<const VersionedBrain>(*std::move(predecessor));
+  brain.carryover.may_replay = stored.may_replay();
+  return brain;
+}
+
+void AppendSpawnModel(const VersionedBrain& model, const std::string& promoted_from,
+                      std::vector<Change>& changes) {
+  v1::StoredSpawnModel stored;
+  ToStored(model, *stored.mutable_model());
+  stored.set_promoted_from(promoted_from);
+  Append(Table::kMeta, kSpawnModelKey + model.version->archetype->name(), stored, changes);
+}
+
+void AppendSpawnDefaults(std::optional<Mode> mode, std::vector<Change>& changes) {
+  v1::StoredSpawnDefaults stored;
+  if (mode) stored.set_mode(static_cast<uint32_t>(*mode));
+  Append(Table::kMeta, kSpawnDefaultsKey, stored, changes);
+}
+
+absl::StatusOr<SpawnRecords> ReadSpawns(Store& store) {
+  const auto rows =
+      store.Scan(Table::kMeta, kSpawnDefaultsKey, "", std::numeric_limits<size_t>::max());
+  if (!rows.ok()) return rows.status();
+  SpawnRecords records;
+  for (const Row& row : *rows) {
+    if (row.key == kSpawnDefaultsKey) {
+      v1::StoredSpawnDefaults stored;
+      if (absl::Status status = Parse(row.key, row.value, stored); !status.ok()) return status;
+      if (stored.mode() > static_cast<uint32_t>(Mode::kFrozen)) {
+        return absl::DataLossError("the mode is unknown");
+      }
+      if (stored.has_mode()) records.default_mode = static_cast<Mode>(stored.mode());
+    } else if (row.key.starts_with(kSpawnModelKey)) {
+      v1::StoredSpawnModel stored;
+      if (absl::Status status = Parse(row.key, row.value, stored); !status.ok()) return status;
+      records.models.push_back({ToRecord(*stored.mutable_model()), stored.promoted_from()});
+    }
+  }
+  return records;
 }
 
 absl::StatusOr<std::vector<ArchetypeRecord>> ReadArchetypes(Store& store) {
@@ -101,7 +201,7 @@ absl::StatusOr<std::optional<BrainRecord>> ReadBrainRecord(Store& store, std::st
   if (!record) return std::nullopt;
   v1::StoredBrain stored;
   if (absl::Status status = Parse(id, *record, stored); !status.ok()) return status;
-  return BrainRecord{stored.archetype_version(), std::move(*stored.mutable_state())};
+  return ToRecord(stored);
 }
 
 absl::StatusOr<std::vector<BrainSummary>> ReadSummaries(Store& store, std::string_view prefix,

@@ -16,6 +16,7 @@
 #include "absl/status/statusor.h"
 #include "mhics/engine/archetype.h"
 #include "mhics/engine/brain.h"
+#include "mhics/server/host/version.h"
 #include "mhics/storage/store.h"
 
 namespace mhics {
@@ -23,11 +24,24 @@ namespace mhics {
 struct ArchetypeRecord {
   uint64_t version = 0;
   std::shared_ptr<const Archetype> archetype;
+  bool applied = false;  // As in ArchetypeVersion.
 };
 
 struct BrainRecord {
   uint64_t archetype_version = 0;
-  std::string state;  // For DecodeBrain.
+  std::string state;      // For DecodeBrain.
+  std::string carryover;  // A serialized StoredCarryover.
+};
+
+// What Spawner stores.
+struct SpawnRecords {
+  struct Model {
+    BrainRecord brain;
+    std::string promoted_from;
+  };
+
+  std::vector<Model> models;
+  std::optional<Mode> default_mode;
 };
 
 // One line of a listing.
@@ -38,16 +52,28 @@ struct BrainSummary {
   std::optional<double> last_time;
   bool resident = false;
   bool attached = false;
+  int members = 0;     // The NPCs that share it now.
   absl::Status fault;  // If the stored summary is unreadable; only `id` is then known.
 };
 
 BrainSummary Summarize(std::string_view id, uint64_t archetype_version, const Brain& brain);
 
 void AppendArchetype(const ArchetypeRecord& record, std::vector<Change>& changes);
+void AppendArchetypeRemoval(uint64_t version, std::vector<Change>& changes);
 
 // Returns the number of bytes that it added.
-size_t AppendBrain(const std::string& id, uint64_t archetype_version, const Brain& brain,
+size_t AppendBrain(const std::string& id, const VersionedBrain& brain,
                    std::vector<Change>& changes);
+void AppendBrainRemoval(const std::string& id, std::vector<Change>& changes);
+
+// `version` is the record's own. Does not migrate.
+absl::StatusOr<VersionedBrain> DecodeBrainRecord(const BrainRecord& record,
+                                                 const ArchetypeVersion& version);
+
+void AppendSpawnModel(const VersionedBrain& model, const std::string& promoted_from,
+                      std::vector<Change>& changes);
+void AppendSpawnDefaults(std::optional<Mode> mode, std::vector<Change>& changes);
+absl::StatusOr<SpawnRecords> ReadSpawns(Store& store);
 
 // Every version, oldest first.
 absl::StatusOr<std::vector<ArchetypeRecord>> ReadArchetypes(Store& store);

@@ -4,17 +4,24 @@
 
 namespace mhics {
 
+void Resident::Upgrade() {
+  if (brain) mhics::Upgrade(version->latest(), version, *brain, carryover.stranded);
+}
+
 void Resident::SetBrain(VersionedBrain loaded, HostStats& stats) {
   if (!brain) ++stats.resident_brains;
   brain = std::move(loaded.brain);
   version = loaded.version;
+  carryover = std::move(loaded.carryover);
   state = State::kReady;
+  Upgrade();  // A patch may have been published, and passed this Resident by, since it was read.
   Measure(stats);
 }
 
 void Resident::DropBrain(HostStats& stats) {
   if (brain) --stats.resident_brains;
   brain.reset();
+  carryover = {};
   state = State::kAbsent;
   Measure(stats);
 }

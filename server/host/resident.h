@@ -1,7 +1,7 @@
 // What the parts of the host share about one brain in memory.
 //
-// Locks are taken in this order: the ResidentTable's, then one Resident's. Nobody holds two
-// Residents' locks, or any lock while waiting for the disk.
+// Locks are taken in this order: the ResidentTable's, then one Resident's. Only an NpcLock holds
+// two Residents' locks, and nobody holds any of these while waiting for the disk.
 
 #ifndef MHICS_SERVER_HOST_RESIDENT_H_
 #define MHICS_SERVER_HOST_RESIDENT_H_
@@ -19,7 +19,9 @@
 
 #include "absl/status/status.h"
 #include "mhics/engine/brain.h"
-#include "mhics/server/host/catalog.h"
+#include "mhics/engine/shared_brain.h"
+#include "mhics/server/host/history.h"
+#include "mhics/server/host/version.h"
 
 namespace mhics {
 
@@ -46,6 +48,18 @@ struct Claim {
 };
 
 class LoadWaiter;
+struct Resident;
+
+// What an NPC has in place of a brain if it shares one. Using it takes an NpcLock.
+struct Membership {
+  std::shared_ptr<Resident> shared;
+  const ArchetypeVersion* version = nullptr;  // The member's.
+  Member member;
+  Carryover carryover;
+  // The shared brain's, when the member last caught up.
+  uint64_t steerings = 0;
+  uint64_t replacements = 0;
+};
 
 struct Resident {
   enum class State : uint8_t {
@@ -59,19 +73,29 @@ struct Resident {
 
   // These need `mutex`.
   bool unsaved() const { return changes != saved_changes; }
+  bool in_play() const { return claim != nullptr || members > 0 || membership != nullptr; }
+  // Migrates the brain, if there is one, to the latest version of its archetype.
+  void Upgrade();
   void SetBrain(VersionedBrain loaded, HostStats& stats);
   void DropBrain(HostStats& stats);
   void Measure(HostStats& stats);
   void Grant(Claim& granted, HostStats& stats);
   void Revoke(absl::Status why, HostStats& stats);
 
-  // The fields up to `changes` are all that a frame touches.
+  // The fields up to `carryover` are all that a frame touches, unless the NPC is a member.
   std::mutex mutex;
   Claim* claim = nullptr;
   std::optional<Brain> brain;  // Set when kReady.
   uint64_t changes = 0;
-  uint64_t saved_changes = 0;
   const ArchetypeVersion* version = nullptr;  // The brain's.
+  std::unique_ptr<Membership> membership;     // Only when kAbsent.
+  std::unique_ptr<History> history;           // Null unless an operator asked for it.
+  Carryover carryover;
+  uint64_t saved_changes = 0;
+  int members = 0;  // Of this brain.
+  // How often an operator has changed the brain's settings, and its rules.
+  uint64_t steerings = 0;
+  uint64_t replacements = 0;
   State state = State::kLoading;
   bool watched = false;  // The Saver will come to it.
   size_t bytes = 0;

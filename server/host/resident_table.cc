@@ -18,18 +18,26 @@ Pin::~Pin() {
 Pin ResidentTable::Acquire(std::string_view id, Pin& to_load) {
   std::unique_lock lock(mutex_);
   const auto at = by_id_.lower_bound(id);
-  if (at != by_id_.end() && at->first == id) {
-    Resident& resident = *at->second;
-    ++resident.pins;
-    if (resident.idle_position) idle_.erase(*resident.idle_position);
-    resident.idle_position.reset();
-    return {this, at->second};
-  }
+  if (at != by_id_.end() && at->first == id) return PinLocked(at->second);
   const auto resident = std::make_shared<Resident>(id);
   resident->pins = 2;
   by_id_.emplace_hint(at, resident->id, resident);
   lock.unlock();
   to_load = Pin(this, resident);
+  return {this, resident};
+}
+
+Pin ResidentTable::PinIfListed(std::string_view id) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? Pin() : PinLocked(found->second);
+}
+
+Pin ResidentTable::PinLocked(const std::shared_ptr<Resident>& resident) {
+  ++resident->pins;
+  std::optional<std::list<Resident*>::iterator>& position = resident->idle_position;
+  if (position) idle_.erase(*position);
+  position.reset();
   return {this, resident};
 }
 
@@ -68,10 +76,11 @@ void ResidentTable::Unpin(Resident& resident) {
 void ResidentTable::ReviewLocked(Resident& resident) {
   if (resident.listed && resident.pins == 0 && !resident.idle_position) {
     std::unique_lock lock(resident.mutex);
-    const bool idle = resident.claim == nullptr && !resident.unsaved();
+    const bool idle = !resident.in_play() && !resident.unsaved();
     const bool has_brain = resident.brain.has_value();
     lock.unlock();
-    // Changing a brain takes a claim or a pin, and a claim takes a pin, so it stays idle.
+    // Changing a brain takes a claim, a member or a pin, and the first two take a pin, so it stays
+    // idle.
     if (idle && has_brain) resident.idle_position = idle_.insert(idle_.end(), &resident);
     if (idle && !has_brain) Unlist(resident);
   }

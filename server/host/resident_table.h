@@ -36,7 +36,7 @@ class Pin {
 };
 
 // The brains in memory, by id. While they take more than the budget it evicts those that are
-// unpinned, unclaimed and saved, the longest idle first. Any thread may call it, holding no
+// unpinned, out of play and saved, the longest idle first. Any thread may call it, holding no
 // Resident's lock. A stream's frames never do.
 class ResidentTable {
  public:
@@ -44,6 +44,9 @@ class ResidentTable {
 
   // If `id` had no Resident, makes one, and sets `to_load` to a second pin for whoever loads it.
   Pin Acquire(std::string_view id, Pin& to_load);
+
+  // Empty if there is none.
+  Pin PinIfListed(std::string_view id);
 
   // Null if there is none. Looking does not count as use.
   std::shared_ptr<Resident> Find(std::string_view id) const;
@@ -59,6 +62,7 @@ class ResidentTable {
  private:
   friend class Pin;
 
+  Pin PinLocked(const std::shared_ptr<Resident>& resident);
   void Unpin(Resident& resident);
   void ReviewLocked(Resident& resident);
   void Unlist(Resident& resident);

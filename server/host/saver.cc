@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
+#include <unordered_set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -22,11 +22,10 @@ class Group {
     std::unique_lock lock(resident.mutex);
     if (!resident.unsaved() || !resident.brain) return;
     resident.Measure(stats);
-    Brain& copy = copy_ ? (*copy_ = *resident.brain) : copy_.emplace(*resident.brain);
-    const uint64_t version = resident.version->id;
+    const VersionedBrain copy{resident.version, *resident.brain, resident.carryover};
     members_.push_back({&resident, resident.changes});
     lock.unlock();
-    bytes_ += AppendBrain(resident.id, version, copy, changes_);
+    bytes_ += AppendBrain(resident.id, copy, changes_);
   }
 
   bool full() const { return bytes_ >= kCommitBytes; }
@@ -50,7 +49,6 @@ class Group {
     uint64_t changes;
   };
 
-  std::optional<Brain> copy_;  // Reused, so that a brain's lock is not held for allocations.
   std::vector<Member> members_;
   std::vector<Change> changes_;
   size_t bytes_ = 0;
@@ -125,8 +123,11 @@ void Saver::Run() {
 
 void Saver::Serve(const std::vector<Request>& requests) {
   Residents all;
+  std::unordered_set<const Resident*> seen;  // Many members name one brain.
   for (const Request& request : requests) {
-    all.insert(all.end(), request.residents.begin(), request.residents.end());
+    for (const std::shared_ptr<Resident>& resident : request.residents) {
+      if (seen.insert(resident.get()).second) all.push_back(resident);
+    }
   }
   const absl::Status status = Save(all);
   for (const Request& request : requests) {
@@ -143,7 +144,7 @@ void Saver::SaveSlice(size_t slice) {
   Save(due).IgnoreError();
   std::erase_if(due, [](const std::shared_ptr<Resident>& resident) {
     const std::lock_guard lock(resident->mutex);
-    resident->watched = resident->claim != nullptr || resident->unsaved();
+    resident->watched = resident->in_play() || resident->unsaved();
     return !resident->watched;
   });
   const std::lock_guard lock(mutex_);
@@ -160,6 +161,7 @@ void Saver::Retry() {
 
 absl::Status Saver::Save(std::span<const std::shared_ptr<Resident>> residents) {
   while (!residents.empty()) {
+    const std::lock_guard lock(writing_);
     Group group;
     size_t taken = 0;
     while (taken < residents.size() && !group.full()) group.Add(*residents[taken++], stats_);

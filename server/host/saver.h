@@ -36,12 +36,16 @@ class Saver {
   // Finishes what SaveNow was asked for, and saves nothing else.
   ~Saver();
 
-  // Saves this brain once an interval, until it is both unclaimed and saved.
+  // Saves this brain once an interval, until it is both out of play and saved.
   void Watch(const std::shared_ptr<Resident>& resident);
 
   // Calls `done`, if set, once these brains' changes so far are on disk or have failed to get
   // there: at once if there are none, otherwise on the saver's thread.
   void SaveNow(Residents residents, Done done);
+
+  // Waits for the commit under way, and allows no other until the lock is released. Whoever
+  // replaces resident brains holds it from before the commit until memory agrees with it.
+  std::unique_lock<std::mutex> Pause() { return std::unique_lock(writing_); }
 
  private:
   static constexpr size_t kSlices = 16;
@@ -64,6 +68,7 @@ class Saver {
   const Clock::duration slice_time_;
   const std::function<void(const std::string&)> warn_;
 
+  std::mutex writing_;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::array<Residents, kSlices> slices_;

@@ -1,0 +1,75 @@
+#include "mhics/engine/succession.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "mhics/engine/internal/frame.h"
+#include "mhics/engine/internal/running_actions.h"
+
+namespace mhics {
+namespace {
+
+using internal::Drive;
+using internal::NpcState;
+
+void Forget(NpcState& npc, int perception) {
+  npc.perceptions[perception] = internal::kUnknown;
+  npc.DecideAtOnce();
+}
+
+}  // namespace
+
+bool AtSameMoment(const Brain& a, const Brain& b) {
+  const NpcState& one = a.state().npc;
+  const NpcState& other = b.state().npc;
+  const auto same = [](const Drive& x, const Drive& y) {
+    return x.own == y.own && x.rival == y.rival;
+  };
+  return one.last_time == other.last_time && one.perceptions == other.perceptions &&
+         a.running() == b.running() && std::ranges::equal(one.drives, other.drives, same);
+}
+
+void Succeed(Brain& brain, const Brain& predecessor, Workspace& workspace) {
+  internal::BrainState& state = brain.state();
+  NpcState& npc = state.npc;
+  internal::Scratch& scratch = workspace.scratch();
+  scratch.activity.motivations.assign(npc.drives.size(), {});
+  internal::SettleCredit(internal::ContextOf(state, npc.last_time.value_or(0), scratch), state,
+                         npc);
+  npc.DropCredit();
+  Decision unheard;
+  internal::StopAll(npc, unheard);
+
+  const NpcState& told = predecessor.state().npc;
+  npc.perceptions = told.perceptions;
+  for (size_t m = 0; m < npc.drives.size(); ++m) {
+    npc.drives[m].own = told.drives[m].own;
+    npc.drives[m].rival = told.drives[m].rival;
+  }
+  npc.DecideAtOnce();
+}
+
+void CopySettings(const Brain& from, Brain& to) {
+  const internal::BrainState& source = from.state();
+  internal::BrainState& state = to.state();
+  state.mode_override = source.mode_override;
+  state.exploration_override = source.exploration_override;
+  for (size_t m = 0; m < state.npc.drives.size(); ++m) {
+    state.npc.drives[m].personality = source.npc.drives[m].personality;
+  }
+  state.npc.DecideAtOnce();
+}
+
+void ForgetPerception(Brain& brain, int perception) {
+  NpcState& npc = brain.state().npc;
+  if (npc.perceptions[perception] != internal::kUnknown) Forget(npc, perception);
+}
+
+void ForgetPerception(Member& member, int perception) {
+  if (member.state().perceptions[perception] == internal::kUnknown) return;
+  NpcState npc = member.state();
+  Forget(npc, perception);
+  member = Member(member.archetype(), std::move(npc));
+}
+
+}  // namespace mhics

@@ -1,0 +1,275 @@
+#include "mhics/server/host/editor.h"
+
+#include <algorithm>
+#include <limits>
+#include <mutex>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/codec/brain_codec.h"
+#include "mhics/codec/named_frame.h"
+#include "mhics/codec/text.h"
+#include "mhics/engine/steering.h"
+#include "mhics/engine/succession.h"
+
+namespace mhics {
+namespace {
+
+constexpr size_t kBatchBrains = 256;
+constexpr size_t kAll = std::numeric_limits<size_t>::max();
+
+absl::Status ApplySettings(const Steering& steering, Brain& brain) {
+  absl::Status status;
+  if (steering.mode) SetMode(brain, *steering.mode);
+  if (steering.exploration) status = SetExploration(brain, *steering.exploration);
+  for (const Steering::Personality& personality : steering.personalities) {
+    const std::optional<int> motivation = brain.archetype()->FindMotivation(personality.motivation);
+    if (motivation) status.Update(SetPersonality(brain, *motivation, personality.value));
+  }
+  return status;
+}
+
+// `steering` has passed Editor::Check.
+void SteerBrain(const Steering& steering, Spawner& spawner, const ArchetypeVersion*& version,
+                Brain& brain, Carryover& carryover) {
+  if (steering.reset) spawner.Restart(version, brain, carryover);
+  if (steering.reheat) Reheat(brain);
+  ApplySettings(steering, brain).IgnoreError();
+}
+
+}  // namespace
+
+absl::Status Editor::InBatches(
+    std::span<const std::string> ids,
+    const std::function<absl::Status(std::span<const std::string>)>& edit) {
+  for (size_t done = 0; done < ids.size(); done += kBatchBrains) {
+    absl::Status status = progress_ && !progress_(done, ids.size())
+                              ? absl::CancelledError("the call was cancelled")
+                              : edit(ids.subspan(done, std::min(kBatchBrains, ids.size() - done)));
+    if (!status.ok()) {
+      return {status.code(),
+              absl::StrCat(status.message(), " (after ", done, " of ", ids.size(), " brains)")};
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<std::string>> Editor::Pick(const BrainFilter& filter) {
+  auto summaries = host_.List(filter, "", kAll);
+  if (!summaries.ok()) return summaries.status();
+  if (summaries->empty() && !filter.id.empty()) return host_.NoBrain(filter.id);
+  std::vector<std::string> ids;
+  ids.reserve(summaries->size());
+  for (BrainSummary& summary : *summaries) ids.push_back(std::move(summary.id));
+  return ids;
+}
+
+absl::StatusOr<PatchForecast> Editor::Forecast(const std::shared_ptr<const Archetype>& archetype) {
+  PatchForecast forecast{.previous = host_.catalog().Latest(archetype->name())};
+  if (forecast.previous == nullptr) return forecast;
+  forecast.changed = forecast.previous->archetype->spec() != archetype->spec();
+  if (!forecast.changed) return forecast;
+  const Migration migration(forecast.previous->archetype, archetype);
+  forecast.losses = migration.losses();
+
+  const auto count = [&](const std::string& id) {
+    const absl::StatusOr<InspectedBrain> inspected = host_.Inspect(id);
+    forecast.counted.damaged += absl::IsDataLoss(inspected.status()) ? 1 : 0;
+    if (absl::IsDataLoss(inspected.status()) || absl::IsNotFound(inspected.status())) {
+      return absl::OkStatus();
+    }
+    if (!inspected.ok()) return inspected.status();
+    if (inspected->brain.archetype() != migration.from()) {
+      return absl::AbortedError("the archetype changed during the dry run; run it again");
+    }
+    MigrationCounts counts;
+    migration.Apply(inspected->brain, &counts);
+    ++forecast.counted.brains;
+    forecast.rules_kept += counts.rules_kept;
+    forecast.rules_added += counts.rules_added;
+    forecast.rules_dropped += counts.rules_dropped;
+    forecast.learned_rules_dropped += counts.learned_rules_dropped;
+    return absl::OkStatus();
+  };
+  const auto ids = Pick({.archetype = archetype->name()});
+  if (!ids.ok()) return ids.status();
+  absl::Status status = InBatches(*ids, [&](std::span<const std::string> batch) {
+    absl::Status counted;
+    for (const std::string& id : batch) counted.Update(count(id));
+    return counted;
+  });
+  if (!status.ok()) return status;
+  return forecast;
+}
+
+absl::StatusOr<Publication> Editor::Apply(const std::shared_ptr<const Archetype>& archetype,
+                                          bool discard_learning) {
+  auto publication = host_.catalog_->Publish(host_.store_, archetype, discard_learning);
+  if (!publication.ok()) return publication;
+  // A brain that this misses is loaded or made later, and so finds the new version itself. The
+  // version is published, so the pass goes on even if its caller has gone.
+  const Residents residents = host_.table_.Scan("", "", kAll);
+  for (size_t done = 0; done < residents.size(); ++done) {
+    if (progress_ && done % kBatchBrains == 0) progress_(done, residents.size());
+    const std::lock_guard lock(residents[done]->mutex);
+    residents[done]->Upgrade();
+  }
+  return publication;
+}
+
+absl::StatusOr<std::vector<const ArchetypeVersion*>> Editor::ArchetypesOf(
+    const BrainFilter& filter) {
+  const Catalog& catalog = host_.catalog();
+  if (!filter.id.empty()) {
+    const auto summaries = host_.List(filter, "", 1);
+    if (!summaries.ok()) return summaries.status();
+    if (summaries->empty()) return host_.NoBrain(filter.id);
+    if (const ArchetypeVersion* version = catalog.Find(summaries->front().archetype_version)) {
+      return std::vector{&version->latest()};
+    }
+  }
+  if (filter.archetype.empty()) return catalog.Latest();
+  const auto version = catalog.Named(filter.archetype);
+  if (!version.ok()) return version.status();
+  return std::vector{*version};
+}
+
+absl::Status Editor::Check(const BrainFilter& filter, const Steering& steering) {
+  const auto versions = ArchetypesOf(filter);
+  if (!versions.ok()) return versions.status();
+  std::vector<std::string> motivations;
+  for (const ArchetypeVersion* version : *versions) {
+    Brain trial(version->archetype, /*seed=*/0, /*id=*/"");
+    if (absl::Status status = ApplySettings(steering, trial); !status.ok()) return status;
+    for (const MotivationSpec& motivation : version->archetype->spec().motivations) {
+      motivations.push_back(motivation.name);
+    }
+  }
+  for (const Steering::Personality& personality : steering.personalities) {
+    if (std::ranges::find(motivations, personality.motivation) != motivations.end()) continue;
+    return absl::InvalidArgumentError(
+        UnknownName("motivation", personality.motivation, motivations));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<EditOutcome> Editor::Steer(const BrainFilter& filter, const Steering& steering) {
+  absl::Status status = Check(filter, steering);
+  // Spawns first: a brain made after that has the settings, and one made before it is picked.
+  if (status.ok()) status = SteerSpawns(filter, steering);
+  if (!status.ok()) return status;
+  const auto ids = Pick(filter);
+  if (!ids.ok()) return ids.status();
+  EditOutcome outcome;
+  status = InBatches(*ids, [&](auto batch) { return SteerBatch(batch, steering, outcome); });
+  if (!status.ok()) return status;
+  return outcome;
+}
+
+absl::Status Editor::SteerSpawns(const BrainFilter& filter, const Steering& steering) {
+  const bool sets = steering.mode || steering.exploration || !steering.personalities.empty();
+  if (!sets || !filter.id.empty() || !filter.prefix.empty()) return absl::OkStatus();
+  const std::lock_guard lock(host_.editing_);
+  const auto versions = ArchetypesOf(filter);
+  if (!versions.ok()) return versions.status();
+  std::vector<SpawnModel> models;
+  for (const ArchetypeVersion* version : *versions) {
+    models.push_back(host_.spawner_.Model(*version));
+    ApplySettings(steering, models.back().model.brain).IgnoreError();
+  }
+  std::optional<Mode> default_mode = host_.spawner_.default_mode();
+  if (filter.archetype.empty() && steering.mode) default_mode = *steering.mode;
+  return host_.spawner_.Write(host_.store_, std::move(models), default_mode);
+}
+
+absl::Status Editor::SteerBatch(std::span<const std::string> ids, const Steering& steering,
+                                EditOutcome& outcome) {
+  const Host::Edit edit(host_, ids);
+  Residents steered;
+  std::vector<Change> changes;
+  absl::Status status;
+  for (size_t i = 0; i < ids.size() && status.ok(); ++i) {
+    if (const std::shared_ptr<Resident>& resident = edit.resident(i)) {
+      const std::lock_guard lock(resident->mutex);
+      if (!resident->brain) continue;
+      resident->Upgrade();
+      SteerBrain(steering, host_.spawner_, resident->version, *resident->brain,
+                 resident->carryover);
+      ++resident->changes;
+      ++(steering.reset ? resident->replacements : resident->steerings);
+      steered.push_back(resident);
+      ++outcome.brains;
+      continue;
+    }
+    auto read = host_.catalog().ReadBrain(host_.store_, ids[i]);
+    if (absl::IsDataLoss(read.status())) {
+      ++outcome.damaged;
+    } else if (!read.ok()) {
+      status = read.status();
+    } else if (std::optional<VersionedBrain>& stored = *read; stored) {
+      SteerBrain(steering, host_.spawner_, stored->version, stored->brain, stored->carryover);
+      AppendBrain(ids[i], *stored, changes);
+      ++outcome.brains;
+    }
+  }
+  if (!changes.empty()) status.Update(host_.store_.Commit(changes));
+  status.Update(host_.SaveAndWait(std::move(steered)));
+  return status;
+}
+
+absl::StatusOr<EditOutcome> Editor::Delete(const BrainFilter& filter) {
+  const auto ids = Pick(filter);
+  if (!ids.ok()) return ids.status();
+  absl::Status status = InBatches(*ids, [&](auto batch) { return host_.Replace({}, batch); });
+  if (!status.ok()) return status;
+  return EditOutcome{.brains = ids->size()};
+}
+
+absl::Status Editor::Clone(std::string_view from, const std::string& to, bool overwrite) {
+  if (absl::Status status = CheckNpcId(to); !status.ok()) return status;
+  const absl::StatusOr<InspectedBrain> source = host_.Inspect(from);
+  if (!source.ok()) return source.status();
+  const auto taken = host_.List({.id = to}, "", 1);
+  if (!taken.ok()) return taken.status();
+  if (taken->empty()) {
+    if (absl::Status status = host_.NoBrain(to); !absl::IsNotFound(status)) return status;
+  } else if (!overwrite) {
+    return absl::AlreadyExistsError(
+        absl::StrCat(Quoted(to), " has a brain already; replace it with --overwrite"));
+  }
+  Brain clone = StartingBrain(source->brain).Spawn(host_.options_.seed, to);
+  CopySettings(source->brain, clone);
+  return host_.ReplaceBrains({{to, source->summary.archetype_version, EncodeBrain(clone)}}, {}, {},
+                             nullptr, /*may_replay=*/false);
+}
+
+absl::StatusOr<std::string> Editor::Promote(std::string_view id) {
+  absl::StatusOr<InspectedBrain> source = host_.Inspect(id);
+  if (!source.ok()) return source.status();
+  VersionedBrain promoted{host_.catalog().Find(source->summary.archetype_version),
+                          std::move(source->brain)};
+  const std::lock_guard lock(host_.editing_);
+  SpawnModel spawn = host_.spawner_.Model(*promoted.version);
+  Upgrade(*spawn.model.version, promoted);
+  spawn.promoted_from = source->summary.id;
+  absl::Status status = StartingBrain(promoted.brain).Overwrite(spawn.model.brain);
+  if (status.ok())
+    status = host_.spawner_.Write(host_.store_, {spawn}, host_.spawner_.default_mode());
+  if (!status.ok()) return status;
+  return promoted.version->archetype->name();
+}
+
+absl::StatusOr<std::string> Editor::Unpromote(std::string_view archetype) {
+  const auto version = host_.catalog().Named(archetype);
+  if (!version.ok()) return version.status();
+  const std::lock_guard lock(host_.editing_);
+  SpawnModel spawn = host_.spawner_.Model(**version);
+  std::string was = std::exchange(spawn.promoted_from, "");
+  absl::Status status = StartingBrain(spawn.model.version->archetype).Overwrite(spawn.model.brain);
+  if (status.ok())
+    status = host_.spawner_.Write(host_.store_, {spawn}, host_.spawner_.default_mode());
+  if (!status.ok()) return status;
+  return was;
+}
+
+}  // namespace mhics

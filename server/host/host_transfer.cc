@@ -1,0 +1,193 @@
+// The methods of Host that take brains out as bytes, and put them in.
+
+#include <mutex>
+#include <unordered_set>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/codec/brain_codec.h"
+#include "mhics/codec/named_frame.h"
+#include "mhics/codec/text.h"
+#include "mhics/server/host/host.h"
+
+namespace mhics {
+namespace {
+
+constexpr size_t kPageBrains = 512;
+constexpr size_t kPageBytes = size_t{4} << 20;
+
+// Unset if the brain has gone since it was listed.
+absl::StatusOr<std::optional<BrainRecord>> CaptureOne(const ResidentTable& table, Store& store,
+                                                      const std::string& id) {
+  if (const std::shared_ptr<Resident> resident = table.Find(id)) {
+    std::unique_lock lock(resident->mutex);
+    const std::optional<Brain> copy = resident->brain;
+    const ArchetypeVersion* version = resident->version;
+    lock.unlock();
+    if (copy) return BrainRecord{version->id, EncodeBrain(*copy)};
+  }
+  auto record = ReadBrainRecord(store, id);
+  if (!record.ok()) return UnreadableBrain(id, record.status());
+  return record;
+}
+
+absl::Status CheckIds(const std::vector<std::string>& ids) {
+  std::unordered_set<std::string_view> seen;
+  for (const std::string& id : ids) {
+    if (absl::Status status = CheckNpcId(id); !status.ok()) return status;
+    if (!seen.insert(id).second) {
+      return absl::InvalidArgumentError(absl::StrCat("the brain ", Quoted(id), " is given twice"));
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Needs the resident's lock.
+void InheritFrom(const Resident& resident, bool may_replay, VersionedBrain& heir) {
+  if (!resident.brain) return;
+  Inherit(LastHeard(*resident.version, *resident.brain, resident.carryover), may_replay, heir);
+}
+
+}  // namespace
+
+Host::Edit::Edit(Host& host, std::span<const std::string> ids) : host_(host), lock_(host.editing_) {
+  host_.id_locks_.BeginEdit(ids);
+  pins_.reserve(ids.size());
+  for (const std::string& id : ids) {
+    Pin pin = host_.table_.PinIfListed(id);
+    bool loaded = false;
+    if (const std::shared_ptr<Resident>& resident = pin.resident()) {
+      const std::lock_guard lock(resident->mutex);
+      loaded = resident->state != Resident::State::kLoading;
+    }
+    pins_.push_back(loaded ? std::move(pin) : Pin());
+  }
+}
+
+Host::Edit::~Edit() { host_.loader_.Enqueue(host_.id_locks_.EndEdit()); }
+
+absl::StatusOr<CapturedBrains> Host::Capture(const BrainFilter& filter, std::string_view after) {
+  const auto summaries = List(filter, after, kPageBrains);
+  if (!summaries.ok()) return summaries.status();
+  if (summaries->empty() && !filter.id.empty() && after.empty()) return NoBrain(filter.id);
+  CapturedBrains page;
+  size_t bytes = 0;
+  size_t taken = 0;
+  while (taken < summaries->size() && bytes < kPageBytes) {
+    const std::string& id = (*summaries)[taken++].id;
+    auto captured = CaptureOne(table_, store_, id);
+    if (absl::IsDataLoss(captured.status())) {
+      page.damaged.push_back(captured.status());
+    } else if (!captured.ok()) {
+      return captured.status();
+    } else if (std::optional<BrainRecord>& record = *captured; record) {
+      bytes += record->state.size();
+      page.brains.push_back({id, record->archetype_version, std::move(record->state)});
+    }
+  }
+  if (taken < summaries->size() || taken == kPageBrains) page.next = (*summaries)[taken - 1].id;
+  return page;
+}
+
+absl::Status Host::Replace(std::vector<EncodedBrain> brains, std::span<const std::string> removals,
+                           std::vector<Change> also, const std::function<bool(size_t)>& progress) {
+  return ReplaceBrains(std::move(brains), removals, std::move(also), progress, /*may_replay=*/true);
+}
+
+absl::Status Host::ReplaceBrains(std::vector<EncodedBrain> brains,
+                                 std::span<const std::string> removals, std::vector<Change> changes,
+                                 const std::function<bool(size_t)>& progress, bool may_replay) {
+  std::vector<std::string> ids;
+  ids.reserve(brains.size() + removals.size());
+  for (EncodedBrain& brain : brains) ids.push_back(std::move(brain.id));
+  ids.insert(ids.end(), removals.begin(), removals.end());
+  if (absl::Status status = CheckIds(ids); !status.ok()) return status;
+
+  const Edit edit(*this, ids);
+  std::vector<std::optional<VersionedBrain>> heirs(ids.size());  // Kept only for residents.
+  std::vector<uint64_t> prepared_at(ids.size());
+  for (size_t i = 0; i < brains.size(); ++i) {
+    if (progress && !progress(i)) return absl::CancelledError("the call was cancelled");
+    auto heir = catalog_->Decode({brains[i].archetype_version, std::move(brains[i].state)});
+    if (!heir.ok()) {
+      return {heir.status().code(),
+              absl::StrCat("cannot use the brain ", Quoted(ids[i]), ": ", heir.status().message())};
+    }
+    if (const std::shared_ptr<Resident>& resident = edit.resident(i)) {
+      heirs[i] = *heir;
+      const std::lock_guard lock(resident->mutex);
+      InheritFrom(*resident, may_replay, *heir);
+      prepared_at[i] = resident->changes;
+    } else {
+      const auto read = catalog_->ReadBrain(store_, ids[i]);
+      // Replacing a damaged brain is how it is mended.
+      if (!read.ok() && !absl::IsDataLoss(read.status())) return read.status();
+      if (read.ok()) {
+        if (const std::optional<VersionedBrain>& old = *read; old) {
+          Inherit(LastHeard(*old->version, old->brain, old->carryover), may_replay, *heir);
+        }
+      }
+    }
+    AppendBrain(ids[i], *heir, changes);
+  }
+  for (const std::string& id : removals) AppendBrainRemoval(id, changes);
+
+  const std::unique_lock paused = saver_.Pause();
+  absl::Status status = store_.Commit(changes);
+  for (size_t i = 0; i < ids.size(); ++i) {
+    const std::shared_ptr<Resident>& resident = edit.resident(i);
+    if (resident == nullptr) continue;
+    if (status.ok()) {
+      Install(*resident, std::move(heirs[i]), may_replay, prepared_at[i]);
+    } else {
+      // The commit may have reached the disk all the same.
+      const std::lock_guard lock(resident->mutex);
+      if (resident->brain) ++resident->changes;
+    }
+    saver_.Watch(resident);
+  }
+  return status;
+}
+
+// Brings a resident into line with a commit that has replaced its record, or removed it.
+// `prepared_at` is its count of changes when that record was made.
+void Host::Install(Resident& resident, std::optional<VersionedBrain> heir, bool may_replay,
+                   uint64_t prepared_at) {
+  NpcLock lock(resident);
+  if (!heir && !resident.brain) return;
+  if (!heir && resident.claim == nullptr && resident.members == 0) {
+    resident.DropBrain(stats_);
+    resident.saved_changes = resident.changes;
+    return;
+  }
+  const bool fresh = !heir;
+  if (!heir) {
+    const uint64_t seed = resident.claim != nullptr ? resident.claim->seed : options_.seed;
+    heir = spawner_.Spawn(*resident.version, seed, resident.id);
+    ++stats_.created;
+  }
+  if (lock.shared() != nullptr) Leave(resident, /*settle=*/true);
+  const bool kept =
+      resident.brain && resident.version->archetype->name() == heir->version->archetype->name();
+  if (!kept) {
+    resident.Revoke(
+        absl::AbortedError("this NPC was given a brain of another kind; attach it again"), stats_);
+  }
+  // Frames have gone on during the commit, so the record may be behind on what the game runs.
+  InheritFrom(resident, may_replay && !fresh, *heir);
+  resident.SetBrain(*std::move(heir), stats_);
+  ++resident.replacements;
+  if (fresh || resident.changes != prepared_at) {
+    ++resident.changes;
+  } else {
+    resident.saved_changes = resident.changes;
+  }
+  lock.Unlock();
+  if (lock.shared() != nullptr) table_.Review(*lock.shared());
+}
+
+absl::Status Host::Register(std::span<const std::shared_ptr<const Archetype>> history) {
+  return catalog_->Register(store_, history);
+}
+
+}  // namespace mhics

@@ -1,0 +1,91 @@
+#include "mhics/server/host/spawner.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/engine/succession.h"
+#include "mhics/server/host/records.h"
+
+namespace mhics {
+
+absl::Status Spawner::Read(Store& store, const Catalog& catalog) {
+  const auto unreadable = [](const absl::Status& cause) {
+    return absl::Status(cause.code(),
+                        absl::StrCat("cannot read what new brains start with: ", cause.message()));
+  };
+  const absl::StatusOr<SpawnRecords> records = ReadSpawns(store);
+  if (!records.ok()) return unreadable(records.status());
+  const std::lock_guard lock(mutex_);
+  default_mode_ = records->default_mode;
+  for (const SpawnRecords::Model& record : records->models) {
+    absl::StatusOr<VersionedBrain> model = catalog.Decode(record.brain);
+    if (!model.ok()) return unreadable(model.status());
+    Put({*std::move(model), record.promoted_from});
+  }
+  return absl::OkStatus();
+}
+
+void Spawner::Put(SpawnModel spawn) {
+  std::shared_ptr<const Entry>& entry = entries_[spawn.model.version->archetype->name()];
+  entry = std::make_shared<const Entry>(std::move(spawn));
+}
+
+std::shared_ptr<const Spawner::Entry> Spawner::Find(const ArchetypeVersion& version) {
+  const std::lock_guard lock(mutex_);
+  const ArchetypeVersion& latest = version.latest();
+  const std::shared_ptr<const Entry>& entry = entries_[latest.archetype->name()];
+  if (entry == nullptr) {
+    Brain model(latest.archetype, /*seed=*/0, /*id=*/"");
+    SetMode(model, default_mode_);
+    Put({{&latest, std::move(model)}});
+  } else if (entry->spawn.model.version != &latest) {
+    SpawnModel spawn = entry->spawn;
+    Upgrade(latest, spawn.model);
+    // Without a promotion, new brains must be just what the archetype's file gives.
+    if (spawn.promoted_from.empty()) {
+      StartingBrain(latest.archetype).Overwrite(spawn.model.brain).IgnoreError();
+    }
+    Put(std::move(spawn));
+  }
+  return entry;
+}
+
+VersionedBrain Spawner::Spawn(const ArchetypeVersion& version, uint64_t seed, std::string_view id) {
+  const std::shared_ptr<const Entry> entry = Find(version);
+  const VersionedBrain& model = entry->spawn.model;
+  VersionedBrain spawned{model.version, entry->spawn.promoted_from.empty()
+                                            ? Brain(model.version->archetype, seed, id)
+                                            : entry->rules.Spawn(seed, id)};
+  CopySettings(model.brain, spawned.brain);
+  return spawned;
+}
+
+SpawnModel Spawner::Model(const ArchetypeVersion& version) { return Find(version)->spawn; }
+
+void Spawner::Restart(const ArchetypeVersion*& version, Brain& brain, Carryover& carryover) {
+  const std::shared_ptr<const Entry> entry = Find(*version);
+  Upgrade(*entry->spawn.model.version, version, brain, carryover.stranded);
+  const bool promoted = !entry->spawn.promoted_from.empty();
+  // Both are now of one version.
+  (promoted ? entry->rules : StartingBrain(version->archetype)).Overwrite(brain).IgnoreError();
+}
+
+std::optional<Mode> Spawner::default_mode() {
+  const std::lock_guard lock(mutex_);
+  return default_mode_;
+}
+
+absl::Status Spawner::Write(Store& store, std::vector<SpawnModel> models,
+                            std::optional<Mode> default_mode) {
+  std::vector<Change> changes;
+  for (const SpawnModel& spawn : models)
+    AppendSpawnModel(spawn.model, spawn.promoted_from, changes);
+  AppendSpawnDefaults(default_mode, changes);
+  if (absl::Status status = store.Commit(changes); !status.ok()) return status;
+  const std::lock_guard lock(mutex_);
+  default_mode_ = default_mode;
+  for (SpawnModel& spawn : models) Put(std::move(spawn));
+  return absl::OkStatus();
+}
+
+}  // namespace mhics

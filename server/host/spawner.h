@@ -1,0 +1,65 @@
+#ifndef MHICS_SERVER_HOST_SPAWNER_H_
+#define MHICS_SERVER_HOST_SPAWNER_H_
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "mhics/engine/steering.h"
+#include "mhics/server/host/catalog.h"
+#include "mhics/storage/store.h"
+
+namespace mhics {
+
+// What the new brains of one archetype start with: this brain's rules and settings.
+struct SpawnModel {
+  VersionedBrain model;
+  std::string promoted_from;  // Empty while the rules are the archetype's.
+};
+
+// Makes new brains, as operators have steered and promoted. Any thread may call it, also under a
+// Resident's lock; only Read and Write wait for the disk.
+class Spawner {
+ public:
+  // Call once, before anything else.
+  absl::Status Read(Store& store, const Catalog& catalog);
+
+  // These three give the latest version of `version`'s archetype.
+  VersionedBrain Spawn(const ArchetypeVersion& version, uint64_t seed, std::string_view id);
+  SpawnModel Model(const ArchetypeVersion& version);
+  // Gives a brain the rules that a new one would have.
+  void Restart(const ArchetypeVersion*& version, Brain& brain, Carryover& carryover);
+
+  // The mode of archetypes that have no model yet, such as those published later.
+  std::optional<Mode> default_mode();
+
+  // Stores these, and then puts them to use. One call at a time.
+  absl::Status Write(Store& store, std::vector<SpawnModel> models,
+                     std::optional<Mode> default_mode);
+
+ private:
+  struct Entry {
+    explicit Entry(SpawnModel from) : spawn(std::move(from)), rules(spawn.model.brain) {}
+
+    SpawnModel spawn;
+    StartingBrain rules;
+  };
+
+  std::shared_ptr<const Entry> Find(const ArchetypeVersion& version);
+  void Put(SpawnModel spawn);
+
+  std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<const Entry>, std::less<>> entries_;  // By archetype.
+  std::optional<Mode> default_mode_;
+};
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_HOST_SPAWNER_H_
