@@ -1,21 +1,26 @@
 find_package(nlohmann_json CONFIG REQUIRED)
 
-# The tasks' archetypes become string literals, so that `mhics arena` runs from any folder.
+# These become string literals, so that `mhics arena` runs from any folder.
+set(archetypes soldier.yaml tasks/harm.yaml tasks/list.yaml tasks/mux6.yaml tasks/mux11.yaml
+               tasks/needs.yaml tasks/raid.yaml tasks/wolf.yaml)
+list(TRANSFORM archetypes PREPEND archetypes/)
+set(page charts.js page.css page.html page.js replay.js)
+list(TRANSFORM page PREPEND arena/report/)
 set(lookups "")
-foreach(file soldier.yaml tasks/harm.yaml tasks/list.yaml tasks/mux6.yaml tasks/mux11.yaml
-             tasks/needs.yaml tasks/raid.yaml tasks/wolf.yaml)
-  set(path ${PROJECT_SOURCE_DIR}/archetypes/${file})
+foreach(file ${archetypes} ${page})
+  set(path ${PROJECT_SOURCE_DIR}/${file})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} text)
-  string(APPEND lookups "  if (file == \"${file}\") return R\"yaml(${text})yaml\";\n")
+  string(APPEND lookups "  if (file == \"${file}\") return R\"file(${text})file\";\n")
 endforeach()
-configure_file(built_in_archetypes.cc.in built_in_archetypes.cc @ONLY)
+configure_file(built_in_files.cc.in built_in_files.cc @ONLY)
 
 mhics_library(arena
   SOURCES
-    ${CMAKE_CURRENT_BINARY_DIR}/built_in_archetypes.cc
+    ${CMAKE_CURRENT_BINARY_DIR}/built_in_files.cc
     brain_driver.cc
     experiment.cc
+    flags/camera.cc
     flags/game.cc
     flags/map.cc
     flags/opponents.cc
@@ -23,7 +28,12 @@ mhics_library(arena
     interpreter.cc
     match.cc
     plan.cc
+    report/curve.cc
+    report/page.cc
+    report/results.cc
     script.cc
+    showcase.cc
+    showcase_json.cc
     statistics.cc
     summary.cc
     summary_json.cc
@@ -36,4 +46,4 @@ mhics_library(arena
     tasks/riddles.cc
     variant.cc
   PUBLIC mhics::engine absl::status absl::statusor
-  PRIVATE mhics::codec absl::strings nlohmann_json::nlohmann_json Threads::Threads)
+  PRIVATE mhics::codec absl::str_format absl::strings nlohmann_json::nlohmann_json Threads::Threads)

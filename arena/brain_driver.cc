@@ -14,7 +14,10 @@ KnownMotivation Describe(const Brain& brain, int motivation) {
     known.rules.push_back({.text = archetype.Describe(learned.rule),
                            .action = archetype.spec().actions[learned.rule.action].name,
                            .strength = learned.rule.strength.value_or(0),
-                           .use = learned.use});
+                           .use = learned.use,
+                           .eval = learned.eval,
+                           .authored = learned.rule.origin == Origin::kAuthored,
+                           .name = learned.rule.name});
   }
   return known;
 }
@@ -32,6 +35,17 @@ class Roster : public Driver {
   template <typename Mind>
   Mind Newborn(size_t slot) {
     return Mind(archetype_, seed_, absl::StrCat(ids_[slot], "-", lives_[slot]++));
+  }
+
+  template <typename Mind>
+  std::vector<Intensity> IntensitiesOf(const Brain& brain, const Mind& mind) const {
+    std::vector<Intensity> intensities;
+    for (const MotivationSpec& motivation : archetype_->spec().motivations) {
+      const auto m = static_cast<int>(intensities.size());
+      intensities.push_back(
+          IntensityOf(motivation, brain.personality(m), mind.motivation_value(m)));
+    }
+    return intensities;
   }
 
   Knowledge KnowledgeOf(const Brain& brain, size_t slot) const {
@@ -67,6 +81,10 @@ class BrainDriver final : public Roster {
     return absl::OkStatus();
   }
 
+  absl::StatusOr<std::vector<Intensity>> Intensities() override {
+    return IntensitiesOf(brains_.front(), brains_.front());
+  }
+
   absl::StatusOr<std::vector<Knowledge>> Finish() override {
     std::vector<Knowledge> known(brains_.size());
     for (size_t i = 0; i < brains_.size(); ++i) known[i] = KnowledgeOf(brains_[i], i);
@@ -99,6 +117,10 @@ class SharedBrainDriver final : public Roster {
       if (!status.ok()) return status;
     }
     return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::vector<Intensity>> Intensities() override {
+    return IntensitiesOf(brain_, members_.front());
   }
 
   absl::StatusOr<std::vector<Knowledge>> Finish() override {

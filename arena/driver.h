@@ -2,6 +2,7 @@
 #define MHICS_ARENA_DRIVER_H_
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,6 +19,9 @@ struct KnownRule {
   std::string action;
   double strength = 0;
   double use = 0;
+  double eval = 0;  // The paper learner's evaluation time, in game seconds; otherwise 0.
+  bool authored = false;
+  std::string name;
 };
 
 struct KnownMotivation {
@@ -31,6 +35,20 @@ struct Knowledge {
   std::vector<KnownMotivation> motivations;
 };
 
+// One motivation's Motivational Intensity.
+struct Intensity {
+  std::string motivation;
+  double value = 0;
+  std::optional<double> tie;  // The value when own and rival score alike. Unset for a need.
+};
+
+// `value` is the Motivation Value, which is a half at a tie.
+inline Intensity IntensityOf(const MotivationSpec& motivation, double personality, double value) {
+  Intensity intensity = {.motivation = motivation.name, .value = personality * value};
+  if (motivation.signal == Signal::kScore) intensity.tie = personality / 2;
+  return intensity;
+}
+
 // Decides for one side's NPCs: brains in this process, brains on a server, or scripts. For one
 // thread.
 class Driver {
@@ -43,6 +61,9 @@ class Driver {
   // One observation and one decision for each NPC, always in the same order.
   virtual absl::Status Decide(std::span<const Observation> observations,
                               std::span<Decision> decisions) = 0;
+
+  // The first NPC's, after a frame; none for scripts.
+  virtual absl::StatusOr<std::vector<Intensity>> Intensities() { return std::vector<Intensity>(); }
 
   // Ends the match. Returns what each NPC knows; nothing for scripts.
   virtual absl::StatusOr<std::vector<Knowledge>> Finish() = 0;

@@ -81,16 +81,27 @@ class Tournament {
     }
     const std::unique_ptr<World> world =
         experiment_.task->make_world(outcome.seed, experiment_.seconds);
-    const MatchOptions options = {.seconds = experiment_.seconds,
-                                  .frames_per_second = experiment_.frames_per_second,
-                                  .progress = [this](int seconds) {
-                                    played_seconds_ += seconds;
-                                    return failed_ ? absl::CancelledError("another match failed")
-                                                   : absl::OkStatus();
-                                  }};
+    MatchOptions options = {.seconds = experiment_.seconds,
+                            .frames_per_second = experiment_.frames_per_second,
+                            .progress = [this](int seconds) {
+                              played_seconds_ += seconds;
+                              return failed_ ? absl::CancelledError("another match failed")
+                                             : absl::OkStatus();
+                            }};
+    std::optional<Reporter> reporter;
+    if (experiment_.showcase && outcome.seed == experiment_.first_seed) {
+      options.spectator = std::bind_front(
+          &Reporter::Watch,
+          &reporter.emplace(*experiment_.task, *world, **measured, experiment_.seconds));
+    }
     absl::StatusOr<MatchResult> match = PlayMatch(*experiment_.task, *world, sides, options);
     if (!match.ok()) return match.status();
     outcome.match = *std::move(match);
+    if (reporter) {
+      absl::StatusOr<Showcase> showcase = std::move(*reporter).Finish();
+      if (!showcase.ok()) return showcase.status();
+      outcome.showcase = *std::move(showcase);
+    }
     absl::StatusOr<std::vector<Knowledge>> brains = (*measured)->Finish();
     if (!brains.ok()) return brains.status();
     outcome.brains = *std::move(brains);

@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "mhics/arena/match.h"
+#include "mhics/arena/showcase.h"
 #include "mhics/arena/task.h"
 
 namespace mhics::arena {
@@ -37,14 +39,17 @@ struct Experiment {
   int seconds = kSecondsPerHour;
   int frames_per_second = 1;
   double reward_scale = 1;
-  std::string id_prefix;    // A brain's id is PREFIX-SEED-SLOT.
-  DriverMaker make_driver;  // Unset: new brains in this process.
+  std::string id_prefix;         // A brain's id is PREFIX-SEED-SLOT.
+  DriverMaker make_driver;       // Unset: new brains in this process.
+  bool showcase = false;         // Look closely at each contender's first seed.
+  bool compare_learners = true;  // Otherwise only the modes of each learner.
 };
 
 struct Outcome {
   uint64_t seed = 0;
   MatchResult match;
   std::vector<Knowledge> brains;
+  std::optional<Showcase> showcase;
 };
 
 // By contender, then by seed.

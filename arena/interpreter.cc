@@ -123,6 +123,7 @@ class Interpreter final : public Driver {
     return absl::OkStatus();
   }
 
+  absl::StatusOr<std::vector<Intensity>> Intensities() override { return driver_->Intensities(); }
   absl::StatusOr<std::vector<Knowledge>> Finish() override { return driver_->Finish(); }
 
  private:

@@ -11,6 +11,15 @@ constexpr int kProgressSeconds = 60;
 constexpr int kRecoveryStepSeconds = 300;
 constexpr int kRecoveryWindowSeconds = 1800;
 
+// The longest round period that gives a curve enough points. Each divides an hour.
+int CurvePeriod(int seconds) {
+  constexpr int kFewestPoints = 12;
+  for (const int period : {kSecondsPerHour, 1800, 900, 300, 120, 60, 30}) {
+    if (seconds / period >= kFewestPoints) return period;
+  }
+  return 10;
+}
+
 // A world's totals at chosen game seconds.
 class Ledger {
  public:
@@ -130,6 +139,7 @@ absl::StatusOr<MatchResult> PlayMatch(const Task& task, World& world,
                                       std::span<Driver* const> sides, const MatchOptions& options) {
   const int seconds = options.seconds;
   const int last_quarter = seconds - seconds / 4;
+  const int period = CurvePeriod(seconds);
   Table table(world, sides, task.npcs);
   Ledger ledger(task);
   ledger.Record(0, world);
@@ -137,7 +147,7 @@ absl::StatusOr<MatchResult> PlayMatch(const Task& task, World& world,
   int reported = 0;
   for (int second = 1; second <= seconds; ++second) {
     if (absl::Status status = table.PlaySecond(second - 1, options); !status.ok()) return status;
-    if (second % kSecondsPerHour == 0 || second == last_quarter || second == seconds ||
+    if (second % period == 0 || second == last_quarter || second == seconds ||
         (task.recovery_score && (second - seconds / 2) % kRecoveryStepSeconds == 0)) {
       ledger.Record(second, world);
     }
@@ -153,6 +163,10 @@ absl::StatusOr<MatchResult> PlayMatch(const Task& task, World& world,
                         .goal_seconds = goal.reached()};
   for (int from = 0; from < seconds; from += kSecondsPerHour) {
     result.hours.push_back(ledger.Between(from, std::min(from + kSecondsPerHour, seconds)));
+  }
+  for (int from = 0; from < seconds; from += period) {
+    const int to = std::min(from + period, seconds);
+    result.curve.emplace_back(to, ledger.Between(from, to).front());
   }
   if (task.recovery_score)
     result.recovery_hours = RecoveryHours(ledger, seconds, *task.recovery_score);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -28,6 +29,9 @@ using Figures = std::vector<double>;
 
 struct MatchResult {
   std::vector<Figures> hours;  // The last may be a part of an hour.
+  // The end of each period, in game seconds, and its score. Periods are hours, or less in a short
+  // match.
+  std::vector<std::pair<int, double>> curve;
   Figures last_quarter;
   Figures whole;
   // For a task with a recovery score: the hours from half time to the end of the first half hour

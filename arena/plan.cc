@@ -153,6 +153,27 @@ absl::Status SetTask(const Plan& plan, Experiment& experiment) {
   return absl::OkStatus();
 }
 
+std::vector<Plan> PaperPlans(Plan plan) {
+  constexpr int kPaperSeeds = 10;
+  plan.task = "flags";
+  plan.seeds = plan.seeds.value_or(kPaperSeeds);
+  if (plan.learners.empty()) plan.learners = {"actor_critic", "paper", "paper_repaired"};
+  if (plan.modes.empty()) plan.modes = {"frozen", "tune", "discover"};
+  std::vector<int> counts = {1, 3};
+  if (plan.variant.motivations) counts = {*plan.variant.motivations};
+  std::vector<std::string> opponents = {"expert", "novice"};
+  if (!plan.opponent.empty()) opponents = {plan.opponent};
+  std::vector<Plan> plans;
+  for (const int count : counts) {
+    for (const std::string& opponent : opponents) {
+      plan.variant.motivations = count;
+      plan.opponent = opponent;
+      plans.push_back(plan);
+    }
+  }
+  return plans;
+}
+
 }  // namespace
 
 absl::StatusOr<Experiment> Prepare(const Plan& plan) {
@@ -164,13 +185,13 @@ absl::StatusOr<Experiment> Prepare(const Plan& plan) {
   const int frames_per_second = plan.frames_per_second.value_or(task.frames_per_second);
   absl::Status status = CheckRange("--hours", hours, 0.01, 10000);
   status.Update(CheckRange("--fps", frames_per_second, 1, 240));
-  status.Update(CheckRange("--seeds", plan.seeds, 1, 1000));
+  status.Update(CheckRange("--seeds", plan.seeds.value_or(1), 1, 1000));
   status.Update(CheckRange("--first-seed", static_cast<double>(plan.first_seed), 0, 1e15));
   status.Update(CheckRange("--reward-scale", plan.reward_scale, 1e-9, 1e9));
   if (!status.ok()) return status;
 
   experiment.first_seed = static_cast<uint64_t>(plan.first_seed);
-  experiment.seeds = plan.seeds;
+  experiment.seeds = plan.seeds.value_or(1);
   experiment.seconds = static_cast<int>(std::lround(hours * kSecondsPerHour));
   experiment.frames_per_second = frames_per_second;
   experiment.reward_scale = plan.reward_scale;
@@ -185,6 +206,21 @@ absl::StatusOr<Experiment> Prepare(const Plan& plan) {
   status = AddContenders(plan, **base, experiment);
   if (!status.ok()) return status;
   return experiment;
+}
+
+absl::StatusOr<std::vector<Experiment>> PrepareAll(const Plan& plan) {
+  const bool paper = plan.task == kPaperExperiments;
+  if (paper && plan.server) {
+    return absl::InvalidArgumentError("the paper's experiments cannot be played with --server");
+  }
+  std::vector<Experiment> experiments;
+  for (const Plan& one : paper ? PaperPlans(plan) : std::vector{plan}) {
+    absl::StatusOr<Experiment> experiment = Prepare(one);
+    if (!experiment.ok()) return experiment.status();
+    experiment->compare_learners = !paper;
+    experiments.push_back(*std::move(experiment));
+  }
+  return experiments;
 }
 
 }  // namespace mhics::arena

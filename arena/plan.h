@@ -23,7 +23,7 @@ struct Plan {
   Variant variant;  // Its learner, paper settings and mode are set for each contender.
 
   int64_t first_seed = 1;
-  int seeds = 1;
+  std::optional<int> seeds;
   std::optional<double> hours;
   std::optional<int> frames_per_second;
   double reward_scale = 1;
@@ -40,6 +40,13 @@ struct Plan {
 
 // Fails with a message in the words of the command line.
 absl::StatusOr<Experiment> Prepare(const Plan& plan);
+
+// Not a task, but the paper's experiments on `flags`.
+inline constexpr const char* kPaperExperiments = "paper";
+
+// As Prepare; but for kPaperExperiments, one for each opponent with one motivation and with three,
+// in which every learner plays in every mode on ten seeds. What `plan` sets narrows that.
+absl::StatusOr<std::vector<Experiment>> PrepareAll(const Plan& plan);
 
 }  // namespace mhics::arena
 

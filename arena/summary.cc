@@ -41,6 +41,10 @@ Summary Summarize(const Experiment& experiment, const Outcomes& outcomes) {
     if (experiment.opponent != nullptr) standing.against_opponent = Wilcoxon(LastQuarters(own, 0));
 
     for (size_t first = 0; first < second; ++first) {
+      if (!experiment.compare_learners &&
+          experiment.contenders[first].learner != experiment.contenders[second].learner) {
+        continue;
+      }
       std::vector<double> differences = LastQuarters(own, 0);
       for (size_t seed = 0; seed < own.size(); ++seed) {
         differences[seed] -= outcomes[first][seed].match.last_quarter.front();

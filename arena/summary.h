@@ -4,6 +4,7 @@
 #define MHICS_ARENA_SUMMARY_H_
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -31,7 +32,7 @@ struct Comparison {
 
 struct Summary {
   std::vector<Standing> standings;
-  std::vector<Comparison> comparisons;  // Of every two contenders.
+  std::vector<Comparison> comparisons;  // Of every two contenders that are to be compared.
 };
 
 Summary Summarize(const Experiment& experiment, const Outcomes& outcomes);
@@ -42,9 +43,21 @@ std::optional<double> RulesKept(const Outcome& outcome);
 // The `count` of `rules` that weigh most in choices, by use times the size of their strength.
 std::vector<KnownRule> LeadingRules(std::vector<KnownRule> rules, int count);
 
-// The summary and every seed's figures; docs/arena.md describes the format. With `show_rules`, so
-// many rules for each motivation of every brain.
-std::string FormatJson(const Experiment& experiment, const Outcomes& outcomes, int show_rules);
+struct Played {
+  Experiment experiment;
+  Outcomes outcomes;
+};
+
+inline constexpr int kResultsVersion = 1;
+
+struct JsonOptions {
+  int show_rules = 0;  // So many for each motivation of every brain.
+  bool list = false;   // Write a list of experiments even if there is only one.
+  bool whole = false;  // With the showcases, and so on one line.
+};
+
+// The summaries and every seed's figures; docs/reports.md describes the format.
+std::string FormatJson(std::span<const Played> played, const JsonOptions& options = {});
 
 }  // namespace mhics::arena
 

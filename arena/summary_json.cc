@@ -1,13 +1,12 @@
 #include <nlohmann/json.hpp>
 
+#include "mhics/arena/showcase_json.h"
 #include "mhics/arena/summary.h"
 
 namespace mhics::arena {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-constexpr int kFormatVersion = 1;
 
 // An infinite time is written as null.
 Json ToJson(const Spread& spread) {
@@ -45,6 +44,9 @@ Json ToJson(const Task& task, const Outcome& outcome, int show_rules) {
   if (outcome.match.goal_seconds) json["goal_seconds"] = *outcome.match.goal_seconds;
   if (const std::optional<double> rules = RulesKept(outcome)) json["rules"] = *rules;
   for (const Figures& hour : outcome.match.hours) json["hours"].push_back(ToJson(task, hour));
+  for (const auto& [second, score] : outcome.match.curve) {
+    json["curve"].push_back({static_cast<double>(second) / kSecondsPerHour, score});
+  }
   for (const Knowledge& brain : outcome.brains) json["brains"].push_back(ToJson(brain, show_rules));
   return json;
 }
@@ -62,13 +64,12 @@ Json ToJson(const Task& task, const Contender& contender, const Standing& standi
   return json;
 }
 
-}  // namespace
-
-std::string FormatJson(const Experiment& experiment, const Outcomes& outcomes, int show_rules) {
+Json ToJson(const Experiment& experiment, const Outcomes& outcomes, const JsonOptions& options) {
   const Task& task = *experiment.task;
   const Summary summary = Summarize(experiment, outcomes);
-  Json json = {{"version", kFormatVersion},
+  Json json = {{"version", kResultsVersion},
                {"task", task.name},
+               {"score_meaning", task.score_meaning},
                {"lower_is_better", task.lower_is_better},
                {"hours", static_cast<double>(experiment.seconds) / kSecondsPerHour},
                {"fps", experiment.frames_per_second},
@@ -81,9 +82,12 @@ std::string FormatJson(const Experiment& experiment, const Outcomes& outcomes, i
   for (size_t i = 0; i < outcomes.size(); ++i) {
     Json contender = ToJson(task, experiment.contenders[i], summary.standings[i]);
     for (const Outcome& outcome : outcomes[i]) {
-      contender["seeds"].push_back(ToJson(task, outcome, show_rules));
+      contender["seeds"].push_back(ToJson(task, outcome, options.show_rules));
+      if (options.whole && outcome.showcase) {
+        contender["showcase"] = ShowcaseJson(outcome, *outcome.showcase);
+      }
     }
-    json["contenders"].push_back(contender);
+    json["contenders"].push_back(std::move(contender));
   }
   json["comparisons"] = Json::array();
   for (const Comparison& comparison : summary.comparisons) {
@@ -93,7 +97,20 @@ std::string FormatJson(const Experiment& experiment, const Outcomes& outcomes, i
     entry.update(ToJson(comparison.test));
     json["comparisons"].push_back(entry);
   }
-  return json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
+  return json;
+}
+
+}  // namespace
+
+std::string FormatJson(std::span<const Played> played, const JsonOptions& options) {
+  Json all = {{"version", kResultsVersion}, {"experiments", Json::array()}};
+  for (const auto& [experiment, outcomes] : played) {
+    all["experiments"].push_back(ToJson(experiment, outcomes, options));
+  }
+  const Json& json = options.list || played.size() != 1 ? all : all["experiments"][0];
+  return json.dump(options.whole ? -1 : 2, ' ', /*ensure_ascii=*/true,
+                   Json::error_handler_t::replace) +
+         "\n";
 }
 
 }  // namespace mhics::arena

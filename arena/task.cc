@@ -1,6 +1,6 @@
 #include "mhics/arena/task.h"
 
-#include "mhics/arena/built_in_archetypes.h"
+#include "mhics/arena/built_in_files.h"
 #include "mhics/arena/tasks/tasks.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
@@ -24,8 +24,8 @@ absl::StatusOr<const Task*> FindTask(std::string_view name) {
 }
 
 absl::StatusOr<std::shared_ptr<const Archetype>> TaskArchetype(const Task& task) {
-  return ParseArchetypeYaml(BuiltInArchetype(task.archetype_file),
-                            "archetypes/" + task.archetype_file);
+  const std::string file = "archetypes/" + task.archetype_file;
+  return ParseArchetypeYaml(BuiltInFile(file), file);
 }
 
 }  // namespace mhics::arena

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "mhics/arena/camera.h"
 #include "mhics/arena/script.h"
 #include "mhics/arena/world.h"
 
@@ -58,6 +59,7 @@ struct Task {
   // For a task whose rules change at half time: the score that counts as having relearned them.
   std::optional<double> recovery_score;
   std::optional<Goal> goal;
+  std::optional<Camera> camera;
 
   ScriptMaker reference;            // The best hand-written player.
   std::vector<Opponent> opponents;  // The first is the default.

@@ -4,6 +4,8 @@ find_package(spdlog CONFIG REQUIRED)
 
 add_executable(mhics
   arena_command.cc
+  arena_files.cc
+  arena_server_archetype.cc
   arena_server_driver.cc
   arena_tables.cc
   progress.cc

@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <iostream>
 #include <memory>
@@ -9,9 +10,11 @@
 
 #include "mhics/arena/plan.h"
 #include "mhics/arena/summary.h"
+#include "mhics/cli/arena_files.h"
 #include "mhics/cli/arena_server_driver.h"
 #include "mhics/cli/arena_tables.h"
 #include "mhics/cli/commands.h"
+#include "mhics/cli/decimal_option.h"
 #include "mhics/cli/progress.h"
 #include "mhics/cli/report.h"
 
@@ -21,7 +24,9 @@ namespace {
 constexpr const char* kExamples = R"(Examples:
   mhics arena --show-rules 5
   mhics arena list --mode frozen,tune,discover --seeds 10
-  mhics arena flags --learner actor_critic,paper --motivations 1 --seeds 10 --json)";
+  mhics arena flags --learner actor_critic,paper --motivations 1 --seeds 10 --json
+  mhics arena paper --save paper.json --report paper.html
+  mhics arena --from paper.json --curve curve.svg)";
 
 struct Options {
   arena::Plan plan;
@@ -30,41 +35,94 @@ struct Options {
   int jobs = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
   int show_rules = 0;
   bool json = false;
+  ArenaFiles files;
+  std::vector<std::string> from;
 };
 
-absl::StatusOr<arena::Outcomes> Play(const arena::Experiment& experiment, int jobs) {
+absl::StatusOr<std::vector<arena::Played>> Play(std::vector<arena::Experiment> experiments,
+                                                const Options& options) {
   Progress progress;
-  return arena::RunExperiment(experiment, jobs, [&](double share) { progress.Show(share); });
+  std::vector<arena::Played> played;
+  for (arena::Experiment& experiment : experiments) {
+    experiment.showcase = !options.files.save.empty() || !options.files.report.empty();
+    absl::StatusOr<arena::Outcomes> outcomes =
+        arena::RunExperiment(experiment, options.jobs, [&](double share) {
+          progress.Show((static_cast<double>(played.size()) + share) /
+                        static_cast<double>(experiments.size()));
+        });
+    if (!outcomes.ok()) return outcomes.status();
+    played.push_back({std::move(experiment), *std::move(outcomes)});
+  }
+  return played;
+}
+
+absl::Status ReportSaved(const Options& options) {
+  if (options.files.report.empty() && options.files.curve.empty()) {
+    return absl::InvalidArgumentError("--from needs --report or --curve");
+  }
+  if (absl::Status status = CheckArenaFiles(options.files, options.from); !status.ok())
+    return status;
+  std::vector<arena::Results> results;
+  for (const std::string& path : options.from) {
+    absl::StatusOr<arena::Results> read = ReadArenaResults(path);
+    if (!read.ok()) return read.status();
+    results.push_back(*std::move(read));
+  }
+  return WriteArenaFiles(options.files, results);
 }
 
 absl::Status RunArena(const Options& options) {
+  if (!options.from.empty()) return ReportSaved(options);
   arena::Plan plan = options.plan;
   if (options.server) {
     plan.server = std::bind_front(ConnectServerDriver, *options.server, options.continue_brains);
   }
-  const absl::StatusOr<arena::Experiment> experiment = arena::Prepare(plan);
-  if (!experiment.ok()) return experiment.status();
-  const absl::StatusOr<arena::Outcomes> outcomes = Play(*experiment, options.jobs);
-  if (!outcomes.ok()) return outcomes.status();
-  if (options.json) {
-    std::cout << arena::FormatJson(*experiment, *outcomes, options.show_rules);
-  } else {
-    PrintArenaTables(*experiment, *outcomes, options.show_rules, std::cout);
+  absl::StatusOr<std::vector<arena::Experiment>> experiments = arena::PrepareAll(plan);
+  if (!experiments.ok()) return experiments.status();
+  if (absl::Status status = CheckArenaFiles(options.files, {plan.archetype_file}); !status.ok()) {
+    return status;
   }
-  return absl::OkStatus();
+  const absl::StatusOr<std::vector<arena::Played>> played = Play(*std::move(experiments), options);
+  if (!played.ok()) return played.status();
+
+  // The files come first, so that a closed pipe cannot cost them.
+  arena::JsonOptions format = {.show_rules = options.show_rules,
+                               .list = plan.task == arena::kPaperExperiments,
+                               .whole = true};
+  const std::array<arena::Results, 1> results = {{{"this run", FormatJson(*played, format)}}};
+  absl::Status written = WriteArenaFiles(options.files, results);
+  if (options.json) {
+    format.whole = false;
+    std::cout << FormatJson(*played, format);
+    return written;
+  }
+  for (const arena::Played& one : *played) {
+    if (&one != &played->front()) std::cout << '\n';
+    PrintArenaTables(one.experiment, one.outcomes, options.show_rules, std::cout);
+  }
+  return written;
 }
+
+CLI::Validator Decimal() { return {AsDecimal, ""}; }
 
 void AddMatchOptions(CLI::App& command, arena::Plan& plan) {
   std::string tasks;
   for (const arena::Task& task : arena::Tasks()) tasks += (tasks.empty() ? "" : ", ") + task.name;
-  command.add_option("TASK", plan.task, "One of " + tasks)->capture_default_str();
-  command.add_option("--opponent", plan.opponent, "For flags: expert (the default) or novice");
-  command.add_option("--seeds", plan.seeds, "How many seeds each contender plays")
+  command
+      .add_option("TASK", plan.task, "One of " + tasks + "; or paper, for the paper's experiments")
       ->capture_default_str();
-  command.add_option("--first-seed", plan.first_seed, "The first of them")->capture_default_str();
+  command.add_option("--opponent", plan.opponent, "For flags: expert (the default) or novice");
+  command
+      .add_option("--seeds", plan.seeds,
+                  "How many seeds each contender plays; by default 1, or 10 for paper")
+      ->transform(Decimal());
+  command.add_option("--first-seed", plan.first_seed, "The first of them")
+      ->transform(Decimal())
+      ->capture_default_str();
   command.add_option("--hours", plan.hours, "Game hours in a match; by default the task's");
-  command.add_option("--fps", plan.frames_per_second,
-                     "Frames in a game second; by default the task's");
+  command
+      .add_option("--fps", plan.frames_per_second, "Frames in a game second; by default the task's")
+      ->transform(Decimal());
   command.add_option("--reward-scale", plan.reward_scale, "Multiplies every signal")
       ->capture_default_str();
 }
@@ -82,8 +140,9 @@ void AddBrainOptions(CLI::App& command, arena::Plan& plan) {
       .add_option("--archetype", plan.archetype_file,
                   "Play your own variant of the task's archetype")
       ->type_name("FILE");
-  command.add_option("--motivations", plan.variant.motivations,
-                     "Keep only so many, from the first");
+  command
+      .add_option("--motivations", plan.variant.motivations, "Keep only so many, from the first")
+      ->transform(Decimal());
   command.add_flag("--empty-rules", plan.variant.empty_rules, "Start with no rules");
   add_list("--without-rule", plan.variant.without_rules,
            "Drop the rules of this action, motivation, name or position from 0; join several with "
@@ -93,7 +152,8 @@ void AddBrainOptions(CLI::App& command, arena::Plan& plan) {
 }
 
 void AddMobsOptions(CLI::App& command, arena::Plan& plan) {
-  command.add_option("--members", plan.members, "For mobs: wolves alive at once; by default 200");
+  command.add_option("--members", plan.members, "For mobs: wolves alive at once; by default 200")
+      ->transform(Decimal());
   command.add_option("--brains", plan.brains,
                      "For mobs: shared (the default), individual, or one long-lived veteran");
   command
@@ -118,6 +178,27 @@ void AddServerOptions(CLI::App& command, Options& options) {
       ->needs(server);
 }
 
+// Must come last: saved results go with none of the options before.
+void AddFileOptions(CLI::App& command, Options& options) {
+  command.add_option("--save", options.files.save, "Write all that a report needs, as JSON")
+      ->type_name("FILE");
+  const std::vector<CLI::Option*> of_play = command.get_options();
+  command.add_option("--report", options.files.report, "Write plots and replays as one HTML file")
+      ->type_name("FILE");
+  command.add_option("--curve", options.files.curve, "Write the learning curve as SVG")
+      ->type_name("FILE");
+  command.add_option("--from", options.from, "Play nothing, and report these saved results")
+      ->type_name("FILE");
+  // Option::excludes would say this in the help of every option.
+  command.parse_complete_callback([of_play, &options] {
+    for (const CLI::Option* option : of_play) {
+      if (!options.from.empty() && option->count() > 0) {
+        throw CLI::ExcludesError("--from", option->get_name());
+      }
+    }
+  });
+}
+
 }  // namespace
 
 void AddArenaCommand(CLI::App& app, int& exit_code) {
@@ -129,11 +210,14 @@ void AddArenaCommand(CLI::App& app, int& exit_code) {
   AddMobsOptions(command, options->plan);
   AddServerOptions(command, *options);
   command.add_option("--jobs", options->jobs, "Matches at a time; by default one for each core")
+      ->transform(Decimal())
       ->check(CLI::Range(1, 1024));
   command
       .add_option("--show-rules", options->show_rules, "Show so many leading rules a motivation")
+      ->transform(Decimal())
       ->check(CLI::Range(0, kMaxRules));
   command.add_flag("--json", options->json, "Print JSON, with every seed's figures");
+  AddFileOptions(command, *options);
   command.footer(kExamples);
   command.callback([options, &exit_code] { exit_code = ExitCode(RunArena(*options)); });
 }

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/cli/admin_channel.h"
+#include "mhics/cli/arena_server_archetype.h"
 #include "mhics/client/client.h"
 #include "mhics/codec/text.h"
 
@@ -75,9 +76,10 @@ class ServerDriver final : public Driver {
 
   absl::Status CheckBrains(bool must_exist) {
     for (const std::string& id : ids_) {
-      const absl::Status status = Fetch(id).status();
-      if (!status.ok() && !absl::IsNotFound(status)) return status;
-      if (status.ok() == must_exist) continue;
+      const absl::StatusOr<v1::GetBrainResponse> brain = Get(id, /*top_rules=*/1);
+      if (!brain.ok() && !absl::IsNotFound(brain.status())) return brain.status();
+      // A refused archetype leaves a brain that has never played, which is as good as new.
+      if ((brain.ok() && brain->summary().has_last_time()) == must_exist) continue;
       return absl::FailedPreconditionError(
           must_exist ? "the server has no brain " + Quoted(id) +
                            " to continue; give the --id-prefix and seeds of the earlier run"
@@ -102,6 +104,19 @@ class ServerDriver final : public Driver {
       if (!status.ok()) status = AboutBrain(ids_[i], status);
     }
     return status;
+  }
+
+  absl::StatusOr<std::vector<arena::Intensity>> Intensities() override {
+    const absl::StatusOr<v1::GetBrainResponse> response = Get(ids_.front(), /*top_rules=*/1);
+    if (!response.ok()) return response.status();
+    std::vector<arena::Intensity> intensities;
+    for (const MotivationSpec& motivation : archetype_->spec().motivations) {
+      for (const v1::MotivationReport& report : response->motivations()) {
+        if (report.name() != motivation.name) continue;
+        intensities.push_back(arena::IntensityOf(motivation, report.personality(), report.value()));
+      }
+    }
+    return intensities;
   }
 
   absl::StatusOr<std::vector<Knowledge>> Finish() override {
@@ -142,19 +157,30 @@ class ServerDriver final : public Driver {
     return npc.status;
   }
 
-  absl::StatusOr<Knowledge> Fetch(const std::string& id) {
+  absl::StatusOr<v1::GetBrainResponse> Get(const std::string& id, uint32_t top_rules) const {
     v1::GetBrainRequest request;
     request.set_id(id);
-    const absl::StatusOr<v1::GetBrainResponse> response = admin_.GetBrain(request);
+    request.set_top_rules(top_rules);
+    absl::StatusOr<v1::GetBrainResponse> response = admin_.GetBrain(request);
     if (!response.ok()) return AboutBrain(id, response.status());
+    return response;
+  }
+
+  absl::StatusOr<Knowledge> Fetch(const std::string& id) const {
+    const absl::StatusOr<v1::GetBrainResponse> response = Get(id, /*top_rules=*/0);
+    if (!response.ok()) return response.status();
     Knowledge brain = {.id = id};
     for (const v1::MotivationReport& motivation : response->motivations()) {
       brain.motivations.push_back({.name = motivation.name()});
       for (const v1::RuleReport& rule : motivation.rules()) {
-        brain.motivations.back().rules.push_back({.text = rule.text(),
-                                                  .action = rule.action(),
-                                                  .strength = rule.strength(),
-                                                  .use = rule.use()});
+        brain.motivations.back().rules.push_back(
+            {.text = rule.text(),
+             .action = rule.action(),
+             .strength = rule.strength(),
+             .use = rule.use(),
+             .eval = rule.eval(),
+             .authored = rule.origin() != v1::RuleSpec::ORIGIN_DISCOVERED,
+             .name = rule.name()});
       }
     }
     return brain;
@@ -180,7 +206,9 @@ absl::StatusOr<std::unique_ptr<Driver>> ConnectServerDriver(
   if (!client.ok()) return client.status();
   auto driver =
       std::make_unique<ServerDriver>(*std::move(client), *std::move(admin), archetype, ids);
-  if (absl::Status status = driver->CheckBrains(continue_brains); !status.ok()) return status;
+  absl::Status status = driver->CheckBrains(continue_brains);
+  if (status.ok()) status = CheckServerArchetype(address, *archetype, ids.front(), seed);
+  if (!status.ok()) return status;
   return driver;
 }
 

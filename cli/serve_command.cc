@@ -16,6 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/cli/admin_channel.h"
 #include "mhics/cli/commands.h"
+#include "mhics/cli/decimal_option.h"
 #include "mhics/cli/report.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
@@ -36,14 +37,6 @@ struct ServeOptions {
   double save_interval = HostOptions().save_interval.count();
   ServerOptions server{.listen_address = kDefaultServer, .metrics_address = "127.0.0.1:7412"};
 };
-
-// Left to itself, CLI11 reads "010" as eight and "-1" as the largest number.
-std::string AsDecimal(std::string& text) {
-  uint64_t number = 0;
-  if (!absl::SimpleAtoi(text, &number)) return Quoted(text) + " is not a whole number from 0 up";
-  text = absl::StrCat(number);
-  return "";
-}
 
 std::string AsBytes(std::string& text) {
   if (text.find('-') != std::string::npos) return Quoted(text) + " is not a size, such as 512MiB";

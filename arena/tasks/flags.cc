@@ -1,5 +1,6 @@
 // Flags: the paper's game, as a task.
 
+#include "mhics/arena/flags/camera.h"
 #include "mhics/arena/flags/game.h"
 #include "mhics/arena/flags/opponents.h"
 #include "mhics/arena/tasks/tasks.h"
@@ -48,6 +49,7 @@ Task FlagsTask() {
             return std::make_unique<flags::Game>(seed, seed % 2 == 1 ? flags::kRed : flags::kBlue);
           },
       .figures = FlagsFigures(),
+      .camera = flags::GameCamera(),
       .reference = expert,
       .opponents = {{"expert", expert}, {"novice", novice}},
   };

@@ -191,7 +191,8 @@ TEST(SummaryTest, ComparesContendersSeedBySeed) {
                                          .hours = 1.5})
                                     .value();
   const Outcomes outcomes = RunExperiment(experiment, 2).value();
-  const nlohmann::json json = nlohmann::json::parse(FormatJson(experiment, outcomes, 0));
+  const nlohmann::json json =
+      nlohmann::json::parse(FormatJson(std::vector<Played>{{experiment, outcomes}}));
   EXPECT_EQ(json["comparisons"][0]["w"], 21);
   EXPECT_EQ(json["comparisons"][0]["p"], 2.0 / 64);
   EXPECT_NEAR(json["comparisons"][0]["median_difference"].get<double>(), 0.75, 0.05);

@@ -5,6 +5,6 @@ mhics_test(serve
   SOURCES brain_command_test.cc serve_test.cc serving_fixture.cc
   LIBRARIES gRPC::grpc++ mhics::server mhics::test_support mhics::test_villager)
 add_dependencies(serve_test mhics)
-mhics_test(arena_command SOURCES arena_test.cc
-  LIBRARIES mhics::test_support nlohmann_json::nlohmann_json)
+mhics_test(arena_command SOURCES arena_report_test.cc arena_test.cc
+  LIBRARIES mhics::test_support absl::strings nlohmann_json::nlohmann_json)
 add_dependencies(arena_command_test mhics)

@@ -44,7 +44,7 @@ nlohmann::json Seeds(Arguments arguments) {
 TEST(ArenaCommandTest, ShowsOneSeedByHourWithItsRules) {
   const Outcome outcome = Arena({"--hours", "2", "--motivations", "1", "--show-rules", "2"});
   EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
-  EXPECT_THAT(outcome.out, HasSubstr("flags against the expert: 2 game hours at 2 fps, seed 1"));
+  EXPECT_THAT(outcome.out, HasSubstr("the expert, 1 motivation: 2 game hours at 2 fps, seed 1"));
   EXPECT_THAT(outcome.out, ContainsRegex("hour +score +captures +rival_captures.*\n1 .*\n2 "));
   EXPECT_THAT(outcome.out, ContainsRegex("flags-1-0, collective: 2 of [0-9]+ rules\n.* then "));
 }
@@ -74,7 +74,13 @@ TEST(ArenaCommandTest, RefusesWhatMakesNoSense) {
       {{"lsit"}, "did you mean \"list\""},
       {{"--mode", "freeze"}, "did you mean \"frozen\""},
       {{"--fps", "0"}, "--fps must be from 1"},
-      {{"--first-seed", "-1"}, "--first-seed must be from 0"},
+      {{"--first-seed", "-1"}, "is not a whole number from 0 up"},
+      {{"list", "--members", "5"}, "are for the task mobs"},
+      {{"mobs", "--saboteurs", "1"}, "one honest member"},
+      {{"mobs", "--brains", "sharde"}, "did you mean \"shared\""},
+      {{"paper", "--report", "no/such/folder.html"}, "cannot write no/such/folder.html"},
+      {{"--from", "saved.json"}, "needs --report or --curve"},
+      {{"--from", "saved.json", "--hours", "1"}, "--from excludes --hours"},
       {{"--archetype", "no/such.yaml"}, "no/such.yaml"},
       {{"--continue"}, "--server"}};
   for (const auto& [arguments, message] : cases) {
@@ -97,6 +103,40 @@ TEST(ArenaServerTest, SmallTasksAreTheSameAsInProcess) {
     EXPECT_EQ(Seeds({task, "--hours", "0.2", "--server", server.address()}),
               Seeds({task, "--hours", "0.2"}));
   }
+}
+
+TEST(ArenaServerTest, IntensitiesAreTheSameAsInProcess) {
+  const TestServer server("archetypes/soldier.yaml");
+  const TempDir folder;
+  const auto intensities = [&](Arguments arguments) {
+    arguments.insert(arguments.end(), {"--hours", "0.05", "--save", folder.Path("saved.json")});
+    EXPECT_EQ(Arena(arguments).exit_code, 0);
+    return nlohmann::json::parse(ReadFile(folder.Path("saved.json")))
+        .at("/contenders/0/showcase/intensities/2"_json_pointer);
+  };
+  EXPECT_EQ(intensities({"--server", server.address()}), intensities({}));
+}
+
+TEST(ArenaServerTest, TheServersArchetypeMustHaveTheWorldsNames) {
+  const TempDir folder;
+  const std::string quiet = folder.Write("quiet.yaml", R"(
+name: harm
+resources: [hands]
+actions: {work: {uses: [hands]}}
+motivations: {winning: {signal: score, rules: [{do: work}]}}
+)");
+  const TestServer small(quiet);
+  const auto play = [](const TestServer& server, Arguments arguments) {
+    arguments.insert(arguments.end(), {"--hours", "0.01", "--server", server.address()});
+    return Arena(arguments);
+  };
+  EXPECT_THAT(play(small, {"list"}).err,
+              HasSubstr("cannot play with the server's archetype \"list\""));
+  EXPECT_THAT(play(small, {"harm"}).err, HasSubstr("\"harm\" lacks what the arena needs: unknown"));
+  EXPECT_EQ(play(small, {"harm", "--archetype", quiet}).exit_code, 0);
+  const TestServer whole("archetypes/tasks");
+  EXPECT_THAT(play(whole, {"harm", "--archetype", quiet}).err,
+              HasSubstr("more than the arena has"));
 }
 
 TEST(ArenaServerTest, BrainsContinueAfterARestartButOnlyWhenAsked) {

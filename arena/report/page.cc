@@ -1,0 +1,22 @@
+#include "absl/strings/str_replace.h"
+#include "mhics/arena/built_in_files.h"
+#include "mhics/arena/report/results.h"
+
+namespace mhics::arena {
+
+absl::StatusOr<std::string> ReportPage(std::span<const Results> results) {
+  const absl::StatusOr<nlohmann::ordered_json> experiments = ReadExperiments(results);
+  if (!experiments.ok()) return experiments.status();
+  // Without a "<", no text in the results can end their script element.
+  const std::string data =
+      absl::StrReplaceAll(experiments->dump(-1, ' ', /*ensure_ascii=*/true), {{"<", "\\u003c"}});
+  const auto file = [](const std::string& name) {
+    return std::string(BuiltInFile("arena/report/" + name));
+  };
+  return absl::StrReplaceAll(
+      file("page.html"), {{"/*STYLE*/", file("page.css")},
+                          {"/*RESULTS*/", data},
+                          {"/*SCRIPT*/", file("charts.js") + file("replay.js") + file("page.js")}});
+}
+
+}  // namespace mhics::arena
