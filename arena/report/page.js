@@ -205,7 +205,7 @@ function evals({brains = []}) {
   return plots.length > 0 &&
       section(
              'Eval by rule',
-             'How long the paper\'s learner waits before it judges each authored rule: the median and range over the bots.',
+             'The evaluation time that each authored rule has learned: the median and range over the bots.',
              plots);
 }
 

@@ -24,8 +24,9 @@ function drawMap(rows) {
 // The actors of `shot`, `share` of the way to where they are in `next`.
 function actorsBetween(shot, next, share) {
   const team = shot.actors.length / 2;
-  return shot.actors.map(([x, y, health, aimsAt, shooting, actions], i) => {
-    const [toX, toY, toHealth] = next.actors[i];
+  return shot.actors.map(([x, y, health, , , actions], i) => {
+    // What an actor has just chosen to aim at shows in the next shot.
+    const [toX, toY, toHealth, aimsAt, shooting] = next.actors[i];
     const moved = toHealth > 0 && Math.hypot(toX - x, toY - y) <= LONGEST_STRIDE ? share : 0;
     return {
       x: x + (toX - x) * moved,
@@ -45,6 +46,8 @@ function drawGaze(actor, actors) {
   const target = actors[actor.aimsAt];
   return target && actor.health > 0 && target.health > 0 && svg('path', {
            'd': `M${actor.x} ${actor.y}L${target.x} ${target.y}`,
+           // Apart, so that both lines of a duel show.
+           'transform': actor.side === 0 ? 'translate(-0.07 -0.13)' : 'translate(0.07 0.13)',
            'stroke': colour(actor.side),
            'stroke-width': actor.shooting ? 0.14 : 0.06,
            'stroke-dasharray': actor.shooting ? 'none' : '0.15 0.2',
