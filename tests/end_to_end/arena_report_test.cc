@@ -79,7 +79,7 @@ class ArenaReportTest : public ::testing::Test {
     const Outcome outcome = Process(command).Wait();
     EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
     EXPECT_THAT(outcome.err, Not(HasSubstr(":CONSOLE")));
-    const std::string drawn = outcome.out.substr(0, outcome.out.find("</main>"));
+    std::string drawn = outcome.out.substr(0, outcome.out.find("</main>"));
     EXPECT_THAT(drawn, HasSubstr(R"(<div id="faults" role="alert"></div>)"));
     for (const char* slip : {"NaN", "undefined", "[object", "<img"}) {
       EXPECT_EQ(Count(drawn, slip), 0) << slip;
