@@ -167,8 +167,7 @@ absl::StatusOr<EditOutcome> Editor::Steer(const BrainFilter& filter, const Steer
 }
 
 absl::Status Editor::SteerSpawns(const BrainFilter& filter, const Steering& steering) {
-  const bool sets = steering.mode || steering.exploration || !steering.personalities.empty();
-  if (!sets || !filter.id.empty() || !filter.prefix.empty()) return absl::OkStatus();
+  if (!steering.sets() || !filter.id.empty() || !filter.prefix.empty()) return absl::OkStatus();
   const std::lock_guard lock(host_.editing_);
   const auto versions = ArchetypesOf(filter);
   if (!versions.ok()) return versions.status();

@@ -24,6 +24,8 @@ struct Steering {
     std::optional<double> value;
   };
 
+  bool sets() const { return mode || exploration || !personalities.empty(); }
+
   std::optional<std::optional<Mode>> mode;
   std::optional<std::optional<double>> exploration;
   std::vector<Personality> personalities;  // A brain without the motivation is left as it is.
