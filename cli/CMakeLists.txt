@@ -10,6 +10,10 @@ add_executable(mhics
   arena_tables.cc
   progress.cc
   check_command.cc
+  explain_calls.cc
+  explain_command.cc
+  explanation_text.cc
+  stream_command.cc
   frame_json.cc
   json_tree.cc
   line_reader.cc

@@ -10,16 +10,14 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/cli/admin_stub.h"
 #include "mhics/server/address.h"
 #include "mhics/v1/admin.grpc.pb.h"
 
 namespace mhics::cli {
 namespace {
 
-using Stub = v1::AdminService::Stub;
-
 constexpr std::chrono::seconds kConnectTimeout(5);
-constexpr std::chrono::seconds kCallTimeout(60);
 
 // Unlike Channel::WaitForConnected, gives up at the first refusal.
 bool Connects(grpc::Channel& channel) {
@@ -30,22 +28,6 @@ bool Connects(grpc::Channel& channel) {
     if (state == GRPC_CHANNEL_TRANSIENT_FAILURE) return false;
     if (!channel.WaitForStateChange(state, deadline)) return false;
   }
-}
-
-template <typename Request, typename Response>
-absl::StatusOr<Response> Call(const std::shared_ptr<grpc::Channel>& channel,
-                              grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
-                                                           Response*),
-                              const Request& request) {
-  grpc::ClientContext context;
-  context.set_deadline(std::chrono::system_clock::now() + kCallTimeout);
-  Stub stub(channel);
-  Response response;
-  const grpc::Status status = (stub.*method)(&context, request, &response);
-  if (status.ok()) return response;
-  const auto code = static_cast<absl::StatusCode>(status.error_code());
-  const std::string message = status.error_message();
-  return absl::Status(code, message.empty() ? absl::StatusCodeToString(code) : message);
 }
 
 }  // namespace

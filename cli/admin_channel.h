@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "absl/status/statusor.h"
 #include "mhics/v1/admin.pb.h"
@@ -25,6 +26,9 @@ class AdminChannel {
   absl::StatusOr<v1::ListBrainsResponse> ListBrains(const v1::ListBrainsRequest& request) const;
   absl::StatusOr<v1::GetBrainResponse> GetBrain(const v1::GetBrainRequest& request) const;
 
+  // For the calls of admin_stub.h.
+  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+
  private:
   explicit AdminChannel(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(channel)) {}
 
@@ -34,6 +38,15 @@ class AdminChannel {
 // What `--json` prints for a message: proto3 JSON on one line, with the proto's field names, and
 // with zeros and empty lists written out.
 std::string ToJson(const google::protobuf::Message& message);
+
+// An object whose one field lists the messages, one to a line.
+template <typename Messages>
+std::string ToJsonList(const char* field, const Messages& messages) {
+  std::string json = std::string("{\"") + field + "\":[";
+  const char* separator = "\n";
+  for (const auto& message : messages) json += std::exchange(separator, ",\n") + ToJson(message);
+  return json + "]}";
+}
 
 }  // namespace mhics::cli
 

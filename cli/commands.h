@@ -14,6 +14,8 @@ namespace mhics::cli {
 void AddArenaCommand(CLI::App& app, int& exit_code);
 void AddBrainCommands(CLI::App& app, int& exit_code);
 void AddCheckCommand(CLI::App& app, int& exit_code);
+void AddExplainCommands(CLI::App& app, int& exit_code);  // Joins the brain group.
+void AddStreamCommands(CLI::App& app, int& exit_code);
 void AddPlayCommand(CLI::App& app, int& exit_code);
 void AddServeCommand(CLI::App& app, int& exit_code);
 

@@ -160,14 +160,21 @@ absl::Status ReadMessage(const JsonNode& node, Message& message) {
 }
 // NOLINTEND(misc-no-recursion)
 
-void AddNpc(const JsonNode& node, const std::shared_ptr<const Archetype>& archetype,
+void AddNpc(const JsonNode& node, std::span<const std::shared_ptr<const Archetype>> archetypes,
             internal::FrameData& frame) {
   v1::NpcFrame npc;
   absl::Status status = ReadMessage(node, npc);
-  status.Update(ChooseArchetype({&archetype, 1}, npc.archetype()).status());
-  frame.AddNpc(npc.id(), archetype->name());
+  // Among several archetypes, an NPC that exists need not name its own.
+  if (archetypes.size() == 1 || !npc.archetype().empty()) {
+    const auto archetype = ChooseArchetype(archetypes, npc.archetype());
+    status.Update(archetype.status());
+    if (archetype.ok()) npc.set_archetype((*archetype)->name());
+  }
+  frame.AddNpc(npc.id(), npc.archetype());
   if (status.ok()) {
     ForEachFact(npc, [&](const NamedFact& fact) { frame.AddFact(fact); });
+    frame.ShareBrain(npc.shared_brain());
+    if (npc.died()) frame.Died();
   } else {
     frame.RefuseNpc(status);
   }
@@ -209,7 +216,7 @@ std::string ErrorField(const absl::Status& status) {
   return absl::StrCat(R"("error": )", JsonString(absl::StrCat(status.message())));
 }
 
-std::string NpcJson(const Reply::Npc& npc) {
+std::string NpcJson(const Reply::Npc& npc, const std::string& explanation) {
   const std::string id = absl::StrCat(R"({"id": )", JsonString(npc.id), ", ");
   if (!npc.status.ok()) return absl::StrCat(id, ErrorField(npc.status), "}");
   if (npc.loading) return absl::StrCat(id, R"("loading": true})");
@@ -221,12 +228,14 @@ std::string NpcJson(const Reply::Npc& npc) {
   const std::string stopped = JsonList(npc.stopped, [](const Reply::Action& action) {
     return absl::StrCat("{", ActionFields(action), "}");
   });
-  return absl::StrCat(id, R"("actions": )", actions, R"(, "stopped": )", stopped, "}");
+  return absl::StrCat(id, R"("actions": )", actions, R"(, "stopped": )", stopped,
+                      explanation.empty() ? "" : R"(, "explanation": )", explanation, "}");
 }
 
 }  // namespace
 
-absl::Status ReadFrameJson(std::string_view line, const std::shared_ptr<const Archetype>& archetype,
+absl::Status ReadFrameJson(std::string_view line,
+                           std::span<const std::shared_ptr<const Archetype>> archetypes,
                            Frame& frame) {
   const absl::StatusOr<JsonNode> root = ParseJsonLine(line);
   if (!root.ok()) return root.status();
@@ -244,12 +253,16 @@ absl::Status ReadFrameJson(std::string_view line, const std::shared_ptr<const Ar
   status.Update(CheckFrame(request));
   if (!status.ok()) return status;
   frame.Begin(request.time());
-  for (const JsonNode& npc : npcs) AddNpc(npc, archetype, frame.data());
+  for (const JsonNode& npc : npcs) AddNpc(npc, archetypes, frame.data());
   return absl::OkStatus();
 }
 
-std::string ReplyJson(const Reply& reply) {
-  return absl::StrCat(R"({"npcs": )", JsonList(reply.npcs(), NpcJson), "}");
+std::string ReplyJson(const Reply& reply, std::span<const std::string> explanations) {
+  size_t next = 0;
+  const std::string npcs = JsonList(reply.npcs(), [&](const Reply::Npc& npc) {
+    return NpcJson(npc, next < explanations.size() ? explanations[next++] : std::string());
+  });
+  return absl::StrCat(R"({"npcs": )", npcs, "}");
 }
 
 std::string RefusalJson(const absl::Status& status) {

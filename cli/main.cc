@@ -49,6 +49,8 @@ int Run(int argc, char** argv) {
   AddServeCommand(app, exit_code);
   AddBrainCommands(app, exit_code);
   AddArenaCommand(app, exit_code);
+  AddExplainCommands(app, exit_code);
+  AddStreamCommands(app, exit_code);
 
   app.footer(kExamples);  // Set last, or every command would inherit it.
   if (argc <= 1) {

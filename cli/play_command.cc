@@ -1,15 +1,18 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <csignal>
 #include <iostream>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "mhics/cli/admin_channel.h"
 #include "mhics/cli/commands.h"
 #include "mhics/cli/frame_json.h"
 #include "mhics/cli/line_reader.h"
@@ -17,9 +20,12 @@
 #include "mhics/client/client.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
+#include "mhics/v1/explanation.pb.h"
 
 namespace mhics::cli {
 namespace {
+
+using Archetypes = std::vector<std::shared_ptr<const Archetype>>;
 
 constexpr size_t kMaxLineMebibytes = 32;
 
@@ -30,7 +36,8 @@ constexpr const char* kFooter = R"(Example:
 A bad line or NPC gets an "error" in its reply and play goes on; the exit status is then 1.)";
 
 struct PlayFlags {
-  std::string file;
+  std::vector<std::string> files;
+  bool explain = false;
   std::optional<std::string> seed;
   std::optional<std::string> server;
 };
@@ -44,7 +51,41 @@ absl::Status FirstFault(const Reply& reply) {
   return absl::OkStatus();
 }
 
-int PlayLines(const std::shared_ptr<const Archetype>& archetype, Client& client) {
+// One entry for each NPC: empty if it was refused, or was a member and has died.
+absl::Status ExplainNpcs(const Reply& reply, Client& client,
+                         std::vector<std::string>& explanations) {
+  v1::Explanation explanation;
+  for (const Reply::Npc& npc : reply.npcs()) {
+    std::string& json = explanations.emplace_back();
+    if (!npc.status.ok()) continue;
+    absl::Status status = client.Explain(npc.id, explanation);
+    if (absl::IsNotFound(status)) continue;
+    if (!status.ok()) {
+      return {status.code(),
+              absl::StrCat("cannot explain ", Quoted(npc.id), ": ", status.message())};
+    }
+    json = ToJson(explanation);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Archetypes> LoadAll(const std::vector<std::string>& paths) {
+  Archetypes all;
+  for (const std::string& path : paths) {
+    const absl::StatusOr<Archetypes> loaded = LoadArchetypes(path);
+    if (!loaded.ok()) return loaded.status();
+    for (const std::shared_ptr<const Archetype>& archetype : *loaded) {
+      if (std::ranges::find(all, archetype->name(), &Archetype::name) != all.end()) {
+        return absl::InvalidArgumentError(
+            absl::StrCat(path, ": archetype ", Quoted(archetype->name()), " is given twice"));
+      }
+      all.push_back(archetype);
+    }
+  }
+  return all;
+}
+
+int PlayLines(const Archetypes& archetypes, bool explain, Client& client) {
   LineReader lines(STDIN_FILENO, kMaxLineMebibytes);
   Frame frame;
   Reply reply;
@@ -53,12 +94,17 @@ int PlayLines(const std::shared_ptr<const Archetype>& archetype, Client& client)
     const std::optional<absl::StatusOr<std::string>> line = lines.Next();
     if (!line) break;
     if (line->ok() && absl::StripAsciiWhitespace(**line).empty()) continue;
-    absl::Status status = line->ok() ? ReadFrameJson(**line, archetype, frame) : line->status();
+    absl::Status status = line->ok() ? ReadFrameJson(**line, archetypes, frame) : line->status();
     if (status.ok()) status = client.Decide(frame, reply);
-    std::cout << (status.ok() ? ReplyJson(reply) : RefusalJson(status)) << '\n' << std::flush;
+    std::vector<std::string> explanations;
+    absl::Status explained;
+    if (status.ok() && explain) explained = ExplainNpcs(reply, client, explanations);
+    std::cout << (status.ok() ? ReplyJson(reply, explanations) : RefusalJson(status)) << '\n'
+              << std::flush;
 
     const bool connected = status.ok() || absl::IsInvalidArgument(status);
     if (status.ok()) status = FirstFault(reply);
+    status.Update(explained);
     if (!status.ok()) {
       exit_code = Fail(absl::StrCat("line ", lines.line_number(), ": ", status.message()));
     }
@@ -75,14 +121,15 @@ int Play(const PlayFlags& flags) {
                       Quoted(*flags.seed)));
     return kExitUsage;
   }
-  const absl::StatusOr<std::shared_ptr<const Archetype>> archetype = LoadArchetype(flags.file);
-  if (!archetype.ok()) return ExitCode(archetype.status());
+  const absl::StatusOr<Archetypes> archetypes = LoadAll(flags.files);
+  if (!archetypes.ok()) return ExitCode(archetypes.status());
+  options.known_archetypes = *archetypes;
   absl::StatusOr<Client> client = flags.server ? Client::Connect(*flags.server, options)
-                                               : Client::InProcess({*archetype}, options);
+                                               : Client::InProcess(*archetypes, options);
   if (!client.ok()) return ExitCode(client.status());
   // If the reader of the replies goes away, the brains are still to be saved.
   std::signal(SIGPIPE, SIG_IGN);
-  return PlayLines(*archetype, *client);
+  return PlayLines(*archetypes, flags.explain, *client);
 }
 
 }  // namespace
@@ -91,12 +138,15 @@ void AddPlayCommand(CLI::App& app, int& exit_code) {
   auto flags = std::make_shared<PlayFlags>();
   CLI::App* play = app.add_subcommand(
       "play", "Answer each line of JSON on standard input, a frame, with a line of actions");
-  play->add_option("FILE", flags->file, "The archetype of the NPCs")->required()->type_name("");
+  play->add_option("FILE", flags->files, "The NPCs' archetypes: files, or folders of them")
+      ->required()
+      ->type_name("");
   play->add_option("--seed", flags->seed, "Seeds new brains (default: 0, or the server's seed)")
       ->type_name("N");
   play->add_option("--server", flags->server,
                    "Use this server's brains, in place of new ones in this process")
       ->type_name("HOST:PORT");
+  play->add_flag("--explain", flags->explain, "Add to each NPC's reply why it does what it does");
   play->footer(kFooter);
   play->callback([flags, &exit_code] { exit_code = Play(*flags); });
 }

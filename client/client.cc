@@ -1,5 +1,6 @@
 #include "mhics/client/client.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "mhics/client/frame_data.h"
@@ -20,6 +21,9 @@ absl::Status CheckOptions(const ClientOptions& options) {
     return absl::InvalidArgumentError("max_frames_in_flight must be at least 1");
   }
   if (options.timeout.count() <= 0) return absl::InvalidArgumentError("timeout must be positive");
+  if (std::ranges::find(options.known_archetypes, nullptr) != options.known_archetypes.end()) {
+    return absl::InvalidArgumentError("one of known_archetypes is null");
+  }
   return absl::OkStatus();
 }
 
@@ -42,6 +46,11 @@ Frame& Frame::AddNpc(std::string_view id, std::string_view archetype) {
 
 Frame& Frame::TakeOver() {
   data_->TakeOver();
+  return *this;
+}
+
+Frame& Frame::ShareBrain(std::string_view shared_brain) {
+  data_->ShareBrain(shared_brain);
   return *this;
 }
 
@@ -111,6 +120,11 @@ Frame& Frame::Reset() {
   return *this;
 }
 
+Frame& Frame::Died() {
+  data_->Died();
+  return *this;
+}
+
 Reply::Reply() : data_(std::make_unique<internal::ReplyData>()) {}
 Reply::Reply(Reply&&) noexcept = default;
 Reply& Reply::operator=(Reply&&) noexcept = default;
@@ -146,6 +160,10 @@ bool Client::Poll(Reply& reply) { return pipeline_->Poll(reply.data()); }
 void Client::Detach(std::string_view id) { pipeline_->Detach(id); }
 absl::Status Client::Flush() { return pipeline_->Flush(); }
 absl::Status Client::Close() { return pipeline_->Close(); }
+
+absl::Status Client::Explain(std::string_view id, v1::Explanation& explanation) {
+  return pipeline_->Explain(id, explanation);
+}
 
 absl::Status Client::Decide(const Frame& frame, Reply& reply) {
   return pipeline_->Decide(frame.data(), reply.data());

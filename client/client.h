@@ -36,6 +36,10 @@ namespace mhics {
 
 class Archetype;  // From LoadArchetypes, in "mhics/codec/archetype_yaml.h".
 
+namespace v1 {
+class Explanation;  // In "mhics/v1/explanation.pb.h".
+}  // namespace v1
+
 namespace internal {
 class ClientPipeline;
 class FrameData;
@@ -81,6 +85,9 @@ class Frame {
   Frame& AddNpc(std::string_view id, std::string_view archetype = {});
   // Takes the NPC from any other client that drives it: a zone handover.
   Frame& TakeOver();
+  // Makes a new NPC a member of the brain with this id, which is made if it is new too. Later
+  // frames need not repeat it.
+  Frame& ShareBrain(std::string_view shared_brain);
 
   // A perception or signal that is left out keeps its last value.
   Frame& Perceive(std::string_view perception, const Percept& value);
@@ -100,6 +107,10 @@ class Frame {
   Frame& Refused(std::string_view action, std::optional<uint64_t> target = {});
   // Stops all actions and starts afresh, as at a respawn. What was learned stays.
   Frame& Reset();
+  // This is the NPC's last frame: its signals count, and the reply stops all that it ran. A member
+  // is then forgotten, with no need for Detach, unless the reply is an error. Others keep their
+  // brains.
+  Frame& Died();
 
   // For the library's own use.
   internal::FrameData& data() { return *data_; }
@@ -157,6 +168,10 @@ struct ClientOptions {
   std::optional<uint64_t> seed;
   // Take each NPC from whoever drives it when this client first names it.
   bool take_over = false;
+  // The archetypes that the game was built against. Frames and replies then keep to their names,
+  // whatever is published later. Each must have the names of a version that the server has had. For
+  // an archetype that is not here, the client keeps to the version that it meets first.
+  std::vector<std::shared_ptr<const Archetype>> known_archetypes;
   // The most frames that may be submitted and not yet polled.
   int max_frames_in_flight = 8;
   // A server that takes longer to connect, answer or save counts as lost.
@@ -186,13 +201,16 @@ class Client {
   absl::Status Submit(Frame& frame);
   // Overwrites `reply` with that of the oldest submitted frame. False if it has not come yet.
   bool Poll(Reply& reply);
-  // Gives the NPC up, to be saved. Naming it in a later frame attaches it again.
+  // Gives the NPC up, to be saved. Naming it in a later frame attaches it again. A member's
+  // credit is settled, and it is forgotten.
   void Detach(std::string_view id);
 
-  // These three wait, first of all for the frames already submitted, whose replies stay for Poll.
+  // These four wait, first of all for the frames already submitted, whose replies stay for Poll.
 
   // One frame in lockstep: no NPC is answered `loading`. Returns reply.status().
   absl::Status Decide(const Frame& frame, Reply& reply);
+  // Why the NPC does what it does. kNotFound for an unknown id, such as that of a dead member.
+  absl::Status Explain(std::string_view id, v1::Explanation& explanation);
   // Returns once this client's brains, with those that it detached, are on disk.
   absl::Status Flush();
   // Detaches every NPC, waits for the save and ends the connection. Only Poll works afterwards.

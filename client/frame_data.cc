@@ -67,6 +67,16 @@ void FrameData::TakeOver() {
   if (HasNpc()) npcs_.back().take_over = true;
 }
 
+void FrameData::ShareBrain(std::string_view shared_brain) {
+  if (!HasNpc()) return;
+  text_.resize(text_.size() - std::exchange(npcs_.back().shared_brain_size, shared_brain.size()));
+  text_.insert(text_.end(), shared_brain.begin(), shared_brain.end());
+}
+
+void FrameData::Died() {
+  if (HasNpc()) npcs_.back().died = true;
+}
+
 void FrameData::RefuseNpc(absl::Status fault) {
   if (HasNpc()) npcs_.back().fault = std::move(fault);
 }
@@ -85,6 +95,12 @@ std::string_view FrameData::id(size_t npc) const {
 
 std::string_view FrameData::archetype(size_t npc) const {
   return {text_.data() + npcs_[npc].text + npcs_[npc].id_size, npcs_[npc].archetype_size};
+}
+
+std::string_view FrameData::shared_brain(size_t npc) const {
+  const Npc& entry = npcs_[npc];
+  return {text_.data() + entry.text + entry.id_size + entry.archetype_size,
+          entry.shared_brain_size};
 }
 
 size_t FrameData::facts_end(size_t npc) const {

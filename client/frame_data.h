@@ -87,11 +87,13 @@ class FactList {
 class FrameData {
  public:
   struct Npc {
-    size_t text = 0;  // Where its id begins in text_. Its archetype's name follows.
+    size_t text = 0;  // Where its id begins in text_. Its archetype and shared brain follow.
     size_t id_size = 0;
     size_t archetype_size = 0;
+    size_t shared_brain_size = 0;
     size_t facts_begin = 0;
     bool take_over = false;
+    bool died = false;
     absl::Status fault;
   };
 
@@ -105,6 +107,8 @@ class FrameData {
     if (HasNpc()) facts_.Add(fact);
   }
   void TakeOver();
+  void ShareBrain(std::string_view shared_brain);
+  void Died();
   // Makes `fault` its answer, in place of a decision.
   void RefuseNpc(absl::Status fault);
 
@@ -115,6 +119,7 @@ class FrameData {
   const Npc& npc(size_t npc) const { return npcs_[npc]; }
   std::string_view id(size_t npc) const;
   std::string_view archetype(size_t npc) const;
+  std::string_view shared_brain(size_t npc) const;
   const FactList& facts() const { return facts_; }
   size_t facts_end(size_t npc) const;
 

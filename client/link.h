@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,19 +14,23 @@
 #include "mhics/engine/archetype.h"
 
 namespace mhics::v1 {
+class Explanation;
 class PlayRequest;
 class PlayResponse;
 }  // namespace mhics::v1
 
 namespace mhics::internal {
 
-// One thread at a time may call Exchange; any thread may call Cancel meanwhile.
+// One thread at a time may call Exchange or Explain; any thread may call Cancel meanwhile.
 class Link {
  public:
   virtual ~Link() = default;
 
   // Sends one request and waits for its response. After a failure it must not be called again.
   virtual absl::Status Exchange(const v1::PlayRequest& request, v1::PlayResponse& response) = 0;
+
+  // An NPC's last decision. A failure leaves the stream as it was.
+  virtual absl::Status Explain(const std::string& id, v1::Explanation& explanation) = 0;
 
   // Ends the stream, so that an Exchange that is waiting returns soon.
   virtual void Cancel() = 0;

@@ -7,17 +7,18 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/client/link.h"
 #include "mhics/codec/archetype_proto.h"
+#include "mhics/codec/explanation_proto.h"
 #include "mhics/codec/named_frame.h"
 #include "mhics/codec/packed_frame.h"
 #include "mhics/codec/text.h"
-#include "mhics/engine/brain.h"
+#include "mhics/engine/death.h"
 #include "mhics/v1/decision.pb.h"
 
 namespace mhics::internal {
 namespace {
 
-// With one client and no disk there is nothing to fence, load or save. A brain's handle is its
-// position plus 1, and it stays in memory when detached.
+// With one client and no disk there is nothing to fence, load or save. An NPC's handle is its
+// position plus 1. A brain stays in memory when detached; a member's place goes to the next.
 class LocalLink final : public Link {
  public:
   explicit LocalLink(std::vector<std::shared_ptr<const Archetype>> archetypes)
@@ -34,41 +35,100 @@ class LocalLink final : public Link {
       for (const v1::Attachment& npc : request.attach().npcs()) Attach(npc, attach);
     } else if (request.has_detach()) {
       response.mutable_detach();
+      for (const uint64_t handle : request.detach().handles()) Detach(handle - 1);
     } else {
       response.mutable_flush();
     }
     return absl::OkStatus();
   }
 
+  absl::Status Explain(const std::string& id, v1::Explanation& explanation) override {
+    const auto found = positions_.find(id);
+    if (found == positions_.end()) {
+      return absl::NotFoundError(absl::StrCat("no brain has the id ", Quoted(id)));
+    }
+    const Npc& npc = npcs_[found->second];
+    absl::StatusOr<v1::Explanation> explained = ExplainByName(*npc.brain, npc.member.get());
+    if (explained.ok()) explanation = *std::move(explained);
+    return explained.status();
+  }
+
   void Cancel() override {}
 
  private:
-  absl::StatusOr<size_t> FindOrMakeBrain(const v1::Attachment& npc) {
-    if (const auto found = positions_.find(npc.id()); found != positions_.end()) {
+  struct Npc {
+    std::string id;
+    std::shared_ptr<Brain> brain;
+    std::string shared_brain;  // This and the next are empty unless it is a member.
+    std::unique_ptr<Member> member;
+  };
+
+  size_t Add(Npc npc) {
+    if (vacant_.empty()) {
+      vacant_.push_back(npcs_.size());
+      npcs_.emplace_back();
+    }
+    const size_t position = vacant_.back();
+    vacant_.pop_back();
+    positions_[npc.id] = position;
+    npcs_[position] = std::move(npc);
+    return position;
+  }
+
+  void Forget(size_t position) {
+    positions_.erase(npcs_[position].id);
+    npcs_[position] = {};
+    vacant_.push_back(position);
+  }
+
+  // The NPC called `id`, which is given a brain of its own if it is new.
+  absl::StatusOr<size_t> FindOrMakeBrain(const std::string& id, const v1::Attachment& wanted) {
+    if (const auto found = positions_.find(id); found != positions_.end()) {
       const absl::Status same =
-          CheckSameArchetype(brains_[found->second].archetype()->name(), npc.archetype());
+          CheckSameArchetype(npcs_[found->second].brain->archetype()->name(), wanted.archetype());
       if (!same.ok()) return same;
       return found->second;
     }
     absl::StatusOr<std::shared_ptr<const Archetype>> archetype =
-        ChooseArchetype(archetypes_, npc.archetype());
+        ChooseArchetype(archetypes_, wanted.archetype());
     if (!archetype.ok()) return archetype.status();
-    brains_.emplace_back(*std::move(archetype), npc.seed(), npc.id());
-    return positions_[npc.id()] = brains_.size() - 1;
+    return Add(
+        {.id = id, .brain = std::make_shared<Brain>(*std::move(archetype), wanted.seed(), id)});
+  }
+
+  absl::StatusOr<size_t> FindOrMakeNpc(const v1::Attachment& wanted) {
+    if (const auto found = positions_.find(wanted.id()); found != positions_.end()) {
+      const absl::Status same =
+          CheckSameSharedBrain(npcs_[found->second].shared_brain, wanted.shared_brain());
+      if (!same.ok()) return same;
+      return FindOrMakeBrain(wanted.id(), wanted);
+    }
+    if (wanted.shared_brain().empty()) return FindOrMakeBrain(wanted.id(), wanted);
+
+    const absl::StatusOr<size_t> owner = FindOrMakeBrain(wanted.shared_brain(), wanted);
+    if (!owner.ok()) return owner.status();
+    if (npcs_[*owner].member) return SharedBrainIsMemberError(wanted.shared_brain());
+    const std::shared_ptr<Brain>& brain = npcs_[*owner].brain;
+    return Add(
+        {.id = wanted.id(),
+         .brain = brain,
+         .shared_brain = wanted.shared_brain(),
+         .member = std::make_unique<Member>(brain->archetype(), wanted.seed(), wanted.id())});
   }
 
   void Attach(const v1::Attachment& npc, v1::AttachResponse& response) {
     v1::Attached& attached = *response.add_npcs();
-    const absl::StatusOr<size_t> position = FindOrMakeBrain(npc);
+    const absl::StatusOr<size_t> position = FindOrMakeNpc(npc);
     if (!position.ok()) {
       *attached.mutable_error() = ErrorToProto(position.status());
       return;
     }
-    const std::shared_ptr<const Archetype>& archetype = brains_[*position].archetype();
+    const std::shared_ptr<const Archetype>& archetype = npcs_[*position].brain->archetype();
     const size_t version =
         std::find(archetypes_.begin(), archetypes_.end(), archetype) - archetypes_.begin();
     attached.set_handle(*position + 1);
     attached.set_archetype_version(version);
+    attached.set_shared_brain(npcs_[*position].shared_brain);
     if (sent_[version]) return;
     sent_[version] = true;
     v1::ArchetypeVersion& message = *response.add_archetypes();
@@ -76,11 +136,30 @@ class LocalLink final : public Link {
     *message.mutable_archetype() = ArchetypeToProto(*archetype);
   }
 
+  void Detach(size_t position) {
+    const Npc& npc = npcs_[position];
+    if (!npc.member) return;
+    Leave(*npc.brain, *npc.member, workspace_);
+    Forget(position);
+  }
+
+  absl::Status DecideOne(size_t position, const Observation& observation, bool died) {
+    const Npc& npc = npcs_[position];
+    if (!npc.member) {
+      return died ? Die(*npc.brain, observation, workspace_, decision_)
+                  : npc.brain->Decide(observation, workspace_, decision_);
+    }
+    if (!died) return npc.member->Decide(*npc.brain, observation, workspace_, decision_);
+    absl::Status status = Die(*npc.brain, *npc.member, observation, workspace_, decision_);
+    if (status.ok()) Forget(position);
+    return status;
+  }
+
   absl::Status Decide(const v1::PackedFrame& frame, v1::PackedReply& reply) {
     if (absl::Status status = reader_.Open(frame); !status.ok()) return status;
     for (int npc = 0; npc < reader_.size(); ++npc) {
-      Brain& brain = brains_[reader_.handle(npc) - 1];
-      const absl::Status status = brain.Decide(reader_.observation(npc), workspace_, decision_);
+      const absl::Status status =
+          DecideOne(reader_.handle(npc) - 1, reader_.observation(npc), reader_.died(npc));
       if (status.ok()) {
         AppendDecision(decision_, reply);
       } else {
@@ -92,7 +171,8 @@ class LocalLink final : public Link {
 
   const std::vector<std::shared_ptr<const Archetype>> archetypes_;
   std::vector<bool> sent_;
-  std::vector<Brain> brains_;
+  std::vector<Npc> npcs_;
+  std::vector<size_t> vacant_;
   absl::flat_hash_map<std::string, size_t> positions_;
   PackedFrameReader reader_;
   Workspace workspace_;

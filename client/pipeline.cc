@@ -81,6 +81,10 @@ absl::Status ClientPipeline::Decide(const FrameData& frame, ReplyData& reply) {
   });
 }
 
+absl::Status ClientPipeline::Explain(std::string_view id, v1::Explanation& explanation) {
+  return Borrow([&] { return session_->Explain(id, explanation); });
+}
+
 absl::Status ClientPipeline::Flush() {
   return Borrow([this] { return session_->Flush(); });
 }

@@ -32,6 +32,7 @@ class ClientPipeline {
   bool Poll(ReplyData& reply);
   void Detach(std::string_view id);
   absl::Status Decide(const FrameData& frame, ReplyData& reply);
+  absl::Status Explain(std::string_view id, v1::Explanation& explanation);
   absl::Status Flush();
   absl::Status Close();
 

@@ -75,15 +75,30 @@ void ClientSession::Decide(const FrameData& frame, bool wait, ReplyData& reply) 
   for (const Pending& entry : pending_) {
     if (entry.driven != nullptr) reply.npcs[entry.npc].status = failure_;
   }
-  // Ids that never got a brain must not pile up.
+  ForgetTheGone(frame, reply);
+  reply.Finish();
+}
+
+// Neither ids that never got a brain nor dead members may pile up.
+void ClientSession::ForgetTheGone(const FrameData& frame, ReplyData& reply) {
+  std::vector<uint64_t> never_lived;
   for (size_t npc = 0; npc < frame.size(); ++npc) {
-    if (reply.npcs[npc].status.ok()) continue;
+    Reply::Npc& answer = reply.npcs[npc];
+    if (answer.status.ok() && !frame.npc(npc).died) continue;
     const auto found = driven_.find(Key(frame.id(npc)));
-    if (found != driven_.end() && found->second.handle == 0 && found->second.unsent.empty()) {
+    if (found == driven_.end()) continue;
+    const Driven& driven = found->second;
+    if (answer.status.ok() && !driven.shared_brain.empty()) {
+      // The server frees the handle, unless the shared brain was loading for all of this life.
+      if (std::exchange(answer.loading, false) && driven.handle != 0) {
+        never_lived.push_back(driven.handle);
+      }
+      driven_.erase(found);
+    } else if (driven.handle == 0 && driven.unsent.empty()) {
       driven_.erase(found);
     }
   }
-  reply.Finish();
+  DetachHandles(never_lived);
 }
 
 absl::Status ClientSession::Admit(const FrameData& frame, size_t npc, bool wait) {
@@ -97,6 +112,17 @@ absl::Status ClientSession::Admit(const FrameData& frame, size_t npc, bool wait)
   Driven& driven = found->second;
   if (std::exchange(driven.last_frame, frames_) == frames_) return RepeatedNpcError();
   if (!frame.npc(npc).fault.ok()) return frame.npc(npc).fault;
+  const std::string_view shared_brain = frame.shared_brain(npc);
+  if (shared_brain != driven.shared_brain && !shared_brain.empty()) {
+    absl::Status status = CheckSharedBrainId(id, shared_brain);
+    if (driven.state == Driven::State::kReady) {
+      status.Update(CheckSameSharedBrain(driven.shared_brain, shared_brain));
+    }
+    if (!status.ok()) return status;
+    driven.shared_brain = shared_brain;
+    // Only the server can tell whether this fits the NPC that it has.
+    if (driven.state == Driven::State::kLoading) driven.state = Driven::State::kToAttach;
+  }
 
   if (frame.npc(npc).take_over) {
     driven.state = Driven::State::kToAttach;
@@ -119,6 +145,7 @@ absl::Status ClientSession::Admit(const FrameData& frame, size_t npc, bool wait)
 
 void ClientSession::Attach(const FrameData& frame, std::span<const size_t> entries, bool wait,
                            ReplyData& reply) {
+  if (!std::exchange(declared_, true)) DeclareArchetypes();
   v1::PlayRequest request;
   request.mutable_attach()->set_wait(wait);
   for (const size_t position : entries) {
@@ -126,6 +153,7 @@ void ClientSession::Attach(const FrameData& frame, std::span<const size_t> entri
     v1::Attachment& attachment = *request.mutable_attach()->add_npcs();
     attachment.set_id(std::string(frame.id(entry.npc)));
     attachment.set_archetype(entry.driven->wanted_archetype);
+    attachment.set_shared_brain(entry.driven->shared_brain);
     attachment.set_take_over(entry.driven->wants_take_over);
     if (options_.seed) attachment.set_seed(*options_.seed);
   }
@@ -142,6 +170,7 @@ void ClientSession::Attach(const FrameData& frame, std::span<const size_t> entri
     Driven& driven = *entry.driven;
     if (attached.has_error()) {
       driven.wanted_archetype.clear();
+      driven.shared_brain.clear();
       AnswerError(ErrorFromProto(attached.error()), entry, reply);
     } else if (attached.handle() == 0) {
       AnswerLoading(frame, entry, reply);
@@ -153,9 +182,21 @@ void ClientSession::Attach(const FrameData& frame, std::span<const size_t> entri
       driven.state = attached.loading() ? Driven::State::kLoading : Driven::State::kReady;
       driven.handle = attached.handle();
       driven.vocabulary = version->second;
+      if (!attached.shared_brain().empty()) driven.shared_brain = attached.shared_brain();
       driven.wanted_archetype.clear();
       driven.wants_take_over = false;
     }
+  }
+}
+
+// One to a message and without its rules, so that each fits.
+void ClientSession::DeclareArchetypes() {
+  for (const std::shared_ptr<const Archetype>& archetype : options_.known_archetypes) {
+    v1::PlayRequest request;
+    v1::Archetype& known = *request.mutable_attach()->add_known_archetypes();
+    known = ArchetypeToProto(*archetype);
+    for (auto& motivation : *known.mutable_motivations()) motivation.clear_rules();
+    if (Exchange(request, v1::PlayResponse::kAttach)) LearnArchetypes(response_.attach());
   }
 }
 
@@ -210,7 +251,8 @@ void ClientSession::SendFrames(const FrameData& frame, ReplyData& reply) {
     request_bytes += request_size;
     reply_bytes += reply_size;
     part_.push_back(position);
-    AppendObservation(entry.driven->handle, observation, *frame_request_.mutable_frame());
+    AppendObservation(entry.driven->handle, observation, *frame_request_.mutable_frame(),
+                      frame.npc(entry.npc).died);
   }
   if (!part_.empty()) SendPart(frame, reply);
 }
@@ -285,6 +327,12 @@ void ClientSession::DetachHandles(std::span<const uint64_t> handles) {
       unsaved_.Update(ErrorFromProto(response_.detach().error()));
     }
   });
+}
+
+absl::Status ClientSession::Explain(std::string_view id, v1::Explanation& explanation) {
+  if (!failure_.ok()) return failure_;
+  if (absl::Status status = CheckNpcId(id); !status.ok()) return status;
+  return link_->Explain(std::string(id), explanation);
 }
 
 absl::Status ClientSession::Flush() {

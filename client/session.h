@@ -21,8 +21,8 @@
 namespace mhics::internal {
 
 // The client's half of the Play protocol: turns ids into handles and names into positions, and cuts
-// the result into messages. Its calls wait for the link. One thread at a time may make them, and any
-// thread may call Cancel meanwhile.
+// the result into messages. Its calls wait for the link. One thread at a time may make them, and
+// any thread may call Cancel meanwhile.
 class ClientSession {
  public:
   ClientSession(std::unique_ptr<Link> link, const ClientOptions& options);
@@ -31,6 +31,7 @@ class ClientSession {
   void Decide(const FrameData& frame, bool wait, ReplyData& reply);
   // A failure to save is reported by the next Flush or Close.
   void Detach(std::span<const std::string> ids);
+  absl::Status Explain(std::string_view id, v1::Explanation& explanation);
   absl::Status Flush();
   absl::Status Close();
   void Cancel() { link_->Cancel(); }
@@ -46,6 +47,7 @@ class ClientSession {
     State state = State::kToAttach;
     uint64_t handle = 0;  // Kept in every state, for Detach.
     std::shared_ptr<const Vocabulary> vocabulary;
+    std::string shared_brain;  // Empty unless it is a member, or asks to be one.
     uint64_t last_frame = 0;
     absl::Status taken_over;
     // What an attach asked for, which is asked again if it was answered with no handle.
@@ -62,10 +64,12 @@ class ClientSession {
 
   absl::Status Admit(const FrameData& frame, size_t npc, bool wait);
   void Attach(const FrameData& frame, std::span<const size_t> entries, bool wait, ReplyData& reply);
+  void DeclareArchetypes();
   void LearnArchetypes(const v1::AttachResponse& response);
   absl::Status Observe(const FrameData& frame, const Pending& entry);
   void SendFrames(const FrameData& frame, ReplyData& reply);
   void SendPart(const FrameData& frame, ReplyData& reply);
+  void ForgetTheGone(const FrameData& frame, ReplyData& reply);
   void DetachHandles(std::span<const uint64_t> handles);
   absl::Status TakeOutcome();
 
@@ -83,6 +87,7 @@ class ClientSession {
   absl::node_hash_map<std::string, Driven> driven_;
   absl::flat_hash_map<uint64_t, std::shared_ptr<const Vocabulary>> versions_;
   uint64_t frames_ = 0;
+  bool declared_ = false;
 
   // Working memory, reused from frame to frame.
   std::vector<Pending> pending_;

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/client/link.h"
 #include "mhics/codec/text.h"
+#include "mhics/v1/admin.grpc.pb.h"
 #include "mhics/v1/decision.grpc.pb.h"
 
 namespace mhics::internal {
@@ -34,7 +35,8 @@ class StreamLink final : public Link {
       : address_(std::move(address)),
         // A time point overflows past a few centuries.
         timeout_(std::min<std::chrono::milliseconds>(timeout, std::chrono::years(1))),
-        stub_(v1::DecisionService::NewStub(MakeChannel(address_))),
+        channel_(MakeChannel(address_)),
+        stub_(v1::DecisionService::NewStub(channel_)),
         stream_(stub_->PrepareAsyncPlay(&context_, &queue_)) {}
 
   ~StreamLink() override {
@@ -65,6 +67,18 @@ class StreamLink final : public Link {
     stream_->Write(request, this);
     stream_->Read(&response, this);
     return Await(2) ? absl::OkStatus() : Failure();
+  }
+
+  absl::Status Explain(const std::string& id, v1::Explanation& explanation) override {
+    grpc::ClientContext context;
+    context.set_deadline(std::chrono::system_clock::now() + timeout_);
+    v1::ExplainBrainRequest request;
+    request.set_id(id);
+    v1::ExplainBrainResponse response;
+    const grpc::Status status =
+        v1::AdminService::Stub(channel_).ExplainBrain(&context, request, &response);
+    if (status.ok()) explanation.Swap(response.mutable_explanation());
+    return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
   }
 
   void Cancel() override { context_.TryCancel(); }
@@ -107,13 +121,14 @@ class StreamLink final : public Link {
           absl::StrCat(what, "no answer within ", timeout_.count(), " ms"));
     }
     // gRPC's own code is left out, since kInvalidArgument would read as a refused frame.
-    return absl::UnavailableError(absl::StrCat(
-        what, status.error_message().empty() ? "it ended the stream"
-                                             : Printable(status.error_message())));
+    return absl::UnavailableError(absl::StrCat(what, status.error_message().empty()
+                                                         ? "it ended the stream"
+                                                         : Printable(status.error_message())));
   }
 
   const std::string address_;
   const std::chrono::milliseconds timeout_;
+  const std::shared_ptr<grpc::Channel> channel_;
   const std::unique_ptr<v1::DecisionService::Stub> stub_;
   grpc::CompletionQueue queue_;
   grpc::ClientContext context_;

@@ -45,6 +45,8 @@ absl::Status UnsentInput::Keep(const FrameData& frame, size_t npc) {
     const NamedFact fact = frame.facts().Next(offset);
     if (Lasts(fact.kind)) merged.Add(fact);
   }
+  // The next frame will be of the NPC's next life.
+  if (frame.npc(npc).died) merged.Add({.kind = Kind::kReset});
   size_t count = 0;
   for (size_t offset = 0; offset < merged.end(); merged.Next(offset)) ++count;
   if (count > kMaxFacts) {

@@ -10,6 +10,7 @@ mhics_library(codec
     archetype_warnings.cc
     archetype_writer.cc
     archetype_yaml.cc
+    explanation_proto.cc
     named_frame.cc
     packed_frame.cc
     text.cc

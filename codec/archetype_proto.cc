@@ -201,6 +201,8 @@ class ProtoReader {
 
 }  // namespace
 
+v1::LearningSpec::Mode ModeToProto(Mode mode) { return ToProto<v1::LearningSpec::Mode>(mode); }
+
 v1::Archetype ArchetypeToProto(const Archetype& archetype) {
   const ArchetypeSpec& spec = archetype.spec();
   v1::Archetype proto;

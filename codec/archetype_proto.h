@@ -13,6 +13,8 @@ namespace mhics {
 
 v1::Archetype ArchetypeToProto(const Archetype& archetype);
 
+v1::LearningSpec::Mode ModeToProto(Mode mode);
+
 // The result's spec equals that of the archetype which was encoded.
 absl::StatusOr<std::shared_ptr<const Archetype>> ArchetypeFromProto(const v1::Archetype& proto);
 

@@ -214,6 +214,40 @@ void VisitEvents(Kind kind, const google::protobuf::RepeatedPtrField<v1::ActionR
   }
 }
 
+void WritePerceptions(const Readings& readings, size_t begin, size_t end,
+                      const std::vector<PerceptionSpec>& specs,
+                      NameMap<google::protobuf::Value>& perceptions) {
+  for (size_t i = begin; i < end; ++i) {
+    const PerceptionSpec& spec = specs[readings.keys[i]];
+    google::protobuf::Value& value = perceptions[spec.name];
+    if (spec.kind == PerceptionKind::kBool) {
+      value.set_bool_value(readings.values[i] != 0);
+    } else if (spec.kind == PerceptionKind::kValues) {
+      value.set_string_value(spec.values[static_cast<size_t>(readings.values[i])].name);
+    } else {
+      value.set_number_value(readings.values[i]);
+    }
+  }
+}
+
+void WriteSignals(const Readings& signals, const ArchetypeSpec& spec, v1::NpcFrame& npc) {
+  for (size_t i = 0; i < signals.keys.size(); ++i) {
+    const std::string& name = spec.motivations[signals.keys[i] / kSignalFields].name;
+    v1::MotivationSignal& signal = (*npc.mutable_motivations())[name];
+    const auto field = static_cast<SignalField>(signals.keys[i] % kSignalFields);
+    if (field == SignalField::kOwn) signal.set_own(signals.values[i]);
+    if (field == SignalField::kRival) signal.set_rival(signals.values[i]);
+    if (field == SignalField::kNeed) signal.set_need(signals.values[i]);
+    if (field == SignalField::kPersonality) signal.set_personality(signals.values[i]);
+  }
+}
+
+template <typename Message>
+void WriteAction(const ActionRef& action, const ArchetypeSpec& spec, Message& message) {
+  message.set_action(spec.actions[action.action].name);
+  if (action.target) message.set_target(*action.target);
+}
+
 absl::Status CheckIdText(const char* what, std::string_view id) {
   if (id.size() > kMaxNameBytes) {
     return Invalid(what, " has ", id.size(), " bytes; the limit is ", kMaxNameBytes);
@@ -289,21 +323,39 @@ absl::Status ReadNpcFrame(const v1::NpcFrame& npc, double time, const Archetype&
   return status;
 }
 
+void WriteNpcFrame(const Observation& observation, const Archetype& archetype, v1::NpcFrame& npc) {
+  const ArchetypeSpec& spec = archetype.spec();
+  npc.set_archetype(spec.name);
+  WritePerceptions(observation.perceptions, 0, observation.perceptions.keys.size(),
+                   spec.perceptions, *npc.mutable_perceptions());
+  size_t described = 0;
+  for (size_t i = 0; i < observation.targets.size(); ++i) {
+    v1::Target& target = *npc.add_targets();
+    target.set_id(observation.targets[i]);
+    const size_t end = described + observation.target_sizes[i];
+    WritePerceptions(observation.target_perceptions, described, end, spec.target_perceptions,
+                     *target.mutable_perceptions());
+    described = end;
+  }
+  WriteSignals(observation.signals, spec, npc);
+  for (const ActionRef& ref : observation.unavailable)
+    WriteAction(ref, spec, *npc.add_unavailable());
+  for (const ActionRef& ref : observation.finished) WriteAction(ref, spec, *npc.add_finished());
+  for (const ActionRef& ref : observation.refused) WriteAction(ref, spec, *npc.add_refused());
+  npc.set_reset(observation.reset);
+}
+
 void WriteNpcReply(const Decision& decision, const Archetype& archetype, v1::NpcReply& reply) {
   const ArchetypeSpec& spec = archetype.spec();
-  const auto write = [&](const ActionRef& action, auto& message) {
-    message.set_action(spec.actions[action.action].name);
-    if (action.target) message.set_target(*action.target);
-  };
   for (const ChosenAction& action : decision.actions) {
     v1::ChosenAction& chosen = *reply.add_actions();
-    write(action.ref, chosen);
+    WriteAction(action.ref, spec, chosen);
     for (const int resource : spec.actions[action.ref.action].uses) {
       chosen.add_resources(spec.resources[resource]);
     }
     chosen.set_started(action.started);
   }
-  for (const ActionRef& action : decision.stopped) write(action, *reply.add_stopped());
+  for (const ActionRef& action : decision.stopped) WriteAction(action, spec, *reply.add_stopped());
 }
 
 void ForEachFact(const v1::NpcFrame& npc, Visitor visit) {

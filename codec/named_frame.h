@@ -58,6 +58,10 @@ absl::Status CheckSameArchetype(std::string_view of_brain, std::string_view of_f
 absl::Status ReadNpcFrame(const v1::NpcFrame& npc, double time, const Archetype& archetype,
                           ObservationBuilder& observation);
 
+// The inverse of ReadNpcFrame, which also names the archetype. A brain of `archetype` must have
+// accepted the observation.
+void WriteNpcFrame(const Observation& observation, const Archetype& archetype, v1::NpcFrame& npc);
+
 // Adds the decision's actions and stops to `reply`. Its id is the caller's to set.
 void WriteNpcReply(const Decision& decision, const Archetype& archetype, v1::NpcReply& reply);
 

@@ -58,4 +58,10 @@ absl::Status Die(Brain& brain, Member& member, const Observation& last, Workspac
   return status;
 }
 
+bool Leave(Brain& brain, Member& member, Workspace& workspace) {
+  const std::optional<double> time = member.last_time();
+  Decision unheard;
+  return time && Die(brain, member, {.time = *time}, workspace, unheard).ok();
+}
+
 }  // namespace mhics

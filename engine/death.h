@@ -19,6 +19,10 @@ absl::Status Die(Brain& brain, const Observation& last, Workspace& workspace, De
 absl::Status Die(Brain& brain, Member& member, const Observation& last, Workspace& workspace,
                  Decision& decision);
 
+// For a member that goes without a last frame: it dies at the time of the one before, perceiving
+// nothing new. A recording can then say so with a frame. False if it never had one.
+bool Leave(Brain& brain, Member& member, Workspace& workspace);
+
 }  // namespace mhics
 
 #endif  // MHICS_ENGINE_DEATH_H_

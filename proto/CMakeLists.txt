@@ -7,8 +7,10 @@ set(services mhics/v1/admin.proto mhics/v1/decision.proto)
 set(messages
     mhics/v1/archetype.proto
     mhics/v1/brain.proto
+    mhics/v1/explanation.proto
     mhics/v1/frame.proto
     mhics/v1/packed_frame.proto
+    mhics/v1/recording.proto
     mhics/v1/store.proto
     ${services})
 

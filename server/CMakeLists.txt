@@ -30,6 +30,7 @@ mhics_library(server
     admin_service.cc
     brain_report.cc
     decision_service.cc
+    explain_calls.cc
     metrics.cc
     server.cc
   PUBLIC mhics::host

@@ -5,6 +5,7 @@
 
 #include "mhics/server/admin_call.h"
 #include "mhics/server/brain_report.h"
+#include "mhics/server/explain_calls.h"
 #include "mhics/server/services.h"
 #include "mhics/v1/admin.grpc.pb.h"
 
@@ -46,6 +47,34 @@ class AdminService final : public v1::AdminService::Service {
       *response->add_brains() = ReportSummary(brain, host_.catalog());
     }
     return grpc::Status::OK;
+  }
+
+  grpc::Status ExplainBrain(grpc::ServerContext* /*context*/,
+                            const v1::ExplainBrainRequest* request,
+                            v1::ExplainBrainResponse* response) override {
+    return Answer(mhics::ExplainBrain(host_, *request), response);
+  }
+
+  grpc::Status SetBrainHistory(grpc::ServerContext* /*context*/,
+                               const v1::SetBrainHistoryRequest* request,
+                               v1::SetBrainHistoryResponse* response) override {
+    return Answer(mhics::SetBrainHistory(host_, *request), response);
+  }
+
+  grpc::Status GetBrainHistory(grpc::ServerContext* context,
+                               const v1::GetBrainHistoryRequest* request,
+                               grpc::ServerWriter<v1::GetBrainHistoryResponse>* writer) override {
+    return ToGrpc(mhics::GetBrainHistory(host_, *request, RepliesTo(context, writer)));
+  }
+
+  grpc::Status ListStreams(grpc::ServerContext* /*context*/, const v1::ListStreamsRequest* request,
+                           v1::ListStreamsResponse* response) override {
+    return Answer(mhics::ListStreams(host_, *request), response);
+  }
+
+  grpc::Status RecordStream(grpc::ServerContext* context, const v1::RecordStreamRequest* request,
+                            grpc::ServerWriter<v1::RecordStreamResponse>* writer) override {
+    return ToGrpc(mhics::RecordStream(host_, *request, RepliesTo(context, writer)));
   }
 
   grpc::Status GetBrain(grpc::ServerContext* /*context*/, const v1::GetBrainRequest* request,

@@ -90,10 +90,22 @@ absl::StatusOr<std::shared_ptr<FrameTap>> Streams::Tap(uint64_t id, size_t max_b
   return tap;
 }
 
+std::shared_ptr<FrameTap> Streams::TapNext(size_t max_bytes) {
+  auto tap = std::make_shared<FrameTap>(max_bytes);
+  const std::lock_guard lock(mutex_);
+  std::erase_if(waiting_, [](const std::weak_ptr<FrameTap>& other) { return other.expired(); });
+  waiting_.push_back(tap);
+  return tap;
+}
+
 OpenStream& Streams::Open(std::string peer) {
   const std::lock_guard lock(mutex_);
   const uint64_t id = ++opened_;
-  return open_.try_emplace(id, id, std::move(peer)).first->second;
+  OpenStream& stream = open_.try_emplace(id, id, std::move(peer)).first->second;
+  std::shared_ptr<FrameTap> tap;
+  for (; tap == nullptr && !waiting_.empty(); waiting_.pop_front()) tap = waiting_.front().lock();
+  if (tap != nullptr) stream.SetTap(tap);
+  return stream;
 }
 
 void Streams::Close(OpenStream& stream) {

@@ -101,6 +101,9 @@ class Streams {
   // it is being recorded.
   absl::StatusOr<std::shared_ptr<FrameTap>> Tap(uint64_t id, size_t max_bytes = kTapBytes);
 
+  // Receives every frame of the next stream to open that no earlier call is waiting for.
+  std::shared_ptr<FrameTap> TapNext(size_t max_bytes = kTapBytes);
+
   // For Driver. The stream lives until it is closed.
   OpenStream& Open(std::string peer);
   void Close(OpenStream& stream);
@@ -108,6 +111,7 @@ class Streams {
  private:
   mutable std::mutex mutex_;
   std::map<uint64_t, OpenStream> open_;
+  std::deque<std::weak_ptr<FrameTap>> waiting_;
   uint64_t opened_ = 0;
 };
 

@@ -1,5 +1,5 @@
-// What a real server cannot be made to do on cue: keep a brain loading, fail a save, or break between
-// the parts of a frame. The brains behind the faults are real.
+// What a real server cannot be made to do on cue: keep a brain loading, fail a save, or break
+// between the parts of a frame. The brains behind the faults are real.
 
 #include "mhics/client/session.h"
 
@@ -50,6 +50,10 @@ class FaultyLink final : public Link {
       return brains_->Exchange(request, response);
     }
     return absl::OkStatus();
+  }
+
+  absl::Status Explain(const std::string& id, v1::Explanation& explanation) override {
+    return brains_->Explain(id, explanation);
   }
 
   void Cancel() override {}

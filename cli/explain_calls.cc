@@ -1,0 +1,132 @@
+#include "mhics/cli/explain_calls.h"
+
+#include <grpcpp/channel.h>
+#include <grpcpp/client_context.h>
+#include <pthread.h>
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <thread>
+#include <utility>
+
+#include "mhics/cli/admin_channel.h"
+#include "mhics/cli/admin_stub.h"
+
+namespace mhics::cli {
+namespace {
+
+// `call` makes one call that is soon over.
+absl::Status WithServer(const std::string& server,
+                        absl::FunctionRef<grpc::Status(Stub&, grpc::ClientContext*)> call) {
+  const auto admin = AdminChannel::Connect(server);
+  if (!admin.ok()) return admin.status();
+  Stub stub(admin->channel());
+  grpc::ClientContext context;
+  context.set_deadline(std::chrono::system_clock::now() + kCallTimeout);
+  return FromGrpc(call(stub, &context));
+}
+
+// Turns the signals that would end the program into the cancellation of a call. Threads inherit
+// the blocking of signals, so it must be made before any other thread.
+class Interruption {
+ public:
+  explicit Interruption(grpc::ClientContext& context) {
+    sigemptyset(&signals_);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals_, signal);
+    pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+    waiter_ = std::thread([this, &context] {
+      int signal = 0;
+      sigwait(&signals_, &signal);
+      happened_ = true;
+      context.TryCancel();
+    });
+  }
+
+  ~Interruption() {
+    pthread_kill(waiter_.native_handle(), SIGINT);
+    waiter_.join();
+  }
+
+  bool happened() const { return happened_; }
+
+ private:
+  sigset_t signals_{};
+  std::atomic<bool> happened_ = false;
+  std::thread waiter_;
+};
+
+}  // namespace
+
+absl::StatusOr<v1::ExplainBrainResponse> CallExplainBrain(const std::string& server,
+                                                          const std::string& id) {
+  v1::ExplainBrainRequest request;
+  request.set_id(id);
+  v1::ExplainBrainResponse response;
+  const absl::Status status = WithServer(server, [&](Stub& stub, grpc::ClientContext* context) {
+    return stub.ExplainBrain(context, request, &response);
+  });
+  if (!status.ok()) return status;
+  return response;
+}
+
+absl::Status CallSetBrainHistory(const std::string& server, const std::string& id, uint32_t keep) {
+  v1::SetBrainHistoryRequest request;
+  request.set_id(id);
+  request.set_keep(keep);
+  v1::SetBrainHistoryResponse response;
+  return WithServer(server, [&](Stub& stub, grpc::ClientContext* context) {
+    return stub.SetBrainHistory(context, request, &response);
+  });
+}
+
+absl::StatusOr<std::vector<v1::GetBrainHistoryResponse>> CallGetBrainHistory(
+    const std::string& server, const std::string& id) {
+  v1::GetBrainHistoryRequest request;
+  request.set_id(id);
+  std::vector<v1::GetBrainHistoryResponse> decisions;
+  const absl::Status status = WithServer(server, [&](Stub& stub, grpc::ClientContext* context) {
+    const auto call = stub.GetBrainHistory(context, request);
+    while (call->Read(&decisions.emplace_back())) {
+    }
+    decisions.pop_back();
+    return call->Finish();
+  });
+  if (!status.ok()) return status;
+  return decisions;
+}
+
+absl::StatusOr<std::vector<v1::StreamSummary>> CallListStreams(const std::string& server) {
+  std::vector<v1::StreamSummary> streams;
+  v1::ListStreamsRequest request;
+  do {
+    v1::ListStreamsResponse page;
+    const absl::Status status = WithServer(server, [&](Stub& stub, grpc::ClientContext* context) {
+      return stub.ListStreams(context, request, &page);
+    });
+    if (!status.ok()) return status;
+    streams.insert(streams.end(), page.streams().begin(), page.streams().end());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return streams;
+}
+
+absl::Status CallRecordStream(
+    const std::string& server, const v1::RecordStreamRequest& request,
+    absl::FunctionRef<absl::Status(const v1::RecordStreamResponse&)> take) {
+  grpc::ClientContext context;
+  const Interruption interruption(context);
+  const auto admin = AdminChannel::Connect(server);
+  if (!admin.ok()) return admin.status();
+  Stub stub(admin->channel());
+  const auto call = stub.RecordStream(&context, request);
+  absl::Status status;
+  v1::RecordStreamResponse response;
+  while (status.ok() && call->Read(&response)) status = take(response);
+  if (!status.ok()) context.TryCancel();
+  const absl::Status ended = FromGrpc(call->Finish());
+  if (!interruption.happened()) status.Update(ended);
+  return status;
+}
+
+}  // namespace mhics::cli
