@@ -170,7 +170,7 @@ struct ClientOptions {
   bool take_over = false;
   // The archetypes that the game was built against. Frames and replies then keep to their names,
   // whatever is published later. Each must have the names of a version that the server has had. For
-  // an archetype that is not here, the client keeps to the version that it meets first.
+  // an archetype that is not here, the client keeps to the latest version when it connects.
   std::vector<std::shared_ptr<const Archetype>> known_archetypes;
   // The most frames that may be submitted and not yet polled.
   int max_frames_in_flight = 8;

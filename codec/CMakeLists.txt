@@ -11,6 +11,7 @@ mhics_library(codec
     archetype_writer.cc
     archetype_yaml.cc
     explanation_proto.cc
+    lasting_input.cc
     named_frame.cc
     packed_frame.cc
     text.cc

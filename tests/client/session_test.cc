@@ -79,6 +79,28 @@ class SessionTest : public ::testing::Test {
   double time_ = 0;
 };
 
+TEST_F(SessionTest, ADeadMemberLeavesNothingBehindAndCostsNoDetach) {
+  faults_.disk_full = true;  // Any detach would show in Close.
+  for (int life = 0; life < 100; ++life) {
+    const std::string id = absl::StrCat("wolf-", life % 50);
+    frame_.Begin(++time_).AddNpc(id).ShareBrain("pack").Perceive("shift", "day");
+    EXPECT_THAT(Send(frame_), ElementsAre("+patrol"));
+    EXPECT_THAT(Send(frame_.Begin(++time_).AddNpc(id).Died()), ElementsAre("-patrol"));
+    EXPECT_THAT(faults_.last_frame.handles(), ElementsAre(2));
+  }
+  EXPECT_TRUE(session_.Close().ok());
+}
+
+TEST_F(SessionTest, ADeathWhileLoadingEndsAMemberAndResetsAnyOtherNpc) {
+  faults_.loading = true;
+  Anna().Died().AddNpc("wolf").ShareBrain("pack").Perceive("shift", "night").Died();
+  EXPECT_THAT(Send(frame_), ElementsAre("loading", ""));
+  faults_.loading = false;
+  EXPECT_THAT(Send(Anna().Perceive("shift", "day").AddNpc("wolf").ShareBrain("other")),
+              ElementsAre("+patrol", ""));
+  EXPECT_THAT(faults_.last_frame.event_kinds(), ElementsAre(v1::EVENT_KIND_RESET));
+}
+
 TEST_F(SessionTest, ResendsTheLatestLastingInputOnceAfterLoading) {
   faults_.archetype_unknown = true;
   EXPECT_THAT(Send(Anna().Perceive("shift", "day").Score("duty", 1, 2).Reset().AddTarget(9)),

@@ -1,6 +1,10 @@
 find_package(nlohmann_json CONFIG REQUIRED)
 mhics_test(play SOURCES play_test.cc
   LIBRARIES mhics::test_support absl::strings nlohmann_json::nlohmann_json)
+mhics_test(live_game SOURCES live_game_test.cc serving_fixture.cc
+  LIBRARIES gRPC::grpc++ mhics::client mhics::server mhics::test_support mhics::test_villager
+            nlohmann_json::nlohmann_json)
+add_dependencies(live_game_test mhics)
 mhics_test(serve
   SOURCES brain_command_test.cc serve_test.cc serving_fixture.cc
   LIBRARIES gRPC::grpc++ mhics::server mhics::test_support mhics::test_villager)

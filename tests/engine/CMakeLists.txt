@@ -1,6 +1,7 @@
 mhics_test(engine
   SOURCES
     action_contract_test.cc
+    explanation_test.cc
     harness.cc
     migration_test.cc
     paper_test.cc
