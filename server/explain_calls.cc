@@ -29,7 +29,7 @@ bool SendFrame(const TappedFrame& frame, const Replies<v1::RecordStreamResponse>
   part.set_time(frame.time);
   size_t bytes = 0;
   for (const TappedNpc& tapped : frame.npcs) {
-    v1::NpcFrame npc;
+    v1::NpcFrame npc = tapped.lasting.value_or(v1::NpcFrame());
     npc.set_id(tapped.id);
     npc.set_shared_brain(tapped.shared_brain);
     npc.set_died(tapped.died);

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_proto.h"
+#include "mhics/codec/lasting_input.h"
 #include "mhics/codec/named_frame.h"
 #include "mhics/codec/text.h"
 
@@ -50,6 +51,13 @@ bool IsLoading(const Resident* resident) {
 }
 
 }  // namespace
+
+Driver::Driver(Host& host, std::string peer)
+    : host_(host), stream_(host.streams().Open(std::move(peer))) {
+  for (const ArchetypeVersion* latest : host.catalog().Latest()) {
+    spoken_.emplace(latest->archetype->name(), latest);
+  }
+}
 
 Driver::~Driver() {
   host_.Save(DetachAll(), nullptr);
@@ -139,6 +147,7 @@ absl::Status Driver::AttachOne(const v1::Attachment& npc, Pin pin, Pin shared_pi
   }
   attached.set_handle(uint64_t{seat->generation} << 32 | (seat->position + 1));
   attached.set_archetype_version(seat->claim.version->id);
+  if (shared != nullptr) attached.set_shared_brain(shared->id);
   return absl::OkStatus();
 }
 
@@ -176,6 +185,7 @@ Driver::Seat& Driver::TakeSeat(const std::shared_ptr<Resident>& resident) {
   Seat& seat = *free_seats_.back();
   free_seats_.pop_back();
   seat.resident = resident;
+  seat.last_recording = 0;
   return seat;
 }
 
@@ -216,6 +226,10 @@ void Driver::Decide(const v1::PackedFrame& frame, FrameWork& work, v1::PackedRep
   }
   stream_.set_frames(++frames_);
   const std::shared_ptr<FrameTap> tap = stream_.tap();
+  if (tap != nullptr && tap != last_tap_.lock()) {
+    last_tap_ = tap;
+    ++recordings_;
+  }
   TappedFrame tapped{.time = frame.time()};
   for (int npc = 0; npc < reader_.size(); ++npc) {
     if (npc + kPrefetchDistance < reader_.size()) Prefetch(npc + kPrefetchDistance);
@@ -260,6 +274,13 @@ absl::Status Driver::DecideOne(int npc, FrameWork& work, v1::PackedReply& reply,
   absl::Status status = work.Decide(resident, input, translations_);
   if (!status.ok()) return status;
   if (resident.brain) seat->brain_memory = &resident.brain->state();
+  std::optional<v1::NpcFrame> lasting;
+  if (tapped != nullptr && std::exchange(seat->last_recording, recordings_) != recordings_) {
+    const Resident& owner = shared != nullptr ? *shared : resident;
+    const Member* member = shared != nullptr ? &resident.membership->member : nullptr;
+    // A brain of a later version remembers in names that the recording does not use.
+    if (owner.brain && owner.version == input.version) lasting = LastingInput(*owner.brain, member);
+  }
   const bool gone = input.died && shared != nullptr;
   if (gone) Leave(resident, /*settle=*/false);
   if (gone) resident.Revoke(absl::OkStatus(), host_.stats_);
@@ -268,7 +289,7 @@ absl::Status Driver::DecideOne(int npc, FrameWork& work, v1::PackedReply& reply,
   AppendDecision(work.decision(), reply);
   if (tapped != nullptr) {
     tapped->npcs.push_back({resident.id, shared != nullptr ? shared->id : "", input.version,
-                            Copy(input.observation), input.died});
+                            Copy(input.observation), input.died, std::move(lasting)});
   }
   if (gone) {
     const std::shared_ptr<Resident> dead = seat->resident;
@@ -288,10 +309,29 @@ void Driver::Bereave(const std::shared_ptr<Resident>& shared) {
   });
 }
 
+// Detaching a member teaches its brain, so a replay needs it too.
+void Driver::RecordDeparture(const Seat& seat) {
+  const std::shared_ptr<FrameTap> tap = stream_.tap();
+  if (tap == nullptr) return;
+  const Resident& resident = *seat.resident;
+  const std::lock_guard lock(seat.resident->mutex);
+  if (resident.claim != &seat.claim || resident.membership == nullptr) return;
+  const std::optional<double> time = resident.membership->member.last_time();
+  if (!time) return;
+  tap->Push({.time = *time,
+             .npcs = {{.id = resident.id,
+                       .shared_brain = resident.membership->shared->id,
+                       .version = seat.claim.version,
+                       .died = true}}});
+}
+
 Residents Driver::Detach(const v1::DetachRequest& request) {
   Residents freed;
   for (const uint64_t handle : request.handles()) {
-    if (Seat* seat = Find(handle)) Vacate(*seat, freed);
+    Seat* seat = Find(handle);
+    if (seat == nullptr) continue;
+    RecordDeparture(*seat);
+    Vacate(*seat, freed);
   }
   return freed;
 }

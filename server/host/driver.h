@@ -24,8 +24,7 @@ namespace mhics {
 // disk. Those that return Residents leave it to the caller to pass them to Host::Save.
 class Driver {
  public:
-  explicit Driver(Host& host, std::string peer = "")
-      : host_(host), stream_(host.streams().Open(std::move(peer))) {}
+  explicit Driver(Host& host, std::string peer = "");
   Driver(const Driver&) = delete;
   Driver& operator=(const Driver&) = delete;
   // Detaches and saves what is still attached.
@@ -49,6 +48,7 @@ class Driver {
     std::shared_ptr<Resident> resident;  // Null while the seat is free.
     const void* brain_memory = nullptr;  // Where it last was; only ever prefetched.
     uint64_t last_frame = 0;
+    uint64_t last_recording = 0;
     uint32_t generation = 0;
     uint32_t position = 0;
     Claim claim;
@@ -67,6 +67,7 @@ class Driver {
   // Null if the handle does not work.
   Seat* Find(uint64_t handle);
   void Bereave(const std::shared_ptr<Resident>& shared);
+  void RecordDeparture(const Seat& seat);
   void Prefetch(int npc);
   absl::Status DecideOne(int npc, FrameWork& work, v1::PackedReply& reply, TappedFrame* tapped);
 
@@ -86,6 +87,8 @@ class Driver {
   Translations translations_;
   PackedFrameReader reader_;
   uint64_t frames_ = 0;
+  std::weak_ptr<FrameTap> last_tap_;
+  uint64_t recordings_ = 0;  // How many taps there have been.
 };
 
 }  // namespace mhics

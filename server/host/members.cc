@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "mhics/engine/death.h"
+
 namespace mhics {
 
 NpcLock::NpcLock(Resident& npc, const std::shared_ptr<Resident>& named) : npc_lock_(npc.mutex) {
@@ -55,7 +57,7 @@ void Leave(Resident& npc, bool settle) {
   --shared.members;
   if (!settle || !CatchUp(*membership) || !shared.brain) return;
   Workspace workspace;
-  if (membership->member.Settle(*shared.brain, workspace).ok()) ++shared.changes;
+  if (Leave(*shared.brain, membership->member, workspace)) ++shared.changes;
 }
 
 void IdleMembers::Touch(const std::shared_ptr<Resident>& npc) {

@@ -15,6 +15,7 @@ size_t MemoryBytes(const TappedFrame& frame) {
                            seen.targets.size() + seen.target_perceptions.keys.size() +
                            seen.unavailable.size() + seen.finished.size() + seen.refused.size();
     bytes += sizeof(npc) + npc.id.size() + npc.shared_brain.size() + entries * sizeof(ActionRef);
+    if (npc.lasting) bytes += npc.lasting->ByteSizeLong();
   }
   return bytes;
 }

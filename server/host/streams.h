@@ -20,6 +20,7 @@
 #include "absl/status/statusor.h"
 #include "mhics/engine/observation.h"
 #include "mhics/server/host/catalog.h"
+#include "mhics/v1/frame.pb.h"
 
 namespace mhics {
 
@@ -29,6 +30,7 @@ struct TappedNpc {
   const ArchetypeVersion* version = nullptr;  // Whose positions `observation` uses.
   ObservationBuilder observation;
   bool died = false;
+  std::optional<v1::NpcFrame> lasting;  // Its LastingInput, the first time that a tap sees it.
 };
 
 // Only the NPCs whose input was used: none that was loading or got an error.
