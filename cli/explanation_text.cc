@@ -46,6 +46,15 @@ std::string OptionText(const Option& option) {
   return absl::StrCat("idle (", absl::StrJoin(option.resources(), ", "), ")");
 }
 
+// The paper learner's strengths start far below two decimals.
+std::string Number(double number) {
+  if (number == 0) return "0";
+  return std::abs(number) < 0.005 ? absl::StrFormat("%.1g", number)
+                                  : absl::StrFormat("%.2f", number);
+}
+
+std::string Signed(double number) { return (number > 0 ? "+" : "") + Number(number); }
+
 std::string Count(size_t count, const char* noun) {
   return absl::StrCat(count, " more ", noun, count == 1 ? "" : "s");
 }
@@ -53,14 +62,7 @@ std::string Count(size_t count, const char* noun) {
 class Printer {
  public:
   Printer(const Message& explanation, const Limits& limits, std::ostream& out)
-      : explanation_(explanation),
-        limits_(limits),
-        out_(out),
-        rivals_(explanation.options_size()),
-        // The paper learner's numbers are thousandths of the other's.
-        tiny_(std::ranges::all_of(explanation.options(), [](const Option& option) {
-          return std::abs(option.compromise().total()) < 0.1;
-        })) {
+      : explanation_(explanation), limits_(limits), out_(out), rivals_(explanation.options_size()) {
     for (const Option& option : explanation.options()) {
       if (option.has_outbid_by() && option.outbid_by() < rivals_.size()) {
         rivals_[option.outbid_by()].push_back(&option);
@@ -86,12 +88,6 @@ class Printer {
   }
 
  private:
-  std::string Number(double number) const {
-    if (number == 0) return "0";
-    return tiny_ ? absl::StrFormat("%.2g", number) : absl::StrFormat("%.2f", number);
-  }
-  std::string Signed(double number) const { return (number > 0 ? "+" : "") + Number(number); }
-
   // "  label: a, b, c", on as many lines as it takes.
   void PrintList(const std::string& label, std::vector<std::string> items) {
     if (items.empty()) return;
@@ -191,6 +187,13 @@ class Printer {
       PrintList(absl::StrCat("target ", target.id()), std::move(values));
     }
     PrintFold(explanation_.targets_size() - shown, "target");
+    std::set<std::string> unsent;
+    for (const Message::Target& target : explanation_.targets()) {
+      for (std::string& name : Values(target.perceptions(), /*sent=*/false)) {
+        unsent.insert(std::move(name));
+      }
+    }
+    PrintList("left out for some target", {unsent.begin(), unsent.end()});
   }
 
   void PrintMotivations() const {
@@ -233,7 +236,7 @@ class Printer {
     table.Print(out_, "  ");
   }
 
-  std::vector<std::string> CompromiseRow(const Option& option, int motivations) const {
+  static std::vector<std::string> CompromiseRow(const Option& option, int motivations) {
     const bool chosen = option.verdict() == Message::VERDICT_CHOSEN;
     std::vector<std::string> row = {(chosen ? "> " : "  ") + OptionText(option)};
     for (int m = 0; m < motivations; ++m) {
@@ -331,7 +334,6 @@ class Printer {
   const Limits limits_;
   std::ostream& out_;
   std::vector<std::vector<const Option*>> rivals_;  // By option: those that it beat, best first.
-  const bool tiny_;
   bool folded_ = false;
 };
 
