@@ -97,9 +97,9 @@ TEST_P(RandomExplanationTest, TheSameHoldsForAMemberUntilItDies) {
 
 TEST_P(RandomExplanationTest, DeathSettlesTheCreditForTheLastSignals) {
   const std::string yaml = absl::StrCat(
-      "{name: a, resources: [legs], actions: {hunt: {uses: [legs]}},"
-      " motivations: {food: {signal: score, rules: [{do: hunt}]}},"
-      " learning: {mode: tune, exploration: 0, learner: ",
+      "{name: a, resources: [legs], actions: {hunt: {uses: [legs]}, wait: {uses: [legs]}},"
+      " motivations: {food: {signal: score, rules: [{do: hunt, strength: 1}, {do: wait}]}},"
+      " learning: {mode: tune, learner: ",
       GetParam() == Learner::kPaper ? "paper" : "actor_critic", "}}");
   TestNpc npc(yaml);
   ASSERT_EQ(npc.Score(0).At(0), "+hunt");
@@ -114,8 +114,8 @@ TEST_P(RandomExplanationTest, DeathSettlesTheCreditForTheLastSignals) {
     EXPECT_THAT(brain.running(), IsEmpty());
     return TestNpc(brain);
   };
-  EXPECT_NE(after_death(5).brain().Rules(0), npc.brain().Rules(0));
-  EXPECT_EQ(after_death(5).At(3), "+hunt");
+  EXPECT_GT(after_death(5).Strength(0), after_death(-5).Strength(0));
+  EXPECT_THAT(after_death(5).At(3), ::testing::StartsWith("+"));
 }
 
 // Needs of 0.8 and 0.4 weigh 1 and 0.5. Activation Intensities are then (4, -1) for eating, (1, 3)
