@@ -1,18 +1,17 @@
 #include "mhics/storage/rocksdb_store.h"
 
-#include <fcntl.h>
+#include <rocksdb/convenience.h>
 #include <rocksdb/db.h>
 #include <rocksdb/env.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/options.h>
+#include <rocksdb/sst_file_writer.h>
 #include <rocksdb/table.h>
 #include <rocksdb/write_batch.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
+#include <atomic>
 #include <chrono>
 #include <cstdarg>
 #include <cstdio>
@@ -23,13 +22,20 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/storage/rocksdb_internal.h"
 
 namespace mhics {
 namespace {
 
 namespace fs = std::filesystem;
+using internal::FolderLock;
+using internal::ToStatus;
 
 constexpr std::chrono::seconds kRecoveryPause(2);
+// Snapshots' entries have a column family to themselves, where compacting brains never moves them.
+constexpr const char* kSnapshotFamily = "snapshots";
+// Of a table file that Append is still writing.
+constexpr const char* kUnfinishedExtension = ".incoming";
 
 // Stands in for RocksDB's LOG file: a build with assertions aborts if writing that fills the disk.
 class ErrorLogger final : public rocksdb::Logger {
@@ -48,12 +54,6 @@ class ErrorLogger final : public rocksdb::Logger {
   std::function<void(const std::string&)> sink_;
 };
 
-absl::Status ToStatus(const rocksdb::Status& status) {
-  if (status.ok()) return absl::OkStatus();
-  return status.IsCorruption() ? absl::DataLossError(status.ToString())
-                               : absl::UnavailableError(status.ToString());
-}
-
 std::string FullKey(Table table, std::string_view key) {
   return std::string(1, static_cast<char>(table)).append(key);
 }
@@ -65,27 +65,30 @@ std::string PastPrefix(std::string prefix) {
   return prefix;
 }
 
-// Keeps other servers out of a folder, also while its database is closed to be opened again.
-class FolderLock {
- public:
-  explicit FolderLock(const fs::path& folder)
-      : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)),
-        taken_by_another_(flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {}
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  ~FolderLock() { close(descriptor_); }
+rocksdb::Status WriteTableFile(const std::string& file, Table table, std::span<const Row> rows) {
+  rocksdb::SstFileWriter writer({}, {});
+  rocksdb::Status status = writer.Open(file);
+  for (const Row& row : rows) {
+    if (status.ok()) status = writer.Put(FullKey(table, row.key), row.value);
+  }
+  return status.ok() ? writer.Finish() : status;
+}
 
-  bool taken_by_another() const { return taken_by_another_; }
-
- private:
-  const int descriptor_;
-  const bool taken_by_another_;
-};
+void RemoveUnfinishedFiles(const fs::path& folder) {
+  std::error_code error;
+  for (fs::directory_iterator file(folder, error), end; !error && file != end;
+       file.increment(error)) {
+    if (file->path().extension() == kUnfinishedExtension) fs::remove(file->path(), error);
+  }
+}
 
 class RocksDbStore final : public Store {
  public:
   RocksDbStore(const fs::path& folder, rocksdb::Options options)
       : folder_(folder), folder_lock_(folder), options_(std::move(options)) {}
+  RocksDbStore(const RocksDbStore&) = delete;
+  RocksDbStore& operator=(const RocksDbStore&) = delete;
+  ~RocksDbStore() override { Close(); }
 
   bool taken_by_another() const { return folder_lock_.taken_by_another(); }
 
@@ -93,12 +96,15 @@ class RocksDbStore final : public Store {
   rocksdb::Status Open() {
     const std::unique_lock lock(db_mutex_);
     const bool again = std::exchange(opened_, true);
-    db_.reset();
+    Close();
+    const std::vector<rocksdb::ColumnFamilyDescriptor> families = {
+        {rocksdb::kDefaultColumnFamilyName, options_}, {kSnapshotFamily, {}}};
     rocksdb::DB* db = nullptr;
-    open_status_ = rocksdb::DB::Open(options_, folder_, &db);
+    open_status_ = rocksdb::DB::Open(options_, folder_, families, &families_, &db);
     options_.create_if_missing = false;
     if (!open_status_.ok() && again) {
-      rocksdb::DB::OpenForReadOnly(options_, folder_, &db).PermitUncheckedError();
+      rocksdb::DB::OpenForReadOnly(options_, folder_, families, &families_, &db)
+          .PermitUncheckedError();
     }
     db_.reset(db);
     return open_status_;
@@ -108,7 +114,7 @@ class RocksDbStore final : public Store {
     const std::shared_lock lock(db_mutex_);
     if (db_ == nullptr) return ToStatus(open_status_);
     std::string value;
-    const rocksdb::Status status = db_->Get({}, FullKey(table, key), &value);
+    const rocksdb::Status status = db_->Get({}, Family(table), FullKey(table, key), &value);
     if (status.IsNotFound()) return std::nullopt;
     if (!status.ok()) return ToStatus(status);
     return value;
@@ -125,7 +131,8 @@ class RocksDbStore final : public Store {
     const rocksdb::Slice bound(end);
     rocksdb::ReadOptions options;
     options.iterate_upper_bound = &bound;
-    const std::unique_ptr<rocksdb::Iterator> row(db_->NewIterator(options));
+    options.fill_cache = table != Table::kSnapshotEntries;
+    const std::unique_ptr<rocksdb::Iterator> row(db_->NewIterator(options, Family(table)));
     for (row->Seek(start); row->Valid() && rows.size() < limit; row->Next()) {
       rows.push_back({std::string(row->key().ToStringView().substr(1)), row->value().ToString()});
     }
@@ -134,22 +141,81 @@ class RocksDbStore final : public Store {
   }
 
   absl::Status Commit(std::span<const Change> changes) override {
+    const std::lock_guard lock(commit_mutex_);
+    if (!write_status_.ok()) Recover();
+    if (!open_status_.ok()) return ToStatus(write_status_ = open_status_);
     rocksdb::WriteBatch batch;
     for (const Change& change : changes) {
       const std::string key = FullKey(change.table, change.key);
+      rocksdb::ColumnFamilyHandle* family = Family(change.table);
       const rocksdb::Status added =
-          change.value ? batch.Put(key, *change.value) : batch.Delete(key);
+          change.value ? batch.Put(family, key, *change.value) : batch.Delete(family, key);
       if (!added.ok()) return ToStatus(added);
     }
-    const std::lock_guard lock(commit_mutex_);
-    if (!write_status_.ok()) Recover();
     rocksdb::WriteOptions options;
     options.sync = true;
-    write_status_ = open_status_.ok() ? db_->Write(options, &batch) : open_status_;
+    write_status_ = db_->Write(options, &batch);
     return ToStatus(write_status_);
   }
 
+  // As a finished table file, the rows are written once and by this thread: they pass through no
+  // log, memtable or compaction that saves of brains would have to share with them.
+  absl::Status Append(Table table, std::span<const Row> rows) override {
+    if (rows.empty()) return absl::OkStatus();
+    const std::string file = absl::StrCat(folder_, "/", ++appends_, kUnfinishedExtension);
+    rocksdb::Status status = WriteTableFile(file, table, rows);
+    if (status.ok()) status = Ingest(file, table);
+    std::error_code ignored;
+    fs::remove(file, ignored);
+    return ToStatus(status);
+  }
+
+  absl::Status Erase(Table table, std::string_view prefix) override {
+    if (table == Table::kSnapshotEntries) {
+      // These rows are never rewritten, so dropping whole files uncovers no older ones.
+      const std::string start = FullKey(table, prefix);
+      const std::string end = PastPrefix(start);
+      const rocksdb::Slice first(start);
+      const rocksdb::Slice past(end);
+      const std::shared_lock lock(db_mutex_);
+      if (!open_status_.ok()) return ToStatus(open_status_);
+      const rocksdb::Status status = rocksdb::DeleteFilesInRange(db_.get(), Family(table), &first,
+                                                                 &past, /*include_end=*/false);
+      if (!status.ok()) return ToStatus(status);
+    }
+    return Store::Erase(table, prefix);
+  }
+
+  absl::StatusOr<Backup> BackUp(const std::string& folder, uint32_t keep,
+                                const Proceed& proceed) override {
+    const std::shared_lock lock(db_mutex_);
+    if (!open_status_.ok()) return ToStatus(open_status_);
+    return internal::BackUpDatabase(*db_, folder, keep, proceed);
+  }
+
  private:
+  rocksdb::ColumnFamilyHandle* Family(Table table) const {
+    return families_[table == Table::kSnapshotEntries ? 1 : 0];
+  }
+
+  void Close() {
+    for (rocksdb::ColumnFamilyHandle* family : std::exchange(families_, {})) {
+      db_->DestroyColumnFamilyHandle(family).PermitUncheckedError();
+    }
+    db_.reset();
+  }
+
+  rocksdb::Status Ingest(const std::string& file, Table table) {
+    rocksdb::IngestExternalFileOptions options;
+    options.move_files = true;
+    options.write_global_seqno = false;
+    const std::lock_guard lock(commit_mutex_);
+    if (!write_status_.ok()) Recover();
+    write_status_ =
+        open_status_.ok() ? db_->IngestExternalFile(Family(table), {file}, options) : open_status_;
+    return write_status_;
+  }
+
   // After a failed write RocksDB refuses all others. It gets over a full disk by itself, and over
   // other faults only by being opened again, which holds up reads and so is not tried too often.
   void Recover() {
@@ -162,6 +228,8 @@ class RocksDbStore final : public Store {
   const std::string folder_;
   const FolderLock folder_lock_;
 
+  std::atomic<uint64_t> appends_ = 0;
+
   std::mutex commit_mutex_;
   rocksdb::Status write_status_;
   std::chrono::steady_clock::time_point next_recovery_;
@@ -172,6 +240,7 @@ class RocksDbStore final : public Store {
   bool opened_ = false;
   rocksdb::Status open_status_;
   std::unique_ptr<rocksdb::DB> db_;
+  std::vector<rocksdb::ColumnFamilyHandle*> families_;
 };
 
 rocksdb::Options StoreOptions() {
@@ -184,6 +253,7 @@ rocksdb::Options StoreOptions() {
   options.min_blob_size = 1024;
   options.enable_blob_garbage_collection = true;
   options.write_buffer_size = size_t{32} << 20;
+  options.create_missing_column_families = true;
   options.max_open_files = 512;
   options.stats_dump_period_sec = 0;
   // Every new NPC is a look-up that finds nothing.
@@ -191,15 +261,6 @@ rocksdb::Options StoreOptions() {
   tables.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(tables));
   return options;
-}
-
-bool HoldsData(const fs::path& folder, std::error_code& error) {
-  for (fs::directory_iterator file(folder, error), end; !error && file != end;
-       file.increment(error)) {
-    const fs::path extension = file->path().extension();
-    if (extension == ".sst" || extension == ".blob" || extension == ".log") return true;
-  }
-  return false;
 }
 
 absl::Status OpenFailure(const std::string& data_folder, const rocksdb::Status& status) {
@@ -217,25 +278,22 @@ absl::Status OpenFailure(const std::string& data_folder, const rocksdb::Status& 
 absl::StatusOr<std::unique_ptr<Store>> OpenRocksDbStore(
     const std::string& data_folder, std::function<void(const std::string&)> log_error) {
   if (data_folder.empty()) return absl::InvalidArgumentError("the data folder's name is empty");
-  const fs::path folder = fs::path(data_folder) / "store";
+  const fs::path folder = internal::StoreFolder(data_folder);
   rocksdb::Options options = StoreOptions();
   options.info_log = std::make_shared<ErrorLogger>(std::move(log_error));
   std::error_code error;
   fs::create_directories(folder, error);
   // Given data without its CURRENT file, RocksDB would start afresh and delete the data.
-  if (!error) options.create_if_missing = !HoldsData(folder, error);
+  if (!error) options.create_if_missing = !internal::HoldsData(folder, error);
   if (error) {
     return absl::FailedPreconditionError(
         absl::StrCat("cannot use ", data_folder, " as the data folder: ", error.message()));
   }
   auto store = std::make_unique<RocksDbStore>(folder, std::move(options));
-  if (store->taken_by_another()) {
-    return absl::FailedPreconditionError(
-        absl::StrCat("the data folder ", data_folder,
-                     " is in use by another mhics server; stop that one, or use another folder"));
-  }
+  if (store->taken_by_another()) return internal::InUse(data_folder);
   const rocksdb::Status status = store->Open();
   if (!status.ok()) return OpenFailure(data_folder, status);
+  RemoveUnfinishedFiles(folder);
   return store;
 }
 

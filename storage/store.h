@@ -4,6 +4,8 @@
 #define MHICS_STORAGE_STORE_H_
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -20,6 +22,8 @@ enum class Table : char {
   kArchetypes = 'a',
   kBrains = 'b',
   kMeta = 'm',
+  kSnapshotEntries = 'e',
+  kSnapshots = 'n',
   kSummaries = 's',
 };
 
@@ -35,6 +39,16 @@ struct Change {
   std::string key;
   std::optional<std::string> value;  // Unset: remove the key.
 };
+
+struct Backup {
+  uint32_t id = 0;  // Counts up within a backup folder.
+  int64_t created_unix_seconds = 0;
+  uint64_t bytes = 0;
+};
+
+// Long work calls this now and then, from one thread at a time, with an estimate from 0 to 1 of how
+// far it is. If the answer is false, the work gives up with kCancelled.
+using Proceed = std::function<bool(double share_done)>;
 
 // Tables of byte strings, in the order of their keys' unsigned bytes. Any thread may call any
 // method, and each may wait for the disk. Damage is kDataLoss; a failure that may pass is
@@ -53,6 +67,19 @@ class Store {
   // Applies the changes in order, all or none. On success they survive a power cut; on failure
   // either may have happened.
   virtual absl::Status Commit(std::span<const Change> changes) = 0;
+
+  // Adds rows that will never be rewritten, at less cost to other callers than Commit. Their keys
+  // are new, and ascend. On success they survive a power cut.
+  virtual absl::Status Append(Table table, std::span<const Row> rows);
+
+  // Removes every row whose key starts with `prefix`. A failure may leave some of them.
+  virtual absl::Status Erase(Table table, std::string_view prefix);
+
+  // Adds a backup of the whole store, as it is at one moment, to those in `folder`, and then
+  // deletes all but the newest `keep`, unless that is 0. One call at a time for a folder.
+  // kUnimplemented for a store that is backed up by other means.
+  virtual absl::StatusOr<Backup> BackUp(const std::string& folder, uint32_t keep,
+                                        const Proceed& proceed);
 };
 
 }  // namespace mhics
