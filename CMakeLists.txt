@@ -20,6 +20,7 @@ add_subdirectory(server)
 add_subdirectory(client)
 add_subdirectory(arena)
 add_subdirectory(cli)
+add_subdirectory(bench)
 
 if(MHICS_BUILD_TESTS)
   enable_testing()

@@ -23,7 +23,11 @@ add_executable(mhics
   admin_channel.cc
   brain_command.cc
   serve_command.cc
+  snapshot_calls.cc
+  snapshot_command.cc
+  snapshot_text.cc
   table.cc
+  whole_file.cc
 )
 target_link_libraries(mhics PRIVATE
   CLI11::CLI11
@@ -37,6 +41,7 @@ target_link_libraries(mhics PRIVATE
   mhics::server
   spdlog::spdlog
   absl::str_format
+  absl::time
 )
 # Every command file compiles all of CLI11 again, and none holds a hot loop.
 target_compile_options(mhics PRIVATE ${MHICS_WARNINGS} $<$<CONFIG:Release>:-O1>)

@@ -12,12 +12,14 @@ namespace mhics::cli {
 
 // Each is defined in the file of its name, and called from main.cc.
 void AddArenaCommand(CLI::App& app, int& exit_code);
+void AddBackupCommands(CLI::App& app, int& exit_code);  // In snapshot_command.cc.
 void AddBrainCommands(CLI::App& app, int& exit_code);
 void AddCheckCommand(CLI::App& app, int& exit_code);
 void AddExplainCommands(CLI::App& app, int& exit_code);  // Joins the brain group.
 void AddStreamCommands(CLI::App& app, int& exit_code);
 void AddPlayCommand(CLI::App& app, int& exit_code);
 void AddServeCommand(CLI::App& app, int& exit_code);
+void AddSnapshotCommands(CLI::App& app, int& exit_code);
 
 }  // namespace mhics::cli
 

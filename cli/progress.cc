@@ -18,7 +18,9 @@ constexpr const char* kWipeLine = "\r\x1b[K";
 
 Progress::Progress() : on_terminal_(isatty(STDERR_FILENO) == 1) {}
 
-Progress::~Progress() {
+Progress::~Progress() { Wipe(); }
+
+void Progress::Wipe() const {
   if (on_terminal_) std::cerr << kWipeLine;
 }
 

@@ -15,6 +15,8 @@ class Progress {
   ~Progress();  // Wipes the bar.
 
   void Show(double share_done);
+  // Clears the bar until the next Show, so that something else can be printed.
+  void Wipe() const;
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -28,6 +28,7 @@ namespace {
 
 constexpr double kLeastSaveInterval = 0.01;
 constexpr double kMostSaveInterval = 86400;
+constexpr double kMostSnapshotInterval = 366 * 86400;
 // Enough for the store to recover, if the disk was mended just before the signal.
 constexpr int kShutdownRetries = 5;
 
@@ -35,6 +36,7 @@ struct ServeOptions {
   std::string data = "mhics-data";
   std::string archetypes = "archetypes";
   double save_interval = HostOptions().save_interval.count();
+  double snapshot_interval = 0;
   ServerOptions server{.listen_address = kDefaultServer, .metrics_address = "127.0.0.1:7412"};
 };
 
@@ -65,6 +67,14 @@ absl::Status Serve(ServeOptions options) {
                                                    kLeastSaveInterval, " to ", kMostSaveInterval,
                                                    " seconds"));
   }
+  if (options.snapshot_interval != 0 && !(options.snapshot_interval >= kLeastSaveInterval &&
+                                          options.snapshot_interval <= kMostSnapshotInterval)) {
+    return absl::InvalidArgumentError(absl::StrCat("--snapshot-interval must be 0, or from ",
+                                                   kLeastSaveInterval, " seconds to a year"));
+  }
+  if (options.server.snapshot_keep == 0)
+    return absl::InvalidArgumentError("--snapshot-keep must be at least 1");
+  options.server.snapshot_interval = std::chrono::duration<double>(options.snapshot_interval);
   const auto archetypes = LoadArchetypes(options.archetypes);
   if (!archetypes.ok()) return archetypes.status();
 
@@ -121,6 +131,12 @@ void AddServeCommand(CLI::App& app, int& exit_code) {
       "Idle brains leave memory while brains take more than this, such as 512MiB")
       ->transform(CLI::Validator(AsBytes, ""))
       ->default_str("1GiB");
+  add("--snapshot-interval", options->snapshot_interval, "SECONDS",
+      "Take a snapshot of everything this often; 0 takes none");
+  add("--snapshot-keep", options->server.snapshot_keep, "N", "How many scheduled snapshots to keep")
+      ->transform(CLI::Validator(AsDecimal, ""));
+  add("--backup-dir", options->server.backup_folder, "DIR",
+      "Where 'mhics backup create' puts backups");
   command->add_flag("--discard-learning", host.discard_learning,
                     "Accept archetype changes that make brains lose some of what they learned");
   command->callback([options, &exit_code] { exit_code = ExitCode(Serve(*options)); });

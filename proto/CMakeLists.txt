@@ -11,6 +11,7 @@ set(messages
     mhics/v1/frame.proto
     mhics/v1/packed_frame.proto
     mhics/v1/recording.proto
+    mhics/v1/snapshot.proto
     mhics/v1/store.proto
     ${services})
 

@@ -24,6 +24,21 @@ mhics_library(host
   PUBLIC mhics::codec mhics::storage Threads::Threads
   PRIVATE absl::strings)
 
+mhics_library(snapshots
+  SOURCES
+    snapshots/backups.cc
+    snapshots/diff.cc
+    snapshots/export_file.cc
+    snapshots/lineage.cc
+    snapshots/pacer.cc
+    snapshots/rule_diff.cc
+    snapshots/schedule.cc
+    snapshots/selection.cc
+    snapshots/shelf.cc
+    snapshots/snapshots.cc
+  PUBLIC mhics::host
+  PRIVATE absl::strings absl::time)
+
 mhics_library(server
   SOURCES
     address.cc
@@ -33,6 +48,7 @@ mhics_library(server
     explain_calls.cc
     metrics.cc
     server.cc
-  PUBLIC mhics::host
+    snapshot_handlers.cc
+  PUBLIC mhics::host mhics::snapshots
   PRIVATE absl::strings absl::synchronization gRPC::grpc++_reflection mhics::proto_grpc
           prometheus-cpp::pull)

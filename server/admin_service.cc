@@ -7,6 +7,7 @@
 #include "mhics/server/brain_report.h"
 #include "mhics/server/explain_calls.h"
 #include "mhics/server/services.h"
+#include "mhics/server/snapshot_handlers.h"
 #include "mhics/v1/admin.grpc.pb.h"
 
 namespace mhics {
@@ -30,7 +31,62 @@ Replies<Response> RepliesTo(grpc::ServerContext* context, grpc::ServerWriter<Res
 
 class AdminService final : public v1::AdminService::Service {
  public:
-  explicit AdminService(Host& host) : host_(host) {}
+  AdminService(Host& host, Snapshots& snapshots, Backups& backups)
+      : host_(host), snapshots_(snapshots), backups_(backups) {}
+
+  grpc::Status CreateSnapshot(grpc::ServerContext* context,
+                              const v1::CreateSnapshotRequest* request,
+                              grpc::ServerWriter<v1::CreateSnapshotResponse>* writer) override {
+    return ToGrpc(Handle(snapshots_, *request, RepliesTo(context, writer)));
+  }
+
+  grpc::Status RestoreSnapshot(grpc::ServerContext* context,
+                               const v1::RestoreSnapshotRequest* request,
+                               grpc::ServerWriter<v1::RestoreSnapshotResponse>* writer) override {
+    return ToGrpc(Handle(snapshots_, *request, RepliesTo(context, writer)));
+  }
+
+  grpc::Status DiffSnapshots(grpc::ServerContext* context, const v1::DiffSnapshotsRequest* request,
+                             grpc::ServerWriter<v1::DiffSnapshotsResponse>* writer) override {
+    return ToGrpc(Handle(snapshots_, *request, RepliesTo(context, writer)));
+  }
+
+  grpc::Status CreateBackup(grpc::ServerContext* context, const v1::CreateBackupRequest* request,
+                            grpc::ServerWriter<v1::CreateBackupResponse>* writer) override {
+    return ToGrpc(Handle(backups_, *request, RepliesTo(context, writer)));
+  }
+
+  grpc::Status ListSnapshots(grpc::ServerContext* /*context*/,
+                             const v1::ListSnapshotsRequest* request,
+                             v1::ListSnapshotsResponse* response) override {
+    *response = snapshots_.shelf().List(*request);
+    return grpc::Status::OK;
+  }
+
+  grpc::Status DeleteSnapshot(grpc::ServerContext* /*context*/,
+                              const v1::DeleteSnapshotRequest* request,
+                              v1::DeleteSnapshotResponse* /*response*/) override {
+    return ToGrpc(snapshots_.shelf().Delete(request->name()));
+  }
+
+  grpc::Status ExportSnapshot(grpc::ServerContext* context,
+                              const v1::ExportSnapshotRequest* request,
+                              grpc::ServerWriter<v1::ExportSnapshotResponse>* writer) override {
+    return ToGrpc(snapshots_.Export(*request, RepliesTo(context, writer).send));
+  }
+
+  grpc::Status ImportSnapshot(grpc::ServerContext* /*context*/,
+                              grpc::ServerReader<v1::ImportSnapshotRequest>* reader,
+                              v1::ImportSnapshotResponse* response) override {
+    const auto info = snapshots_.Import([reader](auto& piece) { return reader->Read(&piece); });
+    if (info.ok()) *response->mutable_snapshot() = *info;
+    return ToGrpc(info.status());
+  }
+
+  grpc::Status ListBackups(grpc::ServerContext* /*context*/, const v1::ListBackupsRequest* request,
+                           v1::ListBackupsResponse* response) override {
+    return Answer(backups_.List(*request), response);
+  }
 
   grpc::Status ListBrains(grpc::ServerContext* /*context*/, const v1::ListBrainsRequest* request,
                           v1::ListBrainsResponse* response) override {
@@ -87,12 +143,15 @@ class AdminService final : public v1::AdminService::Service {
 
  private:
   Host& host_;
+  Snapshots& snapshots_;
+  Backups& backups_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeAdminService(Host& host) {
-  return std::make_unique<AdminService>(host);
+std::unique_ptr<grpc::Service> MakeAdminService(Host& host, Snapshots& snapshots,
+                                                Backups& backups) {
+  return std::make_unique<AdminService>(host, snapshots, backups);
 }
 
 }  // namespace mhics

@@ -16,6 +16,9 @@
 #include "mhics/server/address.h"
 #include "mhics/server/metrics.h"
 #include "mhics/server/services.h"
+#include "mhics/server/snapshots/backups.h"
+#include "mhics/server/snapshots/schedule.h"
+#include "mhics/server/snapshots/snapshots.h"
 
 namespace mhics {
 namespace {
@@ -54,6 +57,9 @@ void Configure(grpc::ServerBuilder& builder) {
 
 struct Server::Parts {
   std::unique_ptr<Host> host;
+  std::unique_ptr<Snapshots> snapshots;
+  std::unique_ptr<Backups> backups;
+  std::unique_ptr<SnapshotSchedule> schedule;
   std::unique_ptr<Metrics> metrics;
   std::unique_ptr<grpc::Service> decisions;
   std::unique_ptr<grpc::Service> admin;
@@ -71,14 +77,18 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
   if (!scrape.ok()) return scrape.status();
 
   auto parts = std::make_unique<Parts>();
-  auto host = Host::Open(store, archetypes, std::move(options.host));
+  auto host = Host::Open(store, archetypes, options.host);
   if (!host.ok()) return host.status();
   parts->host = *std::move(host);
+  auto snapshots = Snapshots::Open(store, *parts->host, options.host.warn);
+  if (!snapshots.ok()) return snapshots.status();
+  parts->snapshots = *std::move(snapshots);
+  parts->backups = std::make_unique<Backups>(store, *parts->host, std::move(options.backup_folder));
   auto metrics = Metrics::Start(*parts->host, *scrape);
   if (!metrics.ok()) return metrics.status();
   parts->metrics = *std::move(metrics);
   parts->decisions = MakeDecisionService(*parts->host, *parts->metrics);
-  parts->admin = MakeAdminService(*parts->host);
+  parts->admin = MakeAdminService(*parts->host, *parts->snapshots, *parts->backups);
 
   SetUpGrpcOnce();
   grpc::ServerBuilder builder;
@@ -93,6 +103,11 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
   }
   for (const char* service : {"mhics.v1.DecisionService", "mhics.v1.AdminService"}) {
     parts->grpc->GetHealthCheckService()->SetServingStatus(service, true);
+  }
+  if (options.snapshot_interval.count() > 0) {
+    parts->schedule =
+        std::make_unique<SnapshotSchedule>(store, *parts->snapshots, options.snapshot_interval,
+                                           options.snapshot_keep, options.host.warn);
   }
   parts->listen_address = listen->ToString();
   parts->metrics_address = parts->metrics->address().ToString();
@@ -110,6 +125,7 @@ const std::string& Server::listen_address() const { return parts_->listen_addres
 const std::string& Server::metrics_address() const { return parts_->metrics_address; }
 
 absl::Status Server::Shutdown() {
+  parts_->schedule.reset();
   if (parts_->grpc != nullptr) {
     parts_->grpc->GetHealthCheckService()->Shutdown();
     parts_->grpc->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);

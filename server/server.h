@@ -1,6 +1,8 @@
 #ifndef MHICS_SERVER_SERVER_H_
 #define MHICS_SERVER_SERVER_H_
 
+#include <chrono>
+#include <cstddef>
 #include <memory>
 #include <span>
 #include <string>
@@ -18,6 +20,9 @@ struct ServerOptions {
   std::string listen_address = "127.0.0.1:0";
   std::string metrics_address = "127.0.0.1:0";
   HostOptions host;
+  std::chrono::duration<double> snapshot_interval{0};  // Of scheduled snapshots; 0 for none.
+  size_t snapshot_keep = 24;                           // Of scheduled snapshots.
+  std::string backup_folder;                           // Empty: backups are refused.
 };
 
 // The whole service: decisions, administration, health and reflection on one port, and metrics on

@@ -15,11 +15,14 @@
 
 namespace mhics {
 
+class Backups;
+class Snapshots;
+
 // Runs on gRPC's callback threads, and never makes them wait.
 std::unique_ptr<grpc::Service> MakeDecisionService(Host& host, Metrics& metrics);
 
 // Waits for the disk, so it runs on gRPC's synchronous threads, which serve no frames.
-std::unique_ptr<grpc::Service> MakeAdminService(Host& host);
+std::unique_ptr<grpc::Service> MakeAdminService(Host& host, Snapshots& snapshots, Backups& backups);
 
 inline grpc::Status ToGrpc(const absl::Status& status) {
   return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};

@@ -76,7 +76,7 @@ class Store {
   virtual absl::Status Erase(Table table, std::string_view prefix);
 
   // Adds a backup of the whole store, as it is at one moment, to those in `folder`, and then
-  // deletes all but the newest `keep`, unless that is 0. One call at a time for a folder.
+  // deletes all but the newest `keep`, unless that is 0. A folder that is in use is refused.
   // kUnimplemented for a store that is backed up by other means.
   virtual absl::StatusOr<Backup> BackUp(const std::string& folder, uint32_t keep,
                                         const Proceed& proceed);

@@ -12,3 +12,7 @@ add_dependencies(serve_test mhics)
 mhics_test(arena_command SOURCES arena_report_test.cc arena_test.cc
   LIBRARIES mhics::test_support absl::strings nlohmann_json::nlohmann_json)
 add_dependencies(arena_command_test mhics)
+mhics_test(snapshot
+  SOURCES serving_fixture.cc snapshot_test.cc snapshot_transfer_test.cc
+  LIBRARIES gRPC::grpc++ mhics::snapshots mhics::test_support mhics::test_villager)
+add_dependencies(snapshot_test mhics)

@@ -103,6 +103,20 @@ TEST_P(StoreContractTest, AgreesWithAMapAcrossReopening) {
   }
 }
 
+TEST_P(StoreContractTest, AppendsRowsAndErasesThemByPrefix) {
+  for (const Table table : {Table::kSnapshotEntries, Table::kBrains}) {
+    ASSERT_EQ(store_->Append(table, std::vector<Row>{{"1a", "x"}, {"1b", "y"}}), absl::OkStatus());
+    ASSERT_EQ(store_->Append(table, std::vector<Row>{{"1c", "z"}, {"2", "w"}}), absl::OkStatus());
+    ASSERT_EQ(store_->Append(table, {}), absl::OkStatus());
+    Reopen();
+    EXPECT_THAT(store_->Scan(table, "1", "1b", 9).value(),
+                ElementsAre(Row{"1b", "y"}, Row{"1c", "z"}));
+    ASSERT_EQ(store_->Erase(table, "1"), absl::OkStatus());
+    Reopen();
+    EXPECT_THAT(store_->Scan(table, "", "", 9).value(), ElementsAre(Row{"2", "w"}));
+  }
+}
+
 TEST_P(StoreContractTest, MarksANewStoreAndRefusesANewerOne) {
   ASSERT_EQ(EnsureStoreFormat(*store_), absl::OkStatus());
   Reopen();

@@ -1,0 +1,186 @@
+#include "mhics/cli/snapshot_calls.h"
+
+#include <grpcpp/channel.h>
+#include <grpcpp/client_context.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/cli/admin_channel.h"
+#include "mhics/cli/admin_stub.h"
+#include "mhics/cli/progress.h"
+#include "mhics/cli/whole_file.h"
+#include "mhics/v1/admin.grpc.pb.h"
+
+namespace mhics::cli {
+namespace {
+
+constexpr size_t kChunkBytes = size_t{1} << 20;
+
+// Runs a call whose responses are a stream. `take` gets each, and may end the call with a failure.
+template <typename Request, typename Response, typename Take>
+absl::Status Follow(const std::string& server,
+                    std::unique_ptr<grpc::ClientReader<Response>> (Stub::*method)(
+                        grpc::ClientContext*, const Request&),
+                    const Request& request, Take take) {
+  const auto admin = AdminChannel::Connect(server);
+  if (!admin.ok()) return admin.status();
+  Stub stub(admin->channel());
+  grpc::ClientContext context;
+  const auto call = (stub.*method)(&context, request);
+  Progress progress;
+  absl::Status taken;
+  for (Response response; taken.ok() && call->Read(&response);) {
+    if (response.has_progress())
+      progress.Show(std::clamp(response.progress().share_done(), 0.0, 1.0));
+    taken = take(response, progress);
+  }
+  if (!taken.ok()) context.TryCancel();
+  taken.Update(FromGrpc(call->Finish()));
+  return taken;
+}
+
+// For a call whose last response has its outcome.
+template <typename Method, typename Request, typename Response, typename Outcome>
+absl::StatusOr<Outcome> Await(const std::string& server, Method method, const Request& request,
+                              const Outcome& (Response::*field)() const) {
+  Outcome outcome;
+  const absl::Status status =
+      Follow(server, method, request, [&](const Response& response, Progress&) {
+        outcome = (response.*field)();
+        return absl::OkStatus();
+      });
+  if (!status.ok()) return status;
+  return outcome;
+}
+
+template <typename Request, typename Response>
+absl::StatusOr<Response> AllPages(const std::string& server,
+                                  grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                               Response*)) {
+  const auto admin = AdminChannel::Connect(server);
+  if (!admin.ok()) return admin.status();
+  Request request;
+  Response all;
+  do {
+    const absl::StatusOr<Response> page = Call(admin->channel(), method, request);
+    if (!page.ok()) return page.status();
+    all.MergeFrom(*page);
+    request.set_page_token(page->next_page_token());
+  } while (!request.page_token().empty());
+  all.clear_next_page_token();
+  return all;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::SnapshotInfo> CreateSnapshot(const std::string& server,
+                                                const v1::CreateSnapshotRequest& request) {
+  return Await(server, &Stub::CreateSnapshot, request, &v1::CreateSnapshotResponse::snapshot);
+}
+
+absl::StatusOr<v1::ListSnapshotsResponse> ListSnapshots(const std::string& server) {
+  return AllPages(server, &Stub::ListSnapshots);
+}
+
+absl::Status DeleteSnapshot(const std::string& server, const std::string& name) {
+  const auto admin = AdminChannel::Connect(server);
+  if (!admin.ok()) return admin.status();
+  v1::DeleteSnapshotRequest request;
+  request.set_name(name);
+  return Call(admin->channel(), &Stub::DeleteSnapshot, request).status();
+}
+
+absl::StatusOr<v1::RestoreOutcome> RestoreSnapshot(const std::string& server,
+                                                   const v1::RestoreSnapshotRequest& request) {
+  return Await(server, &Stub::RestoreSnapshot, request, &v1::RestoreSnapshotResponse::outcome);
+}
+
+absl::StatusOr<v1::DiffTotals> DiffSnapshots(
+    const std::string& server, const v1::DiffSnapshotsRequest& request,
+    const std::function<void(const v1::BrainDiff&)>& show) {
+  v1::DiffTotals totals;
+  const absl::Status status =
+      Follow(server, &Stub::DiffSnapshots, request,
+             [&](const v1::DiffSnapshotsResponse& response, Progress& progress) {
+               totals = response.totals();
+               if (response.has_brain()) {
+                 progress.Wipe();
+                 show(response.brain());
+               }
+               return absl::OkStatus();
+             });
+  if (!status.ok()) return status;
+  return totals;
+}
+
+absl::StatusOr<uint64_t> ExportSnapshot(const std::string& server,
+                                        const v1::ExportSnapshotRequest& request,
+                                        const std::string& file) {
+  WholeFile out;
+  uint64_t size = 0;
+  absl::Status status = out.Open(file);
+  if (status.ok()) {
+    status = Follow(server, &Stub::ExportSnapshot, request,
+                    [&](const v1::ExportSnapshotResponse& response, Progress&) {
+                      size += response.chunk().size();
+                      return out.Write(response.chunk());
+                    });
+  }
+  if (status.ok()) status = out.Commit();
+  if (!status.ok()) return status;
+  return size;
+}
+
+absl::StatusOr<v1::SnapshotInfo> ImportSnapshot(const std::string& server, const std::string& file,
+                                                const std::optional<std::string>& name) {
+  std::ifstream in(file, std::ios::binary);
+  if (!in) return absl::ErrnoToStatus(errno, "cannot read " + file);
+  std::error_code no_size;  // Such as for a pipe.
+  const auto size = static_cast<double>(std::filesystem::file_size(file, no_size));
+  const auto admin = AdminChannel::Connect(server);
+  if (!admin.ok()) return admin.status();
+
+  Stub stub(admin->channel());
+  grpc::ClientContext context;
+  v1::ImportSnapshotResponse response;
+  const auto call = stub.ImportSnapshot(&context, &response);
+  v1::ImportSnapshotRequest request;
+  if (name) request.set_name(*name);
+  Progress progress;
+  double sent = 0;
+  for (bool heard = true; heard && in;) {
+    std::string& chunk = *request.mutable_chunk();
+    chunk.resize(kChunkBytes);
+    in.read(chunk.data(), kChunkBytes);
+    if (in.bad()) {
+      const absl::Status unread = absl::ErrnoToStatus(errno, "cannot read " + file);
+      context.TryCancel();
+      call->Finish();
+      return unread;
+    }
+    chunk.resize(in.gcount());
+    heard = call->Write(request);
+    sent += static_cast<double>(chunk.size());
+    if (!no_size && sent < size) progress.Show(sent / size);
+  }
+  call->WritesDone();
+  const absl::Status status = FromGrpc(call->Finish());
+  if (status.ok()) return response.snapshot();
+  return absl::Status(status.code(), absl::StrCat("cannot import ", file, ": ", status.message()));
+}
+
+absl::StatusOr<v1::BackupInfo> CreateBackup(const std::string& server,
+                                            const v1::CreateBackupRequest& request) {
+  return Await(server, &Stub::CreateBackup, request, &v1::CreateBackupResponse::backup);
+}
+
+absl::StatusOr<v1::ListBackupsResponse> ListServerBackups(const std::string& server) {
+  return AllPages(server, &Stub::ListBackups);
+}
+
+}  // namespace mhics::cli

@@ -1,0 +1,30 @@
+// Snapshots and backups as a terminal shows them. Any thread may call these.
+
+#ifndef MHICS_CLI_SNAPSHOT_TEXT_H_
+#define MHICS_CLI_SNAPSHOT_TEXT_H_
+
+#include <cstdint>
+#include <string>
+
+#include "mhics/v1/snapshot.pb.h"
+
+namespace mhics::cli {
+
+// Parts of a line.
+std::string SizeText(uint64_t bytes);
+std::string DescribeBackup(const v1::BackupInfo& info);
+
+// Whole lines.
+std::string DescribeSnapshot(const v1::SnapshotInfo& info);
+std::string DescribeRestore(const v1::RestoreOutcome& outcome, const std::string& server);
+std::string DescribeDiff(const v1::BrainDiff& brain);
+std::string DescribeTotals(const v1::DiffTotals& totals);
+std::string SnapshotTable(const v1::ListSnapshotsResponse& all);
+std::string BackupTable(const v1::ListBackupsResponse& all);
+
+// The line that gives the command which restores an automatic snapshot.
+std::string UndoLine(const std::string& snapshot, const std::string& server);
+
+}  // namespace mhics::cli
+
+#endif  // MHICS_CLI_SNAPSHOT_TEXT_H_

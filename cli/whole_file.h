@@ -1,0 +1,35 @@
+#ifndef MHICS_CLI_WHOLE_FILE_H_
+#define MHICS_CLI_WHOLE_FILE_H_
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+
+namespace mhics::cli {
+
+// A file that is written under a temporary name, and takes its own only when it is whole. Without
+// Commit the temporary is removed, also on SIGINT and SIGTERM. For one thread, and one at a time.
+class WholeFile {
+ public:
+  WholeFile() = default;
+  WholeFile(const WholeFile&) = delete;
+  WholeFile& operator=(const WholeFile&) = delete;
+  ~WholeFile();
+
+  absl::Status Open(const std::string& path);
+  absl::Status Write(std::string_view bytes);
+  absl::Status Commit();
+
+ private:
+  absl::Status LastError() const;
+
+  std::filesystem::path path_;
+  std::string temporary_;
+  int descriptor_ = -1;
+};
+
+}  // namespace mhics::cli
+
+#endif  // MHICS_CLI_WHOLE_FILE_H_

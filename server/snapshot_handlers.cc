@@ -1,0 +1,63 @@
+#include "mhics/server/snapshot_handlers.h"
+
+#include <chrono>
+#include <utility>
+
+namespace mhics {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kProgressInterval(250);
+
+// Runs `work` with a Proceed that reports to the caller, and sends its outcome in `field`.
+template <typename Response, typename Outcome, typename Work>
+absl::Status WithProgress(const Replies<Response>& replies, Outcome* (Response::*field)(),
+                          Work work) {
+  Response response;
+  Clock::time_point last_report = Clock::now();
+  absl::StatusOr<Outcome> outcome = work([&](double share_done) {
+    if (Clock::now() - last_report < kProgressInterval) return !replies.cancelled();
+    last_report = Clock::now();
+    response.mutable_progress()->set_share_done(share_done);
+    return replies.send(response);
+  });
+  if (!outcome.ok()) return outcome.status();
+  *(response.*field)() = *std::move(outcome);
+  replies.send(response);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Handle(Snapshots& snapshots, const v1::CreateSnapshotRequest& request,
+                    const Replies<v1::CreateSnapshotResponse>& replies) {
+  return WithProgress(replies, &v1::CreateSnapshotResponse::mutable_snapshot,
+                      [&](const Proceed& proceed) { return snapshots.Create(request, proceed); });
+}
+
+absl::Status Handle(Snapshots& snapshots, const v1::RestoreSnapshotRequest& request,
+                    const Replies<v1::RestoreSnapshotResponse>& replies) {
+  return WithProgress(replies, &v1::RestoreSnapshotResponse::mutable_outcome,
+                      [&](const Proceed& proceed) { return snapshots.Restore(request, proceed); });
+}
+
+absl::Status Handle(Snapshots& snapshots, const v1::DiffSnapshotsRequest& request,
+                    const Replies<v1::DiffSnapshotsResponse>& replies) {
+  const auto report = [&](v1::BrainDiff brain) {
+    v1::DiffSnapshotsResponse response;
+    *response.mutable_brain() = std::move(brain);
+    replies.send(response);
+  };
+  return WithProgress(
+      replies, &v1::DiffSnapshotsResponse::mutable_totals,
+      [&](const Proceed& proceed) { return snapshots.Diff(request, report, proceed); });
+}
+
+absl::Status Handle(Backups& backups, const v1::CreateBackupRequest& request,
+                    const Replies<v1::CreateBackupResponse>& replies) {
+  return WithProgress(replies, &v1::CreateBackupResponse::mutable_backup,
+                      [&](const Proceed& proceed) { return backups.Create(request, proceed); });
+}
+
+}  // namespace mhics

@@ -1,0 +1,77 @@
+#include "mhics/server/snapshots/schedule.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "mhics/server/snapshots/snapshots.h"
+
+namespace mhics {
+namespace {
+
+constexpr const char* kStartKey = "snapshot_interval_start";
+constexpr std::chrono::seconds kRetryDelay(60);
+
+}  // namespace
+
+SnapshotSchedule::SnapshotSchedule(Store& store, Snapshots& snapshots,
+                                   std::chrono::duration<double> interval, size_t keep,
+                                   std::function<void(const std::string&)> warn)
+    : store_(store),
+      snapshots_(snapshots),
+      interval_(std::chrono::duration_cast<Clock::duration>(interval)),
+      keep_(keep),
+      warn_(std::move(warn)),
+      thread_([this] { Run(); }) {}
+
+SnapshotSchedule::~SnapshotSchedule() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  wake_.notify_one();
+  thread_.join();
+}
+
+bool SnapshotSchedule::WaitUntil(Clock::time_point time) {
+  std::unique_lock lock(mutex_);
+  return !wake_.wait_until(lock, time, [this] { return stopping_; });
+}
+
+void SnapshotSchedule::MarkStart(int64_t unix_ms) {
+  const absl::Status status =
+      store_.Commit(std::array{Change{Table::kMeta, kStartKey, absl::StrCat(unix_ms)}});
+  if (!status.ok()) warn_(absl::StrCat("cannot save the snapshot schedule: ", status.message()));
+}
+
+SnapshotSchedule::Clock::duration SnapshotSchedule::FirstWait() {
+  const int64_t now = absl::ToUnixMillis(absl::Now());
+  const std::string mark = store_.Get(Table::kMeta, kStartKey).value_or(std::nullopt).value_or("");
+  int64_t start = 0;
+  // A start in the future means that the clock was set back.
+  if (!absl::SimpleAtoi(mark, &start) || start < 0 || start > now) {
+    MarkStart(now);
+    return interval_;
+  }
+  return interval_ - std::min<Clock::duration>(std::chrono::milliseconds(now - start), interval_);
+}
+
+void SnapshotSchedule::Run() {
+  for (Clock::time_point due = Clock::now() + FirstWait(); WaitUntil(due);) {
+    due = Clock::now() + interval_;
+    const auto made =
+        snapshots_.CreateScheduled(keep_, [this](double) { return WaitUntil(Clock::now()); });
+    if (made.ok()) {
+      MarkStart(made->created_unix_ms());
+    } else if (!absl::IsNotFound(made.status()) && !absl::IsCancelled(made.status())) {
+      warn_(absl::StrCat("a scheduled snapshot failed: ", made.status().message()));
+      due = std::min(due, Clock::now() + kRetryDelay);
+    }
+  }
+}
+
+}  // namespace mhics

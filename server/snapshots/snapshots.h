@@ -1,0 +1,102 @@
+// Snapshots of a host's brains: making, restoring, comparing, exporting and importing them.
+// docs/snapshots.md states the guarantees. It knows nothing of gRPC.
+
+#ifndef MHICS_SERVER_SNAPSHOTS_SNAPSHOTS_H_
+#define MHICS_SERVER_SNAPSHOTS_SNAPSHOTS_H_
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "mhics/server/host/host.h"
+#include "mhics/server/snapshots/shelf.h"
+#include "mhics/storage/store.h"
+#include "mhics/v1/snapshot.pb.h"
+
+namespace mhics {
+
+// How many automatic snapshots a server keeps.
+inline constexpr size_t kAutomaticSnapshotsKept = 20;
+
+// Of snapshots of every kind but imported. Any thread may read these.
+struct SnapshotStats {
+  std::atomic<uint64_t> made = 0;
+  std::atomic<uint64_t> failed = 0;  // Not counting those that were refused or cancelled.
+  std::atomic<int64_t> last_success_unix_ms = 0;  // When the newest was begun; 0 if there is none.
+};
+
+// Any thread may call it, holding no brain's lock, and each method waits for the disk. A Proceed
+// may be empty.
+class Snapshots {
+ public:
+  // `store` and `host` must outlive it. `warn` is told of trouble, on any thread.
+  static absl::StatusOr<std::unique_ptr<Snapshots>> Open(Store& store, Host& host,
+                                                         Shelf::Warn warn);
+
+  absl::StatusOr<v1::SnapshotInfo> Create(const v1::CreateSnapshotRequest& request,
+                                          const Proceed& proceed);
+  // Of all brains. Then deletes all but the newest `keep` scheduled snapshots.
+  absl::StatusOr<v1::SnapshotInfo> CreateScheduled(size_t keep, const Proceed& proceed);
+
+  // Call one of these before a change that destroys learning; restoring the snapshot undoes it.
+  // `reason` completes "before ...", as in "resetting brains".
+  absl::StatusOr<v1::SnapshotInfo> CreateAutomatic(const std::string& reason,
+                                                   const v1::SnapshotFilter& filter,
+                                                   const Proceed& proceed);
+  // An id that has no brain is recorded as such, so that restoring removes one made since.
+  absl::StatusOr<v1::SnapshotInfo> CreateAutomatic(const std::string& reason,
+                                                   std::span<const std::string> ids,
+                                                   const Proceed& proceed);
+
+  absl::StatusOr<v1::RestoreOutcome> Restore(const v1::RestoreSnapshotRequest& request,
+                                             const Proceed& proceed);
+
+  absl::StatusOr<v1::DiffTotals> Diff(const v1::DiffSnapshotsRequest& request,
+                                      const std::function<void(v1::BrainDiff)>& report,
+                                      const Proceed& proceed);
+
+  // `write` gets the file in pieces, and ends the export by returning false.
+  absl::Status Export(const v1::ExportSnapshotRequest& request,
+                      const std::function<bool(const v1::ExportSnapshotResponse&)>& write);
+  // `read` overwrites its argument with the next piece, or returns false if there is none.
+  absl::StatusOr<v1::SnapshotInfo> Import(
+      const std::function<bool(v1::ImportSnapshotRequest&)>& read);
+
+  // For listing and deleting.
+  Shelf& shelf() { return *shelf_; }
+  const SnapshotStats& stats() const { return stats_; }
+
+ private:
+  Snapshots(Host& host, std::unique_ptr<Shelf> shelf, Shelf::Warn warn);
+
+  absl::Status Capture(const v1::SnapshotFilter& filter, Shelf::Draft& draft,
+                       const Proceed& proceed);
+  absl::Status Capture(std::span<const std::string> ids, Shelf::Draft& draft,
+                       const Proceed& proceed);
+  // An automatic snapshot of a filter's brains, or of listed ones.
+  template <typename Brains>
+  absl::StatusOr<v1::SnapshotInfo> Safeguard(const std::string& reason, const Brains& brains,
+                                             const Proceed& proceed);
+  // Publishes the draft if `captured` is OK, and counts the outcome.
+  absl::StatusOr<v1::SnapshotInfo> Conclude(const absl::Status& captured, Shelf::Draft& draft);
+  void KeepNewest(v1::SnapshotInfo::Kind kind, size_t keep);
+  void Drop(const std::string& name);
+
+  Host& host_;
+  const std::unique_ptr<Shelf> shelf_;
+  const Shelf::Warn warn_;
+  SnapshotStats stats_;
+  // One restore at a time, so that each undo snapshot holds what its own restore replaced.
+  std::mutex restore_mutex_;
+};
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_SNAPSHOTS_SNAPSHOTS_H_
