@@ -1,6 +1,7 @@
 #include <span>
 
 #include "mhics/codec/brain_state_codec.h"
+#include "mhics/engine/internal/actor_critic/influence.h"
 
 namespace mhics::internal {
 namespace {
@@ -17,31 +18,73 @@ void EncodeMean(const RunningMean& mean, v1::MeanState& proto) {
 
 RunningMean DecodeMean(const v1::MeanState& proto) { return {proto.mean(), proto.samples()}; }
 
+void EncodeChannel(const ChannelCritic& channel, v1::ChannelCriticState& proto) {
+  proto.mutable_effects()->Add(channel.effects.begin(), channel.effects.end());
+  proto.mutable_squares()->Add(channel.squares.begin(), channel.squares.end());
+  proto.set_timed(channel.timed);
+  proto.set_choices(channel.choices);
+  EncodeMean(channel.variance, *proto.mutable_variance());
+  proto.set_squared_expectation(channel.squared_expectation);
+  proto.set_squared_shares(channel.squared_shares);
+}
+
+bool SoundSquare(double square) { return Sound(std::sqrt(square)); }
+
+bool DecodeChannel(const v1::ChannelCriticState& proto, ChannelCritic& channel) {
+  if (proto.effects_size() != kPhases || proto.squares_size() != kPhases) return false;
+  channel = {.timed = proto.timed(),
+             .choices = proto.choices(),
+             .variance = DecodeMean(proto.variance()),
+             .squared_expectation = proto.squared_expectation(),
+             .squared_shares = proto.squared_shares()};
+  std::copy_n(proto.effects().begin(), kPhases, channel.effects.begin());
+  std::copy_n(proto.squares().begin(), kPhases, channel.squares.begin());
+  return AllSound(channel.effects) &&
+         std::all_of(channel.squares.begin(), channel.squares.end(), SoundSquare) &&
+         SoundSquare(channel.variance.mean) && SoundSquare(channel.squared_expectation) &&
+         SoundSquare(channel.squared_shares);
+}
+
 void EncodeCritic(const Critic& critic, v1::CriticState& proto) {
   proto.mutable_values()->Add(critic.values.begin(), critic.values.end());
   EncodeMean(critic.reward, *proto.mutable_reward());
-  EncodeMean(critic.variance, *proto.mutable_variance());
+  for (const ChannelCritic& channel : critic.channels)
+    EncodeChannel(channel, *proto.add_channels());
   proto.set_peak(critic.peak);
   proto.set_updates(critic.updates);
   proto.set_block(critic.slump.block);
+  proto.set_block_eventful(critic.slump.eventful);
   proto.set_block_ticks(critic.slump.block_ticks);
   EncodeMean(critic.slump.level, *proto.mutable_block_level());
   EncodeMean(critic.slump.variance, *proto.mutable_block_variance());
   proto.set_alarm(critic.slump.alarm);
+  proto.mutable_claims()->Add(critic.allowance.claims.begin(), critic.allowance.claims.end());
+  proto.set_allowance(critic.allowance.limit);
 }
 
-bool DecodeCritic(const Vocabulary& vocabulary, const v1::CriticState& proto, Critic& critic) {
+bool DecodeCritic(const Layout& layout, const v1::CriticState& proto, Critic& critic) {
   critic.values.assign(proto.values().begin(), proto.values().end());
   critic.reward = DecodeMean(proto.reward());
-  critic.variance = DecodeMean(proto.variance());
+  for (const v1::ChannelCriticState& channel : proto.channels()) {
+    if (!DecodeChannel(channel, critic.channels.emplace_back())) return false;
+  }
   critic.peak = proto.peak();
   critic.updates = proto.updates();
-  critic.slump = {proto.block(), proto.block_ticks(), DecodeMean(proto.block_level()),
-                  DecodeMean(proto.block_variance()), proto.alarm()};
-  return (critic.values.empty() || proto.values_size() == vocabulary.own_literals()) &&
-         AllSound(critic.values) && critic.peak >= 0 &&
-         Sound(critic.reward.mean, std::sqrt(critic.variance.mean), critic.peak, critic.slump.block,
-               critic.slump.level.mean, std::sqrt(critic.slump.variance.mean), critic.slump.alarm);
+  critic.slump = {proto.block(),
+                  proto.block_ticks(),
+                  proto.block_eventful(),
+                  DecodeMean(proto.block_level()),
+                  DecodeMean(proto.block_variance()),
+                  proto.alarm()};
+  critic.allowance = {{proto.claims().begin(), proto.claims().end()}, proto.allowance()};
+  const bool started = !critic.channels.empty();
+  return proto.values_size() == (started ? layout.vocabulary.own_literals() : 0) &&
+         proto.channels_size() == (started ? layout.channel_count() : 0) &&
+         AllSound(critic.values) && critic.peak >= 0 && SoundSquare(critic.slump.variance.mean) &&
+         critic.allowance.claims.size() <= actor_critic::kClaimsRemembered &&
+         AllSound(critic.allowance.claims) &&
+         Sound(critic.reward.mean, critic.peak, critic.slump.block, critic.slump.level.mean,
+               critic.slump.alarm, critic.allowance.limit);
 }
 
 void EncodeConditions(const Vocabulary& vocabulary, const ConditionIndex& conditions, int rule,
@@ -98,6 +141,8 @@ void EncodeRules(const Layout& layout, const ClassifierSystem& rules, v1::Motiva
     serial = record.serial + 1;
     proto.add_uses(record.use);
     proto.add_evidences(record.evidence);
+    proto.add_experiences(record.experience);
+    proto.mutable_reviews()->push_back(static_cast<char>(record.reviews));
     proto.add_evals(record.eval);
     const std::span<const float> tally = rules.tally(rule);
     if (tally.empty()) continue;
@@ -105,6 +150,7 @@ void EncodeRules(const Layout& layout, const ClassifierSystem& rules, v1::Motiva
     proto.mutable_tallies()->Add(tally.begin(), tally.end());
   }
   ClearIfZero(*proto.mutable_evidences());
+  ClearIfZero(*proto.mutable_experiences());
   ClearIfZero(*proto.mutable_evals());
   proto.set_next_serial(rules.next_serial());
 }
@@ -112,14 +158,17 @@ void EncodeRules(const Layout& layout, const ClassifierSystem& rules, v1::Motiva
 bool ColumnsFit(const v1::MotivationState& proto) {
   const int count = proto.actions_size();
   for (const int size : {proto.strengths_size(), proto.kinds_size(), proto.listings_size(),
-                         proto.literal_counts_size(), proto.serial_gaps_size(), proto.uses_size()}) {
+                         proto.literal_counts_size(), proto.serial_gaps_size(), proto.uses_size(),
+                         static_cast<int>(proto.reviews().size())}) {
     if (size != count) return false;
   }
-  for (const int size : {proto.evidences_size(), proto.evals_size()}) {
+  for (const int size : {proto.evidences_size(), proto.experiences_size(), proto.evals_size()}) {
     if (size != count && size != 0) return false;
   }
   return count <= kMostStoredRules && AllSound(proto.strengths()) && AllSound(proto.uses()) &&
-         AllSound(proto.evidences()) && AllSound(proto.evals()) && AllSound(proto.tallies());
+         AllSound(proto.evidences()) &&
+         std::all_of(proto.experiences().begin(), proto.experiences().end(), SoundSquare) &&
+         AllSound(proto.evals()) && AllSound(proto.tallies());
 }
 
 bool DecodeTallies(const v1::MotivationState& proto, ClassifierSystem& rules) {
@@ -161,6 +210,8 @@ bool DecodeRules(const Layout& layout, const MotivationSpec& motivation,
     record.listed = static_cast<int16_t>(static_cast<int>(proto.listings(rule)) - 1);
     record.use = proto.uses(rule);
     record.evidence = proto.evidences().empty() ? 0 : proto.evidences(rule);
+    record.experience = proto.experiences().empty() ? 0 : proto.experiences(rule);
+    record.reviews = static_cast<uint8_t>(proto.reviews()[rule]);
     record.eval = proto.evals().empty() ? 0 : proto.evals(rule);
   }
   rules.set_next_serial(proto.next_serial());
@@ -190,7 +241,7 @@ std::optional<Knowledge> DecodeKnowledge(const Archetype& archetype,
   for (int m = 0; m < layout.motivation_count; ++m) {
     MotivationKnowledge& known = knowledge.motivations[m];
     if (!DecodeRules(layout, archetype.spec().motivations[m], proto.motivations(m), known.rules) ||
-        !DecodeCritic(layout.vocabulary, proto.motivations(m).critic(), known.critic)) {
+        !DecodeCritic(layout, proto.motivations(m).critic(), known.critic)) {
       return std::nullopt;
     }
   }

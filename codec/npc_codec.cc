@@ -36,6 +36,7 @@ void EncodeCredit(const OpenCredit& credit, v1::CreditState& proto) {
   proto.set_tick_began_at(credit.tick_began_at);
   proto.set_tick_perceptions(Bytes(credit.tick_perceptions));
   add(proto.mutable_tick_rewards(), credit.tick_rewards);
+  add(proto.mutable_quiet_ticks(), credit.quiet_ticks);
   add(proto.mutable_trace(), credit.trace);
   add(proto.mutable_errors(), credit.errors.items());
   for (const OpenChoice& choice : credit.choices.items()) {
@@ -43,6 +44,7 @@ void EncodeCredit(const OpenCredit& credit, v1::CreditState& proto) {
     proto.add_chosen(choice.chosen);
     proto.add_target_counts(choice.target_count);
     proto.add_share_counts(choice.share_count);
+    proto.add_durations(choice.duration);
     proto.add_refused(choice.refused);
   }
   add(proto.mutable_prior_errors(), credit.prior_errors.items());
@@ -177,6 +179,8 @@ class NpcDecoder {
     credit.tick_began_at = proto.tick_began_at();
     credit.tick_perceptions = SensedOf(proto.tick_perceptions());
     credit.tick_rewards.assign(proto.tick_rewards().begin(), proto.tick_rewards().end());
+    credit.quiet_ticks.assign(proto.quiet_ticks().begin(), proto.quiet_ticks().end());
+    credit.claimed.assign(layout_.motivation_count, 0);  // Only members claim; none is stored.
     credit.trace.assign(proto.trace().begin(), proto.trace().end());
     credit.errors.Push({proto.errors().data(), static_cast<size_t>(proto.errors_size())});
     credit.prior_errors.Push(
@@ -185,11 +189,12 @@ class NpcDecoder {
     const int64_t motivations = layout_.motivation_count;
     return Sound(credit.tick_began_at) &&
            AreFirst(credit.tick_perceptions, vocabulary_.own_perceptions()) &&
-           proto.tick_rewards_size() == motivations && AllSound(credit.tick_rewards) &&
-           proto.trace_size() == vocabulary_.own_literals() && AllSound(credit.trace) &&
+           proto.tick_rewards_size() == motivations && proto.quiet_ticks_size() == motivations &&
+           AllSound(credit.tick_rewards) && proto.trace_size() == vocabulary_.own_literals() &&
+           AllSound(credit.trace) &&
            proto.errors_size() == (proto.ages().empty() ? 0 : proto.ages(0)) * motivations &&
            AllSound(proto.errors()) &&
-           proto.prior_errors_size() == proto.ages_size() * motivations &&
+           proto.prior_errors_size() == 2 * motivations * proto.ages_size() &&
            AllSound(proto.prior_errors()) && Choices(proto);
   }
 
@@ -199,7 +204,8 @@ class NpcDecoder {
     const int shares = proto.shares_size();
     if (proto.chosen_size() != count || proto.target_counts_size() != count ||
         proto.share_counts_size() != count || proto.refused_size() != count ||
-        proto.share_actions_size() != shares || proto.share_slots_size() != shares ||
+        proto.durations_size() != count || proto.share_actions_size() != shares ||
+        proto.share_slots_size() != shares ||
         !std::is_sorted(proto.ages().begin(), proto.ages().end(), std::greater())) {
       return false;
     }
@@ -215,7 +221,7 @@ class NpcDecoder {
       }
       credit.choices.Push({credit.tick - proto.ages(i), proto.share_counts(i),
                            static_cast<uint16_t>(proto.chosen(i)), static_cast<uint16_t>(targets),
-                           proto.refused(i)});
+                           static_cast<uint16_t>(proto.durations(i)), proto.refused(i)});
       for (uint32_t left = proto.share_counts(i); left > 0; --left, ++share) {
         if (!IsAction(proto.share_actions(share)) || proto.share_slots(share) > targets ||
             !(std::abs(proto.shares(share)) <= 1)) {
@@ -230,14 +236,15 @@ class NpcDecoder {
 
   bool Activations(const v1::NpcState& npc) {
     for (const v1::ActivationState& proto : npc.activations()) {
-      npc_.activations.push_back({.motivation = static_cast<int>(proto.motivation()),
-                                  .serial = proto.serial(),
-                                  .action = static_cast<int>(proto.action()),
-                                  .active_since = If(proto.has_active_since(), proto.active_since()),
-                                  .due_at = If(proto.has_due_at(), proto.due_at()),
-                                  .reference_time = proto.reference_time(),
-                                  .reference_level = proto.reference_level(),
-                                  .perceptions = SensedOf(proto.perceptions())});
+      npc_.activations.push_back(
+          {.motivation = static_cast<int>(proto.motivation()),
+           .serial = proto.serial(),
+           .action = static_cast<int>(proto.action()),
+           .active_since = If(proto.has_active_since(), proto.active_since()),
+           .due_at = If(proto.has_due_at(), proto.due_at()),
+           .reference_time = proto.reference_time(),
+           .reference_level = proto.reference_level(),
+           .perceptions = SensedOf(proto.perceptions())});
       if (proto.motivation() >= spec_.motivations.size() || !IsAction(proto.action()) ||
           !Sound(proto.active_since(), proto.due_at(), proto.reference_time(),
                  proto.reference_level()) ||

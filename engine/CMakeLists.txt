@@ -12,7 +12,9 @@ mhics_library(engine
     internal/actor_critic/credit.cc
     internal/actor_critic/critic.cc
     internal/actor_critic/discovery.cc
+    internal/actor_critic/influence.cc
     internal/actor_critic/tally.cc
+    internal/actor_critic/timing.cc
     internal/actor_critic/update.cc
     internal/allocation.cc
     internal/bit_matrix.cc

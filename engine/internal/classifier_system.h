@@ -25,12 +25,14 @@ struct RuleRecord {
   static constexpr int16_t kNone = -1;
 
   float use = 0;
-  float evidence = 0;      // actor_critic: recent sum of squared credit shares.
+  float evidence = 0;      // actor_critic: the recent sum of its squared shares.
+  float experience = 0;    // actor_critic: the same since the last reheat, up to a limit.
   float eval = 0;          // paper: game seconds from activation to evaluation.
   uint32_t serial = 0;     // Ascends with position, and outlasts deletions of other rules.
   int16_t listed = kNone;  // Position among the archetype's rules for this motivation.
   int16_t tally = kNone;
   uint16_t conditions = 0;
+  uint8_t reviews = 0;  // actor_critic: how many it has been through, until it is of age.
 
   bool operator==(const RuleRecord&) const = default;
 };

@@ -8,8 +8,8 @@ namespace {
 
 constexpr double kAuthoredBonus = 8;
 constexpr double kIncumbentBonus = 2;
-// For idling where an authored rule proposes something: tried about one time in twenty.
-constexpr double kIdleBonus = 5;
+// For idling where an authored rule proposes something: tried about one time in thirty.
+constexpr double kIdleBonus = 4.5;
 
 // The paper weighs by Motivational Intensity itself. actor_critic scales the most intense
 // motivation to 1, so that a satisfied NPC does not dissolve into noise.

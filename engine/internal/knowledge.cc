@@ -12,7 +12,9 @@ namespace mhics::internal {
 size_t Knowledge::HeapBytes() const {
   size_t bytes = HeapBytesOf(motivations, salts);
   for (const MotivationKnowledge& motivation : motivations) {
-    bytes += motivation.rules.HeapBytes() + HeapBytesOf(motivation.critic.values);
+    const Critic& critic = motivation.critic;
+    bytes += motivation.rules.HeapBytes() +
+             HeapBytesOf(critic.values, critic.channels, critic.allowance.claims);
   }
   return bytes;
 }

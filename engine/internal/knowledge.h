@@ -3,6 +3,7 @@
 #ifndef MHICS_ENGINE_INTERNAL_KNOWLEDGE_H_
 #define MHICS_ENGINE_INTERNAL_KNOWLEDGE_H_
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -28,21 +29,50 @@ struct RunningMean {
 struct SlumpDetector {
   double block = 0;  // Reward so far in the current block of ticks.
   uint32_t block_ticks = 0;
-  RunningMean level;     // Of blocks.
-  RunningMean variance;  // Of blocks.
+  bool eventful = false;  // The block has had a reward.
+  RunningMean level;      // Of blocks.
+  RunningMean variance;   // Of blocks.
   double alarm = 0;
 
   bool operator==(const SlumpDetector&) const = default;
 };
 
+inline constexpr int kPhases = 7;
+
+// What is known about how the choices on one channel bear on one motivation.
+struct ChannelCritic {
+  // By phase after a choice: the mean of its errors times the choice's expectation, and of the
+  // square of that.
+  std::array<double, kPhases> effects = {};
+  std::array<double, kPhases> squares = {};
+  uint32_t timed = 0;    // How many choices those means stand for.
+  uint32_t choices = 0;  // Learned from since the last reheat.
+  RunningMean variance;  // Of advantages.
+  // Recent means, whose ratio tells how far apart the votes for rivals are.
+  double squared_expectation = 0;
+  double squared_shares = 0;
+
+  bool operator==(const ChannelCritic&) const = default;
+};
+
+// How much reward one member of a shared brain may report in a period.
+struct Allowance {
+  std::vector<double> claims;  // What members reported in recent periods, oldest first.
+  double limit = 0;
+
+  bool operator==(const Allowance&) const = default;
+};
+
 // What the actor_critic learner knows about one motivation's reward.
 struct Critic {
-  std::vector<double> values;  // By own literal. Empty until learning starts.
-  RunningMean reward;          // In a tick.
-  RunningMean variance;        // Of advantages.
-  double peak = 0;             // The largest believable reward so far.
+  // These two are empty until learning starts.
+  std::vector<double> values;  // By own literal.
+  std::vector<ChannelCritic> channels;
+  RunningMean reward;  // In a tick.
+  double peak = 0;     // The largest believable reward so far.
   uint32_t updates = 0;
   SlumpDetector slump;
+  Allowance allowance;
 
   bool operator==(const Critic&) const = default;
 };

@@ -19,6 +19,9 @@ Knowledge MigrateKnowledge(const Migration& migration, const Knowledge& old,
 
 NpcState MigrateNpc(const Migration& migration, const NpcState& old);
 
+// The new channel that most users of an old one have, if any of them is left.
+std::optional<int> MigrateChannel(const Migration& migration, int old);
+
 inline bool KeepsLearner(const Migration& migration) {
   return migration.from()->spec().learning.learner == migration.to()->spec().learning.learner;
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "mhics/engine/internal/actor_critic/tally.h"
 #include "mhics/engine/internal/migrate.h"
@@ -10,10 +11,11 @@ void MigrateTally(const Migration& migration, std::span<const float> old, std::s
   const Vocabulary& from = migration.from()->layout().vocabulary;
   const Vocabulary& to = migration.to()->layout().vocabulary;
   if (migration.to()->spec().learning.learner == Learner::kPaper) {
-    ForEachKeptLiteral(migration, [&](int old_perception, int old_value, int perception, int value) {
-      std::copy_n(&old[2 * static_cast<size_t>(from.Literal(old_perception, old_value))], 2,
-                  &tally[2 * static_cast<size_t>(to.Literal(perception, value))]);
-    });
+    ForEachKeptLiteral(
+        migration, [&](int old_perception, int old_value, int perception, int value) {
+          std::copy_n(&old[2 * static_cast<size_t>(from.Literal(old_perception, old_value))], 2,
+                      &tally[2 * static_cast<size_t>(to.Literal(perception, value))]);
+        });
     return;
   }
   std::copy_n(old.begin(), actor_critic::kTallyHeader, tally.begin());
@@ -25,6 +27,19 @@ void MigrateTally(const Migration& migration, std::span<const float> old, std::s
     tally[column] = evidence.weight;
     tally[column + 1] = evidence.gradient;
   });
+}
+
+Critic MigrateCritic(const Migration& migration, const Critic& old) {
+  Critic critic = old;
+  if (old.channels.empty()) return critic;
+  critic.values = MigrateByOwnLiteral(migration, old.values);
+  critic.channels.assign(migration.to()->layout().channel_count(), {});
+  for (int channel = 0; channel < std::ssize(old.channels); ++channel) {
+    if (const std::optional<int> kept = MigrateChannel(migration, channel)) {
+      critic.channels[*kept] = old.channels[channel];
+    }
+  }
+  return critic;
 }
 
 // One motivation that both versions have.
@@ -47,10 +62,10 @@ class RuleMigrator {
         record.listed == RuleRecord::kNone ? AddLearned(old_rule) : AddListed(old_rule);
     if (rule < 0) return false;
     RuleRecord& carried = rules_.record(rule);
-    carried.use = record.use;
-    carried.evidence = record.evidence;
-    carried.eval = record.eval;
-    carried.serial = record.serial;
+    const RuleRecord added = std::exchange(carried, record);
+    carried.listed = added.listed;
+    carried.tally = added.tally;
+    carried.conditions = added.conditions;
     if (!old_.tally(old_rule).empty()) {
       MigrateTally(migration_, old_.tally(old_rule), rules_.OpenTally(rule));
     }
@@ -124,10 +139,7 @@ Knowledge MigrateKnowledge(const Migration& migration, const Knowledge& old,
     }
     counts.rules_kept += after.rules.size();
     after.rules.set_next_serial(before.rules.next_serial());
-    after.critic = before.critic;
-    if (!before.critic.values.empty()) {
-      after.critic.values = MigrateByOwnLiteral(migration, before.critic.values);
-    }
+    after.critic = MigrateCritic(migration, before.critic);
     known_before[*motivation] = names.rules[m];
   }
 

@@ -30,7 +30,8 @@ class NpcMigrator {
     npc.incumbents = ByAction(old.incumbents, [](auto& item) -> auto& { return item.ref.action; });
     npc.cooldowns = ByAction(old.cooldowns, [](auto& item) -> auto& { return item.action; });
     for (int channel = 0; channel < from_.channel_count(); ++channel) {
-      if (const std::optional<int> kept = Channel(channel)) npc.draws[*kept] = old.draws[channel];
+      if (const std::optional<int> kept = MigrateChannel(migration_, channel))
+        npc.draws[*kept] = old.draws[channel];
     }
     if (!KeepsLearner(migration_)) return npc;
     if (old.credit.started) npc.credit = Credit(old.credit);
@@ -92,22 +93,9 @@ class NpcMigrator {
     return items;
   }
 
-  // The new channel that most of an old one's users have.
-  std::optional<int> Channel(int old) const {
-    std::vector<int> users(to_.channel_count());
-    for (const int user : from_.channel_users[old]) {
-      const std::optional<int> action = names_.actions[user];
-      if (!action) continue;
-      for (const int channel : to_.actions[*action].channels) ++users[channel];
-    }
-    const auto most = std::max_element(users.begin(), users.end());
-    if (*most == 0) return std::nullopt;
-    return static_cast<int>(most - users.begin());
-  }
-
   std::optional<int> Chosen(int old) const {
     if (!from_.IsIdle(old)) return names_.actions[old];
-    return to_.IdleOn(Channel(old - from_.action_count).value_or(0));
+    return to_.IdleOn(MigrateChannel(migration_, old - from_.action_count).value_or(0));
   }
 
   OpenCredit Credit(const OpenCredit& old) const {
@@ -116,6 +104,8 @@ class NpcMigrator {
                          .tick_began_at = old.tick_began_at,
                          .tick_perceptions = Own(old.tick_perceptions.data()),
                          .tick_rewards = ByMotivation<double>(old.tick_rewards),
+                         .quiet_ticks = ByMotivation<uint32_t>(old.quiet_ticks),
+                         .claimed = ByMotivation<double>(old.claimed),
                          .trace = MigrateByOwnLiteral(migration_, old.trace)};
     credit.errors.Push(ByMotivation(old.errors.items()));
     credit.prior_errors.Push(ByMotivation(old.prior_errors.items()));
@@ -167,6 +157,19 @@ class NpcMigrator {
 };
 
 }  // namespace
+
+std::optional<int> MigrateChannel(const Migration& migration, int old) {
+  const Layout& to = migration.to()->layout();
+  std::vector<int> users(to.channel_count());
+  for (const int user : migration.from()->layout().channel_users[old]) {
+    const std::optional<int> action = migration.names().actions[user];
+    if (!action) continue;
+    for (const int channel : to.actions[*action].channels) ++users[channel];
+  }
+  const auto most = std::max_element(users.begin(), users.end());
+  if (*most == 0) return std::nullopt;
+  return static_cast<int>(most - users.begin());
+}
 
 NpcState MigrateNpc(const Migration& migration, const NpcState& old) {
   return NpcMigrator(migration).Migrate(old);

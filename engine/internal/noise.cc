@@ -1,5 +1,6 @@
 #include "mhics/engine/internal/noise.h"
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 
@@ -10,6 +11,12 @@ namespace {
 
 constexpr double kLongestHold = 10;
 constexpr double kShortestHold = 1;
+
+bool Unused(const Layout& layout, const NpcState& npc, int channel) {
+  return std::none_of(npc.running.begin(), npc.running.end(), [&](const Running& running) {
+    return layout.Conflict(running.ref.action, layout.IdleOn(channel));
+  });
+}
 
 double Deviation(const std::vector<Candidate>& candidates) {
   const auto count = static_cast<double>(candidates.size());
@@ -34,9 +41,10 @@ void Redraw(const Context& context, bool situation_changed, NpcState& npc) {
   // One key for all, so that the order of the channels does not matter.
   std::optional<uint64_t> key;
   context.scratch.redrawn.assign(npc.draws.size(), 0);
-  for (size_t channel = 0; channel < npc.draws.size(); ++channel) {
+  for (int channel = 0; channel < std::ssize(npc.draws); ++channel) {
     Draw& draw = npc.draws[channel];
-    const bool outdated = situation_changed && !draw.finishes && !context.paper() &&
+    const bool outdated = situation_changed && !context.paper() &&
+                          (!draw.finishes || Unused(context.layout, npc, channel)) &&
                           Reached(context.now, draw.drawn_at + kShortestHold);
     if (draw.due || outdated || Reached(context.now, draw.drawn_at + longest)) {
       if (!key) key = NextKey(npc.generator);

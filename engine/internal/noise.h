@@ -13,8 +13,8 @@ namespace mhics::internal {
 double NoiseHold(const LearningSpec& learning);
 
 // Draws anew, and marks in scratch.redrawn, each channel whose action has ended or whose hold has
-// run out. Where the game never reports an end, a change in what the NPC perceives stands for one,
-// at most once a second.
+// run out. With actor_critic, so does a change in what the NPC perceives, at most once a second, on
+// a channel that is unused or on which the game has never reported an end.
 void Redraw(const Context& context, bool situation_changed, NpcState& npc);
 
 // Sets each candidate's noise: Gaussian, in deviations of the Executable Intensities, for the paper

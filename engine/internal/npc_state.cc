@@ -26,12 +26,12 @@ std::vector<ActionRef> NpcState::RunningRefs() const {
 }
 
 size_t NpcState::HeapBytes() const {
-  size_t bytes = HeapBytesOf(perceptions, targets, target_perceptions, unavailable, drives, running,
-                             cooldowns, draws, incumbents, intensities, activations,
-                             credit.tick_perceptions, credit.tick_rewards, credit.trace) +
-                 credit.errors.HeapBytes() + credit.choices.HeapBytes() +
-                 credit.prior_errors.HeapBytes() + credit.perceptions.HeapBytes() +
-                 credit.shares.HeapBytes();
+  size_t bytes =
+      HeapBytesOf(perceptions, targets, target_perceptions, unavailable, drives, running, cooldowns,
+                  draws, incumbents, intensities, activations, credit.tick_perceptions,
+                  credit.tick_rewards, credit.quiet_ticks, credit.claimed, credit.trace) +
+      credit.errors.HeapBytes() + credit.choices.HeapBytes() + credit.prior_errors.HeapBytes() +
+      credit.perceptions.HeapBytes() + credit.shares.HeapBytes();
   for (const Activation& activation : activations) bytes += HeapBytesOf(activation.perceptions);
   return bytes;
 }

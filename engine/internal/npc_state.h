@@ -53,10 +53,13 @@ struct Share {
 
 // A choice whose consequences are still arriving.
 struct OpenChoice {
+  static constexpr uint16_t kOngoing = UINT16_MAX;
+
   uint32_t tick = 0;  // In which it was made.
   uint32_t share_count = 0;
   uint16_t chosen = 0;  // The action, or idling.
   uint16_t target_count = 0;
+  uint16_t duration = kOngoing;  // Ticks from the choice to the next draw on its channels.
   bool refused = false;
 };
 
@@ -67,13 +70,17 @@ struct OpenCredit {
   double tick_began_at = 0;
   std::vector<Sensed> tick_perceptions;  // When the tick began.
   std::vector<double> tick_rewards;      // By motivation, so far.
-  std::vector<float> trace;              // By own literal.
+  std::vector<uint32_t> quiet_ticks;     // By motivation: since its last reward.
+  std::vector<double> claimed;  // By motivation: the size of a member's rewards in this period.
+  std::vector<float> trace;     // By own literal.
   // The critic's error for each motivation, in each closed tick since the oldest open choice.
   Fifo<float> errors;
 
   // Oldest first. Each choice has its run in the three queues after it.
   Fifo<OpenChoice> choices;
-  Fifo<float> prior_errors;  // By motivation: the part of the tick's error that came before it.
+  // By motivation, the part of the tick's error that came before the choice; then the same for its
+  // end.
+  Fifo<float> prior_errors;
   Fifo<Sensed> perceptions;  // Its own, then those of each target.
   Fifo<Share> shares;
 };

@@ -32,7 +32,10 @@ class Checker {
           kMaxPerceptions - static_cast<int>(spec_.perceptions.size()));
     Names("actions", spec_.actions, 1, kMaxActions);
     Names("motivations", spec_.motivations, 1, kMaxMotivations);
-    for (const PerceptionSpec& perception : spec_.perceptions) Perception(perception);
+    for (const PerceptionSpec& perception : spec_.perceptions) {
+      Perception(perception);
+      Require(!perception.name.starts_with("target."), "'target.' is kept for target perceptions");
+    }
     for (const PerceptionSpec& perception : spec_.target_perceptions) {
       Perception(perception);
       Require(perception.hysteresis == 0, "a target's perception cannot have hysteresis");

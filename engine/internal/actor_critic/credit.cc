@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "mhics/engine/internal/actor_critic/critic.h"
+#include "mhics/engine/internal/actor_critic/timing.h"
 #include "mhics/engine/internal/actor_critic/update.h"
 
 namespace mhics::internal::actor_critic {
@@ -11,22 +12,45 @@ namespace {
 
 constexpr double kHorizonsWaited = 3;
 constexpr float kLeastShare = 0.001F;
-// For each channel. Past this the oldest choice is settled early.
+// For each channel. Past this, choices open no credit, so that a busy NPC costs and teaches no
+// more.
 constexpr size_t kMostOpenChoices = 96;
-constexpr uint32_t kAdvantageMemory = 2000;
-constexpr double kMostDeviations = 8;
+// Errors fade by a factor of e in this many horizons.
+constexpr double kHorizonsToFade = 2.5;
 
 uint32_t TicksWaited(const LearningSpec& learning) {
   return static_cast<uint32_t>(
       std::max(2.0, std::ceil(kHorizonsWaited * learning.horizon / TickLength(learning))));
 }
 
+bool Redrawn(const Context& context, int action) {
+  const std::vector<int>& channels = context.layout.actions[action].channels;
+  return std::any_of(channels.begin(), channels.end(),
+                     [&](int channel) { return context.scratch.redrawn[channel] != 0; });
+}
+
 bool WasFree(const Context& context, const Pick& pick) {
   const Candidate& picked = context.scratch.candidates[pick.candidate];
-  const std::vector<int>& channels = context.layout.actions[picked.action].channels;
-  return !picked.committed && pick.rival_count > 1 &&
-         std::any_of(channels.begin(), channels.end(),
-                     [&](int channel) { return context.scratch.redrawn[channel] != 0; });
+  return !picked.committed && pick.rival_count > 1 && Redrawn(context, picked.action);
+}
+
+// A new draw on its channels is the end of a choice, even if its action is chosen again.
+void EndChoices(const Context& context, const Knowledge& knowledge, NpcState& npc) {
+  const std::vector<uint8_t>& redrawn = context.scratch.redrawn;
+  if (std::count(redrawn.begin(), redrawn.end(), 1) == 0) return;
+  OpenCredit& credit = npc.credit;
+  const int motivations = context.layout.motivation_count;
+  std::span<float> prior_errors = credit.prior_errors.items();
+  for (OpenChoice& choice : credit.choices.items()) {
+    if (choice.duration == OpenChoice::kOngoing && Redrawn(context, choice.chosen)) {
+      choice.duration = static_cast<uint16_t>(credit.tick - choice.tick);
+      for (int m = 0; m < motivations; ++m) {
+        prior_errors[motivations + m] =
+            ErrorSoFar(context, knowledge.motivations[m].critic, npc, m);
+      }
+    }
+    prior_errors = prior_errors.subspan(2 * static_cast<size_t>(motivations));
+  }
 }
 
 // Queues the shares of the pick's rivals, and returns the choice that they make up.
@@ -59,44 +83,31 @@ OpenChoice PushShares(const Context& context, const Pick& pick, OpenCredit& cred
   return choice;
 }
 
-// The critic's errors since the choice, fading with the horizon.
-double Advantage(const Context& context, const OpenCredit& credit, int motivation) {
-  const LearningSpec& learning = context.spec.learning;
-  const size_t motivations = context.layout.motivation_count;
-  const std::span<const float> errors = credit.errors.items();
-  const size_t ticks = std::min<size_t>(errors.size() / motivations, TicksWaited(learning));
-  if (ticks == 0) return 0;
-  const double fade = std::exp(-TickLength(learning) / learning.horizon);
-  double advantage = 0;
-  for (size_t tick = ticks; tick-- > 0;) {
-    advantage = advantage * fade + errors[tick * motivations + motivation];
-  }
-  return advantage - credit.prior_errors.items()[motivation];
-}
-
 void SettleOldest(const Context& context, Knowledge& knowledge, OpenCredit& credit) {
   const Vocabulary& vocabulary = context.layout.vocabulary;
   const OpenChoice choice = credit.choices.items().front();
   const Sensed* perceptions = credit.perceptions.items().data();
   const Lesson lesson = {
       .situation = {perceptions, perceptions + vocabulary.own_perceptions(), choice.target_count},
-      .shares = credit.shares.items().first(choice.share_count)};
-  for (int m = 0; m < context.layout.motivation_count && !choice.refused; ++m) {
-    Critic& critic = knowledge.motivations[m].critic;
-    const double advantage = Advantage(context, credit, m);
-    if (advantage == 0 && critic.variance.samples == 0) continue;
-    // Measured in its own deviations, it is free of the game's units.
-    critic.variance.Add(advantage * advantage, kAdvantageMemory);
-    if (critic.variance.mean == 0) continue;
-    const double deviations = advantage / std::sqrt(critic.variance.mean);
-    Update(context, lesson,
-           static_cast<float>(std::clamp(deviations, -kMostDeviations, kMostDeviations)),
-           knowledge.motivations[m], context.scratch.activity.motivations[m]);
+      .shares = credit.shares.items().first(choice.share_count),
+      .channel = context.layout.actions[choice.chosen].channels.front()};
+  const LearningSpec& learning = context.spec.learning;
+  const size_t motivations = context.layout.motivation_count;
+  Aftermath aftermath = {
+      .stride = context.layout.motivation_count,
+      .ticks = static_cast<int>(std::min(credit.tick - choice.tick, TicksWaited(learning))),
+      .end = choice.duration,
+      .fade = std::exp(-TickLength(learning) / (kHorizonsToFade * learning.horizon))};
+  for (size_t m = 0; m < motivations && !choice.refused && aftermath.ticks > 0; ++m) {
+    if (credit.quiet_ticks[m] >= kLull) continue;
+    aftermath.errors = &credit.errors.items()[m];
+    aftermath.before_start = credit.prior_errors.items()[m];
+    aftermath.before_end = credit.prior_errors.items()[motivations + m];
+    Update(context, lesson, static_cast<int>(m), SumPhases(aftermath), knowledge.motivations[m]);
   }
 
-  const size_t motivations = context.layout.motivation_count;
   credit.choices.Pop(1);
-  credit.prior_errors.Pop(motivations);
+  credit.prior_errors.Pop(2 * motivations);
   credit.shares.Pop(choice.share_count);
   credit.perceptions.Pop(vocabulary.own_perceptions() +
                          choice.target_count * vocabulary.target_perceptions());
@@ -107,10 +118,12 @@ void SettleOldest(const Context& context, Knowledge& knowledge, OpenCredit& cred
 }  // namespace
 
 void OpenCreditForPicks(const Context& context, const Knowledge& knowledge, NpcState& npc) {
+  EndChoices(context, knowledge, npc);
   if (context.exploration == 0) return;
   OpenCredit& credit = npc.credit;
+  const size_t most = kMostOpenChoices * context.layout.channel_count();
   for (const Pick& pick : context.scratch.picks) {
-    if (!WasFree(context, pick)) continue;
+    if (!WasFree(context, pick) || credit.choices.size() >= most) continue;
     const OpenChoice choice = PushShares(context, pick, credit);
     if (choice.share_count == 0) continue;
     credit.choices.Push(choice);
@@ -119,9 +132,9 @@ void OpenCreditForPicks(const Context& context, const Knowledge& knowledge, NpcS
         std::span(npc.target_perceptions)
             .first(size_t{choice.target_count} * context.layout.vocabulary.target_perceptions()));
     for (int m = 0; m < context.layout.motivation_count; ++m) {
-      credit.prior_errors.Push(
-          static_cast<float>(ErrorSoFar(context, knowledge.motivations[m].critic, npc, m)));
+      credit.prior_errors.Push(ErrorSoFar(context, knowledge.motivations[m].critic, npc, m));
     }
+    for (int m = 0; m < context.layout.motivation_count; ++m) credit.prior_errors.Push(0.0F);
     for (Running& running : npc.running) running.choices += running.ref.action == choice.chosen;
   }
 }
@@ -138,9 +151,7 @@ void WithdrawCredit(const Running& refused, OpenCredit& credit) {
 
 void SettleRipeCredit(const Context& context, Knowledge& knowledge, OpenCredit& credit) {
   const uint32_t waited = TicksWaited(context.spec.learning);
-  const size_t most = kMostOpenChoices * context.layout.channel_count();
-  while (!credit.choices.empty() && (credit.tick - credit.choices.items().front().tick >= waited ||
-                                     credit.choices.size() > most)) {
+  while (!credit.choices.empty() && credit.tick - credit.choices.items().front().tick >= waited) {
     SettleOldest(context, knowledge, credit);
   }
 }
@@ -148,9 +159,7 @@ void SettleRipeCredit(const Context& context, Knowledge& knowledge, OpenCredit& 
 void SettleAllCredit(const Context& context, Knowledge& knowledge, NpcState& npc) {
   OpenCredit& credit = npc.credit;
   if (!credit.started) return;
-  const bool pending = std::any_of(credit.tick_rewards.begin(), credit.tick_rewards.end(),
-                                   [](double reward) { return reward != 0; });
-  if (pending || !Reached(credit.tick_began_at, context.now)) CloseTick(context, knowledge, npc);
+  Conclude(context, knowledge, npc);
   while (!credit.choices.empty()) SettleOldest(context, knowledge, credit);
   credit.started = false;
 }

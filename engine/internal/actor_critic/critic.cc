@@ -4,12 +4,14 @@
 #include <cmath>
 #include <utility>
 
+#include "mhics/engine/internal/actor_critic/influence.h"
+
 namespace mhics::internal::actor_critic {
 namespace {
 
 constexpr double kTicksPerHorizon = 15;
 constexpr double kDiscount = 0.995;
-constexpr double kCriticRate = 0.01;
+constexpr double kCriticRate = 0.004;
 constexpr uint32_t kRewardMemory = 3000;
 // After a long gap, further ticks without news teach nothing more.
 constexpr double kMostTicksAFrame = 512;
@@ -23,9 +25,10 @@ constexpr double kAlarmLevel = 5;
 constexpr float kReheatFactor = 0.2F;
 
 // A brain that has never learned has no values, and nor has a motivation that a patch added.
-void PrepareCritics(const Vocabulary& vocabulary, Knowledge& knowledge) {
+void PrepareCritics(const Layout& layout, Knowledge& knowledge) {
   for (MotivationKnowledge& known : knowledge.motivations) {
-    known.critic.values.resize(vocabulary.own_literals());
+    known.critic.values.resize(layout.vocabulary.own_literals());
+    known.critic.channels.resize(layout.channel_count());
   }
 }
 
@@ -45,19 +48,23 @@ double Believe(double reward, Critic& critic) {
   return believed;
 }
 
-// A one-sided CUSUM test on blocks of ticks.
+// A one-sided CUSUM test on blocks of ticks. A block without any reward says nothing about the
+// rules: the players may just have gone home.
 void WatchForSlump(double reward, SlumpDetector& slump) {
   slump.block += reward;
+  slump.eventful |= reward != 0;
   if (++slump.block_ticks < kBlockTicks) return;
-  const double fall = slump.level.mean - slump.block;
+  slump.block_ticks = 0;
+  const double block = std::exchange(slump.block, 0);
+  if (!std::exchange(slump.eventful, false)) return;
+  const double fall = slump.level.mean - block;
   if (slump.level.samples >= kLeastBlocks && fall != 0) {
+    // No single block sounds the alarm.
     const double deviation = std::max(std::sqrt(slump.variance.mean), std::abs(fall) / 4);
     slump.alarm = std::max(0.0, slump.alarm + fall / deviation - 1);
   }
   if (slump.level.samples > 0) slump.variance.Add(fall * fall, kBlockMemory);
-  slump.level.Add(slump.block, kBlockMemory);
-  slump.block = 0;
-  slump.block_ticks = 0;
+  slump.level.Add(block, kBlockMemory);
 }
 
 // Closes a tick that ends with `perceptions`.
@@ -70,9 +77,12 @@ void Tick(const Context& context, const std::vector<Sensed>& perceptions, Knowle
   for (int perception = 0; perception < vocabulary.own_perceptions(); ++perception) {
     credit.trace[vocabulary.Literal(perception, credit.tick_perceptions[perception])] += 1;
   }
+  const bool period_ends = ++credit.tick % kTicksInAllowance == 0;
   for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
     Critic& critic = knowledge.motivations[motivation].critic;
     const double reward = std::exchange(credit.tick_rewards[motivation], 0);
+    uint32_t& quiet = credit.quiet_ticks[motivation];
+    quiet = reward != 0 ? 0 : std::min(quiet + 1, kLull);
     critic.reward.Add(reward, kRewardMemory);
     WatchForSlump(reward, critic.slump);
     const double error = reward - critic.reward.mean +
@@ -80,10 +90,10 @@ void Tick(const Context& context, const std::vector<Sensed>& perceptions, Knowle
                          Value(vocabulary, critic, credit.tick_perceptions);
     const double step = kCriticRate * error / std::max(1, vocabulary.own_perceptions());
     for (size_t i = 0; i < credit.trace.size(); ++i) critic.values[i] += step * credit.trace[i];
+    if (period_ends) EndPeriod(credit.claimed[motivation], critic.allowance);
     if (!credit.choices.empty()) credit.errors.Push(static_cast<float>(error));
   }
   credit.tick_perceptions = perceptions;
-  ++credit.tick;
 }
 
 }  // namespace
@@ -94,12 +104,14 @@ double TickLength(const LearningSpec& learning) {
 
 void Criticize(const Context& context, Knowledge& knowledge, NpcState& npc) {
   OpenCredit& credit = npc.credit;
-  PrepareCritics(context.layout.vocabulary, knowledge);
+  PrepareCritics(context.layout, knowledge);
   if (!credit.started) {
     credit.started = true;
     credit.tick_began_at = context.now;
     credit.tick_perceptions = npc.perceptions;
     credit.tick_rewards.assign(context.layout.motivation_count, 0);
+    credit.quiet_ticks.assign(context.layout.motivation_count, 0);
+    credit.claimed.assign(context.layout.motivation_count, 0);
     credit.trace.assign(context.layout.vocabulary.own_literals(), 0);
     return;
   }
@@ -110,25 +122,36 @@ void Criticize(const Context& context, Knowledge& knowledge, NpcState& npc) {
     Tick(context, credit.tick_perceptions, knowledge, credit);
   }
   for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
-    const double reward = context.scratch.activity.motivations[motivation].reward;
+    double reward = context.scratch.activity.motivations[motivation].reward;
     if (reward == 0) continue;
-    credit.tick_rewards[motivation] += Believe(reward, knowledge.motivations[motivation].critic);
+    Critic& critic = knowledge.motivations[motivation].critic;
+    if (npc.member) reward = WithinAllowance(reward, critic.allowance, credit.claimed[motivation]);
+    credit.tick_rewards[motivation] += Believe(reward, critic);
   }
   if (ticks < 1) return;
-  CloseTick(context, knowledge, npc);
+  Tick(context, npc.perceptions, knowledge, credit);
   credit.tick_began_at += ticks * length;
 }
 
-void CloseTick(const Context& context, Knowledge& knowledge, NpcState& npc) {
-  PrepareCritics(context.layout.vocabulary, knowledge);
-  Tick(context, npc.perceptions, knowledge, npc.credit);
+void Conclude(const Context& context, Knowledge& knowledge, NpcState& npc) {
+  OpenCredit& credit = npc.credit;
+  PrepareCritics(context.layout, knowledge);
+  const bool pending = std::any_of(credit.tick_rewards.begin(), credit.tick_rewards.end(),
+                                   [](double reward) { return reward != 0; });
+  if (pending || !Reached(credit.tick_began_at, context.now)) {
+    Tick(context, npc.perceptions, knowledge, credit);
+  }
+  for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
+    EndPeriod(credit.claimed[motivation], knowledge.motivations[motivation].critic.allowance);
+  }
 }
 
-double ErrorSoFar(const Context& context, const Critic& critic, const NpcState& npc,
-                  int motivation) {
+float ErrorSoFar(const Context& context, const Critic& critic, const NpcState& npc,
+                 int motivation) {
   const Vocabulary& vocabulary = context.layout.vocabulary;
-  return npc.credit.tick_rewards[motivation] + Value(vocabulary, critic, npc.perceptions) -
-         Value(vocabulary, critic, npc.credit.tick_perceptions);
+  return static_cast<float>(npc.credit.tick_rewards[motivation] +
+                            Value(vocabulary, critic, npc.perceptions) -
+                            Value(vocabulary, critic, npc.credit.tick_perceptions));
 }
 
 void ReheatAfterSlump(const Context& context, Knowledge& knowledge) {
@@ -143,9 +166,12 @@ void ReheatAfterSlump(const Context& context, Knowledge& knowledge) {
 void Reheat(MotivationKnowledge& known) {
   for (int rule = 0; rule < known.rules.size(); ++rule) {
     known.rules.strength(rule) *= kReheatFactor;
+    known.rules.record(rule).experience = 0;
+    known.rules.record(rule).reviews = 0;  // Or pruning would take what has just been weakened.
     const std::span<float> tally = known.rules.tally(rule);
     std::fill(tally.begin(), tally.end(), 0.0F);
   }
+  for (ChannelCritic& channel : known.critic.channels) channel.choices = 0;
   known.critic.slump = {};
 }
 

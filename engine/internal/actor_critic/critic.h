@@ -9,18 +9,21 @@
 
 namespace mhics::internal::actor_critic {
 
+// After so many ticks without reward an NPC's choices teach that motivation nothing. They would
+// only wear its rules away while there is no one to play with.
+inline constexpr uint32_t kLull = 600;
+
 // The learner's step in game seconds, whatever the frame rate.
 double TickLength(const LearningSpec& learning);
 
 // Takes in the frame's rewards from scratch.activity, and closes the ticks that have passed.
 void Criticize(const Context& context, Knowledge& knowledge, NpcState& npc);
 
-// Closes the current tick, however short it was.
-void CloseTick(const Context& context, Knowledge& knowledge, NpcState& npc);
+// Closes the current tick, however short it was, when no more will follow.
+void Conclude(const Context& context, Knowledge& knowledge, NpcState& npc);
 
 // The error that has built up in the current tick.
-double ErrorSoFar(const Context& context, const Critic& critic, const NpcState& npc,
-                  int motivation);
+float ErrorSoFar(const Context& context, const Critic& critic, const NpcState& npc, int motivation);
 
 // Weakens the rules of each motivation whose reward has fallen for good, so that it explores again.
 void ReheatAfterSlump(const Context& context, Knowledge& knowledge);

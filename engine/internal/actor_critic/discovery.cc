@@ -10,11 +10,27 @@ namespace mhics::internal::actor_critic {
 namespace {
 
 constexpr int kMostConditions = 6;
-constexpr float kLeastWeight = 5;
-constexpr float kLeastSignificance = 2.5F;
-constexpr uint32_t kUpdatesBetweenRankings = 200;
+constexpr float kLeastWeight = 6;  // Of the evidence on either side of a split.
+// In standard errors. It rises with the number of rules, each of which gives noise a chance to
+// pass.
+constexpr float kLeastSignificance = 2.2F;
+constexpr float kSignificancePerRule = 0.003F;
+constexpr float kChildStep = 0.09F;
+constexpr float kMostChildStrength = 0.4F;
+constexpr float kParentYield = 0.6F;
 
-int MostTallies(const Layout& layout) { return std::max(32, 64 / layout.motivation_count); }
+constexpr uint32_t kUpdatesBetweenReviews = 200;
+constexpr uint8_t kReviewsOfGrace = 2;
+constexpr float kMostWear = 0.045F;
+constexpr float kWeakStrength = 0.25F;  // Here the wear is half the most.
+constexpr float kSpentStrength = 0.06F;
+
+constexpr int kTalliesInABrain = 64;
+constexpr int kLeastTallies = 24;  // For one motivation.
+
+int MostTallies(const Layout& layout) {
+  return std::max(kLeastTallies, kTalliesInABrain / layout.motivation_count);
+}
 
 // The first `count` rules by descending merit, in ascending order.
 template <typename Merit>
@@ -38,6 +54,48 @@ void RankTallies(const Layout& layout, ClassifierSystem& rules) {
   for (const int rule : busiest) {
     if (rules.tally(rule).empty()) rules.OpenTally(rule);
   }
+}
+
+// A rule and its specialization for one value of a bool say all that one for the other could.
+bool AlreadySplit(const Layout& layout, const ClassifierSystem& rules, int rule, int perception,
+                  Sensed value) {
+  return rules.FindSpecialization(layout, rule, perception, value) >= 0 ||
+         (layout.vocabulary.values(perception) == 2 &&
+          rules.FindSpecialization(layout, rule, perception, value == 1 ? 2 : 1) >= 0);
+}
+
+void Specialize(const Layout& layout, const Specialization& best, ClassifierSystem& rules) {
+  const std::span<float> tally = rules.tally(best.parent);
+  // The parent gives way, so that the two together vote on average much as it did alone.
+  rules.strength(best.parent) -= kParentYield * best.strength * best.weight / tally[kWeight];
+  // Its evidence on other perceptions still holds, and may soon give another rule.
+  ForgetPerception(layout.vocabulary, best.perception, tally);
+  const int child =
+      rules.Specialize(layout, best.parent, best.perception, best.value, best.strength);
+  rules.record(child).use = 2 * best.weight;
+  if (rules.tally_count() < MostTallies(layout)) rules.OpenTally(child);
+}
+
+// Wears the weak discovered rules down, and deletes those of which nothing is left. A rule that
+// matters is built up again by its credit, and one that repeats another hands its part over. The
+// wear falls off with strength, so that it does not blunt the rules that matter most.
+void Prune(ClassifierSystem& rules) {
+  std::vector<int> kept;
+  kept.reserve(rules.size());
+  for (int rule = 0; rule < rules.size(); ++rule) {
+    float& strength = rules.strength(rule);
+    uint8_t& reviews = rules.record(rule).reviews;
+    if (reviews < kReviewsOfGrace) {
+      ++reviews;
+    } else if (!rules.IsPermanent(rule)) {
+      const float relative = strength / kWeakStrength;
+      const float wear = kMostWear / (1 + relative * relative);
+      strength -= std::clamp(strength, -wear, wear);
+      if (std::abs(strength) < kSpentStrength) continue;
+    }
+    kept.push_back(rule);
+  }
+  if (std::ssize(kept) < rules.size()) rules.Keep(kept);
 }
 
 void Delete(ClassifierSystem& rules, int count) {
@@ -75,6 +133,7 @@ void FindSpecialization(const Layout& layout, const ClassifierSystem& rules, int
   const float weight = tally[kWeight];
   if (rules.record(rule).conditions >= kMostConditions || weight < 2 * kLeastWeight) return;
   const float variance = tally[kSquares] / weight + 1e-12F;
+  const float least = kLeastSignificance + kSignificancePerRule * static_cast<float>(rules.size());
   const int perceptions = layout.actions[rules.vote(rule).action].takes_target
                               ? vocabulary.perceptions()
                               : vocabulary.own_perceptions();
@@ -89,13 +148,17 @@ void FindSpecialization(const Layout& layout, const ClassifierSystem& rules, int
       // The two values of a bool tie; the rule that votes for its action reads better.
       if (difference < 0) significance *= 0.999F;
       const auto sensed = static_cast<Sensed>(value);
-      if (significance <= std::max(kLeastSignificance, best.significance) ||
+      if (significance <= std::max(least, best.significance) ||
           !rules.conditions().Accepts(rule, vocabulary.Literal(perception, value)) ||
-          rules.FindSpecialization(layout, rule, perception, sensed) >= 0) {
+          AlreadySplit(layout, rules, rule, perception, sensed)) {
         continue;
       }
       const float excess = with.gradient - tally[kGradient] * with.weight / weight;
-      best = {rule,       perception, sensed, significance, std::clamp(0.03F * excess, -1.0F, 1.0F),
+      best = {rule,
+              perception,
+              sensed,
+              significance,
+              std::clamp(kChildStep * excess, -kMostChildStrength, kMostChildStrength),
               with.weight};
     }
   }
@@ -105,20 +168,20 @@ void Discover(const Context& context, const Specialization& best, MotivationKnow
               MotivationActivity& activity) {
   ClassifierSystem& rules = known.rules;
   if (best.parent >= 0) {
-    const std::span<float> tally = rules.tally(best.parent);
-    std::fill(tally.begin(), tally.end(), 0.0F);
-    const int child =
-        rules.Specialize(context.layout, best.parent, best.perception, best.value, best.strength);
-    rules.record(child).use = 2 * best.weight;
-    if (rules.tally_count() < MostTallies(context.layout)) rules.OpenTally(child);
+    Specialize(context.layout, best, rules);
     ++activity.rules_made;
-    if (rules.size() >= RuleLimit(context.spec.learning, rules)) {
-      const int count = context.spec.learning.max_rules / 10;
-      Delete(rules, count);
-      activity.rules_deleted += count;
-    }
   }
-  if (known.critic.updates++ % kUpdatesBetweenRankings == 0) RankTallies(context.layout, rules);
+  const int before = rules.size();
+  const LearningSpec& learning = context.spec.learning;
+  if (before >= learning.max_rules) {
+    const int excess = before - RuleLimit(learning, rules);
+    if (excess >= 0) Delete(rules, excess + learning.max_rules / 10);
+  }
+  if (known.critic.updates++ % kUpdatesBetweenReviews == 0) {
+    Prune(rules);
+    RankTallies(context.layout, rules);
+  }
+  activity.rules_deleted += before - rules.size();
 }
 
 }  // namespace mhics::internal::actor_critic

@@ -25,8 +25,8 @@ struct Specialization {
 void FindSpecialization(const Layout& layout, const ClassifierSystem& rules, int rule,
                         Specialization& best);
 
-// Ends an update: makes `best` if there is one, deletes rules past the limit, and now and then
-// hands the tallies to the busiest rules.
+// Ends an update: makes `best` if there is one, and deletes rules past the limit. Now and then it
+// reviews the rules: it prunes them, and hands the tallies to the busiest.
 void Discover(const Context& context, const Specialization& best, MotivationKnowledge& known,
               MotivationActivity& activity);
 

@@ -17,6 +17,13 @@ Evidence EvidenceFor(const Vocabulary& vocabulary, std::span<const float> tally,
   return rest;
 }
 
+void ForgetPerception(const Vocabulary& vocabulary, int perception, std::span<float> tally) {
+  for (int sensed = 2; sensed <= vocabulary.values(perception); ++sensed) {
+    const int column = ColumnOf(vocabulary, perception, sensed);
+    tally[column + 1] = tally[kGradient] * tally[column] / tally[kWeight];
+  }
+}
+
 void ListColumns(const Vocabulary& vocabulary, const Situation& situation, int slot,
                  std::vector<int>& columns) {
   columns.clear();

@@ -33,6 +33,9 @@ struct Evidence {
 Evidence EvidenceFor(const Vocabulary& vocabulary, std::span<const float> tally, int perception,
                      int sensed);
 
+// Leaves the tally with no difference between the values of `perception`.
+void ForgetPerception(const Vocabulary& vocabulary, int perception, std::span<float> tally);
+
 // The columns of the values that hold for the candidates in one slot.
 void ListColumns(const Vocabulary& vocabulary, const Situation& situation, int slot,
                  std::vector<int>& columns);

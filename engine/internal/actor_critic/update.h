@@ -5,6 +5,7 @@
 
 #include <span>
 
+#include "mhics/engine/internal/actor_critic/timing.h"
 #include "mhics/engine/internal/knowledge.h"
 #include "mhics/engine/internal/scratch.h"
 
@@ -13,11 +14,12 @@ namespace mhics::internal::actor_critic {
 struct Lesson {
   Situation situation;
   std::span<const Share> shares;
+  int channel = 0;
 };
 
-// `advantage` is in deviations. The rules are matched again, so those made since take part.
-void Update(const Context& context, const Lesson& lesson, float advantage,
-            MotivationKnowledge& known, MotivationActivity& activity);
+// The rules are matched again, so those made since the choice take part.
+void Update(const Context& context, const Lesson& lesson, int motivation, const Phases& phases,
+            MotivationKnowledge& known);
 
 }  // namespace mhics::internal::actor_critic
 

@@ -1,0 +1,259 @@
+// The default learner's parts against figures worked out by hand, and its promises in small worlds.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <functional>
+#include <random>
+
+#include "mhics/engine/internal/actor_critic/influence.h"
+#include "mhics/engine/internal/actor_critic/timing.h"
+#include "mhics/engine/internal/brain_state.h"
+#include "mhics/engine/internal/scratch.h"
+#include "mhics/engine/steering.h"
+#include "mhics/tests/engine/harness.h"
+
+namespace mhics::engine_test {
+namespace {
+
+namespace learner = internal::actor_critic;
+using ::testing::DoubleEq;
+using ::testing::Each;
+using ::testing::ElementsAre;
+
+// The weights are 1 and 0.5, and the weighted votes: left (1.5, 0), right (1, 2), stay (0, 0.5).
+TEST(ActorCritic, VotesAddUpAndTheCompromiseIsTheGreatestGapPlusTheirSum) {
+  TestNpc npc(R"(
+name: walker
+resources: [legs]
+actions: {left: {uses: [legs]}, right: {uses: [legs]}, stay: {uses: [legs]}}
+motivations:
+  a:
+    signal: need
+    rules:
+      - {do: left, strength: 1}
+      - {do: left, strength: 0.5, origin: discovered}
+      - {do: left, strength: 100, origin: discovered, fallback: true}
+      - {do: right, strength: 1, origin: discovered}
+  b:
+    signal: need
+    rules:
+      - {do: right, strength: 4, origin: discovered}
+      - {do: stay, strength: 1, origin: discovered, fallback: true}
+learning: {mode: frozen, exploration: 0})");
+  const auto intensities = [&] {
+    std::vector<double> all;
+    for (const auto& candidate : npc.workspace().scratch().candidates) {
+      all.push_back(candidate.executable_intensity);
+    }
+    return all;
+  };
+  npc.Signal("a", SignalField::kNeed, 0.5).Signal("b", SignalField::kNeed, 0.25);
+  EXPECT_EQ(npc.At(0), "+left");
+  EXPECT_THAT(intensities(), ElementsAre(2 + 2 - 8, 0.5 + 0.5, 1.5 + 3));
+  npc.At(10);
+  EXPECT_THAT(intensities(), ElementsAre(2 + 2 - 8 - 2, 0.5 + 0.5, 1.5 + 3));
+}
+
+constexpr const char* kGambler = R"(
+name: gambler
+resources: [hands]
+perceptions: {lamp: bool, wind: bool}
+actions: {red: {uses: [hands]}, black: {uses: [hands]}}
+motivations: {winnings: {signal: score, rules: [{do: red}, {do: black}]}}
+)";
+
+TEST(ActorCritic, NoiseMakesTheChoiceASoftmax) {
+  ArchetypeSpec spec = Parse(kGambler)->spec();
+  spec.motivations[0].rules[0].strength = 1;  // Two units of intensity, halved by the exploration.
+  spec.learning.exploration = 2;
+  const auto archetype = Archetype::Create(spec).value();
+  int reds = 0;
+  for (int seed = 0; seed < 4000; ++seed) {
+    reds += TestNpc(Brain(archetype, seed, "npc")).At(0) == "+red" ? 1 : 0;
+  }
+  EXPECT_NEAR(reds / 4000.0, 1 / (1 + std::exp(-1)), 0.02);
+}
+
+TEST(ActorCritic, ErrorsAreSummedInPhasesAroundTheEndOfTheAction) {
+  const std::vector<float> errors(25, 1);
+  learner::Aftermath aftermath = {
+      .errors = errors.data(), .ticks = 25, .end = 4, .before_start = 0.25, .before_end = 0.5};
+  EXPECT_THAT(learner::SumPhases(aftermath), ElementsAre(2.75, 1.5, 0.5, 2, 4, 8, 6));
+  aftermath.end = 0;
+  aftermath.ticks = 3;
+  aftermath.fade = 0.5;
+  EXPECT_THAT(learner::SumPhases(aftermath), ElementsAre(0, 0.25, 0.5, 0.75, 0, 0, 0));
+}
+
+TEST(ActorCritic, OnlyThePhaseThatGoesWithTheChoiceKeepsItsWeight) {
+  internal::ChannelCritic critic;
+  std::mt19937 random(1);
+  const auto coin = [&] { return random() % 2 == 0 ? 1.0 : -1.0; };
+  for (int choice = 0; choice < 2000; ++choice) {
+    const double expectation = coin();
+    learner::Phases phases = {coin(), coin(), coin(), coin(), coin(), coin(), coin()};
+    phases.back() += expectation;
+    learner::LearnTiming(phases, expectation, critic);
+  }
+  const learner::Phases weights = learner::PhaseWeights(critic);
+  EXPECT_GT(weights.back(), 0.95);
+  EXPECT_THAT(std::vector(weights.begin(), weights.end() - 1), Each(DoubleEq(0.24)));
+}
+
+TEST(ActorCritic, AMembersRewardsCountForAtMostTwiceTheUsual) {
+  internal::Allowance allowance;
+  double claimed = 0;
+  for (const double reward : {1e9, 3.0, -3.0, 3.0, 3.0, 1e9, 3.0, 2.0, 1.0}) {
+    EXPECT_EQ(learner::WithinAllowance(reward, allowance, claimed), 0);
+    learner::EndPeriod(claimed, allowance);
+  }
+  EXPECT_EQ(learner::WithinAllowance(-4, allowance, claimed), -4);
+  EXPECT_EQ(learner::WithinAllowance(1e9, allowance, claimed), 2);
+  EXPECT_EQ(learner::WithinAllowance(1, allowance, claimed), 0);
+}
+
+// A bet takes 2 s. Red wins 4 times in 5 while the lamp is on, and black while it is off.
+class Casino {
+ public:
+  // Returns the share of right bets.
+  double Play(TestNpc& npc, int bets) {
+    int right = 0;
+    for (int bet = 0; bet < bets; ++bet) {
+      const bool lamp = random_() % 2 == 0;
+      npc.See("lamp", lamp ? 1 : 0).See("wind", static_cast<double>(random_() % 2));
+      npc.Score(score).At(time);
+      reheats += npc.workspace().activity().motivations[0].reheats;
+      const std::vector<ActionRef> running = npc.brain().running();
+      const bool won = running == std::vector<ActionRef>{{lamp != inverted ? 0 : 1}};
+      right += won ? 1 : 0;
+      if (random_() % 5 < (won ? 4U : 1U)) score += stake;
+      time += 2;
+      report(npc);
+    }
+    return 1.0 * right / bets;
+  }
+
+  std::function<void(TestNpc&)> report = [](TestNpc& npc) {
+    npc.Finished("red").Finished("black");
+  };
+  double stake = 1;
+  bool inverted = false;
+  double time = 0;
+  double score = 0;
+  uint64_t reheats = 0;
+
+ private:
+  std::mt19937 random_{9};
+};
+
+TEST(ActorCritic, DiscoversTheConditionThatMattersAndLittleElse) {
+  TestNpc npc(kGambler);
+  Casino casino;
+  casino.Play(npc, 3000);
+  EXPECT_GT(casino.Play(npc, 1000), 0.97);
+  EXPECT_LE(npc.brain().rule_count(0), 8);
+  EXPECT_THAT(npc.brain().archetype()->Describe(npc.brain().Rules(0).at(2).rule),
+              ::testing::StartsWith("if lamp is"));
+}
+
+TEST(ActorCritic, LearnsInAGameThatNeverReportsAnEnd) {
+  TestNpc npc(kGambler);
+  Casino casino;
+  casino.report = [](TestNpc&) {};
+  casino.Play(npc, 4000);
+  EXPECT_GT(casino.Play(npc, 1000), 0.9);
+}
+
+TEST(ActorCritic, TuneMakesNoRulesAndFrozenChangesNothing) {
+  TestNpc tuned(std::string(kGambler) + "learning: {mode: tune}");
+  Casino().Play(tuned, 500);
+  EXPECT_EQ(tuned.brain().rule_count(0), 2);
+  EXPECT_NE(tuned.Strength(0), 0);
+
+  SetMode(tuned.brain(), Mode::kFrozen);
+  const std::vector<LearnedRule> before = tuned.brain().Rules(0);
+  Casino().Play(tuned, 500);
+  EXPECT_EQ(tuned.brain().Rules(0), before);
+}
+
+TEST(ActorCritic, RefusedForcedAndNoiselessChoicesEarnNothing) {
+  TestNpc refused(kGambler);
+  Casino casino;
+  casino.report = [](TestNpc& npc) { npc.Refused("red").Refused("black"); };
+  casino.Play(refused, 300);
+  EXPECT_EQ(refused.Strength(0), 0);
+
+  TestNpc noiseless(std::string(kGambler) + "learning: {exploration: 0}");
+  Casino().Play(noiseless, 300);
+  EXPECT_EQ(noiseless.Strength(0), 0);
+
+  ArchetypeSpec spec = Parse(kGambler)->spec();
+  for (ActionSpec& action : spec.actions) action.commit = 1000;
+  TestNpc committed(Brain(Archetype::Create(spec).value(), 1, "npc"));
+  for (int time = 0; time <= 40; ++time) committed.Score(time % 3).At(time);
+  EXPECT_EQ(committed.brain().state().npc.credit.choices.size(), 1);
+}
+
+TEST(ActorCritic, AResetSettlesOpenCreditWithoutTheJumpInScore) {
+  TestNpc npc(kGambler);
+  const int chosen = npc.Score(0).At(0) == "+red" ? 0 : 1;
+  npc.Score(0).At(5);
+  npc.Score(1).At(6.5);
+  EXPECT_EQ(npc.Strength(chosen), 0);
+  npc.Score(-1000).Reset().At(7);
+  EXPECT_GT(npc.Strength(chosen), 0);
+  EXPECT_LT(npc.Strength(1 - chosen), 0);
+}
+
+TEST(ActorCritic, OneWildRewardDoesNotStopLearning) {
+  TestNpc npc(kGambler);
+  Casino casino;
+  casino.Play(npc, 30);
+  casino.score += 1e12;
+  casino.Play(npc, 3000);
+  EXPECT_GT(casino.Play(npc, 1000), 0.97);
+}
+
+TEST(ActorCritic, ReheatsWhenTheWorldTurnsAndRelearns) {
+  TestNpc npc(kGambler);
+  Casino casino;
+  casino.Play(npc, 12'000);
+  EXPECT_EQ(casino.reheats, 0);
+  casino.inverted = true;
+  casino.Play(npc, 1500);
+  EXPECT_EQ(casino.reheats, 1);
+  EXPECT_GT(casino.Play(npc, 500), 0.9);
+}
+
+TEST(ActorCritic, ANightWithoutRewardCostsNoSkill) {
+  TestNpc npc(kGambler);
+  Casino casino;
+  casino.Play(npc, 3000);
+  casino.stake = 0;
+  casino.Play(npc, 400);
+  const std::vector<LearnedRule> at_dusk = npc.brain().Rules(0);
+  casino.Play(npc, 20'000);
+  EXPECT_EQ(npc.brain().Rules(0), at_dusk);
+  casino.stake = 1;
+  EXPECT_GT(casino.Play(npc, 500), 0.93);
+}
+
+TEST(Steering, ExportedRulesMakeTheChoicesOfTheFrozenBrain) {
+  TestNpc trained(kGambler);
+  Casino().Play(trained, 600);
+  TestNpc heir(StartingBrain(trained.brain()).Spawn(5, "heir"));
+  SetMode(heir.brain(), Mode::kFrozen);
+  TestNpc loaded(Brain(Archetype::Create(ExportArchetype(trained.brain())).value(), 5, "heir"));
+  Casino one;
+  Casino other;
+  for (int bet = 0; bet < 500; ++bet) {
+    ASSERT_EQ(one.Play(heir, 1), other.Play(loaded, 1));
+    ASSERT_EQ(heir.decision(), loaded.decision());
+  }
+  EXPECT_GT(one.Play(heir, 500), 0.8);
+}
+
+}  // namespace
+}  // namespace mhics::engine_test
