@@ -62,6 +62,12 @@ TEST(MobsTest, ASharedBrainLearnsWhatNoSingleLifeCan) {
   EXPECT_LT(Hunt({.task = "mobs", .hours = 0.15, .brains = "individual"}).last_quarter[0], 0.35);
 }
 
+TEST(MobsTest, OneSaboteurInTwentyCostsLittle) {
+  const double honest = Hunt({.task = "mobs", .hours = 0.15}).last_quarter[0];
+  EXPECT_GT(Hunt({.task = "mobs", .hours = 0.15, .saboteurs = 0.05}).last_quarter[0],
+            honest - 0.05);
+}
+
 TEST(MobsTest, TwoHundredLearnTwentyTimesSoonerThanAVeteran) {
   const MatchResult veteran = Hunt({.task = "mobs", .brains = "veteran"});
   EXPECT_EQ(veteran.whole[1], 0);  // Deaths.

@@ -1,8 +1,8 @@
 mhics_test(engine
   SOURCES
     action_contract_test.cc
-    explanation_test.cc
     actor_critic_test.cc
+    explanation_test.cc
     harness.cc
     migration_test.cc
     paper_test.cc

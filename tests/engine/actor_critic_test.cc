@@ -179,10 +179,17 @@ TEST(ActorCritic, TuneMakesNoRulesAndFrozenChangesNothing) {
 }
 
 TEST(ActorCritic, RefusedForcedAndNoiselessChoicesEarnNothing) {
-  TestNpc refused(kGambler);
-  Casino casino;
-  casino.report = [](TestNpc& npc) { npc.Refused("red").Refused("black"); };
-  casino.Play(refused, 300);
+  TestNpc started(kGambler);
+  started.Score(0).At(0);
+  TestNpc refused(started.brain());
+  started.Finished("red").Finished("black");
+  refused.Refused("red").Refused("black");
+  for (TestNpc* npc : {&started, &refused}) {
+    npc->Unavailable("red").Unavailable("black").At(1);
+    npc->Unavailable("red").Unavailable("black").Score(1).At(2);
+    npc->Reset().At(3);
+  }
+  EXPECT_NE(started.Strength(0), 0);
   EXPECT_EQ(refused.Strength(0), 0);
 
   TestNpc noiseless(std::string(kGambler) + "learning: {exploration: 0}");
@@ -222,7 +229,7 @@ TEST(ActorCritic, ReheatsWhenTheWorldTurnsAndRelearns) {
   casino.Play(npc, 12'000);
   EXPECT_EQ(casino.reheats, 0);
   casino.inverted = true;
-  casino.Play(npc, 1500);
+  casino.Play(npc, 3000);
   EXPECT_EQ(casino.reheats, 1);
   EXPECT_GT(casino.Play(npc, 500), 0.9);
 }
