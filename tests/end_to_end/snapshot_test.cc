@@ -166,7 +166,7 @@ TEST(SnapshotTest, TheJumpToAGameThatMovedOnEarnsNoCredit) {
       auto& signal = (*frame.mutable_npcs(0)->mutable_motivations())["hunger"];
       signal.Clear();
       signal.set_own(windfall + step * step % 7);
-      ASSERT_FALSE(village.Decide(frame).npcs(0).has_error());
+      ASSERT_EQ(village.Decide(frame).npcs(0).error(), "");
     }
   };
   // The game is 20 s further, well within max_gap, with a score that either did or did not leap.
