@@ -12,4 +12,6 @@ if(MHICS_BUILD_TESTS)
   target_link_libraries(snapshot_bench PRIVATE
     absl::str_format CLI11::CLI11 mhics::bench mhics::codec mhics::proto_grpc mhics::test_support)
   add_dependencies(snapshot_bench mhics)
+  # As deep as a test program, from where the support library finds mhics.
+  set_target_properties(snapshot_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 endif()

@@ -159,7 +159,7 @@ TEST(SnapshotTest, AnAttachedGameThatMovedOnIsToldWhatToStop) {
 
 TEST(SnapshotTest, TheJumpToAGameThatMovedOnEarnsNoCredit) {
   SnapshotVillage village;
-  village.Patch({{"signal: need", "signal: score"}});
+  village.Patch({{"signal: need", "signal: score"}}, {"--discard-learning"});
   const auto play = [&](int first, int end, double windfall) {
     for (int step = first; step < end; ++step) {
       v1::DecideRequest frame = NamedFrame(step, {"anna"});
@@ -169,23 +169,25 @@ TEST(SnapshotTest, TheJumpToAGameThatMovedOnEarnsNoCredit) {
       ASSERT_EQ(village.Decide(frame).npcs(0).error(), "");
     }
   };
-  // The game is 20 s further, well within max_gap, with a score that either did or did not leap.
-  const auto learned_after = [&](double windfall) {
+  const auto strengths_after = [&](int first, double windfall) {
     Output(village.Snapshot({"restore", "early"}));
-    play(40, 50, windfall);
-    Output(village.Snapshot({"restore", "early"}));
-    play(50, 52, windfall);
-    return JsonOutput<v1::GetBrainResponse>(village.Brain({"show", "anna", "--json"}));
+    play(first, first + 20, windfall);
+    std::vector<double> strengths;
+    const auto brain = JsonOutput<v1::GetBrainResponse>(village.Brain({"show", "anna", "--json"}));
+    for (const v1::RuleReport& rule : brain.motivations(0).rules())
+      strengths.push_back(rule.strength());
+    return strengths;
   };
   play(0, 40, 0);
   Output(village.Snapshot({"create", "early"}));
-  const v1::GetBrainResponse plain = learned_after(0);
-  const v1::GetBrainResponse leapt = learned_after(1000);
-  ASSERT_EQ(plain.motivations(0).rules_size(), leapt.motivations(0).rules_size());
-  for (int rule = 0; rule < plain.motivations(0).rules_size(); ++rule) {
-    EXPECT_EQ(plain.motivations(0).rules(rule).strength(),
-              leapt.motivations(0).rules(rule).strength());
-  }
+  play(40, 60, 0);
+  // To a game that replays from the snapshot, a leap in the score is a reward.
+  const std::vector<double> replayed = strengths_after(40, 0);
+  EXPECT_NE(strengths_after(40, 1000), replayed);
+  // To one that is 40 s further, well within max_gap, it is none.
+  const std::vector<double> moved_on = strengths_after(60, 0);
+  strengths_after(40, 0);
+  EXPECT_EQ(strengths_after(60, 1000), moved_on);
 }
 
 TEST(SnapshotTest, ARestoreLeavesOtherBrainsAloneAndCanBeUndone) {

@@ -102,12 +102,16 @@ TEST_F(ExportTest, BringsItsArchetypeToAServerThatLacksIt) {
 }
 
 TEST_F(ExportTest, FollowsRenamesThatOnlyTheFileKnowsOf) {
+  // So that the brains are of a version that the target never had.
+  const std::pair<std::string, std::string> slower = {"commit: 3", "commit: 4"};
+  source_.Patch({slower});
   Export();
-  source_.Patch({{"eat: {", "dine: {was: eat, "}, {"do: eat", "do: dine"}});
+  source_.Patch({slower, {"eat: {", "dine: {was: eat, "}, {"do: eat", "do: dine"}});
   Output(source_.Snapshot({"export", "trained", file_}));
-  target_.Patch({{"eat: {", "feast: {was: dine, "}, {"do: eat", "do: feast"}},
-                {"--discard-learning"});
-  source_.Patch({{"eat: {", "feast: {was: dine, "}, {"do: eat", "do: feast"}});
+  for (SnapshotVillage* village : {&source_, &target_}) {
+    village->Patch({slower, {"eat: {", "feast: {was: dine, "}, {"do: eat", "do: feast"}},
+                   {"--discard-learning"});
+  }
   Output(target_.Snapshot({"import", file_}));
   Output(target_.Snapshot({"restore", "trained"}));
   EXPECT_EQ(target_.Play(60, 120, {"anna"}), source_.Play(60, 120, {"anna"}));
