@@ -26,6 +26,8 @@ add_executable(mhics
   snapshot_calls.cc
   snapshot_command.cc
   snapshot_text.cc
+  steering_calls.cc
+  steering_command.cc
   table.cc
   whole_file.cc
 )

@@ -33,8 +33,11 @@ struct BrainOptions {
   uint32_t top = 0;
 };
 
-const char* StateOf(const v1::BrainSummary& brain) {
+std::string StateOf(const v1::BrainSummary& brain) {
   if (!brain.error().empty()) return "damaged";
+  if (brain.members() != 0) {
+    return absl::StrCat(brain.members(), brain.members() == 1 ? " member" : " members");
+  }
   if (brain.attached()) return "attached";
   return brain.resident() ? "resident" : "stored";
 }
@@ -139,7 +142,7 @@ absl::Status Show(const BrainOptions& options) {
 }  // namespace
 
 void AddBrainCommands(CLI::App& app, int& exit_code) {
-  CLI::App* group = app.add_subcommand("brain", "Look at the brains of a running server");
+  CLI::App* group = app.add_subcommand("brain", "Look at and steer the brains of a running server");
   group->require_subcommand(1);
   const auto options = std::make_shared<BrainOptions>();
   const auto add = [&](const char* name, const char* help,

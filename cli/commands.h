@@ -11,11 +11,13 @@ class App;
 namespace mhics::cli {
 
 // Each is defined in the file of its name, and called from main.cc.
+void AddArchetypeCommands(CLI::App& app, int& exit_code);  // In steering_command.cc.
 void AddArenaCommand(CLI::App& app, int& exit_code);
 void AddBackupCommands(CLI::App& app, int& exit_code);  // In snapshot_command.cc.
 void AddBrainCommands(CLI::App& app, int& exit_code);
 void AddCheckCommand(CLI::App& app, int& exit_code);
-void AddExplainCommands(CLI::App& app, int& exit_code);  // Joins the brain group.
+void AddExplainCommands(CLI::App& app, int& exit_code);   // Joins the brain group.
+void AddSteeringCommands(CLI::App& app, int& exit_code);  // Joins the brain group.
 void AddStreamCommands(CLI::App& app, int& exit_code);
 void AddPlayCommand(CLI::App& app, int& exit_code);
 void AddServeCommand(CLI::App& app, int& exit_code);

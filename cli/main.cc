@@ -48,6 +48,8 @@ int Run(int argc, char** argv) {
   AddPlayCommand(app, exit_code);
   AddServeCommand(app, exit_code);
   AddBrainCommands(app, exit_code);
+  AddSteeringCommands(app, exit_code);
+  AddArchetypeCommands(app, exit_code);
   AddSnapshotCommands(app, exit_code);
   AddBackupCommands(app, exit_code);
   AddArenaCommand(app, exit_code);

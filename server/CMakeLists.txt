@@ -49,6 +49,7 @@ mhics_library(server
     metrics.cc
     server.cc
     snapshot_handlers.cc
+    steering_handlers.cc
   PUBLIC mhics::host mhics::snapshots
   PRIVATE absl::strings absl::synchronization gRPC::grpc++_reflection mhics::proto_grpc
           prometheus-cpp::pull)

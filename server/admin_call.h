@@ -7,7 +7,12 @@
 #ifndef MHICS_SERVER_ADMIN_CALL_H_
 #define MHICS_SERVER_ADMIN_CALL_H_
 
+#include <chrono>
 #include <functional>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 
 namespace mhics {
 
@@ -17,6 +22,26 @@ struct Replies {
   std::function<bool(const Response&)> send;  // False if the caller has gone.
   std::function<bool()> cancelled;            // Also true when the server shuts down.
 };
+
+// Runs `work` with a Proceed that reports to the caller, and sends its outcome in `field`.
+template <typename Response, typename Outcome, typename Work>
+absl::Status WithProgress(const Replies<Response>& replies, Outcome* (Response::*field)(),
+                          Work work) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::milliseconds kProgressInterval(250);
+  Response response;
+  Clock::time_point last_report = Clock::now();
+  absl::StatusOr<Outcome> outcome = work([&](double share_done) {
+    if (Clock::now() - last_report < kProgressInterval) return !replies.cancelled();
+    last_report = Clock::now();
+    response.mutable_progress()->set_share_done(share_done);
+    return replies.send(response);
+  });
+  if (!outcome.ok()) return outcome.status();
+  *(response.*field)() = *std::move(outcome);
+  replies.send(response);
+  return absl::OkStatus();
+}
 
 }  // namespace mhics
 

@@ -8,6 +8,7 @@
 #include "mhics/server/explain_calls.h"
 #include "mhics/server/services.h"
 #include "mhics/server/snapshot_handlers.h"
+#include "mhics/server/steering_handlers.h"
 #include "mhics/v1/admin.grpc.pb.h"
 
 namespace mhics {
@@ -139,6 +140,56 @@ class AdminService final : public v1::AdminService::Service {
     if (!brain.ok()) return ToGrpc(brain.status());
     *response = ReportBrain(*brain, host_.catalog(), request->top_rules());
     return grpc::Status::OK;
+  }
+
+  grpc::Status ApplyArchetype(grpc::ServerContext* context,
+                              const v1::ApplyArchetypeRequest* request,
+                              grpc::ServerWriter<v1::ApplyArchetypeResponse>* writer) override {
+    return ToGrpc(Handle(host_, *request, RepliesTo(context, writer)));
+  }
+
+  grpc::Status ListArchetypes(grpc::ServerContext* /*context*/,
+                              const v1::ListArchetypesRequest* request,
+                              v1::ListArchetypesResponse* response) override {
+    return Answer(Handle(host_, *request), response);
+  }
+
+  grpc::Status GetArchetype(grpc::ServerContext* /*context*/,
+                            const v1::GetArchetypeRequest* request,
+                            v1::GetArchetypeResponse* response) override {
+    return Answer(Handle(host_, *request), response);
+  }
+
+  grpc::Status SteerBrains(grpc::ServerContext* context, const v1::SteerBrainsRequest* request,
+                           grpc::ServerWriter<v1::SteerBrainsResponse>* writer) override {
+    return ToGrpc(Handle(host_, snapshots_, *request, RepliesTo(context, writer)));
+  }
+
+  grpc::Status DeleteBrains(grpc::ServerContext* context, const v1::DeleteBrainsRequest* request,
+                            grpc::ServerWriter<v1::DeleteBrainsResponse>* writer) override {
+    return ToGrpc(Handle(host_, snapshots_, *request, RepliesTo(context, writer)));
+  }
+
+  grpc::Status CloneBrain(grpc::ServerContext* /*context*/, const v1::CloneBrainRequest* request,
+                          v1::CloneBrainResponse* response) override {
+    return Answer(Handle(host_, *request), response);
+  }
+
+  grpc::Status PromoteBrain(grpc::ServerContext* /*context*/,
+                            const v1::PromoteBrainRequest* request,
+                            v1::PromoteBrainResponse* response) override {
+    return Answer(Handle(host_, *request), response);
+  }
+
+  grpc::Status UnpromoteBrain(grpc::ServerContext* /*context*/,
+                              const v1::UnpromoteBrainRequest* request,
+                              v1::UnpromoteBrainResponse* response) override {
+    return Answer(Handle(host_, *request), response);
+  }
+
+  grpc::Status ExportBrain(grpc::ServerContext* /*context*/, const v1::ExportBrainRequest* request,
+                           v1::ExportBrainResponse* response) override {
+    return Answer(Handle(host_, *request), response);
   }
 
  private:

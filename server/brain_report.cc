@@ -13,18 +13,6 @@ double Strength(const LearnedRule& learned) { return learned.rule.strength.value
 
 double Influence(const LearnedRule& learned) { return std::abs(Strength(learned)) * learned.use; }
 
-v1::LearningSpec::Mode ReportMode(Mode mode) {
-  switch (mode) {
-    case Mode::kDiscover:
-      return v1::LearningSpec::MODE_DISCOVER;
-    case Mode::kTune:
-      return v1::LearningSpec::MODE_TUNE;
-    case Mode::kFrozen:
-      return v1::LearningSpec::MODE_FROZEN;
-  }
-  return v1::LearningSpec::MODE_UNSPECIFIED;
-}
-
 void ReportCondition(const Condition& condition, const ArchetypeSpec& spec,
                      v1::ConditionReport& report) {
   const PerceptionSpec& perception =
@@ -71,6 +59,18 @@ void ReportMotivation(const Brain& brain, int motivation, size_t top_rules,
 
 }  // namespace
 
+v1::LearningSpec::Mode ReportMode(Mode mode) {
+  switch (mode) {
+    case Mode::kDiscover:
+      return v1::LearningSpec::MODE_DISCOVER;
+    case Mode::kTune:
+      return v1::LearningSpec::MODE_TUNE;
+    case Mode::kFrozen:
+      return v1::LearningSpec::MODE_FROZEN;
+  }
+  return v1::LearningSpec::MODE_UNSPECIFIED;
+}
+
 v1::BrainSummary ReportSummary(const BrainSummary& summary, const Catalog& catalog) {
   v1::BrainSummary report;
   report.set_id(summary.id);
@@ -82,6 +82,7 @@ v1::BrainSummary ReportSummary(const BrainSummary& summary, const Catalog& catal
   if (summary.last_time) report.set_last_time(*summary.last_time);
   report.set_resident(summary.resident);
   report.set_attached(summary.attached);
+  report.set_members(summary.members);
   report.set_error(std::string(summary.fault.message()));
   return report;
 }

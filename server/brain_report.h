@@ -10,6 +10,8 @@
 
 namespace mhics {
 
+v1::LearningSpec::Mode ReportMode(Mode mode);
+
 v1::BrainSummary ReportSummary(const BrainSummary& summary, const Catalog& catalog);
 
 // Gives at most `top_rules` rules of each motivation, or all if that is 0.

@@ -1,35 +1,8 @@
 #include "mhics/server/snapshot_handlers.h"
 
-#include <chrono>
 #include <utility>
 
 namespace mhics {
-namespace {
-
-using Clock = std::chrono::steady_clock;
-
-constexpr std::chrono::milliseconds kProgressInterval(250);
-
-// Runs `work` with a Proceed that reports to the caller, and sends its outcome in `field`.
-template <typename Response, typename Outcome, typename Work>
-absl::Status WithProgress(const Replies<Response>& replies, Outcome* (Response::*field)(),
-                          Work work) {
-  Response response;
-  Clock::time_point last_report = Clock::now();
-  absl::StatusOr<Outcome> outcome = work([&](double share_done) {
-    if (Clock::now() - last_report < kProgressInterval) return !replies.cancelled();
-    last_report = Clock::now();
-    response.mutable_progress()->set_share_done(share_done);
-    return replies.send(response);
-  });
-  if (!outcome.ok()) return outcome.status();
-  *(response.*field)() = *std::move(outcome);
-  replies.send(response);
-  return absl::OkStatus();
-}
-
-}  // namespace
-
 absl::Status Handle(Snapshots& snapshots, const v1::CreateSnapshotRequest& request,
                     const Replies<v1::CreateSnapshotResponse>& replies) {
   return WithProgress(replies, &v1::CreateSnapshotResponse::mutable_snapshot,

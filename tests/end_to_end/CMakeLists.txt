@@ -6,7 +6,7 @@ mhics_test(live_game SOURCES live_game_test.cc serving_fixture.cc
             nlohmann_json::nlohmann_json)
 add_dependencies(live_game_test mhics)
 mhics_test(serve
-  SOURCES brain_command_test.cc serve_test.cc serving_fixture.cc
+  SOURCES brain_command_test.cc serve_test.cc serving_fixture.cc steering_test.cc
   LIBRARIES gRPC::grpc++ mhics::server mhics::test_support mhics::test_villager)
 add_dependencies(serve_test mhics)
 mhics_test(arena_command SOURCES arena_report_test.cc arena_test.cc
