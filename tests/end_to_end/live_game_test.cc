@@ -7,6 +7,7 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 #include <random>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -370,6 +371,30 @@ TEST_F(LiveGameTest, ARecordingFromMidwayStandsAloneAndEndsOnCtrlC) {
   EXPECT_EQ(Split(ReadFile(recording_)), frames);
   EXPECT_THAT(Refusal({"stream", "record", "1"}, 2), HasSubstr("give a FILE"));
   EXPECT_THAT(Refusal({"stream", "record", folder_.Path("no/such")}), HasSubstr("cannot write"));
+}
+
+TEST_F(LiveGameTest, ARecordingFromMidwayReplaysExactlyFromASnapshot) {
+  Process game(MhicsCommand(Served({"play", archetypes_})));
+  const auto play = [&](std::span<const std::string> frames) {
+    Lines replies;
+    for (const std::string& frame : frames) {
+      // Members are in no snapshot.
+      game.Write(absl::StrReplaceAll(frame, {{R"("pack")", R"("")"}}) + "\n");
+      replies.push_back(game.ReadLine().value_or(""));
+    }
+    return replies;
+  };
+  const Lines frames = ForestFrames(120);
+  play(std::span(frames).first(60));
+  Run(Served({"snapshot", "create", "midway"}));
+  Process recorder(MhicsCommand(Served({"stream", "record", "1", recording_})));
+  AwaitReady(recorder);
+  const Lines replies = play(std::span(frames).last(60));
+  EXPECT_EQ(game.Wait().exit_code, 0);
+  EXPECT_EQ(recorder.Wait().exit_code, 0);
+
+  Run(Served({"snapshot", "restore", "midway"}));
+  EXPECT_EQ(Split(Run(Served({"play", archetypes_}), Split(ReadFile(recording_)))), replies);
 }
 
 TEST_F(LiveGameTest, ARecordingEndsAtItsTimeLimitOrWithTheServer) {
