@@ -328,7 +328,7 @@ TEST_F(LiveGameTest, ADetachedMemberIsSettledAlikeInProcessOnAServerAndInAReplay
   };
   const v1::Explanation local =
       play(Client::InProcess(LoadArchetypes(archetypes_).value()).value());
-  EXPECT_NE(local.motivations(0).zenith(), 0) << "nothing was learned";
+  EXPECT_THAT(local.DebugString(), HasSubstr("strength:")) << "nothing was learned";
   Process recorder(MhicsCommand(Served({"stream", "record", recording_, "--frames", "49"})));
   AwaitReady(recorder);
   EXPECT_EQ(play(Connect()).DebugString(), local.DebugString());
