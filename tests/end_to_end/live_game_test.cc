@@ -314,14 +314,14 @@ TEST_F(LiveGameTest, ARecordingFromTheStartReplaysExactly) {
 
 TEST_F(LiveGameTest, ADetachedMemberIsSettledAlikeInProcessOnAServerAndInAReplay) {
   const auto play = [&](Client client) {
-    for (int life = 0; life < 8; ++life) {
+    for (int life = 0; life < 24; ++life) {
       for (int tick = 0; tick < 5; ++tick) {
         frame_.Begin(life * 5 + tick).AddNpc("w", "wolf").ShareBrain("pack");
         Decide(client, frame_.Score("food", tick * (life % 3)).Perceive("health", tick * 20));
       }
       client.Detach("w");
     }
-    Decide(client, frame_.Begin(50).AddNpc("w", "wolf").ShareBrain("pack"));
+    Decide(client, frame_.Begin(120).AddNpc("w", "wolf").ShareBrain("pack"));
     v1::Explanation explanation;
     EXPECT_TRUE(client.Explain("w", explanation).ok());
     return explanation;
@@ -329,13 +329,13 @@ TEST_F(LiveGameTest, ADetachedMemberIsSettledAlikeInProcessOnAServerAndInAReplay
   const v1::Explanation local =
       play(Client::InProcess(LoadArchetypes(archetypes_).value()).value());
   EXPECT_THAT(local.DebugString(), HasSubstr("strength:")) << "nothing was learned";
-  Process recorder(MhicsCommand(Served({"stream", "record", recording_, "--frames", "49"})));
+  Process recorder(MhicsCommand(Served({"stream", "record", recording_, "--frames", "145"})));
   AwaitReady(recorder);
   EXPECT_EQ(play(Connect()).DebugString(), local.DebugString());
-  EXPECT_THAT(recorder.Wait().out, HasSubstr("recorded 49 frames"));
+  EXPECT_THAT(recorder.Wait().out, HasSubstr("recorded 145 frames"));
 
   const Lines replies = Split(Run({"play", archetypes_, "--explain"}, Split(ReadFile(recording_))));
-  ASSERT_EQ(replies.size(), 49);
+  ASSERT_EQ(replies.size(), 145);
   const std::string json = Json::parse(replies.back())["npcs"][0]["explanation"].dump();
   v1::Explanation replayed;
   ASSERT_TRUE(google::protobuf::util::JsonStringToMessage(json, &replayed).ok());
