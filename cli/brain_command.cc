@@ -119,6 +119,10 @@ void PrintBrain(const v1::GetBrainResponse& brain) {
       Word(v1::LearningSpec::Learner_Name(brain.learner())),
       Word(v1::LearningSpec::Mode_Name(brain.mode())), brain.exploration(),
       running.empty() ? "nothing" : Printable(absl::StrJoin(running, ", ")));
+  // A brain that only members use has had no frame of its own, and their ids are what counts.
+  if (brain.in_control_group() && summary.has_last_time()) {
+    std::cout << "control group: plays frozen by its archetype's rules, whatever is listed below\n";
+  }
   for (const v1::MotivationReport& motivation : brain.motivations()) PrintMotivation(motivation);
 }
 

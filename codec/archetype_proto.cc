@@ -80,6 +80,7 @@ void Write(const LearningSpec& learning, v1::LearningSpec& proto) {
   proto.set_horizon(learning.horizon);
   proto.set_max_gap(learning.max_gap);
   proto.set_max_rules(learning.max_rules);
+  proto.set_control_group(learning.control_group);
   v1::PaperSettings& paper = *proto.mutable_paper();
   paper.set_learning_rate(learning.paper.learning_rate);
   paper.set_eval_rate(learning.paper.eval_rate);
@@ -161,6 +162,7 @@ class ProtoReader {
     if (proto.has_horizon()) learning.horizon = proto.horizon();
     if (proto.has_max_gap()) learning.max_gap = proto.max_gap();
     if (proto.has_max_rules()) learning.max_rules = proto.max_rules();
+    learning.control_group = proto.control_group();
     return learning;
   }
 

@@ -322,8 +322,8 @@ class SpecReader {
 
   void ReadLearning(YamlEntry entry) {
     if (!IsGiven(entry)) return;
-    in_.AllowKeys(entry,
-                  {"learner", "mode", "exploration", "horizon", "max_gap", "max_rules", "paper"});
+    in_.AllowKeys(entry, {"learner", "mode", "exploration", "horizon", "max_gap", "max_rules",
+                          "control_group", "paper"});
     const YamlNode& map = *entry.value;
     LearningSpec& learning = spec_.learning;
     in_.Choice(Field(map, "learner"), kLearnerWords, learning.learner);

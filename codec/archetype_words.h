@@ -40,10 +40,11 @@ inline constexpr std::array<NumberSetting<ActionSpec>, 2> kActionNumbers = {{
     {"cooldown", &ActionSpec::cooldown, kZeroOrMore},
 }};
 
-inline constexpr std::array<NumberSetting<LearningSpec>, 3> kLearningNumbers = {{
+inline constexpr std::array<NumberSetting<LearningSpec>, 4> kLearningNumbers = {{
     {"exploration", &LearningSpec::exploration, kZeroOrMore},
     {"horizon", &LearningSpec::horizon, kAboveZero},
     {"max_gap", &LearningSpec::max_gap, kAboveZero},
+    {"control_group", &LearningSpec::control_group, kRate},
 }};
 
 inline constexpr std::array<NumberSetting<PaperSettings>, 8> kPaperNumbers = {{

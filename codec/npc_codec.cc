@@ -79,6 +79,8 @@ class NpcDecoder {
   bool Decode(const v1::NpcState& proto) {
     npc_.last_time = If(proto.has_last_time(), proto.last_time());
     if (proto.has_wake_at()) npc_.wake_at = proto.wake_at();
+    if (proto.has_control_lot()) npc_.control_lot = proto.control_lot();
+    if (!(npc_.control_lot >= 0 && npc_.control_lot <= 1)) return false;
     npc_.decided_at = proto.decided_at();
     npc_.intensities.assign(proto.intensities().begin(), proto.intensities().end());
     return Sound(proto.last_time(), proto.wake_at(), proto.decided_at()) &&
@@ -283,6 +285,7 @@ void EncodeNpc(const NpcState& npc, v1::NpcState& proto) {
     state.set_ended_at(cooldown.ended_at);
   }
   proto.set_generator(npc.generator);
+  proto.set_control_lot(npc.control_lot);
   for (const Draw& draw : npc.draws) {
     v1::DrawState& state = *proto.add_draws();
     state.set_key(draw.key);

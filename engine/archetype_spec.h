@@ -126,7 +126,8 @@ struct LearningSpec {
   double exploration = 1;
   double horizon = 15;
   double max_gap = 300;
-  int max_rules = 200;  // Of one motivation; from 10 to kMaxRules.
+  int max_rules = 200;       // Of one motivation; from 10 to kMaxRules.
+  double control_group = 0;  // The share of NPCs that play frozen by the listed rules; 0 to 1.
   PaperSettings paper;
 
   bool operator==(const LearningSpec&) const = default;

@@ -19,7 +19,9 @@ const Activity& Workspace::activity() const { return scratch_->activity; }
 
 Brain::Brain(std::shared_ptr<const Archetype> archetype, uint64_t seed, std::string_view id)
     : Brain(std::make_unique<internal::BrainState>(std::move(archetype),
-                                                   internal::HashText(seed, id))) {}
+                                                   internal::HashText(seed, id))) {
+  state_->npc.control_lot = internal::ControlLot(id);
+}
 
 Brain::Brain(std::unique_ptr<internal::BrainState> state) : state_(std::move(state)) {}
 Brain::Brain(const Brain& other) : Brain(std::make_unique<internal::BrainState>(*other.state_)) {}
@@ -40,6 +42,7 @@ absl::Status Brain::Decide(const Observation& observation, Workspace& workspace,
 const std::shared_ptr<const Archetype>& Brain::archetype() const { return state_->archetype; }
 Mode Brain::mode() const { return state_->mode(); }
 double Brain::exploration() const { return state_->exploration(); }
+bool Brain::in_control_group() const { return state_->npc.InControlGroup(archetype()->spec()); }
 std::optional<double> Brain::last_time() const { return state_->npc.last_time; }
 
 std::vector<ActionRef> Brain::running() const { return state_->npc.RunningRefs(); }

@@ -38,8 +38,11 @@ struct MotivationActivity {
 
 // What happened during one call of Brain::Decide.
 struct Activity {
-  bool decided = false;  // The frame was a decision point; otherwise the actions just ran on.
-  double elapsed = 0;    // Game seconds since the NPC's last frame; 0 across a reset.
+  bool decided = false;   // The frame was a decision point; otherwise the actions just ran on.
+  double elapsed = 0;     // Game seconds since the NPC's last frame; 0 across a reset.
+  bool explored = false;  // Noise let a candidate win over a rival that stood better without it.
+  int displaced = 0;      // Running actions that could have gone on, and lost to another choice.
+  std::vector<int> ran;   // The actions that were running during `elapsed`.
   std::vector<MotivationActivity> motivations;
 };
 
@@ -91,6 +94,9 @@ class Brain {
   const std::shared_ptr<const Archetype>& archetype() const;
   Mode mode() const;
   double exploration() const;
+  // Whether this NPC's id puts it in its archetype's control group. It then plays frozen by the
+  // archetype's rules, whatever mode() says. Its own rules are kept, and members still teach them.
+  bool in_control_group() const;
   std::optional<double> last_time() const;  // Of the last frame; unset before the first.
   std::vector<ActionRef> running() const;
 

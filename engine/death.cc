@@ -20,6 +20,7 @@ void AddActivity(const Activity& before, Workspace& workspace) {
   Activity& activity = workspace.scratch().activity;
   activity.decided = true;
   activity.elapsed = before.elapsed;
+  activity.ran = before.ran;
   for (size_t m = 0; m < before.motivations.size(); ++m) {
     activity.motivations[m].reward = before.motivations[m].reward;
     activity.motivations[m].rules_made += before.motivations[m].rules_made;

@@ -53,12 +53,16 @@ class Explainer {
   Explainer(const Brain& brain, const internal::NpcState& npc)
       : brain_(brain.state()),
         npc_(npc),
-        context_(internal::ContextOf(brain.state(), npc.decided_at, scratch_)) {
-    const internal::Knowledge& knowledge = brain.state().knowledge();
+        context_(internal::ContextOf(brain.state(), npc, npc.decided_at, scratch_)) {
+    const internal::Knowledge& knowledge = brain.state().KnowledgeFor(npc);
     internal::MaskForbidden(context_, npc);
     internal::Propose(context_, knowledge, npc);
     internal::Select(context_, knowledge, npc);
-    for (int m = 0; m < context_.layout.motivation_count; ++m) rules_.push_back(brain.Rules(m));
+    std::optional<Brain> newborn;
+    if (npc.InControlGroup(context_.spec)) newborn.emplace(brain.archetype(), /*seed=*/0, "");
+    for (int m = 0; m < context_.layout.motivation_count; ++m) {
+      rules_.push_back((newborn ? *newborn : brain).Rules(m));
+    }
   }
 
   Explanation Explain() const {

@@ -20,6 +20,7 @@ Member::Member(std::shared_ptr<const Archetype> archetype, uint64_t seed, std::s
       state_(std::make_unique<internal::NpcState>(archetype_->layout(),
                                                   internal::HashText(seed, id))) {
   state_->member = true;
+  state_->control_lot = internal::ControlLot(id);
 }
 
 Member::Member(std::shared_ptr<const Archetype> archetype, internal::NpcState state)
@@ -46,13 +47,15 @@ absl::Status Member::Settle(Brain& brain, Workspace& workspace) {
   if (brain.archetype() != archetype_) return OtherVersion();
   internal::Scratch& scratch = workspace.scratch();
   scratch.activity = {.motivations = std::vector<MotivationActivity>(state_->drives.size())};
-  internal::SettleCredit(internal::ContextOf(brain.state(), last_time().value_or(0), scratch),
-                         brain.state(), *state_);
+  internal::SettleCredit(
+      internal::ContextOf(brain.state(), *state_, last_time().value_or(0), scratch), brain.state(),
+      *state_);
   return absl::OkStatus();
 }
 
 void Member::DropCredit() { state_->DropCredit(); }
 void Member::Reconsider() { state_->DecideAtOnce(); }
+bool Member::in_control_group() const { return state_->InControlGroup(archetype_->spec()); }
 std::optional<double> Member::last_time() const { return state_->last_time; }
 std::vector<ActionRef> Member::running() const { return state_->RunningRefs(); }
 

@@ -45,6 +45,7 @@ class Member {
   void Reconsider();
 
   const std::shared_ptr<const Archetype>& archetype() const { return archetype_; }
+  bool in_control_group() const;  // As for a brain, by the member's own id.
   std::optional<double> last_time() const;
   std::vector<ActionRef> running() const;
   double motivation_value(int motivation) const;

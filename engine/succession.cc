@@ -34,7 +34,7 @@ void Succeed(Brain& brain, const Brain& predecessor, Workspace& workspace) {
   NpcState& npc = state.npc;
   internal::Scratch& scratch = workspace.scratch();
   scratch.activity.motivations.assign(npc.drives.size(), {});
-  internal::SettleCredit(internal::ContextOf(state, npc.last_time.value_or(0), scratch), state,
+  internal::SettleCredit(internal::ContextOf(state, npc, npc.last_time.value_or(0), scratch), state,
                          npc);
   npc.DropCredit();
   Decision unheard;

@@ -5,6 +5,7 @@ mhics_library(host
     host/catalog.cc
     host/driver.cc
     host/editor.cc
+    host/frame_tally.cc
     host/frame_work.cc
     host/host.cc
     host/host_transfer.cc
@@ -46,6 +47,8 @@ mhics_library(server
     brain_report.cc
     decision_service.cc
     explain_calls.cc
+    learning_totals.cc
+    metric_families.cc
     metrics.cc
     server.cc
     snapshot_handlers.cc

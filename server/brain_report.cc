@@ -98,6 +98,7 @@ v1::GetBrainResponse ReportBrain(const InspectedBrain& inspected, const Catalog&
                          : v1::LearningSpec::LEARNER_ACTOR_CRITIC);
   report.set_mode(ReportMode(brain.mode()));
   report.set_exploration(brain.exploration());
+  report.set_in_control_group(brain.in_control_group());
   for (const ActionRef& running : brain.running()) {
     v1::ActionRef& action = *report.add_running();
     action.set_action(spec.actions[running.action].name);

@@ -84,7 +84,12 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
   if (!snapshots.ok()) return snapshots.status();
   parts->snapshots = *std::move(snapshots);
   parts->backups = std::make_unique<Backups>(store, *parts->host, std::move(options.backup_folder));
-  auto metrics = Metrics::Start(*parts->host, *scrape);
+  auto metrics = Metrics::Start({.host = *parts->host,
+                                 .store = store,
+                                 .snapshots = parts->snapshots->stats(),
+                                 .save_interval = options.host.save_interval,
+                                 .snapshot_interval = options.snapshot_interval},
+                                *scrape);
   if (!metrics.ok()) return metrics.status();
   parts->metrics = *std::move(metrics);
   parts->decisions = MakeDecisionService(*parts->host, *parts->metrics);

@@ -4,6 +4,7 @@
 #include <rocksdb/db.h>
 #include <rocksdb/env.h>
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/listener.h>
 #include <rocksdb/options.h>
 #include <rocksdb/sst_file_writer.h>
 #include <rocksdb/table.h>
@@ -54,6 +55,18 @@ class ErrorLogger final : public rocksdb::Logger {
   std::function<void(const std::string&)> sink_;
 };
 
+class StallCounter final : public rocksdb::EventListener {
+ public:
+  void OnStallConditionsChanged(const rocksdb::WriteStallInfo& info) override {
+    if (info.condition.prev == rocksdb::WriteStallCondition::kNormal) ++stalls_;
+  }
+
+  uint64_t stalls() const { return stalls_; }
+
+ private:
+  std::atomic<uint64_t> stalls_ = 0;
+};
+
 std::string FullKey(Table table, std::string_view key) {
   return std::string(1, static_cast<char>(table)).append(key);
 }
@@ -85,7 +98,9 @@ void RemoveUnfinishedFiles(const fs::path& folder) {
 class RocksDbStore final : public Store {
  public:
   RocksDbStore(const fs::path& folder, rocksdb::Options options)
-      : folder_(folder), folder_lock_(folder), options_(std::move(options)) {}
+      : folder_(folder), folder_lock_(folder), options_(std::move(options)) {
+    options_.listeners.push_back(stall_counter_);
+  }
   RocksDbStore(const RocksDbStore&) = delete;
   RocksDbStore& operator=(const RocksDbStore&) = delete;
   ~RocksDbStore() override { Close(); }
@@ -193,6 +208,29 @@ class RocksDbStore final : public Store {
     return internal::BackUpDatabase(*db_, folder, keep, proceed);
   }
 
+  StoreStats Stats() override {
+    StoreStats stats = {.bytes = last_bytes_, .write_stalls = stall_counter_->stalls()};
+    // Opening again can take long, and is just when somebody will want to see the metrics.
+    const std::shared_lock lock(db_mutex_, std::try_to_lock);
+    if (!lock.owns_lock() || db_ == nullptr) return stats;
+    using Properties = rocksdb::DB::Properties;
+    const auto read = [this](rocksdb::ColumnFamilyHandle* family, const std::string& property) {
+      uint64_t value = 0;
+      return db_->GetIntProperty(family, property, &value) ? value : 0;
+    };
+    stats.bytes = 0;
+    for (rocksdb::ColumnFamilyHandle* family : families_) {
+      // The memtables stand for the log, which holds the same rows.
+      stats.bytes += read(family, Properties::kTotalSstFilesSize) +
+                     read(family, Properties::kTotalBlobFileSize) +
+                     read(family, Properties::kCurSizeAllMemTables);
+    }
+    last_bytes_ = stats.bytes;
+    stats.write_stalled = read(families_.front(), Properties::kIsWriteStopped) != 0 ||
+                          read(families_.front(), Properties::kActualDelayedWriteRate) != 0;
+    return stats;
+  }
+
  private:
   rocksdb::ColumnFamilyHandle* Family(Table table) const {
     return families_[table == Table::kSnapshotEntries ? 1 : 0];
@@ -229,6 +267,8 @@ class RocksDbStore final : public Store {
   const FolderLock folder_lock_;
 
   std::atomic<uint64_t> appends_ = 0;
+  std::atomic<uint64_t> last_bytes_ = 0;
+  const std::shared_ptr<StallCounter> stall_counter_ = std::make_shared<StallCounter>();
 
   std::mutex commit_mutex_;
   rocksdb::Status write_status_;

@@ -46,6 +46,12 @@ struct Backup {
   uint64_t bytes = 0;
 };
 
+struct StoreStats {
+  uint64_t bytes = 0;
+  uint64_t write_stalls = 0;  // How often the store has begun to hold writes back.
+  bool write_stalled = false;
+};
+
 // Long work calls this now and then, from one thread at a time, with an estimate from 0 to 1 of how
 // far it is. If the answer is false, the work gives up with kCancelled.
 using Proceed = std::function<bool(double share_done)>;
@@ -80,6 +86,9 @@ class Store {
   // kUnimplemented for a store that is backed up by other means.
   virtual absl::StatusOr<Backup> BackUp(const std::string& folder, uint32_t keep,
                                         const Proceed& proceed);
+
+  // Reads no rows. All zero for a store that is watched by other means.
+  virtual StoreStats Stats() { return {}; }
 };
 
 }  // namespace mhics

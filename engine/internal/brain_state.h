@@ -23,6 +23,10 @@ struct BrainState {
   }
 
   const Knowledge& knowledge() const { return inherited ? *inherited : learned; }
+  // What `player`, which is `npc` or a member, decides by.
+  const Knowledge& KnowledgeFor(const NpcState& player) const {
+    return player.InControlGroup(archetype->spec()) ? *archetype->layout().innate : knowledge();
+  }
   // Takes a copy of inherited knowledge first.
   Knowledge& MutableKnowledge() {
     if (inherited) learned = *std::exchange(inherited, nullptr);

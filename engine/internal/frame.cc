@@ -33,12 +33,13 @@ void DecideAnew(const Context& context, bool situation_changed, BrainState& brai
   }
   MaskForbidden(context, npc);
   StopImpossible(context, npc, decision);
-  Propose(context, brain.knowledge(), npc);
+  Propose(context, brain.KnowledgeFor(npc), npc);
   if (discovering && context.paper() && paper::Cover(context, brain.MutableKnowledge())) {
     Propose(context, brain.knowledge(), npc);
   }
   Redraw(context, situation_changed, npc);
-  Select(context, brain.knowledge(), npc);
+  Select(context, brain.KnowledgeFor(npc), npc);
+  context.scratch.activity.explored = NoiseDecided(context.scratch);
   StartPicks(context, npc, decision);
 
   if (!context.learning()) return;
@@ -51,9 +52,10 @@ void DecideAnew(const Context& context, bool situation_changed, BrainState& brai
 
 }  // namespace
 
-Context ContextOf(const BrainState& brain, double now, Scratch& scratch) {
+Context ContextOf(const BrainState& brain, const NpcState& npc, double now, Scratch& scratch) {
   const Archetype& archetype = *brain.archetype;
-  return {archetype.spec(), archetype.layout(), brain.mode(), brain.exploration(), now, scratch};
+  const Mode mode = npc.InControlGroup(archetype.spec()) ? Mode::kFrozen : brain.mode();
+  return {archetype.spec(), archetype.layout(), mode, brain.exploration(), now, scratch};
 }
 
 void Select(const Context& context, const Knowledge& knowledge, const NpcState& npc) {
@@ -74,12 +76,16 @@ void SettleCredit(const Context& context, BrainState& brain, NpcState& npc) {
 
 absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& observation,
                       Scratch& scratch, Decision& decision) {
-  const Context context = ContextOf(brain, observation.time, scratch);
+  const Context context = ContextOf(brain, npc, observation.time, scratch);
   if (absl::Status status = Sense(context, observation, npc); !status.ok()) return status;
   decision.actions.clear();
   decision.stopped.clear();
   Activity& activity = scratch.activity;
   activity.motivations.assign(context.layout.motivation_count, {});
+  activity.explored = false;
+  activity.displaced = 0;
+  activity.ran.clear();
+  for (const Running& running : npc.running) activity.ran.push_back(running.ref.action);
 
   const bool ended = EndReported(context, observation, npc);
   const double last_time = npc.last_time.value_or(context.now);
@@ -87,7 +93,7 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
   const bool reset =
       observation.reset || gap < 0 || gap > context.spec.learning.max_gap + kTimeSlack;
   if (reset) {
-    SettleCredit(ContextOf(brain, last_time, scratch), brain, npc);
+    SettleCredit(ContextOf(brain, npc, last_time, scratch), brain, npc);
     StopAll(npc, decision);
   }
   npc.last_time = context.now;

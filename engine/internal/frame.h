@@ -9,7 +9,7 @@
 
 namespace mhics::internal {
 
-Context ContextOf(const BrainState& brain, double now, Scratch& scratch);
+Context ContextOf(const BrainState& brain, const NpcState& npc, double now, Scratch& scratch);
 
 // Runs a frame for `npc`, which decides by, and teaches, the knowledge of `brain`.
 absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& observation,

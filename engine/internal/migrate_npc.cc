@@ -17,6 +17,7 @@ class NpcMigrator {
   NpcState Migrate(const NpcState& old) const {
     NpcState npc(to_, old.generator);
     npc.member = old.member;
+    npc.control_lot = old.control_lot;
     npc.last_time = old.last_time;
     npc.wake_at = old.wake_at;
     npc.decided_at = old.decided_at;

@@ -71,4 +71,15 @@ void AddNoise(const Context& context, const Knowledge& knowledge, const NpcState
   }
 }
 
+bool NoiseDecided(const Scratch& scratch) {
+  for (const Pick& pick : scratch.picks) {
+    const Candidate& picked = scratch.candidates[pick.candidate];
+    if (picked.committed) continue;
+    for (const int rival : scratch.RivalsOf(pick)) {
+      if (scratch.candidates[rival].executable_intensity < picked.executable_intensity) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace mhics::internal

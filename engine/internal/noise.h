@@ -21,6 +21,9 @@ void Redraw(const Context& context, bool situation_changed, NpcState& npc);
 // learner; Gumbel for actor_critic, which makes the choice a softmax.
 void AddNoise(const Context& context, const Knowledge& knowledge, const NpcState& npc);
 
+// Whether any pick in the scratch has a rival that would have preceded it without noise.
+bool NoiseDecided(const Scratch& scratch);
+
 }  // namespace mhics::internal
 
 #endif  // MHICS_ENGINE_INTERNAL_NOISE_H_

@@ -114,10 +114,14 @@ struct NpcState {
     credit = {};
     activations = {};
   }
+  bool InControlGroup(const ArchetypeSpec& spec) const {
+    return control_lot < spec.learning.control_group;
+  }
   std::vector<ActionRef> RunningRefs() const;
   size_t HeapBytes() const;
 
-  bool member = false;  // Of a shared brain.
+  bool member = false;     // Of a shared brain.
+  double control_lot = 1;  // The ControlLot of its id; 1 is in no control group.
   std::optional<double> last_time;
   double wake_at = -std::numeric_limits<double>::infinity();  // The next decision, at the latest.
   std::vector<Sensed> perceptions;

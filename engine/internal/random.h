@@ -27,6 +27,13 @@ constexpr uint64_t HashText(uint64_t seed, std::string_view text) {
   return hash;
 }
 
+// From 0 to below 1, by the id alone. Stored brains hold it, so it must never change.
+constexpr double ControlLot(std::string_view id) {
+  constexpr uint64_t kSalt =
+      0x636f6e74726f6c;  // Keeps it apart from the generators of small seeds.
+  return static_cast<double>(HashText(kSalt, id) >> 11) * 0x1p-53;
+}
+
 // Advances `generator` and returns a new key.
 constexpr uint64_t NextKey(uint64_t& generator) { return Mix(generator += kGoldenRatio); }
 

@@ -100,6 +100,7 @@ void StartPicks(const Context& context, NpcState& npc, Decision& decision) {
   std::erase_if(npc.running, [&](const Running& running) {
     const ChosenAction going_on = {running.ref, /*started=*/false};
     if (std::count(decision.actions.begin(), decision.actions.end(), going_on) > 0) return false;
+    ++context.scratch.activity.displaced;
     decision.stopped.push_back(running.ref);
     StartCooldown(context, running.ref.action, npc);
     return true;

@@ -152,6 +152,7 @@ class Checker {
     Range("max_gap", learning.max_gap, 0, kMaxSetting);
     Require(learning.horizon > 0 && learning.max_gap > 0, "horizon and max_gap must be above 0");
     Range("max_rules", learning.max_rules, 10, kMaxRules);
+    Range("control_group", learning.control_group, 0, 1);
     const PaperSettings& paper = learning.paper;
     Range("learning_rate", paper.learning_rate, 0, 1);
     Range("eval_rate", paper.eval_rate, 0, 1);

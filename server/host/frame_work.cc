@@ -33,12 +33,6 @@ bool Replays(const Brain& brain, const Carryover& carryover, double time) {
 
 }  // namespace
 
-void FrameWork::BeginFrame() {
-  for (FrameTally::OfVersion& entry : tally_.versions) entry.npcs = 0;
-  tally_.loading = 0;
-  tally_.errors.fill(0);
-}
-
 absl::Status FrameWork::Decide(Resident& npc, const NpcInput& input, Translations& translations) {
   Membership* const membership = npc.membership.get();
   Resident& owner = membership != nullptr ? *membership->shared : npc;
@@ -69,7 +63,7 @@ absl::Status FrameWork::Decide(Resident& npc, const NpcInput& input, Translation
   if (!status.ok()) return status;
   ++owner.changes;
   if (npc.history != nullptr) Remember(*owner.version, brain, member, *npc.history);
-  Count(*owner.version, brain, member);
+  tally_.Count(*owner.version, brain, member, workspace_.activity(), decision_);
 
   if (translation != nullptr) translation->Back(decision_);
   removed_.clear();
@@ -137,19 +131,6 @@ void FrameWork::Remember(const ArchetypeVersion& version, const Brain& brain, co
   if (history.decisions.size() >= history.length) history.decisions.pop_front();
   history.decisions.push_back(
       std::make_shared<const PastDecision>(PastDecision{&version, *std::move(why), decision_}));
-}
-
-void FrameWork::Count(const ArchetypeVersion& version, const Brain& brain, const Member* member) {
-  if (version.id >= tally_.versions.size()) tally_.versions.resize(version.id + 1);
-  FrameTally::OfVersion& entry = tally_.versions[version.id];
-  if (entry.npcs++ == 0) {
-    entry.version = &version;
-    entry.motivation_values.assign(version.archetype->spec().motivations.size(), 0);
-  }
-  for (int m = 0; m < std::ssize(entry.motivation_values); ++m) {
-    entry.motivation_values[m] +=
-        member != nullptr ? member->motivation_value(m) : brain.motivation_value(m);
-  }
 }
 
 }  // namespace mhics

@@ -1,32 +1,16 @@
 #ifndef MHICS_SERVER_HOST_FRAME_WORK_H_
 #define MHICS_SERVER_HOST_FRAME_WORK_H_
 
-#include <array>
-#include <cstdint>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "mhics/engine/brain.h"
 #include "mhics/engine/observation.h"
+#include "mhics/server/host/frame_tally.h"
 #include "mhics/server/host/resident.h"
 #include "mhics/server/host/translation.h"
 
 namespace mhics {
-
-// What one frame did, gathered so that metrics are recorded once a frame rather than once an NPC.
-struct FrameTally {
-  struct OfVersion {
-    const ArchetypeVersion* version = nullptr;
-    uint64_t npcs = 0;
-    std::vector<double> motivation_values;  // Summed over the NPCs.
-  };
-
-  static constexpr int kStatusCodes = 17;
-
-  std::vector<OfVersion> versions;  // By version id; most have no NPCs.
-  uint64_t loading = 0;
-  std::array<uint64_t, kStatusCodes> errors{};  // By absl::StatusCode.
-};
 
 // What a game says of one NPC in one frame.
 struct NpcInput {
@@ -39,7 +23,7 @@ struct NpcInput {
 class FrameWork {
  public:
   // Empties the tally.
-  void BeginFrame();
+  void BeginFrame() { tally_.Clear(); }
 
   // Runs the frame of an NPC that has a brain or shares one. The caller holds its NpcLock.
   absl::Status Decide(Resident& npc, const NpcInput& input, Translations& translations);
@@ -61,7 +45,6 @@ class FrameWork {
                     Translations& translations);
   void Remember(const ArchetypeVersion& version, const Brain& brain, const Member* member,
                 History& history) const;
-  void Count(const ArchetypeVersion& version, const Brain& brain, const Member* member);
 
   ObservationBuilder translated_;
   std::vector<int> unknown_;  // As in Translation::Forward.

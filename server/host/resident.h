@@ -7,6 +7,7 @@
 #define MHICS_SERVER_HOST_RESIDENT_H_
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <list>
@@ -38,6 +39,9 @@ struct HostStats {
   std::atomic<uint64_t> saved_bytes = 0;
   std::atomic<uint64_t> commits = 0;
   std::atomic<uint64_t> commit_failures = 0;
+  // Every change from before this moment is on disk. The maximum while no brain is in use.
+  std::atomic<std::chrono::steady_clock::time_point> saved_until =
+      std::chrono::steady_clock::time_point::max();
 };
 
 // One stream's claim to drive a brain. It holds for as long as Resident::claim points to it.

@@ -85,7 +85,11 @@ void Saver::Watch(const std::shared_ptr<Resident>& resident) {
     if (std::exchange(resident->watched, true)) return;
   }
   const std::lock_guard lock(mutex_);
-  slices_[watches_++ % kSlices].push_back(resident);
+  const size_t slice = watches_++ % kSlices;
+  slices_[slice].push_back(resident);
+  if (saved_until_[slice]) return;
+  saved_until_[slice] = Clock::now();
+  PublishSavedUntil();
 }
 
 void Saver::SaveNow(Residents residents, Done done) {
@@ -136,12 +140,13 @@ void Saver::Serve(const std::vector<Request>& requests) {
 }
 
 void Saver::SaveSlice(size_t slice) {
+  const Clock::time_point began = Clock::now();
   Residents due;
   {
     const std::lock_guard lock(mutex_);
     due.swap(slices_[slice]);
   }
-  Save(due).IgnoreError();
+  const bool saved = Save(due).ok();
   std::erase_if(due, [](const std::shared_ptr<Resident>& resident) {
     const std::lock_guard lock(resident->mutex);
     resident->watched = resident->in_play() || resident->unsaved();
@@ -150,6 +155,16 @@ void Saver::SaveSlice(size_t slice) {
   const std::lock_guard lock(mutex_);
   due.swap(slices_[slice]);
   slices_[slice].insert(slices_[slice].end(), due.begin(), due.end());
+  if (saved) saved_until_[slice] = slices_[slice].empty() ? std::nullopt : std::optional(began);
+  PublishSavedUntil();
+}
+
+void Saver::PublishSavedUntil() {
+  Clock::time_point earliest = Clock::time_point::max();
+  for (const std::optional<Clock::time_point>& until : saved_until_) {
+    if (until) earliest = std::min(earliest, *until);
+  }
+  stats_.saved_until = earliest;
 }
 
 void Saver::Retry() {

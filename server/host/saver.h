@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <thread>
@@ -58,6 +59,7 @@ class Saver {
   void Run();
   void Serve(const std::vector<Request>& requests);
   void SaveSlice(size_t slice);
+  void PublishSavedUntil();  // Needs mutex_.
   void Retry();
   absl::Status Save(std::span<const std::shared_ptr<Resident>> residents);
   absl::Status Commit(std::span<const Change> changes);
@@ -72,6 +74,8 @@ class Saver {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::array<Residents, kSlices> slices_;
+  // By slice: its changes from before then are on disk. Unset while it has no brains.
+  std::array<std::optional<Clock::time_point>, kSlices> saved_until_;
   size_t watches_ = 0;
   std::vector<Request> requests_;
   bool stopping_ = false;

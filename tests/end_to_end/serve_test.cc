@@ -214,8 +214,9 @@ TEST(ServeTest, ReflectionListsTheServices) {
 
 TEST(ServeTest, MetricsExistFromTheStartAndFollowTheFrames) {
   Village village;
-  const std::string npc_frames = R"(mhics_npc_frames_total{archetype="villager"})";
-  const std::string hunger = R"(mhics_motivation_level{archetype="villager",motivation="hunger"})";
+  const std::string npc_frames = R"(mhics_npc_frames_total{archetype="villager",group="learning"})";
+  const std::string hunger =
+      R"(mhics_motivation_level{archetype="villager",group="learning",motivation="hunger"})";
   for (const std::string& series :
        std::vector<std::string>{npc_frames, hunger, "mhics_frames_total", "mhics_resident_bytes",
                                 R"(mhics_errors_total{cause="storage"})"}) {

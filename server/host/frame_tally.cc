@@ -1,0 +1,59 @@
+#include "mhics/server/host/frame_tally.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace mhics {
+namespace {
+
+void Begin(const ArchetypeSpec& spec, GroupCounts& counts) {
+  counts = {.motivations = std::move(counts.motivations), .actions = std::move(counts.actions)};
+  counts.motivations.assign(spec.motivations.size(), {});
+  counts.actions.assign(spec.actions.size(), {});
+}
+
+}  // namespace
+
+void FrameTally::Clear() {
+  for (OfVersion& entry : versions) {
+    for (GroupCounts& counts : entry.groups) counts.npc_frames = 0;
+  }
+  loading = 0;
+  errors.fill(0);
+}
+
+void FrameTally::Count(const ArchetypeVersion& version, const Brain& brain, const Member* member,
+                       const Activity& activity, const Decision& decision) {
+  if (version.id >= versions.size()) versions.resize(version.id + 1);
+  const ArchetypeSpec& spec = version.archetype->spec();
+  const bool control = member != nullptr ? member->in_control_group() : brain.in_control_group();
+  GroupCounts& counts = versions[version.id].groups[control ? kControlGroup : kLearningGroup];
+  if (counts.npc_frames == 0) {
+    versions[version.id].version = &version;
+    Begin(spec, counts);
+  }
+
+  ++counts.npc_frames;
+  counts.npc_seconds += activity.elapsed;
+  counts.decisions += static_cast<uint64_t>(activity.decided);
+  counts.explorations += static_cast<uint64_t>(activity.explored);
+  counts.switches += activity.displaced;
+  for (const int action : activity.ran) counts.actions[action].seconds += activity.elapsed;
+  for (const ChosenAction& chosen : decision.actions) {
+    counts.actions[chosen.ref.action].starts += static_cast<uint64_t>(chosen.started);
+  }
+  for (int m = 0; m < std::ssize(counts.motivations); ++m) {
+    const MotivationActivity& done = activity.motivations[m];
+    MotivationCounts& sums = counts.motivations[m];
+    sums.gain += std::max(done.reward, 0.0);
+    sums.loss += std::max(-done.reward, 0.0);
+    sums.rules_made += done.rules_made;
+    sums.rules_deleted += done.rules_deleted;
+    sums.reheats += done.reheats;
+    sums.level += member != nullptr ? member->motivation_value(m) : brain.motivation_value(m);
+    sums.rules += control ? static_cast<double>(spec.motivations[m].rules.size())
+                          : static_cast<double>(brain.rule_count(m));
+  }
+}
+
+}  // namespace mhics

@@ -1,0 +1,158 @@
+#include "mhics/server/metric_families.h"
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "mhics/server/snapshots/snapshots.h"
+
+namespace mhics {
+namespace {
+
+using Labels = std::vector<prometheus::ClientMetric::Label>;
+using Seconds = std::chrono::duration<double>;
+
+class Page {
+ public:
+  // A name that ends in _total is a counter's; any other is a gauge's.
+  template <typename Number>
+  void Add(std::string_view name, const char* help, Number value, const Labels& labels = {}) {
+    auto family = std::ranges::find(families_, name, &prometheus::MetricFamily::name);
+    if (family == families_.end()) {
+      const auto type = name.ends_with("_total") ? prometheus::MetricType::Counter
+                                                 : prometheus::MetricType::Gauge;
+      family = families_.insert(family, {.name = std::string(name), .help = help, .type = type});
+    }
+    prometheus::ClientMetric& metric = family->metric.emplace_back();
+    metric.label = labels;
+    metric.gauge.value = metric.counter.value = static_cast<double>(value);
+  }
+
+  MetricFamilies Take() { return std::move(families_); }
+
+ private:
+  MetricFamilies families_;
+};
+
+Labels With(Labels labels, const char* name, const std::string& value) {
+  labels.push_back({name, value});
+  return labels;
+}
+
+void AddMotivation(const MotivationCounts& counts, const Labels& labels, Page& page) {
+  page.Add("mhics_motivation_level",
+           "Mean Motivation Value over recent NPC frames: 0 is satisfied, 1 is not.", counts.level,
+           labels);
+  page.Add("mhics_reward_gained_total", "Rises in score and falls in need, in the game's units.",
+           counts.gain, labels);
+  page.Add("mhics_reward_lost_total", "Falls in score and rises in need, in the game's units.",
+           counts.loss, labels);
+  page.Add("mhics_rules_per_npc", "Mean number of rules over recent NPC frames.", counts.rules,
+           labels);
+  page.Add("mhics_rules_made_total", "Rules that discovery made.", counts.rules_made, labels);
+  page.Add("mhics_rules_deleted_total", "Rules that discovery deleted.", counts.rules_deleted,
+           labels);
+  page.Add("mhics_reheats_total", "Times that a brain began to explore anew after a slump.",
+           counts.reheats, labels);
+}
+
+void AddGroup(const ArchetypeSpec& spec, const GroupCounts& counts, const Labels& labels,
+              Page& page) {
+  page.Add("mhics_npc_frames_total", "NPC frames that brains took in.", counts.npc_frames, labels);
+  page.Add("mhics_npc_game_seconds_total", "Game time played, summed over NPCs.",
+           counts.npc_seconds, labels);
+  page.Add("mhics_decisions_total", "NPC frames in which a brain chose anew.", counts.decisions,
+           labels);
+  page.Add("mhics_exploratory_decisions_total", "Decisions in which noise changed a choice.",
+           counts.explorations, labels);
+  page.Add("mhics_action_switches_total", "Running actions that lost to another choice.",
+           counts.switches, labels);
+  for (size_t m = 0; m < counts.motivations.size(); ++m) {
+    AddMotivation(counts.motivations[m], With(labels, "motivation", spec.motivations[m].name),
+                  page);
+  }
+  for (size_t a = 0; a < counts.actions.size(); ++a) {
+    const Labels action = With(labels, "action", spec.actions[a].name);
+    page.Add("mhics_action_starts_total", "Times that an action was started.",
+             counts.actions[a].starts, action);
+    page.Add("mhics_action_game_seconds_total",
+             "Game time for which an action ran, summed over NPCs.", counts.actions[a].seconds,
+             action);
+  }
+}
+
+void AddBrains(const HostStats& stats, Page& page) {
+  page.Add("mhics_resident_brains", "Brains in memory.", stats.resident_brains.load());
+  page.Add("mhics_resident_bytes", "Memory of those brains, as of their last saves.",
+           stats.resident_bytes.load());
+  page.Add("mhics_attached_brains", "Brains that streams drive.", stats.attached_brains.load());
+  page.Add("mhics_brains_created_total", "Brains made for new ids.", stats.created.load());
+  page.Add("mhics_brain_loads_total", "Brains read from the store.", stats.loaded.load());
+  page.Add("mhics_brain_load_failures_total", "Reads of a brain that failed.",
+           stats.load_failures.load());
+  page.Add("mhics_brain_evictions_total", "Idle brains dropped from memory.", stats.evicted.load());
+}
+
+void AddSaves(const MetricSources& sources, Page& page) {
+  const HostStats& stats = sources.host.stats();
+  page.Add("mhics_brain_saves_total", "Brains written to the store.", stats.saved.load());
+  page.Add("mhics_saved_bytes_total", "Bytes of those brains.", stats.saved_bytes.load());
+  page.Add("mhics_store_commits_total", "Synced commits of brains.", stats.commits.load());
+  page.Add("mhics_store_commit_failures_total", "Commits of brains that failed.",
+           stats.commit_failures.load());
+  const auto now = std::chrono::steady_clock::now();
+  page.Add("mhics_oldest_unsaved_change_age_seconds",
+           "No change that is older than this has yet to be saved.",
+           Seconds(now - std::min(now, stats.saved_until.load())).count());
+  page.Add("mhics_save_interval_seconds", "The longest that a change should wait to be saved.",
+           sources.save_interval.count());
+
+  const StoreStats store = sources.store.Stats();
+  page.Add("mhics_store_size_bytes", "Size of the store, with its snapshots.", store.bytes);
+  page.Add("mhics_store_write_stalls_total", "Times that the store began to hold writes back.",
+           store.write_stalls);
+  page.Add("mhics_store_write_stalled", "1 while the store holds writes back.",
+           store.write_stalled);
+}
+
+void AddSnapshots(const MetricSources& sources, Page& page) {
+  const SnapshotStats& stats = sources.snapshots;
+  page.Add("mhics_snapshots_total", "Snapshots made.", stats.made.load());
+  page.Add("mhics_snapshot_failures_total", "Snapshots that failed.", stats.failed.load());
+  page.Add("mhics_last_snapshot_timestamp_seconds",
+           "When the newest snapshot was begun, in Unix time; 0 if there is none.",
+           Seconds(std::chrono::milliseconds(stats.last_success_unix_ms.load())).count());
+  page.Add("mhics_snapshot_interval_seconds",
+           "Time between scheduled snapshots; 0 if there is no schedule.",
+           sources.snapshot_interval.count());
+}
+
+}  // namespace
+
+MetricFamilies LearningFamilies(std::span<const ArchetypeTotals> archetypes) {
+  Page page;
+  for (const ArchetypeTotals& totals : archetypes) {
+    const ArchetypeSpec& spec = totals.archetype->spec();
+    const Labels labels = {{"archetype", spec.name}};
+    page.Add("mhics_exploration_setting", "The archetype's learning.exploration.",
+             spec.learning.exploration, labels);
+    page.Add("mhics_control_group_ratio", "The archetype's learning.control_group.",
+             spec.learning.control_group, labels);
+    for (size_t group = 0; group < totals.groups.size(); ++group) {
+      AddGroup(spec, totals.groups[group], With(labels, "group", kGroupNames[group]), page);
+    }
+  }
+  return page.Take();
+}
+
+MetricFamilies ServiceFamilies(const MetricSources& sources) {
+  Page page;
+  AddBrains(sources.host.stats(), page);
+  AddSaves(sources, page);
+  AddSnapshots(sources, page);
+  return page.Take();
+}
+
+}  // namespace mhics
