@@ -140,6 +140,11 @@ MetricFamilies LearningFamilies(std::span<const ArchetypeTotals> archetypes) {
              spec.learning.exploration, labels);
     page.Add("mhics_control_group_ratio", "The archetype's learning.control_group.",
              spec.learning.control_group, labels);
+    for (const MotivationSpec& motivation : spec.motivations) {
+      page.Add("mhics_motivation_info", "1, with whether a motivation's signal is a score or a need.", 1,
+               With(With(labels, "motivation", motivation.name), "signal",
+                    motivation.signal == Signal::kNeed ? "need" : "score"));
+    }
     for (size_t group = 0; group < totals.groups.size(); ++group) {
       AddGroup(spec, totals.groups[group], With(labels, "group", kGroupNames[group]), page);
     }
