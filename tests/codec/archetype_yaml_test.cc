@@ -98,6 +98,7 @@ TEST(ArchetypeYamlTest, ReadsEachKeyIntoItsField) {
 TEST(ArchetypeYamlTest, ReadsEveryLearningSetting) {
   const LearningSpec learning = SpecOf(Edited("{mode: discover, horizon: 12}", R"(
   {learner: paper, mode: tune, exploration: 2, horizon: 3, max_gap: 4, max_rules: 50,
+   control_group: 0.25,
    paper: {learning_rate: 0.1, eval_rate: 0.2, initial_eval: 5, min_eval: 6, initial_strength: 7,
            covering_strength: -8, noise: 9, noise_hold: 11, reward: signal,
            slope_from: activation, compromise: max_plus_sum}})"))
@@ -113,7 +114,7 @@ TEST(ArchetypeYamlTest, ReadsEveryLearningSetting) {
                                PaperSettings::Reward::kSignal,
                                PaperSettings::SlopeFrom::kActivation,
                                PaperSettings::Compromise::kMaxPlusSum};
-  EXPECT_TRUE(learning == (LearningSpec{Learner::kPaper, Mode::kTune, 2, 3, 4, 50, paper}));
+  EXPECT_TRUE(learning == (LearningSpec{Learner::kPaper, Mode::kTune, 2, 3, 4, 50, 0.25, paper}));
 }
 
 TEST(ArchetypeYamlTest, NeedsOnlyANameAnActionAndASignal) {
@@ -161,6 +162,7 @@ TEST(ArchetypeYamlTest, RefusesValuesOfTheWrongKind) {
   ExpectFault("commit: 5", "^commit: ", "found nothing");
   ExpectFault("horizon: 12", "horizon: ^0", "above 0");
   ExpectFault("horizon: 12", "max_rules: ^20.5", "whole number");
+  ExpectFault("horizon: 12", "control_group: ^10", "1");
   ExpectFault("name: sentry", "name: ^[sentry]", "expected a name");
   ExpectFault("name: sentry", "name: ^" + std::string(257, 'x'), "limit is 256");
   ExpectFault("name: sentry", "name: ^sentry\u00a0", "invisible");
