@@ -162,7 +162,7 @@ TEST(ArchetypeYamlTest, RefusesValuesOfTheWrongKind) {
   ExpectFault("commit: 5", "^commit: ", "found nothing");
   ExpectFault("horizon: 12", "horizon: ^0", "above 0");
   ExpectFault("horizon: 12", "max_rules: ^20.5", "whole number");
-  ExpectFault("horizon: 12", "control_group: ^10", "1");
+  ExpectFault("horizon: 12", "control_group: ^10", "from 0 to 1");
   ExpectFault("name: sentry", "name: ^[sentry]", "expected a name");
   ExpectFault("name: sentry", "name: ^" + std::string(257, 'x'), "limit is 256");
   ExpectFault("name: sentry", "name: ^sentry\u00a0", "invisible");
