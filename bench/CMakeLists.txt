@@ -14,4 +14,9 @@ if(MHICS_BUILD_TESTS)
   add_dependencies(snapshot_bench mhics)
   # As deep as a test program, from where the support library finds mhics.
   set_target_properties(snapshot_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
+
+  find_package(benchmark CONFIG REQUIRED)
+  add_executable(engine_bench engine_bench.cc)
+  target_compile_options(engine_bench PRIVATE ${MHICS_WARNINGS})
+  target_link_libraries(engine_bench PRIVATE benchmark::benchmark mhics::bench mhics::codec)
 endif()

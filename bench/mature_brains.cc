@@ -1,8 +1,10 @@
 #include "mhics/bench/mature_brains.h"
 
 #include <array>
+#include <random>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/engine/internal/brain_state.h"
 #include "mhics/server/host/host.h"
 #include "mhics/server/host/records.h"
 #include "mhics/storage/rocksdb_store.h"
@@ -10,14 +12,35 @@
 namespace mhics::bench {
 namespace {
 
-constexpr int kFirstFrames = 100'000;
-constexpr int kMostFrames = 3'200'000;
+constexpr int kTrainingFrames = 20'000;
+constexpr int kSettlingFrames = 300;
+constexpr int kMostAttempts = 100'000;
 constexpr size_t kCommitRows = 512;
 
-bool IsMature(const Brain& brain) {
-  const ArchetypeSpec& spec = brain.archetype()->spec();
-  for (int m = 0; m < std::ssize(spec.motivations); ++m) {
-    if (brain.rule_count(m) * 10 < spec.learning.max_rules * 9) return false;
+// Pruning keeps a brain far from full in any simple game. This fills it as discovery would in a
+// rich one: each new rule adds a condition to one that is there. Returns whether there were enough
+// to add.
+bool Fill(Brain& brain, uint64_t seed) {
+  const internal::Layout& layout = brain.archetype()->layout();
+  const internal::Vocabulary& vocabulary = layout.vocabulary;
+  const int wanted = brain.archetype()->spec().learning.max_rules * 19 / 20;
+  std::minstd_rand random(seed + 1);
+  const auto below = [&](int bound) { return static_cast<int>(random() % bound); };
+  for (internal::MotivationKnowledge& known : brain.state().MutableKnowledge().motivations) {
+    internal::ClassifierSystem& rules = known.rules;
+    for (int attempt = 0; rules.size() < wanted; ++attempt) {
+      if (attempt == kMostAttempts || vocabulary.own_perceptions() == 0) return false;
+      const int parent = below(rules.size());
+      const int perception = below(layout.actions[rules.vote(parent).action].takes_target
+                                       ? vocabulary.perceptions()
+                                       : vocabulary.own_perceptions());
+      const auto value = static_cast<internal::Sensed>(1 + below(vocabulary.values(perception)));
+      if (rules.record(parent).conditions < 3 &&
+          !rules.conditions().Constrains(vocabulary, parent, perception) &&
+          rules.FindSpecialization(layout, parent, perception, value) < 0) {
+        rules.Specialize(layout, parent, perception, value, below(2) == 0 ? -0.5F : 0.5F);
+      }
+    }
   }
   return true;
 }
@@ -45,13 +68,12 @@ absl::StatusOr<std::vector<Veteran>> TrainVeterans(
   std::vector<Veteran> veterans;
   for (int i = 0; i < count; ++i) {
     Veteran veteran{Brain(archetype, seed, NpcId(i)), Skirmish(archetype, seed + i)};
-    for (int frames = kFirstFrames; !IsMature(veteran.brain); frames *= 2) {
-      if (frames > kMostFrames) {
-        return absl::FailedPreconditionError(
-            absl::StrCat("brains of ", archetype->name(), " do not fill up with rules"));
-      }
-      if (absl::Status status = Play(veteran, frames); !status.ok()) return status;
+    if (absl::Status status = Play(veteran, kTrainingFrames); !status.ok()) return status;
+    if (!Fill(veteran.brain, seed + i)) {
+      return absl::FailedPreconditionError(
+          absl::StrCat(archetype->name(), " has too few perceptions to fill a brain with rules"));
     }
+    if (absl::Status status = Play(veteran, kSettlingFrames); !status.ok()) return status;
     veterans.push_back(std::move(veteran));
   }
   return veterans;

@@ -24,8 +24,7 @@ struct Veteran {
   Skirmish game;
 };
 
-// Plays `count` brains until each motivation has nine tenths of the archetype's max_rules. Fails if
-// the archetype does not get there.
+// Trains `count` brains, and fills each motivation to 95% of the archetype's max_rules.
 absl::StatusOr<std::vector<Veteran>> TrainVeterans(
     const std::shared_ptr<const Archetype>& archetype, int count, uint64_t seed);
 
