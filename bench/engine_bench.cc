@@ -29,7 +29,8 @@ const std::vector<Veteran>& Veterans() {
 // Brains that play in turn, in batches whose observations are made off the clock.
 class Crowd {
  public:
-  explicit Crowd(int npcs) : seen_(kBatch), decisions_(kBatch) {
+  Crowd(int npcs, int moving_one_in)
+      : moving_one_in_(moving_one_in), seen_(kBatch), decisions_(kBatch) {
     for (int npc = 0; npc < npcs; ++npc) {
       npcs_.push_back(Veterans()[npc % kVeterans]);
       npcs_.back().game.Reseed(npc);
@@ -37,8 +38,11 @@ class Crowd {
   }
 
   void Observe() {
-    if (first_ == 0) time_ += kFrameSeconds;
-    for (int i = 0; i < kBatch; ++i) npcs_[first_ + i].game.Observe(time_, seen_[i]);
+    if (first_ == 0) ++frame_;
+    for (int i = 0; i < kBatch; ++i) {
+      const bool still = (frame_ + i) % moving_one_in_ != 0;
+      npcs_[first_ + i].game.Observe(frame_ * kFrameSeconds, seen_[i], still);
+    }
   }
 
   // Returns how many of the batch were at a decision point.
@@ -61,17 +65,18 @@ class Crowd {
   const std::vector<Veteran>& npcs() const { return npcs_; }
 
  private:
+  int moving_one_in_;
+  int frame_ = 0;
   std::vector<Veteran> npcs_;
   std::vector<ObservationBuilder> seen_;
   std::vector<Decision> decisions_;
   Workspace workspace_;
-  double time_ = 0;
   int first_ = 0;
 };
 
 void MatureSoldiers(benchmark::State& state) {
   const int npcs = static_cast<int>(state.range(0));
-  Crowd crowd(npcs);
+  Crowd crowd(npcs, static_cast<int>(state.range(1)));
   for (int batch = 0; batch < kWarmUpFrames * (npcs / kBatch); ++batch) {
     crowd.Observe();
     crowd.Decide();
@@ -97,7 +102,11 @@ void MatureSoldiers(benchmark::State& state) {
   }
 }
 
-BENCHMARK(MatureSoldiers)->Arg(100)->Arg(10'000)->Iterations(2'000'000);
+BENCHMARK(MatureSoldiers)
+    ->ArgNames({"npcs", "moving_one_in"})
+    ->Args({2000, 7})
+    ->Args({2000, 1})
+    ->Iterations(1'000'000);
 
 }  // namespace
 }  // namespace mhics::bench

@@ -37,15 +37,15 @@ void Skirmish::Drift(const std::vector<PerceptionSpec>& perceptions, std::vector
   }
 }
 
-void Skirmish::Observe(double time, ObservationBuilder& seen) {
+void Skirmish::Observe(double time, ObservationBuilder& seen, bool still) {
   const ArchetypeSpec& spec = archetype_->spec();
   seen.Begin(time);
-  Drift(spec.perceptions, own_);
+  if (!still) Drift(spec.perceptions, own_);
   for (int p = 0; p < std::ssize(own_); ++p)
     seen.Perceive(p, Reading(spec.perceptions[p], own_[p]));
   for (int target = 0; target < kTargets; ++target) {
     std::vector<int>& values = targets_[target];
-    Drift(spec.target_perceptions, values);
+    if (!still) Drift(spec.target_perceptions, values);
     seen.AddTarget(target);
     for (int p = 0; p < std::ssize(values); ++p) {
       seen.PerceiveTarget(p, Reading(spec.target_perceptions[p], values[p]));

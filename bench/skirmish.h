@@ -24,8 +24,9 @@ class Skirmish {
   // Sends a copy its own way from here on.
   void Reseed(uint64_t seed) { random_.seed(seed * 7919 + 1); }
 
-  // Moves on by one frame, and overwrites `seen` with all that the NPC perceives.
-  void Observe(double time, ObservationBuilder& seen);
+  // Moves on by one frame, and overwrites `seen` with all that the NPC perceives. In a `still`
+  // frame nothing drifts.
+  void Observe(double time, ObservationBuilder& seen, bool still = false);
   // Pays for the actions that run, in the next frame's signals.
   void Act(const Decision& decision);
 

@@ -143,7 +143,6 @@ void EncodeRules(const Layout& layout, const ClassifierSystem& rules, v1::Motiva
     proto.add_evidences(record.evidence);
     proto.add_experiences(record.experience);
     proto.mutable_reviews()->push_back(static_cast<char>(record.reviews));
-    proto.add_evals(record.eval);
     const std::span<const float> tally = rules.tally(rule);
     if (tally.empty()) continue;
     proto.add_tallied(rule);
@@ -151,7 +150,6 @@ void EncodeRules(const Layout& layout, const ClassifierSystem& rules, v1::Motiva
   }
   ClearIfZero(*proto.mutable_evidences());
   ClearIfZero(*proto.mutable_experiences());
-  ClearIfZero(*proto.mutable_evals());
   proto.set_next_serial(rules.next_serial());
 }
 
@@ -162,13 +160,13 @@ bool ColumnsFit(const v1::MotivationState& proto) {
                          static_cast<int>(proto.reviews().size())}) {
     if (size != count) return false;
   }
-  for (const int size : {proto.evidences_size(), proto.experiences_size(), proto.evals_size()}) {
+  for (const int size : {proto.evidences_size(), proto.experiences_size()}) {
     if (size != count && size != 0) return false;
   }
   return count <= kMostStoredRules && AllSound(proto.strengths()) && AllSound(proto.uses()) &&
          AllSound(proto.evidences()) &&
          std::all_of(proto.experiences().begin(), proto.experiences().end(), SoundSquare) &&
-         AllSound(proto.evals()) && AllSound(proto.tallies());
+         AllSound(proto.tallies());
 }
 
 bool DecodeTallies(const v1::MotivationState& proto, ClassifierSystem& rules) {
@@ -212,7 +210,6 @@ bool DecodeRules(const Layout& layout, const MotivationSpec& motivation,
     record.evidence = proto.evidences().empty() ? 0 : proto.evidences(rule);
     record.experience = proto.experiences().empty() ? 0 : proto.experiences(rule);
     record.reviews = static_cast<uint8_t>(proto.reviews()[rule]);
-    record.eval = proto.evals().empty() ? 0 : proto.evals(rule);
   }
   rules.set_next_serial(proto.next_serial());
   return literals.empty() && serial <= proto.next_serial() && DecodeTallies(proto, rules);

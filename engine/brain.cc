@@ -66,11 +66,13 @@ int Brain::rule_count(int motivation) const {
 
 std::vector<LearnedRule> Brain::Rules(int motivation) const {
   const internal::ClassifierSystem& rules = state_->knowledge().motivations[motivation].rules;
+  const bool paper = archetype()->spec().learning.learner == Learner::kPaper;
   std::vector<LearnedRule> learned;
   learned.reserve(rules.size());
   for (int rule = 0; rule < rules.size(); ++rule) {
     const internal::RuleRecord& record = rules.record(rule);
-    learned.push_back({rules.Spec(archetype()->layout(), rule), record.use, record.eval});
+    learned.push_back(
+        {rules.Spec(archetype()->layout(), rule), record.use, paper ? record.experience : 0});
     if (record.listed != internal::RuleRecord::kNone) {
       learned.back().rule.name =
           archetype()->spec().motivations[motivation].rules[record.listed].name;

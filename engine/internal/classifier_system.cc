@@ -1,7 +1,6 @@
 #include "mhics/engine/internal/classifier_system.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "mhics/engine/internal/containers.h"
 
@@ -49,35 +48,32 @@ void ClassifierSystem::Match(const Layout& layout, const Situation& situation,
   }
   for (int word = 0; word < words; ++word) own[word] &= ~targeted[word];
 
-  const uint64_t* authored = kinds_.Row(kAuthoredRow);
   slot = own;
   for (int i = 0; i < eligible.slots_; ++i, slot += words) {
-    for (int word = 0; word < words; ++word) {
-      for (uint64_t rest = slot[word] & authored[word]; rest != 0; rest &= rest - 1) {
-        const int action = votes_[word * 64 + std::countr_zero(rest)].action;
-        const uint64_t* overruled = kinds_.Row(kFallbackRows + action);
-        for (int other = 0; other < words; ++other) slot[other] &= ~overruled[other];
-      }
-    }
+    ForEachAuthored(eligible, i, [&](int rule) {
+      const uint64_t* overruled = kinds_.Row(kFallbackRows + vote(rule).action);
+      for (int word = 0; word < words; ++word) slot[word] &= ~overruled[word];
+    });
   }
 }
 
-int ClassifierSystem::Append(const Layout& layout, Vote vote, int conditions, bool authored,
-                             bool fallback) {
+int ClassifierSystem::Append(const Layout& layout, int action, float strength, int conditions,
+                             bool authored, bool fallback) {
   const int rule = kinds_.AddColumn();
-  kinds_.Set(kTargetedRow, rule, layout.actions[vote.action].takes_target);
+  kinds_.Set(kTargetedRow, rule, layout.actions[action].takes_target);
   kinds_.Set(kAuthoredRow, rule, authored);
-  kinds_.Set(kFallbackRows + vote.action, rule, fallback);
+  kinds_.Set(kFallbackRows + action, rule, fallback);
   MakeRoom(votes_, 1);
-  votes_.push_back(vote);
+  votes_.push_back({strength, static_cast<int16_t>(action)});
   MakeRoom(records_, 1);
-  records_.push_back({.serial = next_serial_++, .conditions = static_cast<uint16_t>(conditions)});
+  records_.push_back(
+      {.serial = next_serial_++, .conditions = static_cast<uint8_t>(std::min(conditions, 255))});
   return rule;
 }
 
 int ClassifierSystem::Add(const Layout& layout, const RuleSpec& spec) {
   conditions_.Add(layout.vocabulary, spec.when, /*unknown_holds=*/false);
-  return Append(layout, {static_cast<float>(spec.strength.value_or(0)), spec.action},
+  return Append(layout, spec.action, static_cast<float>(spec.strength.value_or(0)),
                 static_cast<int>(spec.when.size()), spec.origin == Origin::kAuthored,
                 spec.fallback);
 }
@@ -86,7 +82,7 @@ int ClassifierSystem::Specialize(const Layout& layout, int parent, int perceptio
                                  float strength) {
   const int added = conditions_.Constrains(layout.vocabulary, parent, perception) ? 0 : 1;
   conditions_.AddNarrowed(layout.vocabulary, parent, perception, value);
-  return Append(layout, {strength, vote(parent).action}, record(parent).conditions + added,
+  return Append(layout, vote(parent).action, strength, record(parent).conditions + added,
                 /*authored=*/false, IsFallback(parent));
 }
 
@@ -113,8 +109,8 @@ void ClassifierSystem::Keep(const std::vector<int>& rules) {
   for (int rule = 0; rule < std::ssize(rules); ++rule) {
     votes_[rule] = votes_[rules[rule]];
     records_[rule] = records_[rules[rule]];
-    if (record(rule).tally != RuleRecord::kNone) {
-      tally_owners_[record(rule).tally] = static_cast<int16_t>(rule);
+    if (vote(rule).tally >= 0) {
+      tally_owners_[votes_[rule].tally] = static_cast<int16_t>(rule);
     }
   }
   votes_.resize(rules.size());
@@ -122,7 +118,7 @@ void ClassifierSystem::Keep(const std::vector<int>& rules) {
 }
 
 std::span<float> ClassifierSystem::OpenTally(int rule) {
-  record(rule).tally = static_cast<int16_t>(tally_count());
+  votes_[rule].tally = static_cast<int16_t>(tally_count());
   tally_owners_.push_back(static_cast<int16_t>(rule));
   MakeRoom(tallies_, tally_size_);
   tallies_.resize(TallyOffset(tally_count()));
@@ -130,13 +126,13 @@ std::span<float> ClassifierSystem::OpenTally(int rule) {
 }
 
 void ClassifierSystem::CloseTally(int rule) {
-  const int16_t freed = record(rule).tally;
-  if (freed == RuleRecord::kNone) return;
+  const int16_t freed = votes_[rule].tally;
+  if (freed < 0) return;
   const int16_t last = tally_owners_.back();
   if (last != rule) std::copy_n(tally(last).begin(), tally_size_, tally(rule).begin());
   tally_owners_[freed] = last;
-  record(last).tally = freed;
-  record(rule).tally = RuleRecord::kNone;
+  votes_[last].tally = freed;
+  votes_[rule].tally = -1;
   tally_owners_.pop_back();
   tallies_.resize(TallyOffset(tally_count()));
 }

@@ -16,23 +16,24 @@ namespace mhics::internal {
 // What selection reads of a rule. Apart from the rest, so that it fills few cache lines.
 struct Vote {
   float strength = 0;
-  int action = 0;
+  int16_t action = 0;
+  int16_t tally = -1;  // Its position, if the rule has one.
 
   bool operator==(const Vote&) const = default;
 };
 
+// A full brain has 600 of these, so every byte counts.
 struct RuleRecord {
   static constexpr int16_t kNone = -1;
 
   float use = 0;
-  float evidence = 0;      // actor_critic: the recent sum of its squared shares.
-  float experience = 0;    // actor_critic: the same since the last reheat, up to a limit.
-  float eval = 0;          // paper: game seconds from activation to evaluation.
+  float evidence = 0;  // actor_critic: the recent sum of its squared shares.
+  // actor_critic: the same since the last reheat, up to a limit. paper: its Eval.
+  float experience = 0;
   uint32_t serial = 0;     // Ascends with position, and outlasts deletions of other rules.
   int16_t listed = kNone;  // Position among the archetype's rules for this motivation.
-  int16_t tally = kNone;
-  uint16_t conditions = 0;
-  uint8_t reviews = 0;  // actor_critic: how many it has been through, until it is of age.
+  uint8_t conditions = 0;  // 255 stands for any more.
+  uint8_t reviews = 0;     // actor_critic: how many it has been through, until it is of age.
 
   bool operator==(const RuleRecord&) const = default;
 };
@@ -43,11 +44,10 @@ class Eligibility {
  public:
   template <typename Visit>
   void ForEachRule(int slot, Visit visit) const {
-    ForEachBit(bits_.data() + static_cast<size_t>(slot) * words_, words_, visit);
+    ForEachBit(Slot(slot), words_, visit);
   }
-  bool Has(int slot, int rule) const {
-    return (bits_[static_cast<size_t>(slot) * words_ + rule / 64] >> (rule % 64)) & 1;
-  }
+  const uint64_t* Slot(int slot) const { return bits_.data() + static_cast<size_t>(slot) * words_; }
+  bool Has(int slot, int rule) const { return (Slot(slot)[rule / 64] >> (rule % 64)) & 1; }
   int slots() const { return slots_; }
 
  private:
@@ -66,6 +66,7 @@ class ClassifierSystem {
 
   int size() const { return static_cast<int>(votes_.size()); }
   const Vote& vote(int rule) const { return votes_[rule]; }
+  std::span<const Vote> votes() const { return votes_; }
   float& strength(int rule) { return votes_[rule].strength; }
   const RuleRecord& record(int rule) const { return records_[rule]; }
   RuleRecord& record(int rule) { return records_[rule]; }
@@ -83,6 +84,15 @@ class ClassifierSystem {
 
   void Match(const Layout& layout, const Situation& situation, Eligibility& eligible) const;
 
+  // As Eligibility::ForEachRule, for the authored ones alone.
+  template <typename Visit>
+  void ForEachAuthored(const Eligibility& eligible, int slot, Visit visit) const {
+    for (int word = 0; word < eligible.words_; ++word) {
+      const uint64_t authored = eligible.Slot(slot)[word] & kinds_.Row(kAuthoredRow)[word];
+      ForEachBit(&authored, 1, [&](int bit) { visit(word * 64 + bit); });
+    }
+  }
+
   // Each returns the new rule. `spec.strength` must be set.
   int Add(const Layout& layout, const RuleSpec& spec);
   int Specialize(const Layout& layout, int parent, int perception, Sensed value, float strength);
@@ -95,12 +105,12 @@ class ClassifierSystem {
   int tally_count() const { return static_cast<int>(tally_owners_.size()); }
   // Empty if the rule has none. Opening or closing any tally invalidates the span.
   std::span<float> tally(int rule) {
-    if (record(rule).tally == RuleRecord::kNone) return {};
-    return {tallies_.data() + TallyOffset(record(rule).tally), TallyOffset(1)};
+    if (vote(rule).tally < 0) return {};
+    return {tallies_.data() + TallyOffset(vote(rule).tally), TallyOffset(1)};
   }
   std::span<const float> tally(int rule) const {
-    if (record(rule).tally == RuleRecord::kNone) return {};
-    return {tallies_.data() + TallyOffset(record(rule).tally), TallyOffset(1)};
+    if (vote(rule).tally < 0) return {};
+    return {tallies_.data() + TallyOffset(vote(rule).tally), TallyOffset(1)};
   }
   std::span<float> OpenTally(int rule);  // Of zeros. The rule must have none.
   void CloseTally(int rule);
@@ -118,7 +128,8 @@ class ClassifierSystem {
   static constexpr int kAuthoredRow = 1;
   static constexpr int kFallbackRows = 2;
 
-  int Append(const Layout& layout, Vote vote, int conditions, bool authored, bool fallback);
+  int Append(const Layout& layout, int action, float strength, int conditions, bool authored,
+             bool fallback);
   size_t TallyOffset(int tally) const { return static_cast<size_t>(tally) * tally_size_; }
 
   ConditionIndex conditions_;

@@ -1,6 +1,7 @@
 #include "mhics/engine/internal/condition_index.h"
 
 #include <algorithm>
+#include <array>
 
 namespace mhics::internal {
 
@@ -26,6 +27,27 @@ void ConditionIndex::AddNarrowed(const Vocabulary& vocabulary, int entry, int pe
   for (int sensed = 0; sensed <= vocabulary.values(perception); ++sensed) {
     accepts_.Set(vocabulary.Literal(perception, sensed), copy, sensed == value);
   }
+}
+
+template <int kWords>
+void ConditionIndex::MatchBlock(const Vocabulary& vocabulary, int first, int count,
+                                const Sensed* values, int word, uint64_t* entries) const {
+  std::array<uint64_t, kWords> matching;
+  std::copy_n(entries + word, kWords, matching.begin());
+  for (int i = 0; i < count; ++i) {
+    const uint64_t* row = accepts_.Row(vocabulary.Literal(first + i, values[i])) + word;
+#pragma GCC unroll 4
+    for (int k = 0; k < kWords; ++k) matching[k] &= row[k];
+  }
+  std::copy_n(matching.begin(), kWords, entries + word);
+}
+
+void ConditionIndex::Match(const Vocabulary& vocabulary, int first, int count, const Sensed* values,
+                           uint64_t* entries) const {
+  int word = 0;
+  for (; word + 3 <= words(); word += 3)
+    MatchBlock<3>(vocabulary, first, count, values, word, entries);
+  for (; word < words(); ++word) MatchBlock<1>(vocabulary, first, count, values, word, entries);
 }
 
 void ConditionIndex::SelectAll(uint64_t* entries) const {

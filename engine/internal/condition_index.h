@@ -54,16 +54,12 @@ class ConditionIndex {
   bool operator==(const ConditionIndex&) const = default;
 
  private:
+  // A block of words stays in registers while every perception is applied to it.
+  template <int kWords>
+  void MatchBlock(const Vocabulary& vocabulary, int first, int count, const Sensed* values,
+                  int word, uint64_t* entries) const;
   void Match(const Vocabulary& vocabulary, int first, int count, const Sensed* values,
-             uint64_t* entries) const {
-    for (int word = 0; word < words(); ++word) {
-      uint64_t matching = entries[word];
-      for (int i = 0; i < count; ++i) {
-        matching &= accepts_.Row(vocabulary.Literal(first + i, values[i]))[word];
-      }
-      entries[word] = matching;
-    }
-  }
+             uint64_t* entries) const;
 
   BitMatrix accepts_;  // A row a literal, a column an entry.
 };

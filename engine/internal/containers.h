@@ -12,7 +12,7 @@ namespace mhics::internal {
 template <typename T>
 void MakeRoom(std::vector<T>& items, size_t more) {
   const size_t needed = items.size() + more;
-  if (needed > items.capacity()) items.reserve(needed + needed / 8);
+  if (needed > items.capacity()) items.reserve(needed + needed / 16);
 }
 
 template <typename... T>

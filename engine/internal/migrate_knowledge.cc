@@ -64,7 +64,6 @@ class RuleMigrator {
     RuleRecord& carried = rules_.record(rule);
     const RuleRecord added = std::exchange(carried, record);
     carried.listed = added.listed;
-    carried.tally = added.tally;
     carried.conditions = added.conditions;
     if (!old_.tally(old_rule).empty()) {
       MigrateTally(migration_, old_.tally(old_rule), rules_.OpenTally(rule));

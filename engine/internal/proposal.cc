@@ -59,12 +59,15 @@ void Gather(const ClassifierSystem& rules, int motivation, Proposals& proposals,
   for (int slot = 0; slot < eligible.slots(); ++slot) {
     float* strengths = &proposals.strengths[proposals.Index(motivation, proposals.Cell(0, slot))];
     uint8_t* support = &proposals.support[proposals.Cell(0, slot)];
-    eligible.ForEachRule(slot, [&](int rule) {
-      const Vote vote = rules.vote(rule);
-      const int authored = rules.IsAuthored(rule) ? Proposals::kAuthored : 0;
+    // Read through a local pointer: a store of a byte could otherwise change anything.
+    const Vote* const votes = rules.votes().data();
+    eligible.ForEachRule(slot, [=](int rule) {
+      const Vote vote = votes[rule];
       strengths[vote.action] = combine(strengths[vote.action], vote.strength);
-      support[vote.action] |= Proposals::kProposed | authored;
+      support[vote.action] |= Proposals::kProposed;
     });
+    rules.ForEachAuthored(eligible, slot,
+                          [=](int rule) { support[votes[rule].action] |= Proposals::kAuthored; });
   }
 }
 

@@ -150,6 +150,7 @@ void WithdrawCredit(const Running& refused, OpenCredit& credit) {
 }
 
 void SettleRipeCredit(const Context& context, Knowledge& knowledge, OpenCredit& credit) {
+  PrepareCritics(context.layout, knowledge);
   const uint32_t waited = TicksWaited(context.spec.learning);
   while (!credit.choices.empty() && credit.tick - credit.choices.items().front().tick >= waited) {
     SettleOldest(context, knowledge, credit);
@@ -159,6 +160,7 @@ void SettleRipeCredit(const Context& context, Knowledge& knowledge, OpenCredit& 
 void SettleAllCredit(const Context& context, Knowledge& knowledge, NpcState& npc) {
   OpenCredit& credit = npc.credit;
   if (!credit.started) return;
+  PrepareCritics(context.layout, knowledge);
   Conclude(context, knowledge, npc);
   while (!credit.choices.empty()) SettleOldest(context, knowledge, credit);
   credit.started = false;

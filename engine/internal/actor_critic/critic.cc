@@ -24,14 +24,6 @@ constexpr uint32_t kLeastBlocks = 6;
 constexpr double kAlarmLevel = 5;
 constexpr float kReheatFactor = 0.2F;
 
-// A brain that has never learned has no values, and nor has a motivation that a patch added.
-void PrepareCritics(const Layout& layout, Knowledge& knowledge) {
-  for (MotivationKnowledge& known : knowledge.motivations) {
-    known.critic.values.resize(layout.vocabulary.own_literals());
-    known.critic.channels.resize(layout.channel_count());
-  }
-}
-
 double Value(const Vocabulary& vocabulary, const Critic& critic,
              const std::vector<Sensed>& perceptions) {
   double value = 0;
@@ -70,6 +62,7 @@ void WatchForSlump(double reward, SlumpDetector& slump) {
 // Closes a tick that ends with `perceptions`.
 void Tick(const Context& context, const std::vector<Sensed>& perceptions, Knowledge& knowledge,
           OpenCredit& credit) {
+  PrepareCritics(context.layout, knowledge);
   const Vocabulary& vocabulary = context.layout.vocabulary;
   const LearningSpec& learning = context.spec.learning;
   const auto fade = static_cast<float>(std::exp(-TickLength(learning) / learning.horizon));
@@ -98,13 +91,19 @@ void Tick(const Context& context, const std::vector<Sensed>& perceptions, Knowle
 
 }  // namespace
 
+void PrepareCritics(const Layout& layout, Knowledge& knowledge) {
+  for (MotivationKnowledge& known : knowledge.motivations) {
+    known.critic.values.resize(layout.vocabulary.own_literals());
+    known.critic.channels.resize(layout.channel_count());
+  }
+}
+
 double TickLength(const LearningSpec& learning) {
   return std::max(1.0, learning.horizon / kTicksPerHorizon);
 }
 
 void Criticize(const Context& context, Knowledge& knowledge, NpcState& npc) {
   OpenCredit& credit = npc.credit;
-  PrepareCritics(context.layout, knowledge);
   if (!credit.started) {
     credit.started = true;
     credit.tick_began_at = context.now;
@@ -135,7 +134,6 @@ void Criticize(const Context& context, Knowledge& knowledge, NpcState& npc) {
 
 void Conclude(const Context& context, Knowledge& knowledge, NpcState& npc) {
   OpenCredit& credit = npc.credit;
-  PrepareCritics(context.layout, knowledge);
   const bool pending = std::any_of(credit.tick_rewards.begin(), credit.tick_rewards.end(),
                                    [](double reward) { return reward != 0; });
   if (pending || !Reached(credit.tick_began_at, context.now)) {

@@ -13,6 +13,9 @@ namespace mhics::internal::actor_critic {
 // only wear its rules away while there is no one to play with.
 inline constexpr uint32_t kLull = 600;
 
+// A brain that has never learned has no values, and nor has a motivation that a patch added.
+void PrepareCritics(const Layout& layout, Knowledge& knowledge);
+
 // The learner's step in game seconds, whatever the frame rate.
 double TickLength(const LearningSpec& learning);
 

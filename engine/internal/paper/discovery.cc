@@ -61,7 +61,7 @@ bool Specialize(const Context& context, ClassifierSystem& rules, int rule,
   if (best < 0) return false;
   const int child = rules.Specialize(context.layout, rule, best, perceptions[best],
                                      static_cast<float>(best_strength));
-  rules.record(child).eval = rules.record(rule).eval;
+  rules.record(child).experience = rules.record(rule).experience;
   return true;
 }
 
@@ -83,7 +83,7 @@ bool Cover(const Context& context, Knowledge& knowledge) {
       const int rule = rules.Add(context.layout, {.action = action,
                                                   .strength = settings.covering_strength,
                                                   .origin = Origin::kDiscovered});
-      rules.record(rule).eval = static_cast<float>(settings.initial_eval);
+      rules.record(rule).experience = static_cast<float>(settings.initial_eval);
       ++context.scratch.activity.motivations[motivation].rules_made;
       any = true;
     }

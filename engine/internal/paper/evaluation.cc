@@ -25,7 +25,7 @@ void StartSlope(const Context& context, const NpcState& npc, Activation& activat
 void Schedule(const Context& context, const RuleRecord& rule, const NpcState& npc, int slot,
               Activation& activation) {
   const PaperSettings& settings = context.spec.learning.paper;
-  activation.due_at = context.now + std::max<double>(rule.eval, settings.min_eval);
+  activation.due_at = context.now + std::max<double>(rule.experience, settings.min_eval);
   if (settings.slope_from == PaperSettings::SlopeFrom::kActivation) {
     StartSlope(context, npc, activation);
   }
@@ -101,7 +101,7 @@ void TrackActivations(const Context& context, Knowledge& knowledge, NpcState& np
     ClassifierSystem& rules = knowledge.motivations[activation.motivation].rules;
     const int rule = rules.Find(activation.serial);
     if (GoesOn(context, activation, rule)) continue;
-    float& eval = rules.record(rule).eval;
+    float& eval = rules.record(rule).experience;
     eval = static_cast<float>(WidrowHoff(eval, context.now - *activation.active_since,
                                          context.spec.learning.paper.eval_rate));
     activation.active_since.reset();
