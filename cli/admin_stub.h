@@ -44,6 +44,17 @@ absl::StatusOr<Response> Call(const std::shared_ptr<grpc::Channel>& channel,
   return FromGrpc(status);
 }
 
+// The same on a connection of its own.
+template <typename Request, typename Response>
+absl::StatusOr<Response> Call(const std::string& server,
+                              grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                           Response*),
+                              const Request& request) {
+  const auto admin = AdminChannel::Connect(server);
+  if (!admin.ok()) return admin.status();
+  return Call(admin->channel(), method, request);
+}
+
 // Runs a call whose responses are a stream. `take` gets each, and may end the call with a failure.
 template <typename Request, typename Response, typename Take>
 absl::Status Follow(const std::string& server,
@@ -58,8 +69,10 @@ absl::Status Follow(const std::string& server,
   Progress progress;
   absl::Status taken;
   for (Response response; taken.ok() && call->Read(&response);) {
-    if (response.has_progress())
-      progress.Show(std::clamp(response.progress().share_done(), 0.0, 1.0));
+    if constexpr (requires { response.progress(); }) {
+      if (response.has_progress())
+        progress.Show(std::clamp(response.progress().share_done(), 0.0, 1.0));
+    }
     taken = take(response, progress);
   }
   if (!taken.ok()) context.TryCancel();

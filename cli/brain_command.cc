@@ -51,6 +51,11 @@ std::string Word(const std::string& enum_name) {
   return absl::AsciiStrToLower(enum_name.substr(enum_name.find('_') + 1));
 }
 
+std::string OriginOf(const v1::RuleReport& rule) {
+  if (rule.origin() == v1::RuleSpec::ORIGIN_AUTHORED) return "authored";
+  return rule.when().empty() ? "covering" : "discovered";
+}
+
 void PrintBrains(const v1::ListBrainsResponse& all) {
   TextTable table({{"ID"}, {"ARCHETYPE"}, {"RULES", kRight}, {"GAME TIME", kRight}, {"STATE"}});
   for (const v1::BrainSummary& brain : all.brains()) {
@@ -81,10 +86,7 @@ absl::Status List(const BrainOptions& options) {
     PrintBrains(all);
     return absl::OkStatus();
   }
-  const auto append = [](std::string* out, const v1::BrainSummary& brain) {
-    out->append("\n").append(ToJson(brain));
-  };
-  std::cout << "{\"brains\":[" << absl::StrJoin(all.brains(), ",", append) << "]}\n";
+  std::cout << ToJsonList("brains", all.brains()) << '\n';
   return absl::OkStatus();
 }
 
@@ -101,7 +103,7 @@ void PrintMotivation(const v1::MotivationReport& motivation) {
   for (const v1::RuleReport& rule : motivation.rules()) {
     const std::string label = rule.name().empty() ? "" : absl::StrCat("  (", rule.name(), ")");
     table.AddRow({absl::StrFormat("%+.3g", rule.strength()), absl::StrFormat("%.3g", rule.use()),
-                  Word(v1::RuleSpec::Origin_Name(rule.origin())), rule.text() + label});
+                  OriginOf(rule), rule.text() + label});
   }
   table.Print(std::cout, "  ");
 }

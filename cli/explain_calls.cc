@@ -5,7 +5,6 @@
 #include <pthread.h>
 
 #include <atomic>
-#include <chrono>
 #include <csignal>
 #include <thread>
 #include <utility>
@@ -15,17 +14,6 @@
 
 namespace mhics::cli {
 namespace {
-
-// `call` makes one call that is soon over.
-absl::Status WithServer(const std::string& server,
-                        absl::FunctionRef<grpc::Status(Stub&, grpc::ClientContext*)> call) {
-  const auto admin = AdminChannel::Connect(server);
-  if (!admin.ok()) return admin.status();
-  Stub stub(admin->channel());
-  grpc::ClientContext context;
-  context.set_deadline(std::chrono::system_clock::now() + kCallTimeout);
-  return FromGrpc(call(stub, &context));
-}
 
 // Turns the signals that would end the program into the cancellation of a call. Threads inherit
 // the blocking of signals, so it must be made before any other thread.
@@ -62,22 +50,14 @@ absl::StatusOr<v1::ExplainBrainResponse> CallExplainBrain(const std::string& ser
                                                           const std::string& id) {
   v1::ExplainBrainRequest request;
   request.set_id(id);
-  v1::ExplainBrainResponse response;
-  const absl::Status status = WithServer(server, [&](Stub& stub, grpc::ClientContext* context) {
-    return stub.ExplainBrain(context, request, &response);
-  });
-  if (!status.ok()) return status;
-  return response;
+  return Call(server, &Stub::ExplainBrain, request);
 }
 
 absl::Status CallSetBrainHistory(const std::string& server, const std::string& id, uint32_t keep) {
   v1::SetBrainHistoryRequest request;
   request.set_id(id);
   request.set_keep(keep);
-  v1::SetBrainHistoryResponse response;
-  return WithServer(server, [&](Stub& stub, grpc::ClientContext* context) {
-    return stub.SetBrainHistory(context, request, &response);
-  });
+  return Call(server, &Stub::SetBrainHistory, request).status();
 }
 
 absl::StatusOr<std::vector<v1::GetBrainHistoryResponse>> CallGetBrainHistory(
@@ -85,30 +65,19 @@ absl::StatusOr<std::vector<v1::GetBrainHistoryResponse>> CallGetBrainHistory(
   v1::GetBrainHistoryRequest request;
   request.set_id(id);
   std::vector<v1::GetBrainHistoryResponse> decisions;
-  const absl::Status status = WithServer(server, [&](Stub& stub, grpc::ClientContext* context) {
-    const auto call = stub.GetBrainHistory(context, request);
-    while (call->Read(&decisions.emplace_back())) {
-    }
-    decisions.pop_back();
-    return call->Finish();
-  });
+  const absl::Status status = Follow(server, &Stub::GetBrainHistory, request,
+                                     [&](const v1::GetBrainHistoryResponse& decision, Progress&) {
+                                       decisions.push_back(decision);
+                                       return absl::OkStatus();
+                                     });
   if (!status.ok()) return status;
   return decisions;
 }
 
 absl::StatusOr<std::vector<v1::StreamSummary>> CallListStreams(const std::string& server) {
-  std::vector<v1::StreamSummary> streams;
-  v1::ListStreamsRequest request;
-  do {
-    v1::ListStreamsResponse page;
-    const absl::Status status = WithServer(server, [&](Stub& stub, grpc::ClientContext* context) {
-      return stub.ListStreams(context, request, &page);
-    });
-    if (!status.ok()) return status;
-    streams.insert(streams.end(), page.streams().begin(), page.streams().end());
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
-  return streams;
+  const auto all = AllPages(server, &Stub::ListStreams);
+  if (!all.ok()) return all.status();
+  return std::vector(all->streams().begin(), all->streams().end());
 }
 
 absl::Status CallRecordStream(

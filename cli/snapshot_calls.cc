@@ -33,11 +33,9 @@ absl::StatusOr<v1::ListSnapshotsResponse> ListSnapshots(const std::string& serve
 }
 
 absl::Status DeleteSnapshot(const std::string& server, const std::string& name) {
-  const auto admin = AdminChannel::Connect(server);
-  if (!admin.ok()) return admin.status();
   v1::DeleteSnapshotRequest request;
   request.set_name(name);
-  return Call(admin->channel(), &Stub::DeleteSnapshot, request).status();
+  return Call(server, &Stub::DeleteSnapshot, request).status();
 }
 
 absl::StatusOr<v1::RestoreOutcome> RestoreSnapshot(const std::string& server,

@@ -1,22 +1,8 @@
 #include "mhics/cli/steering_calls.h"
 
-#include "mhics/cli/admin_channel.h"
 #include "mhics/cli/admin_stub.h"
 
 namespace mhics::cli {
-namespace {
-
-template <typename Request, typename Response>
-absl::StatusOr<Response> CallOnce(const std::string& server,
-                                  grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
-                                                               Response*),
-                                  const Request& request) {
-  const auto admin = AdminChannel::Connect(server);
-  if (!admin.ok()) return admin.status();
-  return Call(admin->channel(), method, request);
-}
-
-}  // namespace
 
 absl::StatusOr<v1::PatchOutcome> Ask(const std::string& server,
                                      const v1::ApplyArchetypeRequest& request) {
@@ -25,7 +11,7 @@ absl::StatusOr<v1::PatchOutcome> Ask(const std::string& server,
 
 absl::StatusOr<v1::GetArchetypeResponse> Ask(const std::string& server,
                                              const v1::GetArchetypeRequest& request) {
-  return CallOnce(server, &Stub::GetArchetype, request);
+  return Call(server, &Stub::GetArchetype, request);
 }
 
 absl::StatusOr<v1::SteeringOutcome> Ask(const std::string& server,
@@ -40,22 +26,22 @@ absl::StatusOr<v1::SteeringOutcome> Ask(const std::string& server,
 
 absl::StatusOr<v1::CloneBrainResponse> Ask(const std::string& server,
                                            const v1::CloneBrainRequest& request) {
-  return CallOnce(server, &Stub::CloneBrain, request);
+  return Call(server, &Stub::CloneBrain, request);
 }
 
 absl::StatusOr<v1::PromoteBrainResponse> Ask(const std::string& server,
                                              const v1::PromoteBrainRequest& request) {
-  return CallOnce(server, &Stub::PromoteBrain, request);
+  return Call(server, &Stub::PromoteBrain, request);
 }
 
 absl::StatusOr<v1::UnpromoteBrainResponse> Ask(const std::string& server,
                                                const v1::UnpromoteBrainRequest& request) {
-  return CallOnce(server, &Stub::UnpromoteBrain, request);
+  return Call(server, &Stub::UnpromoteBrain, request);
 }
 
 absl::StatusOr<v1::ExportBrainResponse> Ask(const std::string& server,
                                             const v1::ExportBrainRequest& request) {
-  return CallOnce(server, &Stub::ExportBrain, request);
+  return Call(server, &Stub::ExportBrain, request);
 }
 
 absl::StatusOr<v1::ListArchetypesResponse> ListArchetypes(const std::string& server) {

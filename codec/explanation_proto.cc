@@ -71,7 +71,7 @@ Message::Verdict VerdictToProto(Verdict verdict) {
 
 Message::Origin OriginOf(const RuleSpec& rule) {
   if (rule.origin == Origin::kAuthored) return Message::ORIGIN_AUTHORED;
-  return rule.fallback && rule.when.empty() ? Message::ORIGIN_COVERING : Message::ORIGIN_DISCOVERED;
+  return rule.when.empty() ? Message::ORIGIN_COVERING : Message::ORIGIN_DISCOVERED;
 }
 
 void WritePerceptions(const Explanation::Values& values, const std::vector<PerceptionSpec>& specs,

@@ -7,6 +7,7 @@ mhics_library(host
     host/editor.cc
     host/frame_tally.cc
     host/frame_work.cc
+    host/history.cc
     host/host.cc
     host/host_transfer.cc
     host/id_locks.cc

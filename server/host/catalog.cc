@@ -29,6 +29,18 @@ const ArchetypeVersion* Overtaken(const Archetype& file, const ArchetypeVersion&
   return at;
 }
 
+// Once a file has caught up with an applied version, that version is the file's: whatever the file
+// says afterwards is a change, even if it goes back.
+void Adopt(const Archetype& file, std::vector<ArchetypeRecord>& records,
+           std::vector<Change>& changes) {
+  const auto last = std::find_if(records.rbegin(), records.rend(), [&](const auto& record) {
+    return record.archetype->name() == file.name();
+  });
+  if (last == records.rend() || !last->applied || last->archetype->spec() != file.spec()) return;
+  last->applied = false;
+  AppendArchetype(*last, changes);
+}
+
 }  // namespace
 
 absl::Status UnreadableBrain(std::string_view id, const absl::Status& cause) {
@@ -39,13 +51,14 @@ absl::Status UnreadableBrain(std::string_view id, const absl::Status& cause) {
 absl::StatusOr<std::unique_ptr<Catalog>> Catalog::Open(
     Store& store, Archetypes files, bool discard_learning,
     const std::function<void(const std::string&)>& warn) {
-  const auto stored = ReadArchetypes(store);
+  auto stored = ReadArchetypes(store);
   if (!stored.ok()) return stored.status();
+  std::vector<Change> changes;
+  for (const std::shared_ptr<const Archetype>& file : files) Adopt(*file, *stored, changes);
   std::unique_ptr<Catalog> catalog(new Catalog);
   catalog->served_.assign(files.begin(), files.end());
   for (const ArchetypeRecord& record : *stored) catalog->Add(record, /*served=*/false);
 
-  std::vector<Change> changes;
   std::vector<std::string> losses;
   for (const std::shared_ptr<const Archetype>& archetype : files) {
     if (const ArchetypeVersion* last = catalog->Latest(archetype->name())) {

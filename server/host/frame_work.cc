@@ -27,8 +27,8 @@ bool Replays(const Brain& brain, const Carryover& carryover, double time) {
   const std::optional<double> reached = carryover.predecessor->brain.last_time();
   const std::optional<double> restored = brain.last_time();
   if (!reached || time <= *reached) return true;
-  // A brain from later than its predecessor: the game has either jumped there too, or not.
-  return restored && *restored > *reached && time >= *restored;
+  // A brain that is not behind its predecessor: the game has either got there too, or not.
+  return restored && *restored >= *reached && time >= *restored;
 }
 
 }  // namespace
@@ -127,10 +127,7 @@ void FrameWork::Remember(const ArchetypeVersion& version, const Brain& brain, co
                          History& history) const {
   if (!workspace_.activity().decided) return;
   std::optional<Explanation> why = member != nullptr ? Explain(brain, *member) : Explain(brain);
-  if (!why) return;
-  if (history.decisions.size() >= history.length) history.decisions.pop_front();
-  history.decisions.push_back(
-      std::make_shared<const PastDecision>(PastDecision{&version, *std::move(why), decision_}));
+  if (why) history.Add({&version, *std::move(why), decision_});
 }
 
 }  // namespace mhics

@@ -12,6 +12,7 @@
 namespace mhics {
 
 inline constexpr size_t kMaxHistoryLength = 1000;
+inline constexpr size_t kMaxHistoryBytes = size_t{16} << 20;
 inline constexpr size_t kMaxHistories = 64;
 
 struct PastDecision {
@@ -22,7 +23,12 @@ struct PastDecision {
 
 // One NPC's last decisions, oldest first. A copy shares the entries, which are immutable.
 struct History {
+  void Add(PastDecision decision);
+  // Drops the oldest past `length` or kMaxHistoryBytes. No size costs it the newest.
+  void Trim();
+
   size_t length = 0;  // The most that it keeps.
+  size_t bytes = 0;   // Roughly, of `decisions`.
   std::deque<std::shared_ptr<const PastDecision>> decisions;
 };
 

@@ -161,7 +161,9 @@ Host::Admission Host::Admit(Resident& npc, const std::shared_ptr<Resident>& shar
   Admission admission;
   Resident& owner = shared != nullptr ? *shared : npc;
   if (!owner.brain) {
-    owner.SetBrain(spawner_.Spawn(version, seed, owner.id), stats_);
+    VersionedBrain spawned = spawner_.Spawn(version, seed, owner.id);
+    if (owner.orphaned()) Inherit(owner.carryover.predecessor, /*may_replay=*/true, spawned);
+    owner.SetBrain(std::move(spawned), stats_);
     ++owner.changes;
     ++stats_.created;
     admission.made = &owner;
@@ -175,7 +177,9 @@ Host::Admission Host::Admit(Resident& npc, const std::shared_ptr<Resident>& shar
 void Host::Undo(const Admission& admission, Resident& npc) {
   if (admission.joined) Leave(npc, /*settle=*/false);
   if (admission.made == nullptr) return;
+  std::shared_ptr<const VersionedBrain> heard = admission.made->carryover.predecessor;
   admission.made->DropBrain(stats_);
+  admission.made->carryover.predecessor = std::move(heard);
   --admission.made->changes;
   --stats_.created;
 }
@@ -183,11 +187,12 @@ void Host::Undo(const Admission& admission, Resident& npc) {
 void Host::ExpireMembers() {
   for (const std::shared_ptr<Resident>& npc : idle_members_.TakeExpired()) {
     NpcLock lock(*npc);
-    if (lock.shared() == nullptr || npc->claim != nullptr) continue;
-    Leave(*npc, /*settle=*/true);
+    if (npc->orphaned()) npc->carryover = {};
+    const bool leaves = lock.shared() != nullptr && npc->claim == nullptr;
+    if (leaves) Leave(*npc, /*settle=*/true);
     lock.Unlock();
     table_.Review(*npc);
-    table_.Review(*lock.shared());
+    if (leaves) table_.Review(*lock.shared());
   }
 }
 
@@ -294,7 +299,7 @@ absl::Status Host::KeepHistory(std::string_view id, size_t length) {
     std::unique_ptr<History>& history = resident.history;
     if (history == nullptr) history = std::make_unique<History>();
     history->length = length;
-    while (history->decisions.size() > length) history->decisions.pop_front();
+    history->Trim();
     if (length == 0) history = nullptr;
   }
   if (length == 0) histories_.erase(kept);

@@ -110,7 +110,8 @@ class Host {
   // their NPCs, unless the archetype is another; one that is removed carries on with a new brain.
   //
   // If an NPC's next frame is not later than its last, the game is replaying, and the brain goes on
-  // exactly. Otherwise that frame is a reset, which stops what the old brain was running.
+  // exactly; so it does if the game had not passed the brain's own time. Otherwise that frame is a
+  // reset, which stops what the old brain was running.
   //
   // `progress` is told the number of brains prepared so far, and returns false to cancel.
   absl::Status Replace(std::vector<EncodedBrain> brains, std::span<const std::string> removals,
@@ -187,8 +188,8 @@ class Host {
   absl::Status ReplaceBrains(std::vector<EncodedBrain> brains,
                              std::span<const std::string> removals, std::vector<Change> changes,
                              const std::function<bool(size_t)>& progress, bool may_replay);
-  void Install(Resident& resident, std::optional<VersionedBrain> heir, bool may_replay,
-               uint64_t prepared_at);
+  void Install(const std::shared_ptr<Resident>& held, std::optional<VersionedBrain> heir,
+               bool may_replay, uint64_t prepared_at);
 
   Store& store_;
   const std::unique_ptr<Catalog> catalog_;

@@ -44,6 +44,7 @@ absl::Status CheckIds(const std::vector<std::string>& ids) {
 
 // Needs the resident's lock.
 void InheritFrom(const Resident& resident, bool may_replay, VersionedBrain& heir) {
+  if (resident.orphaned()) Inherit(resident.carryover.predecessor, may_replay, heir);
   if (!resident.brain) return;
   Inherit(LastHeard(*resident.version, *resident.brain, resident.carryover), may_replay, heir);
 }
@@ -138,7 +139,7 @@ absl::Status Host::ReplaceBrains(std::vector<EncodedBrain> brains,
     const std::shared_ptr<Resident>& resident = edit.resident(i);
     if (resident == nullptr) continue;
     if (status.ok()) {
-      Install(*resident, std::move(heirs[i]), may_replay, prepared_at[i]);
+      Install(resident, std::move(heirs[i]), may_replay, prepared_at[i]);
     } else {
       // The commit may have reached the disk all the same.
       const std::lock_guard lock(resident->mutex);
@@ -151,13 +152,20 @@ absl::Status Host::ReplaceBrains(std::vector<EncodedBrain> brains,
 
 // Brings a resident into line with a commit that has replaced its record, or removed it.
 // `prepared_at` is its count of changes when that record was made.
-void Host::Install(Resident& resident, std::optional<VersionedBrain> heir, bool may_replay,
-                   uint64_t prepared_at) {
+void Host::Install(const std::shared_ptr<Resident>& held, std::optional<VersionedBrain> heir,
+                   bool may_replay, uint64_t prepared_at) {
+  Resident& resident = *held;
   NpcLock lock(resident);
   if (!heir && !resident.brain) return;
   if (!heir && resident.claim == nullptr && resident.members == 0) {
+    // Unary calls never detach, so their game may still be running what the brain chose.
+    std::shared_ptr<const VersionedBrain> heard;
+    if (resident.called) heard = LastHeard(*resident.version, *resident.brain, resident.carryover);
     resident.DropBrain(stats_);
     resident.saved_changes = resident.changes;
+    if (heard == nullptr || heard->brain.running().empty()) return;
+    resident.carryover.predecessor = std::move(heard);
+    idle_members_.Touch(held);
     return;
   }
   const bool fresh = !heir;

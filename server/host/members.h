@@ -38,7 +38,8 @@ void Join(Resident& npc, const std::shared_ptr<Resident>& shared, uint64_t seed)
 bool CatchUp(Membership& membership);
 void Leave(Resident& npc, bool settle);
 
-// The members that unary calls drive, which no stream will ever detach. Any thread may call it.
+// The members and orphaned NPCs that unary calls drive, which no stream will ever detach. Any
+// thread may call it.
 class IdleMembers {
  public:
   using Clock = std::chrono::steady_clock;

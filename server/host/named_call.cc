@@ -112,6 +112,7 @@ absl::Status NamedCall::DecideOne(const v1::NpcFrame& npc,
     host_.Undo(admission, *resident);
     return status;
   }
+  resident->called = true;
   if (shared != nullptr && npc.died()) Leave(*resident, /*settle=*/false);
   lock.Unlock();
   host_.saver_.Watch(shared != nullptr ? shared : resident);

@@ -33,6 +33,7 @@ void Resident::Measure(HostStats& stats) {
 
 void Resident::Grant(Claim& granted, HostStats& stats) {
   claim = &granted;
+  called = false;
   ++stats.attached_brains;
 }
 

@@ -77,7 +77,11 @@ struct Resident {
 
   // These need `mutex`.
   bool unsaved() const { return changes != saved_changes; }
-  bool in_play() const { return claim != nullptr || members > 0 || membership != nullptr; }
+  bool in_play() const {
+    return claim != nullptr || members > 0 || membership != nullptr || orphaned();
+  }
+  // Its brain was deleted, and the game has yet to be told to stop that brain's actions.
+  bool orphaned() const { return !brain && carryover.predecessor != nullptr; }
   // Migrates the brain, if there is one, to the latest version of its archetype.
   void Upgrade();
   void SetBrain(VersionedBrain loaded, HostStats& stats);
@@ -101,6 +105,7 @@ struct Resident {
   uint64_t steerings = 0;
   uint64_t replacements = 0;
   State state = State::kLoading;
+  bool called = false;   // A unary call has driven it since a stream last did.
   bool watched = false;  // The Saver will come to it.
   size_t bytes = 0;
   absl::Status fault;  // When kFailed.

@@ -108,6 +108,40 @@ TEST(SnapshotTest, TheSameFramesGiveTheSameRepliesAfterARestore) {
   EXPECT_EQ(village.Rules("anna"), learned);
 }
 
+TEST(SnapshotTest, ABrainGoesOnExactlyOverAnotherThatIsJustAsOld) {
+  SnapshotVillage village;
+  village.Play(0, 50, {"anna"});
+  Output(village.Snapshot({"create", "midway"}));
+  const Words replies = village.Play(50, 80, {"anna"});
+  const std::string learned = village.Rules("anna");
+
+  v1::DecideRequest otherwise = NamedFrame(49, {"anna"});
+  (*otherwise.mutable_npcs(0)->mutable_motivations())["hunger"].set_need(1);
+  village.Decide(otherwise);
+  Output(village.Snapshot({"restore", "midway"}));
+  EXPECT_EQ(village.Play(50, 80, {"anna"}), replies);
+  EXPECT_EQ(village.Rules("anna"), learned);
+}
+
+TEST(SnapshotTest, ListsPageByPage) {
+  SnapshotVillage village;
+  village.Play(0, 1, {"anna"});
+  const Words names = {"a", "b", "c"};
+  for (const std::string& name : names) Output(village.Snapshot({"create", name}));
+  v1::ListSnapshotsRequest request;
+  request.set_page_size(2);
+  std::vector<Words> pages;
+  do {
+    RawCall call(village.server().address(), "/mhics.v1.AdminService/ListSnapshots");
+    v1::ListSnapshotsResponse page;
+    ASSERT_TRUE(page.ParseFromString(call.ExchangeLast(request.SerializeAsString()).value_or("")));
+    pages.emplace_back();
+    for (const v1::SnapshotInfo& info : page.snapshots()) pages.back().push_back(info.name());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty() && pages.size() < names.size());
+  EXPECT_THAT(pages, ElementsAre(Words{"a", "b"}, Words{"c"}));
+}
+
 TEST(SnapshotTest, RestoredRulesDoNotMixWithTheOld) {
   SnapshotVillage village;
   Stream stream(village.server());
@@ -154,6 +188,24 @@ TEST(SnapshotTest, AnAttachedGameThatMovedOnIsToldWhatToStop) {
   ASSERT_NE(running, running_then);
 
   Output(village.Snapshot({"restore", "early"}));
+  for (int step = 60; step < 70; ++step) Obey(stream.Frame(step, handles), running);
+}
+
+TEST(SnapshotTest, ASharedBrainIsRestoredUnderItsMembers) {
+  SnapshotVillage village;
+  v1::AttachRequest request = AttachRequest(NumberedIds("wolf", 20));
+  for (v1::Attachment& npc : *request.mutable_npcs()) npc.set_shared_brain("pack");
+  Stream stream(village.server());
+  const std::vector<uint64_t> handles = Handles(stream.Attach(request));
+  std::vector<std::set<uint32_t>> running(handles.size());
+  for (int step = 0; step < 20; ++step) Obey(stream.Frame(step, handles), running);
+  EXPECT_THAT(Output(village.Snapshot({"create", "cubs"})), HasSubstr(": 1 brain,"));
+  const std::string cubs = village.Rules("pack");
+  for (int step = 20; step < 60; ++step) Obey(stream.Frame(step, handles), running);
+  ASSERT_NE(village.Rules("pack"), cubs);
+
+  Output(village.Snapshot({"restore", "cubs"}));
+  EXPECT_EQ(village.Rules("pack"), cubs);
   for (int step = 60; step < 70; ++step) Obey(stream.Frame(step, handles), running);
 }
 
@@ -284,7 +336,10 @@ TEST(SnapshotTest, ASnapshotFromBeforeRenamesRestoresAfterThem) {
   village.Play(0, 60, {"anna"});
   Output(village.Snapshot({"create", "old"}));
   village.Patch({{"eat: {", "dine: {was: eat, "}, {"do: eat", "do: dine"}});
-  village.Patch({{"eat: {", "feast: {was: dine, "}, {"do: eat", "do: feast"}});
+  const TempDir folder;
+  const std::string live =
+      EditedVillager({{"eat: {", "feast: {was: dine, "}, {"do: eat", "do: feast"}});
+  Output(village.Run("archetype", {"apply", folder.Write("live.yaml", live)}));
   EXPECT_EQ(Output(village.Snapshot({"diff", "old"})),
             "0 brains changed, 0 added, 0 removed, 1 the same\n");
   const Words replies = village.Play(60, 120, {"anna"});

@@ -265,6 +265,20 @@ TEST_F(SteeringTest, AnExportedBrainMakesTheSameChoices) {
   }
 }
 
+TEST_F(SteeringTest, ARuleMadeWithoutConditionsIsCoveringWithEitherLearner) {
+  for (const std::string learner : {"actor_critic", "paper"}) {
+    const std::string file =
+        File({{"name: villager", "name: " + learner + "\nlearning: {learner: " + learner + "}"},
+              {"      - {name: day_job, do: work}\n", ""}});
+    Run({"archetype", "apply", file});
+    v1::DecideRequest frame = NamedFrame(0, {learner});
+    frame.mutable_npcs(0)->set_archetype(learner);
+    village_.Decide(frame);
+    EXPECT_THAT(Run({"brain", "show", learner}), ContainsRegex("covering +if always then work"));
+    EXPECT_THAT(Run({"brain", "explain", learner}), ContainsRegex("covering +always"));
+  }
+}
+
 TEST_F(SteeringTest, ASharedBrainIsListedSavedAndReplaysExactly) {
   v1::AttachRequest request = AttachRequest(NumberedIds("wolf", 20));
   for (v1::Attachment& npc : *request.mutable_npcs()) npc.set_shared_brain("pack");
