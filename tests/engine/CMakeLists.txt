@@ -2,6 +2,7 @@ mhics_test(engine
   SOURCES
     action_contract_test.cc
     actor_critic_test.cc
+    control_group_test.cc
     explanation_test.cc
     harness.cc
     migration_test.cc

@@ -172,6 +172,23 @@ TEST_F(PersistenceTest, ABrainThatCannotBeSavedStaysInMemoryUntilItCan) {
   EXPECT_EQ(host_->stats().resident_bytes, 0);
 }
 
+TEST_F(PersistenceTest, TheOldestUnsavedChangeAgesWhileCommitsFail) {
+  using Clock = std::chrono::steady_clock;
+  options_.save_interval = std::chrono::milliseconds(20);
+  ASSERT_EQ(Open(), absl::OkStatus());
+  const HostStats& stats = host_->stats();
+  Driver driver(*host_);
+  store_.SetCommits(Health::kFailing);
+  EXPECT_EQ(Fate(driver, 0, AttachOne(driver, "anna").handle()), "OK");
+  const Clock::time_point changed = Clock::now();
+  ASSERT_TRUE(Eventually([&] { return stats.commit_failures >= 3; }));
+  EXPECT_LT(stats.saved_until.load(), changed);
+
+  store_.SetCommits(Health::kSound);
+  ASSERT_TRUE(Eventually([&] { return stats.saved_until.load() > changed; }));
+  EXPECT_EQ(StoredState("anna"), LiveState("anna"));
+}
+
 TEST_F(PersistenceTest, AnUnchangedBrainIsNotWrittenAgain) {
   Train({"anna"}, 5);
   Driver driver(*host_);

@@ -1,0 +1,134 @@
+# docs/monitoring.md explains the series. Check a change with: promtool test rules rules_test.yml
+groups:
+  - name: mhics-learning
+    interval: 1m
+    rules:
+      # A group that played less than one NPC game hour is left out, as too little to judge by.
+      - record: archetype_group:mhics_npc_game_seconds:increase1h
+        expr: sum by (archetype, group) (increase(mhics_npc_game_seconds_total[1h])) >= 3600
+
+      - record: archetype_group_motivation:mhics_reward_gained_per_game_second:ratio1h
+        expr: |
+          sum by (archetype, group, motivation) (increase(mhics_reward_gained_total[1h]))
+            / on (archetype, group) group_left archetype_group:mhics_npc_game_seconds:increase1h
+
+      - record: archetype_group_motivation:mhics_reward_lost_per_game_second:ratio1h
+        expr: |
+          sum by (archetype, group, motivation) (increase(mhics_reward_lost_total[1h]))
+            / on (archetype, group) group_left archetype_group:mhics_npc_game_seconds:increase1h
+
+      # A level is 0 until its group first plays, which would flatter a new control group.
+      - record: archetype_group_motivation:mhics_motivation_level:avg1h
+        expr: |
+          avg by (archetype, group, motivation) (avg_over_time(
+            (mhics_motivation_level and ignoring (motivation) mhics_npc_frames_total > 0)[1h:1m]))
+            and on (archetype, group) archetype_group:mhics_npc_game_seconds:increase1h
+
+      # From -1 to 1, and above 0 where learning does better than the control group. A score is
+      # judged by its reward. A need's reward sums to nothing in the long run, so its level is used.
+      - record: archetype_motivation:mhics_learning_advantage:ratio1h
+        expr: |
+          (
+              sum by (archetype, motivation) (
+                  archetype_group_motivation:mhics_reward_gained_per_game_second:ratio1h{group="learning"}
+                - archetype_group_motivation:mhics_reward_lost_per_game_second:ratio1h{group="learning"})
+            - sum by (archetype, motivation) (
+                  archetype_group_motivation:mhics_reward_gained_per_game_second:ratio1h{group="control"}
+                - archetype_group_motivation:mhics_reward_lost_per_game_second:ratio1h{group="control"})
+          ) / (
+            sum by (archetype, motivation) (
+                archetype_group_motivation:mhics_reward_gained_per_game_second:ratio1h
+              + archetype_group_motivation:mhics_reward_lost_per_game_second:ratio1h) > 0
+          ) and on (archetype, motivation) mhics_motivation_info{signal="score"}
+          or (
+              archetype_group_motivation:mhics_motivation_level:avg1h{group="control"}
+            - ignoring (group) archetype_group_motivation:mhics_motivation_level:avg1h{group="learning"}
+          ) and on (archetype, motivation) mhics_motivation_info{signal="need"}
+
+      # Giving up on one motivation to serve another is what a brain is for, so that is no alarm.
+      - alert: MhicsLearningWorseThanControl
+        expr: |
+          min by (archetype) (archetype_motivation:mhics_learning_advantage:ratio1h) < -0.05
+            unless max by (archetype) (archetype_motivation:mhics_learning_advantage:ratio1h) > 0.05
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: Learning NPCs of {{ $labels.archetype }} do worse than the control group
+          action: >-
+            Check that the game's signals reward what you want, and read a brain with mhics brain
+            show. Meanwhile freeze the archetype's brains, or restore a snapshot from before the fall.
+
+      - alert: MhicsDithering
+        expr: |
+          sum by (archetype, group) (rate(mhics_action_switches_total[10m]))
+            / (sum by (archetype, group) (rate(mhics_npc_game_seconds_total[10m])) > 0) > 1
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: NPCs of {{ $labels.archetype }} ({{ $labels.group }}) drop actions more than once a game second
+          action: >-
+            Look for a perception that flickers and give its bands hysteresis, or give the actions a
+            commit time.
+
+  - name: mhics-service
+    rules:
+      - alert: MhicsDown
+        expr: up{job="mhics"} == 0 or absent(up{job="mhics"})
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: An mhics server does not answer scrapes
+          action: >-
+            Read the end of its log and start it again. If it is running, compare its --metrics
+            address with the scrape target.
+
+      - alert: MhicsSavesFallingBehind
+        expr: mhics_oldest_unsaved_change_age_seconds > 2 * mhics_save_interval_seconds + 30
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: A crash of {{ $labels.instance }} would lose more learning than --save-interval allows
+          action: >-
+            Do not restart it. If commits fail, mend the disk. If writes stall, raise
+            --save-interval or move the data folder to a faster disk.
+
+      - alert: MhicsStorageErrors
+        expr: |
+          increase(mhics_store_commit_failures_total[10m]) > 0
+            or increase(mhics_brain_load_failures_total[10m]) > 0
+            or increase(mhics_snapshot_failures_total[10m]) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} failed to read or write its store"
+          action: >-
+            Its log names the cause. Free disk space, and saving resumes by itself; unsaved brains
+            wait in memory, so do not restart it. Restore a damaged brain from a snapshot.
+
+      - alert: MhicsSlowFrames
+        expr: histogram_quantile(0.99, rate(mhics_frame_duration_seconds_bucket[5m])) > 0.025
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: One frame in a hundred takes {{ $labels.instance }} more than 25 ms
+          action: >-
+            One frame runs on one thread, so split large frames over more streams. Check that the
+            machine has idle cores. Unary calls wait for the disk; use a stream.
+
+      - alert: MhicsNoRecentSnapshot
+        expr: |
+          time() - (mhics_last_snapshot_timestamp_seconds > 0 or mhics_start_time_seconds)
+            > 2 * (mhics_snapshot_interval_seconds > 0) + 300
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} has missed two scheduled snapshots"
+          action: >-
+            Run mhics snapshot create, which makes one or says why it cannot. Check the free disk
+            space, and lower --snapshot-keep if it is short.

@@ -1,0 +1,16 @@
+# python_test(NAME CLASS) runs one unittest class of NAME_test.py, in the root of the source tree.
+function(python_test name class)
+  add_test(NAME Deploy.${class} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py ${class}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(Deploy.${class} PROPERTIES LABELS deploy TIMEOUT 600 ENVIRONMENT
+    "MHICS=$<TARGET_FILE:mhics>;MHICS_NPM_FOLDER=${CMAKE_CURRENT_BINARY_DIR}/grafana_schema")
+endfunction()
+
+python_test(scrape Metrics)
+python_test(scrape RealPrometheus)
+
+# These run none of our C++.
+if(NOT MHICS_SANITIZE)
+  python_test(config PrometheusFiles)
+  python_test(config GrafanaFiles)
+endif()
