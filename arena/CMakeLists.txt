@@ -6,14 +6,8 @@ set(archetypes soldier.yaml tasks/harm.yaml tasks/list.yaml tasks/mux6.yaml task
 list(TRANSFORM archetypes PREPEND archetypes/)
 set(page charts.js page.css page.html page.js replay.js)
 list(TRANSFORM page PREPEND arena/report/)
-set(lookups "")
-foreach(file ${archetypes} ${page})
-  set(path ${PROJECT_SOURCE_DIR}/${file})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
-  file(READ ${path} text)
-  string(APPEND lookups "  if (file == \"${file}\") return R\"file(${text})file\";\n")
-endforeach()
-configure_file(built_in_files.cc.in built_in_files.cc @ONLY)
+mhics_built_in_files(HEADER mhics/arena/built_in_files.h NAMESPACE mhics::arena
+                     FILES ${archetypes} ${page})
 
 mhics_library(arena
   SOURCES

@@ -32,6 +32,7 @@ struct Options {
   arena::Plan plan;
   std::optional<std::string> server;
   bool continue_brains = false;
+  std::optional<double> speed;
   int jobs = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
   int show_rules = 0;
   bool json = false;
@@ -73,9 +74,13 @@ absl::Status ReportSaved(const Options& options) {
 
 absl::Status RunArena(const Options& options) {
   if (!options.from.empty()) return ReportSaved(options);
+  if (options.speed && !(*options.speed >= 0.01 && *options.speed <= 1e6)) {
+    return absl::InvalidArgumentError("--speed must be from 0.01 to 1000000");
+  }
   arena::Plan plan = options.plan;
   if (options.server) {
-    plan.server = std::bind_front(ConnectServerDriver, *options.server, options.continue_brains);
+    plan.server = std::bind_front(ConnectServerDriver, *options.server, options.continue_brains,
+                                  options.speed);
   }
   absl::StatusOr<std::vector<arena::Experiment>> experiments = arena::PrepareAll(plan);
   if (!experiments.ok()) return experiments.status();
@@ -175,6 +180,10 @@ void AddServerOptions(CLI::App& command, Options& options) {
   }
   command
       .add_flag("--continue", options.continue_brains, "Play on with the brains of an earlier run")
+      ->needs(server);
+  command
+      .add_option("--speed", options.speed,
+                  "Play at most so many game seconds in a second; 1 is real time")
       ->needs(server);
 }
 

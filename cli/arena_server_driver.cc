@@ -1,5 +1,8 @@
 #include "mhics/cli/arena_server_driver.h"
 
+#include <algorithm>
+#include <chrono>
+#include <thread>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -68,11 +71,12 @@ absl::Status AboutBrain(std::string_view id, const absl::Status& status) {
 class ServerDriver final : public Driver {
  public:
   ServerDriver(Client client, AdminChannel admin, std::shared_ptr<const Archetype> archetype,
-               std::vector<std::string> ids)
+               std::vector<std::string> ids, std::optional<double> speed)
       : client_(std::move(client)),
         admin_(std::move(admin)),
         archetype_(std::move(archetype)),
-        ids_(std::move(ids)) {}
+        ids_(std::move(ids)),
+        speed_(speed) {}
 
   absl::Status CheckBrains(bool must_exist) {
     for (const std::string& id : ids_) {
@@ -93,6 +97,7 @@ class ServerDriver final : public Driver {
 
   absl::Status Decide(std::span<const Observation> observations,
                       std::span<Decision> decisions) override {
+    WaitFor(observations.front().time);
     frame_.Begin(observations.front().time);
     for (size_t i = 0; i < ids_.size(); ++i) {
       AddObservation(archetype_->spec(), observations[i],
@@ -131,6 +136,16 @@ class ServerDriver final : public Driver {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  // A match that has fallen behind does not hurry to catch up.
+  void WaitFor(double time) {
+    if (!speed_) return;
+    const std::chrono::duration<double> pause((time - std::exchange(time_, time)) / *speed_);
+    due_ = std::max(Clock::now(), due_ + std::chrono::ceil<Clock::duration>(pause));
+    std::this_thread::sleep_until(due_);
+  }
+
   // The server's archetype may differ from ours, and a world trusts what it is given.
   absl::StatusOr<ActionRef> Resolve(const Reply::Action& named) const {
     const std::optional<int> action = archetype_->FindAction(named.name);
@@ -190,6 +205,9 @@ class ServerDriver final : public Driver {
   AdminChannel admin_;
   std::shared_ptr<const Archetype> archetype_;
   std::vector<std::string> ids_;
+  std::optional<double> speed_;
+  double time_ = 0;  // Of the last frame.
+  Clock::time_point due_;
   Frame frame_;
   Reply reply_;
 };
@@ -197,7 +215,7 @@ class ServerDriver final : public Driver {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Driver>> ConnectServerDriver(
-    const std::string& address, bool continue_brains,
+    const std::string& address, bool continue_brains, std::optional<double> speed,
     const std::shared_ptr<const Archetype>& archetype, uint64_t seed,
     const std::vector<std::string>& ids) {
   absl::StatusOr<AdminChannel> admin = AdminChannel::Connect(address);
@@ -205,7 +223,7 @@ absl::StatusOr<std::unique_ptr<Driver>> ConnectServerDriver(
   absl::StatusOr<Client> client = Client::Connect(address, {.seed = seed});
   if (!client.ok()) return client.status();
   auto driver =
-      std::make_unique<ServerDriver>(*std::move(client), *std::move(admin), archetype, ids);
+      std::make_unique<ServerDriver>(*std::move(client), *std::move(admin), archetype, ids, speed);
   absl::Status status = driver->CheckBrains(continue_brains);
   if (status.ok()) status = CheckServerArchetype(address, *archetype, ids.front(), seed);
   if (!status.ok()) return status;

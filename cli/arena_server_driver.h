@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,8 +16,9 @@ namespace mhics::cli {
 // gives the names in which to speak to the server's archetype of the same name; if the two are
 // equal, new brains decide exactly as MakeBrainDriver's would. All the brains must exist if
 // `continue_brains`, and none otherwise, so that no run is mistaken for the other kind.
+// A match plays at most `speed` game seconds in a second, if that is set.
 absl::StatusOr<std::unique_ptr<arena::Driver>> ConnectServerDriver(
-    const std::string& address, bool continue_brains,
+    const std::string& address, bool continue_brains, std::optional<double> speed,
     const std::shared_ptr<const Archetype>& archetype, uint64_t seed,
     const std::vector<std::string>& ids);
 

@@ -93,6 +93,9 @@ absl::Status Serve(ServeOptions options) {
   const auto started = Server::Start(**store, *archetypes, options.server);
   if (!started.ok()) return started.status();
   Server& server = **started;
+  if (server.serves_inspector()) {
+    info(absl::StrCat("inspector at http://", server.metrics_address(), "/"));
+  }
   info(absl::StrCat("serving on ", server.listen_address(), " with metrics on ",
                     server.metrics_address()));
 
@@ -122,7 +125,10 @@ void AddServeCommand(CLI::App& app, int& exit_code) {
   add("--listen", options->server.listen_address, "HOST:PORT",
       "For games and commands; port 0 picks a free port");
   add("--metrics", options->server.metrics_address, "HOST:PORT",
-      "For Prometheus, at /metrics; port 0 picks a free port");
+      "For Prometheus, at /metrics, and the inspector; port 0 picks a free port");
+  command->add_flag(
+      "--inspector,!--no-inspector", options->server.inspector,
+      "Serve the inspector's page, or do not; by default only if --metrics is on loopback");
   add("--seed", host.seed, "N", "Seeds each new brain, together with its id")
       ->transform(CLI::Validator(AsDecimal, ""));
   add("--save-interval", options->save_interval, "SECONDS",

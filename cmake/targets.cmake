@@ -19,6 +19,20 @@ function(mhics_library name)
   target_link_libraries(mhics_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
+# mhics_built_in_files(HEADER header NAMESPACE namespace FILES file...) writes built_in_files.cc in
+# the current build folder. It defines the header's BuiltInFile, with each text as a string literal.
+function(mhics_built_in_files)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "HEADER;NAMESPACE" "FILES")
+  set(lookups "")
+  foreach(file ${arg_FILES})
+    set(path ${PROJECT_SOURCE_DIR}/${file})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    file(READ ${path} text)
+    string(APPEND lookups "  if (file == \"${file}\") return R\"file(${text})file\";\n")
+  endforeach()
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/built_in_files.cc.in built_in_files.cc @ONLY)
+endfunction()
+
 # mhics_test(NAME SOURCES file... LIBRARIES target... [LABEL label]) makes the program NAME_test.
 # It runs in the root of the source tree, and names its input files from there.
 function(mhics_test name)

@@ -1,3 +1,5 @@
+find_package(civetweb CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
 
 mhics_library(host
@@ -41,13 +43,24 @@ mhics_library(snapshots
   PUBLIC mhics::host
   PRIVATE absl::strings absl::time)
 
+# The inspector's page builds on the style and the drawing code of the arena's reports.
+set(page compromise.js flow.js icon.svg index.html inspector.css npc.js overview.js parts.js start.js)
+list(TRANSFORM page PREPEND server/inspector/page/)
+mhics_built_in_files(HEADER mhics/server/inspector/page_files.h NAMESPACE mhics::inspector
+                     FILES ${page} arena/report/charts.js arena/report/page.css)
+
 mhics_library(server
   SOURCES
+    ${CMAKE_CURRENT_BINARY_DIR}/built_in_files.cc
     address.cc
     admin_service.cc
     brain_report.cc
     decision_service.cc
     explain_calls.cc
+    http_listener.cc
+    inspector/inspector.cc
+    inspector/learning_curve.cc
+    inspector/overview.cc
     learning_totals.cc
     metric_families.cc
     metrics.cc
@@ -56,4 +69,4 @@ mhics_library(server
     steering_handlers.cc
   PUBLIC mhics::host mhics::snapshots
   PRIVATE absl::strings absl::synchronization gRPC::grpc++_reflection mhics::proto_grpc
-          prometheus-cpp::pull)
+          civetweb::civetweb nlohmann_json::nlohmann_json prometheus-cpp::core)

@@ -1,5 +1,6 @@
 #include "mhics/server/address.h"
 
+#include <arpa/inet.h>
 #include <netdb.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -46,6 +47,12 @@ std::error_code TryToBind(const addrinfo& address) {
 std::string Address::ToString() const {
   return host.find(':') == std::string::npos ? absl::StrCat(host, ":", port)
                                              : absl::StrCat("[", host, "]:", port);
+}
+
+bool Address::IsNumeric() const {
+  in6_addr parsed{};
+  return inet_pton(AF_INET, host.c_str(), &parsed) == 1 ||
+         inet_pton(AF_INET6, host.c_str(), &parsed) == 1;
 }
 
 absl::StatusOr<Address> ParseAddress(std::string_view text) {

@@ -16,6 +16,9 @@ struct Address {
 
   // HOST:PORT, with an IPv6 host in brackets.
   std::string ToString() const;
+  bool IsNumeric() const;
+  // For a numeric host: whether only this machine can reach it.
+  bool IsLoopback() const { return host.starts_with("127.") || host == "::1"; }
 };
 
 absl::StatusOr<Address> ParseAddress(std::string_view text);

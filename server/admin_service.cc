@@ -15,7 +15,6 @@ namespace mhics {
 namespace {
 
 // With ids and names at their longest, a page is still far below gRPC's limit on a message.
-constexpr size_t kMaxPageSize = 1000;
 
 // These two join the handlers of admin_call.h to gRPC.
 template <typename Response>
@@ -91,19 +90,7 @@ class AdminService final : public v1::AdminService::Service {
 
   grpc::Status ListBrains(grpc::ServerContext* /*context*/, const v1::ListBrainsRequest* request,
                           v1::ListBrainsResponse* response) override {
-    const size_t asked = request->page_size();
-    const size_t size = asked == 0 ? kMaxPageSize : std::min(asked, kMaxPageSize);
-    auto brains = host_.List({.prefix = request->prefix(), .archetype = request->archetype()},
-                             request->page_token(), size + 1);
-    if (!brains.ok()) return ToGrpc(brains.status());
-    if (brains->size() > size) {
-      brains->pop_back();
-      response->set_next_page_token(brains->back().id);
-    }
-    for (const BrainSummary& brain : *brains) {
-      *response->add_brains() = ReportSummary(brain, host_.catalog());
-    }
-    return grpc::Status::OK;
+    return Answer(mhics::ListBrains(host_, *request), response);
   }
 
   grpc::Status ExplainBrain(grpc::ServerContext* /*context*/,

@@ -9,6 +9,8 @@
 namespace mhics {
 namespace {
 
+constexpr size_t kMaxPageSize = 1000;
+
 double Strength(const LearnedRule& learned) { return learned.rule.strength.value_or(0); }
 
 double Influence(const LearnedRule& learned) { return std::abs(Strength(learned)) * learned.use; }
@@ -85,6 +87,24 @@ v1::BrainSummary ReportSummary(const BrainSummary& summary, const Catalog& catal
   report.set_members(summary.members);
   report.set_error(std::string(summary.fault.message()));
   return report;
+}
+
+absl::StatusOr<v1::ListBrainsResponse> ListBrains(Host& host,
+                                                  const v1::ListBrainsRequest& request) {
+  const size_t asked = request.page_size();
+  const size_t size = asked == 0 ? kMaxPageSize : std::min(asked, kMaxPageSize);
+  auto brains = host.List({.prefix = request.prefix(), .archetype = request.archetype()},
+                          request.page_token(), size + 1);
+  if (!brains.ok()) return brains.status();
+  v1::ListBrainsResponse response;
+  if (brains->size() > size) {
+    brains->pop_back();
+    response.set_next_page_token(brains->back().id);
+  }
+  for (const BrainSummary& brain : *brains) {
+    *response.add_brains() = ReportSummary(brain, host.catalog());
+  }
+  return response;
 }
 
 v1::GetBrainResponse ReportBrain(const InspectedBrain& inspected, const Catalog& catalog,

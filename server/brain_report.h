@@ -14,6 +14,9 @@ v1::LearningSpec::Mode ReportMode(Mode mode);
 
 v1::BrainSummary ReportSummary(const BrainSummary& summary, const Catalog& catalog);
 
+// May wait for the disk.
+absl::StatusOr<v1::ListBrainsResponse> ListBrains(Host& host, const v1::ListBrainsRequest& request);
+
 // Gives at most `top_rules` rules of each motivation, or all if that is 0.
 v1::GetBrainResponse ReportBrain(const InspectedBrain& inspected, const Catalog& catalog,
                                  size_t top_rules);

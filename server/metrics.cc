@@ -1,18 +1,13 @@
 #include "mhics/server/metrics.h"
 
-#include <prometheus/collectable.h>
 #include <prometheus/counter.h>
-#include <prometheus/exposer.h>
 #include <prometheus/gauge.h>
 #include <prometheus/histogram.h>
 #include <prometheus/metric_family.h>
 #include <prometheus/registry.h>
+#include <prometheus/text_serializer.h>
 
 #include <array>
-#include <exception>
-#include <functional>
-#include <future>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -43,20 +38,10 @@ const char* Cause(absl::StatusCode code) {
   }
 }
 
-class Collector final : public prometheus::Collectable {
- public:
-  explicit Collector(std::function<MetricFamilies()> collect) : collect_(std::move(collect)) {}
-
-  MetricFamilies Collect() const override { return collect_(); }
-
- private:
-  const std::function<MetricFamilies()> collect_;
-};
-
 }  // namespace
 
 struct Metrics::Series {
-  Series(const MetricSources& read, const std::string& address) : sources(read), exposer(address) {
+  explicit Series(const MetricSources& read) : sources(read) {
     Gauges("mhics_start_time_seconds", "When the server started, in Unix time.")
         .Add({})
         .SetToCurrentTime();
@@ -64,9 +49,6 @@ struct Metrics::Series {
     for (int code = 0; code < FrameTally::kStatusCodes; ++code) {
       errors[code] = &causes.Add({{"cause", Cause(static_cast<absl::StatusCode>(code))}});
     }
-    exposer.RegisterCollectable(learning_collector);
-    exposer.RegisterCollectable(service_collector);
-    exposer.RegisterCollectable(registry);
   }
 
   std::vector<ArchetypeTotals> Learning() {
@@ -88,10 +70,6 @@ struct Metrics::Series {
   const std::shared_ptr<prometheus::Registry> registry = std::make_shared<prometheus::Registry>();
   const MetricSources sources;
   LearningTotals learning;
-  const std::shared_ptr<Collector> learning_collector =
-      std::make_shared<Collector>([this] { return LearningFamilies(Learning()); });
-  const std::shared_ptr<Collector> service_collector =
-      std::make_shared<Collector>([this] { return ServiceFamilies(sources); });
   prometheus::Counter& frames = Counters("mhics_frames_total", "Frames answered.").Add({});
   prometheus::Counter& loading =
       Counters("mhics_loading_replies_total", "NPC frames answered as still loading.").Add({});
@@ -106,30 +84,17 @@ struct Metrics::Series {
                                                            2.5e-3, 5e-3, 0.01, 0.025, 0.05, 0.1,
                                                            0.25, 1});
   std::array<prometheus::Counter*, FrameTally::kStatusCodes> errors{};
-  prometheus::Exposer exposer;
 };
 
-absl::StatusOr<std::unique_ptr<Metrics>> Metrics::Start(const MetricSources& sources,
-                                                        const Address& address) {
-  try {
-    return std::unique_ptr<Metrics>(new Metrics(sources, address));
-  } catch (const std::exception& error) {
-    return absl::UnavailableError(
-        absl::StrCat("cannot serve metrics on ", address.ToString(), ": ", error.what()));
-  }
-}
+Metrics::Metrics(const MetricSources& sources) : series_(std::make_unique<Series>(sources)) {}
 
-Metrics::Metrics(const MetricSources& sources, const Address& address)
-    : series_(std::make_unique<Series>(sources, address.ToString())),
-      address_{address.host, series_->exposer.GetListeningPorts().front()} {}
+Metrics::~Metrics() = default;
 
-// The exposer's thread looks for the order to stop only every two seconds, or when someone
-// connects.
-Metrics::~Metrics() {
-  const std::future<void> stopped = std::async(std::launch::async, [this] { series_.reset(); });
-  while (stopped.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
-    Knock(address_);
-  }
+std::string Metrics::Scrape() const {
+  const prometheus::TextSerializer text;
+  return absl::StrCat(text.Serialize(LearningFamilies(Learning())),
+                      text.Serialize(ServiceFamilies(series_->sources)),
+                      text.Serialize(series_->registry->Collect()));
 }
 
 std::vector<ArchetypeTotals> Metrics::Learning() const { return series_->Learning(); }

@@ -4,11 +4,10 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
-#include "mhics/server/address.h"
 #include "mhics/server/host/frame_tally.h"
 #include "mhics/server/host/host.h"
 #include "mhics/server/learning_totals.h"
@@ -27,17 +26,16 @@ struct MetricSources {
   std::chrono::duration<double> snapshot_interval{0};
 };
 
-// The Prometheus endpoint; docs/monitoring.md lists its series. All exist from the start, none is
+// What Prometheus scrapes; docs/monitoring.md lists the series. All exist from the start, none is
 // labelled by NPC, and a scrape touches no brain. Any thread may call it.
 class Metrics {
  public:
-  // Serves /metrics on `address`, whose host is numeric. The sources must outlive the result.
-  static absl::StatusOr<std::unique_ptr<Metrics>> Start(const MetricSources& sources,
-                                                        const Address& address);
+  // The sources must outlive it.
+  explicit Metrics(const MetricSources& sources);
   ~Metrics();
 
-  // With the port that was really opened.
-  const Address& address() const { return address_; }
+  // Every series, in Prometheus's text format.
+  std::string Scrape() const;
 
   // Of the latest version of every archetype.
   std::vector<ArchetypeTotals> Learning() const;
@@ -50,10 +48,7 @@ class Metrics {
  private:
   struct Series;
 
-  Metrics(const MetricSources& sources, const Address& address);
-
   std::unique_ptr<Series> series_;
-  const Address address_;
 };
 
 }  // namespace mhics

@@ -7,6 +7,7 @@
 #include <grpcpp/server_builder.h>
 
 #include <chrono>
+#include <functional>
 #include <mutex>
 #include <utility>
 
@@ -14,6 +15,8 @@
 #include "absl/synchronization/mutex.h"
 #include "mhics/codec/packed_frame.h"
 #include "mhics/server/address.h"
+#include "mhics/server/http_listener.h"
+#include "mhics/server/inspector/inspector.h"
 #include "mhics/server/metrics.h"
 #include "mhics/server/services.h"
 #include "mhics/server/snapshots/backups.h"
@@ -53,6 +56,17 @@ void Configure(grpc::ServerBuilder& builder) {
                              kLeastClientPingMs);
 }
 
+void ServeHttp(const Metrics* metrics, inspector::Inspector* inspector,
+               const HttpExchange& exchange) {
+  if (exchange.path() == "/metrics") {
+    exchange.Reply(200, "text/plain; version=0.0.4", metrics->Scrape());
+  } else if (inspector != nullptr) {
+    inspector->Serve(exchange);
+  } else {
+    exchange.ReplyText(404, "the inspector is off (see --inspector); the metrics are at /metrics");
+  }
+}
+
 }  // namespace
 
 struct Server::Parts {
@@ -61,6 +75,8 @@ struct Server::Parts {
   std::unique_ptr<Backups> backups;
   std::unique_ptr<SnapshotSchedule> schedule;
   std::unique_ptr<Metrics> metrics;
+  std::unique_ptr<inspector::Inspector> inspector;  // Null if it is off.
+  std::unique_ptr<HttpListener> http;
   std::unique_ptr<grpc::Service> decisions;
   std::unique_ptr<grpc::Service> admin;
   std::unique_ptr<grpc::Server> grpc;
@@ -84,14 +100,21 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
   if (!snapshots.ok()) return snapshots.status();
   parts->snapshots = *std::move(snapshots);
   parts->backups = std::make_unique<Backups>(store, *parts->host, std::move(options.backup_folder));
-  auto metrics = Metrics::Start({.host = *parts->host,
-                                 .store = store,
-                                 .snapshots = parts->snapshots->stats(),
-                                 .save_interval = options.host.save_interval,
-                                 .snapshot_interval = options.snapshot_interval},
-                                *scrape);
-  if (!metrics.ok()) return metrics.status();
-  parts->metrics = *std::move(metrics);
+  parts->metrics =
+      std::make_unique<Metrics>(MetricSources{.host = *parts->host,
+                                              .store = store,
+                                              .snapshots = parts->snapshots->stats(),
+                                              .save_interval = options.host.save_interval,
+                                              .snapshot_interval = options.snapshot_interval});
+  if (options.inspector.value_or(scrape->IsLoopback())) {
+    parts->inspector = std::make_unique<inspector::Inspector>(
+        *parts->host, *parts->metrics,
+        std::vector{scrape->host, ParseAddress(options.metrics_address)->host});
+  }
+  auto http = HttpListener::Start(
+      *scrape, std::bind_front(ServeHttp, parts->metrics.get(), parts->inspector.get()));
+  if (!http.ok()) return http.status();
+  parts->http = *std::move(http);
   parts->decisions = MakeDecisionService(*parts->host, *parts->metrics);
   parts->admin = MakeAdminService(*parts->host, *parts->snapshots, *parts->backups);
 
@@ -115,7 +138,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
                                            options.snapshot_keep, options.host.warn);
   }
   parts->listen_address = listen->ToString();
-  parts->metrics_address = parts->metrics->address().ToString();
+  parts->metrics_address = parts->http->address().ToString();
   return std::unique_ptr<Server>(new Server(std::move(parts)));
 }
 
@@ -128,6 +151,8 @@ Server::~Server() {
 const std::string& Server::listen_address() const { return parts_->listen_address; }
 
 const std::string& Server::metrics_address() const { return parts_->metrics_address; }
+
+bool Server::serves_inspector() const { return parts_->inspector != nullptr; }
 
 absl::Status Server::Shutdown() {
   parts_->schedule.reset();

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -19,14 +20,15 @@ namespace mhics {
 struct ServerOptions {
   std::string listen_address = "127.0.0.1:0";
   std::string metrics_address = "127.0.0.1:0";
+  std::optional<bool> inspector;  // Unset: served if `metrics_address` is on loopback.
   HostOptions host;
   std::chrono::duration<double> snapshot_interval{0};  // Of scheduled snapshots; 0 for none.
   size_t snapshot_keep = 24;                           // Of scheduled snapshots.
   std::string backup_folder;                           // Empty: backups are refused.
 };
 
-// The whole service: decisions, administration, health and reflection on one port, and metrics on
-// another. One thread at a time may call it.
+// The whole service: decisions, administration, health and reflection on one port, and metrics
+// and the inspector on another. One thread at a time may call it.
 class Server {
  public:
   // Serves from when it returns. `store` must outlive the server.
@@ -40,6 +42,8 @@ class Server {
   // With the ports that were really opened.
   const std::string& listen_address() const;
   const std::string& metrics_address() const;
+  // At the root of metrics_address().
+  bool serves_inspector() const;
 
   // Reports NOT_SERVING, ends open streams, and saves every brain. After a failure to save it may
   // be called again.

@@ -2,9 +2,7 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <unistd.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <string>
@@ -12,6 +10,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "mhics/tests/support/browser.h"
 #include "mhics/tests/support/process.h"
 #include "mhics/tests/support/temp_dir.h"
 
@@ -59,23 +58,10 @@ size_t Count(const std::string& text, const std::string& part) {
 
 class ArenaReportTest : public ::testing::Test {
  protected:
-  // What the page's scripts have drawn. MHICS_BROWSER names another Chromium.
+  // What the page's scripts have drawn.
   std::string Drawn(const std::string& page) const {
-    const char* browser = std::getenv("MHICS_BROWSER");  // NOLINT(concurrency-mt-unsafe)
-    Arguments command = {"/usr/bin/env",
-                         browser == nullptr ? "chromium" : browser,
-                         "--headless",
-                         "--disable-gpu",
-                         "--disable-quic",
-                         "--no-first-run",
-                         "--disable-background-networking",
-                         "--disable-component-update",
-                         "--disable-sync",
-                         "--enable-logging=stderr",
-                         "--dump-dom",
-                         "--user-data-dir=" + folder_.Path("browser"),
-                         "file://" + page};
-    if (geteuid() == 0) command.emplace_back("--no-sandbox");
+    Arguments command = ChromiumCommand(folder_.Path("browser"));
+    command.insert(command.end(), {"--enable-logging=stderr", "--dump-dom", "file://" + page});
     const Outcome outcome = Process(command).Wait();
     EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
     EXPECT_THAT(outcome.err, Not(HasSubstr(":CONSOLE")));
