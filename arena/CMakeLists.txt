@@ -41,3 +41,6 @@ mhics_library(arena
     variant.cc
   PUBLIC mhics::engine absl::status absl::statusor
   PRIVATE mhics::codec absl::str_format absl::strings nlohmann_json::nlohmann_json Threads::Threads)
+# Each of these worlds has its own Perception and Action.
+set_source_files_properties(tasks/harm.cc tasks/mobs.cc tasks/needs.cc tasks/raid.cc
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

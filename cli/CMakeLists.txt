@@ -2,35 +2,21 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 
-add_executable(mhics
-  arena_command.cc
-  arena_files.cc
-  arena_server_archetype.cc
-  arena_server_driver.cc
-  arena_tables.cc
-  progress.cc
-  check_command.cc
-  explain_calls.cc
-  explain_command.cc
-  explanation_text.cc
-  stream_command.cc
-  frame_json.cc
-  json_tree.cc
-  line_reader.cc
-  main.cc
-  play_command.cc
-  report.cc
-  admin_channel.cc
-  brain_command.cc
-  serve_command.cc
-  snapshot_calls.cc
-  snapshot_command.cc
-  snapshot_text.cc
-  steering_calls.cc
-  steering_command.cc
-  table.cc
-  whole_file.cc
-)
+# Joined by what they include: CLI11, gRPC, or neither.
+set(commands
+    arena_command.cc brain_command.cc check_command.cc explain_command.cc main.cc play_command.cc
+    serve_command.cc snapshot_command.cc steering_command.cc stream_command.cc)
+set(calls
+    admin_channel.cc arena_server_archetype.cc arena_server_driver.cc explain_calls.cc
+    snapshot_calls.cc steering_calls.cc)
+set(text
+    arena_files.cc arena_tables.cc explanation_text.cc frame_json.cc json_tree.cc line_reader.cc
+    progress.cc report.cc snapshot_text.cc table.cc whole_file.cc)
+add_executable(mhics ${commands} ${calls} ${text})
+set_target_properties(mhics PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(group commands calls text)
+  set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
+endforeach()
 target_link_libraries(mhics PRIVATE
   CLI11::CLI11
   mhics::arena
@@ -45,7 +31,7 @@ target_link_libraries(mhics PRIVATE
   absl::str_format
   absl::time
 )
-# Every command file compiles all of CLI11 again, and none holds a hot loop.
+# No command holds a hot loop.
 target_compile_options(mhics PRIVATE ${MHICS_WARNINGS} $<$<CONFIG:Release>:-O1>)
-set_source_files_properties(main.cc PROPERTIES COMPILE_DEFINITIONS MHICS_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(mhics PRIVATE MHICS_VERSION="${PROJECT_VERSION}")
 set_target_properties(mhics PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

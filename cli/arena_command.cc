@@ -21,14 +21,14 @@
 namespace mhics::cli {
 namespace {
 
-constexpr const char* kExamples = R"(Examples:
+constexpr const char* kArenaExamples = R"(Examples:
   mhics arena --show-rules 5
   mhics arena list --mode frozen,tune,discover --seeds 10
   mhics arena flags --learner actor_critic,paper --motivations 1 --seeds 10 --json
   mhics arena paper --save paper.json --report paper.html
   mhics arena --from paper.json --curve curve.svg)";
 
-struct Options {
+struct ArenaFlags {
   arena::Plan plan;
   std::optional<std::string> server;
   bool continue_brains = false;
@@ -41,7 +41,7 @@ struct Options {
 };
 
 absl::StatusOr<std::vector<arena::Played>> Play(std::vector<arena::Experiment> experiments,
-                                                const Options& options) {
+                                                const ArenaFlags& options) {
   Progress progress;
   std::vector<arena::Played> played;
   for (arena::Experiment& experiment : experiments) {
@@ -57,7 +57,7 @@ absl::StatusOr<std::vector<arena::Played>> Play(std::vector<arena::Experiment> e
   return played;
 }
 
-absl::Status ReportSaved(const Options& options) {
+absl::Status ReportSaved(const ArenaFlags& options) {
   if (options.files.report.empty() && options.files.curve.empty()) {
     return absl::InvalidArgumentError("--from needs --report or --curve");
   }
@@ -72,7 +72,7 @@ absl::Status ReportSaved(const Options& options) {
   return WriteArenaFiles(options.files, results);
 }
 
-absl::Status RunArena(const Options& options) {
+absl::Status RunArena(const ArenaFlags& options) {
   if (!options.from.empty()) return ReportSaved(options);
   if (options.speed && !(*options.speed >= 0.01 && *options.speed <= 1e6)) {
     return absl::InvalidArgumentError("--speed must be from 0.01 to 1000000");
@@ -167,7 +167,7 @@ void AddMobsOptions(CLI::App& command, arena::Plan& plan) {
       ->type_name("SHARE");
 }
 
-void AddServerOptions(CLI::App& command, Options& options) {
+void AddServerOptions(CLI::App& command, ArenaFlags& options) {
   command.add_option("--id-prefix", options.plan.id_prefix,
                      "Brains are named PREFIX-SEED-SLOT; by default the task's name");
   CLI::Option* server = command.add_option(
@@ -188,7 +188,7 @@ void AddServerOptions(CLI::App& command, Options& options) {
 }
 
 // Must come last: saved results go with none of the options before.
-void AddFileOptions(CLI::App& command, Options& options) {
+void AddFileOptions(CLI::App& command, ArenaFlags& options) {
   command.add_option("--save", options.files.save, "Write all that a report needs, as JSON")
       ->type_name("FILE");
   const std::vector<CLI::Option*> of_play = command.get_options();
@@ -211,7 +211,7 @@ void AddFileOptions(CLI::App& command, Options& options) {
 }  // namespace
 
 void AddArenaCommand(CLI::App& app, int& exit_code) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ArenaFlags>();
   CLI::App& command =
       *app.add_subcommand("arena", "Measure learning in capture the flag and in smaller tasks");
   AddMatchOptions(command, options->plan);
@@ -227,7 +227,7 @@ void AddArenaCommand(CLI::App& app, int& exit_code) {
       ->check(CLI::Range(0, kMaxRules));
   command.add_flag("--json", options->json, "Print JSON, with every seed's figures");
   AddFileOptions(command, *options);
-  command.footer(kExamples);
+  command.footer(kArenaExamples);
   command.callback([options, &exit_code] { exit_code = ExitCode(RunArena(*options)); });
 }
 

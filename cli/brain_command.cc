@@ -16,13 +16,12 @@
 #include "mhics/cli/commands.h"
 #include "mhics/cli/report.h"
 #include "mhics/cli/table.h"
+#include "mhics/cli/words.h"
 #include "mhics/codec/named_frame.h"
 #include "mhics/codec/text.h"
 
 namespace mhics::cli {
 namespace {
-
-constexpr TextTable::Align kRight = TextTable::Align::kRight;
 
 struct BrainOptions {
   std::string server = kDefaultServer;
@@ -44,11 +43,6 @@ std::string StateOf(const v1::BrainSummary& brain) {
 
 std::string LastTime(const v1::BrainSummary& brain) {
   return brain.has_last_time() ? absl::StrFormat("%.1f", brain.last_time()) : "-";
-}
-
-// "discover" for MODE_DISCOVER.
-std::string Word(const std::string& enum_name) {
-  return absl::AsciiStrToLower(enum_name.substr(enum_name.find('_') + 1));
 }
 
 std::string OriginOf(const v1::RuleReport& rule) {

@@ -8,15 +8,12 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/cli/commands.h"
 #include "mhics/cli/report.h"
+#include "mhics/cli/words.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
 
 namespace mhics::cli {
 namespace {
-
-std::string Count(size_t count, const char* noun) {
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
-}
 
 std::string Summary(const CheckedArchetype& checked) {
   const ArchetypeSpec& spec = checked.archetype->spec();

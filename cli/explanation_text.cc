@@ -12,6 +12,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "mhics/cli/table.h"
+#include "mhics/cli/words.h"
 #include "mhics/codec/text.h"
 
 namespace mhics::cli {
@@ -21,7 +22,6 @@ using Message = v1::Explanation;
 using Option = Message::Option;
 using Perceptions = google::protobuf::RepeatedPtrField<Message::Perception>;
 
-constexpr TextTable::Align kRight = TextTable::Align::kRight;
 constexpr size_t kLineWidth = 100;
 
 // How much is shown before the rest is folded.
@@ -35,11 +35,6 @@ struct Limits {
 };
 constexpr int kAll = std::numeric_limits<int>::max();
 constexpr Limits kUnlimited = {kAll, kAll, kAll, kAll, kAll, kAll};
-
-// "discover" for MODE_DISCOVER.
-std::string Word(const std::string& enum_name) {
-  return absl::AsciiStrToLower(enum_name.substr(enum_name.find('_') + 1));
-}
 
 std::string OptionText(const Option& option) {
   if (option.has_action()) return ActionText(option.action());
@@ -55,7 +50,7 @@ std::string Number(double number) {
 
 std::string Signed(double number) { return (number > 0 ? "+" : "") + Number(number); }
 
-std::string Count(size_t count, const char* noun) {
+std::string More(size_t count, const char* noun) {
   return absl::StrCat(count, " more ", noun, count == 1 ? "" : "s");
 }
 
@@ -110,7 +105,7 @@ class Printer {
 
   void PrintFold(size_t count, const char* noun) {
     if (count == 0) return;
-    out_ << "  ... and " << Count(count, noun) << '\n';
+    out_ << "  ... and " << More(count, noun) << '\n';
     folded_ = true;
   }
 
@@ -230,7 +225,7 @@ class Printer {
                       rule.when() + label});
       }
       if (shown == option->rules_size()) continue;
-      table.AddRow({"", "", "", "", "... and " + Count(option->rules_size() - shown, "rule")});
+      table.AddRow({"", "", "", "", "... and " + More(option->rules_size() - shown, "rule")});
       folded_ = true;
     }
     table.Print(out_, "  ");

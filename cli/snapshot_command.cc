@@ -24,7 +24,7 @@
 namespace mhics::cli {
 namespace {
 
-struct Options {
+struct SnapshotFlags {
   std::string server = kDefaultServer;
   bool json = false;
   std::string name;
@@ -39,37 +39,37 @@ struct Options {
 
 // Prints a call's outcome as JSON, or as `describe` words it.
 template <typename Message, typename Describe>
-absl::Status Print(const Options& options, const absl::StatusOr<Message>& outcome,
+absl::Status Print(const SnapshotFlags& options, const absl::StatusOr<Message>& outcome,
                    Describe describe) {
   if (outcome.ok()) std::cout << (options.json ? ToJson(*outcome) + "\n" : describe(*outcome));
   return outcome.status();
 }
 
 template <typename Request>
-Request Narrowed(const Options& options) {
+Request Narrowed(const SnapshotFlags& options) {
   Request request;
   request.set_name(options.name);
   *request.mutable_filter() = options.filter;
   return request;
 }
 
-absl::Status Create(const Options& options) {
+absl::Status Create(const SnapshotFlags& options) {
   return Print(options,
                CreateSnapshot(options.server, Narrowed<v1::CreateSnapshotRequest>(options)),
                [](const v1::SnapshotInfo& info) { return "created " + DescribeSnapshot(info); });
 }
 
-absl::Status List(const Options& options) {
+absl::Status List(const SnapshotFlags& options) {
   return Print(options, ListSnapshots(options.server), SnapshotTable);
 }
 
-absl::Status Delete(const Options& options) {
+absl::Status Delete(const SnapshotFlags& options) {
   absl::Status status = DeleteSnapshot(options.server, options.name);
   if (status.ok()) std::cout << "deleted snapshot " << Quoted(options.name) << '\n';
   return status;
 }
 
-absl::Status Restore(const Options& options) {
+absl::Status Restore(const SnapshotFlags& options) {
   auto request = Narrowed<v1::RestoreSnapshotRequest>(options);
   request.set_discard_learning(options.discard_learning);
   return Print(
@@ -77,7 +77,7 @@ absl::Status Restore(const Options& options) {
       [&](const v1::RestoreOutcome& outcome) { return DescribeRestore(outcome, options.server); });
 }
 
-absl::Status Diff(const Options& options) {
+absl::Status Diff(const SnapshotFlags& options) {
   v1::DiffSnapshotsRequest request;
   request.set_before(options.name);
   if (options.other_name) request.set_after(*options.other_name);
@@ -101,7 +101,7 @@ absl::Status Diff(const Options& options) {
   return absl::OkStatus();
 }
 
-absl::Status Export(const Options& options) {
+absl::Status Export(const SnapshotFlags& options) {
   const auto size =
       ExportSnapshot(options.server, Narrowed<v1::ExportSnapshotRequest>(options), options.file);
   if (size.ok())
@@ -109,7 +109,7 @@ absl::Status Export(const Options& options) {
   return size.status();
 }
 
-absl::Status Import(const Options& options) {
+absl::Status Import(const SnapshotFlags& options) {
   return Print(options, ImportSnapshot(options.server, options.file, options.other_name),
                [](const v1::SnapshotInfo& info) {
                  return "imported " + DescribeSnapshot(info) +
@@ -117,14 +117,14 @@ absl::Status Import(const Options& options) {
                });
 }
 
-absl::Status MakeBackup(const Options& options) {
+absl::Status MakeBackup(const SnapshotFlags& options) {
   v1::CreateBackupRequest request;
   request.set_keep(options.keep);
   return Print(options, CreateBackup(options.server, request),
                [](const v1::BackupInfo& info) { return "created " + DescribeBackup(info) + "\n"; });
 }
 
-absl::Status ShowBackups(const Options& options) {
+absl::Status ShowBackups(const SnapshotFlags& options) {
   const std::string& folder = options.backup.backup_folder;
   if (folder.empty()) return Print(options, ListServerBackups(options.server), BackupTable);
   if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored)) {
@@ -137,7 +137,7 @@ absl::Status ShowBackups(const Options& options) {
   return Print(options, absl::StatusOr<v1::ListBackupsResponse>(all), BackupTable);
 }
 
-absl::Status PutBackupBack(const Options& options) {
+absl::Status PutBackupBack(const SnapshotFlags& options) {
   const auto restored = RestoreBackup(options.backup);
   if (!restored.ok()) return restored.status();
   std::cout << "restored " << DescribeBackup(ReportBackup(restored->backup)) << " into "
@@ -171,11 +171,11 @@ class Group {
   Group(CLI::App& app, const char* name, const char* help, int& exit_code)
       : group_(app.add_subcommand(name, help)->require_subcommand(1)), exit_code_(&exit_code) {}
 
-  Options& options() { return *options_; }
+  SnapshotFlags& options() { return *options_; }
   CLI::App& command() { return *command_; }
 
   // The calls that follow describe this subcommand.
-  Group& Add(const char* name, const char* help, absl::Status (*run)(const Options&)) {
+  Group& Add(const char* name, const char* help, absl::Status (*run)(const SnapshotFlags&)) {
     command_ = group_->add_subcommand(name, help);
     command_->callback([options = options_, run, exit_code = exit_code_] {
       *exit_code = ExitCode(run(*options));
@@ -222,14 +222,14 @@ class Group {
   CLI::App* group_;
   CLI::App* command_ = nullptr;
   int* exit_code_;
-  std::shared_ptr<Options> options_ = std::make_shared<Options>();
+  std::shared_ptr<SnapshotFlags> options_ = std::make_shared<SnapshotFlags>();
 };
 
 }  // namespace
 
 void AddSnapshotCommands(CLI::App& app, int& exit_code) {
   Group group(app, "snapshot", "Keep brains as they are now, and bring them back", exit_code);
-  Options& options = group.options();
+  SnapshotFlags& options = group.options();
   group.Add("create", "Take a snapshot, of all brains unless narrowed", Create);
   group.Name().Filter().Server().Json();
   group.Add("list", "List snapshots, oldest first", List).Server().Json();

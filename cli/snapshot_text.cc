@@ -16,8 +16,6 @@
 namespace mhics::cli {
 namespace {
 
-constexpr TextTable::Align kRight = TextTable::Align::kRight;
-
 std::string Brains(uint64_t count) {
   return absl::StrCat(count, count == 1 ? " brain" : " brains");
 }

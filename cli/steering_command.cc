@@ -19,6 +19,7 @@
 #include "mhics/cli/steering_calls.h"
 #include "mhics/cli/table.h"
 #include "mhics/cli/whole_file.h"
+#include "mhics/cli/words.h"
 #include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
@@ -29,7 +30,7 @@ namespace {
 // In place of a setting's value: go back to the archetype's.
 constexpr const char* kDefault = "default";
 
-struct Flags {
+struct SteeringFlags {
   std::string server = kDefaultServer;
   bool json = false;
   std::string id;
@@ -49,18 +50,15 @@ struct Flags {
   uint64_t version = 0;
 };
 
-std::string Count(uint64_t count, const char* noun) {
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
-}
-
 // Prints the answer as JSON, or as the text that `describe` makes of it.
 template <typename Answer, typename Describe>
-absl::Status Print(const Flags& flags, const absl::StatusOr<Answer>& answer, Describe describe) {
+absl::Status Print(const SteeringFlags& flags, const absl::StatusOr<Answer>& answer,
+                   Describe describe) {
   if (answer.ok()) std::cout << (flags.json ? ToJson(*answer) : describe(*answer)) << '\n';
   return answer.status();
 }
 
-std::string DescribePatch(const v1::PatchOutcome& patch, const Flags& flags) {
+std::string DescribePatch(const v1::PatchOutcome& patch, const SteeringFlags& flags) {
   const std::string name = Quoted(patch.archetype());
   if (!patch.changed())
     return absl::StrCat(name, " is unchanged at version ", patch.previous_version());
@@ -86,7 +84,7 @@ std::string DescribePatch(const v1::PatchOutcome& patch, const Flags& flags) {
   return text;
 }
 
-absl::Status Apply(const Flags& flags) {
+absl::Status Apply(const SteeringFlags& flags) {
   const auto archetype = LoadArchetype(flags.file);
   if (!archetype.ok()) return archetype.status();
   v1::ApplyArchetypeRequest request;
@@ -97,7 +95,7 @@ absl::Status Apply(const Flags& flags) {
                [&](const auto& patch) { return DescribePatch(patch, flags); });
 }
 
-absl::Status List(const Flags& flags) {
+absl::Status List(const SteeringFlags& flags) {
   const auto all = ListArchetypes(flags.server);
   if (!all.ok()) return all.status();
   if (flags.json) {
@@ -122,7 +120,7 @@ absl::Status List(const Flags& flags) {
 
 // To the file, or to standard output if there is none.
 template <typename Answer>
-absl::Status WriteArchetype(const Flags& flags, absl::StatusOr<Answer> answer) {
+absl::Status WriteArchetype(const SteeringFlags& flags, absl::StatusOr<Answer> answer) {
   if (!answer.ok()) return answer.status();
   if (flags.name) answer->mutable_archetype()->set_name(*flags.name);
   const auto archetype = ArchetypeFromProto(answer->archetype());
@@ -139,14 +137,14 @@ absl::Status WriteArchetype(const Flags& flags, absl::StatusOr<Answer> answer) {
   return status.ok() ? out.Commit() : status;
 }
 
-absl::Status Show(const Flags& flags) {
+absl::Status Show(const SteeringFlags& flags) {
   v1::GetArchetypeRequest request;
   request.set_name(flags.archetype);
   request.set_version(flags.version);
   return WriteArchetype(flags, Ask(flags.server, request));
 }
 
-absl::Status Export(const Flags& flags) {
+absl::Status Export(const SteeringFlags& flags) {
   v1::ExportBrainRequest request;
   request.set_id(flags.id);
   return WriteArchetype(flags, Ask(flags.server, request));
@@ -154,7 +152,8 @@ absl::Status Export(const Flags& flags) {
 
 // `done` is a past participle. With `lasting`, the change also goes to new brains.
 template <typename Request>
-absl::Status Edit(const Flags& flags, Request request, const char* done, bool lasting = false) {
+absl::Status Edit(const SteeringFlags& flags, Request request, const char* done,
+                  bool lasting = false) {
   v1::BrainSelection& brains = *request.mutable_brains();
   if (!flags.id.empty()) brains.set_npc(flags.id);
   if (!flags.prefix.empty()) brains.set_prefix(flags.prefix);
@@ -178,7 +177,7 @@ absl::Status Edit(const Flags& flags, Request request, const char* done, bool la
                                           " could not be changed; restore or delete them"));
 }
 
-absl::Status SetMode(const Flags& flags, v1::LearningSpec::Mode mode, const char* done) {
+absl::Status SetMode(const SteeringFlags& flags, v1::LearningSpec::Mode mode, const char* done) {
   v1::SteerBrainsRequest request;
   request.set_mode(mode);
   return Edit(flags, request, done, /*lasting=*/true);
@@ -194,7 +193,7 @@ absl::Status ReadSetting(const char* flag, const std::string& text, v1::NumberSe
   return absl::OkStatus();
 }
 
-absl::Status Set(const Flags& flags) {
+absl::Status Set(const SteeringFlags& flags) {
   if (!flags.mode && !flags.exploration && flags.personalities.empty()) {
     return absl::InvalidArgumentError("give --personality, --exploration or --mode");
   }
@@ -226,14 +225,14 @@ absl::Status Set(const Flags& flags) {
   return status.ok() ? Edit(flags, request, "changed", /*lasting=*/true) : status;
 }
 
-absl::Status Unlearn(const Flags& flags, bool reset) {
+absl::Status Unlearn(const SteeringFlags& flags, bool reset) {
   v1::SteerBrainsRequest request;
   request.set_reset(reset);
   request.set_reheat(!reset);
   return Edit(flags, request, reset ? "reset" : "reheated");
 }
 
-absl::Status Clone(const Flags& flags) {
+absl::Status Clone(const SteeringFlags& flags) {
   v1::CloneBrainRequest request;
   request.set_source(flags.id);
   request.set_target(flags.target);
@@ -243,7 +242,7 @@ absl::Status Clone(const Flags& flags) {
   });
 }
 
-absl::Status Promote(const Flags& flags) {
+absl::Status Promote(const SteeringFlags& flags) {
   v1::PromoteBrainRequest request;
   request.set_id(flags.id);
   return Print(flags, Ask(flags.server, request), [&](const auto& answer) {
@@ -252,7 +251,7 @@ absl::Status Promote(const Flags& flags) {
   });
 }
 
-absl::Status Unpromote(const Flags& flags) {
+absl::Status Unpromote(const SteeringFlags& flags) {
   v1::UnpromoteBrainRequest request;
   request.set_archetype(flags.archetype);
   return Print(flags, Ask(flags.server, request), [&](const auto& answer) {
@@ -264,11 +263,11 @@ absl::Status Unpromote(const Flags& flags) {
 // Adds commands that share one set of flags, as only one of them runs.
 class Commands {
  public:
-  using Run = std::function<absl::Status(const Flags&)>;
+  using Run = std::function<absl::Status(const SteeringFlags&)>;
 
   Commands(CLI::App& group, int& exit_code) : group_(group), exit_code_(exit_code) {}
 
-  Flags& flags() { return *flags_; }
+  SteeringFlags& flags() { return *flags_; }
 
   CLI::App& Add(const char* name, const char* help, Run run) {
     CLI::App* command = group_.add_subcommand(name, help);
@@ -307,7 +306,7 @@ class Commands {
  private:
   CLI::App& group_;
   int& exit_code_;
-  const std::shared_ptr<Flags> flags_ = std::make_shared<Flags>();
+  const std::shared_ptr<SteeringFlags> flags_ = std::make_shared<SteeringFlags>();
 };
 
 }  // namespace
@@ -315,7 +314,7 @@ class Commands {
 void AddArchetypeCommands(CLI::App& app, int& exit_code) {
   CLI::App* group = app.add_subcommand("archetype", "Patch the archetypes of a running server");
   Commands commands(*group->require_subcommand(1), exit_code);
-  Flags& flags = commands.flags();
+  SteeringFlags& flags = commands.flags();
 
   CLI::App& apply = commands.Add("apply", "Publish a new version, or a new archetype", Apply);
   apply.add_option("FILE", flags.file, "The archetype's YAML file")->required();
@@ -333,12 +332,12 @@ void AddArchetypeCommands(CLI::App& app, int& exit_code) {
 
 void AddSteeringCommands(CLI::App& app, int& exit_code) {
   Commands commands(*app.get_subcommand("brain"), exit_code);
-  Flags& flags = commands.flags();
+  SteeringFlags& flags = commands.flags();
 
-  commands.AddEdit("freeze", "Stop learning", [](const Flags& given) {
+  commands.AddEdit("freeze", "Stop learning", [](const SteeringFlags& given) {
     return SetMode(given, v1::LearningSpec::MODE_FROZEN, "froze");
   });
-  commands.AddEdit("resume", "Learn in the archetype's mode again", [](const Flags& given) {
+  commands.AddEdit("resume", "Learn in the archetype's mode again", [](const SteeringFlags& given) {
     return SetMode(given, v1::LearningSpec::MODE_UNSPECIFIED, "resumed");
   });
   CLI::App& set = commands.AddEdit("set", "Override settings; 'default' goes back", Set);
@@ -351,13 +350,15 @@ void AddSteeringCommands(CLI::App& app, int& exit_code) {
 
   commands.AddEdit(
       "reheat", "Weaken the rules, so that the brain learns anew",
-      [](const Flags& given) { return Unlearn(given, /*reset=*/false); }, /*destructive=*/true);
+      [](const SteeringFlags& given) { return Unlearn(given, /*reset=*/false); },
+      /*destructive=*/true);
   commands.AddEdit(
       "reset", "Go back to the rules of a new brain",
-      [](const Flags& given) { return Unlearn(given, /*reset=*/true); }, /*destructive=*/true);
+      [](const SteeringFlags& given) { return Unlearn(given, /*reset=*/true); },
+      /*destructive=*/true);
   commands.AddEdit(
       "delete", "Delete brains; an attached NPC carries on with a new one",
-      [](const Flags& given) { return Edit(given, v1::DeleteBrainsRequest(), "deleted"); },
+      [](const SteeringFlags& given) { return Edit(given, v1::DeleteBrainsRequest(), "deleted"); },
       /*destructive=*/true);
 
   CLI::App& clone = commands.Add("clone", "Copy a brain's rules and settings to another id", Clone);

@@ -32,6 +32,8 @@ class TextTable {
   std::vector<std::vector<std::string>> rows_;
 };
 
+inline constexpr TextTable::Align kRight = TextTable::Align::kRight;
+
 }  // namespace mhics::cli
 
 #endif  // MHICS_CLI_TABLE_H_

@@ -16,7 +16,7 @@
 namespace mhics::internal {
 namespace {
 
-using Kind = YamlNode::Kind;
+using NodeKind = YamlNode::Kind;
 
 constexpr NumberRange kCutRange = {.min = -kMaxScore, .max = kMaxScore};
 constexpr NumberRange kHysteresisRange = {.min = 0, .max = kMaxScore};
@@ -46,7 +46,7 @@ class SpecReader {
   explicit SpecReader(const YamlTree& tree) : in_(tree) {}
 
   absl::StatusOr<ArchetypeSpec> Read(const YamlNode& root) && {
-    if (root.kind != Kind::kMap) {
+    if (root.kind != NodeKind::kMap) {
       in_.Fail(root, "an archetype is a map with the keys name, actions and motivations");
     }
     in_.AllowKeys(KeyOf({&root}), {"name", "resources", "perceptions", "target_perceptions",
@@ -121,10 +121,10 @@ class SpecReader {
                                           " perceptions and target perceptions together"));
       }
       Perceivable perceivable{.on_target = on_target, .index = static_cast<int>(specs.size())};
-      if (entry.value->kind == Kind::kMap) {
+      if (entry.value->kind == NodeKind::kMap) {
         ReadLongForm(entry, on_target, perception);
         perception.was = ReadWas(*entry.value, declared);
-      } else if (entry.value->kind == Kind::kList) {
+      } else if (entry.value->kind == NodeKind::kList) {
         ReadValues(entry, PerceptionKind::kValues, perception);
       } else {
         ReadBoolType(entry, perception);
@@ -170,7 +170,7 @@ class SpecReader {
     perception.kind = kind;
     Declared declared;
     for (const YamlEntry item : in_.List(list, kMaxValues)) {
-      if (item.value->kind == Kind::kMap) {
+      if (item.value->kind == NodeKind::kMap) {
         in_.AllowKeys(item, {"name", "was"});
         const YamlEntry name = in_.Require(*item.value, "name", "a renamed value");
         perception.values.push_back(
@@ -233,14 +233,14 @@ class SpecReader {
 
   // A value, a list of values, or {not: ...} of either.
   std::vector<int> ReadTest(YamlEntry entry, const Perceivable& perceivable) {
-    const bool negated = entry.value->kind == Kind::kMap;
+    const bool negated = entry.value->kind == NodeKind::kMap;
     if (negated) {
       in_.AllowKeys(entry, {"not"});
       entry.value = in_.Require(*entry.value, "not", "a condition in braces").value;
       if (!in_.ok()) return {};
     }
     std::vector<bool> named(perceivable.values.names().size());
-    const bool several = entry.value->kind == Kind::kList;
+    const bool several = entry.value->kind == NodeKind::kList;
     for (const YamlEntry item : several ? in_.List(entry) : std::vector{entry}) {
       if (const std::optional<int> value = ReadValue(item, perceivable)) named[*value] = true;
     }

@@ -13,10 +13,10 @@ namespace mhics {
 namespace {
 
 // Keys point into the spec.
-class Positions {
+class NamePositions {
  public:
   template <typename Entry>
-  explicit Positions(const std::vector<Entry>& entries) {
+  explicit NamePositions(const std::vector<Entry>& entries) {
     for (const Entry& entry : entries) positions_.emplace(entry.name, positions_.size());
   }
 
@@ -49,10 +49,10 @@ std::string DescribeCondition(const PerceptionSpec& perception, const Condition&
 }  // namespace
 
 struct Archetype::Names {
-  Positions perceptions;
-  Positions target_perceptions;
-  Positions actions;
-  Positions motivations;
+  NamePositions perceptions;
+  NamePositions target_perceptions;
+  NamePositions actions;
+  NamePositions motivations;
 };
 
 absl::StatusOr<std::shared_ptr<const Archetype>> Archetype::Create(ArchetypeSpec spec) {
@@ -65,8 +65,8 @@ Archetype::Archetype(ArchetypeSpec spec)
     : spec_(std::move(spec)),
       layout_(std::make_unique<internal::Layout>(spec_)),
       names_(std::make_unique<Names>(
-          Names{Positions(spec_.perceptions), Positions(spec_.target_perceptions),
-                Positions(spec_.actions), Positions(spec_.motivations)})) {}
+          Names{NamePositions(spec_.perceptions), NamePositions(spec_.target_perceptions),
+                NamePositions(spec_.actions), NamePositions(spec_.motivations)})) {}
 
 Archetype::~Archetype() = default;
 

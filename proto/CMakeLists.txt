@@ -28,3 +28,6 @@ protobuf_generate(TARGET mhics_proto_grpc LANGUAGE grpc PROTOC_OUT_DIR ${generat
                   GENERATE_EXTENSIONS .grpc.pb.h .grpc.pb.cc
                   PLUGIN "protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>")
 target_link_libraries(mhics_proto_grpc PUBLIC mhics::proto gRPC::grpc++)
+
+# protoc gives the same name to a table in every file of messages.
+set_target_properties(mhics_proto PROPERTIES UNITY_BUILD OFF)

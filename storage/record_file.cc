@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::string_view kMagic = "MHICSNAP";
 constexpr size_t kNumberBytes = 4;
-constexpr size_t kChecksumBytes = 8;
+constexpr size_t kRecordChecksumBytes = 8;
 
 std::string BigEndian(uint64_t number, size_t size) {
   std::string bytes(size, '\0');
@@ -48,7 +48,7 @@ std::string RecordFileWriter::Take(size_t limit) {
 
 void RecordFileWriter::AddChecked(std::string_view bytes) {
   checksum_ = Chain(checksum_, bytes);
-  bytes_.append(bytes).append(BigEndian(checksum_, kChecksumBytes));
+  bytes_.append(bytes).append(BigEndian(checksum_, kRecordChecksumBytes));
 }
 
 void RecordFileReader::Feed(std::string_view bytes) {
@@ -69,11 +69,11 @@ absl::StatusOr<std::optional<std::string_view>> RecordFileReader::Next() {
       }
       size += kMagic.size();
     }
-    if (rest.size() < size + kChecksumBytes) return std::nullopt;
+    if (rest.size() < size + kRecordChecksumBytes) return std::nullopt;
     const std::string_view body = rest.substr(0, size);
     checksum_ = Chain(checksum_, body);
-    if (checksum_ != FromBigEndian(rest.substr(size, kChecksumBytes))) return Damaged();
-    read_ += size + kChecksumBytes;
+    if (checksum_ != FromBigEndian(rest.substr(size, kRecordChecksumBytes))) return Damaged();
+    read_ += size + kRecordChecksumBytes;
 
     if (expect_ == Expect::kRecord) {
       expect_ = Expect::kLength;

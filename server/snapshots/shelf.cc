@@ -16,7 +16,7 @@
 namespace mhics {
 namespace {
 
-constexpr size_t kMaxPageSize = 1000;
+constexpr size_t kMaxListed = 1000;
 constexpr size_t kAppendBytes = size_t{8} << 20;
 constexpr size_t kScanRows = 32;
 constexpr size_t kSerialDigits = 20;
@@ -49,7 +49,7 @@ absl::Status Unreadable(const std::string& name, const absl::Status& cause) {
 }  // namespace
 
 size_t PageSize(uint32_t asked) {
-  return asked == 0 ? kMaxPageSize : std::min<size_t>(asked, kMaxPageSize);
+  return asked == 0 ? kMaxListed : std::min<size_t>(asked, kMaxListed);
 }
 
 // Shared by the shelf, while the snapshot has a name, and by whoever writes or reads it. The last

@@ -64,7 +64,7 @@ absl::Status Read(const std::string& json, ObservationBuilder& observation, doub
   return ReadNpcFrame(npc, time, *Trader(), observation);
 }
 
-std::string FaultOf(const std::string& json) {
+std::string FrameFault(const std::string& json) {
   ObservationBuilder observation;
   const absl::Status status = Read(json, observation);
   EXPECT_TRUE(absl::IsInvalidArgument(status)) << json;
@@ -260,7 +260,7 @@ TEST(NamedFrame, SaysWhatIsWrongAndWhatIsNearest) {
       {R"({"motivations": {"welth": {}}})", R"(did you mean "wealth")"},
       {R"({"finished": [{"action": "wrok"}]})", R"(did you mean "work")"},
   };
-  for (const auto& [json, fault] : cases) EXPECT_THAT(FaultOf(json), HasSubstr(fault));
+  for (const auto& [json, fault] : cases) EXPECT_THAT(FrameFault(json), HasSubstr(fault));
 }
 
 TEST(NamedFrame, ReportsTheSameOfSeveralFaultsWhateverTheOrderOfTheMap) {
@@ -268,7 +268,7 @@ TEST(NamedFrame, ReportsTheSameOfSeveralFaultsWhateverTheOrderOfTheMap) {
   do {
     std::string entries;
     for (const std::string& name : names) entries.append(",\"").append(name).append("\": 1");
-    EXPECT_THAT(FaultOf(R"({"perceptions": {)" + entries.substr(1) + "}}"),
+    EXPECT_THAT(FrameFault(R"({"perceptions": {)" + entries.substr(1) + "}}"),
                 HasSubstr(R"(unknown perception "a")"));
   } while (std::next_permutation(names.begin(), names.end()));
 }

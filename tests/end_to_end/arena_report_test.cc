@@ -21,7 +21,7 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 using Arguments = std::vector<std::string>;
 
-constexpr const char* kMarkup = "</script><img src=x><!--/*SCRIPT*/&amp;";
+constexpr const char* kMarkupName = "</script><img src=x><!--/*SCRIPT*/&amp;";
 constexpr const char* kMarkupAsText = "&lt;/script&gt;&lt;img src=x&gt;&lt;!--/*SCRIPT*/&amp;amp;";
 
 // The least that another game must write.
@@ -45,7 +45,7 @@ constexpr const char* kReader = R"(<script>
   figure.dispatchEvent(new Event('change'));
 </script></body>)";
 
-std::string Arena(Arguments arguments) {
+std::string ArenaOutput(Arguments arguments) {
   arguments.insert(arguments.begin(), "arena");
   const Outcome outcome = RunMhics(arguments);
   EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
@@ -80,12 +80,13 @@ class ArenaReportTest : public ::testing::Test {
 };
 
 TEST_F(ArenaReportTest, DrawsPlotsAndAReplayAndKeepsNamesAsText) {
-  const std::string soldier = folder_.Write(
-      "soldier.yaml",
-      absl::StrReplaceAll(ReadFile("archetypes/soldier.yaml"),
-                          {{"do: shoot}", std::string("do: shoot, name: '") + kMarkup + "'}"}}));
-  Arena({"--archetype", soldier, "--learner", "paper", "--mode", "frozen,tune", "--hours", "0.1",
-         "--seeds", "2", "--report", page_});
+  const std::string soldier =
+      folder_.Write("soldier.yaml",
+                    absl::StrReplaceAll(
+                        ReadFile("archetypes/soldier.yaml"),
+                        {{"do: shoot}", std::string("do: shoot, name: '") + kMarkupName + "'}"}}));
+  ArenaOutput({"--archetype", soldier, "--learner", "paper", "--mode", "frozen,tune", "--hours",
+               "0.1", "--seeds", "2", "--report", page_});
   const std::string drawn = Drawn(
       folder_.Write("read.html", absl::StrReplaceAll(ReadFile(page_), {{"</body>", kReader}})));
   for (const char* heading : {"Scores", "Learning curve", "Replay", "Motivational Intensity",
@@ -102,8 +103,8 @@ TEST_F(ArenaReportTest, DrawsPlotsAndAReplayAndKeepsNamesAsText) {
 
 TEST_F(ArenaReportTest, ShowsAnotherGamesResults) {
   folder_.Write("saved.json",
-                "\xEF\xBB\xBF" + absl::StrReplaceAll(kLeastResults, {{"TASK", kMarkup}}));
-  Arena({"--from", saved_, "--report", page_, "--curve", curve_});
+                "\xEF\xBB\xBF" + absl::StrReplaceAll(kLeastResults, {{"TASK", kMarkupName}}));
+  ArenaOutput({"--from", saved_, "--report", page_, "--curve", curve_});
   const std::string drawn = Drawn(page_);
   EXPECT_EQ(Count(drawn, "<polyline"), 1);
   EXPECT_EQ(Count(drawn, kMarkupAsText), 1);
@@ -116,8 +117,8 @@ TEST_F(ArenaReportTest, ThePapersExperimentsAreReportedAgainFromTheirResults) {
                            "2",     "--first-seed", "010",  "--json"};
   Arguments reporting = paper;
   reporting.insert(reporting.end(), {"--save", saved_, "--report", page_, "--curve", curve_});
-  const std::string printed = Arena(reporting);
-  EXPECT_TRUE(printed == Arena(paper)) << "watching changed a match";
+  const std::string printed = ArenaOutput(reporting);
+  EXPECT_TRUE(printed == ArenaOutput(paper)) << "watching changed a match";
 
   const nlohmann::json experiments = nlohmann::json::parse(printed)["experiments"];
   ASSERT_EQ(experiments.size(), 4);
@@ -128,8 +129,8 @@ TEST_F(ArenaReportTest, ThePapersExperimentsAreReportedAgainFromTheirResults) {
   EXPECT_EQ(experiments[3]["contenders"][8]["seeds"][0]["seed"], 10);
   EXPECT_EQ(experiments[3]["contenders"][8]["seeds"][0]["brains"][0]["motivations"].size(), 3);
 
-  Arena({"--from", saved_, "--report", folder_.Path("again.html"), "--curve",
-         folder_.Path("again.svg")});
+  ArenaOutput({"--from", saved_, "--report", folder_.Path("again.html"), "--curve",
+               folder_.Path("again.svg")});
   EXPECT_TRUE(ReadFile(page_) == ReadFile(folder_.Path("again.html")));
   EXPECT_TRUE(ReadFile(curve_) == ReadFile(folder_.Path("again.svg")));
 }

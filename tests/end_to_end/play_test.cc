@@ -32,12 +32,12 @@ constexpr const char* kStartsPatrol =
     R"({"npcs": [{"id": "anna", "actions": [{"action": "patrol", "resources": ["legs"], )"
     R"("started": true}], "stopped": []}]})";
 
-Lines Split(const std::string& text) { return absl::StrSplit(text, '\n', absl::SkipEmpty()); }
+Lines LinesOf(const std::string& text) { return absl::StrSplit(text, '\n', absl::SkipEmpty()); }
 
 Lines Play(const Lines& arguments, std::span<const std::string> frames, int exit_code = 0) {
   const Outcome outcome = RunMhics(arguments, absl::StrJoin(frames, "\n"));
   EXPECT_EQ(outcome.exit_code, exit_code) << outcome.err;
-  return Split(outcome.out);
+  return LinesOf(outcome.out);
 }
 
 // Unlike EXPECT_EQ, this shows only the first of a thousand replies that differs.
@@ -108,9 +108,8 @@ Recording RecordMatch(const std::string& archetype, int frames) {
 class LearnerPlayTest : public ::testing::TestWithParam<std::string> {
  protected:
   std::string Soldier(const std::string& mode) {
-    return folder_.Write(mode + ".yaml",
-                         absl::StrCat(ReadFile(kSoldier), "\nlearning: {learner: ", GetParam(),
-                                      ", mode: ", mode, "}\n"));
+    return folder_.Write(mode + ".yaml", absl::StrCat(ReadFile(kSoldier), "\nlearning: {learner: ",
+                                                      GetParam(), ", mode: ", mode, "}\n"));
   }
 
   TempDir folder_;
@@ -179,7 +178,9 @@ TEST_P(LearnerPlayTest, AWildNumberIsOneNpcsErrorAndLeavesItsBrainUnchanged) {
 }
 
 TEST(PlayTest, BadLinesGetTheSameErrorsInProcessAndThroughAServer) {
-  const auto npc = [](const std::string& entry) { return R"({"time": 0, "npcs": [)" + entry + "]}"; };
+  const auto npc = [](const std::string& entry) {
+    return R"({"time": 0, "npcs": [)" + entry + "]}";
+  };
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"hello", R"({"error": "not one line of JSON: at byte 1)"},
       {R"({"time": 1, "npcs": [)", R"({"error": "not one line of JSON)"},
@@ -231,8 +232,8 @@ std::string Target(const std::string& id, bool hostile) {
 
 TEST(PlayTest, TargetIdsKeepAllTheirBits) {
   for (const std::string id : {"0", "9007199254740993", "18446744073709551615"}) {
-    const Lines frames = {absl::StrCat(R"({"time": 0, "npcs": [)", Alarm("a", Target(id, true)), ",",
-                                       Alarm("b", Target('"' + id + '"', true)), "]}")};
+    const Lines frames = {absl::StrCat(R"({"time": 0, "npcs": [)", Alarm("a", Target(id, true)),
+                                       ",", Alarm("b", Target('"' + id + '"', true)), "]}")};
     const Json reply = Json::parse(Play({"play", kGuard}, frames).at(0));
     EXPECT_EQ(reply["npcs"][0]["actions"][0]["target"], id);
     EXPECT_EQ(reply["npcs"][1]["actions"][0]["target"], id);
@@ -250,7 +251,8 @@ TEST(PlayTest, AFrameAboveFourMebibytesIsServedWhole) {
   }
   TestServer server(kGuard);
   const Lines frames = {absl::StrCat(R"({"time": 0, "npcs": [)", absl::StrJoin(npcs, ","), "]}")};
-  const Json reply = Json::parse(Play({"play", kGuard, "--server", server.address()}, frames).at(0));
+  const Json reply =
+      Json::parse(Play({"play", kGuard, "--server", server.address()}, frames).at(0));
   ASSERT_EQ(reply["npcs"].size(), npcs.size());
   for (const Json& npc : reply["npcs"]) {
     ASSERT_EQ(npc["actions"][0]["target"], "18446744073709551615");
@@ -308,7 +310,7 @@ TEST(PlayTest, SavesBeforeItExitsAndStopsWhenTheServerIsLost) {
   play.Write(absl::StrCat(kDay, "\n", kDay, "\n"));
   const Outcome lost = play.Wait();
   EXPECT_EQ(lost.exit_code, 1);
-  EXPECT_EQ(Split(lost.out).size(), 2);
+  EXPECT_EQ(LinesOf(lost.out).size(), 2);
   EXPECT_THAT(lost.err, HasSubstr("lost the connection"));
   EXPECT_THAT(RunMhics(arguments, kDay).err, HasSubstr("cannot connect"));
 }

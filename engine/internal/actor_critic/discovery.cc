@@ -10,7 +10,7 @@ namespace mhics::internal::actor_critic {
 namespace {
 
 constexpr int kMostConditions = 6;
-constexpr float kLeastWeight = 6;  // Of the evidence on either side of a split.
+constexpr float kLeastEvidence = 6;  // Of the evidence on either side of a split.
 // In standard errors. It rises with the number of rules, each of which gives noise a chance to
 // pass.
 constexpr float kLeastSignificance = 2.2F;
@@ -131,7 +131,7 @@ void FindSpecialization(const Layout& layout, const ClassifierSystem& rules, int
   const Vocabulary& vocabulary = layout.vocabulary;
   const std::span<const float> tally = rules.tally(rule);
   const float weight = tally[kWeight];
-  if (rules.record(rule).conditions >= kMostConditions || weight < 2 * kLeastWeight) return;
+  if (rules.record(rule).conditions >= kMostConditions || weight < 2 * kLeastEvidence) return;
   const float variance = tally[kSquares] / weight + 1e-12F;
   const float least = kLeastSignificance + kSignificancePerRule * static_cast<float>(rules.size());
   const int perceptions = layout.actions[rules.vote(rule).action].takes_target
@@ -141,7 +141,7 @@ void FindSpecialization(const Layout& layout, const ClassifierSystem& rules, int
     for (int value = 1; value <= vocabulary.values(perception); ++value) {
       const Evidence with = EvidenceFor(vocabulary, tally, perception, value);
       const Evidence without = {weight - with.weight, tally[kGradient] - with.gradient};
-      if (with.weight < kLeastWeight || without.weight < kLeastWeight) continue;
+      if (with.weight < kLeastEvidence || without.weight < kLeastEvidence) continue;
       const float difference = with.gradient / with.weight - without.gradient / without.weight;
       float significance =
           std::abs(difference) / std::sqrt(variance * (1 / with.weight + 1 / without.weight));

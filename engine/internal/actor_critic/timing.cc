@@ -19,7 +19,7 @@ constexpr double kLeastWeight = 0.24;
 // How many times its squared standard error counts against the evidence on a phase.
 constexpr double kDoubt = 7;
 constexpr uint32_t kLeastSamples = 50;
-constexpr uint32_t kMemory = 2000;
+constexpr uint32_t kTimingMemory = 2000;
 
 }  // namespace
 
@@ -57,7 +57,7 @@ Phases PhaseWeights(const ChannelCritic& critic) {
 
 void LearnTiming(const Phases& phases, double expectation, ChannelCritic& critic) {
   if (expectation == 0) return;
-  if (critic.timed < kMemory) ++critic.timed;
+  if (critic.timed < kTimingMemory) ++critic.timed;
   const double rate = 1.0 / critic.timed;
   for (int phase = 0; phase < kPhases; ++phase) {
     const double effect = std::clamp(expectation, -1.0, 1.0) * phases[phase];
