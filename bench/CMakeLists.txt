@@ -13,12 +13,10 @@ if(MHICS_BUILD_TESTS)
     absl::str_format CLI11::CLI11 mhics::bench mhics::codec mhics::proto_grpc mhics::test_support)
   add_dependencies(snapshot_bench mhics)
 
-  find_package(PkgConfig REQUIRED)
-  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
   add_executable(metrics_bench metrics_bench.cc)
   target_compile_options(metrics_bench PRIVATE ${MHICS_WARNINGS})
   target_link_libraries(metrics_bench PRIVATE
-    absl::str_format CLI11::CLI11 mhics::bench mhics::server mhics::test_support PkgConfig::httplib)
+    absl::str_format CLI11::CLI11 mhics::bench mhics::server mhics::test_support)
   # As deep as a test program, from where the support library finds mhics.
   set_target_properties(snapshot_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 

@@ -2,8 +2,6 @@
 // of CPU time between conditions that alternate, so a busy machine moves them little.
 // docs/monitoring.md has the command.
 
-#include <httplib.h>
-
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
@@ -69,14 +67,14 @@ class Comparison {
   std::vector<double> ratios_;
 };
 
-// A host with resident brains that have each had a frame, and its metrics endpoint.
+// A host with resident brains that have each had a frame, and its metrics.
 class Service {
  public:
   Service(const std::shared_ptr<const Archetype>& archetype, int brains)
       : store_(OpenRocksDbStore(folder_.Path("data")).value()),
         host_(Host::Open(*store_, std::array{archetype}, {.save_interval = std::chrono::hours(24)})
                   .value()),
-        metrics_(Metrics::Start({*host_, *store_, snapshots_}, {"127.0.0.1", 0}).value()) {
+        metrics_(std::make_unique<Metrics>(MetricSources{*host_, *store_, snapshots_})) {
     FrameWork work;
     for (int npc = 0; npc < brains;) {
       v1::DecideRequest request;
@@ -103,13 +101,11 @@ class Service {
   const ArchetypeVersion& version() const { return *host_->catalog().Latest().front(); }
   Metrics& metrics() { return *metrics_; }
 
-  // The CPU time of the whole process, as the endpoint has its own threads.
+  // The CPU time of making the page.
   double Scrape() const {
-    const double began = Microseconds(CLOCK_PROCESS_CPUTIME_ID);
-    const httplib::Result page =
-        httplib::Client(metrics_->address().host, metrics_->address().port).Get("/metrics");
-    if (!page || page->status != 200) throw std::runtime_error("a scrape failed");
-    return Microseconds(CLOCK_PROCESS_CPUTIME_ID) - began;
+    const double began = Microseconds(CLOCK_THREAD_CPUTIME_ID);
+    if (metrics_->Scrape().empty()) throw std::runtime_error("a scrape was empty");
+    return Microseconds(CLOCK_THREAD_CPUTIME_ID) - began;
   }
 
  private:

@@ -18,9 +18,9 @@
 namespace mhics::cli {
 namespace {
 
-using Message = v1::Explanation;
-using Option = Message::Option;
-using Perceptions = google::protobuf::RepeatedPtrField<Message::Perception>;
+using Explained = v1::Explanation;
+using Option = Explained::Option;
+using Perceptions = google::protobuf::RepeatedPtrField<Explained::Perception>;
 
 constexpr size_t kLineWidth = 100;
 
@@ -56,7 +56,7 @@ std::string More(size_t count, const char* noun) {
 
 class Printer {
  public:
-  Printer(const Message& explanation, const Limits& limits, std::ostream& out)
+  Printer(const Explained& explanation, const Limits& limits, std::ostream& out)
       : explanation_(explanation), limits_(limits), out_(out), rivals_(explanation.options_size()) {
     for (const Option& option : explanation.options()) {
       if (option.has_outbid_by() && option.outbid_by() < rivals_.size()) {
@@ -113,7 +113,7 @@ class Printer {
   std::vector<const Option*> Leaders(int most) const {
     std::vector<const Option*> leaders;
     for (int position = 0; position < explanation_.options_size(); ++position) {
-      if (explanation_.options(position).verdict() != Message::VERDICT_CHOSEN) continue;
+      if (explanation_.options(position).verdict() != Explained::VERDICT_CHOSEN) continue;
       leaders.push_back(&explanation_.options(position));
       const std::vector<const Option*>& rivals = rivals_[position];
       leaders.insert(leaders.end(), rivals.begin(),
@@ -126,8 +126,8 @@ class Printer {
     const Option& winner = explanation_.options(position);
     if (winner.committed()) return "within its commit time, so nothing could displace it";
     if (rivals_[position].empty()) return "unopposed";
-    const Message::Compromise& won = winner.compromise();
-    const Message::Compromise& lost = rivals_[position].front()->compromise();
+    const Explained::Compromise& won = winner.compromise();
+    const Explained::Compromise& lost = rivals_[position].front()->compromise();
     const std::string rival = OptionText(*rivals_[position].front());
     if (lost.total() == won.total()) return absl::StrCat("tied with ", rival, ", and won the draw");
     const bool lucky = std::ranges::any_of(rivals_[position], [&](const Option* other) {
@@ -143,7 +143,7 @@ class Printer {
     bool any = false;
     for (int position = 0; position < explanation_.options_size(); ++position) {
       const Option& option = explanation_.options(position);
-      if (option.verdict() != Message::VERDICT_CHOSEN) continue;
+      if (option.verdict() != Explained::VERDICT_CHOSEN) continue;
       any = true;
       if (option.has_action()) chosen.insert(OptionText(option));
       const char* verb = !option.has_action() ? "" : option.running() ? "keeps " : "starts ";
@@ -161,7 +161,7 @@ class Printer {
 
   static std::vector<std::string> Values(const Perceptions& perceptions, bool sent) {
     std::vector<std::string> values;
-    for (const Message::Perception& perception : perceptions) {
+    for (const Explained::Perception& perception : perceptions) {
       if (perception.has_value() != sent) continue;
       values.push_back(sent ? absl::StrCat(perception.name(), "=", perception.value())
                             : perception.name());
@@ -176,14 +176,14 @@ class Printer {
     PrintList("never sent", Values(explanation_.perceptions(), /*sent=*/false));
     const int shown = std::min(limits_.lines, explanation_.targets_size());
     for (int position = 0; position < shown; ++position) {
-      const Message::Target& target = explanation_.targets(position);
+      const Explained::Target& target = explanation_.targets(position);
       std::vector<std::string> values = Values(target.perceptions(), /*sent=*/true);
       if (values.empty()) values.emplace_back("not described");
       PrintList(absl::StrCat("target ", target.id()), std::move(values));
     }
     PrintFold(explanation_.targets_size() - shown, "target");
     std::set<std::string> unsent;
-    for (const Message::Target& target : explanation_.targets()) {
+    for (const Explained::Target& target : explanation_.targets()) {
       for (std::string& name : Values(target.perceptions(), /*sent=*/false)) {
         unsent.insert(std::move(name));
       }
@@ -195,7 +195,7 @@ class Printer {
     out_ << "\nI. Motivations\n";
     TextTable table(
         {{"MOTIVATION"}, {"PERSONALITY", kRight}, {"INTENSITY", kRight}, {"WEIGHT", kRight}});
-    for (const Message::Motivation& motivation : explanation_.motivations()) {
+    for (const Explained::Motivation& motivation : explanation_.motivations()) {
       table.AddRow({motivation.name(), absl::StrFormat("%g", motivation.personality()),
                     absl::StrFormat("%.2f", motivation.intensity()),
                     absl::StrFormat("%.2f", motivation.weight())});
@@ -218,10 +218,10 @@ class Printer {
     for (const Option* option : options) {
       const int shown = std::min(limits_.rules, option->rules_size());
       for (int position = 0; position < shown; ++position) {
-        const Message::Rule& rule = option->rules(position);
+        const Explained::Rule& rule = option->rules(position);
         const std::string label = rule.name().empty() ? "" : absl::StrCat("  (", rule.name(), ")");
         table.AddRow({position == 0 ? OptionText(*option) : "", rule.motivation(),
-                      Signed(rule.strength()), Word(Message::Origin_Name(rule.origin())),
+                      Signed(rule.strength()), Word(Explained::Origin_Name(rule.origin())),
                       rule.when() + label});
       }
       if (shown == option->rules_size()) continue;
@@ -232,13 +232,13 @@ class Printer {
   }
 
   static std::vector<std::string> CompromiseRow(const Option& option, int motivations) {
-    const bool chosen = option.verdict() == Message::VERDICT_CHOSEN;
+    const bool chosen = option.verdict() == Explained::VERDICT_CHOSEN;
     std::vector<std::string> row = {(chosen ? "> " : "  ") + OptionText(option)};
     for (int m = 0; m < motivations; ++m) {
       const bool known = m < option.activation_intensities_size();
       row.push_back(known ? Signed(option.activation_intensities(m)) : "");
     }
-    const Message::Compromise& compromise = option.compromise();
+    const Explained::Compromise& compromise = option.compromise();
     row.insert(row.end(),
                {compromise.pareto() ? "yes" : "no", Number(compromise.distance()),
                 Signed(-compromise.authored_bonus()), Signed(-compromise.running_bonus()),
@@ -279,7 +279,7 @@ class Printer {
   void PrintResources() const {
     out_ << "\nIV. Resources\n";
     TextTable table({{"RESOURCE"}, {"WON BY"}});
-    for (const Message::Resource& resource : explanation_.resources()) {
+    for (const Explained::Resource& resource : explanation_.resources()) {
       std::string holder = "nothing";
       if (resource.has_holder() && resource.holder() < rivals_.size()) {
         const Option& option = explanation_.options(static_cast<int>(resource.holder()));
@@ -291,10 +291,10 @@ class Printer {
   }
 
   static std::string WhyNot(const Option& option) {
-    if (option.verdict() == Message::VERDICT_UNAVAILABLE) return "the game says unavailable";
-    if (option.verdict() == Message::VERDICT_COOLDOWN) return "in its cooldown";
-    if (option.verdict() != Message::VERDICT_NEVER) return "no rule matches";
-    const Message::Never& never = option.never();
+    if (option.verdict() == Explained::VERDICT_UNAVAILABLE) return "the game says unavailable";
+    if (option.verdict() == Explained::VERDICT_COOLDOWN) return "in its cooldown";
+    if (option.verdict() != Explained::VERDICT_NEVER) return "no rule matches";
+    const Explained::Never& never = option.never();
     std::string why = absl::StrCat("never when ", never.when());
     if (never.never_sent().empty()) return why;
     return absl::StrCat(why, ", which holds because ", absl::StrJoin(never.never_sent(), ", "),
@@ -311,7 +311,7 @@ class Printer {
     for (const bool masked : {true, false}) {
       for (const Option& option : explanation_.options()) {
         if (option.has_compromise()) continue;
-        if (masked == (option.verdict() == Message::VERDICT_UNPROPOSED)) continue;
+        if (masked == (option.verdict() == Explained::VERDICT_UNPROPOSED)) continue;
         const std::string why = WhyNot(option);
         auto group = std::ranges::find(groups, why, &Group::why);
         if (group == groups.end()) group = groups.insert(group, {.why = why});
@@ -325,7 +325,7 @@ class Printer {
     PrintFold(groups.size() - shown, "reason");
   }
 
-  const Message& explanation_;
+  const Explained& explanation_;
   const Limits limits_;
   std::ostream& out_;
   std::vector<std::vector<const Option*>> rivals_;  // By option: those that it beat, best first.
@@ -335,7 +335,7 @@ class Printer {
 }  // namespace
 
 void PrintExplanation(const v1::ExplainBrainResponse& response, bool all, std::ostream& out) {
-  const Message& explanation = response.explanation();
+  const Explained& explanation = response.explanation();
   const std::string& shared = response.shared_brain();
   out << Printable(absl::StrFormat(
              "%s: %s%s, decided at game time %s; %s, exploration %g", response.id(),

@@ -95,7 +95,7 @@ absl::Status Apply(const SteeringFlags& flags) {
                [&](const auto& patch) { return DescribePatch(patch, flags); });
 }
 
-absl::Status List(const SteeringFlags& flags) {
+absl::Status ListArchetypes(const SteeringFlags& flags) {
   const auto all = ListArchetypes(flags.server);
   if (!all.ok()) return all.status();
   if (flags.json) {
@@ -137,14 +137,14 @@ absl::Status WriteArchetype(const SteeringFlags& flags, absl::StatusOr<Answer> a
   return status.ok() ? out.Commit() : status;
 }
 
-absl::Status Show(const SteeringFlags& flags) {
+absl::Status ShowArchetype(const SteeringFlags& flags) {
   v1::GetArchetypeRequest request;
   request.set_name(flags.archetype);
   request.set_version(flags.version);
   return WriteArchetype(flags, Ask(flags.server, request));
 }
 
-absl::Status Export(const SteeringFlags& flags) {
+absl::Status ExportRules(const SteeringFlags& flags) {
   v1::ExportBrainRequest request;
   request.set_id(flags.id);
   return WriteArchetype(flags, Ask(flags.server, request));
@@ -321,9 +321,9 @@ void AddArchetypeCommands(CLI::App& app, int& exit_code) {
   apply.add_flag("--dry-run", flags.dry_run, "Only report the brains and rules that it touches");
   apply.add_flag("--discard-learning", flags.discard_learning, "Accept changes that lose learning");
 
-  commands.Add("list", "List archetypes, and what their new brains start with", List);
+  commands.Add("list", "ListArchetypes archetypes, and what their new brains start with", List);
 
-  CLI::App& show = commands.Add("show", "Print an archetype as YAML", Show);
+  CLI::App& show = commands.Add("show", "Print an archetype as YAML", ShowArchetype);
   show.add_option("NAME", flags.archetype, "The archetype's name")->required();
   show.add_option("--version", flags.version, "An earlier version")
       ->type_name("N")
@@ -373,7 +373,7 @@ void AddSteeringCommands(CLI::App& app, int& exit_code) {
       .add_option("ARCHETYPE", flags.archetype, "The archetype's name")
       ->required();
 
-  CLI::App& write = commands.Add("export", "Write a brain's rules as archetype YAML", Export);
+  CLI::App& write = commands.Add("export", "Write a brain's rules as archetype YAML", ExportRules);
   write.add_option("ID", flags.id, "The brain's id")->required();
   write.add_option("FILE", flags.file, "Standard output if left out");
   write.add_option("--name", flags.name, "Give the archetype another name");
