@@ -39,6 +39,22 @@ absl::Status Brain::Decide(const Observation& observation, Workspace& workspace,
   return internal::RunFrame(*state_, state_->npc, observation, workspace.scratch(), decision);
 }
 
+void Brain::Prefetch(Lookahead step) const {
+  if (step == Lookahead::kFar) {
+    for (size_t offset = 0; offset < sizeof(*state_); offset += 64) {
+      __builtin_prefetch(reinterpret_cast<const char*>(state_.get()) + offset);
+    }
+    return;
+  }
+  const internal::NpcState& npc = state_->npc;
+  __builtin_prefetch(npc.perceptions.data());
+  __builtin_prefetch(npc.targets.data());
+  __builtin_prefetch(npc.target_perceptions.data());
+  __builtin_prefetch(npc.drives.data());
+  __builtin_prefetch(npc.running.data());
+  __builtin_prefetch(npc.credit.tick_rewards.data());
+}
+
 const std::shared_ptr<const Archetype>& Brain::archetype() const { return state_->archetype; }
 Mode Brain::mode() const { return state_->mode(); }
 double Brain::exploration() const { return state_->exploration(); }

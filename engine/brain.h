@@ -74,6 +74,10 @@ struct LearnedRule {
   bool operator==(const LearnedRule&) const = default;
 };
 
+// The steps in which a batch brings a brain into the processor's cache. Each follows the pointers
+// that the one before has fetched, so they are best taken about four and two NPCs ahead.
+enum class Lookahead : uint8_t { kFar, kNear };
+
 // One NPC's rules, perceptions, running actions, open credit and random generator. A value: a copy
 // behaves exactly as the original would. Const methods may run on several threads at once.
 class Brain {
@@ -90,6 +94,8 @@ class Brain {
   // Takes in one frame, learns from it, and overwrites `decision`. Bad input gives
   // kInvalidArgument, names the cause, and leaves the brain as it was.
   absl::Status Decide(const Observation& observation, Workspace& workspace, Decision& decision);
+  // A hint that Decide will soon be called. kFar reads nothing of the brain but this handle.
+  void Prefetch(Lookahead step) const;
 
   const std::shared_ptr<const Archetype>& archetype() const;
   Mode mode() const;
