@@ -321,7 +321,7 @@ void AddArchetypeCommands(CLI::App& app, int& exit_code) {
   apply.add_flag("--dry-run", flags.dry_run, "Only report the brains and rules that it touches");
   apply.add_flag("--discard-learning", flags.discard_learning, "Accept changes that lose learning");
 
-  commands.Add("list", "PrintArchetypes archetypes, and what their new brains start with", List);
+  commands.Add("list", "List archetypes, and what their new brains start with", PrintArchetypes);
 
   CLI::App& show = commands.Add("show", "Print an archetype as YAML", ShowArchetype);
   show.add_option("NAME", flags.archetype, "The archetype's name")->required();
