@@ -137,6 +137,10 @@ void AddServeCommand(CLI::App& app, int& exit_code) {
       "Idle brains leave memory while brains take more than this, such as 512MiB")
       ->transform(CLI::Validator(AsBytes, ""))
       ->default_str("1GiB");
+  add("--frame-threads", host.frame_threads, "N", "How many threads one large frame may use")
+      ->transform(CLI::Validator(AsDecimal, ""))
+      ->check(CLI::Range(1, kMaxFrameThreads).description(""))
+      ->default_str("all cores");
   add("--snapshot-interval", options->snapshot_interval, "SECONDS",
       "Take a snapshot of everything this often; 0 takes none");
   add("--snapshot-keep", options->server.snapshot_keep, "N", "How many scheduled snapshots to keep")

@@ -37,10 +37,21 @@ size_t EventCount(const Observation& observation) {
          (observation.reset ? 1 : 0);
 }
 
-void AppendAction(v1::ActionState state, const ActionRef& action, v1::PackedReply& reply) {
+template <typename Visit>
+void ForEachAction(const Decision& decision, Visit visit) {
+  const auto pack = [](const ActionRef& ref, v1::ActionState state) {
+    return PackedAction{ref.target.value_or(0), static_cast<uint32_t>(ref.action), state};
+  };
+  for (const ActionRef& action : decision.stopped) visit(pack(action, v1::ACTION_STATE_STOPPED));
+  for (const ChosenAction& action : decision.actions) {
+    visit(pack(action.ref, action.started ? v1::ACTION_STATE_STARTED : v1::ACTION_STATE_RUNNING));
+  }
+}
+
+void AppendAction(const PackedAction& action, v1::PackedReply& reply) {
   reply.add_actions(action.action);
-  reply.add_action_states(state);
-  reply.add_action_targets(action.target.value_or(0));
+  reply.add_action_states(action.state);
+  reply.add_action_targets(action.target);
 }
 
 uint32_t CountAt(const RepeatedField<uint32_t>& counts, int row) {
@@ -244,15 +255,18 @@ Observation PackedFrameReader::observation(int npc) const {
           .reset = to.reset != from.reset};
 }
 
+void ListActions(const Decision& decision, std::vector<PackedAction>& actions) {
+  ForEachAction(decision, [&](const PackedAction& action) { actions.push_back(action); });
+}
+
 void AppendDecision(const Decision& decision, v1::PackedReply& reply) {
   reply.add_action_counts(decision.stopped.size() + decision.actions.size());
-  for (const ActionRef& action : decision.stopped) {
-    AppendAction(v1::ACTION_STATE_STOPPED, action, reply);
-  }
-  for (const ChosenAction& action : decision.actions) {
-    AppendAction(action.started ? v1::ACTION_STATE_STARTED : v1::ACTION_STATE_RUNNING, action.ref,
-                 reply);
-  }
+  ForEachAction(decision, [&](const PackedAction& action) { AppendAction(action, reply); });
+}
+
+void AppendActions(std::span<const PackedAction> actions, v1::PackedReply& reply) {
+  reply.add_action_counts(actions.size());
+  for (const PackedAction& action : actions) AppendAction(action, reply);
 }
 
 void AppendLoading(v1::PackedReply& reply) {

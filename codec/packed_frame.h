@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -73,8 +74,19 @@ class PackedFrameReader {
   std::vector<ActionRef> refused_;
 };
 
+// One entry of a reply's columns.
+struct PackedAction {
+  uint64_t target = 0;
+  uint32_t action = 0;
+  v1::ActionState state = v1::ACTION_STATE_UNSPECIFIED;
+};
+
+// Adds the decision's entries to `actions`, for one who answers out of order.
+void ListActions(const Decision& decision, std::vector<PackedAction>& actions);
+
 // Each answers the next NPC of the frame: call exactly one of them for every NPC, in order.
 void AppendDecision(const Decision& decision, v1::PackedReply& reply);
+void AppendActions(std::span<const PackedAction> actions, v1::PackedReply& reply);
 void AppendLoading(v1::PackedReply& reply);
 void AppendError(const absl::Status& status, v1::PackedReply& reply);
 

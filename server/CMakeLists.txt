@@ -6,7 +6,9 @@ mhics_library(host
   SOURCES
     host/catalog.cc
     host/driver.cc
+    host/driver_frame.cc
     host/editor.cc
+    host/frame_pool.cc
     host/frame_tally.cc
     host/frame_work.cc
     host/history.cc

@@ -6,45 +6,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_proto.h"
-#include "mhics/codec/lasting_input.h"
 #include "mhics/codec/named_frame.h"
 #include "mhics/codec/text.h"
 
 namespace mhics {
 namespace {
 
-// How many NPCs ahead of the one deciding their memory is asked for.
-constexpr int kPrefetchDistance = 2;
-constexpr int kCacheLineBytes = 64;
-constexpr int kPrefetchedBrainBytes = 4 * kCacheLineBytes;
-
 // From this many on, a stream looks for bereaved brains that have been saved since.
 constexpr size_t kMaxBereaved = 1024;
-
-ObservationBuilder Copy(const Observation& seen) {
-  ObservationBuilder copy;
-  copy.Begin(seen.time);
-  for (size_t i = 0; i < seen.perceptions.keys.size(); ++i) {
-    copy.Perceive(static_cast<int>(seen.perceptions.keys[i]), seen.perceptions.values[i]);
-  }
-  for (size_t i = 0; i < seen.signals.keys.size(); ++i) {
-    const uint32_t key = seen.signals.keys[i];
-    copy.Signal(static_cast<int>(key / kSignalFields),
-                static_cast<SignalField>(key % kSignalFields), seen.signals.values[i]);
-  }
-  const Readings& described = seen.target_perceptions;
-  for (size_t target = 0, i = 0; target < seen.targets.size(); ++target) {
-    copy.AddTarget(seen.targets[target]);
-    for (const size_t end = i + seen.target_sizes[target]; i < end; ++i) {
-      copy.PerceiveTarget(static_cast<int>(described.keys[i]), described.values[i]);
-    }
-  }
-  for (const ActionRef& action : seen.unavailable) copy.Unavailable(action);
-  for (const ActionRef& action : seen.finished) copy.Finished(action);
-  for (const ActionRef& action : seen.refused) copy.Refused(action);
-  if (seen.reset) copy.Reset();
-  return copy;
-}
 
 bool IsLoading(const Resident* resident) {
   return resident != nullptr && resident->state == Resident::State::kLoading;
@@ -132,6 +101,7 @@ absl::Status Driver::AttachOne(const v1::Attachment& npc, Pin pin, Pin shared_pi
   if (seat == nullptr || joined) {
     seat = &TakeSeat(resident);
     seat->claim = {.version = *version, .seed = seed};
+    seat->shared = shared.get();
     if (resident->claim != nullptr) {
       resident->Revoke(absl::AbortedError("another stream took this NPC over"), host_.stats_);
     }
@@ -214,91 +184,6 @@ Driver::Seat* Driver::Find(uint64_t handle) {
   if (position >= seats_.size()) return nullptr;
   Seat& seat = seats_[position];
   return seat.resident != nullptr && seat.generation == handle >> 32 ? &seat : nullptr;
-}
-
-void Driver::Decide(const v1::PackedFrame& frame, FrameWork& work, v1::PackedReply& reply) {
-  reply.Clear();
-  work.BeginFrame();
-  if (const absl::Status status = reader_.Open(frame); !status.ok()) {
-    work.CountError(status);
-    *reply.mutable_error() = ErrorToProto(status);
-    return;
-  }
-  stream_.set_frames(++frames_);
-  const std::shared_ptr<FrameTap> tap = stream_.tap();
-  if (tap != nullptr && tap != last_tap_.lock()) {
-    last_tap_ = tap;
-    ++recordings_;
-  }
-  TappedFrame tapped{.time = frame.time()};
-  for (int npc = 0; npc < reader_.size(); ++npc) {
-    if (npc + kPrefetchDistance < reader_.size()) Prefetch(npc + kPrefetchDistance);
-    const absl::Status status = DecideOne(npc, work, reply, tap != nullptr ? &tapped : nullptr);
-    if (status.ok()) continue;
-    work.CountError(status);
-    AppendError(status, reply);
-  }
-  if (tap != nullptr) tap->Push(std::move(tapped));
-}
-
-void Driver::Prefetch(int npc) {
-  const Seat* seat = Find(reader_.handle(npc));
-  if (seat == nullptr) return;
-  __builtin_prefetch(&seat->resident->mutex, /*rw=*/1);
-  __builtin_prefetch(&seat->resident->changes, /*rw=*/1);
-  if (seat->brain_memory == nullptr) return;
-  for (int offset = 0; offset < kPrefetchedBrainBytes; offset += kCacheLineBytes) {
-    __builtin_prefetch(static_cast<const char*>(seat->brain_memory) + offset, /*rw=*/1);
-  }
-}
-
-// Answers in `reply` unless it fails.
-absl::Status Driver::DecideOne(int npc, FrameWork& work, v1::PackedReply& reply,
-                               TappedFrame* tapped) {
-  Seat* seat = Find(reader_.handle(npc));
-  if (seat == nullptr) {
-    return absl::NotFoundError("this handle was detached or never issued on this stream");
-  }
-  if (std::exchange(seat->last_frame, frames_) == frames_) return RepeatedNpcError();
-
-  Resident& resident = *seat->resident;
-  NpcLock lock(resident);
-  if (resident.claim != &seat->claim) return seat->claim.lost;
-  const Resident* shared = lock.shared().get();
-  if (!resident.brain && shared == nullptr) {
-    work.CountLoading();
-    AppendLoading(reply);
-    return absl::OkStatus();
-  }
-  const NpcInput input{seat->claim.version, reader_.observation(npc), reader_.died(npc)};
-  absl::Status status = work.Decide(resident, input, translations_);
-  if (!status.ok()) return status;
-  if (resident.brain) seat->brain_memory = &resident.brain->state();
-  std::optional<v1::NpcFrame> lasting;
-  if (tapped != nullptr && std::exchange(seat->last_recording, recordings_) != recordings_) {
-    const Resident& owner = shared != nullptr ? *shared : resident;
-    const Member* member = shared != nullptr ? &resident.membership->member : nullptr;
-    // A brain of a later version remembers in names that the recording does not use.
-    if (owner.brain && owner.version == input.version) lasting = LastingInput(*owner.brain, member);
-  }
-  const bool gone = input.died && shared != nullptr;
-  if (gone) Leave(resident, /*settle=*/false);
-  if (gone) resident.Revoke(absl::OkStatus(), host_.stats_);
-  lock.Unlock();
-
-  AppendDecision(work.decision(), reply);
-  if (tapped != nullptr) {
-    tapped->npcs.push_back({resident.id, shared != nullptr ? shared->id : "", input.version,
-                            Copy(input.observation), input.died, std::move(lasting)});
-  }
-  if (gone) {
-    const std::shared_ptr<Resident> dead = seat->resident;
-    Residents none;
-    Vacate(*seat, none);
-    host_.table_.Review(*dead);
-    Bereave(lock.shared());
-  }
-  return status;
 }
 
 void Driver::Bereave(const std::shared_ptr<Resident>& shared) {

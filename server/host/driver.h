@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -35,7 +36,8 @@ class Driver {
   void Attach(const v1::AttachRequest& request, std::vector<Pin> pins,
               v1::AttachResponse& response);
 
-  // Overwrites `reply` and the tally of `work`. Takes each NPC's lock in turn.
+  // Overwrites `reply` and the tally of `work`. Takes each NPC's lock in turn. The
+  // host's pool helps with a large frame, which changes nothing in the reply or in any brain.
   void Decide(const v1::PackedFrame& frame, FrameWork& work, v1::PackedReply& reply);
 
   Residents Detach(const v1::DetachRequest& request);
@@ -46,12 +48,42 @@ class Driver {
   // What a handle names. A handle is its seat's generation above its seat's position plus one.
   struct Seat {
     std::shared_ptr<Resident> resident;  // Null while the seat is free.
-    const void* brain_memory = nullptr;  // Where it last was; only ever prefetched.
+    const Resident* shared = nullptr;    // The brain that it joined, if any; only ever compared.
     uint64_t last_frame = 0;
     uint64_t last_recording = 0;
     uint32_t generation = 0;
     uint32_t position = 0;
     Claim claim;
+  };
+
+  // One NPC of a frame that has a seat.
+  struct Turn {
+    Seat* seat = nullptr;
+    const Resident* brain = nullptr;  // Its own or the shared one; only ever compared.
+    int npc = 0;                      // Its position in the frame.
+  };
+
+  // What one NPC of a frame is answered.
+  struct Outcome {
+    absl::Status status;
+    int lane = 0;
+    uint32_t first_action = 0;  // Among its lane's.
+    uint32_t actions = 0;
+    bool loading = false;
+  };
+
+  // Of a member, whose seat has yet to be vacated.
+  struct Death {
+    Seat* seat = nullptr;
+    std::shared_ptr<Resident> shared;
+  };
+
+  // What one thread works with during a frame. No two share a cache line.
+  struct alignas(64) Lane {
+    std::unique_ptr<FrameWork> work;  // Null in the first lane, which uses the caller's.
+    Translations translations;
+    std::vector<PackedAction> actions;
+    std::vector<Death> deaths;
   };
 
   void Learn(const v1::Archetype& known);
@@ -68,8 +100,15 @@ class Driver {
   Seat* Find(uint64_t handle);
   void Bereave(const std::shared_ptr<Resident>& shared);
   void RecordDeparture(const Seat& seat);
-  void Prefetch(int npc);
-  absl::Status DecideOne(int npc, FrameWork& work, v1::PackedReply& reply, TappedFrame* tapped);
+
+  // The steps of Decide, in driver_frame.cc.
+  void Enlist();
+  void GroupByBrain();
+  void Divide(int lanes);
+  void RunTasks(int lanes, FrameWork& work);
+  void RunTask(int begin, int end, int lane, FrameWork& work);
+  absl::Status DecideOne(const Turn& turn, FrameWork& work, Outcome& outcome);
+  void Answer(FrameWork& work, v1::PackedReply& reply);
 
   Host& host_;
   OpenStream& stream_;
@@ -84,11 +123,18 @@ class Driver {
   std::unordered_map<std::string, absl::StatusOr<const ArchetypeVersion*>> spoken_;
   // Shared brains whose members died here, which a flush or the end of the stream must save.
   std::unordered_set<std::shared_ptr<Resident>> bereaved_;
-  Translations translations_;
-  PackedFrameReader reader_;
   uint64_t frames_ = 0;
   std::weak_ptr<FrameTap> last_tap_;
   uint64_t recordings_ = 0;  // How many taps there have been.
+
+  // Of the frame under way. They keep their memory for the next.
+  PackedFrameReader reader_;
+  std::vector<Turn> turns_;
+  bool has_members_ = false;
+  std::vector<int> task_starts_;  // Positions in `turns_`, and last its size.
+  std::vector<Lane> lanes_;
+  std::vector<Outcome> outcomes_;                 // By NPC.
+  std::vector<std::optional<TappedNpc>> tapped_;  // By NPC; empty unless the stream is recorded.
 };
 
 }  // namespace mhics

@@ -12,7 +12,44 @@ void Begin(const ArchetypeSpec& spec, GroupCounts& counts) {
   counts.actions.assign(spec.actions.size(), {});
 }
 
+void AddCounts(const GroupCounts& part, GroupCounts& sums) {
+  sums.npc_frames += part.npc_frames;
+  sums.npc_seconds += part.npc_seconds;
+  sums.decisions += part.decisions;
+  sums.explorations += part.explorations;
+  sums.switches += part.switches;
+  for (size_t a = 0; a < sums.actions.size(); ++a) {
+    sums.actions[a].starts += part.actions[a].starts;
+    sums.actions[a].seconds += part.actions[a].seconds;
+  }
+  for (size_t m = 0; m < sums.motivations.size(); ++m) {
+    const MotivationCounts& added = part.motivations[m];
+    MotivationCounts& motivation = sums.motivations[m];
+    motivation.gain += added.gain;
+    motivation.loss += added.loss;
+    motivation.rules_made += added.rules_made;
+    motivation.rules_deleted += added.rules_deleted;
+    motivation.reheats += added.reheats;
+    motivation.level += added.level;
+    motivation.rules += added.rules;
+  }
+}
+
 }  // namespace
+
+void FrameTally::Add(const FrameTally& other) {
+  if (other.versions.size() > versions.size()) versions.resize(other.versions.size());
+  for (size_t id = 0; id < other.versions.size(); ++id) {
+    const OfVersion& added = other.versions[id];
+    for (size_t group = 0; group < added.groups.size(); ++group) {
+      if (added.groups[group].npc_frames == 0) continue;
+      versions[id].version = added.version;
+      GroupCounts& counts = versions[id].groups[group];
+      if (counts.npc_frames == 0) Begin(added.version->archetype->spec(), counts);
+      AddCounts(added.groups[group], counts);
+    }
+  }
+}
 
 void FrameTally::Clear() {
   for (OfVersion& entry : versions) {

@@ -58,6 +58,8 @@ struct FrameTally {
   // Adds the frame that `brain`, or its `member` if not null, has just run.
   void Count(const ArchetypeVersion& version, const Brain& brain, const Member* member,
              const Activity& activity, const Decision& decision);
+  // Adds all that `other` was given by Count.
+  void Add(const FrameTally& other);
 
   std::vector<OfVersion> versions;  // By version id; most have no NPCs.
   uint64_t loading = 0;

@@ -28,6 +28,8 @@ class FrameWork {
   // Runs the frame of an NPC that has a brain or shares one. The caller holds its NpcLock.
   absl::Status Decide(Resident& npc, const NpcInput& input, Translations& translations);
 
+  // Takes in what another thread has done of this frame.
+  void AddTally(const FrameWork& other) { tally_.Add(other.tally_); }
   void CountLoading() { ++tally_.loading; }
   void CountError(const absl::Status& status) { ++tally_.errors[static_cast<int>(status.code())]; }
 

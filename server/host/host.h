@@ -5,6 +5,7 @@
 #ifndef MHICS_SERVER_HOST_HOST_H_
 #define MHICS_SERVER_HOST_HOST_H_
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +22,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "mhics/server/host/catalog.h"
+#include "mhics/server/host/frame_pool.h"
 #include "mhics/server/host/history.h"
 #include "mhics/server/host/id_locks.h"
 #include "mhics/server/host/loader.h"
@@ -42,6 +44,8 @@ struct HostOptions {
   size_t memory_budget = size_t{1} << 30;
   bool discard_learning = false;  // See Catalog::Open.
   int load_threads = 4;
+  // How many threads one large frame may use; from 1 to kMaxFrameThreads.
+  int frame_threads = std::min(UsableCores(), kMaxFrameThreads);
   // Bounds on the members of shared brains that unary calls drive.
   std::chrono::steady_clock::duration member_lifetime = std::chrono::minutes(10);  // While idle.
   size_t max_unary_members = 100'000;
@@ -203,6 +207,7 @@ class Host {
   IdLocks id_locks_;
   std::mutex histories_mutex_;
   std::map<std::string, Pin, std::less<>> histories_;
+  FramePool pool_{options_.frame_threads};
   Saver saver_;
   Loader loader_;  // Last, so that it stops first: a finished load may ask for a save.
 };

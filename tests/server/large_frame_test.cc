@@ -1,0 +1,144 @@
+// Frames that several threads share.
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <latch>
+#include <mutex>
+#include <random>
+#include <set>
+#include <thread>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/server/host/frame_pool.h"
+#include "mhics/tests/server/host_fixture.h"
+
+namespace mhics::test {
+namespace {
+
+TEST(FramePoolTest, RunsEachLaneOnAThreadOfItsOwn) {
+  FramePool pool(4);
+  for (const int lanes : {1, 3, 4}) {
+    std::latch all_here(lanes);
+    std::mutex mutex;
+    std::set<std::thread::id> threads;
+    std::set<int> numbers;
+    pool.Run(lanes, [&](int lane) {
+      all_here.arrive_and_wait();
+      const std::lock_guard lock(mutex);
+      threads.insert(std::this_thread::get_id());
+      numbers.insert(lane);
+    });
+    EXPECT_EQ(std::ssize(threads), lanes);
+    EXPECT_EQ(std::ssize(numbers), lanes);
+    EXPECT_EQ(*numbers.rbegin(), lanes - 1);
+  }
+}
+
+TEST(FramePoolTest, DoesNotWaitForThreadsThatAnotherFrameHas) {
+  FramePool pool(2);
+  std::latch taken(3);
+  std::latch released(1);
+  std::thread other([&] {
+    pool.Run(2, [&](int) {
+      taken.count_down();
+      released.wait();
+    });
+  });
+  taken.arrive_and_wait();
+  std::vector<int> lanes;
+  pool.Run(2, [&](int lane) { lanes.push_back(lane); });
+  released.count_down();
+  other.join();
+  EXPECT_THAT(lanes, ::testing::ElementsAre(0));
+}
+
+class LargeFrameTest : public HostFixture {
+ protected:
+  // All that came of a game.
+  struct Trace {
+    std::vector<std::string> replies;
+    std::vector<std::string> brains;
+    std::vector<std::string> recorded;
+    std::vector<uint64_t> counts;
+    uint64_t errors = 0;
+  };
+
+  // 400 loners and 400 members of five brains, one of which also plays itself, in a new order each
+  // frame. Members die and are replaced, and some input is bad.
+  static Trace PlayWith(int threads) {
+    FaultyStore store;
+    const auto host =
+        Host::Open(store, std::array{Parse(kVillagerYaml)},
+                   {.save_interval = std::chrono::hours(24), .frame_threads = threads})
+            .value();
+    const std::shared_ptr<FrameTap> tap = host->streams().TapNext();
+    Driver driver(*host);
+    std::vector<std::string> brains = NumberedIds("loner", 400);
+    brains.emplace_back("pack0");
+    std::vector<uint64_t> handles = Handles(Attach(driver, AttachRequest(brains)));
+    const auto first_member = static_cast<uint32_t>(handles.size()) + 1;
+    for (int pack = 1; pack < 5; ++pack) brains.push_back(absl::StrCat("pack", pack));
+
+    Trace trace;
+    std::minstd_rand random(1);
+    FrameWork work;
+    for (int step = 0, born = 0; step < 40; ++step) {
+      v1::AttachRequest births = AttachRequest({});
+      for (size_t npcs = handles.size(); npcs < 801; ++npcs, ++born) {
+        births.add_npcs()->set_id(absl::StrCat("wolf", born));
+        births.mutable_npcs()->rbegin()->set_shared_brain(absl::StrCat("pack", born % 5));
+      }
+      const v1::AttachResponse attached = Attach(driver, births);
+      trace.replies.push_back(attached.SerializeAsString());
+      for (const uint64_t handle : Handles(attached)) handles.push_back(handle);
+      std::ranges::shuffle(handles, random);
+
+      v1::PackedFrame frame;
+      frame.set_time(step * 2);
+      ObservationBuilder seen;
+      std::vector<uint64_t> alive;
+      for (const uint64_t handle : handles) {
+        const bool dies = static_cast<uint32_t>(handle) >= first_member && random() % 20 == 0;
+        const bool bad = !dies && random() % 100 == 0;
+        seen.Begin(frame.time()).Perceive(1, bad ? 7 : static_cast<double>(random() % 3));
+        seen.Signal(0, SignalField::kNeed, static_cast<double>(random() % 100) / 100);
+        AppendObservation(handle, seen.View(), frame, dies);
+        if (!dies) alive.push_back(handle);
+      }
+      AppendObservation(handles.front(), seen.View(), frame);
+      AppendObservation(0, seen.View(), frame);
+      handles = alive;
+
+      v1::PackedReply reply;
+      driver.Decide(frame, work, reply);
+      trace.replies.push_back(reply.SerializeAsString());
+      trace.errors += reply.npc_errors_size();
+      const GroupCounts& counts = work.tally().versions.back().groups[kLearningGroup];
+      EXPECT_EQ(counts.npc_frames + reply.npc_errors_size(), frame.handles_size());
+      trace.counts.insert(trace.counts.end(), {counts.decisions, counts.actions[1].starts,
+                                               counts.motivations[0].rules_made});
+      const TappedFrame tapped = tap->Next({}).value().value();
+      for (const TappedNpc& npc : tapped.npcs) trace.recorded.push_back(npc.id);
+    }
+    for (const std::string& id : brains) {
+      trace.brains.push_back(EncodeBrain(host->Inspect(id).value().brain));
+    }
+    return trace;
+  }
+};
+
+TEST_F(LargeFrameTest, TheNumberOfThreadsChangesNoReplyBrainCountOrRecording) {
+  const Trace alone = PlayWith(1);
+  EXPECT_GT(alone.errors, 2 * 40);
+  for (const int threads : {2, 6}) {
+    const Trace shared = PlayWith(threads);
+    EXPECT_TRUE(shared.replies == alone.replies) << threads;
+    EXPECT_TRUE(shared.brains == alone.brains) << threads;
+    EXPECT_TRUE(shared.recorded == alone.recorded) << threads;
+    EXPECT_EQ(shared.counts, alone.counts) << threads;
+  }
+}
+
+}  // namespace
+}  // namespace mhics::test
