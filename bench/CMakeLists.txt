@@ -1,16 +1,24 @@
+find_package(civetweb CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 
 mhics_library(bench
-  SOURCES load_generator.cc mature_brains.cc skirmish.cc
-  PUBLIC mhics::engine absl::status absl::statusor
-  PRIVATE absl::strings mhics::host mhics::proto_grpc)
+  SOURCES mature_brains.cc skirmish.cc zone.cc
+  PUBLIC mhics::codec mhics::engine absl::status absl::statusor
+  PRIVATE absl::strings mhics::host)
+
+# What `mhics bench` runs.
+mhics_library(service_bench
+  SOURCES baseline.cc child.cc in_process.cc load_generator.cc machine.cc scrape.cc service_bench.cc
+  PUBLIC mhics::bench
+  PRIVATE absl::str_format absl::strings absl::synchronization civetweb::civetweb mhics::proto_grpc
+          mhics::server)
 
 # It starts its server as the tests do.
 if(MHICS_BUILD_TESTS)
   add_executable(snapshot_bench snapshot_bench.cc)
   target_compile_options(snapshot_bench PRIVATE ${MHICS_WARNINGS})
   target_link_libraries(snapshot_bench PRIVATE
-    absl::str_format CLI11::CLI11 mhics::bench mhics::codec mhics::proto_grpc mhics::test_support)
+    absl::str_format CLI11::CLI11 mhics::proto_grpc mhics::service_bench mhics::test_support)
   add_dependencies(snapshot_bench mhics)
 
   add_executable(metrics_bench metrics_bench.cc)

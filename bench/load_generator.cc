@@ -5,105 +5,139 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <thread>
 #include <utility>
 
-#include "mhics/codec/packed_frame.h"
+#include "absl/synchronization/mutex.h"
 #include "mhics/v1/decision.grpc.pb.h"
 
 namespace mhics::bench {
+namespace {
 
 using Clock = std::chrono::steady_clock;
 
-struct LoadGenerator::State {
-  absl::Status Exchange() {
-    if (stream->Write(request) && stream->Read(&response)) return absl::OkStatus();
-    return absl::UnavailableError("the server ended the stream");
+// After a stall, frames come at once until this much of it is made up.
+constexpr std::chrono::milliseconds kMostCatchUp(250);
+
+class PlayStream {
+ public:
+  explicit PlayStream(const std::string& address) {
+    // As in the server. It would add the same to both round trips, and so flatter their ratio.
+    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+    grpc::ChannelArguments arguments;
+    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+    stub_ = v1::DecisionService::NewStub(
+        grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
+    stream_ = stub_->Play(&context_);
+  }
+  PlayStream(const PlayStream&) = delete;
+  PlayStream& operator=(const PlayStream&) = delete;
+  ~PlayStream() {
+    context_.TryCancel();
+    stream_->Finish();
   }
 
-  LoadOptions options;
-  std::shared_ptr<const Archetype> archetype;
-  std::vector<Skirmish> games;
-  std::vector<uint64_t> handles;
-  int64_t frames = 0;
-  Clock::time_point due;
+  absl::Status Exchange(const v1::PlayRequest& request) {
+    const Clock::time_point sent = Clock::now();
+    if (!stream_->Write(request) || !stream_->Read(&response_)) {
+      return absl::UnavailableError("the server ended the stream");
+    }
+    taken_ = Clock::now() - sent;
+    return absl::OkStatus();
+  }
 
-  std::unique_ptr<v1::DecisionService::Stub> stub;
-  grpc::ClientContext context;
-  std::unique_ptr<grpc::ClientReaderWriter<v1::PlayRequest, v1::PlayResponse>> stream;
+  // Of the last exchange.
+  const v1::PlayResponse& response() const { return response_; }
+  Milliseconds taken() const { return taken_; }
+
+ private:
+  std::unique_ptr<v1::DecisionService::Stub> stub_;
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::ClientReaderWriter<v1::PlayRequest, v1::PlayResponse>> stream_;
+  v1::PlayResponse response_;
+  Milliseconds taken_{};
+};
+
+}  // namespace
+
+struct LoadGenerator::State {
+  State(const std::string& address, std::span<const Veteran> veterans, const LoadOptions& options)
+      : zone(veterans, options), npcs_per_frame(options.npcs_per_frame), server(address) {}
+
+  Zone zone;
+  int npcs_per_frame;
+  double speed = 1;
+  double game_time = 0;
+  Clock::time_point due;
+  PlayStream server;
+  std::optional<PlayStream> baseline;
+  bool baseline_first = false;
   v1::PlayRequest request;
-  v1::PlayResponse response;
-  ObservationBuilder seen;
-  PackedReplyReader reader;
-  Decision decision;
 };
 
 absl::StatusOr<std::unique_ptr<LoadGenerator>> LoadGenerator::Attach(
-    const std::string& address, std::span<const Veteran> veterans, const LoadOptions& options) {
-  std::unique_ptr<LoadGenerator> load(new LoadGenerator(std::make_unique<State>()));
+    const std::string& address, std::span<const Veteran> veterans, const LoadOptions& options,
+    const std::function<bool(double share_done)>& proceed) {
+  std::unique_ptr<LoadGenerator> load(
+      new LoadGenerator(std::make_unique<State>(address, veterans, options)));
   State& state = *load->state_;
-  state.options = options;
-  state.archetype = veterans.front().brain.archetype();
-  grpc::ChannelArguments arguments;
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  state.stub = v1::DecisionService::NewStub(
-      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
-  state.stream = state.stub->Play(&state.context);
-
-  for (int first = 0; first < options.npcs; first += options.npcs_per_frame) {
-    v1::AttachRequest& attach = *state.request.mutable_attach();
-    attach.Clear();
-    attach.set_wait(true);
-    for (int npc = first; npc < std::min(first + options.npcs_per_frame, options.npcs); ++npc) {
-      attach.add_npcs()->set_id(NpcId(npc));
-      state.games.emplace_back(veterans[npc % veterans.size()].game).Reseed(npc);
-    }
-    if (absl::Status status = state.Exchange(); !status.ok()) return status;
-    for (const v1::Attached& npc : state.response.attach().npcs()) {
-      if (npc.has_error()) return ErrorFromProto(npc.error());
-      state.handles.push_back(npc.handle());
-    }
+  for (double asked = 0; state.zone.NextAttach(*state.request.mutable_attach());) {
+    if (proceed && !proceed(asked / options.npcs)) return absl::CancelledError("stopped");
+    asked += state.request.attach().npcs_size();
+    absl::Status status = state.server.Exchange(state.request);
+    if (status.ok()) status = state.zone.Attached(state.server.response().attach());
+    if (!status.ok()) return status;
   }
+  state.due = Clock::now();
   return load;
 }
 
 LoadGenerator::LoadGenerator(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
-LoadGenerator::~LoadGenerator() {
-  state_->context.TryCancel();
-  state_->stream->Finish();
+LoadGenerator::~LoadGenerator() = default;
+
+void LoadGenerator::set_speed(double speed) {
+  state_->speed = speed;
+  state_->due = Clock::now();
 }
 
-absl::StatusOr<Milliseconds> LoadGenerator::PlayFrame() {
+void LoadGenerator::set_npcs_per_frame(int npcs) { state_->npcs_per_frame = npcs; }
+
+void LoadGenerator::AddBaseline(const std::string& address) { state_->baseline.emplace(address); }
+
+absl::StatusOr<RoundTrips> LoadGenerator::PlayFrame() {
   State& state = *state_;
-  const LoadOptions& options = state.options;
-  const int size = std::min(options.npcs_per_frame, options.npcs);
-  const int64_t first = state.frames++ * size;
-  const auto npc_at = [&](int position) { return (first + position) % options.npcs; };
-  v1::PackedFrame& frame = *state.request.mutable_frame();
-  frame.Clear();
-  frame.set_time(static_cast<double>(state.frames) / options.frames_per_second);
-  for (int i = 0; i < size; ++i) {
-    state.games[npc_at(i)].Observe(frame.time(), state.seen);
-    AppendObservation(state.handles[npc_at(i)], state.seen.View(), frame);
-  }
-
+  state.zone.NextFrame(state.npcs_per_frame, *state.request.mutable_frame());
+  const double time = state.request.frame().time();
+  const std::chrono::duration<double> wait((time - std::exchange(state.game_time, time)) /
+                                           state.speed);
+  state.due = std::max(state.due + std::chrono::duration_cast<Clock::duration>(wait),
+                       Clock::now() - kMostCatchUp);
   std::this_thread::sleep_until(state.due);
-  const Clock::time_point sent = Clock::now();
-  state.due = sent + std::chrono::duration_cast<Clock::duration>(
-                         std::chrono::duration<double>(1 / options.frames_per_second));
-  absl::Status status = state.Exchange();
-  const Milliseconds taken = Clock::now() - sent;
 
-  if (status.ok()) status = state.reader.Open(state.response.frame(), size);
-  for (int i = 0; i < size && status.ok(); ++i) {
-    status = state.reader.loading(i) ? absl::InternalError("an attached brain is still loading")
-                                     : state.reader.status(i);
-    if (status.ok()) status = state.reader.Read(i, *state.archetype, state.decision);
-    if (status.ok()) state.games[npc_at(i)].Act(state.decision);
-  }
+  PlayStream* const baseline = state.baseline ? &*state.baseline : nullptr;
+  state.baseline_first = !state.baseline_first;
+  absl::Status status;
+  if (baseline != nullptr && state.baseline_first) status = baseline->Exchange(state.request);
+  status.Update(state.server.Exchange(state.request));
+  if (baseline != nullptr && !state.baseline_first)
+    status.Update(baseline->Exchange(state.request));
+  if (status.ok()) status = state.zone.Act(state.server.response().frame());
   if (!status.ok()) return status;
-  return taken;
+  return RoundTrips{state.server.taken(), baseline != nullptr ? baseline->taken() : Milliseconds()};
+}
+
+std::string LoadGenerator::LastReply() const {
+  return state_->server.response().SerializeAsString();
+}
+
+absl::Status LoadGenerator::Flush() {
+  v1::PlayRequest request;
+  request.mutable_flush();
+  if (absl::Status status = state_->server.Exchange(request); !status.ok()) return status;
+  const v1::FlushResponse& flushed = state_->server.response().flush();
+  return flushed.has_error() ? ErrorFromProto(flushed.error()) : absl::OkStatus();
 }
 
 Milliseconds Percentile(std::vector<Milliseconds> times, double share) {

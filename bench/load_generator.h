@@ -2,6 +2,7 @@
 #define MHICS_BENCH_LOAD_GENERATOR_H_
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -9,30 +10,40 @@
 
 #include "absl/status/statusor.h"
 #include "mhics/bench/mature_brains.h"
+#include "mhics/bench/zone.h"
 
 namespace mhics::bench {
 
 using Milliseconds = std::chrono::duration<double, std::milli>;
 
-struct LoadOptions {
-  int npcs = 10'000;
-  int npcs_per_frame = 1'000;  // The NPCs take turns.
-  double frames_per_second = 30;
+// From sending a frame to having its reply.
+struct RoundTrips {
+  Milliseconds server{};
+  Milliseconds baseline{};  // 0 if there is none.
 };
 
-// A game that drives a server's NPCs in lockstep, on one stream of packed frames, in real time. For
-// one thread.
+// A game that drives a server's NPCs in lockstep, on one stream of packed frames. For one thread.
 class LoadGenerator {
  public:
   // Attaches the NPCs that StoreVeterans gave the server at `address`, and waits for their brains.
-  static absl::StatusOr<std::unique_ptr<LoadGenerator>> Attach(const std::string& address,
-                                                               std::span<const Veteran> veterans,
-                                                               const LoadOptions& options);
+  // `proceed` is called now and then, and returns false to cancel.
+  static absl::StatusOr<std::unique_ptr<LoadGenerator>> Attach(
+      const std::string& address, std::span<const Veteran> veterans, const LoadOptions& options,
+      const std::function<bool(double share_done)>& proceed = nullptr);
   ~LoadGenerator();
 
-  // Waits until the next frame is due, and plays it. Returns the time from sending it to having its
-  // reply. An NPC that gets no decision is an error.
-  absl::StatusOr<Milliseconds> PlayFrame();
+  // Game seconds in a real one; at first 1. At infinity, no frame is waited for.
+  void set_speed(double speed);
+  void set_npcs_per_frame(int npcs);
+  // Each later frame also goes to the service at `address`, in turn before and after the server.
+  void AddBaseline(const std::string& address);
+
+  // Waits until the next frame is due, and plays it. An NPC that gets no decision is an error.
+  absl::StatusOr<RoundTrips> PlayFrame();
+  // The server's last PlayResponse, serialized.
+  std::string LastReply() const;
+  // Returns once the brains are saved.
+  absl::Status Flush();
 
  private:
   struct State;

@@ -12,8 +12,8 @@
 namespace mhics::bench {
 
 // One NPC's side of a game that costs next to nothing, for any archetype. Perceptions and four
-// targets drift at random, and each action pays by a fixed table of what is perceived, so there is
-// always something left to learn. For one thread.
+// targets drift at random, and each running action pays by a fixed table of what is perceived, so
+// there is always something left to learn. For one thread.
 class Skirmish {
  public:
   static constexpr int kTargets = 4;
@@ -24,20 +24,25 @@ class Skirmish {
   // Sends a copy its own way from here on.
   void Reseed(uint64_t seed) { random_.seed(seed * 7919 + 1); }
 
-  // Moves on by one frame, and overwrites `seen` with all that the NPC perceives. In a `still`
-  // frame nothing drifts.
+  // Moves on to `time`, and overwrites `seen` with all that the NPC perceives. Unless the frame is
+  // `still`, one perception, its own or a target's, takes another value.
   void Observe(double time, ObservationBuilder& seen, bool still = false);
-  // Pays for the actions that run, in the next frame's signals.
+  // The actions that run pay from now on, in later frames' signals.
   void Act(const Decision& decision);
 
  private:
-  void Drift(const std::vector<PerceptionSpec>& perceptions, std::vector<int>& values);
+  struct Tables;
 
-  std::shared_ptr<const Archetype> archetype_;
+  struct Earnings {
+    double total = 0;
+    double rate = 0;  // In a game second.
+  };
+
+  std::shared_ptr<const Tables> tables_;
   std::minstd_rand random_;
-  std::vector<int> own_;
-  std::vector<std::vector<int>> targets_;
-  std::vector<double> earned_;  // By motivation.
+  double time_ = 0;
+  std::vector<uint8_t> values_;     // Of its own perceptions, then of each target's.
+  std::vector<Earnings> earnings_;  // By motivation.
 };
 
 }  // namespace mhics::bench

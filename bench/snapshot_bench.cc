@@ -26,7 +26,7 @@ constexpr const char* kSnapshotName = "bench";
 
 struct Options {
   std::string archetype = "archetypes/soldier.yaml";
-  LoadOptions load;
+  LoadOptions load{.frames_per_second = 30};
   int veterans = 4;
   int rounds = 10;
   double warm_up = 12;  // Seconds; longer than the server's save interval.
@@ -48,7 +48,7 @@ class Run {
 
   Times Play(size_t frames) {
     Times times;
-    while (times.size() < frames) times.push_back(load_->PlayFrame().value());
+    while (times.size() < frames) times.push_back(load_->PlayFrame().value().server);
     return times;
   }
 
@@ -78,7 +78,7 @@ class Run {
     std::future<grpc::Status> outcome = std::async(std::launch::async, call);
     Times times;
     do {
-      times.push_back(load_->PlayFrame().value());
+      times.push_back(load_->PlayFrame().value().server);
     } while (outcome.wait_for(std::chrono::seconds(0)) != std::future_status::ready);
     if (const grpc::Status status = outcome.get(); !status.ok()) {
       throw std::runtime_error(status.error_message());

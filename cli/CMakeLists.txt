@@ -4,14 +4,14 @@ find_package(spdlog CONFIG REQUIRED)
 
 # Joined by what they include: CLI11, gRPC, or neither.
 set(commands
-    arena_command.cc brain_command.cc check_command.cc explain_command.cc main.cc play_command.cc
-    serve_command.cc snapshot_command.cc steering_command.cc stream_command.cc)
+    arena_command.cc bench_command.cc brain_command.cc check_command.cc explain_command.cc main.cc
+    play_command.cc serve_command.cc snapshot_command.cc steering_command.cc stream_command.cc)
 set(calls
     admin_channel.cc arena_server_archetype.cc arena_server_driver.cc explain_calls.cc
     snapshot_calls.cc steering_calls.cc)
 set(text
-    arena_files.cc arena_tables.cc explanation_text.cc frame_json.cc json_tree.cc line_reader.cc
-    progress.cc report.cc snapshot_text.cc table.cc whole_file.cc)
+    arena_files.cc arena_tables.cc bench_text.cc explanation_text.cc frame_json.cc json_tree.cc
+    line_reader.cc progress.cc report.cc snapshot_text.cc table.cc whole_file.cc)
 add_executable(mhics ${commands} ${calls} ${text})
 set_target_properties(mhics PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(group commands calls text)
@@ -27,6 +27,7 @@ target_link_libraries(mhics PRIVATE
   nlohmann_json::nlohmann_json
   mhics::proto_grpc
   mhics::server
+  mhics::service_bench
   spdlog::spdlog
   absl::str_format
   absl::time

@@ -14,6 +14,7 @@ namespace mhics::cli {
 void AddArchetypeCommands(CLI::App& app, int& exit_code);  // In steering_command.cc.
 void AddArenaCommand(CLI::App& app, int& exit_code);
 void AddBackupCommands(CLI::App& app, int& exit_code);  // In snapshot_command.cc.
+void AddBenchCommand(CLI::App& app, int& exit_code);
 void AddBrainCommands(CLI::App& app, int& exit_code);
 void AddCheckCommand(CLI::App& app, int& exit_code);
 void AddExplainCommands(CLI::App& app, int& exit_code);   // Joins the brain group.

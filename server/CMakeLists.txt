@@ -27,7 +27,7 @@ mhics_library(host
     host/transfer.cc
     host/translation.cc
     host/version.cc
-  PUBLIC mhics::codec mhics::storage Threads::Threads
+  PUBLIC absl::function_ref mhics::codec mhics::storage Threads::Threads
   PRIVATE absl::strings)
 
 mhics_library(snapshots
@@ -66,6 +66,7 @@ mhics_library(server
     learning_totals.cc
     metric_families.cc
     metrics.cc
+    play_request.cc
     server.cc
     snapshot_handlers.cc
     steering_handlers.cc

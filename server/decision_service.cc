@@ -13,6 +13,7 @@
 #include "mhics/server/host/driver.h"
 #include "mhics/server/host/frame_work.h"
 #include "mhics/server/host/named_call.h"
+#include "mhics/server/play_request.h"
 #include "mhics/server/services.h"
 #include "mhics/v1/decision.grpc.pb.h"
 
@@ -24,23 +25,6 @@ using Clock = std::chrono::steady_clock;
 FrameWork& ThisThreadsWork() {
   thread_local FrameWork work;
   return work;
-}
-
-// Parsing anew would free the last frame's columns. A frame is merged into the emptied one instead,
-// which keeps their memory.
-bool ParseRequest(const grpc::ByteBuffer& bytes, v1::PlayRequest& request) {
-  constexpr uint8_t kFrameTag = v1::PlayRequest::kFrameFieldNumber << 3 | 2;
-  grpc::Slice slice;
-  if (!bytes.TrySingleSlice(&slice).ok() && !bytes.DumpToSingleSlice(&slice).ok()) return false;
-  v1::PackedFrame* frame =
-      slice.size() > 0 && *slice.begin() == kFrameTag ? request.release_frame() : nullptr;
-  request.Clear();
-  if (frame != nullptr) {
-    frame->Clear();
-    request.set_allocated_frame(frame);
-  }
-  google::protobuf::io::CodedInputStream input(slice.begin(), static_cast<int>(slice.size()));
-  return request.MergeFromCodedStream(&input) && input.ConsumedEntireMessage();
 }
 
 // One Play stream. It reads a request, answers it, and only then reads the next, so a game that
@@ -59,7 +43,8 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   void OnReadDone(bool ok) override {
     if (!ok) return End(absl::OkStatus());
     const Clock::time_point arrived = Clock::now();
-    if (!ParseRequest(in_, request_)) return Refuse("the request is not a mhics.v1.PlayRequest");
+    if (!ParsePlayRequest(in_, request_))
+      return Refuse("the request is not a mhics.v1.PlayRequest");
     in_.Clear();
     switch (request_.request_case()) {
       case v1::PlayRequest::kAttach:

@@ -18,6 +18,6 @@ add_dependencies(serve_test mhics)
 
 # Tests that need only the program and a browser.
 mhics_test(program
-  SOURCES arena_report_test.cc arena_test.cc inspector_test.cc play_test.cc
+  SOURCES arena_report_test.cc arena_test.cc bench_test.cc inspector_test.cc play_test.cc
   LIBRARIES absl::strings mhics::server mhics::test_browser PkgConfig::httplib)
 add_dependencies(program_test mhics)
