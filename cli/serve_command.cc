@@ -126,8 +126,9 @@ void AddServeCommand(CLI::App& app, int& exit_code) {
       "For games and commands; port 0 picks a free port");
   add("--metrics", options->server.metrics_address, "HOST:PORT",
       "For Prometheus, at /metrics, and the inspector; port 0 picks a free port");
-  command->add_flag(
-      "--inspector,!--no-inspector", options->server.inspector,
+  command->add_flag_function(
+      "--inspector,!--no-inspector",
+      [options](int64_t votes) { options->server.inspector = votes > 0; },
       "Serve the inspector's page, or do not; by default only if --metrics is on loopback");
   add("--seed", host.seed, "N", "Seeds each new brain, together with its id")
       ->transform(CLI::Validator(AsDecimal, ""));

@@ -259,17 +259,24 @@ TEST_F(InspectorPageTest, DrawsAMatchsCurvesAndASoldiersDecision) {
   browser_.AwaitText("learning against control");
   EXPECT_THAT(browser_.Texts(".curves polyline"), SizeIs(3 * 2));
 
+  int living = 0;
   for (const char* id : {"s-1-0", "s-1-1", "s-1-2", "s-1-3"}) {
     browser_.Open(Url("/?npc=") + id);
     browser_.Await(absl::StrCat("document.title.startsWith('", id, "')"));
     browser_.AwaitText("Latest decision");
     EXPECT_THAT(browser_.Texts(".flow .stage"), SizeIs(4));
-    EXPECT_THAT(browser_.Texts(".flow .wire.lit"), Not(IsEmpty()));
     EXPECT_THAT(browser_.Texts("#motivations polyline"), SizeIs(3));
+    if (browser_.Texts(".square").empty()) {
+      browser_.AwaitText("There was no candidate");  // Nothing is available to a dead soldier.
+      continue;
+    }
+    ++living;
+    EXPECT_THAT(browser_.Texts(".flow .wire.lit"), Not(IsEmpty()));
     const json square = browser_.Evaluate(
         "['width', 'height'].map((side) => document.querySelector('.square')[side].baseVal.value)");
     EXPECT_NEAR(square.at(0), square.at(1), 1);
   }
+  EXPECT_GT(living, 0);
 }
 
 }  // namespace

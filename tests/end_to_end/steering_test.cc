@@ -154,13 +154,15 @@ TEST_F(SteeringTest, ANewNeverHoldsOnAnOldStreamFromTheNextFrame) {
 TEST_F(SteeringTest, ANewArchetypeHasMetricsAndNeedsNoFile) {
   Run({"brain", "freeze", "--all"});
   Run({"archetype", "apply", File({{"villager", "monk"}, {"hunger", "faith"}})});
-  EXPECT_EQ(village_.Metric(R"(mhics_motivation_level{archetype="monk",motivation="faith"})"), 0);
+  EXPECT_EQ(village_.Metric(
+                R"(mhics_motivation_level{archetype="monk",group="learning",motivation="faith"})"),
+            0);
   Crash();
   v1::AttachRequest request = AttachRequest({"tuck"});
   request.mutable_npcs(0)->set_archetype("monk");
   Stream stream(village_.server());
   stream.Frame(0, Handles(stream.Attach(request)));
-  EXPECT_EQ(village_.Metric(R"(mhics_npc_frames_total{archetype="monk"})"), 1);
+  EXPECT_EQ(village_.Metric(R"(mhics_npc_frames_total{archetype="monk",group="learning"})"), 1);
   EXPECT_EQ(Show("tuck").mode(), v1::LearningSpec::MODE_FROZEN);
 }
 

@@ -37,7 +37,7 @@ learning: {)",
                             learning, "}"));
 }
 
-// Plays a game that pays for the opposite of what the rules say, and returns every decision.
+// Plays a game that pays for digging, tired or not, and returns every decision.
 std::vector<Decision> Play(Brain& brain, Member* member = nullptr) {
   Workspace workspace;
   ObservationBuilder seen;
@@ -50,7 +50,7 @@ std::vector<Decision> Play(Brain& brain, Member* member = nullptr) {
     EXPECT_TRUE((member != nullptr ? member->Decide(brain, seen.View(), workspace, decision)
                                    : brain.Decide(seen.View(), workspace, decision))
                     .ok());
-    for (const ChosenAction& chosen : decision.actions) gold += chosen.ref.action != tired ? 1 : 0;
+    for (const ChosenAction& chosen : decision.actions) gold += chosen.ref.action == 0 ? 1 : 0;
   }
   return decisions;
 }

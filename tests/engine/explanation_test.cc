@@ -168,7 +168,7 @@ learning: {mode: frozen, exploration: 0})");
   const Message::Option& pace = why.options(2);
   EXPECT_DOUBLE_EQ(pace.compromise().total(), 4 + 6);
   EXPECT_FALSE(pace.compromise().pareto());
-  EXPECT_EQ(pace.rules(0).origin(), Message::ORIGIN_DISCOVERED);
+  EXPECT_EQ(pace.rules(0).origin(), Message::ORIGIN_COVERING);
   EXPECT_TRUE(why.resources(0).has_holder());
   EXPECT_EQ(why.resources(0).holder(), 0);
 }

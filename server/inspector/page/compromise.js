@@ -27,7 +27,7 @@ function drawFront(explanation, across, up) {
                           across: option.activationIntensities[across] || 0,
                           up: flat ? -i : option.activationIntensities[up] || 0,
                         }));
-  if (points.length === 0) return html('p', {}, 'No rule proposed an action.');
+  if (points.length === 0) return html('p', {}, 'There was no candidate.');
   if (flat) points = points.slice(0, MOST_CANDIDATES);
   const zenith = {
     across: explanation.motivations[across].zenith,
