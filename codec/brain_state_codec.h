@@ -4,8 +4,13 @@
 #define MHICS_CODEC_BRAIN_STATE_CODEC_H_
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstring>
 #include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "mhics/engine/archetype.h"
 #include "mhics/engine/internal/knowledge.h"
@@ -22,6 +27,22 @@ void EncodeNpc(const NpcState& npc, v1::NpcState& proto);
 std::optional<Knowledge> DecodeKnowledge(const Archetype& archetype,
                                          const v1::KnowledgeState& proto);
 std::optional<NpcState> DecodeNpc(const Archetype& archetype, const v1::NpcState& proto);
+
+static_assert(std::endian::native == std::endian::little, "columns are copied as they lie");
+
+template <typename Item>
+void ToBytes(std::span<const Item> items, std::string& bytes) {
+  bytes.assign(reinterpret_cast<const char*>(items.data()), items.size_bytes());
+}
+
+// Leaves out any part of an item at the end.
+template <typename Item>
+std::vector<Item> FromBytes(const std::string& bytes) {
+  std::vector<Item> items(bytes.size() / sizeof(Item));
+  if (!items.empty())
+    std::memcpy(static_cast<void*>(items.data()), bytes.data(), items.size() * sizeof(Item));
+  return items;
+}
 
 // Far above anything that the engine computes, and far enough below overflow to go on from.
 inline constexpr double kLargestStored = 1e30;

@@ -1,3 +1,4 @@
+#include <array>
 #include <span>
 
 #include "mhics/codec/brain_state_codec.h"
@@ -7,6 +8,12 @@ namespace mhics::internal {
 namespace {
 
 enum RuleKind : uint32_t { kAuthoredRule, kDiscoveredRule, kFallbackRule };
+
+// The parts of MotivationState.traits.
+constexpr uint32_t kReviewTrait = 4;
+constexpr uint32_t kLiteralTrait = 16;
+
+using Counts = std::array<Count, 3>;
 
 // Covering rules and the room that RuleLimit leaves can take a system past kMaxRules.
 constexpr int kMostStoredRules = 2 * kMaxRules + kMaxActions;
@@ -87,8 +94,9 @@ bool DecodeCritic(const Layout& layout, const v1::CriticState& proto, Critic& cr
                critic.slump.alarm, critic.allowance.limit);
 }
 
-void EncodeConditions(const Vocabulary& vocabulary, const ConditionIndex& conditions, int rule,
-                      v1::MotivationState& proto) {
+// Returns how many literals it added.
+int EncodeConditions(const Vocabulary& vocabulary, const ConditionIndex& conditions, int rule,
+                     v1::MotivationState& proto) {
   const int first = proto.literals_size();
   for (int perception = 0; perception < vocabulary.perceptions(); ++perception) {
     if (!conditions.Constrains(vocabulary, rule, perception)) continue;
@@ -101,7 +109,7 @@ void EncodeConditions(const Vocabulary& vocabulary, const ConditionIndex& condit
       proto.add_literals(vocabulary.Literal(perception, kUnknown));
     }
   }
-  proto.add_literal_counts(proto.literals_size() - first);
+  return proto.literals_size() - first;
 }
 
 bool DecodeConditions(const Vocabulary& vocabulary, std::span<const uint32_t> literals,
@@ -123,50 +131,58 @@ bool DecodeConditions(const Vocabulary& vocabulary, std::span<const uint32_t> li
   return true;
 }
 
-void ClearIfZero(google::protobuf::RepeatedField<float>& column) {
-  if (std::all_of(column.begin(), column.end(), [](float x) { return x == 0; })) column.Clear();
+void EncodePaperRecords(const ClassifierSystem& rules, v1::MotivationState& proto) {
+  uint32_t serial = 0;
+  for (int rule = 0; rule < rules.size(); ++rule) {
+    proto.add_serial_gaps(rules.paper(rule).serial - serial);
+    serial = rules.paper(rule).serial + 1;
+    proto.add_evals(rules.paper(rule).eval);
+  }
+  proto.set_next_serial(rules.next_serial());
+}
+
+bool DecodePaperRecords(const v1::MotivationState& proto, ClassifierSystem& rules) {
+  if (proto.serial_gaps_size() != rules.size() || proto.evals_size() != rules.size()) return false;
+  uint64_t serial = 0;
+  for (int rule = 0; rule < rules.size(); ++rule, ++serial) {
+    serial += proto.serial_gaps(rule);
+    rules.paper(rule) = {static_cast<uint32_t>(serial), proto.evals(rule)};
+  }
+  rules.set_next_serial(proto.next_serial());
+  return serial <= proto.next_serial() && AllSound(proto.evals()) &&
+         std::all_of(proto.tallies().begin(), proto.tallies().end(),
+                     [](uint32_t word) { return Sound(std::bit_cast<float>(word)); });
 }
 
 void EncodeRules(const Layout& layout, const ClassifierSystem& rules, v1::MotivationState& proto) {
-  uint32_t serial = 0;
+  std::vector<Counts> counts;
   for (int rule = 0; rule < rules.size(); ++rule) {
     const RuleRecord& record = rules.record(rule);
     proto.add_actions(rules.vote(rule).action);
     proto.add_strengths(rules.vote(rule).strength);
     const RuleKind discovered = rules.IsFallback(rule) ? kFallbackRule : kDiscoveredRule;
-    proto.add_kinds(rules.IsAuthored(rule) ? kAuthoredRule : discovered);
-    proto.add_listings(record.listed + 1);
-    EncodeConditions(layout.vocabulary, rules.conditions(), rule, proto);
-    proto.add_serial_gaps(record.serial - serial);
-    serial = record.serial + 1;
-    proto.add_uses(record.use);
-    proto.add_evidences(record.evidence);
-    proto.add_experiences(record.experience);
-    proto.mutable_reviews()->push_back(static_cast<char>(record.reviews));
-    const std::span<const float> tally = rules.tally(rule);
+    const int literals = EncodeConditions(layout.vocabulary, rules.conditions(), rule, proto);
+    proto.add_traits((rules.IsAuthored(rule) ? kAuthoredRule : discovered) +
+                     kReviewTrait * record.reviews + kLiteralTrait * literals);
+    if (record.listed != RuleRecord::kNone) {
+      proto.mutable_listings()->Resize(rule, 0);
+      proto.add_listings(record.listed + 1);
+    }
+    counts.push_back({record.use, record.evidence, record.experience});
+    const TallyView tally = rules.tally(rule);
     if (tally.empty()) continue;
     proto.add_tallied(rule);
     proto.mutable_tallies()->Add(tally.begin(), tally.end());
   }
-  ClearIfZero(*proto.mutable_evidences());
-  ClearIfZero(*proto.mutable_experiences());
-  proto.set_next_serial(rules.next_serial());
+  ToBytes<Counts>(counts, *proto.mutable_counts());
+  if (layout.learner == Learner::kPaper) EncodePaperRecords(rules, proto);
 }
 
 bool ColumnsFit(const v1::MotivationState& proto) {
   const int count = proto.actions_size();
-  for (const int size : {proto.strengths_size(), proto.kinds_size(), proto.listings_size(),
-                         proto.literal_counts_size(), proto.serial_gaps_size(), proto.uses_size(),
-                         static_cast<int>(proto.reviews().size())}) {
-    if (size != count) return false;
-  }
-  for (const int size : {proto.evidences_size(), proto.experiences_size()}) {
-    if (size != count && size != 0) return false;
-  }
-  return count <= kMostStoredRules && AllSound(proto.strengths()) && AllSound(proto.uses()) &&
-         AllSound(proto.evidences()) &&
-         std::all_of(proto.experiences().begin(), proto.experiences().end(), SoundSquare) &&
-         AllSound(proto.tallies());
+  return count <= kMostStoredRules && proto.strengths_size() == count &&
+         proto.traits_size() == count && proto.listings_size() <= count &&
+         proto.counts().size() == count * sizeof(Counts) && AllSound(proto.strengths());
 }
 
 bool DecodeTallies(const v1::MotivationState& proto, ClassifierSystem& rules) {
@@ -184,35 +200,34 @@ bool DecodeRules(const Layout& layout, const MotivationSpec& motivation,
                  const v1::MotivationState& proto, ClassifierSystem& rules) {
   if (!ColumnsFit(proto)) return false;
   std::span<const uint32_t> literals(proto.literals().data(), proto.literals_size());
-  uint64_t serial = 0;
+  const std::vector<Counts> counts = FromBytes<Counts>(proto.counts());
   RuleSpec spec;
-  for (int rule = 0; rule < proto.actions_size(); ++rule, ++serial) {
-    const uint32_t count = proto.literal_counts(rule);
-    if (proto.actions(rule) >= static_cast<uint32_t>(layout.action_count) ||
-        proto.kinds(rule) > kFallbackRule || proto.listings(rule) > motivation.rules.size() ||
-        count > literals.size()) {
+  for (int rule = 0; rule < proto.actions_size(); ++rule) {
+    const uint32_t kind = proto.traits(rule) % kReviewTrait;
+    const uint32_t count = proto.traits(rule) / kLiteralTrait;
+    const uint32_t listing = rule < proto.listings_size() ? proto.listings(rule) : 0;
+    if (proto.actions(rule) >= static_cast<uint32_t>(layout.action_count) || kind > kFallbackRule ||
+        listing > motivation.rules.size() || count > literals.size()) {
       return false;
     }
     spec.action = static_cast<int>(proto.actions(rule));
     spec.strength = proto.strengths(rule);
-    spec.origin = proto.kinds(rule) == kAuthoredRule ? Origin::kAuthored : Origin::kDiscovered;
-    spec.fallback = proto.kinds(rule) == kFallbackRule;
+    spec.origin = kind == kAuthoredRule ? Origin::kAuthored : Origin::kDiscovered;
+    spec.fallback = kind == kFallbackRule;
     if (!DecodeConditions(layout.vocabulary, literals.first(count),
                           layout.actions[spec.action].takes_target, spec.when)) {
       return false;
     }
     literals = literals.subspan(count);
     RuleRecord& record = rules.record(rules.Add(layout, spec));
-    serial += proto.serial_gaps(rule);
-    record.serial = static_cast<uint32_t>(serial);
-    record.listed = static_cast<int16_t>(static_cast<int>(proto.listings(rule)) - 1);
-    record.use = proto.uses(rule);
-    record.evidence = proto.evidences().empty() ? 0 : proto.evidences(rule);
-    record.experience = proto.experiences().empty() ? 0 : proto.experiences(rule);
-    record.reviews = static_cast<uint8_t>(proto.reviews()[rule]);
+    record.listed = static_cast<int16_t>(static_cast<int>(listing) - 1);
+    record.use = counts[rule][0];
+    record.evidence = counts[rule][1];
+    record.experience = counts[rule][2];
+    record.reviews = static_cast<uint8_t>(proto.traits(rule) % kLiteralTrait / kReviewTrait);
   }
-  rules.set_next_serial(proto.next_serial());
-  return literals.empty() && serial <= proto.next_serial() && DecodeTallies(proto, rules);
+  return literals.empty() && DecodeTallies(proto, rules) &&
+         (layout.learner != Learner::kPaper || DecodePaperRecords(proto, rules));
 }
 
 }  // namespace

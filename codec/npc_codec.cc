@@ -45,14 +45,12 @@ void EncodeCredit(const OpenCredit& credit, v1::CreditState& proto) {
     proto.add_target_counts(choice.target_count);
     proto.add_share_counts(choice.share_count);
     proto.add_durations(choice.duration);
-    proto.add_refused(choice.refused);
+    if (choice.refused) proto.add_refused(proto.ages_size() - 1);
   }
-  add(proto.mutable_prior_errors(), credit.prior_errors.items());
+  ToBytes(credit.prior_errors.items(), *proto.mutable_prior_errors());
   proto.set_perceptions(Bytes(credit.perceptions.items()));
   for (const Share& share : credit.shares.items()) {
-    proto.add_share_actions(share.action);
-    proto.add_share_slots(share.slot);
-    proto.add_shares(share.share);
+    proto.add_shares(std::bit_cast<uint32_t>(share));
   }
 }
 
@@ -185,8 +183,8 @@ class NpcDecoder {
     credit.claimed.assign(layout_.motivation_count, 0);  // Only members claim; none is stored.
     credit.trace.assign(proto.trace().begin(), proto.trace().end());
     credit.errors.Push({proto.errors().data(), static_cast<size_t>(proto.errors_size())});
-    credit.prior_errors.Push(
-        {proto.prior_errors().data(), static_cast<size_t>(proto.prior_errors_size())});
+    const std::vector<ShortFloat> prior_errors = FromBytes<ShortFloat>(proto.prior_errors());
+    credit.prior_errors.Push(prior_errors);
     credit.perceptions.Push(SensedOf(proto.perceptions()));
     const int64_t motivations = layout_.motivation_count;
     return Sound(credit.tick_began_at) &&
@@ -196,8 +194,10 @@ class NpcDecoder {
            AllSound(credit.trace) &&
            proto.errors_size() == (proto.ages().empty() ? 0 : proto.ages(0)) * motivations &&
            AllSound(proto.errors()) &&
-           proto.prior_errors_size() == 2 * motivations * proto.ages_size() &&
-           AllSound(proto.prior_errors()) && Choices(proto);
+           std::ssize(prior_errors) == 2 * motivations * proto.ages_size() &&
+           std::all_of(prior_errors.begin(), prior_errors.end(),
+                       [](ShortFloat error) { return Sound(error.value()); }) &&
+           Choices(proto);
   }
 
   bool Choices(const v1::CreditState& proto) {
@@ -205,9 +205,7 @@ class NpcDecoder {
     const int count = proto.ages_size();
     const int shares = proto.shares_size();
     if (proto.chosen_size() != count || proto.target_counts_size() != count ||
-        proto.share_counts_size() != count || proto.refused_size() != count ||
-        proto.durations_size() != count || proto.share_actions_size() != shares ||
-        proto.share_slots_size() != shares ||
+        proto.share_counts_size() != count || proto.durations_size() != count ||
         !std::is_sorted(proto.ages().begin(), proto.ages().end(), std::greater())) {
       return false;
     }
@@ -223,15 +221,19 @@ class NpcDecoder {
       }
       credit.choices.Push({credit.tick - proto.ages(i), proto.share_counts(i),
                            static_cast<uint16_t>(proto.chosen(i)), static_cast<uint16_t>(targets),
-                           static_cast<uint16_t>(proto.durations(i)), proto.refused(i)});
+                           static_cast<uint16_t>(proto.durations(i))});
       for (uint32_t left = proto.share_counts(i); left > 0; --left, ++share) {
-        if (!IsAction(proto.share_actions(share)) || proto.share_slots(share) > targets ||
-            !(std::abs(proto.shares(share)) <= 1)) {
+        const auto item = std::bit_cast<Share>(proto.shares(share));
+        if (!IsAction(item.action()) || item.slot() > static_cast<int>(targets) ||
+            item.units() < -Share::kUnit) {
           return false;
         }
-        credit.shares.Push({static_cast<uint16_t>(proto.share_actions(share)),
-                            static_cast<uint16_t>(proto.share_slots(share)), proto.shares(share)});
+        credit.shares.Push(item);
       }
+    }
+    for (const uint32_t refused : proto.refused()) {
+      if (refused >= credit.choices.size()) return false;
+      credit.choices.items()[refused].refused = true;
     }
     return share == shares && perceptions.empty();
   }

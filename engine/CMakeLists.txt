@@ -13,6 +13,7 @@ mhics_library(engine
     internal/actor_critic/critic.cc
     internal/actor_critic/discovery.cc
     internal/actor_critic/influence.cc
+    internal/actor_critic/pace.cc
     internal/actor_critic/tally.cc
     internal/actor_critic/timing.cc
     internal/actor_critic/update.cc

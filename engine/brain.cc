@@ -87,8 +87,9 @@ std::vector<LearnedRule> Brain::Rules(int motivation) const {
   learned.reserve(rules.size());
   for (int rule = 0; rule < rules.size(); ++rule) {
     const internal::RuleRecord& record = rules.record(rule);
-    learned.push_back(
-        {rules.Spec(archetype()->layout(), rule), record.use, paper ? record.experience : 0});
+    learned.push_back({rules.Spec(archetype()->layout(), rule),
+                       static_cast<double>(record.use) / internal::kCountUnit,
+                       paper ? rules.paper(rule).eval : 0});
     if (record.listed != internal::RuleRecord::kNone) {
       learned.back().rule.name =
           archetype()->spec().motivations[motivation].rules[record.listed].name;

@@ -8,14 +8,14 @@ namespace mhics::internal {
 
 ClassifierSystem::ClassifierSystem(const Layout& layout, int tally_size)
     : conditions_(layout.vocabulary),
-      kinds_(kFallbackRows + layout.action_count),
+      kinds_(kActionRows + layout.action_count),
       tally_size_(tally_size) {}
 
 int ClassifierSystem::Find(uint32_t serial) const {
-  const auto found = std::partition_point(records_.begin(), records_.end(),
-                                          [&](const RuleRecord& r) { return r.serial < serial; });
-  if (found == records_.end() || found->serial != serial) return -1;
-  return static_cast<int>(found - records_.begin());
+  const auto found = std::partition_point(paper_records_.begin(), paper_records_.end(),
+                                          [&](const PaperRecord& r) { return r.serial < serial; });
+  if (found == paper_records_.end() || found->serial != serial) return -1;
+  return static_cast<int>(found - paper_records_.begin());
 }
 
 RuleSpec ClassifierSystem::Spec(const Layout& layout, int rule) const {
@@ -51,8 +51,9 @@ void ClassifierSystem::Match(const Layout& layout, const Situation& situation,
   slot = own;
   for (int i = 0; i < eligible.slots_; ++i, slot += words) {
     ForEachAuthored(eligible, i, [&](int rule) {
-      const uint64_t* overruled = kinds_.Row(kFallbackRows + vote(rule).action);
-      for (int word = 0; word < words; ++word) slot[word] &= ~overruled[word];
+      const uint64_t* rivals = kinds_.Row(kActionRows + vote(rule).action);
+      const uint64_t* fallbacks = kinds_.Row(kFallbackRow);
+      for (int word = 0; word < words; ++word) slot[word] &= ~(rivals[word] & fallbacks[word]);
     });
   }
 }
@@ -62,12 +63,16 @@ int ClassifierSystem::Append(const Layout& layout, int action, float strength, i
   const int rule = kinds_.AddColumn();
   kinds_.Set(kTargetedRow, rule, layout.actions[action].takes_target);
   kinds_.Set(kAuthoredRow, rule, authored);
-  kinds_.Set(kFallbackRows + action, rule, fallback);
+  kinds_.Set(kFallbackRow, rule, fallback);
+  kinds_.Set(kActionRows + action, rule);
   MakeRoom(votes_, 1);
   votes_.push_back({strength, static_cast<int16_t>(action)});
   MakeRoom(records_, 1);
-  records_.push_back(
-      {.serial = next_serial_++, .conditions = static_cast<uint8_t>(std::min(conditions, 255))});
+  records_.push_back({.conditions = static_cast<uint8_t>(std::min(conditions, 255))});
+  if (layout.learner == Learner::kPaper) {
+    MakeRoom(paper_records_, 1);
+    paper_records_.push_back({.serial = next_serial_++});
+  }
   return rule;
 }
 
@@ -109,15 +114,17 @@ void ClassifierSystem::Keep(const std::vector<int>& rules) {
   for (int rule = 0; rule < std::ssize(rules); ++rule) {
     votes_[rule] = votes_[rules[rule]];
     records_[rule] = records_[rules[rule]];
+    if (!paper_records_.empty()) paper_records_[rule] = paper_records_[rules[rule]];
     if (vote(rule).tally >= 0) {
       tally_owners_[votes_[rule].tally] = static_cast<int16_t>(rule);
     }
   }
   votes_.resize(rules.size());
   records_.resize(rules.size());
+  if (!paper_records_.empty()) paper_records_.resize(rules.size());
 }
 
-std::span<float> ClassifierSystem::OpenTally(int rule) {
+Tally ClassifierSystem::OpenTally(int rule) {
   votes_[rule].tally = static_cast<int16_t>(tally_count());
   tally_owners_.push_back(static_cast<int16_t>(rule));
   MakeRoom(tallies_, tally_size_);
@@ -139,7 +146,7 @@ void ClassifierSystem::CloseTally(int rule) {
 
 size_t ClassifierSystem::HeapBytes() const {
   return conditions_.HeapBytes() + kinds_.HeapBytes() +
-         HeapBytesOf(votes_, records_, tallies_, tally_owners_);
+         HeapBytesOf(votes_, records_, paper_records_, tallies_, tally_owners_);
 }
 
 }  // namespace mhics::internal

@@ -10,6 +10,7 @@
 #include "mhics/engine/archetype_spec.h"
 #include "mhics/engine/internal/condition_index.h"
 #include "mhics/engine/internal/layout.h"
+#include "mhics/engine/internal/short_numbers.h"
 
 namespace mhics::internal {
 
@@ -26,17 +27,28 @@ struct Vote {
 struct RuleRecord {
   static constexpr int16_t kNone = -1;
 
-  float use = 0;
-  float evidence = 0;  // actor_critic: the recent sum of its squared shares.
-  // actor_critic: the same since the last reheat, up to a limit. paper: its Eval.
-  float experience = 0;
-  uint32_t serial = 0;     // Ascends with position, and outlasts deletions of other rules.
+  Count use = 0;
+  Count evidence = 0;      // actor_critic: the recent sum of its squared shares.
+  Count experience = 0;    // actor_critic: the same since the last reheat, up to a limit.
   int16_t listed = kNone;  // Position among the archetype's rules for this motivation.
   uint8_t conditions = 0;  // 255 stands for any more.
   uint8_t reviews = 0;     // actor_critic: how many it has been through, until it is of age.
 
   bool operator==(const RuleRecord&) const = default;
 };
+
+// What only the paper learner keeps of a rule.
+struct PaperRecord {
+  uint32_t serial = 0;  // Ascends with position, and outlasts deletions of other rules.
+  float eval = 0;
+
+  bool operator==(const PaperRecord&) const = default;
+};
+
+// The evidence that a learner gathers for specializing one rule. What its words mean is up to the
+// learner.
+using Tally = std::span<uint32_t>;
+using TallyView = std::span<const uint32_t>;
 
 // Which rules are eligible in one situation. Slot 0 holds the rules of actions that take no target,
 // and slot i + 1 those that match target i.
@@ -61,7 +73,6 @@ class Eligibility {
 // Rules are numbered from the oldest. Every call takes the layout that the system was made with.
 class ClassifierSystem {
  public:
-  // A tally is `tally_size` floats in which the learner gathers evidence for specializing a rule.
   ClassifierSystem(const Layout& layout, int tally_size);
 
   int size() const { return static_cast<int>(votes_.size()); }
@@ -70,14 +81,24 @@ class ClassifierSystem {
   float& strength(int rule) { return votes_[rule].strength; }
   const RuleRecord& record(int rule) const { return records_[rule]; }
   RuleRecord& record(int rule) { return records_[rule]; }
+  const PaperRecord& paper(int rule) const { return paper_records_[rule]; }
+  PaperRecord& paper(int rule) { return paper_records_[rule]; }
   const ConditionIndex& conditions() const { return conditions_; }
 
+  // If the rule's use has no room for `more`, every use is halved first.
+  void AddUse(int rule, int more) {
+    if (records_[rule].use + more > kMostCount) [[unlikely]] {
+      for (RuleRecord& record : records_) record.use /= 2;
+    }
+    AddUpTo(kMostCount, more, records_[rule].use);
+  }
+
   bool IsAuthored(int rule) const { return kinds_.Get(kAuthoredRow, rule); }
-  bool IsFallback(int rule) const { return kinds_.Get(kFallbackRows + vote(rule).action, rule); }
+  bool IsFallback(int rule) const { return kinds_.Get(kFallbackRow, rule); }
   bool IsCovering(int rule) const { return !IsAuthored(rule) && record(rule).conditions == 0; }
   // Deletion spares these.
   bool IsPermanent(int rule) const { return IsAuthored(rule) || IsCovering(rule); }
-  // The rule's position, or -1 if it was deleted.
+  // For the paper learner: the rule's position, or -1 if it was deleted.
   int Find(uint32_t serial) const;
   // Without its name, which the archetype has.
   RuleSpec Spec(const Layout& layout, int rule) const;
@@ -93,6 +114,15 @@ class ClassifierSystem {
     }
   }
 
+  // As Eligibility::ForEachRule, for those of one action.
+  template <typename Visit>
+  void ForEachRuleOf(int action, const Eligibility& eligible, int slot, Visit visit) const {
+    for (int word = 0; word < eligible.words_; ++word) {
+      const uint64_t rules = eligible.Slot(slot)[word] & kinds_.Row(kActionRows + action)[word];
+      ForEachBit(&rules, 1, [&](int bit) { visit(word * 64 + bit); });
+    }
+  }
+
   // Each returns the new rule. `spec.strength` must be set.
   int Add(const Layout& layout, const RuleSpec& spec);
   int Specialize(const Layout& layout, int parent, int perception, Sensed value, float strength);
@@ -104,15 +134,15 @@ class ClassifierSystem {
   int tally_size() const { return tally_size_; }
   int tally_count() const { return static_cast<int>(tally_owners_.size()); }
   // Empty if the rule has none. Opening or closing any tally invalidates the span.
-  std::span<float> tally(int rule) {
+  Tally tally(int rule) {
     if (vote(rule).tally < 0) return {};
     return {tallies_.data() + TallyOffset(vote(rule).tally), TallyOffset(1)};
   }
-  std::span<const float> tally(int rule) const {
+  TallyView tally(int rule) const {
     if (vote(rule).tally < 0) return {};
     return {tallies_.data() + TallyOffset(vote(rule).tally), TallyOffset(1)};
   }
-  std::span<float> OpenTally(int rule);  // Of zeros. The rule must have none.
+  Tally OpenTally(int rule);  // Of zeros. The rule must have none.
   void CloseTally(int rule);
 
   uint32_t next_serial() const { return next_serial_; }
@@ -122,11 +152,12 @@ class ClassifierSystem {
   bool operator==(const ClassifierSystem&) const = default;
 
  private:
-  // Rows of kinds_: rules whose action takes a target, authored rules, each action's fallback
+  // Rows of kinds_: rules whose action takes a target, authored rules, fallbacks, and each action's
   // rules.
   static constexpr int kTargetedRow = 0;
   static constexpr int kAuthoredRow = 1;
-  static constexpr int kFallbackRows = 2;
+  static constexpr int kFallbackRow = 2;
+  static constexpr int kActionRows = 3;
 
   int Append(const Layout& layout, int action, float strength, int conditions, bool authored,
              bool fallback);
@@ -136,9 +167,10 @@ class ClassifierSystem {
   BitMatrix kinds_;
   std::vector<Vote> votes_;
   std::vector<RuleRecord> records_;
+  std::vector<PaperRecord> paper_records_;  // Empty for actor_critic.
   uint32_t next_serial_ = 0;
   int tally_size_;
-  std::vector<float> tallies_;
+  std::vector<uint32_t> tallies_;
   std::vector<int16_t> tally_owners_;
 };
 

@@ -22,7 +22,7 @@ void DecideAnew(const Context& context, bool situation_changed, BrainState& brai
   // Rules change only here, so they always explain the actions that are running.
   if (context.learning() && !context.paper()) {
     Knowledge& knowledge = brain.MutableKnowledge();
-    actor_critic::SettleRipeCredit(context, knowledge, npc.credit);
+    actor_critic::SettleRipeCredit(context, knowledge, npc);
     actor_critic::ReheatAfterSlump(context, knowledge);
     if (discovering) actor_critic::Cover(context, knowledge);
   }

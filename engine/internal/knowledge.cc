@@ -52,7 +52,7 @@ int AddListedRule(const ArchetypeSpec& spec, const Layout& layout, int motivatio
   rules.strength(rule) = static_cast<float>(StartingStrength(spec, source));
   rules.record(rule).listed = static_cast<int16_t>(listed);
   if (spec.learning.learner == Learner::kPaper) {
-    rules.record(rule).experience = static_cast<float>(spec.learning.paper.initial_eval);
+    rules.paper(rule).eval = static_cast<float>(spec.learning.paper.initial_eval);
   }
   return rule;
 }

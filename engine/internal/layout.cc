@@ -31,6 +31,8 @@ Layout::Layout(const ArchetypeSpec& spec)
     : vocabulary(spec),
       action_count(static_cast<int>(spec.actions.size())),
       motivation_count(static_cast<int>(spec.motivations.size())),
+      learner(spec.learning.learner),
+      pace(spec),
       channel_users(ChannelUsers(spec)),
       conflicts(action_count + channel_count()),
       never(vocabulary) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "mhics/engine/archetype_spec.h"
+#include "mhics/engine/internal/actor_critic/pace.h"
 #include "mhics/engine/internal/condition_index.h"
 #include "mhics/engine/internal/vocabulary.h"
 
@@ -38,6 +39,8 @@ struct Layout {
   Vocabulary vocabulary;
   int action_count;
   int motivation_count;
+  Learner learner;
+  actor_critic::Pace pace;
   std::vector<Action> actions;  // Idling included.
   std::vector<std::vector<int>> channel_users;
   BitMatrix conflicts;

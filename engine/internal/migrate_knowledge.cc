@@ -7,7 +7,7 @@
 namespace mhics::internal {
 namespace {
 
-void MigrateTally(const Migration& migration, std::span<const float> old, std::span<float> tally) {
+void MigrateTally(const Migration& migration, TallyView old, Tally tally) {
   const Vocabulary& from = migration.from()->layout().vocabulary;
   const Vocabulary& to = migration.to()->layout().vocabulary;
   if (migration.to()->spec().learning.learner == Learner::kPaper) {
@@ -21,11 +21,8 @@ void MigrateTally(const Migration& migration, std::span<const float> old, std::s
   std::copy_n(old.begin(), actor_critic::kTallyHeader, tally.begin());
   ForEachKeptLiteral(migration, [&](int old_perception, int old_value, int perception, int value) {
     if (value <= 1) return;
-    const actor_critic::Evidence evidence =
-        actor_critic::EvidenceFor(from, old, old_perception, old_value);
-    const int column = actor_critic::ColumnOf(to, perception, value);
-    tally[column] = evidence.weight;
-    tally[column + 1] = evidence.gradient;
+    tally[actor_critic::ColumnOf(to, perception, value)] =
+        actor_critic::ColumnFor(from, old, old_perception, old_value);
   });
 }
 
@@ -65,6 +62,7 @@ class RuleMigrator {
     const RuleRecord added = std::exchange(carried, record);
     carried.listed = added.listed;
     carried.conditions = added.conditions;
+    if (to_.layout().learner == Learner::kPaper) rules_.paper(rule) = old_.paper(old_rule);
     if (!old_.tally(old_rule).empty()) {
       MigrateTally(migration_, old_.tally(old_rule), rules_.OpenTally(rule));
     }

@@ -99,6 +99,17 @@ class NpcMigrator {
     return to_.IdleOn(MigrateChannel(migration_, old - from_.action_count).value_or(0));
   }
 
+  std::vector<Share> Shares(std::span<const Share> old) const {
+    std::vector<Share> shares;
+    for (const Share& share : old) {
+      const std::optional<int> action = names_.actions[share.action()];
+      if (action) shares.emplace_back(*action, share.slot(), share.units());
+    }
+    std::stable_sort(shares.begin(), shares.end(),
+                     [](const Share& a, const Share& b) { return a.action() < b.action(); });
+    return shares;
+  }
+
   OpenCredit Credit(const OpenCredit& old) const {
     OpenCredit credit = {.started = true,
                          .tick = old.tick,
@@ -120,8 +131,7 @@ class NpcMigrator {
 
       const std::span<const Share> run = shares.first(choice.share_count);
       shares = shares.subspan(run.size());
-      const std::vector<Share> kept = ByAction(std::vector(run.begin(), run.end()),
-                                               [](auto& share) -> auto& { return share.action; });
+      const std::vector<Share> kept = Shares(run);
       credit.shares.Push(kept);
       choice.share_count = kept.size();
       const std::optional<int> chosen = Chosen(choice.chosen);

@@ -66,7 +66,7 @@ void AddNoise(const Context& context, const Knowledge& knowledge, const NpcState
       key += npc.draws[channel].key;
     }
     if (candidate.slot > 0) key += npc.targets[candidate.slot - 1] * kGoldenRatio * 3;
-    candidate.draw = paper ? Gaussian(key) : -Gumbel(key);
+    candidate.draw = paper ? Gaussian(key) : -GumbelOf(Uniform(key));
     candidate.noise = scale * candidate.draw;
   }
 }

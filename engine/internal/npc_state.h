@@ -10,6 +10,7 @@
 
 #include "mhics/engine/internal/containers.h"
 #include "mhics/engine/internal/layout.h"
+#include "mhics/engine/internal/short_numbers.h"
 #include "mhics/engine/observation.h"
 
 namespace mhics::internal {
@@ -45,10 +46,26 @@ struct Draw {
 };
 
 // How far a candidate was chosen beyond its probability: [chosen] - p.
-struct Share {
-  uint16_t action = 0;
-  uint16_t slot = 0;
-  float share = 0;
+class Share {
+ public:
+  static constexpr int kUnit = 4095;  // A share of 1.
+
+  Share() = default;
+  // `units` is from -kUnit to kUnit.
+  Share(int action, int slot, int units)
+      : bits_(static_cast<uint32_t>(action | slot << kSlotShift | units * (1 << kUnitsShift))) {}
+
+  int action() const { return static_cast<int>(bits_ % (1 << kSlotShift)); }
+  int slot() const { return static_cast<int>(bits_ % (1 << kUnitsShift) >> kSlotShift); }
+  int units() const { return static_cast<int32_t>(bits_) >> kUnitsShift; }
+  float value() const { return static_cast<float>(units()) * (1.0F / kUnit); }
+
+ private:
+  static constexpr int kSlotShift = 10;
+  static constexpr int kUnitsShift = 19;
+  static_assert(kMaxActions <= 1 << kSlotShift && kMaxTargets < 1 << (kUnitsShift - kSlotShift));
+
+  uint32_t bits_ = 0;
 };
 
 // A choice whose consequences are still arriving.
@@ -80,7 +97,7 @@ struct OpenCredit {
   Fifo<OpenChoice> choices;
   // By motivation, the part of the tick's error that came before the choice; then the same for its
   // end.
-  Fifo<float> prior_errors;
+  Fifo<ShortFloat> prior_errors;
   Fifo<Sensed> perceptions;  // Its own, then those of each target.
   Fifo<Share> shares;
 };

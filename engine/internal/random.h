@@ -4,6 +4,7 @@
 #ifndef MHICS_ENGINE_INTERNAL_RANDOM_H_
 #define MHICS_ENGINE_INTERNAL_RANDOM_H_
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
@@ -42,7 +43,22 @@ inline float Uniform(uint64_t key) {
   return (static_cast<float>(Mix(key) >> 41) + 0.5F) * 0x1p-23F;
 }
 
-inline float Gumbel(uint64_t key) { return -std::log(-std::log(Uniform(key))); }
+// The natural logarithm of a normal, positive number, to within a few last places. Unlike std::log,
+// it is the same on every platform, and a compiler can work it out for several numbers at once.
+inline float Log(float number) {
+  // The number is 2^power times a mantissa from the root of 1/2 to the root of 2.
+  constexpr int32_t kRootOfHalf = 0x3f3504f3;
+  const int32_t offset = std::bit_cast<int32_t>(number) - kRootOfHalf;
+  const auto power = static_cast<float>(offset >> 23);
+  const auto mantissa = std::bit_cast<float>((offset & 0x7fffff) + kRootOfHalf);
+  // The series of 2 artanh(x).
+  const float x = (mantissa - 1) / (mantissa + 1);
+  const float xx = x * x;
+  return power * std::numbers::ln2_v<float> +
+         x * ((2 + xx * (2.0F / 3)) + xx * xx * (2.0F / 5 + xx * (2.0F / 7)));
+}
+
+inline float GumbelOf(float uniform) { return -Log(-Log(uniform)); }
 
 inline float Gaussian(uint64_t key) {
   return std::sqrt(-2 * std::log(Uniform(key))) *

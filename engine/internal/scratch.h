@@ -85,8 +85,8 @@ struct Scratch {
   // For the learners.
   Eligibility eligible;
   std::vector<float> numbers;
-  std::vector<float> cell_shares;
-  std::vector<float> cell_rules;
+  std::vector<int> credited;       // The rules of each share of a lesson, one run after another.
+  std::vector<int> credited_ends;  // By share.
   std::vector<int> columns;
 };
 

@@ -10,18 +10,10 @@
 namespace mhics::internal::actor_critic {
 namespace {
 
-constexpr double kHorizonsWaited = 3;
 constexpr float kLeastShare = 0.001F;
 // For each channel. Past this, choices open no credit, so that a busy NPC costs and teaches no
 // more.
 constexpr size_t kMostOpenChoices = 96;
-// Errors fade by a factor of e in this many horizons.
-constexpr double kHorizonsToFade = 2.5;
-
-uint32_t TicksWaited(const LearningSpec& learning) {
-  return static_cast<uint32_t>(
-      std::max(2.0, std::ceil(kHorizonsWaited * learning.horizon / TickLength(learning))));
-}
 
 bool Redrawn(const Context& context, int action) {
   const std::vector<int>& channels = context.layout.actions[action].channels;
@@ -40,13 +32,13 @@ void EndChoices(const Context& context, const Knowledge& knowledge, NpcState& np
   if (std::count(redrawn.begin(), redrawn.end(), 1) == 0) return;
   OpenCredit& credit = npc.credit;
   const int motivations = context.layout.motivation_count;
-  std::span<float> prior_errors = credit.prior_errors.items();
+  std::span<ShortFloat> prior_errors = credit.prior_errors.items();
   for (OpenChoice& choice : credit.choices.items()) {
     if (choice.duration == OpenChoice::kOngoing && Redrawn(context, choice.chosen)) {
       choice.duration = static_cast<uint16_t>(credit.tick - choice.tick);
       for (int m = 0; m < motivations; ++m) {
         prior_errors[motivations + m] =
-            ErrorSoFar(context, knowledge.motivations[m].critic, npc, m);
+            ShortFloat(ErrorSoFar(context, knowledge.motivations[m].critic, npc, m));
       }
     }
     prior_errors = prior_errors.subspan(2 * static_cast<size_t>(motivations));
@@ -76,7 +68,8 @@ OpenChoice PushShares(const Context& context, const Pick& pick, OpenCredit& cred
     const float share = (rivals[i] == pick.candidate ? 1.0F : 0.0F) - odds[i] / total;
     if (std::abs(share) <= kLeastShare || context.layout.IsIdle(rival.action)) continue;
     const auto slot = static_cast<uint16_t>(rival.slot);
-    credit.shares.Push({static_cast<uint16_t>(rival.action), slot, share});
+    const auto units = static_cast<int>(share * Share::kUnit + std::copysign(0.5F, share));
+    credit.shares.Push(Share(rival.action, slot, units));
     ++choice.share_count;
     choice.target_count = std::max(choice.target_count, slot);
   }
@@ -90,19 +83,20 @@ void SettleOldest(const Context& context, Knowledge& knowledge, OpenCredit& cred
   const Lesson lesson = {
       .situation = {perceptions, perceptions + vocabulary.own_perceptions(), choice.target_count},
       .shares = credit.shares.items().first(choice.share_count),
-      .channel = context.layout.actions[choice.chosen].channels.front()};
-  const LearningSpec& learning = context.spec.learning;
+      .channel = context.layout.actions[choice.chosen].channels.front(),
+      .tick = choice.tick};
+  const Pace& pace = context.layout.pace;
   const size_t motivations = context.layout.motivation_count;
   Aftermath aftermath = {
       .stride = context.layout.motivation_count,
-      .ticks = static_cast<int>(std::min(credit.tick - choice.tick, TicksWaited(learning))),
+      .ticks = static_cast<int>(std::min(credit.tick - choice.tick, pace.ticks_waited)),
       .end = choice.duration,
-      .fade = std::exp(-TickLength(learning) / (kHorizonsToFade * learning.horizon))};
+      .fade = pace.error_fade};
   for (size_t m = 0; m < motivations && !choice.refused && aftermath.ticks > 0; ++m) {
     if (credit.quiet_ticks[m] >= kLull) continue;
     aftermath.errors = &credit.errors.items()[m];
-    aftermath.before_start = credit.prior_errors.items()[m];
-    aftermath.before_end = credit.prior_errors.items()[motivations + m];
+    aftermath.before_start = credit.prior_errors.items()[m].value();
+    aftermath.before_end = credit.prior_errors.items()[motivations + m].value();
     Update(context, lesson, static_cast<int>(m), SumPhases(aftermath), knowledge.motivations[m]);
   }
 
@@ -132,9 +126,11 @@ void OpenCreditForPicks(const Context& context, const Knowledge& knowledge, NpcS
         std::span(npc.target_perceptions)
             .first(size_t{choice.target_count} * context.layout.vocabulary.target_perceptions()));
     for (int m = 0; m < context.layout.motivation_count; ++m) {
-      credit.prior_errors.Push(ErrorSoFar(context, knowledge.motivations[m].critic, npc, m));
+      credit.prior_errors.Push(
+          ShortFloat(ErrorSoFar(context, knowledge.motivations[m].critic, npc, m)));
     }
-    for (int m = 0; m < context.layout.motivation_count; ++m) credit.prior_errors.Push(0.0F);
+    for (int m = 0; m < context.layout.motivation_count; ++m)
+      credit.prior_errors.Push(ShortFloat());
     for (Running& running : npc.running) running.choices += running.ref.action == choice.chosen;
   }
 }
@@ -149,9 +145,15 @@ void WithdrawCredit(const Running& refused, OpenCredit& credit) {
   }
 }
 
-void SettleRipeCredit(const Context& context, Knowledge& knowledge, OpenCredit& credit) {
+void SettleRipeCredit(const Context& context, Knowledge& knowledge, NpcState& npc) {
   PrepareCritics(context.layout, knowledge);
-  const uint32_t waited = TicksWaited(context.spec.learning);
+  OpenCredit& credit = npc.credit;
+  // A shared brain's rules are always at hand. The lot spreads the rounds of NPCs that were born
+  // together over different frames.
+  const uint32_t round = npc.member ? 1 : context.layout.pace.ticks_in_round;
+  const uint32_t into_round =
+      (credit.tick + static_cast<uint32_t>(npc.control_lot * round)) % round;
+  const uint32_t waited = context.layout.pace.ticks_waited + into_round;
   while (!credit.choices.empty() && credit.tick - credit.choices.items().front().tick >= waited) {
     SettleOldest(context, knowledge, credit);
   }

@@ -16,8 +16,8 @@ void OpenCreditForPicks(const Context& context, const Knowledge& knowledge, NpcS
 // Forgets the choices of an action that the game never started.
 void WithdrawCredit(const Running& refused, OpenCredit& credit);
 
-// Learns from the choices that are three horizons old.
-void SettleRipeCredit(const Context& context, Knowledge& knowledge, OpenCredit& credit);
+// Learns from the choices that were three horizons old when the current round began.
+void SettleRipeCredit(const Context& context, Knowledge& knowledge, NpcState& npc);
 
 // Learns from every open choice, and leaves nothing of the past to be linked with what follows.
 void SettleAllCredit(const Context& context, Knowledge& knowledge, NpcState& npc);

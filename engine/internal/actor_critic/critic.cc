@@ -9,13 +9,12 @@
 namespace mhics::internal::actor_critic {
 namespace {
 
-constexpr double kTicksPerHorizon = 15;
 constexpr double kDiscount = 0.995;
 constexpr double kCriticRate = 0.004;
 constexpr uint32_t kRewardMemory = 3000;
 // After a long gap, further ticks without news teach nothing more.
 constexpr double kMostTicksAFrame = 512;
-// One wild number counts for at most this many times the largest reward believed so far.
+// One wild tick counts for at most this many times the largest reward believed so far.
 constexpr double kWildReward = 10;
 
 constexpr uint32_t kBlockTicks = 300;
@@ -33,10 +32,15 @@ double Value(const Vocabulary& vocabulary, const Critic& critic,
   return value;
 }
 
+double Believable(double reward, const Critic& critic) {
+  if (critic.peak == 0) return reward;
+  return std::clamp(reward, -kWildReward * critic.peak, kWildReward * critic.peak);
+}
+
 double Believe(double reward, Critic& critic) {
-  if (critic.peak == 0) critic.peak = std::abs(reward);
-  const double believed = std::clamp(reward, -kWildReward * critic.peak, kWildReward * critic.peak);
-  critic.peak = std::clamp(std::abs(reward), critic.peak, 2 * critic.peak);
+  const double believed = Believable(reward, critic);
+  const double size = std::abs(reward);
+  critic.peak = critic.peak == 0 ? size : std::clamp(size, critic.peak, 2 * critic.peak);
   return believed;
 }
 
@@ -64,8 +68,7 @@ void Tick(const Context& context, const std::vector<Sensed>& perceptions, Knowle
           OpenCredit& credit) {
   PrepareCritics(context.layout, knowledge);
   const Vocabulary& vocabulary = context.layout.vocabulary;
-  const LearningSpec& learning = context.spec.learning;
-  const auto fade = static_cast<float>(std::exp(-TickLength(learning) / learning.horizon));
+  const float fade = context.layout.pace.trace_fade;
   for (float& trace : credit.trace) trace = trace < 1e-6F ? 0 : trace * fade;
   for (int perception = 0; perception < vocabulary.own_perceptions(); ++perception) {
     credit.trace[vocabulary.Literal(perception, credit.tick_perceptions[perception])] += 1;
@@ -73,16 +76,19 @@ void Tick(const Context& context, const std::vector<Sensed>& perceptions, Knowle
   const bool period_ends = ++credit.tick % kTicksInAllowance == 0;
   for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
     Critic& critic = knowledge.motivations[motivation].critic;
-    const double reward = std::exchange(credit.tick_rewards[motivation], 0);
+    const double reward = Believe(std::exchange(credit.tick_rewards[motivation], 0), critic);
     uint32_t& quiet = credit.quiet_ticks[motivation];
     quiet = reward != 0 ? 0 : std::min(quiet + 1, kLull);
-    critic.reward.Add(reward, kRewardMemory);
+    // Or the first players to come back would make every choice look good.
+    if (quiet < kLull) critic.reward.Add(reward, kRewardMemory);
     WatchForSlump(reward, critic.slump);
     const double error = reward - critic.reward.mean +
                          kDiscount * Value(vocabulary, critic, perceptions) -
                          Value(vocabulary, critic, credit.tick_perceptions);
     const double step = kCriticRate * error / std::max(1, vocabulary.own_perceptions());
-    for (size_t i = 0; i < credit.trace.size(); ++i) critic.values[i] += step * credit.trace[i];
+    if (quiet < kLull) {
+      for (size_t i = 0; i < credit.trace.size(); ++i) critic.values[i] += step * credit.trace[i];
+    }
     if (period_ends) EndPeriod(credit.claimed[motivation], critic.allowance);
     if (!credit.choices.empty()) credit.errors.Push(static_cast<float>(error));
   }
@@ -98,10 +104,6 @@ void PrepareCritics(const Layout& layout, Knowledge& knowledge) {
   }
 }
 
-double TickLength(const LearningSpec& learning) {
-  return std::max(1.0, learning.horizon / kTicksPerHorizon);
-}
-
 void Criticize(const Context& context, Knowledge& knowledge, NpcState& npc) {
   OpenCredit& credit = npc.credit;
   if (!credit.started) {
@@ -114,7 +116,7 @@ void Criticize(const Context& context, Knowledge& knowledge, NpcState& npc) {
     credit.trace.assign(context.layout.vocabulary.own_literals(), 0);
     return;
   }
-  const double length = TickLength(context.spec.learning);
+  const double length = context.layout.pace.tick_length;
   const double ticks = std::floor((context.now + kTimeSlack - credit.tick_began_at) / length);
   // The frame's news belongs to the last of them.
   for (int i = static_cast<int>(std::min(ticks, kMostTicksAFrame)); i > 1; --i) {
@@ -122,10 +124,11 @@ void Criticize(const Context& context, Knowledge& knowledge, NpcState& npc) {
   }
   for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
     double reward = context.scratch.activity.motivations[motivation].reward;
-    if (reward == 0) continue;
-    Critic& critic = knowledge.motivations[motivation].critic;
-    if (npc.member) reward = WithinAllowance(reward, critic.allowance, credit.claimed[motivation]);
-    credit.tick_rewards[motivation] += Believe(reward, critic);
+    if (npc.member) {
+      reward = WithinAllowance(reward, knowledge.motivations[motivation].critic.allowance,
+                               credit.claimed[motivation]);
+    }
+    credit.tick_rewards[motivation] += reward;
   }
   if (ticks < 1) return;
   Tick(context, npc.perceptions, knowledge, credit);
@@ -147,7 +150,7 @@ void Conclude(const Context& context, Knowledge& knowledge, NpcState& npc) {
 float ErrorSoFar(const Context& context, const Critic& critic, const NpcState& npc,
                  int motivation) {
   const Vocabulary& vocabulary = context.layout.vocabulary;
-  return static_cast<float>(npc.credit.tick_rewards[motivation] +
+  return static_cast<float>(Believable(npc.credit.tick_rewards[motivation], critic) +
                             Value(vocabulary, critic, npc.perceptions) -
                             Value(vocabulary, critic, npc.credit.tick_perceptions));
 }
@@ -166,8 +169,8 @@ void Reheat(MotivationKnowledge& known) {
     known.rules.strength(rule) *= kReheatFactor;
     known.rules.record(rule).experience = 0;
     known.rules.record(rule).reviews = 0;  // Or pruning would take what has just been weakened.
-    const std::span<float> tally = known.rules.tally(rule);
-    std::fill(tally.begin(), tally.end(), 0.0F);
+    const Tally tally = known.rules.tally(rule);
+    std::fill(tally.begin(), tally.end(), 0);
   }
   for (ChannelCritic& channel : known.critic.channels) channel.choices = 0;
   known.critic.slump = {};

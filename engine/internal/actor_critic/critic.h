@@ -16,9 +16,6 @@ inline constexpr uint32_t kLull = 600;
 // A brain that has never learned has no values, and nor has a motivation that a patch added.
 void PrepareCritics(const Layout& layout, Knowledge& knowledge);
 
-// The learner's step in game seconds, whatever the frame rate.
-double TickLength(const LearningSpec& learning);
-
 // Takes in the frame's rewards from scratch.activity, and closes the ticks that have passed.
 void Criticize(const Context& context, Knowledge& knowledge, NpcState& npc);
 

@@ -10,7 +10,7 @@ namespace mhics::internal::actor_critic {
 namespace {
 
 constexpr int kMostConditions = 6;
-constexpr float kLeastEvidence = 6;  // Of the evidence on either side of a split.
+constexpr int kLeastEvidence = 6 * kTallyUnit;  // The weight on either side of a split.
 // In standard errors. It rises with the number of rules, each of which gives noise a chance to
 // pass.
 constexpr float kLeastSignificance = 2.2F;
@@ -32,6 +32,8 @@ int MostTallies(const Layout& layout) {
   return std::max(kLeastTallies, kTalliesInABrain / layout.motivation_count);
 }
 
+void Fade(Count& count) { count = static_cast<Count>(count * 4 / 5); }
+
 // The first `count` rules by descending merit, in ascending order.
 template <typename Merit>
 std::vector<int> Best(const ClassifierSystem& rules, int count, Merit merit) {
@@ -45,11 +47,11 @@ std::vector<int> Best(const ClassifierSystem& rules, int count, Merit merit) {
 
 void RankTallies(const Layout& layout, ClassifierSystem& rules) {
   const std::vector<int> busiest = Best(rules, MostTallies(layout), [&](int rule) {
-    return rules.record(rule).evidence * (rules.tally(rule).empty() ? 1.0F : 1.5F);
+    return rules.record(rule).evidence * (rules.tally(rule).empty() ? 2 : 3);
   });
   for (int rule = 0; rule < rules.size(); ++rule) {
     if (!std::binary_search(busiest.begin(), busiest.end(), rule)) rules.CloseTally(rule);
-    rules.record(rule).evidence *= 0.8F;
+    Fade(rules.record(rule).evidence);
   }
   for (const int rule : busiest) {
     if (rules.tally(rule).empty()) rules.OpenTally(rule);
@@ -65,14 +67,16 @@ bool AlreadySplit(const Layout& layout, const ClassifierSystem& rules, int rule,
 }
 
 void Specialize(const Layout& layout, const Specialization& best, ClassifierSystem& rules) {
-  const std::span<float> tally = rules.tally(best.parent);
+  const Tally tally = rules.tally(best.parent);
   // The parent gives way, so that the two together vote on average much as it did alone.
-  rules.strength(best.parent) -= kParentYield * best.strength * best.weight / tally[kWeight];
+  const float part =
+      static_cast<float>(best.weight) / std::max(best.weight, WeightOf(tally[kTotal]));
+  rules.strength(best.parent) -= kParentYield * best.strength * part;
   // Its evidence on other perceptions still holds, and may soon give another rule.
   ForgetPerception(layout.vocabulary, best.perception, tally);
   const int child =
       rules.Specialize(layout, best.parent, best.perception, best.value, best.strength);
-  rules.record(child).use = 2 * best.weight;
+  rules.AddUse(child, 2 * best.weight * kCountUnit / kTallyUnit);
   if (rules.tally_count() < MostTallies(layout)) rules.OpenTally(child);
 }
 
@@ -103,7 +107,7 @@ void Delete(ClassifierSystem& rules, int count) {
     if (rules.IsPermanent(rule)) return INFINITY;
     return rules.record(rule).use * std::abs(rules.vote(rule).strength);
   }));
-  for (int rule = 0; rule < rules.size(); ++rule) rules.record(rule).use *= 0.8F;
+  for (int rule = 0; rule < rules.size(); ++rule) Fade(rules.record(rule).use);
 }
 
 }  // namespace
@@ -129,37 +133,40 @@ void Cover(const Context& context, Knowledge& knowledge) {
 void FindSpecialization(const Layout& layout, const ClassifierSystem& rules, int rule,
                         Specialization& best) {
   const Vocabulary& vocabulary = layout.vocabulary;
-  const std::span<const float> tally = rules.tally(rule);
-  const float weight = tally[kWeight];
+  const TallyView tally = rules.tally(rule);
+  const int weight = WeightOf(tally[kTotal]);
   if (rules.record(rule).conditions >= kMostConditions || weight < 2 * kLeastEvidence) return;
-  const float variance = tally[kSquares] / weight + 1e-12F;
+  const float mean = static_cast<float>(GradientOf(tally[kTotal])) / weight;
+  const float variance = static_cast<float>(tally[kSquares]) / weight + 1e-6F;
   const float least = kLeastSignificance + kSignificancePerRule * static_cast<float>(rules.size());
   const int perceptions = layout.actions[rules.vote(rule).action].takes_target
                               ? vocabulary.perceptions()
                               : vocabulary.own_perceptions();
   for (int perception = 0; perception < perceptions; ++perception) {
-    for (int value = 1; value <= vocabulary.values(perception); ++value) {
-      const Evidence with = EvidenceFor(vocabulary, tally, perception, value);
-      const Evidence without = {weight - with.weight, tally[kGradient] - with.gradient};
-      if (with.weight < kLeastEvidence || without.weight < kLeastEvidence) continue;
-      const float difference = with.gradient / with.weight - without.gradient / without.weight;
-      float significance =
-          std::abs(difference) / std::sqrt(variance * (1 / with.weight + 1 / without.weight));
+    // The first value's figures are worked out here, where they cannot overflow.
+    int rest = weight;
+    float rest_excess = 0;
+    for (int value = vocabulary.values(perception); value >= 1; --value) {
+      const Column column = value > 1 ? tally[ColumnOf(vocabulary, perception, value)] : 0;
+      const int with = value > 1 ? WeightOf(column) : rest;
+      // How much more credit the value had than its part of the weight would give it.
+      const float excess = value > 1 ? GradientOf(column) - mean * with : rest_excess;
+      rest -= with;
+      rest_excess -= excess;
+      const int without = weight - with;
+      if (with < kLeastEvidence || without < kLeastEvidence) continue;
+      float significance = excess * excess * weight / (variance * with * without);
       // The two values of a bool tie; the rule that votes for its action reads better.
-      if (difference < 0) significance *= 0.999F;
+      if (excess < 0) significance *= 0.998F;
       const auto sensed = static_cast<Sensed>(value);
-      if (significance <= std::max(least, best.significance) ||
+      if (significance <= std::max(least * least, best.significance) ||
           !rules.conditions().Accepts(rule, vocabulary.Literal(perception, value)) ||
           AlreadySplit(layout, rules, rule, perception, sensed)) {
         continue;
       }
-      const float excess = with.gradient - tally[kGradient] * with.weight / weight;
-      best = {rule,
-              perception,
-              sensed,
-              significance,
-              std::clamp(kChildStep * excess, -kMostChildStrength, kMostChildStrength),
-              with.weight};
+      const float strength =
+          std::clamp(kChildStep / kTallyUnit * excess, -kMostChildStrength, kMostChildStrength);
+      best = {rule, perception, sensed, significance, strength, with};
     }
   }
 }

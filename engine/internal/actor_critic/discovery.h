@@ -16,9 +16,9 @@ struct Specialization {
   int parent = -1;
   int perception = 0;
   Sensed value = kUnknown;
-  float significance = 0;
+  float significance = 0;  // The square of its standard errors.
   float strength = 0;
-  float weight = 0;
+  int weight = 0;  // As in a tally.
 };
 
 // Replaces `best` if the rule's tally shows a new specialization that is more significant.

@@ -1,26 +1,31 @@
 #include "mhics/engine/internal/actor_critic/tally.h"
 
+#include <algorithm>
+#include <cstdlib>
+
 namespace mhics::internal::actor_critic {
 
-Evidence EvidenceFor(const Vocabulary& vocabulary, std::span<const float> tally, int perception,
-                     int sensed) {
-  if (sensed > 1) {
-    const int column = ColumnOf(vocabulary, perception, sensed);
-    return {tally[column], tally[column + 1]};
+void ForgetPerception(const Vocabulary& vocabulary, int perception, Tally tally) {
+  const Column total = tally[kTotal];
+  for (int sensed = 2; sensed <= vocabulary.values(perception); ++sensed) {
+    Column& column = tally[ColumnOf(vocabulary, perception, sensed)];
+    column = MakeColumn(WeightOf(column),
+                        GradientOf(total) * WeightOf(column) / std::max(1, WeightOf(total)));
   }
-  Evidence rest = {tally[kWeight], tally[kGradient]};
-  for (int other = 2; other <= vocabulary.values(perception); ++other) {
-    const int column = ColumnOf(vocabulary, perception, other);
-    rest.weight -= tally[column];
-    rest.gradient -= tally[column + 1];
-  }
-  return rest;
 }
 
-void ForgetPerception(const Vocabulary& vocabulary, int perception, std::span<float> tally) {
-  for (int sensed = 2; sensed <= vocabulary.values(perception); ++sensed) {
-    const int column = ColumnOf(vocabulary, perception, sensed);
-    tally[column + 1] = tally[kGradient] * tally[column] / tally[kWeight];
+void Age(Tally tally) {
+  constexpr int kRememberedWeight = 1000 * kTallyUnit;
+  constexpr int kGrowth = kUpdatesBetweenLooks * (kMostGradient * kTallyUnit + 1);
+  static_assert(kRememberedWeight + kUpdatesBetweenLooks * (kTallyUnit + 1) <= UINT16_MAX);
+  int greatest = 0;
+  for (const Column column : tally.subspan(kTotal)) {
+    greatest = std::max(greatest, std::abs(GradientOf(column)));
+  }
+  if (WeightOf(tally[kTotal]) < kRememberedWeight && greatest + kGrowth <= INT16_MAX) return;
+  tally[kSquares] /= 2;
+  for (Column& column : tally.subspan(kTotal)) {
+    column = MakeColumn(WeightOf(column) / 2, GradientOf(column) / 2);
   }
 }
 

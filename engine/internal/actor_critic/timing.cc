@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace mhics::internal::actor_critic {
 namespace {
@@ -24,21 +25,30 @@ constexpr uint32_t kTimingMemory = 2000;
 }  // namespace
 
 Phases SumPhases(const Aftermath& aftermath) {
-  Phases phases = {};
-  const int end = std::min(aftermath.end, aftermath.ticks);
-  double weight = 1;
-  double counted = aftermath.before_start;  // The part of this tick that is not to be added.
-  for (int tick = 0, phase = 0; tick < aftermath.ticks; ++tick) {
-    while (phase < kPhases - 1 && tick >= end + kPhaseEnds[phase]) ++phase;
-    if (tick == end) {
-      phases[kLastTickPhase] += weight * (aftermath.before_end - counted);
-      counted = aftermath.before_end;
-    }
-    phases[phase] +=
-        weight * (aftermath.errors[static_cast<ptrdiff_t>(tick) * aftermath.stride] - counted);
-    counted = 0;
-    weight *= aftermath.fade;
+  // By tick: the faded errors before it.
+  std::array<double, kMostTicksWaited + 1> before;
+  std::array<double, kMostTicksWaited + 1> fades;
+  before[0] = 0;
+  fades[0] = 1;
+  double sum = -aftermath.before_start;
+  double fade = 1;
+  for (int tick = 0; tick < aftermath.ticks; ++tick) {
+    sum += fade * aftermath.errors[static_cast<ptrdiff_t>(tick) * aftermath.stride];
+    fade *= aftermath.fade;
+    before[tick + 1] = sum;
+    fades[tick + 1] = fade;
   }
+  const int end = std::min(aftermath.end, aftermath.ticks);
+  Phases phases;
+  double counted = 0;
+  for (int phase = 0; phase < kPhases - 1; ++phase) {
+    double until = before[std::clamp(end + kPhaseEnds[phase], 0, aftermath.ticks)];
+    if (phase == kLastTickPhase && end < aftermath.ticks) {
+      until += fades[end] * aftermath.before_end - (end == 0 ? aftermath.before_start : 0);
+    }
+    phases[phase] = until - std::exchange(counted, until);
+  }
+  phases.back() = before[aftermath.ticks] - counted;
   return phases;
 }
 
@@ -47,10 +57,12 @@ Phases PhaseWeights(const ChannelCritic& critic) {
   double full = 0;
   for (const double effect : critic.effects) full = std::max(full, kFullShare * std::abs(effect));
   if (full * full == 0 || critic.timed < kLeastSamples) return weights;
+  const double scale = 1 / full;
+  const double doubt = kDoubt / critic.timed;
   for (int phase = 0; phase < kPhases; ++phase) {
-    const double share = std::min(1.0, std::abs(critic.effects[phase]) / full);
-    const double trust = 1 / (1 + kDoubt * critic.squares[phase] / critic.timed / (full * full));
-    weights[phase] = std::max(kLeastWeight, std::lerp(weights[phase], share, trust));
+    const double share = std::min(1.0, std::abs(critic.effects[phase]) * scale);
+    const double trust = full * full / (full * full + doubt * critic.squares[phase]);
+    weights[phase] = std::max(kLeastWeight, weights[phase] + trust * (share - weights[phase]));
   }
   return weights;
 }

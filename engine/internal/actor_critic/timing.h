@@ -20,7 +20,7 @@ using Phases = std::array<double, kPhases>;
 struct Aftermath {
   const float* errors = nullptr;  // One for each tick from the choice's own, `stride` apart.
   int stride = 1;
-  int ticks = 0;
+  int ticks = 0;           // Up to kMostTicksWaited.
   int end = 0;             // The tick in which the action ended; `ticks` or more if it did not.
   float before_start = 0;  // The part of the first tick's error that came before the choice.
   float before_end = 0;    // The part of the last tick's error that came before the end.

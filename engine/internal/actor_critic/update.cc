@@ -6,59 +6,43 @@
 
 #include "mhics/engine/internal/actor_critic/discovery.h"
 #include "mhics/engine/internal/actor_critic/tally.h"
+#include "mhics/engine/internal/random.h"
 
 namespace mhics::internal::actor_critic {
 namespace {
 
 constexpr uint32_t kMemory = 500;  // In choices, of the running means.
 constexpr double kMostDeviations = 5;
-constexpr double kMostSurprise = 10;
-constexpr double kLeastImportance = 0.1;
+constexpr double kMostSurprise = kMostGradient;
 
 // A rule's step is kStep over the root of its experience, so a rule that seldom matches still
 // learns in good time, and one that often does is not shaken by noise. The cap keeps it able to
 // change.
 constexpr float kStep = 0.7F;
 constexpr float kInnateExperience = 50;
-constexpr float kMostExperience = 2500;
+constexpr int kMostExperience = 2500;
 
 constexpr double kLeastRestraint = 0.012;
 constexpr double kEarlyRestraint = 0.32;
 constexpr double kWideSpread = 0.35;
 constexpr double kChoicesToCool = 5000;
 
-// Matches the rules and spreads the lesson's shares over the cells. Returns how much better the
-// rules think the choice than its rivals.
+// Matches the rules, and lists those of each share. Returns how much better the rules think the
+// choice than its rivals.
 float Expectation(const Context& context, const Lesson& lesson, const ClassifierSystem& rules) {
   Scratch& scratch = context.scratch;
   rules.Match(context.layout, lesson.situation, scratch.eligible);
-  const int actions = context.layout.action_count;
-  const size_t cells = static_cast<size_t>(scratch.eligible.slots()) * actions;
-  scratch.cell_shares.assign(cells, 0);
-  scratch.cell_rules.assign(cells, 0);
-  for (const Share& share : lesson.shares) {
-    scratch.cell_shares[share.slot * actions + share.action] = share.share;
-  }
+  scratch.credited.clear();
+  scratch.credited_ends.clear();
   float expectation = 0;
-  for (int slot = 0; slot < scratch.eligible.slots(); ++slot) {
-    scratch.eligible.ForEachRule(slot, [&](int rule) {
-      const int cell = slot * actions + rules.vote(rule).action;
-      expectation += scratch.cell_shares[cell] * rules.vote(rule).strength;
-      scratch.cell_rules[cell] += 1;
+  for (const Share& share : lesson.shares) {
+    rules.ForEachRuleOf(share.action(), scratch.eligible, share.slot(), [&](int rule) {
+      expectation += share.value() * rules.vote(rule).strength;
+      scratch.credited.push_back(rule);
     });
+    scratch.credited_ends.push_back(static_cast<int>(scratch.credited.size()));
   }
   return expectation;
-}
-
-// A minor motivation with a clear signal would otherwise outgrow, and so outvote, the major ones.
-double Importance(const ArchetypeSpec& spec, int motivation) {
-  double greatest = 0;
-  for (const MotivationSpec& other : spec.motivations) {
-    greatest = std::max(greatest, other.personality);
-  }
-  if (greatest == 0) return 1;
-  const double relative = spec.motivations[motivation].personality / greatest;
-  return std::max(kLeastImportance, relative * std::sqrt(relative));
 }
 
 // How hard votes are pulled together. Votes that grow unchecked end exploration before the
@@ -66,48 +50,52 @@ double Importance(const ArchetypeSpec& spec, int motivation) {
 // number of choices, so that small advantages decide too.
 double Restraint(const Lesson& lesson, double expectation, ChannelCritic& critic) {
   double squares = 0;
-  for (const Share& share : lesson.shares) squares += share.share * share.share;
-  critic.squared_expectation += (expectation * expectation - critic.squared_expectation) / kMemory;
-  critic.squared_shares += (squares - critic.squared_shares) / kMemory;
+  for (const Share& share : lesson.shares) squares += share.value() * share.value();
+  critic.squared_expectation +=
+      (expectation * expectation - critic.squared_expectation) * (1.0 / kMemory);
+  critic.squared_shares += (squares - critic.squared_shares) * (1.0 / kMemory);
   const double spread = std::sqrt(critic.squared_expectation / (critic.squared_shares + 1e-9));
-  const double age = critic.choices / kChoicesToCool;
+  const double age = critic.choices * (1 / kChoicesToCool);
   if (critic.choices < UINT32_MAX) ++critic.choices;
   return kLeastRestraint +
-         kEarlyRestraint * std::min(1.0, spread / kWideSpread) / (1 + age * age * age);
+         kEarlyRestraint * std::min(1.0, spread * (1 / kWideSpread)) / (1 + age * age * age);
 }
 
 // Moves each eligible rule by `surprise` times its candidate's share.
 void Reinforce(const Context& context, const Lesson& lesson, float surprise,
                ClassifierSystem& rules, Specialization& best) {
   Scratch& scratch = context.scratch;
-  const int actions = context.layout.action_count;
-  // Rules that vote together move together, so each takes a smaller step.
-  std::vector<float>& steps = scratch.cell_rules;
-  for (const Share& share : lesson.shares) {
-    float& step = steps[share.slot * actions + share.action];
-    if (step > 0) step = kStep / std::cbrt(step);
-  }
   const bool discovering = context.mode == Mode::kDiscover;
-  for (int slot = 0; slot < scratch.eligible.slots(); ++slot) {
+  int first = 0;
+  for (size_t i = 0; i < lesson.shares.size(); first = scratch.credited_ends[i++]) {
+    const auto credited =
+        std::span(scratch.credited).subspan(first, scratch.credited_ends[i] - first);
+    if (credited.empty()) continue;
+    const float share = lesson.shares[i].value();
+    const float gradient = surprise * share;
+    // Rules that vote together move together, so each takes a smaller step.
+    const float step = kStep / std::cbrt(static_cast<float>(credited.size())) * gradient;
+    const uint64_t luck = Mix((uint64_t{lesson.tick} << 32) + lesson.shares[i].units());
+    const int use = RoundByLuck(std::abs(share) * kCountUnit, luck);
+    const int evidence = RoundByLuck(share * share * kCountUnit, luck >> 16);
+    const Column update = MakeColumn(RoundByLuck(share * share * kTallyUnit, luck >> 32),
+                                     RoundByLuck(gradient * kTallyUnit, luck >> 48));
     if (discovering) {
-      ListColumns(context.layout.vocabulary, lesson.situation, slot, scratch.columns);
+      ListColumns(context.layout.vocabulary, lesson.situation, lesson.shares[i].slot(),
+                  scratch.columns);
     }
-    scratch.eligible.ForEachRule(slot, [&](int rule) {
-      const int cell = slot * actions + rules.vote(rule).action;
-      const float share = scratch.cell_shares[cell];
-      if (share == 0) return;
-      const float gradient = surprise * share;
+    for (const int rule : credited) {
+      rules.AddUse(rule, use);
       RuleRecord& record = rules.record(rule);
-      record.use += std::abs(share);
-      record.evidence += share * share;
-      record.experience = std::min(kMostExperience, record.experience + share * share);
+      AddUpTo(kMostCount, evidence, record.evidence);
+      AddUpTo(kMostExperience * kCountUnit, evidence, record.experience);
       rules.strength(rule) +=
-          steps[cell] * gradient / std::sqrt(kInnateExperience + record.experience);
-      const std::span<float> tally = rules.tally(rule);
-      if (discovering && !tally.empty() && Record(tally, scratch.columns, share, gradient)) {
+          step / std::sqrt(kInnateExperience + record.experience * (1.0F / kCountUnit));
+      const Tally tally = rules.tally(rule);
+      if (discovering && !tally.empty() && Record(tally, scratch.columns, update)) {
         FindSpecialization(context.layout, rules, rule, best);
       }
-    });
+    }
   }
 }
 
@@ -127,7 +115,7 @@ void Update(const Context& context, const Lesson& lesson, int motivation, const 
 
   const float expectation = Expectation(context, lesson, known.rules);
   LearnTiming(phases, expectation, critic);
-  const double surprise = Importance(context.spec, motivation) * deviations -
+  const double surprise = context.layout.pace.importances[motivation] * deviations -
                           Restraint(lesson, expectation, critic) * expectation;
   Specialization best;
   Reinforce(context, lesson,

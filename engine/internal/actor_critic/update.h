@@ -15,6 +15,7 @@ struct Lesson {
   Situation situation;
   std::span<const Share> shares;
   int channel = 0;
+  uint32_t tick = 0;
 };
 
 // The rules are matched again, so those made since the choice take part.

@@ -1,11 +1,14 @@
 #include "mhics/engine/internal/paper/discovery.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "mhics/engine/internal/paper/evaluation.h"
 
 namespace mhics::internal::paper {
 namespace {
+
+float StrengthIn(TallyView entry) { return std::bit_cast<float>(entry[1]); }
 
 double Quantile(const std::vector<float>& sorted, double fraction) {
   const double place = fraction * static_cast<double>(sorted.size() - 1);
@@ -25,8 +28,7 @@ double SpecializationThreshold(std::vector<float>& strengths) {
 bool Specialize(const Context& context, ClassifierSystem& rules, int rule,
                 std::span<const Sensed> perceptions, double slope) {
   const Vocabulary& vocabulary = context.layout.vocabulary;
-  const std::span<float> tally =
-      rules.tally(rule).empty() ? rules.OpenTally(rule) : rules.tally(rule);
+  const Tally tally = rules.tally(rule).empty() ? rules.OpenTally(rule) : rules.tally(rule);
   const auto entry = [&](int perception, int value) {
     return tally.subspan(2 * static_cast<size_t>(vocabulary.Literal(perception, value)), 2);
   };
@@ -35,14 +37,16 @@ bool Specialize(const Context& context, ClassifierSystem& rules, int rule,
   for (int perception = 0; perception < vocabulary.perceptions(); ++perception) {
     if (perceptions[perception] != kUnknown &&
         !rules.conditions().Constrains(vocabulary, rule, perception)) {
-      const std::span<float> held = entry(perception, perceptions[perception]);
-      held[1] = held[0] == 0 ? rules.strength(rule)
-                             : static_cast<float>(WidrowHoff(
-                                   held[1], slope, context.spec.learning.paper.learning_rate));
+      const Tally held = entry(perception, perceptions[perception]);
+      const double rate = context.spec.learning.paper.learning_rate;
+      held[1] = std::bit_cast<uint32_t>(
+          held[0] == 0 ? rules.strength(rule)
+                       : static_cast<float>(WidrowHoff(StrengthIn(held), slope, rate)));
       held[0] = 1;
     }
     for (int value = 1; value <= vocabulary.values(perception); ++value) {
-      if (entry(perception, value)[0] != 0) strengths.push_back(entry(perception, value)[1]);
+      if (entry(perception, value)[0] != 0)
+        strengths.push_back(StrengthIn(entry(perception, value)));
     }
   }
   if (strengths.empty()) return false;
@@ -50,18 +54,18 @@ bool Specialize(const Context& context, ClassifierSystem& rules, int rule,
   double best_strength = SpecializationThreshold(strengths);
   int best = -1;
   for (int perception = 0; perception < vocabulary.perceptions(); ++perception) {
-    const std::span<float> held = entry(perception, perceptions[perception]);
-    if (held[0] == 0 || held[1] <= best_strength ||
+    const Tally held = entry(perception, perceptions[perception]);
+    if (held[0] == 0 || StrengthIn(held) <= best_strength ||
         rules.FindSpecialization(context.layout, rule, perception, perceptions[perception]) >= 0) {
       continue;
     }
     best = perception;
-    best_strength = held[1];
+    best_strength = StrengthIn(held);
   }
   if (best < 0) return false;
   const int child = rules.Specialize(context.layout, rule, best, perceptions[best],
                                      static_cast<float>(best_strength));
-  rules.record(child).experience = rules.record(rule).experience;
+  rules.paper(child).eval = rules.paper(rule).eval;
   return true;
 }
 
@@ -83,7 +87,7 @@ bool Cover(const Context& context, Knowledge& knowledge) {
       const int rule = rules.Add(context.layout, {.action = action,
                                                   .strength = settings.covering_strength,
                                                   .origin = Origin::kDiscovered});
-      rules.record(rule).experience = static_cast<float>(settings.initial_eval);
+      rules.paper(rule).eval = static_cast<float>(settings.initial_eval);
       ++context.scratch.activity.motivations[motivation].rules_made;
       any = true;
     }

@@ -11,8 +11,8 @@
 
 namespace mhics::internal::paper {
 
-// A tally has two floats for each literal: 1 once that specialization has been recorded, and its
-// strength.
+// A tally has two words for each literal: 1 once that specialization has been recorded, and the
+// bits of its strength.
 inline int TallySize(const Vocabulary& vocabulary) { return 2 * vocabulary.literals(); }
 
 // The strength above which a specialization is "significantly higher": the third quartile plus the

@@ -22,10 +22,10 @@ void StartSlope(const Context& context, const NpcState& npc, Activation& activat
   activation.reference_level = Level(context, npc, activation.motivation);
 }
 
-void Schedule(const Context& context, const RuleRecord& rule, const NpcState& npc, int slot,
+void Schedule(const Context& context, const PaperRecord& rule, const NpcState& npc, int slot,
               Activation& activation) {
   const PaperSettings& settings = context.spec.learning.paper;
-  activation.due_at = context.now + std::max<double>(rule.experience, settings.min_eval);
+  activation.due_at = context.now + std::max<double>(rule.eval, settings.min_eval);
   if (settings.slope_from == PaperSettings::SlopeFrom::kActivation) {
     StartSlope(context, npc, activation);
   }
@@ -101,7 +101,7 @@ void TrackActivations(const Context& context, Knowledge& knowledge, NpcState& np
     ClassifierSystem& rules = knowledge.motivations[activation.motivation].rules;
     const int rule = rules.Find(activation.serial);
     if (GoesOn(context, activation, rule)) continue;
-    float& eval = rules.record(rule).experience;
+    float& eval = rules.paper(rule).eval;
     eval = static_cast<float>(WidrowHoff(eval, context.now - *activation.active_since,
                                          context.spec.learning.paper.eval_rate));
     activation.active_since.reset();
@@ -113,12 +113,12 @@ void TrackActivations(const Context& context, Knowledge& knowledge, NpcState& np
       const int slot = npc.SlotOf(running.ref);
       context.scratch.proposals.eligible[motivation].ForEachRule(slot, [&](int rule) {
         if (rules.vote(rule).action != running.ref.action) return;
-        RuleRecord& record = rules.record(rule);
+        const PaperRecord& record = rules.paper(rule);
         Activation& activation = Watch(context, motivation, record.serial, npc);
         activation.action = running.ref.action;
         if (!activation.active_since) {
           activation.active_since = context.now;
-          record.use += 1;
+          rules.AddUse(rule, kCountUnit);
         }
         if (!activation.due_at) Schedule(context, record, npc, slot, activation);
       });

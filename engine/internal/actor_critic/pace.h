@@ -1,0 +1,32 @@
+#ifndef MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_PACE_H_
+#define MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_PACE_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "mhics/engine/archetype_spec.h"
+
+namespace mhics::internal::actor_critic {
+
+// Three horizons of at most 15 ticks, and one more for rounding.
+inline constexpr int kMostTicksWaited = 46;
+
+// The learner's times and rates that follow from an archetype alone.
+struct Pace {
+  explicit Pace(const ArchetypeSpec& spec);
+
+  double tick_length;     // The learner's step in game seconds, whatever the frame rate.
+  uint32_t ticks_waited;  // For the consequences of a choice.
+  // Choices are learned from in rounds, so that one trip to memory for the rules serves many.
+  uint32_t ticks_in_round;
+  // From one tick to the next.
+  float trace_fade;
+  double error_fade;
+  // By motivation. A minor motivation with a clear signal would otherwise outgrow, and so outvote,
+  // the major ones.
+  std::vector<double> importances;
+};
+
+}  // namespace mhics::internal::actor_critic
+
+#endif  // MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_PACE_H_
