@@ -71,7 +71,8 @@ TEST(LearningTest, FrameRateFlickerAndUnitsMakeNoDifference) {
                 0.05);
   }
   const Plan flickering = {.task = "list", .variant = {.flicker = true}, .frames_per_second = 10};
-  EXPECT_NEAR(Measured(flickering, /*seeds=*/1).Median(), plain, 0.05);
+  // With or without flicker, some brains end near 0.9, so one seed says little.
+  EXPECT_NEAR(Measured(flickering, /*seeds=*/9).Median(), plain, 0.05);
   for (const double scale : {0.01, 1000.0}) {
     EXPECT_NEAR(Measured({.task = "list", .reward_scale = scale}).Median(), plain, 0.03);
   }
@@ -91,8 +92,7 @@ TEST(LearningTest, SoldiersGainOnTheExpertAndSpareTheirTeammates) {
 TEST(LearningTest, DiscoveryReplacesAVitalRule) {
   const Measured flags({.modes = {"tune", "discover"},
                         .variant = {.motivations = 1, .without_rules = {"go_to_enemy_flag:0"}},
-                        .hours = 12},
-                       /*seeds=*/1);
+                        .hours = 12});
   EXPECT_GT(flags.Median("score", 1), flags.Median("score", 0) + 5);
 }
 

@@ -115,7 +115,7 @@ TEST(ControlGroup, KeepsWhatABrainLearnedForWhenItLeaves) {
   Brain brain = DraftedVeteran();
   const std::vector<LearnedRule> learned = brain.Rules(0);
   Play(brain);
-  brain = Migration(brain.archetype(), Miner("exploration: 4")).Apply(brain);
+  brain = Migration(brain.archetype(), Miner("")).Apply(brain);
   EXPECT_EQ(brain.Rules(0), learned);
   Play(brain);
   EXPECT_NE(brain.Rules(0), learned);
