@@ -4,6 +4,7 @@ find_package(spdlog CONFIG REQUIRED)
 
 # Joined by what they include: CLI11, gRPC, or neither.
 set(commands
+    access_flags.cc
     arena_command.cc bench_command.cc brain_command.cc check_command.cc explain_command.cc main.cc
     play_command.cc serve_command.cc snapshot_command.cc steering_command.cc stream_command.cc)
 set(calls
@@ -11,7 +12,7 @@ set(calls
     snapshot_calls.cc steering_calls.cc)
 set(text
     arena_files.cc arena_tables.cc bench_text.cc explanation_text.cc frame_json.cc json_tree.cc
-    line_reader.cc progress.cc report.cc snapshot_text.cc table.cc whole_file.cc)
+    line_reader.cc progress.cc remote.cc report.cc snapshot_text.cc table.cc whole_file.cc)
 add_executable(mhics ${commands} ${calls} ${text})
 set_target_properties(mhics PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(group commands calls text)

@@ -1,16 +1,17 @@
 #include "mhics/cli/admin_channel.h"
 
 #include <google/protobuf/util/json_util.h>
+#include <grpc/support/log.h>
 #include <grpcpp/channel.h>
 #include <grpcpp/client_context.h>
-#include <grpcpp/create_channel.h>
-#include <grpcpp/security/credentials.h>
 
 #include <chrono>
+#include <cstdlib>
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
 #include "mhics/cli/admin_stub.h"
+#include "mhics/client/channel.h"
 #include "mhics/server/address.h"
 #include "mhics/v1/admin.grpc.pb.h"
 
@@ -32,15 +33,20 @@ bool Connects(grpc::Channel& channel) {
 
 }  // namespace
 
-absl::StatusOr<AdminChannel> AdminChannel::Connect(const std::string& server) {
-  if (const auto address = ParseAddress(server); !address.ok()) return address.status();
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(-1);  // One brain's rules are not paged.
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  auto channel = grpc::CreateCustomChannel(server, grpc::InsecureChannelCredentials(), arguments);
+absl::StatusOr<AdminChannel> AdminChannel::Connect(const Remote& server) {
+  if (const auto address = ParseAddress(server.address); !address.ok()) return address.status();
+  const absl::StatusOr<Credentials> credentials = server.credentials();
+  if (!credentials.ok()) return credentials.status();
+  const absl::StatusOr<internal::Route> route = internal::PlanRoute(server.address, *credentials);
+  if (!route.ok()) return route.status();
+  auto channel = internal::MakeChannel(*route);
   if (!Connects(*channel)) {
-    return absl::UnavailableError(absl::StrCat("no server answers at ", server,
-                                               "; start one with 'mhics serve', or give --server"));
+    const std::string cause = internal::DiagnoseTls(*route);
+    return absl::UnavailableError(
+        cause.empty()
+            ? absl::StrCat("no server answers at ", server.address,
+                           "; start one with 'mhics serve', or give --server")
+            : absl::StrCat("cannot connect to the mhics server at ", server.address, ": ", cause));
   }
   return AdminChannel(std::move(channel));
 }
@@ -53,6 +59,10 @@ absl::StatusOr<v1::ListBrainsResponse> AdminChannel::ListBrains(
 absl::StatusOr<v1::GetBrainResponse> AdminChannel::GetBrain(
     const v1::GetBrainRequest& request) const {
   return Call(channel_, &Stub::GetBrain, request);
+}
+
+void SilenceGrpc() {
+  if (std::getenv("GRPC_VERBOSITY") == nullptr) gpr_set_log_function([](gpr_log_func_args*) {});
 }
 
 std::string ToJson(const google::protobuf::Message& message) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
+#include "mhics/cli/remote.h"
 #include "mhics/v1/admin.pb.h"
 
 namespace grpc {
@@ -14,14 +15,11 @@ class Channel;
 
 namespace mhics::cli {
 
-// Where `mhics serve` listens, and other commands look for it, unless they are told otherwise.
-inline constexpr const char* kDefaultServer = "127.0.0.1:7411";
-
 // A command's connection to a server's AdminService. Any thread may call it.
 class AdminChannel {
  public:
-  // Fails within a few seconds if nothing answers at `server`, a HOST:PORT.
-  static absl::StatusOr<AdminChannel> Connect(const std::string& server);
+  // Fails within a few seconds if nothing answers at `server`.
+  static absl::StatusOr<AdminChannel> Connect(const Remote& server);
 
   absl::StatusOr<v1::ListBrainsResponse> ListBrains(const v1::ListBrainsRequest& request) const;
   absl::StatusOr<v1::GetBrainResponse> GetBrain(const v1::GetBrainRequest& request) const;
@@ -34,6 +32,10 @@ class AdminChannel {
 
   std::shared_ptr<grpc::Channel> channel_;
 };
+
+// Keeps gRPC's own log off standard error, unless GRPC_VERBOSITY is set. A command says what went
+// wrong in its own words.
+void SilenceGrpc();
 
 // What `--json` prints for a message: proto3 JSON on one line, with the proto's field names, and
 // with zeros and empty lists written out.

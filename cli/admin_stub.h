@@ -15,6 +15,7 @@
 #include "absl/status/statusor.h"
 #include "mhics/cli/admin_channel.h"
 #include "mhics/cli/progress.h"
+#include "mhics/client/route.h"
 #include "mhics/v1/admin.grpc.pb.h"
 
 namespace mhics::cli {
@@ -26,7 +27,8 @@ inline constexpr std::chrono::seconds kCallTimeout(60);
 inline absl::Status FromGrpc(const grpc::Status& status) {
   const auto code = static_cast<absl::StatusCode>(status.error_code());
   const std::string message = status.error_message();
-  return {code, message.empty() ? absl::StatusCodeToString(code) : message};
+  return {code,
+          message.empty() ? absl::StatusCodeToString(code) : message + internal::TokenAdvice(code)};
 }
 
 // A call with one request and one response.
@@ -46,7 +48,7 @@ absl::StatusOr<Response> Call(const std::shared_ptr<grpc::Channel>& channel,
 
 // The same on a connection of its own.
 template <typename Request, typename Response>
-absl::StatusOr<Response> Call(const std::string& server,
+absl::StatusOr<Response> Call(const Remote& server,
                               grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                            Response*),
                               const Request& request) {
@@ -57,7 +59,7 @@ absl::StatusOr<Response> Call(const std::string& server,
 
 // Runs a call whose responses are a stream. `take` gets each, and may end the call with a failure.
 template <typename Request, typename Response, typename Take>
-absl::Status Follow(const std::string& server,
+absl::Status Follow(const Remote& server,
                     std::unique_ptr<grpc::ClientReader<Response>> (Stub::*method)(
                         grpc::ClientContext*, const Request&),
                     const Request& request, Take take) {
@@ -82,7 +84,7 @@ absl::Status Follow(const std::string& server,
 
 // For a call whose last response has its outcome.
 template <typename Method, typename Request, typename Response, typename Outcome>
-absl::StatusOr<Outcome> Await(const std::string& server, Method method, const Request& request,
+absl::StatusOr<Outcome> Await(const Remote& server, Method method, const Request& request,
                               const Outcome& (Response::*field)() const) {
   Outcome outcome;
   const absl::Status status =
@@ -95,7 +97,7 @@ absl::StatusOr<Outcome> Await(const std::string& server, Method method, const Re
 }
 
 template <typename Request, typename Response>
-absl::StatusOr<Response> AllPages(const std::string& server,
+absl::StatusOr<Response> AllPages(const Remote& server,
                                   grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                                Response*)) {
   const auto admin = AdminChannel::Connect(server);

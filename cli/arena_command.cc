@@ -10,6 +10,7 @@
 
 #include "mhics/arena/plan.h"
 #include "mhics/arena/summary.h"
+#include "mhics/cli/access_flags.h"
 #include "mhics/cli/arena_files.h"
 #include "mhics/cli/arena_server_driver.h"
 #include "mhics/cli/arena_tables.h"
@@ -31,6 +32,7 @@ constexpr const char* kArenaExamples = R"(Examples:
 struct ArenaFlags {
   arena::Plan plan;
   std::optional<std::string> server;
+  Credentials credentials;
   bool continue_brains = false;
   std::optional<double> speed;
   int jobs = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
@@ -79,8 +81,8 @@ absl::Status RunArena(const ArenaFlags& options) {
   }
   arena::Plan plan = options.plan;
   if (options.server) {
-    plan.server = std::bind_front(ConnectServerDriver, *options.server, options.continue_brains,
-                                  options.speed);
+    plan.server = std::bind_front(ConnectServerDriver, Remote{*options.server, options.credentials},
+                                  options.continue_brains, options.speed);
   }
   absl::StatusOr<std::vector<arena::Experiment>> experiments = arena::PrepareAll(plan);
   if (!experiments.ok()) return experiments.status();
@@ -174,6 +176,7 @@ void AddServerOptions(CLI::App& command, ArenaFlags& options) {
       "--server", options.server,
       "Play through a server, whose archetype of the same name says how the brains learn");
   server->type_name("HOST:PORT");
+  AddCredentialFlags(command, options.credentials, server);
   for (const char* change :
        {"--learner", "--mode", "--motivations", "--empty-rules", "--without-rule", "--flicker"}) {
     server->excludes(change);

@@ -1,13 +1,13 @@
 #include "mhics/cli/arena_server_archetype.h"
 
+#include <grpcpp/channel.h>
 #include <grpcpp/client_context.h>
-#include <grpcpp/create_channel.h>
-#include <grpcpp/security/credentials.h>
 
 #include <chrono>
 
 #include "absl/strings/str_cat.h"
 #include "mhics/arena/interpreter.h"
+#include "mhics/cli/admin_channel.h"
 #include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/packed_frame.h"
 #include "mhics/codec/text.h"
@@ -18,13 +18,11 @@ namespace {
 
 constexpr std::chrono::seconds kTimeout(60);
 
-absl::StatusOr<std::shared_ptr<const Archetype>> FetchArchetype(const std::string& address,
+absl::StatusOr<std::shared_ptr<const Archetype>> FetchArchetype(const Remote& server,
                                                                 const v1::Attachment& npc) {
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(-1);
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  v1::DecisionService::Stub stub(
-      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
+  const absl::StatusOr<AdminChannel> connection = AdminChannel::Connect(server);
+  if (!connection.ok()) return connection.status();
+  v1::DecisionService::Stub stub(connection->channel());
   grpc::ClientContext context;
   context.set_deadline(std::chrono::system_clock::now() + kTimeout);
   const auto stream = stub.Play(&context);
@@ -54,13 +52,13 @@ absl::StatusOr<std::shared_ptr<const Archetype>> FetchArchetype(const std::strin
 
 }  // namespace
 
-absl::Status CheckServerArchetype(const std::string& address, const Archetype& archetype,
+absl::Status CheckServerArchetype(const Remote& server, const Archetype& archetype,
                                   const std::string& id, uint64_t seed) {
   v1::Attachment npc;
   npc.set_id(id);
   npc.set_archetype(archetype.spec().name);
   npc.set_seed(seed);
-  const absl::StatusOr<std::shared_ptr<const Archetype>> served = FetchArchetype(address, npc);
+  const absl::StatusOr<std::shared_ptr<const Archetype>> served = FetchArchetype(server, npc);
   const std::string theirs = "the server's archetype " + Quoted(archetype.name());
   if (!served.ok()) {
     return {served.status().code(),

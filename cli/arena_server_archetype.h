@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "mhics/cli/remote.h"
 #include "mhics/engine/archetype.h"
 
 namespace mhics::cli {
@@ -12,7 +13,7 @@ namespace mhics::cli {
 // Whether the server's archetype of the same name has the perceptions, actions and motivations of
 // `archetype`, and no others. A server shows an archetype only to those who attach a brain, so this
 // attaches `id` for a moment, which makes it from `seed` if it is new. Any thread may call it.
-absl::Status CheckServerArchetype(const std::string& address, const Archetype& archetype,
+absl::Status CheckServerArchetype(const Remote& server, const Archetype& archetype,
                                   const std::string& id, uint64_t seed);
 
 }  // namespace mhics::cli

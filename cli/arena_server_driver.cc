@@ -215,17 +215,17 @@ class ServerDriver final : public Driver {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Driver>> ConnectServerDriver(
-    const std::string& address, bool continue_brains, std::optional<double> speed,
+    const Remote& server, bool continue_brains, std::optional<double> speed,
     const std::shared_ptr<const Archetype>& archetype, uint64_t seed,
     const std::vector<std::string>& ids) {
-  absl::StatusOr<AdminChannel> admin = AdminChannel::Connect(address);
+  absl::StatusOr<AdminChannel> admin = AdminChannel::Connect(server);
   if (!admin.ok()) return admin.status();
-  absl::StatusOr<Client> client = Client::Connect(address, {.seed = seed});
+  absl::StatusOr<Client> client = server.Connect({.seed = seed});
   if (!client.ok()) return client.status();
   auto driver =
       std::make_unique<ServerDriver>(*std::move(client), *std::move(admin), archetype, ids, speed);
   absl::Status status = driver->CheckBrains(continue_brains);
-  if (status.ok()) status = CheckServerArchetype(address, *archetype, ids.front(), seed);
+  if (status.ok()) status = CheckServerArchetype(server, *archetype, ids.front(), seed);
   if (!status.ok()) return status;
   return driver;
 }

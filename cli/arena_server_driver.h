@@ -9,16 +9,17 @@
 
 #include "absl/status/statusor.h"
 #include "mhics/arena/driver.h"
+#include "mhics/cli/remote.h"
 
 namespace mhics::cli {
 
-// Brains on the server at `address`, driven in lockstep through the client library. `archetype`
+// Brains on `server`, driven in lockstep through the client library. `archetype`
 // gives the names in which to speak to the server's archetype of the same name; if the two are
 // equal, new brains decide exactly as MakeBrainDriver's would. All the brains must exist if
 // `continue_brains`, and none otherwise, so that no run is mistaken for the other kind.
 // A match plays at most `speed` game seconds in a second, if that is set.
 absl::StatusOr<std::unique_ptr<arena::Driver>> ConnectServerDriver(
-    const std::string& address, bool continue_brains, std::optional<double> speed,
+    const Remote& server, bool continue_brains, std::optional<double> speed,
     const std::shared_ptr<const Archetype>& archetype, uint64_t seed,
     const std::vector<std::string>& ids);
 

@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "mhics/cli/access_flags.h"
 #include "mhics/cli/admin_channel.h"
 #include "mhics/cli/commands.h"
 #include "mhics/cli/report.h"
@@ -24,7 +25,7 @@ namespace mhics::cli {
 namespace {
 
 struct BrainOptions {
-  std::string server = kDefaultServer;
+  Remote server;
   bool json = false;
   std::string prefix;
   std::string archetype;
@@ -148,9 +149,7 @@ void AddBrainCommands(CLI::App& app, int& exit_code) {
   const auto add = [&](const char* name, const char* help,
                        absl::Status (*run)(const BrainOptions&)) {
     CLI::App* command = group->add_subcommand(name, help);
-    command->add_option("--server", options->server, "The server's --listen address")
-        ->type_name("HOST:PORT")
-        ->capture_default_str();
+    AddRemoteFlags(*command, options->server);
     command->add_flag("--json", options->json, "Print JSON");
     command->callback([options, run, &exit_code] { exit_code = ExitCode(run(*options)); });
     return command;

@@ -46,14 +46,14 @@ class Interruption {
 
 }  // namespace
 
-absl::StatusOr<v1::ExplainBrainResponse> CallExplainBrain(const std::string& server,
+absl::StatusOr<v1::ExplainBrainResponse> CallExplainBrain(const Remote& server,
                                                           const std::string& id) {
   v1::ExplainBrainRequest request;
   request.set_id(id);
   return Call(server, &Stub::ExplainBrain, request);
 }
 
-absl::Status CallSetBrainHistory(const std::string& server, const std::string& id, uint32_t keep) {
+absl::Status CallSetBrainHistory(const Remote& server, const std::string& id, uint32_t keep) {
   v1::SetBrainHistoryRequest request;
   request.set_id(id);
   request.set_keep(keep);
@@ -61,7 +61,7 @@ absl::Status CallSetBrainHistory(const std::string& server, const std::string& i
 }
 
 absl::StatusOr<std::vector<v1::GetBrainHistoryResponse>> CallGetBrainHistory(
-    const std::string& server, const std::string& id) {
+    const Remote& server, const std::string& id) {
   v1::GetBrainHistoryRequest request;
   request.set_id(id);
   std::vector<v1::GetBrainHistoryResponse> decisions;
@@ -74,14 +74,14 @@ absl::StatusOr<std::vector<v1::GetBrainHistoryResponse>> CallGetBrainHistory(
   return decisions;
 }
 
-absl::StatusOr<std::vector<v1::StreamSummary>> CallListStreams(const std::string& server) {
+absl::StatusOr<std::vector<v1::StreamSummary>> CallListStreams(const Remote& server) {
   const auto all = AllPages(server, &Stub::ListStreams);
   if (!all.ok()) return all.status();
   return std::vector(all->streams().begin(), all->streams().end());
 }
 
 absl::Status CallRecordStream(
-    const std::string& server, const v1::RecordStreamRequest& request,
+    const Remote& server, const v1::RecordStreamRequest& request,
     absl::FunctionRef<absl::Status(const v1::RecordStreamResponse&)> take) {
   grpc::ClientContext context;
   const Interruption interruption(context);

@@ -10,26 +10,27 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "mhics/cli/remote.h"
 #include "mhics/v1/explanation.pb.h"
 #include "mhics/v1/recording.pb.h"
 
 namespace mhics::cli {
 
-absl::StatusOr<v1::ExplainBrainResponse> CallExplainBrain(const std::string& server,
+absl::StatusOr<v1::ExplainBrainResponse> CallExplainBrain(const Remote& server,
                                                           const std::string& id);
 
-absl::Status CallSetBrainHistory(const std::string& server, const std::string& id, uint32_t keep);
+absl::Status CallSetBrainHistory(const Remote& server, const std::string& id, uint32_t keep);
 
-absl::StatusOr<std::vector<v1::GetBrainHistoryResponse>> CallGetBrainHistory(
-    const std::string& server, const std::string& id);
+absl::StatusOr<std::vector<v1::GetBrainHistoryResponse>> CallGetBrainHistory(const Remote& server,
+                                                                             const std::string& id);
 
 // All pages.
-absl::StatusOr<std::vector<v1::StreamSummary>> CallListStreams(const std::string& server);
+absl::StatusOr<std::vector<v1::StreamSummary>> CallListStreams(const Remote& server);
 
 // Gives each response to `take`, whose failure ends the call. SIGINT, SIGTERM and SIGHUP end it
 // between two responses, with success. Call it before the program starts any thread.
 absl::Status CallRecordStream(
-    const std::string& server, const v1::RecordStreamRequest& request,
+    const Remote& server, const v1::RecordStreamRequest& request,
     absl::FunctionRef<absl::Status(const v1::RecordStreamResponse&)> take);
 
 }  // namespace mhics::cli

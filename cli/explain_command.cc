@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "mhics/cli/access_flags.h"
 #include "mhics/cli/admin_channel.h"
 #include "mhics/cli/commands.h"
 #include "mhics/cli/explain_calls.h"
@@ -28,7 +29,7 @@ using Decisions = std::vector<v1::GetBrainHistoryResponse>;
 constexpr double kShownTimeSlack = 0.00051;
 
 struct ExplainFlags {
-  std::string server = kDefaultServer;
+  Remote server;
   std::string id;
   bool json = false;
   bool all = false;
@@ -126,9 +127,7 @@ void AddExplainCommands(CLI::App& app, int& exit_code) {
     command->add_option("ID", flags->id, "The NPC's id")->required();
     command->add_flag("--all", flags->all, "Show every option and rule, not only the leading ones");
     command->add_flag("--json", flags->json, "Print JSON, with nothing folded");
-    command->add_option("--server", flags->server, "The server's --listen address")
-        ->type_name("HOST:PORT")
-        ->capture_default_str();
+    AddRemoteFlags(*command, flags->server);
     command->callback([flags, run, &exit_code] {
       const absl::Status id = CheckNpcId(flags->id);
       exit_code = ExitCode(id.ok() ? run(*flags) : id);

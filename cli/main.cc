@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "mhics/cli/admin_channel.h"
 #include "mhics/cli/commands.h"
 #include "mhics/cli/report.h"
 #include "mhics/codec/text.h"
@@ -56,6 +57,10 @@ int Run(int argc, char** argv) {
   AddBenchCommand(app, exit_code);
   AddExplainCommands(app, exit_code);
   AddStreamCommands(app, exit_code);
+
+  app.parse_complete_callback([&app] {
+    if (!app.got_subcommand("serve")) SilenceGrpc();
+  });
 
   app.footer(kExamples);  // Set last, or every command would inherit it.
   if (argc <= 1) {

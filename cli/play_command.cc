@@ -12,6 +12,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "mhics/cli/access_flags.h"
 #include "mhics/cli/admin_channel.h"
 #include "mhics/cli/commands.h"
 #include "mhics/cli/frame_json.h"
@@ -40,6 +41,7 @@ struct PlayFlags {
   bool explain = false;
   std::optional<std::string> seed;
   std::optional<std::string> server;
+  Credentials credentials;
 };
 
 // The first thing that went wrong in a frame that was answered.
@@ -124,8 +126,9 @@ int Play(const PlayFlags& flags) {
   const absl::StatusOr<Archetypes> archetypes = LoadAll(flags.files);
   if (!archetypes.ok()) return ExitCode(archetypes.status());
   options.known_archetypes = *archetypes;
-  absl::StatusOr<Client> client = flags.server ? Client::Connect(*flags.server, options)
-                                               : Client::InProcess(*archetypes, options);
+  absl::StatusOr<Client> client = flags.server
+                                      ? Remote{*flags.server, flags.credentials}.Connect(options)
+                                      : Client::InProcess(*archetypes, options);
   if (!client.ok()) return ExitCode(client.status());
   // If the reader of the replies goes away, the brains are still to be saved.
   std::signal(SIGPIPE, SIG_IGN);
@@ -143,9 +146,11 @@ void AddPlayCommand(CLI::App& app, int& exit_code) {
       ->type_name("");
   play->add_option("--seed", flags->seed, "Seeds new brains (default: 0, or the server's seed)")
       ->type_name("N");
-  play->add_option("--server", flags->server,
-                   "Use this server's brains, in place of new ones in this process")
-      ->type_name("HOST:PORT");
+  CLI::Option* server =
+      play->add_option("--server", flags->server,
+                       "Use this server's brains, in place of new ones in this process")
+          ->type_name("HOST:PORT");
+  AddCredentialFlags(*play, flags->credentials, server);
   play->add_flag("--explain", flags->explain, "Add to each NPC's reply why it does what it does");
   play->footer(kFooter);
   play->callback([flags, &exit_code] { exit_code = Play(*flags); });

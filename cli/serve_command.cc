@@ -14,7 +14,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "mhics/cli/admin_channel.h"
+#include "mhics/cli/access_flags.h"
 #include "mhics/cli/commands.h"
 #include "mhics/cli/decimal_option.h"
 #include "mhics/cli/report.h"
@@ -90,11 +90,14 @@ absl::Status Serve(ServeOptions options) {
   if (!store.ok()) return store.status();
   options.server.host.save_interval = std::chrono::duration<double>(options.save_interval);
   options.server.host.warn = warn;
+  options.server.access.warn = warn;
+  options.server.access.info = info;
   const auto started = Server::Start(**store, *archetypes, options.server);
   if (!started.ok()) return started.status();
   Server& server = **started;
   if (server.serves_inspector()) {
-    info(absl::StrCat("inspector at http://", server.metrics_address(), "/"));
+    info(absl::StrCat("inspector at ", options.server.access.HasTls() ? "https://" : "http://",
+                      server.metrics_address(), "/"));
   }
   info(absl::StrCat("serving on ", server.listen_address(), " with metrics on ",
                     server.metrics_address()));
@@ -150,6 +153,7 @@ void AddServeCommand(CLI::App& app, int& exit_code) {
       "Where 'mhics backup create' puts backups");
   command->add_flag("--discard-learning", host.discard_learning,
                     "Accept archetype changes that make brains lose some of what they learned");
+  AddAccessFlags(*command, options->server.access);
   command->callback([options, &exit_code] { exit_code = ExitCode(Serve(*options)); });
 }
 

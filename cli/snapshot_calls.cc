@@ -23,28 +23,28 @@ constexpr size_t kChunkBytes = size_t{1} << 20;
 
 }  // namespace
 
-absl::StatusOr<v1::SnapshotInfo> CreateSnapshot(const std::string& server,
+absl::StatusOr<v1::SnapshotInfo> CreateSnapshot(const Remote& server,
                                                 const v1::CreateSnapshotRequest& request) {
   return Await(server, &Stub::CreateSnapshot, request, &v1::CreateSnapshotResponse::snapshot);
 }
 
-absl::StatusOr<v1::ListSnapshotsResponse> ListSnapshots(const std::string& server) {
+absl::StatusOr<v1::ListSnapshotsResponse> ListSnapshots(const Remote& server) {
   return AllPages(server, &Stub::ListSnapshots);
 }
 
-absl::Status DeleteSnapshot(const std::string& server, const std::string& name) {
+absl::Status DeleteSnapshot(const Remote& server, const std::string& name) {
   v1::DeleteSnapshotRequest request;
   request.set_name(name);
   return Call(server, &Stub::DeleteSnapshot, request).status();
 }
 
-absl::StatusOr<v1::RestoreOutcome> RestoreSnapshot(const std::string& server,
+absl::StatusOr<v1::RestoreOutcome> RestoreSnapshot(const Remote& server,
                                                    const v1::RestoreSnapshotRequest& request) {
   return Await(server, &Stub::RestoreSnapshot, request, &v1::RestoreSnapshotResponse::outcome);
 }
 
 absl::StatusOr<v1::DiffTotals> DiffSnapshots(
-    const std::string& server, const v1::DiffSnapshotsRequest& request,
+    const Remote& server, const v1::DiffSnapshotsRequest& request,
     const std::function<void(const v1::BrainDiff&)>& show) {
   v1::DiffTotals totals;
   const absl::Status status =
@@ -61,7 +61,7 @@ absl::StatusOr<v1::DiffTotals> DiffSnapshots(
   return totals;
 }
 
-absl::StatusOr<uint64_t> ExportSnapshot(const std::string& server,
+absl::StatusOr<uint64_t> ExportSnapshot(const Remote& server,
                                         const v1::ExportSnapshotRequest& request,
                                         const std::string& file) {
   WholeFile out;
@@ -79,7 +79,7 @@ absl::StatusOr<uint64_t> ExportSnapshot(const std::string& server,
   return size;
 }
 
-absl::StatusOr<v1::SnapshotInfo> ImportSnapshot(const std::string& server, const std::string& file,
+absl::StatusOr<v1::SnapshotInfo> ImportSnapshot(const Remote& server, const std::string& file,
                                                 const std::optional<std::string>& name) {
   std::ifstream in(file, std::ios::binary);
   if (!in) return absl::ErrnoToStatus(errno, "cannot read " + file);
@@ -117,12 +117,12 @@ absl::StatusOr<v1::SnapshotInfo> ImportSnapshot(const std::string& server, const
   return absl::Status(status.code(), absl::StrCat("cannot import ", file, ": ", status.message()));
 }
 
-absl::StatusOr<v1::BackupInfo> CreateBackup(const std::string& server,
+absl::StatusOr<v1::BackupInfo> CreateBackup(const Remote& server,
                                             const v1::CreateBackupRequest& request) {
   return Await(server, &Stub::CreateBackup, request, &v1::CreateBackupResponse::backup);
 }
 
-absl::StatusOr<v1::ListBackupsResponse> ListServerBackups(const std::string& server) {
+absl::StatusOr<v1::ListBackupsResponse> ListServerBackups(const Remote& server) {
   return AllPages(server, &Stub::ListBackups);
 }
 

@@ -12,6 +12,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "mhics/cli/access_flags.h"
 #include "mhics/cli/admin_channel.h"
 #include "mhics/cli/commands.h"
 #include "mhics/cli/report.h"
@@ -25,7 +26,7 @@ namespace mhics::cli {
 namespace {
 
 struct SnapshotFlags {
-  std::string server = kDefaultServer;
+  Remote server;
   bool json = false;
   std::string name;
   std::optional<std::string> other_name;
@@ -184,9 +185,7 @@ class Group {
   }
 
   Group& Server() {
-    command_->add_option("--server", options_->server, "The server's --listen address")
-        ->type_name("HOST:PORT")
-        ->capture_default_str();
+    AddRemoteFlags(*command_, options_->server);
     return *this;
   }
 

@@ -9,7 +9,6 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
-#include "mhics/cli/admin_channel.h"
 #include "mhics/cli/table.h"
 #include "mhics/codec/text.h"
 
@@ -76,14 +75,12 @@ std::string DescribeSnapshot(const v1::SnapshotInfo& info) {
   return text;
 }
 
-std::string UndoLine(const std::string& snapshot, const std::string& server) {
-  std::string address = Printable(server);
-  if (address.find('[') != std::string::npos) address = "'" + address + "'";
-  return absl::StrCat("to undo: mhics snapshot restore ", Printable(snapshot),
-                      server == kDefaultServer ? "" : " --server " + address, "\n");
+std::string UndoLine(const std::string& snapshot, const Remote& server) {
+  return absl::StrCat("to undo: mhics snapshot restore ", Printable(snapshot), server.Arguments(),
+                      "\n");
 }
 
-std::string DescribeRestore(const v1::RestoreOutcome& outcome, const std::string& server) {
+std::string DescribeRestore(const v1::RestoreOutcome& outcome, const Remote& server) {
   std::string text = "restored " + Brains(outcome.restored_count());
   if (outcome.removed_count() > 0) text += " and removed " + Brains(outcome.removed_count());
   text += '\n';

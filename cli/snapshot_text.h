@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 
+#include "mhics/cli/remote.h"
 #include "mhics/v1/snapshot.pb.h"
 
 namespace mhics::cli {
@@ -16,14 +17,14 @@ std::string DescribeBackup(const v1::BackupInfo& info);
 
 // Whole lines.
 std::string DescribeSnapshot(const v1::SnapshotInfo& info);
-std::string DescribeRestore(const v1::RestoreOutcome& outcome, const std::string& server);
+std::string DescribeRestore(const v1::RestoreOutcome& outcome, const Remote& server);
 std::string DescribeDiff(const v1::BrainDiff& brain);
 std::string DescribeTotals(const v1::DiffTotals& totals);
 std::string SnapshotTable(const v1::ListSnapshotsResponse& all);
 std::string BackupTable(const v1::ListBackupsResponse& all);
 
 // The line that gives the command which restores an automatic snapshot.
-std::string UndoLine(const std::string& snapshot, const std::string& server);
+std::string UndoLine(const std::string& snapshot, const Remote& server);
 
 }  // namespace mhics::cli
 

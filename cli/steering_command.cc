@@ -13,6 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "mhics/cli/access_flags.h"
 #include "mhics/cli/admin_channel.h"
 #include "mhics/cli/commands.h"
 #include "mhics/cli/report.h"
@@ -31,7 +32,7 @@ namespace {
 constexpr const char* kDefault = "default";
 
 struct SteeringFlags {
-  std::string server = kDefaultServer;
+  Remote server;
   bool json = false;
   std::string id;
   std::string prefix;
@@ -272,9 +273,7 @@ class Commands {
   CLI::App& Add(const char* name, const char* help, Run run) {
     CLI::App* command = group_.add_subcommand(name, help);
     command->add_flag("--json", flags_->json, "Print JSON");
-    command->add_option("--server", flags_->server, "The server's --listen address")
-        ->type_name("HOST:PORT")
-        ->capture_default_str();
+    AddRemoteFlags(*command, flags_->server);
     command->callback([flags = flags_, run = std::move(run), &exit_code = exit_code_] {
       std::string names = absl::StrCat(flags->id, " ", flags->prefix, " ", flags->archetype, " ",
                                        flags->target, " ", flags->name.value_or(""));

@@ -14,6 +14,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "mhics/cli/access_flags.h"
 #include "mhics/cli/admin_channel.h"
 #include "mhics/cli/commands.h"
 #include "mhics/cli/explain_calls.h"
@@ -32,7 +33,7 @@ constexpr const char* kRecordFooter = R"(Examples:
 It ends with the stream, at a limit, or on Ctrl-C.)";
 
 struct StreamFlags {
-  std::string server = kDefaultServer;
+  Remote server;
   bool json = false;
   std::string first;
   std::optional<std::string> second;
@@ -150,11 +151,7 @@ void AddStreamCommands(CLI::App& app, int& exit_code) {
     exit_code = Record(*flags);
   });
 
-  for (CLI::App* command : {list, record}) {
-    command->add_option("--server", flags->server, "The server's --listen address")
-        ->type_name("HOST:PORT")
-        ->capture_default_str();
-  }
+  for (CLI::App* command : {list, record}) AddRemoteFlags(*command, flags->server);
 }
 
 }  // namespace mhics::cli

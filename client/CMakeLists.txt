@@ -1,12 +1,16 @@
 mhics_library(client
   SOURCES
+    channel.cc
     client.cc
+    credentials.cc
     frame_data.cc
     local_link.cc
     pipeline.cc
+    route.cc
     session.cc
     stream_link.cc
+    tls_diagnosis.cc
     unsent_input.cc
   PUBLIC absl::status absl::statusor
-  PRIVATE mhics::codec mhics::proto_grpc absl::flat_hash_map absl::flat_hash_set
+  PRIVATE mhics::codec mhics::credentials mhics::proto_grpc absl::flat_hash_map absl::flat_hash_set
           absl::node_hash_map absl::strings Threads::Threads)

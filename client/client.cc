@@ -136,7 +136,7 @@ std::span<const Reply::Npc> Reply::npcs() const { return data_->npcs; }
 
 absl::StatusOr<Client> Client::Connect(std::string_view address, const ClientOptions& options) {
   if (absl::Status status = CheckOptions(options); !status.ok()) return status;
-  auto link = internal::OpenStreamLink(address, options.timeout);
+  auto link = internal::OpenStreamLink(address, options.credentials, options.timeout);
   if (!link.ok()) return link.status();
   return Client(std::make_unique<internal::ClientPipeline>(*std::move(link), options));
 }

@@ -31,6 +31,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "mhics/client/credentials.h"
 
 namespace mhics {
 
@@ -176,13 +177,16 @@ struct ClientOptions {
   int max_frames_in_flight = 8;
   // A server that takes longer to connect, answer or save counts as lost.
   std::chrono::milliseconds timeout = std::chrono::seconds(30);
+  // For a server that uses TLS or tokens.
+  Credentials credentials;
 };
 
 // Drives NPCs' brains. Calls take effect in the order in which they were made. A frame may be of
 // any size. Once the connection breaks every later call fails with the cause: make a new client.
 class Client {
  public:
-  // Waits for the connection to the server at HOST:PORT.
+  // Waits for the connection to the server at HOST:PORT. kUnauthenticated or kPermissionDenied:
+  // it wants another token, and trying again will not help.
   static absl::StatusOr<Client> Connect(std::string_view address,
                                         const ClientOptions& options = {});
   // Gives the replies that a server would, from brains that live as long as the client.

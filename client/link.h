@@ -11,6 +11,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "mhics/client/credentials.h"
 #include "mhics/engine/archetype.h"
 
 namespace mhics::v1 {
@@ -38,6 +39,7 @@ class Link {
 
 // `timeout` bounds the wait for the connection, and for each response.
 absl::StatusOr<std::unique_ptr<Link>> OpenStreamLink(std::string_view address,
+                                                     const Credentials& credentials,
                                                      std::chrono::milliseconds timeout);
 
 absl::StatusOr<std::unique_ptr<Link>> OpenLocalLink(

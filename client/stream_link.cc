@@ -4,8 +4,8 @@
 #include <string>
 #include <utility>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "mhics/client/channel.h"
 #include "mhics/client/link.h"
 #include "mhics/codec/text.h"
 #include "mhics/v1/admin.grpc.pb.h"
@@ -16,26 +16,15 @@ namespace {
 
 using Deadline = std::chrono::system_clock::time_point;
 
-std::shared_ptr<grpc::Channel> MakeChannel(const std::string& address) {
-  grpc::ChannelArguments arguments;
-  // Frames are split to fit the default, but an archetype version cannot be.
-  arguments.SetMaxReceiveMessageSize(-1);
-  // A web proxy in the environment is not meant for a game's frames.
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  // Otherwise a new client inherits the backoff of one that lost the same server.
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
-}
-
 // The asynchronous API, driven by the calling thread: unlike the blocking one it can put a deadline
 // on a single response, and unlike the callback one it needs no hop between threads.
 class StreamLink final : public Link {
  public:
-  StreamLink(std::string address, std::chrono::milliseconds timeout)
-      : address_(std::move(address)),
+  StreamLink(Route route, std::chrono::milliseconds timeout)
+      : route_(std::move(route)),
         // A time point overflows past a few centuries.
         timeout_(std::min<std::chrono::milliseconds>(timeout, std::chrono::years(1))),
-        channel_(MakeChannel(address_)),
+        channel_(MakeChannel(route_)),
         stub_(v1::DecisionService::NewStub(channel_)),
         stream_(stub_->PrepareAsyncPlay(&context_, &queue_)) {}
 
@@ -115,10 +104,17 @@ class StreamLink final : public Link {
     const grpc::Status status = Finish();
     const std::string what =
         absl::StrCat(connected_ ? "lost the connection to " : "cannot connect to ",
-                     "the mhics server at ", Printable(address_), ": ");
+                     "the mhics server at ", Printable(route_.address), ": ");
     if (timed_out_) {
       return absl::DeadlineExceededError(
           absl::StrCat(what, "no answer within ", timeout_.count(), " ms"));
+    }
+    const auto code = static_cast<absl::StatusCode>(status.error_code());
+    if (const std::string advice = TokenAdvice(code); !advice.empty()) {
+      return {code, absl::StrCat(what, Printable(status.error_message()), advice)};
+    }
+    if (const std::string cause = connected_ ? "" : DiagnoseTls(route_); !cause.empty()) {
+      return absl::UnavailableError(what + cause);
     }
     // gRPC's own code is left out, since kInvalidArgument would read as a refused frame.
     return absl::UnavailableError(absl::StrCat(what, status.error_message().empty()
@@ -126,7 +122,7 @@ class StreamLink final : public Link {
                                                          : Printable(status.error_message())));
   }
 
-  const std::string address_;
+  const Route route_;
   const std::chrono::milliseconds timeout_;
   const std::shared_ptr<grpc::Channel> channel_;
   const std::unique_ptr<v1::DecisionService::Stub> stub_;
@@ -138,24 +134,14 @@ class StreamLink final : public Link {
   bool finished_ = false;
 };
 
-// Left to itself, gRPC would try port 443 of an address that has none.
-bool IsHostAndPort(const std::string& address) {
-  const size_t colon = address.rfind(':');
-  int port = 0;
-  return colon != std::string::npos && colon > 0 && !address.starts_with("http://") &&
-         !address.starts_with("https://") && absl::SimpleAtoi(address.substr(colon + 1), &port) &&
-         port > 0 && port <= 65535;
-}
-
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Link>> OpenStreamLink(std::string_view address,
+                                                     const Credentials& credentials,
                                                      std::chrono::milliseconds timeout) {
-  if (!IsHostAndPort(std::string(address))) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("a server's address is HOST:PORT, not ", Quoted(address)));
-  }
-  auto link = std::make_unique<StreamLink>(std::string(address), timeout);
+  absl::StatusOr<Route> route = PlanRoute(std::string(address), credentials);
+  if (!route.ok()) return route.status();
+  auto link = std::make_unique<StreamLink>(*std::move(route), timeout);
   if (absl::Status status = link->Start(); !status.ok()) return status;
   return link;
 }

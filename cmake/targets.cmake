@@ -4,7 +4,7 @@
 # engine/ or client/. A link for each folder gives the source tree that prefix.
 set(MHICS_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${MHICS_INCLUDE_DIR}/mhics)
-foreach(folder arena bench cli client codec engine server storage tests)
+foreach(folder arena bench cli client codec credentials engine server storage tests)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${MHICS_INCLUDE_DIR}/mhics/${folder} SYMBOLIC)
 endforeach()
 

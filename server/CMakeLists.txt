@@ -1,6 +1,7 @@
-find_package(civetweb CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 mhics_library(host
   SOURCES
@@ -45,8 +46,23 @@ mhics_library(snapshots
   PUBLIC mhics::host
   PRIVATE absl::strings absl::time)
 
+# Who may come in, and the HTTP port that lets them. No gRPC.
+mhics_library(access
+  SOURCES
+    access/audit_log.cc
+    access/gate.cc
+    access/keyring.cc
+    access/policy.cc
+    address.cc
+    http_connection.cc
+    http_listener.cc
+  PUBLIC absl::function_ref mhics::credentials
+  PRIVATE absl::strings absl::time mhics::codec nlohmann_json::nlohmann_json PkgConfig::httplib
+          Threads::Threads)
+
 # The inspector's page builds on the style and the drawing code of the arena's reports.
-set(page compromise.js flow.js icon.svg index.html inspector.css npc.js overview.js parts.js start.js)
+set(page compromise.js flow.js icon.svg index.html inspector.css npc.js overview.js parts.js
+         sign_in.js start.js)
 list(TRANSFORM page PREPEND server/inspector/page/)
 mhics_built_in_files(HEADER mhics/server/inspector/page_files.h NAMESPACE mhics::inspector
                      FILES ${page} arena/report/charts.js arena/report/page.css)
@@ -54,12 +70,11 @@ mhics_built_in_files(HEADER mhics/server/inspector/page_files.h NAMESPACE mhics:
 mhics_library(server
   SOURCES
     ${CMAKE_CURRENT_BINARY_DIR}/built_in_files.cc
-    address.cc
+    access/grpc_access.cc
     admin_service.cc
     brain_report.cc
     decision_service.cc
     explain_calls.cc
-    http_listener.cc
     inspector/inspector.cc
     inspector/learning_curve.cc
     inspector/overview.cc
@@ -70,6 +85,6 @@ mhics_library(server
     server.cc
     snapshot_handlers.cc
     steering_handlers.cc
-  PUBLIC mhics::host mhics::snapshots
+  PUBLIC mhics::access mhics::host mhics::snapshots
   PRIVATE absl::strings absl::synchronization gRPC::grpc++_reflection mhics::proto_grpc
-          civetweb::civetweb nlohmann_json::nlohmann_json prometheus-cpp::core)
+          nlohmann_json::nlohmann_json prometheus-cpp::core)

@@ -11,7 +11,6 @@
 #include <cstdint>
 #include <memory>
 #include <system_error>
-#include <tuple>
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
@@ -73,7 +72,8 @@ absl::StatusOr<Address> ParseAddress(std::string_view text) {
       absl::StrCat(Quoted(text), " is not an address; write HOST:PORT, such as 127.0.0.1:7411"));
 }
 
-absl::StatusOr<Address> ResolveListenAddress(std::string_view text) {
+absl::StatusOr<Address> ResolveListenAddress(
+    std::string_view text, absl::FunctionRef<absl::Status(const Address&)> allow) {
   absl::StatusOr<Address> address = ParseAddress(text);
   if (!address.ok()) return address;
   const auto failure = [text](const std::string& cause) {
@@ -86,24 +86,15 @@ absl::StatusOr<Address> ResolveListenAddress(std::string_view text) {
   while (chosen != nullptr && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
   if (chosen == nullptr) chosen = found->get();
 
-  if (const std::error_code error = TryToBind(*chosen)) return failure(error.message());
   std::array<char, NI_MAXHOST> numeric{};
   if (const int error = getnameinfo(chosen->ai_addr, chosen->ai_addrlen, numeric.data(),
                                     numeric.size(), nullptr, 0, NI_NUMERICHOST)) {
     return failure(gai_strerror(error));
   }
   address->host = numeric.data();
+  if (absl::Status status = allow(*address); !status.ok()) return status;
+  if (const std::error_code error = TryToBind(*chosen)) return failure(error.message());
   return address;
-}
-
-void Knock(const Address& address) {
-  const absl::StatusOr<AddressList> found = Resolve(address);
-  if (!found.ok()) return;
-  const addrinfo& listener = **found;
-  const int knocker = socket(listener.ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-  if (knocker < 0) return;
-  std::ignore = connect(knocker, listener.ai_addr, listener.ai_addrlen);
-  close(knocker);
 }
 
 }  // namespace mhics

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
 namespace mhics {
@@ -23,12 +25,11 @@ struct Address {
 
 absl::StatusOr<Address> ParseAddress(std::string_view text);
 
-// Parses `text`, turns its host into one numeric address, IPv4 if it has one, and checks that the
-// port can be opened there. gRPC and the metrics server do not say why when they cannot.
-absl::StatusOr<Address> ResolveListenAddress(std::string_view text);
-
-// Starts a connection to a numeric address and drops it, which wakes whoever listens there.
-void Knock(const Address& address);
+// Parses `text`, and turns its host into one numeric address, IPv4 if it has one. If `allow` lets
+// that pass, checks that the port can be opened there: gRPC and the HTTP server do not say why when
+// they cannot.
+absl::StatusOr<Address> ResolveListenAddress(std::string_view text,
+                                             absl::FunctionRef<absl::Status(const Address&)> allow);
 
 }  // namespace mhics
 

@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "mhics/server/access/grpc_access.h"
 #include "mhics/server/admin_call.h"
 #include "mhics/server/brain_report.h"
 #include "mhics/server/explain_calls.h"
@@ -14,13 +15,11 @@
 namespace mhics {
 namespace {
 
-// With ids and names at their longest, a page is still far below gRPC's limit on a message.
-
 // These two join the handlers of admin_call.h to gRPC.
 template <typename Response>
-grpc::Status Answer(absl::StatusOr<Response> result, Response* response) {
+absl::Status Answer(absl::StatusOr<Response> result, Response* response) {
   if (result.ok()) *response = *std::move(result);
-  return ToGrpc(result.status());
+  return result.status();
 }
 
 template <typename Response>
@@ -31,155 +30,199 @@ Replies<Response> RepliesTo(grpc::ServerContext* context, grpc::ServerWriter<Res
 
 class AdminService final : public v1::AdminService::Service {
  public:
-  AdminService(Host& host, Snapshots& snapshots, Backups& backups)
-      : host_(host), snapshots_(snapshots), backups_(backups) {}
+  AdminService(Gate& gate, Host& host, Snapshots& snapshots, Backups& backups)
+      : gate_(gate), host_(host), snapshots_(snapshots), backups_(backups) {}
 
   grpc::Status CreateSnapshot(grpc::ServerContext* context,
                               const v1::CreateSnapshotRequest* request,
                               grpc::ServerWriter<v1::CreateSnapshotResponse>* writer) override {
-    return ToGrpc(Handle(snapshots_, *request, RepliesTo(context, writer)));
+    return Guard(context, __func__, request,
+                 [&] { return Handle(snapshots_, *request, RepliesTo(context, writer)); });
   }
 
   grpc::Status RestoreSnapshot(grpc::ServerContext* context,
                                const v1::RestoreSnapshotRequest* request,
                                grpc::ServerWriter<v1::RestoreSnapshotResponse>* writer) override {
-    return ToGrpc(Handle(snapshots_, *request, RepliesTo(context, writer)));
+    return Guard(context, __func__, request,
+                 [&] { return Handle(snapshots_, *request, RepliesTo(context, writer)); });
   }
 
   grpc::Status DiffSnapshots(grpc::ServerContext* context, const v1::DiffSnapshotsRequest* request,
                              grpc::ServerWriter<v1::DiffSnapshotsResponse>* writer) override {
-    return ToGrpc(Handle(snapshots_, *request, RepliesTo(context, writer)));
+    return Guard(context, __func__, request,
+                 [&] { return Handle(snapshots_, *request, RepliesTo(context, writer)); });
   }
 
   grpc::Status CreateBackup(grpc::ServerContext* context, const v1::CreateBackupRequest* request,
                             grpc::ServerWriter<v1::CreateBackupResponse>* writer) override {
-    return ToGrpc(Handle(backups_, *request, RepliesTo(context, writer)));
+    return Guard(context, __func__, request,
+                 [&] { return Handle(backups_, *request, RepliesTo(context, writer)); });
   }
 
-  grpc::Status ListSnapshots(grpc::ServerContext* /*context*/,
-                             const v1::ListSnapshotsRequest* request,
+  grpc::Status ListSnapshots(grpc::ServerContext* context, const v1::ListSnapshotsRequest* request,
                              v1::ListSnapshotsResponse* response) override {
-    *response = snapshots_.shelf().List(*request);
-    return grpc::Status::OK;
+    return Guard(context, __func__, request, [&] {
+      *response = snapshots_.shelf().List(*request);
+      return absl::OkStatus();
+    });
   }
 
-  grpc::Status DeleteSnapshot(grpc::ServerContext* /*context*/,
+  grpc::Status DeleteSnapshot(grpc::ServerContext* context,
                               const v1::DeleteSnapshotRequest* request,
                               v1::DeleteSnapshotResponse* /*response*/) override {
-    return ToGrpc(snapshots_.shelf().Delete(request->name()));
+    return Guard(context, __func__, request,
+                 [&] { return snapshots_.shelf().Delete(request->name()); });
   }
 
   grpc::Status ExportSnapshot(grpc::ServerContext* context,
                               const v1::ExportSnapshotRequest* request,
                               grpc::ServerWriter<v1::ExportSnapshotResponse>* writer) override {
-    return ToGrpc(snapshots_.Export(*request, RepliesTo(context, writer).send));
+    return Guard(context, __func__, request,
+                 [&] { return snapshots_.Export(*request, RepliesTo(context, writer).send); });
   }
 
-  grpc::Status ImportSnapshot(grpc::ServerContext* /*context*/,
+  grpc::Status ImportSnapshot(grpc::ServerContext* context,
                               grpc::ServerReader<v1::ImportSnapshotRequest>* reader,
                               v1::ImportSnapshotResponse* response) override {
-    const auto info = snapshots_.Import([reader](auto& piece) { return reader->Read(&piece); });
-    if (info.ok()) *response->mutable_snapshot() = *info;
-    return ToGrpc(info.status());
+    // The audit log needs the name in the first piece, but a stranger is not waited for.
+    if (const absl::Status admitted = gate_.Admit(AttemptOf(*context, __func__)); !admitted.ok()) {
+      return ToGrpc(admitted);
+    }
+    v1::ImportSnapshotRequest first;
+    bool has_first = reader->Read(&first);
+    v1::ImportSnapshotRequest named;
+    if (first.has_name()) named.set_name(first.name());
+    return Guard(context, __func__, &named, [&] {
+      const auto info = snapshots_.Import([&](v1::ImportSnapshotRequest& piece) {
+        if (!std::exchange(has_first, false)) return reader->Read(&piece);
+        piece = std::move(first);
+        return true;
+      });
+      if (info.ok()) *response->mutable_snapshot() = *info;
+      return info.status();
+    });
   }
 
-  grpc::Status ListBackups(grpc::ServerContext* /*context*/, const v1::ListBackupsRequest* request,
+  grpc::Status ListBackups(grpc::ServerContext* context, const v1::ListBackupsRequest* request,
                            v1::ListBackupsResponse* response) override {
-    return Answer(backups_.List(*request), response);
+    return Guard(context, __func__, request,
+                 [&] { return Answer(backups_.List(*request), response); });
   }
 
-  grpc::Status ListBrains(grpc::ServerContext* /*context*/, const v1::ListBrainsRequest* request,
+  grpc::Status ListBrains(grpc::ServerContext* context, const v1::ListBrainsRequest* request,
                           v1::ListBrainsResponse* response) override {
-    return Answer(mhics::ListBrains(host_, *request), response);
+    return Guard(context, __func__, request,
+                 [&] { return Answer(mhics::ListBrains(host_, *request), response); });
   }
 
-  grpc::Status ExplainBrain(grpc::ServerContext* /*context*/,
-                            const v1::ExplainBrainRequest* request,
+  grpc::Status ExplainBrain(grpc::ServerContext* context, const v1::ExplainBrainRequest* request,
                             v1::ExplainBrainResponse* response) override {
-    return Answer(mhics::ExplainBrain(host_, *request), response);
+    return Guard(context, __func__, request,
+                 [&] { return Answer(mhics::ExplainBrain(host_, *request), response); });
   }
 
-  grpc::Status SetBrainHistory(grpc::ServerContext* /*context*/,
+  grpc::Status SetBrainHistory(grpc::ServerContext* context,
                                const v1::SetBrainHistoryRequest* request,
                                v1::SetBrainHistoryResponse* response) override {
-    return Answer(mhics::SetBrainHistory(host_, *request), response);
+    return Guard(context, __func__, request,
+                 [&] { return Answer(mhics::SetBrainHistory(host_, *request), response); });
   }
 
   grpc::Status GetBrainHistory(grpc::ServerContext* context,
                                const v1::GetBrainHistoryRequest* request,
                                grpc::ServerWriter<v1::GetBrainHistoryResponse>* writer) override {
-    return ToGrpc(mhics::GetBrainHistory(host_, *request, RepliesTo(context, writer)));
+    return Guard(context, __func__, request, [&] {
+      return mhics::GetBrainHistory(host_, *request, RepliesTo(context, writer));
+    });
   }
 
-  grpc::Status ListStreams(grpc::ServerContext* /*context*/, const v1::ListStreamsRequest* request,
+  grpc::Status ListStreams(grpc::ServerContext* context, const v1::ListStreamsRequest* request,
                            v1::ListStreamsResponse* response) override {
-    return Answer(mhics::ListStreams(host_, *request), response);
+    return Guard(context, __func__, request,
+                 [&] { return Answer(mhics::ListStreams(host_, *request), response); });
   }
 
   grpc::Status RecordStream(grpc::ServerContext* context, const v1::RecordStreamRequest* request,
                             grpc::ServerWriter<v1::RecordStreamResponse>* writer) override {
-    return ToGrpc(mhics::RecordStream(host_, *request, RepliesTo(context, writer)));
+    return Guard(context, __func__, request,
+                 [&] { return mhics::RecordStream(host_, *request, RepliesTo(context, writer)); });
   }
 
-  grpc::Status GetBrain(grpc::ServerContext* /*context*/, const v1::GetBrainRequest* request,
+  grpc::Status GetBrain(grpc::ServerContext* context, const v1::GetBrainRequest* request,
                         v1::GetBrainResponse* response) override {
-    const auto brain = host_.Inspect(request->id());
-    if (!brain.ok()) return ToGrpc(brain.status());
-    *response = ReportBrain(*brain, host_.catalog(), request->top_rules());
-    return grpc::Status::OK;
+    return Guard(context, __func__, request, [&] {
+      const auto brain = host_.Inspect(request->id());
+      if (brain.ok()) *response = ReportBrain(*brain, host_.catalog(), request->top_rules());
+      return brain.status();
+    });
   }
 
   grpc::Status ApplyArchetype(grpc::ServerContext* context,
                               const v1::ApplyArchetypeRequest* request,
                               grpc::ServerWriter<v1::ApplyArchetypeResponse>* writer) override {
-    return ToGrpc(Handle(host_, *request, RepliesTo(context, writer)));
+    return Guard(context, __func__, request,
+                 [&] { return Handle(host_, *request, RepliesTo(context, writer)); });
   }
 
-  grpc::Status ListArchetypes(grpc::ServerContext* /*context*/,
+  grpc::Status ListArchetypes(grpc::ServerContext* context,
                               const v1::ListArchetypesRequest* request,
                               v1::ListArchetypesResponse* response) override {
-    return Answer(Handle(host_, *request), response);
+    return Guard(context, __func__, request,
+                 [&] { return Answer(Handle(host_, *request), response); });
   }
 
-  grpc::Status GetArchetype(grpc::ServerContext* /*context*/,
-                            const v1::GetArchetypeRequest* request,
+  grpc::Status GetArchetype(grpc::ServerContext* context, const v1::GetArchetypeRequest* request,
                             v1::GetArchetypeResponse* response) override {
-    return Answer(Handle(host_, *request), response);
+    return Guard(context, __func__, request,
+                 [&] { return Answer(Handle(host_, *request), response); });
   }
 
   grpc::Status SteerBrains(grpc::ServerContext* context, const v1::SteerBrainsRequest* request,
                            grpc::ServerWriter<v1::SteerBrainsResponse>* writer) override {
-    return ToGrpc(Handle(host_, snapshots_, *request, RepliesTo(context, writer)));
+    return Guard(context, __func__, request,
+                 [&] { return Handle(host_, snapshots_, *request, RepliesTo(context, writer)); });
   }
 
   grpc::Status DeleteBrains(grpc::ServerContext* context, const v1::DeleteBrainsRequest* request,
                             grpc::ServerWriter<v1::DeleteBrainsResponse>* writer) override {
-    return ToGrpc(Handle(host_, snapshots_, *request, RepliesTo(context, writer)));
+    return Guard(context, __func__, request,
+                 [&] { return Handle(host_, snapshots_, *request, RepliesTo(context, writer)); });
   }
 
-  grpc::Status CloneBrain(grpc::ServerContext* /*context*/, const v1::CloneBrainRequest* request,
+  grpc::Status CloneBrain(grpc::ServerContext* context, const v1::CloneBrainRequest* request,
                           v1::CloneBrainResponse* response) override {
-    return Answer(Handle(host_, *request), response);
+    return Guard(context, __func__, request,
+                 [&] { return Answer(Handle(host_, *request), response); });
   }
 
-  grpc::Status PromoteBrain(grpc::ServerContext* /*context*/,
-                            const v1::PromoteBrainRequest* request,
+  grpc::Status PromoteBrain(grpc::ServerContext* context, const v1::PromoteBrainRequest* request,
                             v1::PromoteBrainResponse* response) override {
-    return Answer(Handle(host_, *request), response);
+    return Guard(context, __func__, request,
+                 [&] { return Answer(Handle(host_, *request), response); });
   }
 
-  grpc::Status UnpromoteBrain(grpc::ServerContext* /*context*/,
+  grpc::Status UnpromoteBrain(grpc::ServerContext* context,
                               const v1::UnpromoteBrainRequest* request,
                               v1::UnpromoteBrainResponse* response) override {
-    return Answer(Handle(host_, *request), response);
+    return Guard(context, __func__, request,
+                 [&] { return Answer(Handle(host_, *request), response); });
   }
 
-  grpc::Status ExportBrain(grpc::ServerContext* /*context*/, const v1::ExportBrainRequest* request,
+  grpc::Status ExportBrain(grpc::ServerContext* context, const v1::ExportBrainRequest* request,
                            v1::ExportBrainResponse* response) override {
-    return Answer(Handle(host_, *request), response);
+    return Guard(context, __func__, request,
+                 [&] { return Answer(Handle(host_, *request), response); });
   }
 
  private:
+  // Every RPC does all of its work inside this. `call` is its name.
+  grpc::Status Guard(const grpc::ServerContext* context, const char* call,
+                     const google::protobuf::Message* request,
+                     absl::FunctionRef<absl::Status()> work) {
+    return ToGrpc(gate_.Run(AttemptOf(*context, call, request), work));
+  }
+
+  Gate& gate_;
   Host& host_;
   Snapshots& snapshots_;
   Backups& backups_;
@@ -187,9 +230,9 @@ class AdminService final : public v1::AdminService::Service {
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeAdminService(Host& host, Snapshots& snapshots,
+std::unique_ptr<grpc::Service> MakeAdminService(Gate& gate, Host& host, Snapshots& snapshots,
                                                 Backups& backups) {
-  return std::make_unique<AdminService>(host, snapshots, backups);
+  return std::make_unique<AdminService>(gate, host, snapshots, backups);
 }
 
 }  // namespace mhics

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "mhics/codec/packed_frame.h"
+#include "mhics/server/access/grpc_access.h"
 #include "mhics/server/host/driver.h"
 #include "mhics/server/host/frame_work.h"
 #include "mhics/server/host/named_call.h"
@@ -158,17 +159,29 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   std::vector<Pin> pins_;
 };
 
+class RefusedPlay final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer> {
+ public:
+  explicit RefusedPlay(const absl::Status& why) { Finish(ToGrpc(why)); }
+
+  void OnDone() override { delete this; }
+};
+
 class DecisionService final
     : public v1::DecisionService::WithCallbackMethod_Decide<
           v1::DecisionService::WithRawCallbackMethod_Play<v1::DecisionService::Service>> {
  public:
-  DecisionService(Host& host, Metrics& metrics) : host_(host), metrics_(metrics) {}
+  DecisionService(Gate& gate, Host& host, Metrics& metrics)
+      : gate_(gate), host_(host), metrics_(metrics) {}
 
   grpc::ServerUnaryReactor* Decide(grpc::CallbackServerContext* context,
                                    const v1::DecideRequest* request,
                                    v1::DecideResponse* response) override {
     const Clock::time_point arrived = Clock::now();
     grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
+    if (const absl::Status admitted = gate_.Admit(AttemptOf(*context, __func__)); !admitted.ok()) {
+      reactor->Finish(ToGrpc(admitted));
+      return reactor;
+    }
     const auto call = std::make_shared<NamedCall>(host_, *request);
     WhenLoaded(call->pins(), [this, call, response, reactor, arrived] {
       FrameWork& work = ThisThreadsWork();
@@ -181,18 +194,22 @@ class DecisionService final
 
   grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>* Play(
       grpc::CallbackServerContext* context) override {
+    if (const absl::Status admitted = gate_.Admit(AttemptOf(*context, __func__)); !admitted.ok()) {
+      return new RefusedPlay(admitted);
+    }
     return new PlayReactor(host_, metrics_, context->peer());
   }
 
  private:
+  Gate& gate_;
   Host& host_;
   Metrics& metrics_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeDecisionService(Host& host, Metrics& metrics) {
-  return std::make_unique<DecisionService>(host, metrics);
+std::unique_ptr<grpc::Service> MakeDecisionService(Gate& gate, Host& host, Metrics& metrics) {
+  return std::make_unique<DecisionService>(gate, host, metrics);
 }
 
 }  // namespace mhics

@@ -6,33 +6,45 @@
 #include <string>
 #include <string_view>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "mhics/server/address.h"
 
-struct mg_connection;
-struct mg_context;
+namespace httplib {
+struct Request;
+struct Response;
+}  // namespace httplib
 
 namespace mhics {
+
+class Gate;
 
 // One request, to be answered once. For the thread that it is given to.
 class HttpExchange {
  public:
-  explicit HttpExchange(mg_connection* connection) : connection_(connection) {}
+  HttpExchange(Gate& gate, const httplib::Request& request, httplib::Response& response)
+      : gate_(gate), request_(request), response_(response) {}
 
-  std::string_view method() const;
   std::string_view path() const;
   // These two are empty if the request has no such name.
-  std::string_view Header(const char* name) const;
+  std::string Header(const char* name) const;
   std::string Parameter(const char* name) const;
 
-  // Returns when the answer is sent or the caller has been given up on. Every answer forbids
-  // caching, framing, and loading anything from elsewhere.
+  // Whether the request's token allows `call`, as Gate::Admit.
+  absl::Status Admit(std::string_view call) const;
+
+  // Every answer forbids caching, framing, and loading anything from elsewhere.
   void Reply(int status, std::string_view type, std::string_view body) const;
   void ReplyText(int status, std::string_view line) const;
 
  private:
-  mg_connection* connection_;
+  Gate& gate_;
+  const httplib::Request& request_;
+  httplib::Response& response_;
 };
+
+// The HTTP status of a failure.
+int HttpStatus(const absl::Status& failure);
 
 // Serves HTTP GET on one port, with a thread for each request in progress.
 class HttpListener {
@@ -41,25 +53,23 @@ class HttpListener {
 
   static constexpr int kThreads = 16;
 
-  // The host of `address` is numeric. `handler` runs on several threads at once.
-  static absl::StatusOr<std::unique_ptr<HttpListener>> Start(const Address& address,
+  // The host of `address` is numeric. `gate` gives the certificates, and must outlive the listener.
+  // `handler` runs on several threads at once.
+  static absl::StatusOr<std::unique_ptr<HttpListener>> Start(const Address& address, Gate& gate,
                                                              Handler handler);
-  HttpListener(const HttpListener&) = delete;
-  HttpListener& operator=(const HttpListener&) = delete;
-  // Waits for the requests in progress.
+  // Waits for the handlers that are running.
   ~HttpListener();
 
   // With the port that was really opened.
   const Address& address() const { return address_; }
 
  private:
-  HttpListener(Address address, Handler handler);
+  class Acceptor;
 
-  static int Serve(mg_connection* connection);
+  HttpListener(Address address, std::unique_ptr<Acceptor> acceptor);
 
-  Address address_;
-  const Handler handler_;
-  mg_context* context_ = nullptr;
+  const Address address_;
+  const std::unique_ptr<Acceptor> acceptor_;
 };
 
 }  // namespace mhics

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "mhics/server/access/gate.h"
 #include "mhics/server/snapshots/snapshots.h"
 
 namespace mhics {
@@ -129,6 +130,17 @@ void AddSnapshots(const MetricSources& sources, Page& page) {
            sources.snapshot_interval.count());
 }
 
+void AddAccess(const Gate& gate, Page& page) {
+  page.Add("mhics_access_refusals_total", "Calls refused for a missing or wrong token.",
+           gate.audit_log().refusals());
+  page.Add("mhics_audit_log_failures_total", "Writes to the audit log that failed.",
+           gate.audit_log().failures());
+  const std::shared_ptr<const Tls> tls = gate.tls();
+  page.Add("mhics_tls_certificate_expiry_timestamp_seconds",
+           "When the certificate in use expires, in Unix time; 0 without TLS.",
+           tls == nullptr ? 0 : tls->expiry_unix_seconds);
+}
+
 }  // namespace
 
 MetricFamilies LearningFamilies(std::span<const ArchetypeTotals> archetypes) {
@@ -141,7 +153,8 @@ MetricFamilies LearningFamilies(std::span<const ArchetypeTotals> archetypes) {
     page.Add("mhics_control_group_ratio", "The archetype's learning.control_group.",
              spec.learning.control_group, labels);
     for (const MotivationSpec& motivation : spec.motivations) {
-      page.Add("mhics_motivation_info", "1, with whether a motivation's signal is a score or a need.", 1,
+      page.Add("mhics_motivation_info",
+               "1, with whether a motivation's signal is a score or a need.", 1,
                With(With(labels, "motivation", motivation.name), "signal",
                     motivation.signal == Signal::kNeed ? "need" : "score"));
     }
@@ -157,6 +170,7 @@ MetricFamilies ServiceFamilies(const MetricSources& sources) {
   AddBrains(sources.host.stats(), page);
   AddSaves(sources, page);
   AddSnapshots(sources, page);
+  if (sources.gate != nullptr) AddAccess(*sources.gate, page);
   return page.Take();
 }
 

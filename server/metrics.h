@@ -15,6 +15,7 @@
 
 namespace mhics {
 
+class Gate;
 struct SnapshotStats;
 
 // What a scrape reads.
@@ -24,6 +25,7 @@ struct MetricSources {
   const SnapshotStats& snapshots;
   std::chrono::duration<double> save_interval{0};
   std::chrono::duration<double> snapshot_interval{0};
+  const Gate* gate = nullptr;
 };
 
 // What Prometheus scrapes; docs/monitoring.md lists the series. All exist from the start, none is

@@ -14,6 +14,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/synchronization/mutex.h"
 #include "mhics/codec/packed_frame.h"
+#include "mhics/server/access/gate.h"
+#include "mhics/server/access/grpc_access.h"
+#include "mhics/server/access/policy.h"
 #include "mhics/server/address.h"
 #include "mhics/server/http_listener.h"
 #include "mhics/server/inspector/inspector.h"
@@ -59,6 +62,9 @@ void Configure(grpc::ServerBuilder& builder) {
 void ServeHttp(const Metrics* metrics, inspector::Inspector* inspector,
                const HttpExchange& exchange) {
   if (exchange.path() == "/metrics") {
+    if (const absl::Status admitted = exchange.Admit(kMetricsCall); !admitted.ok()) {
+      return exchange.ReplyText(HttpStatus(admitted), std::string(admitted.message()));
+    }
     exchange.Reply(200, "text/plain; version=0.0.4", metrics->Scrape());
   } else if (inspector != nullptr) {
     inspector->Serve(exchange);
@@ -67,9 +73,21 @@ void ServeHttp(const Metrics* metrics, inspector::Inspector* inspector,
   }
 }
 
+absl::StatusOr<Address> ListenAddress(const char* flag, const std::string& text,
+                                      const AccessOptions& access) {
+  return ResolveListenAddress(text, [&](const Address& address) {
+    if (!address.IsLoopback() && access.insecure && !IsProtected(access)) {
+      access.warn(absl::StrCat(flag, " ", text, " is open to other machines by --insecure"));
+    }
+    return CheckExposure(flag, address, access);
+  });
+}
+
 }  // namespace
 
 struct Server::Parts {
+  std::unique_ptr<Gate> gate;
+  std::shared_ptr<grpc::ServerCredentials> credentials;
   std::unique_ptr<Host> host;
   std::unique_ptr<Snapshots> snapshots;
   std::unique_ptr<Backups> backups;
@@ -87,12 +105,17 @@ struct Server::Parts {
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(
     Store& store, std::span<const std::shared_ptr<const Archetype>> archetypes,
     ServerOptions options) {
-  absl::StatusOr<Address> listen = ResolveListenAddress(options.listen_address);
+  absl::StatusOr<Address> listen =
+      ListenAddress("--listen", options.listen_address, options.access);
   if (!listen.ok()) return listen.status();
-  absl::StatusOr<Address> scrape = ResolveListenAddress(options.metrics_address);
+  absl::StatusOr<Address> scrape =
+      ListenAddress("--metrics", options.metrics_address, options.access);
   if (!scrape.ok()) return scrape.status();
 
   auto parts = std::make_unique<Parts>();
+  auto gate = Gate::Open(options.access);
+  if (!gate.ok()) return gate.status();
+  parts->gate = *std::move(gate);
   auto host = Host::Open(store, archetypes, options.host);
   if (!host.ok()) return host.status();
   parts->host = *std::move(host);
@@ -105,23 +128,27 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
                                               .store = store,
                                               .snapshots = parts->snapshots->stats(),
                                               .save_interval = options.host.save_interval,
-                                              .snapshot_interval = options.snapshot_interval});
+                                              .snapshot_interval = options.snapshot_interval,
+                                              .gate = parts->gate.get()});
   if (options.inspector.value_or(scrape->IsLoopback())) {
-    parts->inspector = std::make_unique<inspector::Inspector>(
-        *parts->host, *parts->metrics,
-        std::vector{scrape->host, ParseAddress(options.metrics_address)->host});
+    std::vector<std::string> names = options.access.inspector_hosts;
+    names.insert(names.end(), {scrape->host, ParseAddress(options.metrics_address)->host});
+    parts->inspector =
+        std::make_unique<inspector::Inspector>(*parts->host, *parts->metrics, std::move(names));
   }
-  auto http = HttpListener::Start(
-      *scrape, std::bind_front(ServeHttp, parts->metrics.get(), parts->inspector.get()));
+  auto http =
+      HttpListener::Start(*scrape, *parts->gate,
+                          std::bind_front(ServeHttp, parts->metrics.get(), parts->inspector.get()));
   if (!http.ok()) return http.status();
   parts->http = *std::move(http);
-  parts->decisions = MakeDecisionService(*parts->host, *parts->metrics);
-  parts->admin = MakeAdminService(*parts->host, *parts->snapshots, *parts->backups);
+  parts->decisions = MakeDecisionService(*parts->gate, *parts->host, *parts->metrics);
+  parts->admin = MakeAdminService(*parts->gate, *parts->host, *parts->snapshots, *parts->backups);
 
   SetUpGrpcOnce();
   grpc::ServerBuilder builder;
   Configure(builder);
-  builder.AddListeningPort(listen->ToString(), grpc::InsecureServerCredentials(), &listen->port);
+  parts->credentials = MakeServerCredentials(*parts->gate);
+  builder.AddListeningPort(listen->ToString(), parts->credentials, &listen->port);
   builder.RegisterService(parts->decisions.get());
   builder.RegisterService(parts->admin.get());
   parts->grpc = builder.BuildAndStart();

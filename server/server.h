@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "mhics/engine/archetype.h"
+#include "mhics/server/access/options.h"
 #include "mhics/server/host/host.h"
 #include "mhics/storage/store.h"
 
@@ -21,6 +22,7 @@ struct ServerOptions {
   std::string listen_address = "127.0.0.1:0";
   std::string metrics_address = "127.0.0.1:0";
   std::optional<bool> inspector;  // Unset: served if `metrics_address` is on loopback.
+  AccessOptions access;
   HostOptions host;
   std::chrono::duration<double> snapshot_interval{0};  // Of scheduled snapshots; 0 for none.
   size_t snapshot_keep = 24;                           // Of scheduled snapshots.

@@ -1,4 +1,4 @@
-// The gRPC services. What they are given must outlive them.
+// The gRPC services. What they are given must outlive them. Each RPC first asks the gate.
 
 #ifndef MHICS_SERVER_SERVICES_H_
 #define MHICS_SERVER_SERVICES_H_
@@ -16,13 +16,15 @@
 namespace mhics {
 
 class Backups;
+class Gate;
 class Snapshots;
 
 // Runs on gRPC's callback threads, and never makes them wait.
-std::unique_ptr<grpc::Service> MakeDecisionService(Host& host, Metrics& metrics);
+std::unique_ptr<grpc::Service> MakeDecisionService(Gate& gate, Host& host, Metrics& metrics);
 
 // Waits for the disk, so it runs on gRPC's synchronous threads, which serve no frames.
-std::unique_ptr<grpc::Service> MakeAdminService(Host& host, Snapshots& snapshots, Backups& backups);
+std::unique_ptr<grpc::Service> MakeAdminService(Gate& gate, Host& host, Snapshots& snapshots,
+                                                Backups& backups);
 
 inline grpc::Status ToGrpc(const absl::Status& status) {
   return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};

@@ -11,3 +11,10 @@ scrape_configs:
   - job_name: mhics
     static_configs:
       - targets: ["127.0.0.1:7412"]
+    # For a server with tokens: a file with one read token and nothing else.
+    # authorization:
+    #   credentials_file: secrets/read.token
+    # For a server with TLS. Under mutual TLS, add cert_file and key_file to tls_config.
+    # scheme: https
+    # tls_config:
+    #   ca_file: secrets/server.pem

@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/explanation_proto.h"
 #include "mhics/codec/text.h"
+#include "mhics/server/access/policy.h"
 #include "mhics/server/brain_report.h"
 #include "mhics/server/inspector/page_files.h"
 
@@ -66,12 +67,8 @@ absl::StatusOr<std::string> NpcJson(Host& host, const std::string& id) {
 }
 
 void ReplyError(const HttpExchange& exchange, const absl::Status& status) {
-  int code = 500;
-  if (absl::IsNotFound(status)) code = 404;
-  if (absl::IsInvalidArgument(status) || absl::IsFailedPrecondition(status)) code = 400;
-  if (absl::IsResourceExhausted(status)) code = 429;
   const std::string message = ToJson(Printable(std::string(status.message()))).value_or("null");
-  exchange.Reply(code, kJson, absl::StrCat(R"({"error":)", message, "}"));
+  exchange.Reply(HttpStatus(status), kJson, absl::StrCat(R"({"error":)", message, "}"));
 }
 
 void ReplyFile(const HttpExchange& exchange) {
@@ -106,9 +103,14 @@ Inspector::Inspector(Host& host, const Metrics& metrics, std::vector<std::string
 
 void Inspector::Serve(const HttpExchange& exchange) {
   if (!IsOwnHost(exchange.Header("Host"), own_names_)) {
-    return exchange.ReplyText(403, "open the inspector as localhost, or by the server's address");
+    return exchange.ReplyText(403,
+                              "open the inspector as localhost, by the server's address, or by a "
+                              "name in --inspector-host");
   }
   if (!exchange.path().starts_with("/api/")) return ReplyFile(exchange);
+  if (const absl::Status admitted = exchange.Admit(kInspectorCall); !admitted.ok()) {
+    return ReplyError(exchange, admitted);
+  }
   if (!queries_.try_acquire()) {
     return ReplyError(exchange, absl::ResourceExhaustedError("the inspector is busy; try again"));
   }

@@ -18,7 +18,7 @@ namespace mhics::inspector {
 class Inspector {
  public:
   // `host` and `metrics` must outlive it. `own_names` are the listener's host, as a number and as
-  // the operator wrote it.
+  // the operator wrote it, and any other names that it is to answer to.
   Inspector(Host& host, const Metrics& metrics, std::vector<std::string> own_names);
 
   void Serve(const HttpExchange& exchange);

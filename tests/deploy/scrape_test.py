@@ -127,9 +127,11 @@ class Metrics(ServerTest):
 
 
 class RealPrometheus(ServerTest):
-    def start_prometheus(self) -> None:
+    def start_prometheus(self, uncomment: bool = False) -> None:
         config = Path("deploy/prometheus/prometheus.yml").read_text()
         self.assertEqual(config.count("127.0.0.1:7412"), 1)
+        if uncomment:
+            config = re.sub(r"(?m)^    # (?!For )", "    ", config)
         (self.folder / "prometheus.yml").write_text(
             config.replace("127.0.0.1:7412", self.metrics).replace("15s", "500ms"))
         shutil.copy("deploy/prometheus/rules.yml", self.folder)
@@ -145,6 +147,17 @@ class RealPrometheus(ServerTest):
             return json.loads(get(url))["data"]
         except urllib.error.HTTPError as error:
             self.fail(f"{parameters}: {error.read().decode()}")
+
+    def test_the_commented_lines_scrape_a_server_with_tls_and_tokens(self) -> None:
+        recipe = re.findall(r"(?s)```sh\n(.*?)```", Path("docs/access.md").read_text())[0]
+        subprocess.run(["bash", "-ec", recipe], cwd=self.folder, check=True)
+        secrets = self.folder / "secrets"
+        self.serve(SOLDIER, f"--tls-cert-file={secrets}/server.pem",
+                   f"--tls-key-file={secrets}/server.key",
+                   f"--read-token-file={secrets}/read.token")
+        self.start_prometheus(uncomment=True)
+        query = "mhics_tls_certificate_expiry_timestamp_seconds > time() + 364 * 86400"
+        self.until_none(lambda: [] if self.ask("query", query=query)["result"] else ["down"])
 
     def test_every_dashboard_query_has_finite_data(self) -> None:
         queries = []

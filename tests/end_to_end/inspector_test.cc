@@ -31,6 +31,9 @@ using ::testing::StartsWith;
 
 constexpr const char* kMarkup = R"(</script><img id=x src=x onerror=alert(1)>&amp;"+%41#?)";
 
+constexpr const char* kReadToken = "read+0123456789/abcdef==";
+constexpr const char* kGameToken = "game+0123456789/abcdef==";
+
 constexpr const char* kGuardYaml = R"(name: guard
 resources: [legs]
 perceptions: {alarm: bool}
@@ -91,6 +94,13 @@ class InspectorTest : public ::testing::Test {
     return result ? *result : httplib::Response();
   }
 
+  void RequireTokens() {
+    server_.set_flags({"--read-token-file", tokens_.Write("read", kReadToken), "--game-token-file",
+                       tokens_.Write("game", kGameToken), "--inspector-host", "brains.example"});
+    server_.Restart();
+  }
+
+  const TempDir tokens_;
   const TempDir folder_;
   TestServer server_{WriteArchetypes()};
 };
@@ -115,6 +125,34 @@ TEST_F(InspectorTest, IsAnnouncedAndGuarded) {
     EXPECT_EQ(Get("/api/brains", {{"Host", host}}).status, 403) << host;
     EXPECT_EQ(Get("/metrics", {{"Host", host}}).status, 200) << host;
   }
+}
+
+TEST_F(InspectorTest, ItsDataAndTheMetricsNeedAReadToken) {
+  RequireTokens();
+  const auto bearer = [](const char* token, const char* host = "localhost") {
+    return httplib::Headers{{"Authorization", absl::StrCat("bearer ", token)}, {"Host", host}};
+  };
+  EXPECT_EQ(Get("/").status, 200);
+  for (const char* path : {"/metrics", "/api/overview", "/api/brains"}) {
+    EXPECT_EQ(Get(path).status, 401) << path;
+    EXPECT_EQ(Get(path, bearer("wrong")).status, 401) << path;
+    EXPECT_EQ(Get(path, bearer(kGameToken)).status, 403) << path;
+    EXPECT_EQ(Get(path, bearer(kReadToken)).status, 200) << path;
+  }
+  EXPECT_EQ(Get("/api/npc?id=nobody").get_header_value("WWW-Authenticate"), "Bearer");
+  EXPECT_EQ(Get("/api/brains", bearer(kReadToken, "brains.example:443")).status, 200);
+  EXPECT_EQ(Get("/api/brains", bearer(kReadToken, "game.example")).status, 403);
+  EXPECT_THAT(Get("/metrics", bearer(kReadToken)).body, HasSubstr("access_refusals_total 10\n"));
+  EXPECT_THAT(server_.Stop().err, Not(HasSubstr("0123456789")));
+}
+
+TEST_F(InspectorTest, ARequestIsBoundedAndRangesAreIgnored) {
+  httplib::Headers many;
+  for (int i = 0; i < 10; ++i) many.emplace("Padding", std::string(4000, 'x'));
+  EXPECT_NE(Get("/", many).status, 200);
+  std::string ranges = "bytes=0-";
+  while (ranges.size() < 8000) ranges += ",0-";
+  EXPECT_EQ(Get("/", {{"Range", ranges}}).body, ReadFile("server/inspector/page/index.html"));
 }
 
 TEST_F(InspectorTest, CanBeSwitchedOff) {
@@ -233,6 +271,26 @@ TEST_F(InspectorPageTest, FollowsAnNpcLiveUntilPausedOrTheServerGoes) {
 
   server_.Stop();
   browser_.AwaitText("The server does not answer");
+}
+
+TEST_F(InspectorPageTest, AsksForATokenAndKeepsItOutOfAddresses) {
+  Play({"anna"}, 1);
+  RequireTokens();
+  const auto sign_in = [this](const std::string& token, const char* then) {
+    browser_.Type("#token", token);
+    browser_.PressEnter();
+    browser_.AwaitText(then);
+  };
+  browser_.Open(Url());
+  browser_.AwaitText("needs a read token");
+  sign_in("wrong", "does not know that token");
+  sign_in(kGameToken, "That is a game token");
+  sign_in(absl::StrCat(" ", kReadToken, " # Zoë"), "anna");
+  browser_.Press("anna");
+  browser_.AwaitText("Latest decision");
+  browser_.Press("Sign out");
+  browser_.AwaitText("needs a read token");
+  EXPECT_THAT(browser_.requests(), Each(Not(HasSubstr("0123456789"))));
 }
 
 TEST_F(InspectorPageTest, ShowsAMemberAndItsSharedBrain) {

@@ -66,7 +66,7 @@ struct RawCall::Parts {
   bool finished = false;
 };
 
-RawCall::RawCall(const std::string& address, const char* method)
+RawCall::RawCall(const std::string& address, const char* method, const std::string& token)
     : parts_(std::make_unique<Parts>()) {
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
@@ -74,6 +74,7 @@ RawCall::RawCall(const std::string& address, const char* method)
   parts_->channel =
       grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
   parts_->context.set_deadline(std::chrono::system_clock::now() + kPatience);
+  if (!token.empty()) parts_->context.AddMetadata("authorization", "Bearer " + token);
   // What generated stubs do; the public generic stub has no blocking streams.
   using grpc::internal::RpcMethod;
   parts_->stream.reset(

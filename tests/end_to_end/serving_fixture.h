@@ -21,7 +21,7 @@ namespace mhics::test {
 class RawCall {
  public:
   // `method` is such as "/mhics.v1.DecisionService/Play".
-  RawCall(const std::string& address, const char* method);
+  RawCall(const std::string& address, const char* method, const std::string& token = "");
   ~RawCall();
 
   void Write(const std::string& request);

@@ -1,4 +1,4 @@
-mhics_library(test_support SOURCES process.cc temp_dir.cc test_server.cc)
+mhics_library(test_support SOURCES certificates.cc process.cc temp_dir.cc test_server.cc)
 
 find_package(nlohmann_json CONFIG REQUIRED)
 mhics_library(test_browser SOURCES browser.cc

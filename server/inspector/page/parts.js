@@ -1,18 +1,22 @@
 // What the inspector's views share: asking the server, and small pieces of a page.
-/* global html, svg, format, scale, stroke */
+/* global html, svg, format, scale, stroke, authorization, askForToken */
 /* exported ask, watch, put, card, notice, chip, dot, meter, picker, npcLink, clock, fixed, label,
    timeChart, optionName, isChosen, more */
 'use strict';
 
 const POLL_MS = 500;
 
-// Resolves to {text, status, body}. The status is 0 if the server did not answer.
+// Resolves to {text, status, body, refused}. The status is 0 if the server did not answer.
 async function ask(path, parameters = {}) {
   try {
     const response = await fetch(
-        `api/${path}?${new URLSearchParams(parameters)}`, {signal: AbortSignal.timeout(30000)});
+        `api/${path}?${new URLSearchParams(parameters)}`,
+        {headers: authorization(), signal: AbortSignal.timeout(30000)});
     const text = await response.text();
-    return {text, status: response.status, body: JSON.parse(text)};
+    const refused = response.status === 401 || response.status === 403;
+    const answer = {text, status: response.status, body: JSON.parse(text), refused};
+    if (refused) askForToken(answer);
+    return answer;
   } catch (error) {
     return {text: '', status: 0, body: {error: 'the server does not answer'}};
   }
@@ -43,7 +47,11 @@ function watch(path, parameters, show) {
   };
   const poll = async () => {
     const began = performance.now();
-    if (!paused && (!document.hidden || last === null)) take(await ask(path, parameters));
+    if (!paused && (!document.hidden || last === null)) {
+      const answer = await ask(path, parameters);
+      if (answer.refused) return showLink('', '');
+      take(answer);
+    }
     setTimeout(poll, Math.min(10000, Math.max(POLL_MS, 3 * (performance.now() - began))));
   };
   poll();

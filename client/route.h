@@ -1,0 +1,36 @@
+#ifndef MHICS_CLIENT_ROUTE_H_
+#define MHICS_CLIENT_ROUTE_H_
+
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "mhics/client/credentials.h"
+#include "mhics/credentials/tls.h"
+
+namespace mhics::internal {
+
+// How to reach a server, with the credentials' files read and checked.
+struct Route {
+  std::string address;  // HOST:PORT.
+  std::string host;     // Without brackets.
+  std::string port;
+  std::string server_name;  // That its certificate must have.
+  std::string token;        // May be empty.
+  std::optional<Tls> tls;
+};
+
+// Touches no network. Any thread may call it.
+absl::StatusOr<Route> PlanRoute(const std::string& address, const Credentials& credentials);
+
+// After a connection has failed: what to change, if the two ends disagree about TLS, or else empty.
+// gRPC says only that a handshake failed, so this makes one of its own, and waits two seconds for
+// it.
+std::string DiagnoseTls(const Route& route);
+
+// What to add to the message of a call that ended with `code`; mostly nothing.
+const char* TokenAdvice(absl::StatusCode code);
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_CLIENT_ROUTE_H_

@@ -1,0 +1,16 @@
+#ifndef MHICS_CREDENTIALS_CREDENTIAL_FILE_H_
+#define MHICS_CREDENTIALS_CREDENTIAL_FILE_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace mhics {
+
+// The text of a file of tokens, certificates or a key, as DecodeText gives it. `kind`, such as
+// "token file", is for errors, which never show what the file holds. Any thread may call it.
+absl::StatusOr<std::string> ReadCredentialFile(const char* kind, const std::string& path);
+
+}  // namespace mhics
+
+#endif  // MHICS_CREDENTIALS_CREDENTIAL_FILE_H_

@@ -1,0 +1,97 @@
+#include "mhics/server/access/gate.h"
+
+#include <chrono>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "mhics/server/access/policy.h"
+
+namespace mhics {
+namespace {
+
+constexpr std::chrono::milliseconds kUpkeepInterval(400);
+
+// Empty if the header has another form.
+std::string_view BearerToken(std::string_view authorization) {
+  constexpr absl::string_view kScheme = "Bearer ";
+  absl::string_view header(authorization.data(), authorization.size());
+  if (!absl::StartsWithIgnoreCase(header, kScheme)) return {};
+  header = absl::StripAsciiWhitespace(header.substr(kScheme.size()));
+  return {header.data(), header.size()};
+}
+
+absl::Status Refusal(std::string_view call, std::string_view token,
+                     const std::optional<TokenHolder>& holder) {
+  const bool game = MayCall(Role::kGame, call);
+  const bool read = MayCall(Role::kRead, call);
+  const std::string need =
+      absl::StrCat(std::string(call), " needs ", game ? "a game token or " : "",
+                   read ? "a read token or " : "", "an admin token");
+  if (holder) {
+    return absl::PermissionDeniedError(
+        absl::StrCat(need, ", and this is a ", RoleName(holder->role), " token"));
+  }
+  return absl::UnauthenticatedError(
+      absl::StrCat(need, token.empty() ? ", and no bearer token came"
+                                       : ", and the server does not know this one"));
+}
+
+AuditRecord RecordOf(const Attempt& attempt, std::optional<TokenHolder> holder, bool with_request) {
+  return {.call = std::string(attempt.call),
+          .origin = attempt.origin(),
+          .holder = std::move(holder),
+          .request = with_request && attempt.request ? attempt.request() : ""};
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Gate>> Gate::Open(AccessOptions options) {
+  std::unique_ptr<Gate> gate(new Gate(std::move(options)));
+  if (absl::Status status = gate->keyring_.Load(); !status.ok()) return status;
+  if (absl::Status status = gate->audit_log_.Open(); !status.ok()) return status;
+  gate->upkeep_ = std::thread([self = gate.get(), stop = gate->stop_.get_future()] {
+    while (stop.wait_for(kUpkeepInterval) == std::future_status::timeout) {
+      self->keyring_.Refresh();
+      self->audit_log_.Flush();
+    }
+  });
+  return gate;
+}
+
+Gate::Gate(AccessOptions options) : options_(std::move(options)) {}
+
+Gate::~Gate() {
+  stop_.set_value();
+  if (upkeep_.joinable()) upkeep_.join();
+}
+
+absl::Status Gate::Admit(const Attempt& attempt) {
+  std::optional<TokenHolder> holder;
+  return Admit(attempt, holder);
+}
+
+absl::Status Gate::Admit(const Attempt& attempt, std::optional<TokenHolder>& holder) {
+  if (!options_.HasTokens()) return absl::OkStatus();
+  const std::string_view token = BearerToken(attempt.authorization);
+  holder = keyring_.Find(token);
+  if (holder && MayCall(holder->role, attempt.call)) return absl::OkStatus();
+  absl::Status refusal = Refusal(attempt.call, token, holder);
+  // A stranger's text has no place in the log.
+  audit_log_.Refused(RecordOf(attempt, holder, /*with_request=*/holder.has_value()), refusal);
+  return refusal;
+}
+
+absl::Status Gate::Run(const Attempt& attempt, absl::FunctionRef<absl::Status()> work) {
+  std::optional<TokenHolder> holder;
+  if (absl::Status status = Admit(attempt, holder); !status.ok()) return status;
+  if (!IsAudited(attempt.call)) return work();
+  AuditRecord record = RecordOf(attempt, std::move(holder), /*with_request=*/true);
+  if (absl::Status status = audit_log_.Begin(record); !status.ok()) return status;
+  absl::Status outcome = work();
+  audit_log_.End(record, outcome);
+  return outcome;
+}
+
+}  // namespace mhics

@@ -1,0 +1,130 @@
+#include "mhics/server/access/keyring.h"
+
+#include <openssl/crypto.h>
+#include <openssl/sha.h>
+
+#include <map>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/codec/text.h"
+#include "mhics/credentials/credential_file.h"
+#include "mhics/credentials/tokens.h"
+
+namespace mhics {
+
+void Keyring::Watch::Start(std::vector<std::string> paths) {
+  paths_ = std::move(paths);
+  std::erase(paths_, "");
+  in_use_ = last_seen_ = Read();
+}
+
+bool Keyring::Watch::Changed() {
+  const Digest now = Read();
+  if (now != std::exchange(last_seen_, now)) return false;
+  return now != std::exchange(in_use_, now);
+}
+
+// By content, since times miss a swapped link and a file that is put back.
+Keyring::Digest Keyring::Watch::Read() const {
+  std::string all;
+  for (const std::string& path : paths_) {
+    const absl::StatusOr<std::string> text = ReadCredentialFile("file", path);
+    all += text.ok() ? *text : text.status().ToString();
+    all += '\0';
+  }
+  return Sha256(all);
+}
+
+Keyring::Digest Keyring::Sha256(std::string_view text) {
+  Digest digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data());
+  return digest;
+}
+
+absl::Status Keyring::Load() {
+  if (options_.HasTls() == options_.tls_key_file.empty()) {
+    return absl::InvalidArgumentError("--tls-cert-file and --tls-key-file go together");
+  }
+  if (!options_.HasTls() && !options_.tls_client_ca_file.empty()) {
+    return absl::InvalidArgumentError(
+        "--tls-client-ca-file needs --tls-cert-file and --tls-key-file");
+  }
+  token_files_.Start(
+      {options_.game_token_file, options_.read_token_file, options_.admin_token_file});
+  tls_files_.Start({options_.tls_cert_file, options_.tls_key_file, options_.tls_client_ca_file});
+  absl::Status status = LoadTokens();
+  if (options_.HasTls()) status.Update(LoadCertificates());
+  return status;
+}
+
+void Keyring::Refresh() {
+  if (token_files_.Changed()) {
+    if (const absl::Status status = LoadTokens(); !status.ok()) {
+      options_.warn(absl::StrCat("only the tokens that can be read count: ", status.message()));
+    }
+    options_.info(absl::StrCat("reloaded the token files; tokens in use: ", tokens_.size()));
+  }
+  if (tls_files_.Changed()) {
+    if (const absl::Status status = LoadCertificates(); status.ok()) {
+      options_.info("reloaded the TLS files");
+    } else {
+      options_.warn(absl::StrCat("the earlier TLS files stay in use: ", status.message()));
+    }
+  }
+}
+
+absl::Status Keyring::LoadTokens() {
+  absl::Status status;
+  // A token that is in two files keeps the first of these roles.
+  std::map<Digest, TokenHolder> holders;
+  for (const auto& [role, path] : {std::pair(Role::kGame, options_.game_token_file),
+                                   std::pair(Role::kRead, options_.read_token_file),
+                                   std::pair(Role::kAdmin, options_.admin_token_file)}) {
+    if (path.empty()) continue;
+    const absl::StatusOr<std::string> text = ReadCredentialFile("token file", path);
+    status.Update(text.status());
+    const TokenFile file = ParseTokens(text.value_or(""), path);
+    status.Update(file.fault);
+    for (const Token& token : file.tokens) {
+      const TokenHolder& first =
+          holders.try_emplace(Sha256(token.secret), TokenHolder{role, token.name}).first->second;
+      if (first.role == role) continue;
+      status.Update(absl::InvalidArgumentError(
+          absl::StrCat("the ", RoleName(role), " token ", Quoted(token.name), " is also a ",
+                       RoleName(first.role), " token; give each role tokens of its own")));
+    }
+  }
+  std::vector<Entry> entries;
+  entries.reserve(holders.size());
+  for (const auto& [digest, holder] : holders) entries.push_back({digest, holder});
+  const std::lock_guard lock(mutex_);
+  tokens_.swap(entries);
+  return status;
+}
+
+absl::Status Keyring::LoadCertificates() {
+  absl::StatusOr<Tls> tls =
+      LoadTls({options_.tls_cert_file, options_.tls_key_file, options_.tls_client_ca_file});
+  if (!tls.ok()) return tls.status();
+  const std::lock_guard lock(mutex_);
+  tls_ = std::make_shared<const Tls>(*std::move(tls));
+  return absl::OkStatus();
+}
+
+std::optional<TokenHolder> Keyring::Find(std::string_view token) const {
+  const Digest digest = Sha256(token);
+  std::optional<TokenHolder> found;
+  const std::lock_guard lock(mutex_);
+  for (const Entry& entry : tokens_) {
+    if (CRYPTO_memcmp(digest.data(), entry.digest.data(), digest.size()) == 0) found = entry.holder;
+  }
+  return found;
+}
+
+std::shared_ptr<const Tls> Keyring::tls() const {
+  const std::lock_guard lock(mutex_);
+  return tls_;
+}
+
+}  // namespace mhics

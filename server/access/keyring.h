@@ -1,0 +1,82 @@
+#ifndef MHICS_SERVER_ACCESS_KEYRING_H_
+#define MHICS_SERVER_ACCESS_KEYRING_H_
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "mhics/credentials/tls.h"
+#include "mhics/server/access/options.h"
+#include "mhics/server/access/policy.h"
+
+namespace mhics {
+
+struct TokenHolder {
+  Role role = Role::kGame;
+  std::string name;
+};
+
+// The server's tokens and certificates, as their files last had them. One thread at a time may call
+// Load or Refresh. Any thread may call the rest, which never wait for the disk.
+class Keyring {
+ public:
+  // `options` must outlive it.
+  explicit Keyring(const AccessOptions& options) : options_(options) {}
+
+  // Fails on any fault in the files.
+  absl::Status Load();
+
+  // Takes up files that have changed, once two calls in a row find them the same: one that is being
+  // written must not lock anyone out. Faulty TLS files leave the old ones in use. A token that
+  // cannot be read no longer counts, so that no mistake keeps a revoked one alive.
+  void Refresh();
+
+  // Its time does not depend on how much of `token` is right.
+  std::optional<TokenHolder> Find(std::string_view token) const;
+
+  // Null without TLS.
+  std::shared_ptr<const Tls> tls() const;
+
+ private:
+  using Digest = std::array<unsigned char, 32>;
+
+  struct Entry {
+    Digest digest{};
+    TokenHolder holder;
+  };
+
+  // Notices when some files have changed and come to rest.
+  class Watch {
+   public:
+    void Start(std::vector<std::string> paths);
+    bool Changed();
+
+   private:
+    Digest Read() const;
+
+    std::vector<std::string> paths_;
+    Digest in_use_{};
+    Digest last_seen_{};
+  };
+
+  static Digest Sha256(std::string_view text);
+
+  absl::Status LoadTokens();
+  absl::Status LoadCertificates();
+
+  const AccessOptions& options_;
+  Watch token_files_;
+  Watch tls_files_;
+  mutable std::mutex mutex_;
+  std::vector<Entry> tokens_;
+  std::shared_ptr<const Tls> tls_;
+};
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_ACCESS_KEYRING_H_
