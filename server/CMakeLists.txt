@@ -86,5 +86,5 @@ mhics_library(server
     snapshot_handlers.cc
     steering_handlers.cc
   PUBLIC mhics::access mhics::host mhics::snapshots
-  PRIVATE absl::strings absl::synchronization gRPC::grpc++_reflection mhics::proto_grpc
+  PRIVATE absl::strings absl::synchronization absl::time gRPC::grpc++_reflection mhics::proto_grpc
           nlohmann_json::nlohmann_json prometheus-cpp::core)
