@@ -95,7 +95,7 @@ void LearningTotals::Add(const GroupCounts& frame, const OfVersion& slots, Clock
     motivation.reheats += added.reheats;
     double& weight = totals.weights[slots.motivation_slots[m]];
     const double kept = weight * fading;
-    weight = kept + static_cast<double>(frame.npc_frames);
+    weight = kept + static_cast<double>(frame.sampled);
     motivation.level = (motivation.level * kept + added.level) / weight;
     motivation.rules = (motivation.rules * kept + added.rules) / weight;
   }

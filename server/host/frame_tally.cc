@@ -6,6 +6,11 @@
 namespace mhics {
 namespace {
 
+// Reading a brain's levels and rules costs a quiet frame a fifth of its time. Past this many NPCs,
+// one stands for each kSampleWeight.
+constexpr uint64_t kAlwaysSampled = 64;
+constexpr uint64_t kSampleWeight = 16;
+
 void Begin(const ArchetypeSpec& spec, GroupCounts& counts) {
   counts = {.motivations = std::move(counts.motivations), .actions = std::move(counts.actions)};
   counts.motivations.assign(spec.motivations.size(), {});
@@ -14,6 +19,7 @@ void Begin(const ArchetypeSpec& spec, GroupCounts& counts) {
 
 void AddCounts(const GroupCounts& part, GroupCounts& sums) {
   sums.npc_frames += part.npc_frames;
+  sums.sampled += part.sampled;
   sums.npc_seconds += part.npc_seconds;
   sums.decisions += part.decisions;
   sums.explorations += part.explorations;
@@ -55,6 +61,7 @@ void FrameTally::Clear() {
   for (OfVersion& entry : versions) {
     for (GroupCounts& counts : entry.groups) counts.npc_frames = 0;
   }
+  phase = phase * 6364136223846793005U + 1;  // Knuth's generator, whose high bits are good.
   loading = 0;
   errors.fill(0);
 }
@@ -87,9 +94,16 @@ void FrameTally::Count(const ArchetypeVersion& version, const Brain& brain, cons
     sums.rules_made += done.rules_made;
     sums.rules_deleted += done.rules_deleted;
     sums.reheats += done.reheats;
-    sums.level += member != nullptr ? member->motivation_value(m) : brain.motivation_value(m);
-    sums.rules += control ? static_cast<double>(spec.motivations[m].rules.size())
-                          : static_cast<double>(brain.rule_count(m));
+  }
+
+  const uint64_t weight = counts.npc_frames <= kAlwaysSampled ? 1 : kSampleWeight;
+  if (weight > 1 && (counts.npc_frames + (phase >> 32)) % kSampleWeight != 0) return;
+  counts.sampled += weight;
+  for (int m = 0; m < std::ssize(counts.motivations); ++m) {
+    const double level = member != nullptr ? member->motivation_value(m) : brain.motivation_value(m);
+    const size_t rules = control ? spec.motivations[m].rules.size() : brain.rule_count(m);
+    counts.motivations[m].level += static_cast<double>(weight) * level;
+    counts.motivations[m].rules += static_cast<double>(weight * rules);
   }
 }
 

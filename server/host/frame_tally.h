@@ -24,7 +24,8 @@ struct MotivationCounts {
   uint64_t rules_made = 0;
   uint64_t rules_deleted = 0;
   uint64_t reheats = 0;
-  // Sums over the NPC frames in a FrameTally; means over recent ones in ArchetypeTotals.
+  // Weighted sums over the sampled NPC frames in a FrameTally; means over recent ones in
+  // ArchetypeTotals.
   double level = 0;  // The Motivation Value.
   double rules = 0;  // That the NPC decides by.
 };
@@ -37,6 +38,7 @@ struct ActionCounts {
 // Of one group of one archetype. The lists are in the order of the archetype's.
 struct GroupCounts {
   uint64_t npc_frames = 0;
+  uint64_t sampled = 0;    // The sum of the weights of `level` and `rules`, in a FrameTally.
   double npc_seconds = 0;  // Of game time, summed over the NPCs.
   uint64_t decisions = 0;
   uint64_t explorations = 0;  // Decisions in which noise changed a choice.
@@ -62,6 +64,7 @@ struct FrameTally {
   void Add(const FrameTally& other);
 
   std::vector<OfVersion> versions;  // By version id; most have no NPCs.
+  uint64_t phase = 0;               // Picks the NPCs to sample, and is another in each frame.
   uint64_t loading = 0;
   std::array<uint64_t, kStatusCodes> errors{};  // By absl::StatusCode.
 };

@@ -112,6 +112,8 @@ void Host::Load(Pin pin) {
     table_.Forget(resident);
     ++stats_.load_failures;
     options_.warn(std::string(read.status().message()));
+  } else if (std::optional<VersionedBrain>& stored = *read; stored) {
+    spawner_.Reshare(*stored);
   }
   std::vector<std::shared_ptr<LoadWaiter>> waiters;  // Outlives the lock, as it calls back.
   const std::lock_guard lock(resident.mutex);

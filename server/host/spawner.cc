@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/engine/internal/brain_state.h"
 #include "mhics/engine/succession.h"
 #include "mhics/server/host/records.h"
 
@@ -68,6 +69,19 @@ void Spawner::Restart(const ArchetypeVersion*& version, Brain& brain, Carryover&
   const bool promoted = !entry->spawn.promoted_from.empty();
   // Both are now of one version.
   (promoted ? entry->rules : StartingBrain(version->archetype)).Overwrite(brain).IgnoreError();
+}
+
+void Spawner::Reshare(VersionedBrain& loaded) {
+  internal::BrainState& state = loaded.brain.state();
+  if (state.inherited != nullptr || state.mode() != Mode::kFrozen) return;
+  const std::shared_ptr<const Entry> entry = Find(*loaded.version);
+  if (entry->spawn.promoted_from.empty() || entry->spawn.model.version != loaded.version) return;
+  const auto promoted = entry->rules.Spawn(/*seed=*/0, /*id=*/"").state().inherited;
+  if (state.learned.motivations != promoted->motivations || state.learned.salts != promoted->salts) {
+    return;
+  }
+  state.inherited = promoted;
+  state.learned = {};
 }
 
 std::optional<Mode> Spawner::default_mode() {

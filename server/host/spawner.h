@@ -37,6 +37,10 @@ class Spawner {
   // Gives a brain the rules that a new one would have.
   void Restart(const ArchetypeVersion*& version, Brain& brain, Carryover& carryover);
 
+  // A stored brain has its own copy of its rules. If those are the promoted ones, this has it share
+  // them again, as when it was spawned.
+  void Reshare(VersionedBrain& loaded);
+
   // The mode of archetypes that have no model yet, such as those published later.
   std::optional<Mode> default_mode();
 

@@ -140,5 +140,27 @@ TEST_F(LargeFrameTest, TheNumberOfThreadsChangesNoReplyBrainCountOrRecording) {
   }
 }
 
+TEST_F(LargeFrameTest, SampledLevelsAverageToThoseOfAllNpcs) {
+  Driver driver(*host_);
+  const std::vector<uint64_t> handles = Handles(Attach(driver, AttachRequest(NumberedIds("n", 800))));
+  FrameWork work;
+  ObservationBuilder seen;
+  double level = 0;
+  double weight = 0;
+  for (int step = 0; step < 100; ++step) {
+    v1::PackedFrame frame;
+    for (size_t npc = 0; npc < handles.size(); ++npc) {
+      seen.Begin(0).Signal(0, SignalField::kNeed, npc < 200 && npc % 2 == 0 ? 1 : 0);
+      AppendObservation(handles[npc], seen.View(), frame);
+    }
+    v1::PackedReply reply;
+    driver.Decide(frame, work, reply);
+    const GroupCounts& counts = work.tally().versions.back().groups[kLearningGroup];
+    level += counts.motivations[0].level;
+    weight += static_cast<double>(counts.sampled);
+  }
+  EXPECT_NEAR(level / weight, 0.125, 0.03);
+}
+
 }  // namespace
 }  // namespace mhics::test

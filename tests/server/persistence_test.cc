@@ -5,6 +5,7 @@
 #include <array>
 #include <tuple>
 
+#include "mhics/server/host/editor.h"
 #include "mhics/tests/server/host_fixture.h"
 #include "mhics/tests/support/eventually.h"
 
@@ -270,6 +271,23 @@ TEST_F(PersistenceTest, AChangeThatDiscardsLearningNeedsConsent) {
   options_.discard_learning = true;
   ASSERT_EQ(Open({dry}), absl::OkStatus());
   EXPECT_NE(Learned("anna"), learned);
+}
+
+TEST_F(PersistenceTest, AFrozenNpcSharesThePromotedRulesAgainAfterARestart) {
+  Train({"veteran", "other"}, 300);
+  ASSERT_TRUE(Editor(*host_).Promote("veteran").ok());
+  ASSERT_TRUE(Editor(*host_).Steer({}, {.mode = Mode::kFrozen}).ok());
+  Train({"recruit"}, 5);
+  const size_t spawned_bytes = host_->Inspect("recruit").value().brain.MemoryBytes();
+  const std::string recruit = LiveState("recruit");
+  const std::string other = LiveState("other");
+
+  ASSERT_EQ(Open(), absl::OkStatus());
+  Driver driver(*host_);
+  Attach(driver, AttachRequest({"recruit", "other"}));
+  EXPECT_LE(host_->Inspect("recruit").value().brain.MemoryBytes(), spawned_bytes);
+  EXPECT_EQ(LiveState("recruit"), recruit);
+  EXPECT_EQ(LiveState("other"), other);
 }
 
 TEST_F(PersistenceTest, BrainsOutliveTheirArchetypesFile) {
