@@ -37,3 +37,10 @@ target_link_libraries(mhics PRIVATE
 target_compile_options(mhics PRIVATE ${MHICS_WARNINGS} $<$<CONFIG:Release>:-O1>)
 target_compile_definitions(mhics PRIVATE MHICS_VERSION="${PROJECT_VERSION}")
 set_target_properties(mhics PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The sanitizers bring their own allocator.
+find_library(MHICS_JEMALLOC jemalloc)
+if(MHICS_JEMALLOC AND NOT MHICS_SANITIZE)
+  target_sources(mhics PRIVATE allocator.cc)
+  target_link_libraries(mhics PRIVATE ${MHICS_JEMALLOC})
+endif()
