@@ -141,8 +141,11 @@ TEST_F(LargeFrameTest, TheNumberOfThreadsChangesNoReplyBrainCountOrRecording) {
 }
 
 TEST_F(LargeFrameTest, SampledLevelsAverageToThoseOfAllNpcs) {
+  options_.frame_threads = 1;
+  ASSERT_EQ(Open(), absl::OkStatus());
   Driver driver(*host_);
-  const std::vector<uint64_t> handles = Handles(Attach(driver, AttachRequest(NumberedIds("n", 800))));
+  const std::vector<uint64_t> handles =
+      Handles(Attach(driver, AttachRequest(NumberedIds("n", 800))));
   FrameWork work;
   ObservationBuilder seen;
   double level = 0;
