@@ -29,7 +29,7 @@ if(MHICS_BUILD_TESTS)
   set_target_properties(snapshot_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 
   find_package(benchmark CONFIG REQUIRED)
-  add_executable(engine_bench engine_bench.cc)
+  add_executable(engine_bench engine_bench.cc ../tests/engine/plain_matcher.cc)
   target_compile_options(engine_bench PRIVATE ${MHICS_WARNINGS})
   target_link_libraries(engine_bench PRIVATE benchmark::benchmark mhics::bench mhics::codec)
 endif()

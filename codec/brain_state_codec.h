@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -27,6 +28,21 @@ void EncodeNpc(const NpcState& npc, v1::NpcState& proto);
 std::optional<Knowledge> DecodeKnowledge(const Archetype& archetype,
                                          const v1::KnowledgeState& proto);
 std::optional<NpcState> DecodeNpc(const Archetype& archetype, const v1::NpcState& proto);
+
+// Appends `size` numbers, which the caller must set.
+template <typename Number>
+Number* Extend(size_t size, google::protobuf::RepeatedField<Number>& column) {
+  if (size == 0) return nullptr;
+  column.Reserve(column.size() + static_cast<int>(size));
+  return column.AddNAlreadyReserved(static_cast<int>(size));
+}
+
+template <typename Item, typename Number, typename Field>
+void FillColumn(std::span<const Item> items, google::protobuf::RepeatedField<Number>& column,
+                Field field) {
+  Number* number = Extend(items.size(), column);
+  for (const Item& item : items) *number++ = std::invoke(field, item);
+}
 
 static_assert(std::endian::native == std::endian::little, "columns are copied as they lie");
 

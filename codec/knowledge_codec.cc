@@ -1,5 +1,8 @@
 #include <array>
+#include <numeric>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "mhics/codec/brain_state_codec.h"
 #include "mhics/engine/internal/actor_critic/influence.h"
@@ -94,22 +97,38 @@ bool DecodeCritic(const Layout& layout, const v1::CriticState& proto, Critic& cr
                critic.slump.alarm, critic.allowance.limit);
 }
 
-// Returns how many literals it added.
-int EncodeConditions(const Vocabulary& vocabulary, const ConditionIndex& conditions, int rule,
-                     v1::MotivationState& proto) {
-  const int first = proto.literals_size();
-  for (int perception = 0; perception < vocabulary.perceptions(); ++perception) {
-    if (!conditions.Constrains(vocabulary, rule, perception)) continue;
-    const int before = proto.literals_size();
-    for (int value = 1; value <= vocabulary.values(perception); ++value) {
-      const int literal = vocabulary.Literal(perception, value);
-      if (conditions.Accepts(rule, literal)) proto.add_literals(literal);
-    }
-    if (proto.literals_size() == before) {
-      proto.add_literals(vocabulary.Literal(perception, kUnknown));
+// The index has the conditions by literal; this sorts them by rule. Returns each rule's number of
+// literals.
+std::vector<uint32_t> EncodeConditions(const Vocabulary& vocabulary,
+                                       const ConditionIndex& conditions,
+                                       v1::MotivationState& proto) {
+  std::vector<std::pair<int, int>> listed;  // Rule and literal.
+  listed.reserve(4 * static_cast<size_t>(conditions.size()));
+  std::vector<uint32_t> counts(conditions.size());
+  for (int word = 0; word < conditions.words(); ++word) {
+    const auto list = [&](uint64_t rules, int literal) {
+      ForEachBit(&rules, 1, [&](int bit) {
+        listed.emplace_back(word * 64 + bit, literal);
+        ++counts[word * 64 + bit];
+      });
+    };
+    for (int perception = 0; perception < vocabulary.perceptions(); ++perception) {
+      const int unknown = vocabulary.Literal(perception, kUnknown);
+      const uint64_t reading = conditions.All<1>(word)[0] & ~conditions.Accepting(unknown, word);
+      uint64_t accepting_none = reading;
+      for (int literal = unknown + 1; literal <= unknown + vocabulary.values(perception);
+           ++literal) {
+        list(reading & conditions.Accepting(literal, word), literal);
+        accepting_none &= ~conditions.Accepting(literal, word);
+      }
+      list(accepting_none, unknown);
     }
   }
-  return proto.literals_size() - first;
+  std::vector<uint32_t> next(counts.size());
+  std::exclusive_scan(counts.begin(), counts.end(), next.begin(), 0U);
+  uint32_t* const literals = Extend(listed.size(), *proto.mutable_literals());
+  for (const auto& [rule, literal] : listed) literals[next[rule]++] = literal;
+  return counts;
 }
 
 bool DecodeConditions(const Vocabulary& vocabulary, std::span<const uint32_t> literals,
@@ -155,24 +174,28 @@ bool DecodePaperRecords(const v1::MotivationState& proto, ClassifierSystem& rule
 }
 
 void EncodeRules(const Layout& layout, const ClassifierSystem& rules, v1::MotivationState& proto) {
-  std::vector<Counts> counts;
+  FillColumn(rules.votes(), *proto.mutable_actions(), &Vote::action);
+  FillColumn(rules.votes(), *proto.mutable_strengths(), &Vote::strength);
+  const std::vector<uint32_t> literals =
+      EncodeConditions(layout.vocabulary, rules.conditions(), proto);
+  uint32_t* const traits = Extend(rules.size(), *proto.mutable_traits());
+  proto.mutable_tallied()->Reserve(rules.tally_count());
+  proto.mutable_tallies()->Reserve(static_cast<int>(rules.tallies().size()));
+  std::vector<Counts> counts(rules.size());
   for (int rule = 0; rule < rules.size(); ++rule) {
     const RuleRecord& record = rules.record(rule);
-    proto.add_actions(rules.vote(rule).action);
-    proto.add_strengths(rules.vote(rule).strength);
     const RuleKind discovered = rules.IsFallback(rule) ? kFallbackRule : kDiscoveredRule;
-    const int literals = EncodeConditions(layout.vocabulary, rules.conditions(), rule, proto);
-    proto.add_traits((rules.IsAuthored(rule) ? kAuthoredRule : discovered) +
-                     kReviewTrait * record.reviews + kLiteralTrait * literals);
+    traits[rule] = (rules.IsAuthored(rule) ? kAuthoredRule : discovered) +
+                   kReviewTrait * record.reviews + kLiteralTrait * literals[rule];
     if (record.listed != RuleRecord::kNone) {
       proto.mutable_listings()->Resize(rule, 0);
       proto.add_listings(record.listed + 1);
     }
-    counts.push_back({record.use, record.evidence, record.experience});
+    counts[rule] = {record.use, record.evidence, record.experience};
     const TallyView tally = rules.tally(rule);
     if (tally.empty()) continue;
     proto.add_tallied(rule);
-    proto.mutable_tallies()->Add(tally.begin(), tally.end());
+    std::copy(tally.begin(), tally.end(), Extend(tally.size(), *proto.mutable_tallies()));
   }
   ToBytes<Counts>(counts, *proto.mutable_counts());
   if (layout.learner == Learner::kPaper) EncodePaperRecords(rules, proto);

@@ -21,7 +21,7 @@ void EncodeRef(const ActionRef& ref, v1::ActionRefState& proto) {
   if (ref.target) proto.set_target(*ref.target);
 }
 
-void EncodeRunning(const std::vector<Running>& list, RepeatedPtrField<v1::RunningState>& protos) {
+void EncodeRunning(const RunningList& list, RepeatedPtrField<v1::RunningState>& protos) {
   for (const Running& running : list) {
     v1::RunningState& proto = *protos.Add();
     EncodeRef(running.ref, *proto.mutable_ref());
@@ -39,19 +39,20 @@ void EncodeCredit(const OpenCredit& credit, v1::CreditState& proto) {
   add(proto.mutable_quiet_ticks(), credit.quiet_ticks);
   add(proto.mutable_trace(), credit.trace);
   add(proto.mutable_errors(), credit.errors.items());
-  for (const OpenChoice& choice : credit.choices.items()) {
-    proto.add_ages(credit.tick - choice.tick);
-    proto.add_chosen(choice.chosen);
-    proto.add_target_counts(choice.target_count);
-    proto.add_share_counts(choice.share_count);
-    proto.add_durations(choice.duration);
-    if (choice.refused) proto.add_refused(proto.ages_size() - 1);
+  const std::span<const OpenChoice> choices = credit.choices.items();
+  FillColumn(choices, *proto.mutable_ages(),
+             [&](const OpenChoice& one) { return credit.tick - one.tick; });
+  FillColumn(choices, *proto.mutable_chosen(), &OpenChoice::chosen);
+  FillColumn(choices, *proto.mutable_target_counts(), &OpenChoice::target_count);
+  FillColumn(choices, *proto.mutable_share_counts(), &OpenChoice::share_count);
+  FillColumn(choices, *proto.mutable_durations(), &OpenChoice::duration);
+  for (uint32_t i = 0; i < choices.size(); ++i) {
+    if (choices[i].refused) proto.add_refused(i);
   }
   ToBytes(credit.prior_errors.items(), *proto.mutable_prior_errors());
-  proto.set_perceptions(Bytes(credit.perceptions.items()));
-  for (const Share& share : credit.shares.items()) {
-    proto.add_shares(std::bit_cast<uint32_t>(share));
-  }
+  ToBytes(credit.perceptions.items(), *proto.mutable_perceptions());
+  FillColumn(credit.shares.items(), *proto.mutable_shares(),
+             [](Share share) { return std::bit_cast<uint32_t>(share); });
 }
 
 void EncodeActivation(const Activation& activation, v1::ActivationState& proto) {
@@ -121,9 +122,9 @@ class NpcDecoder {
   }
 
   bool Perceptions(const v1::NpcState& proto) {
-    npc_.perceptions = SensedOf(proto.perceptions());
+    Assign(proto.perceptions(), npc_.perceptions);
     npc_.targets.assign(proto.targets().begin(), proto.targets().end());
-    npc_.target_perceptions = SensedOf(proto.target_perceptions());
+    Assign(proto.target_perceptions(), npc_.target_perceptions);
     std::span<const Sensed> rest = npc_.target_perceptions;
     return AreFirst(npc_.perceptions, vocabulary_.own_perceptions()) &&
            npc_.targets.size() <= kMaxTargets &&
@@ -145,7 +146,7 @@ class NpcDecoder {
     return true;
   }
 
-  bool Actions(const RepeatedPtrField<v1::RunningState>& protos, std::vector<Running>& list) const {
+  bool Actions(const RepeatedPtrField<v1::RunningState>& protos, RunningList& list) const {
     for (const v1::RunningState& proto : protos) {
       Running running = {.started_at = proto.started_at(), .choices = proto.choices()};
       if (!Ref(proto.ref(), running.ref) || !Sound(running.started_at) ||
@@ -177,7 +178,7 @@ class NpcDecoder {
     credit.started = true;
     credit.tick = proto.tick();
     credit.tick_began_at = proto.tick_began_at();
-    credit.tick_perceptions = SensedOf(proto.tick_perceptions());
+    Assign(proto.tick_perceptions(), credit.tick_perceptions);
     credit.tick_rewards.assign(proto.tick_rewards().begin(), proto.tick_rewards().end());
     credit.quiet_ticks.assign(proto.quiet_ticks().begin(), proto.quiet_ticks().end());
     credit.claimed.assign(layout_.motivation_count, 0);  // Only members claim; none is stored.

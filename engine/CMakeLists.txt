@@ -35,8 +35,13 @@ mhics_library(engine
     internal/paper/discovery.cc
     internal/paper/evaluation.cc
     internal/perception.cc
+    internal/prefetch.cc
     internal/proposal.cc
     internal/running_actions.cc
     internal/spec_check.cc
-  PUBLIC absl::status absl::statusor
+  PUBLIC absl::inlined_vector absl::status absl::statusor
   PRIVATE absl::flat_hash_map absl::strings)
+# These let loops become vector code, and change no result.
+target_compile_options(mhics_engine PRIVATE -fno-math-errno -fno-trapping-math $<$<CONFIG:Release>:-O3>)
+# GCC takes the spare room of an empty InlinedVector for a value that may be uninitialized.
+target_compile_options(mhics_engine PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

@@ -5,6 +5,7 @@
 #include "mhics/engine/internal/brain_state.h"
 #include "mhics/engine/internal/frame.h"
 #include "mhics/engine/internal/motivation.h"
+#include "mhics/engine/internal/prefetch.h"
 #include "mhics/engine/internal/random.h"
 #include "mhics/engine/internal/scratch.h"
 
@@ -41,18 +42,10 @@ absl::Status Brain::Decide(const Observation& observation, Workspace& workspace,
 
 void Brain::Prefetch(Lookahead step) const {
   if (step == Lookahead::kFar) {
-    for (size_t offset = 0; offset < sizeof(*state_); offset += 64) {
-      __builtin_prefetch(reinterpret_cast<const char*>(state_.get()) + offset);
-    }
-    return;
+    internal::PrefetchForQuietFrame(*state_);
+  } else if (state_->npc.busy) {
+    internal::PrefetchForBusyFrame(*state_);
   }
-  const internal::NpcState& npc = state_->npc;
-  __builtin_prefetch(npc.perceptions.data());
-  __builtin_prefetch(npc.targets.data());
-  __builtin_prefetch(npc.target_perceptions.data());
-  __builtin_prefetch(npc.drives.data());
-  __builtin_prefetch(npc.running.data());
-  __builtin_prefetch(npc.credit.tick_rewards.data());
 }
 
 const std::shared_ptr<const Archetype>& Brain::archetype() const { return state_->archetype; }

@@ -28,9 +28,16 @@ void BitMatrix::KeepColumns(const std::vector<int>& kept) {
   narrower.columns_ = static_cast<int>(kept.size());
   narrower.words_ = (narrower.columns_ + 63) / 64;
   narrower.bits_.resize(narrower.Offset(rows_));
-  for (int row = 0; row < rows_; ++row) {
-    for (int column = 0; column < narrower.columns_; ++column) {
-      narrower.Set(row, column, Get(row, kept[column]));
+  // Neighbours that stay within one word on both sides move together.
+  for (int to = 0, run = 0; to < narrower.columns_; to += run) {
+    const int from = kept[to];
+    const int most = std::min({64 - from % 64, 64 - to % 64, narrower.columns_ - to});
+    run = 1;
+    while (run < most && kept[to + run] == from + run) ++run;
+    const uint64_t mask = ~uint64_t{0} >> (64 - run);
+    for (int row = 0; row < rows_; ++row) {
+      narrower.bits_[narrower.Offset(row) + to / 64] |= (Row(row)[from / 64] >> (from % 64) & mask)
+                                                        << (to % 64);
     }
   }
   *this = std::move(narrower);

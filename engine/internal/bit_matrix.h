@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace mhics::internal {
@@ -25,6 +26,7 @@ class BitMatrix {
 
   int columns() const { return columns_; }
   int words() const { return words_; }  // In a row.
+  std::span<const uint64_t> bits() const { return bits_; }
   const uint64_t* Row(int row) const { return bits_.data() + Offset(row); }
 
   bool Get(int row, int column) const { return (Row(row)[column / 64] >> (column % 64)) & 1; }

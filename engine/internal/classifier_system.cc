@@ -26,33 +26,39 @@ RuleSpec ClassifierSystem::Spec(const Layout& layout, int rule) const {
           .fallback = IsFallback(rule)};
 }
 
+template <size_t kWords>
+void ClassifierSystem::MatchBlock(const Vocabulary& vocabulary, const Situation& situation,
+                                  int word, uint64_t* slots) const {
+  auto own = conditions_.MatchOwn(vocabulary, situation.own, word, conditions_.All<kWords>(word));
+  const uint64_t* targeted = kinds_.Row(kTargetedRow) + word;
+  uint64_t* slot = slots + word;
+  for (size_t k = 0; k < kWords; ++k) {
+    slot[k] = own[k] & ~targeted[k];
+    own[k] &= targeted[k];
+  }
+  const Sensed* target = situation.targets;
+  for (int i = 0; i < situation.target_count; ++i, target += vocabulary.target_perceptions()) {
+    slot += conditions_.words();
+    const auto matching = conditions_.MatchTarget(vocabulary, target, word, own);
+    for (size_t k = 0; k < kWords; ++k) slot[k] = matching[k];
+  }
+}
+
 void ClassifierSystem::Match(const Layout& layout, const Situation& situation,
                              Eligibility& eligible) const {
-  const Vocabulary& vocabulary = layout.vocabulary;
   const int words = conditions_.words();
   eligible.words_ = words;
   eligible.slots_ = situation.target_count + 1;
-  const size_t needed = static_cast<size_t>(eligible.slots_) * words;
-  if (eligible.bits_.size() < needed) eligible.bits_.resize(needed);
+  uint64_t* slot = AtLeast(static_cast<size_t>(eligible.slots_) * words, eligible.bits_);
+  int matched = 0;
+  for (; matched + 3 <= words; matched += 3)
+    MatchBlock<3>(layout.vocabulary, situation, matched, slot);
+  for (; matched < words; ++matched) MatchBlock<1>(layout.vocabulary, situation, matched, slot);
 
-  uint64_t* own = eligible.bits_.data();
-  conditions_.SelectAll(own);
-  conditions_.MatchOwn(vocabulary, situation.own, own);
-  const uint64_t* targeted = kinds_.Row(kTargetedRow);
-  uint64_t* slot = own;
-  const Sensed* target = situation.targets;
-  for (int i = 0; i < situation.target_count; ++i, target += vocabulary.target_perceptions()) {
-    slot += words;
-    for (int word = 0; word < words; ++word) slot[word] = own[word] & targeted[word];
-    conditions_.MatchTarget(vocabulary, target, slot);
-  }
-  for (int word = 0; word < words; ++word) own[word] &= ~targeted[word];
-
-  slot = own;
+  const uint64_t* fallbacks = kinds_.Row(kFallbackRow);
   for (int i = 0; i < eligible.slots_; ++i, slot += words) {
     ForEachAuthored(eligible, i, [&](int rule) {
       const uint64_t* rivals = kinds_.Row(kActionRows + vote(rule).action);
-      const uint64_t* fallbacks = kinds_.Row(kFallbackRow);
       for (int word = 0; word < words; ++word) slot[word] &= ~(rivals[word] & fallbacks[word]);
     });
   }
@@ -93,21 +99,24 @@ int ClassifierSystem::Specialize(const Layout& layout, int parent, int perceptio
 
 int ClassifierSystem::FindSpecialization(const Layout& layout, int parent, int perception,
                                          Sensed value) const {
-  std::vector<uint64_t> equal(conditions_.words());
-  conditions_.SelectAll(equal.data());
-  conditions_.KeepEqualToNarrowed(layout.vocabulary, parent, perception, value, equal.data());
-  int found = -1;
-  ForEachBit(equal.data(), conditions_.words(), [&](int rule) {
-    if (vote(rule).action == vote(parent).action && IsFallback(rule) == IsFallback(parent)) {
-      found = rule;
-    }
-  });
-  return found;
+  for (int word = conditions_.words() - 1; word >= 0; --word) {
+    const uint64_t fallbacks = kinds_.Row(kFallbackRow)[word];
+    const uint64_t alike = kinds_.Row(kActionRows + vote(parent).action)[word] &
+                           (IsFallback(parent) ? fallbacks : ~fallbacks);
+    const uint64_t equal =
+        conditions_.EqualToNarrowed(layout.vocabulary, parent, perception, value, word, alike);
+    if (equal != 0) return word * 64 + 63 - std::countl_zero(equal);
+  }
+  return -1;
 }
 
 void ClassifierSystem::Keep(const std::vector<int>& rules) {
-  for (int rule = 0; rule < size(); ++rule) {
-    if (!std::binary_search(rules.begin(), rules.end(), rule)) CloseTally(rule);
+  for (int rule = 0, kept = 0; rule < size(); ++rule) {
+    if (kept < std::ssize(rules) && rules[kept] == rule) {
+      ++kept;
+    } else {
+      CloseTally(rule);
+    }
   }
   conditions_.Keep(rules);
   kinds_.KeepColumns(rules);

@@ -81,6 +81,8 @@ class ClassifierSystem {
   float& strength(int rule) { return votes_[rule].strength; }
   const RuleRecord& record(int rule) const { return records_[rule]; }
   RuleRecord& record(int rule) { return records_[rule]; }
+  std::span<const RuleRecord> records() const { return records_; }
+  std::span<const uint64_t> kinds() const { return kinds_.bits(); }
   const PaperRecord& paper(int rule) const { return paper_records_[rule]; }
   PaperRecord& paper(int rule) { return paper_records_[rule]; }
   const ConditionIndex& conditions() const { return conditions_; }
@@ -114,13 +116,9 @@ class ClassifierSystem {
     }
   }
 
-  // As Eligibility::ForEachRule, for those of one action.
-  template <typename Visit>
-  void ForEachRuleOf(int action, const Eligibility& eligible, int slot, Visit visit) const {
-    for (int word = 0; word < eligible.words_; ++word) {
-      const uint64_t rules = eligible.Slot(slot)[word] & kinds_.Row(kActionRows + action)[word];
-      ForEachBit(&rules, 1, [&](int bit) { visit(word * 64 + bit); });
-    }
+  // One word of the rules of `action` that are eligible in `slot`.
+  uint64_t RulesOf(int action, const Eligibility& eligible, int slot, int word) const {
+    return eligible.Slot(slot)[word] & kinds_.Row(kActionRows + action)[word];
   }
 
   // Each returns the new rule. `spec.strength` must be set.
@@ -131,6 +129,7 @@ class ClassifierSystem {
   // Deletes every rule but those listed, which must ascend.
   void Keep(const std::vector<int>& rules);
 
+  TallyView tallies() const { return tallies_; }
   int tally_size() const { return tally_size_; }
   int tally_count() const { return static_cast<int>(tally_owners_.size()); }
   // Empty if the rule has none. Opening or closing any tally invalidates the span.
@@ -159,6 +158,9 @@ class ClassifierSystem {
   static constexpr int kFallbackRow = 2;
   static constexpr int kActionRows = 3;
 
+  template <size_t kWords>
+  void MatchBlock(const Vocabulary& vocabulary, const Situation& situation, int word,
+                  uint64_t* slots) const;
   int Append(const Layout& layout, int action, float strength, int conditions, bool authored,
              bool fallback);
   size_t TallyOffset(int tally) const { return static_cast<size_t>(tally) * tally_size_; }

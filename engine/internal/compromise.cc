@@ -15,7 +15,7 @@ constexpr double kIdleBonus = 4.5;
 // motivation to 1, so that a satisfied NPC does not dissolve into noise.
 void Weigh(const Context& context, const NpcState& npc) {
   std::vector<double>& weights = context.scratch.weights;
-  weights = npc.intensities;
+  Assign(npc.intensities, weights);
   if (context.paper()) return;
   const double greatest = std::max(1e-9, *std::max_element(weights.begin(), weights.end()));
   for (double& weight : weights) weight /= greatest;

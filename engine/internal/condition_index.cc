@@ -1,8 +1,5 @@
 #include "mhics/engine/internal/condition_index.h"
 
-#include <algorithm>
-#include <array>
-
 namespace mhics::internal {
 
 void ConditionIndex::Add(const Vocabulary& vocabulary, const Conditions& conditions,
@@ -29,42 +26,20 @@ void ConditionIndex::AddNarrowed(const Vocabulary& vocabulary, int entry, int pe
   }
 }
 
-template <int kWords>
-void ConditionIndex::MatchBlock(const Vocabulary& vocabulary, int first, int count,
-                                const Sensed* values, int word, uint64_t* entries) const {
-  std::array<uint64_t, kWords> matching;
-  std::copy_n(entries + word, kWords, matching.begin());
-  for (int i = 0; i < count; ++i) {
-    const uint64_t* row = accepts_.Row(vocabulary.Literal(first + i, values[i])) + word;
-#pragma GCC unroll 4
-    for (int k = 0; k < kWords; ++k) matching[k] &= row[k];
+uint64_t ConditionIndex::EqualToNarrowed(const Vocabulary& vocabulary, int entry, int perception,
+                                         Sensed value, int word, uint64_t entries) const {
+  for (int sensed = 0; sensed <= vocabulary.values(perception); ++sensed) {
+    const uint64_t accepting = Accepting(vocabulary.Literal(perception, sensed), word);
+    entries &= sensed == value ? accepting : ~accepting;
   }
-  std::copy_n(matching.begin(), kWords, entries + word);
-}
-
-void ConditionIndex::Match(const Vocabulary& vocabulary, int first, int count, const Sensed* values,
-                           uint64_t* entries) const {
-  int word = 0;
-  for (; word + 3 <= words(); word += 3)
-    MatchBlock<3>(vocabulary, first, count, values, word, entries);
-  for (; word < words(); ++word) MatchBlock<1>(vocabulary, first, count, values, word, entries);
-}
-
-void ConditionIndex::SelectAll(uint64_t* entries) const {
-  std::fill_n(entries, words(), ~uint64_t{0});
-  if (size() % 64 != 0) entries[words() - 1] >>= 64 - size() % 64;
-}
-
-void ConditionIndex::KeepEqualToNarrowed(const Vocabulary& vocabulary, int entry, int perception,
-                                         Sensed value, uint64_t* entries) const {
-  for (int other = 0; other < vocabulary.perceptions(); ++other) {
+  for (int other = 0; other < vocabulary.perceptions() && entries != 0; ++other) {
+    if (other == perception) continue;
     for (int sensed = 0; sensed <= vocabulary.values(other); ++sensed) {
       const int literal = vocabulary.Literal(other, sensed);
-      const bool accepted = other == perception ? sensed == value : Accepts(entry, literal);
-      const uint64_t* row = accepts_.Row(literal);
-      for (int word = 0; word < words(); ++word) entries[word] &= accepted ? row[word] : ~row[word];
+      entries &= Accepts(entry, literal) ? Accepting(literal, word) : ~Accepting(literal, word);
     }
   }
+  return entries;
 }
 
 Conditions ConditionIndex::ConditionsOf(const Vocabulary& vocabulary, int entry) const {

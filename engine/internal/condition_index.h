@@ -5,7 +5,9 @@
 #ifndef MHICS_ENGINE_INTERNAL_CONDITION_INDEX_H_
 #define MHICS_ENGINE_INTERNAL_CONDITION_INDEX_H_
 
+#include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "mhics/engine/archetype_spec.h"
@@ -28,21 +30,37 @@ class ConditionIndex {
   void AddNarrowed(const Vocabulary& vocabulary, int entry, int perception, Sensed value);
   void Keep(const std::vector<int>& entries) { accepts_.KeepColumns(entries); }
 
-  // Each clears, among the words() words of `entries`, those with a condition that fails.
-  void MatchOwn(const Vocabulary& vocabulary, const Sensed* own, uint64_t* entries) const {
-    Match(vocabulary, 0, vocabulary.own_perceptions(), own, entries);
-  }
-  void MatchTarget(const Vocabulary& vocabulary, const Sensed* target, uint64_t* entries) const {
-    Match(vocabulary, vocabulary.own_perceptions(), vocabulary.target_perceptions(), target,
-          entries);
-  }
-  // Sets the bit of every entry.
-  void SelectAll(uint64_t* entries) const;
+  // The bits of some entries: few enough to stay in registers while they are matched.
+  template <size_t kWords>
+  using Block = std::array<uint64_t, kWords>;
 
+  // Every entry from the word `word` on.
+  template <size_t kWords>
+  Block<kWords> All(int word) const {
+    Block<kWords> entries;
+    entries.fill(~uint64_t{0});
+    if (word + static_cast<int>(kWords) == words()) entries.back() >>= words() * 64 - size();
+    return entries;
+  }
+  // Each returns those of `entries` whose conditions hold.
+  template <size_t kWords>
+  Block<kWords> MatchOwn(const Vocabulary& vocabulary, const Sensed* own, int word,
+                         Block<kWords> entries) const {
+    return Match(vocabulary, 0, vocabulary.own_perceptions(), own, word, entries);
+  }
+  template <size_t kWords>
+  Block<kWords> MatchTarget(const Vocabulary& vocabulary, const Sensed* target, int word,
+                            Block<kWords> entries) const {
+    return Match(vocabulary, vocabulary.own_perceptions(), vocabulary.target_perceptions(), target,
+                 word, entries);
+  }
+
+  std::span<const uint64_t> bits() const { return accepts_.bits(); }
+  uint64_t Accepting(int literal, int word) const { return accepts_.Row(literal)[word]; }
   bool Accepts(int entry, int literal) const { return accepts_.Get(literal, entry); }
-  // Clears the entries that differ from what AddNarrowed would append.
-  void KeepEqualToNarrowed(const Vocabulary& vocabulary, int entry, int perception, Sensed value,
-                           uint64_t* entries) const;
+  // Those of one word's `entries` that equal what AddNarrowed would append.
+  uint64_t EqualToNarrowed(const Vocabulary& vocabulary, int entry, int perception, Sensed value,
+                           int word, uint64_t entries) const;
 
   // These are for entries added without `unknown_holds`.
   bool Constrains(const Vocabulary& vocabulary, int entry, int perception) const {
@@ -54,12 +72,15 @@ class ConditionIndex {
   bool operator==(const ConditionIndex&) const = default;
 
  private:
-  // A block of words stays in registers while every perception is applied to it.
-  template <int kWords>
-  void MatchBlock(const Vocabulary& vocabulary, int first, int count, const Sensed* values,
-                  int word, uint64_t* entries) const;
-  void Match(const Vocabulary& vocabulary, int first, int count, const Sensed* values,
-             uint64_t* entries) const;
+  template <size_t kWords>
+  Block<kWords> Match(const Vocabulary& vocabulary, int first, int count, const Sensed* values,
+                      int word, Block<kWords> entries) const {
+    for (int i = 0; i < count; ++i) {
+      const uint64_t* row = accepts_.Row(vocabulary.Literal(first + i, values[i])) + word;
+      for (size_t k = 0; k < kWords; ++k) entries[k] &= row[k];
+    }
+    return entries;
+  }
 
   BitMatrix accepts_;  // A row a literal, a column an entry.
 };

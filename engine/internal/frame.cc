@@ -10,6 +10,7 @@
 #include "mhics/engine/internal/paper/discovery.h"
 #include "mhics/engine/internal/paper/evaluation.h"
 #include "mhics/engine/internal/perception.h"
+#include "mhics/engine/internal/prefetch.h"
 #include "mhics/engine/internal/proposal.h"
 #include "mhics/engine/internal/running_actions.h"
 
@@ -50,6 +51,20 @@ void DecideAnew(const Context& context, bool situation_changed, BrainState& brai
   }
 }
 
+bool TickEndsBy(const Context& context, double time, const OpenCredit& credit) {
+  return credit.started && Reached(time, credit.tick_began_at + context.layout.pace.tick_length);
+}
+
+// Rules that many NPCs share are in the cache already.
+void PrefetchAhead(const Context& context, bool deciding, const BrainState& brain,
+                   const NpcState& npc) {
+  if (npc.member || !(deciding || TickEndsBy(context, context.now, npc.credit))) return;
+  if (!npc.busy) PrefetchForBusyFrame(brain);
+  if (brain.inherited) return;
+  PrefetchCritics(brain.learned, npc.credit);
+  if (deciding) PrefetchRules(brain.learned);
+}
+
 }  // namespace
 
 Context ContextOf(const BrainState& brain, const NpcState& npc, double now, Scratch& scratch) {
@@ -81,7 +96,8 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
   decision.actions.clear();
   decision.stopped.clear();
   Activity& activity = scratch.activity;
-  activity.motivations.assign(context.layout.motivation_count, {});
+  activity.motivations.resize(context.layout.motivation_count);
+  for (MotivationActivity& motivation : activity.motivations) motivation = {};
   activity.explored = false;
   activity.displaced = 0;
   activity.ran.clear();
@@ -105,6 +121,9 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
     for (MotivationActivity& motivation : activity.motivations) motivation.reward = 0;
   }
   const bool situation_changed = Perceive(scratch.percept, npc);
+  const bool due = situation_changed || ended || reset || signals.personality ||
+                   Reached(context.now, npc.wake_at);
+  PrefetchAhead(context, due, brain, npc);
 
   bool evaluated = false;
   if (context.learning() && context.paper()) {
@@ -117,13 +136,15 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
     npc.DropCredit();
   }
 
-  activity.decided = situation_changed || ended || reset || evaluated || signals.personality ||
-                     Reached(context.now, npc.wake_at);
+  activity.decided = due || evaluated;
   if (activity.decided) {
     DecideAnew(context, situation_changed, brain, npc, decision);
   } else {
     for (const Running& running : npc.running) decision.actions.push_back({running.ref});
   }
+  const double next = context.now + activity.elapsed;
+  npc.busy =
+      activity.decided || Reached(next, npc.wake_at) || TickEndsBy(context, next, npc.credit);
   return absl::OkStatus();
 }
 

@@ -36,6 +36,12 @@ Layout::Layout(const ArchetypeSpec& spec)
       channel_users(ChannelUsers(spec)),
       conflicts(action_count + channel_count()),
       never(vocabulary) {
+  for (const auto* list : {&spec.perceptions, &spec.target_perceptions}) {
+    for (const PerceptionSpec& perception : *list) {
+      const bool bands = perception.kind == PerceptionKind::kBands;
+      positions.push_back(bands ? 0 : static_cast<double>(perception.values.size()));
+    }
+  }
   for (const ActionSpec& action : spec.actions) {
     for (const Conditions& clause : action.never) {
       never.Add(vocabulary, clause, /*unknown_holds=*/true);

@@ -41,6 +41,8 @@ struct Layout {
   int motivation_count;
   Learner learner;
   actor_critic::Pace pace;
+  // By perception: how many values a frame can name by position, which is none for bands.
+  std::vector<double> positions;
   std::vector<Action> actions;  // Idling included.
   std::vector<std::vector<int>> channel_users;
   BitMatrix conflicts;

@@ -21,14 +21,15 @@ class NpcMigrator {
     npc.last_time = old.last_time;
     npc.wake_at = old.wake_at;
     npc.decided_at = old.decided_at;
-    npc.perceptions = Own(old.perceptions.data());
+    Assign(Own(old.perceptions.data()), npc.perceptions);
     npc.targets = old.targets;
-    npc.target_perceptions = Targets(old.target_perceptions.data(), old.targets.size());
-    npc.drives = ByMotivation<Drive>(old.drives);
-    npc.intensities = ByMotivation<double>(old.intensities);
+    Assign(Targets(old.target_perceptions.data(), old.targets.size()), npc.target_perceptions);
+    Assign(MapMotivations<Drive>(old.drives), npc.drives);
+    Assign(MapMotivations<double>(old.intensities), npc.intensities);
     npc.unavailable = ByAction(old.unavailable, [](auto& ref) -> auto& { return ref.action; });
-    npc.running = ByAction(old.running, [](auto& item) -> auto& { return item.ref.action; });
-    npc.incumbents = ByAction(old.incumbents, [](auto& item) -> auto& { return item.ref.action; });
+    Assign(ByAction(old.running, [](auto& item) -> auto& { return item.ref.action; }), npc.running);
+    Assign(ByAction(old.incumbents, [](auto& item) -> auto& { return item.ref.action; }),
+           npc.incumbents);
     npc.cooldowns = ByAction(old.cooldowns, [](auto& item) -> auto& { return item.action; });
     for (int channel = 0; channel < from_.channel_count(); ++channel) {
       if (const std::optional<int> kept = MigrateChannel(migration_, channel))
@@ -69,7 +70,7 @@ class NpcMigrator {
 
   // `old` is any number of runs with an item for each motivation.
   template <typename Item>
-  std::vector<Item> ByMotivation(std::span<const Item> old) const {
+  std::vector<Item> MapMotivations(std::span<const Item> old) const {
     std::vector<Item> items(old.size() / from_.motivation_count * to_.motivation_count);
     for (size_t i = 0; i < old.size(); ++i) {
       if (const std::optional<int> kept = names_.motivations[i % from_.motivation_count]) {
@@ -80,8 +81,8 @@ class NpcMigrator {
   }
 
   // Drops the items whose action is gone, and orders the rest by action.
-  template <typename Item, typename ActionOf>
-  std::vector<Item> ByAction(const std::vector<Item>& old, ActionOf action_of) const {
+  template <typename Items, typename ActionOf, typename Item = typename Items::value_type>
+  std::vector<Item> ByAction(const Items& old, ActionOf action_of) const {
     std::vector<Item> items;
     for (Item item : old) {
       const std::optional<int> kept = names_.actions[action_of(item)];
@@ -114,13 +115,13 @@ class NpcMigrator {
     OpenCredit credit = {.started = true,
                          .tick = old.tick,
                          .tick_began_at = old.tick_began_at,
-                         .tick_perceptions = Own(old.tick_perceptions.data()),
-                         .tick_rewards = ByMotivation<double>(old.tick_rewards),
-                         .quiet_ticks = ByMotivation<uint32_t>(old.quiet_ticks),
-                         .claimed = ByMotivation<double>(old.claimed),
+                         .claimed = MapMotivations<double>(old.claimed),
                          .trace = MigrateByOwnLiteral(migration_, old.trace)};
-    credit.errors.Push(ByMotivation(old.errors.items()));
-    credit.prior_errors.Push(ByMotivation(old.prior_errors.items()));
+    Assign(Own(old.tick_perceptions.data()), credit.tick_perceptions);
+    Assign(MapMotivations<double>(old.tick_rewards), credit.tick_rewards);
+    Assign(MapMotivations<uint32_t>(old.quiet_ticks), credit.quiet_ticks);
+    credit.errors.Push(MapMotivations(old.errors.items()));
+    credit.prior_errors.Push(MapMotivations(old.prior_errors.items()));
     const Sensed* perceptions = old.perceptions.items().data();
     std::span<const Share> shares = old.shares.items();
     for (OpenChoice choice : old.choices.items()) {

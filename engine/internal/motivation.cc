@@ -31,7 +31,7 @@ double Shortfall(const MotivationSpec& motivation, const Drive& drive) {
   return drive.rival.value_or(0) - drive.own.value_or(0);
 }
 
-SignalChange ReceiveSignals(const Readings& signals, std::vector<Drive>& drives,
+SignalChange ReceiveSignals(const Readings& signals, std::span<Drive> drives,
                             std::vector<MotivationActivity>& activity) {
   SignalChange change;
   for (size_t i = 0; i < signals.keys.size(); ++i) {

@@ -3,6 +3,7 @@
 #ifndef MHICS_ENGINE_INTERNAL_MOTIVATION_H_
 #define MHICS_ENGINE_INTERNAL_MOTIVATION_H_
 
+#include <span>
 #include <vector>
 
 #include "mhics/engine/brain.h"
@@ -28,7 +29,7 @@ struct SignalChange {
 };
 
 // Takes in checked signals, and adds each motivation's reward to `activity`.
-SignalChange ReceiveSignals(const Readings& signals, std::vector<Drive>& drives,
+SignalChange ReceiveSignals(const Readings& signals, std::span<Drive> drives,
                             std::vector<MotivationActivity>& activity);
 
 }  // namespace mhics::internal

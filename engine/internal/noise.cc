@@ -11,6 +11,7 @@ namespace {
 
 constexpr double kLongestHold = 10;
 constexpr double kShortestHold = 1;
+constexpr size_t kDrawsInBlock = 4;
 
 bool Unused(const Layout& layout, const NpcState& npc, int channel) {
   return std::none_of(npc.running.begin(), npc.running.end(), [&](const Running& running) {
@@ -60,14 +61,25 @@ void AddNoise(const Context& context, const Knowledge& knowledge, const NpcState
   const bool paper = context.paper();
   const double scale =
       context.exploration * (paper ? context.spec.learning.paper.noise * Deviation(candidates) : 1);
-  for (Candidate& candidate : candidates) {
+  // Whole blocks, for the sake of vector code.
+  const size_t padded = (candidates.size() + kDrawsInBlock - 1) / kDrawsInBlock * kDrawsInBlock;
+  float* const draws = AtLeast(padded, context.scratch.numbers);
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    const Candidate& candidate = candidates[i];
     uint64_t key = knowledge.salts[candidate.action];
     for (const int channel : context.layout.actions[candidate.action].channels) {
       key += npc.draws[channel].key;
     }
     if (candidate.slot > 0) key += npc.targets[candidate.slot - 1] * kGoldenRatio * 3;
-    candidate.draw = paper ? Gaussian(key) : -GumbelOf(Uniform(key));
-    candidate.noise = scale * candidate.draw;
+    draws[i] = paper ? Gaussian(key) : Uniform(key);
+  }
+  if (!paper) {
+    std::fill(draws + candidates.size(), draws + padded, 0.5F);
+    for (size_t i = 0; i < padded; ++i) draws[i] = -GumbelOf(draws[i]);
+  }
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    candidates[i].draw = draws[i];
+    candidates[i].noise = scale * draws[i];
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -19,6 +20,11 @@ namespace mhics::internal {
 inline constexpr double kTimeSlack = 1e-6;
 constexpr bool Reached(double now, double deadline) { return now + kTimeSlack >= deadline; }
 
+// What every frame reads lies within NpcState itself, unless the archetype is a large one.
+using Perceptions = absl::InlinedVector<Sensed, 16>;
+template <typename T>
+using ByMotivation = absl::InlinedVector<T, 3>;
+
 // The last signals of one motivation.
 struct Drive {
   std::optional<double> own;  // A score's `own`, or a need.
@@ -31,6 +37,8 @@ struct Running {
   double started_at = 0;
   uint32_t choices = 0;  // How many choices of it have opened credit since it started.
 };
+
+using RunningList = absl::InlinedVector<Running, 2>;  // By ascending action.
 
 struct Cooldown {
   int action = 0;
@@ -85,9 +93,9 @@ struct OpenCredit {
   bool started = false;
   uint32_t tick = 0;
   double tick_began_at = 0;
-  std::vector<Sensed> tick_perceptions;  // When the tick began.
-  std::vector<double> tick_rewards;      // By motivation, so far.
-  std::vector<uint32_t> quiet_ticks;     // By motivation: since its last reward.
+  ByMotivation<double> tick_rewards;             // So far.
+  Perceptions tick_perceptions;                  // When the tick began.
+  absl::InlinedVector<uint32_t, 4> quiet_ticks;  // By motivation: since its last reward.
   std::vector<double> claimed;  // By motivation: the size of a member's rewards in this period.
   std::vector<float> trace;     // By own literal.
   // The critic's error for each motivation, in each closed tick since the oldest open choice.
@@ -100,6 +108,7 @@ struct OpenCredit {
   Fifo<ShortFloat> prior_errors;
   Fifo<Sensed> perceptions;  // Its own, then those of each target.
   Fifo<Share> shares;
+  size_t ended = 0;  // At least so many of the oldest choices have ended. It only saves looking.
 };
 
 // The paper learner's watch over one rule that has been active.
@@ -128,7 +137,9 @@ struct NpcState {
   // Makes the next frame a decision point.
   void DecideAtOnce() { wake_at = -std::numeric_limits<double>::infinity(); }
   void DropCredit() {
-    credit = {};
+    // GCC takes `credit = {}` for a read of the spare room in its inlined arrays.
+    std::destroy_at(&credit);
+    std::construct_at(&credit);
     activations = {};
   }
   bool InControlGroup(const ArchetypeSpec& spec) const {
@@ -137,28 +148,29 @@ struct NpcState {
   std::vector<ActionRef> RunningRefs() const;
   size_t HeapBytes() const;
 
-  bool member = false;     // Of a shared brain.
+  // A frame that decides nothing reads no further than `credit.tick_rewards`.
+  bool member = false;  // Of a shared brain.
+  bool busy = true;  // Its next frame will probably decide or close a tick. Only for prefetching.
   double control_lot = 1;  // The ControlLot of its id; 1 is in no control group.
   std::optional<double> last_time;
   double wake_at = -std::numeric_limits<double>::infinity();  // The next decision, at the latest.
-  std::vector<Sensed> perceptions;
-  std::vector<uint64_t> targets;  // Ascending.
-  std::vector<Sensed> target_perceptions;
+  Perceptions perceptions;
+  absl::InlinedVector<uint64_t, 4> targets;  // Ascending.
+  absl::InlinedVector<Sensed, 24> target_perceptions;
   std::vector<ActionRef> unavailable;  // Ascending.
-  std::vector<Drive> drives;
+  ByMotivation<Drive> drives;
+  RunningList running;
+  std::vector<Activation> activations;  // By ascending motivation and serial.
+  OpenCredit credit;
 
-  std::vector<Running> running;  // By ascending action.
   std::vector<Cooldown> cooldowns;
   uint64_t generator;
-  std::vector<Draw> draws;  // By channel.
+  absl::InlinedVector<Draw, 2> draws;  // By channel.
 
   // What the last decision started from, so that it can be worked through again.
   double decided_at = 0;
-  std::vector<Running> incumbents;
-  std::vector<double> intensities;
-
-  OpenCredit credit;
-  std::vector<Activation> activations;  // By ascending motivation and serial.
+  RunningList incumbents;
+  ByMotivation<double> intensities;
 };
 
 }  // namespace mhics::internal

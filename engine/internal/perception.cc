@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <string>
 
 #include "absl/strings/str_cat.h"
@@ -17,16 +18,6 @@ template <typename... Parts>
   return absl::InvalidArgumentError(absl::StrCat(parts...));
 }
 
-// kUnknown if `number` is no value of the perception.
-Sensed ValueOf(const PerceptionSpec& perception, double number, Sensed previous) {
-  if (perception.kind == PerceptionKind::kBands) {
-    return std::isfinite(number) ? BandOf(perception, number, previous) : kUnknown;
-  }
-  if (!(number >= 0 && number < static_cast<double>(perception.values.size()))) return kUnknown;
-  const int position = static_cast<int>(number);
-  return position == number ? static_cast<Sensed>(position + 1) : kUnknown;
-}
-
 absl::Status BadReading(const std::vector<PerceptionSpec>& perceptions, const char* kind,
                         uint32_t key, double number) {
   if (key >= perceptions.size()) return Fault("there is no ", kind, " at position ", key);
@@ -38,13 +29,22 @@ absl::Status BadReading(const std::vector<PerceptionSpec>& perceptions, const ch
 }
 
 // Overwrites the entries of `values` that `readings` names. Returns the first bad reading, or -1.
-int Read(const std::vector<PerceptionSpec>& perceptions, const Readings& readings, size_t first,
-         size_t count, Sensed* values) {
+// Its arguments are copies, since storing a byte could change whatever a reference refers to.
+inline int Read(std::span<const PerceptionSpec> perceptions, const double* positions,
+                Readings readings, size_t first, size_t count, Sensed* values) {
   for (size_t i = first; i < first + count; ++i) {
     const uint32_t key = readings.keys[i];
+    const double number = readings.values[i];
     if (key >= perceptions.size()) return static_cast<int>(i);
-    values[key] = ValueOf(perceptions[key], readings.values[i], values[key]);
-    if (values[key] == kUnknown) return static_cast<int>(i);
+    if (positions[key] == 0) {
+      if (!std::isfinite(number)) return static_cast<int>(i);
+      values[key] = BandOf(perceptions[key], number, values[key]);
+    } else {
+      if (!(number >= 0 && number < positions[key])) return static_cast<int>(i);
+      const int position = static_cast<int>(number);
+      if (position != number) return static_cast<int>(i);
+      values[key] = static_cast<Sensed>(position + 1);
+    }
   }
   return -1;
 }
@@ -56,21 +56,25 @@ absl::Status SenseTargets(const Context& context, const Observation& observation
   }
   Percept& percept = context.scratch.percept;
   percept.targets.assign(ids.begin(), ids.end());
-  const bool sorted = std::is_sorted(ids.begin(), ids.end());
-  if (!sorted) std::sort(percept.targets.begin(), percept.targets.end());
-  const auto twice = std::adjacent_find(percept.targets.begin(), percept.targets.end());
-  if (twice != percept.targets.end()) return Fault("target ", *twice, " is listed twice");
+  const bool sorted = std::adjacent_find(ids.begin(), ids.end(), std::greater_equal()) == ids.end();
+  if (!sorted) {
+    std::sort(percept.targets.begin(), percept.targets.end());
+    const auto twice = std::adjacent_find(percept.targets.begin(), percept.targets.end());
+    if (twice != percept.targets.end()) return Fault("target ", *twice, " is listed twice");
+  }
 
   const std::vector<PerceptionSpec>& perceptions = context.spec.target_perceptions;
   const Readings& readings = observation.target_perceptions;
   percept.target_perceptions.assign(ids.size() * perceptions.size(), kUnknown);
+  const double* positions =
+      context.layout.positions.data() + context.layout.vocabulary.own_perceptions();
   size_t first = 0;
   for (size_t i = 0; i < ids.size(); first += observation.target_sizes[i++]) {
     const size_t rank =
         sorted ? i
                : std::lower_bound(percept.targets.begin(), percept.targets.end(), ids[i]) -
                      percept.targets.begin();
-    const int bad = Read(perceptions, readings, first, observation.target_sizes[i],
+    const int bad = Read(perceptions, positions, readings, first, observation.target_sizes[i],
                          percept.target_perceptions.data() + rank * perceptions.size());
     if (bad >= 0) {
       return BadReading(perceptions, "target perception", readings.keys[bad], readings.values[bad]);
@@ -135,10 +139,10 @@ bool ColumnsAgree(const Observation& observation) {
          observation.target_perceptions.values.size() == described;
 }
 
-template <typename T>
-bool Update(std::vector<T>& kept, const std::vector<T>& seen) {
-  if (kept == seen) return false;
-  kept = seen;
+template <typename Kept, typename T>
+bool Update(Kept& kept, const std::vector<T>& seen) {
+  if (std::equal(kept.begin(), kept.end(), seen.begin(), seen.end())) return false;
+  Assign(seen, kept);
   return true;
 }
 
@@ -164,10 +168,10 @@ absl::Status Sense(const Context& context, const Observation& observation, const
   if (!ColumnsAgree(observation)) return Fault("the observation's columns differ in length");
 
   Percept& percept = context.scratch.percept;
-  percept.perceptions = npc.perceptions;
+  Assign(npc.perceptions, percept.perceptions);
   const Readings& readings = observation.perceptions;
-  const int bad =
-      Read(context.spec.perceptions, readings, 0, readings.keys.size(), percept.perceptions.data());
+  const int bad = Read(context.spec.perceptions, context.layout.positions.data(), readings, 0,
+                       readings.keys.size(), percept.perceptions.data());
   if (bad >= 0) {
     return BadReading(context.spec.perceptions, "perception", readings.keys[bad],
                       readings.values[bad]);
@@ -176,10 +180,13 @@ absl::Status Sense(const Context& context, const Observation& observation, const
   if (absl::Status status = CheckSignals(context.spec, observation.signals); !status.ok()) {
     return status;
   }
-  if (absl::Status status = CheckActions(context.spec, observation); !status.ok()) return status;
-
   std::vector<ActionRef>& unavailable = percept.unavailable;
   unavailable.clear();
+  if (observation.unavailable.empty() && observation.finished.empty() &&
+      observation.refused.empty()) {
+    return absl::OkStatus();
+  }
+  if (absl::Status status = CheckActions(context.spec, observation); !status.ok()) return status;
   for (const ActionRef& ref : observation.unavailable) {
     if (!ref.target ||
         std::binary_search(percept.targets.begin(), percept.targets.end(), *ref.target)) {

@@ -8,24 +8,21 @@ namespace {
 
 void MaskNever(const Context& context, const Situation& situation) {
   const Layout& layout = context.layout;
-  const int words = layout.never.words();
-  if (words == 0) return;
+  const ConditionIndex& never = layout.never;
   Proposals& proposals = context.scratch.proposals;
-  context.scratch.never_bits.resize(2 * static_cast<size_t>(words));
-  uint64_t* own = context.scratch.never_bits.data();
-  uint64_t* holding = own + words;
-  layout.never.SelectAll(own);
-  layout.never.MatchOwn(layout.vocabulary, situation.own, own);
-  const Sensed* target = situation.targets;
-  for (int slot = 0; slot <= situation.target_count; ++slot) {
-    std::copy_n(own, words, holding);
-    if (slot > 0) {
-      layout.never.MatchTarget(layout.vocabulary, target, holding);
-      target += layout.vocabulary.target_perceptions();
+  for (int word = 0; word < never.words(); ++word) {
+    const auto own = never.MatchOwn(layout.vocabulary, situation.own, word, never.All<1>(word));
+    const Sensed* target = situation.targets;
+    for (int slot = 0; slot <= situation.target_count; ++slot) {
+      auto holding = own;
+      if (slot > 0) {
+        holding = never.MatchTarget(layout.vocabulary, target, word, own);
+        target += layout.vocabulary.target_perceptions();
+      }
+      ForEachBit(holding.data(), 1, [&](int bit) {
+        proposals.masks[proposals.Cell(layout.never_actions[word * 64 + bit], slot)] = Mask::kNever;
+      });
     }
-    ForEachBit(holding, words, [&](int clause) {
-      proposals.masks[proposals.Cell(layout.never_actions[clause], slot)] = Mask::kNever;
-    });
   }
 }
 
@@ -58,16 +55,16 @@ void Gather(const ClassifierSystem& rules, int motivation, Proposals& proposals,
   const Eligibility& eligible = proposals.eligible[motivation];
   for (int slot = 0; slot < eligible.slots(); ++slot) {
     float* strengths = &proposals.strengths[proposals.Index(motivation, proposals.Cell(0, slot))];
-    uint8_t* support = &proposals.support[proposals.Cell(0, slot)];
+    Proposals::Support* support = &proposals.support[proposals.Cell(0, slot)];
     // Read through a local pointer: a store of a byte could otherwise change anything.
     const Vote* const votes = rules.votes().data();
     eligible.ForEachRule(slot, [=](int rule) {
       const Vote vote = votes[rule];
       strengths[vote.action] = combine(strengths[vote.action], vote.strength);
-      support[vote.action] |= Proposals::kProposed;
+      support[vote.action].proposed = true;
     });
     rules.ForEachAuthored(eligible, slot,
-                          [=](int rule) { support[votes[rule].action] |= Proposals::kAuthored; });
+                          [=](int rule) { support[votes[rule].action].authored = true; });
   }
 }
 
@@ -95,7 +92,7 @@ void Propose(const Context& context, const Knowledge& knowledge, const NpcState&
   const int motivations = context.layout.motivation_count;
   if (std::ssize(proposals.eligible) < motivations) proposals.eligible.resize(motivations);
   proposals.strengths.assign(proposals.Index(motivations, 0), context.paper() ? kNoRule : 0);
-  proposals.support.assign(proposals.cells, 0);
+  proposals.support.assign(proposals.cells, {});
   for (int motivation = 0; motivation < motivations; ++motivation) {
     const ClassifierSystem& rules = knowledge.motivations[motivation].rules;
     rules.Match(context.layout, npc.situation(), proposals.eligible[motivation]);
@@ -130,11 +127,11 @@ void ListCandidates(const Context& context, const NpcState& npc) {
       const int cell = proposals.Cell(action, slot);
       const bool incumbent = slot == held_slot;
       if (proposals.masks[cell] != Mask::kNone) continue;
-      if (proposals.support[cell] == 0 && !(incumbent && committed)) continue;
+      if (!proposals.support[cell].proposed && !(incumbent && committed)) continue;
       candidates.push_back({.action = action,
                             .slot = slot,
                             .cell = cell,
-                            .authored = (proposals.support[cell] & Proposals::kAuthored) != 0,
+                            .authored = proposals.support[cell].authored,
                             .incumbent = incumbent,
                             .committed = incumbent && committed});
     }

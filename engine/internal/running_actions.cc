@@ -45,7 +45,7 @@ double NextDecision(const Context& context, const NpcState& npc) {
 
 bool EndReported(const Context& context, const Observation& observation, NpcState& npc) {
   if (observation.finished.empty() && observation.refused.empty()) return false;
-  const size_t ended = std::erase_if(npc.running, [&](const Running& running) {
+  const size_t ended = EraseIf(npc.running, [&](const Running& running) {
     const bool refused = Lists(observation.refused, running.ref);
     if (!refused && !Lists(observation.finished, running.ref)) return false;
     FreeChannels(context, running.ref.action, !refused, npc);
@@ -73,7 +73,7 @@ void StopImpossible(const Context& context, NpcState& npc, Decision& decision) {
     return Reached(context.now,
                    cooldown.ended_at + context.layout.actions[cooldown.action].cooldown);
   });
-  std::erase_if(npc.running, [&](const Running& running) {
+  EraseIf(npc.running, [&](const Running& running) {
     const int slot = npc.SlotOf(running.ref);
     if (slot >= 0 && proposals.masks[proposals.Cell(running.ref.action, slot)] == Mask::kNone) {
       return false;
@@ -97,7 +97,7 @@ void StartPicks(const Context& context, NpcState& npc, Decision& decision) {
       decision.actions.begin(), decision.actions.end(),
       [](const ChosenAction& a, const ChosenAction& b) { return a.ref.action < b.ref.action; });
 
-  std::erase_if(npc.running, [&](const Running& running) {
+  EraseIf(npc.running, [&](const Running& running) {
     const ChosenAction going_on = {running.ref, /*started=*/false};
     if (std::count(decision.actions.begin(), decision.actions.end(), going_on) > 0) return false;
     ++context.scratch.activity.displaced;

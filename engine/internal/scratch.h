@@ -25,8 +25,10 @@ enum class Mask : uint8_t { kNone, kCooldown, kUnavailable, kNever };
 
 // Level II's output. A cell is an action in a slot of Eligibility.
 struct Proposals {
-  static constexpr uint8_t kProposed = 1;
-  static constexpr uint8_t kAuthored = 2;
+  struct Support {
+    bool proposed = false;
+    bool authored = false;
+  };
 
   int Cell(int action, int slot) const { return slot * actions + action; }
   // The motivation's strength for the cell; 0 if it does not propose it.
@@ -39,7 +41,7 @@ struct Proposals {
   int cells = 0;
   std::vector<Eligibility> eligible;  // By motivation.
   std::vector<float> strengths;       // By motivation and cell.
-  std::vector<uint8_t> support;       // By cell.
+  std::vector<Support> support;       // By cell.
   std::vector<Mask> masks;            // By cell.
 };
 
@@ -64,6 +66,28 @@ struct Pick {
   int rival_count = 0;
 };
 
+// What one share of a lesson does to each of its rules.
+struct Credit {
+  int action = 0;
+  int slot = 0;
+  float share = 0;
+  int use = 0;
+  int evidence = 0;
+  int weight = 0;        // For a tally.
+  uint16_t luck = 0;     // For rounding the gradient.
+  int first_column = 0;  // In Scratch::columns.
+  int column_count = 0;
+  // These differ by motivation.
+  int rules = 0;
+  float step = 0;
+  uint32_t update = 0;  // For a tally.
+};
+
+struct CreditedRule {
+  int rule = 0;
+  int credit = 0;
+};
+
 struct Scratch {
   std::span<const int> RivalsOf(const Pick& pick) const {
     return std::span(rivals).subspan(pick.first_rival, pick.rival_count);
@@ -74,7 +98,6 @@ struct Scratch {
   std::vector<int> order;
 
   Proposals proposals;
-  std::vector<uint64_t> never_bits;
   std::vector<Candidate> candidates;
   std::vector<double> weights;   // By motivation.
   std::vector<double> zenith;    // By motivation.
@@ -85,8 +108,9 @@ struct Scratch {
   // For the learners.
   Eligibility eligible;
   std::vector<float> numbers;
-  std::vector<int> credited;       // The rules of each share of a lesson, one run after another.
-  std::vector<int> credited_ends;  // By share.
+  std::vector<ShortFloat> prior_errors;
+  std::vector<Credit> credits;
+  std::vector<CreditedRule> credited;
   std::vector<int> columns;
 };
 

@@ -7,6 +7,7 @@ mhics_test(engine
     harness.cc
     migration_test.cc
     paper_test.cc
+    plain_matcher.cc
     property_test.cc
     random_game.cc
   LIBRARIES mhics::codec mhics::engine absl::strings)

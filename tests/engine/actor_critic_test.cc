@@ -8,8 +8,10 @@
 #include <random>
 
 #include "mhics/engine/internal/actor_critic/influence.h"
+#include "mhics/engine/internal/actor_critic/tally.h"
 #include "mhics/engine/internal/actor_critic/timing.h"
 #include "mhics/engine/internal/brain_state.h"
+#include "mhics/engine/internal/random.h"
 #include "mhics/engine/internal/scratch.h"
 #include "mhics/engine/steering.h"
 #include "mhics/tests/engine/harness.h"
@@ -74,6 +76,38 @@ TEST(ActorCritic, NoiseMakesTheChoiceASoftmax) {
     reds += TestNpc(Brain(archetype, seed, "npc")).At(0) == "+red" ? 1 : 0;
   }
   EXPECT_NEAR(reds / 4000.0, 1 / (1 + std::exp(-1)), 0.02);
+}
+
+TEST(ActorCritic, ItsLogarithmIsAccurate) {
+  for (uint64_t key = 0; key < 1000; ++key) {
+    for (const float number : {internal::Uniform(key), 1 / internal::Uniform(key), 1 - 0x1p-24F}) {
+      EXPECT_NEAR(internal::Log(number) / std::log(double{number}), 1, 1e-6);
+    }
+  }
+}
+
+TEST(ActorCritic, AmountsTooSmallToCountAddUpByLuck) {
+  for (const float amount : {0.03F, -0.03F, -2.25F}) {
+    int sum = 0;
+    for (uint64_t key = 0; key < 100'000; ++key)
+      sum += internal::RoundByLuck(amount, internal::Mix(key));
+    EXPECT_NEAR(sum / 1e5, amount, 0.004);
+  }
+}
+
+TEST(ActorCritic, ATallyIsHalvedBeforeItOverflows) {
+  for (const int gradient : {learner::kMostGradient, -learner::kMostGradient, 0}) {
+    std::vector<uint32_t> tally(learner::kTallyHeader + 1);
+    const std::vector<int> columns = {learner::kTallyHeader};
+    const learner::Column update =
+        learner::MakeColumn(learner::kTallyUnit, gradient * learner::kTallyUnit);
+    for (int i = 0; i < 5000; ++i) {
+      learner::Record(tally, columns, update);
+      ASSERT_GE(learner::WeightOf(tally.back()), std::min(i, 8) * learner::kTallyUnit);
+      ASSERT_NEAR(1.0 * learner::GradientOf(tally.back()) / learner::WeightOf(tally.back()),
+                  gradient, 0.05);
+    }
+  }
 }
 
 TEST(ActorCritic, ErrorsAreSummedInPhasesAroundTheEndOfTheAction) {

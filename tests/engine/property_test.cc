@@ -146,26 +146,6 @@ TEST_P(Property, ALargeArchetypeKeepsTheContractAndSurvivesEncoding) {
   EXPECT_EQ(EncodeBrain(DecodeBrain(bytes, player.game.archetype()).value()), bytes);
 }
 
-// The rules that a plain reading makes eligible for one target, or for none.
-std::vector<int> PlainlyEligible(const ArchetypeSpec& spec, const std::vector<LearnedRule>& rules,
-                                 const Values& own, const Values* target) {
-  const auto matches = [&](const RuleSpec& rule) {
-    return spec.actions[rule.action].takes_target == (target != nullptr) &&
-           Holds(rule.when, own, target != nullptr ? *target : Values(), false);
-  };
-  std::set<int> authored;
-  for (const LearnedRule& learned : rules) {
-    const RuleSpec& rule = learned.rule;
-    if (rule.origin == Origin::kAuthored && matches(rule)) authored.insert(rule.action);
-  }
-  std::vector<int> eligible;
-  for (int i = 0; i < std::ssize(rules); ++i) {
-    const RuleSpec& rule = rules[i].rule;
-    if (matches(rule) && !(rule.fallback && authored.contains(rule.action))) eligible.push_back(i);
-  }
-  return eligible;
-}
-
 TEST_P(Property, TheFastMatcherAgreesWithAPlainOne) {
   size_t matched = 0;
   for (uint64_t seed = 0; seed < 12; ++seed) {
@@ -207,6 +187,8 @@ TEST_P(Property, CopiesAndDecodedBrainsBehaveAsTheOriginal) {
     for (int frame = 0; frame < 3000; ++frame) {
       if (frame % 97 == 0) twin = DecodeBrain(EncodeBrain(twin), twin.archetype()).value();
       if (frame % 101 == 0) twin = Brain(twin);
+      twin.Prefetch(Lookahead::kFar);
+      twin.Prefetch(Lookahead::kNear);
       // One workspace serves both, so it must carry nothing over.
       ASSERT_TRUE(twin.Decide(player.Step(), player.workspace, decision).ok());
       ASSERT_EQ(decision, player.decision) << "seed " << seed << ", frame " << frame;

@@ -10,15 +10,6 @@ std::string Named(char letter, int number) { return letter + std::to_string(numb
 
 }  // namespace
 
-bool Holds(const Conditions& conditions, const Values& own, const Values& target,
-           bool unknown_holds) {
-  return std::all_of(conditions.begin(), conditions.end(), [&](const Condition& condition) {
-    const std::optional<int> value = (condition.on_target ? target : own).at(condition.perception);
-    if (!value) return unknown_holds;
-    return std::count(condition.values.begin(), condition.values.end(), *value) > 0;
-  });
-}
-
 RandomGame::RandomGame(uint64_t seed, Learner learner, Sizes sizes)
     : random_(seed),
       sizes_(sizes),

@@ -11,14 +11,9 @@
 #include <vector>
 
 #include "mhics/engine/brain.h"
+#include "mhics/tests/engine/plain_matcher.h"
 
 namespace mhics::engine_test {
-
-// Each perception's value by position; unset if it was never sent.
-using Values = std::vector<std::optional<int>>;
-
-bool Holds(const Conditions& conditions, const Values& own, const Values& target,
-           bool unknown_holds);
 
 struct Sizes {
   int resources = 3;

@@ -6,6 +6,7 @@
 #include "mhics/engine/internal/actor_critic/critic.h"
 #include "mhics/engine/internal/actor_critic/timing.h"
 #include "mhics/engine/internal/actor_critic/update.h"
+#include "mhics/engine/internal/prefetch.h"
 
 namespace mhics::internal::actor_critic {
 namespace {
@@ -27,21 +28,17 @@ bool WasFree(const Context& context, const Pick& pick) {
 }
 
 // A new draw on its channels is the end of a choice, even if its action is chosen again.
-void EndChoices(const Context& context, const Knowledge& knowledge, NpcState& npc) {
-  const std::vector<uint8_t>& redrawn = context.scratch.redrawn;
-  if (std::count(redrawn.begin(), redrawn.end(), 1) == 0) return;
-  OpenCredit& credit = npc.credit;
-  const int motivations = context.layout.motivation_count;
-  std::span<ShortFloat> prior_errors = credit.prior_errors.items();
-  for (OpenChoice& choice : credit.choices.items()) {
+void EndChoices(const Context& context, std::span<const ShortFloat> errors_so_far,
+                OpenCredit& credit) {
+  const std::span<OpenChoice> choices = credit.choices.items();
+  for (size_t i = credit.ended; i < choices.size(); ++i) {
+    OpenChoice& choice = choices[i];
     if (choice.duration == OpenChoice::kOngoing && Redrawn(context, choice.chosen)) {
       choice.duration = static_cast<uint16_t>(credit.tick - choice.tick);
-      for (int m = 0; m < motivations; ++m) {
-        prior_errors[motivations + m] =
-            ShortFloat(ErrorSoFar(context, knowledge.motivations[m].critic, npc, m));
-      }
+      std::copy(errors_so_far.begin(), errors_so_far.end(),
+                &credit.prior_errors.items()[(2 * i + 1) * errors_so_far.size()]);
     }
-    prior_errors = prior_errors.subspan(2 * static_cast<size_t>(motivations));
+    if (credit.ended == i && choice.duration != OpenChoice::kOngoing) ++credit.ended;
   }
 }
 
@@ -92,6 +89,7 @@ void SettleOldest(const Context& context, Knowledge& knowledge, OpenCredit& cred
       .ticks = static_cast<int>(std::min(credit.tick - choice.tick, pace.ticks_waited)),
       .end = choice.duration,
       .fade = pace.error_fade};
+  PrepareLesson(context, lesson);
   for (size_t m = 0; m < motivations && !choice.refused && aftermath.ticks > 0; ++m) {
     if (credit.quiet_ticks[m] >= kLull) continue;
     aftermath.errors = &credit.errors.items()[m];
@@ -101,6 +99,7 @@ void SettleOldest(const Context& context, Knowledge& knowledge, OpenCredit& cred
   }
 
   credit.choices.Pop(1);
+  if (credit.ended > 0) --credit.ended;
   credit.prior_errors.Pop(2 * motivations);
   credit.shares.Pop(choice.share_count);
   credit.perceptions.Pop(vocabulary.own_perceptions() +
@@ -112,9 +111,18 @@ void SettleOldest(const Context& context, Knowledge& knowledge, OpenCredit& cred
 }  // namespace
 
 void OpenCreditForPicks(const Context& context, const Knowledge& knowledge, NpcState& npc) {
-  EndChoices(context, knowledge, npc);
-  if (context.exploration == 0) return;
+  const std::vector<uint8_t>& redrawn = context.scratch.redrawn;
+  if (std::count(redrawn.begin(), redrawn.end(), 1) == 0) return;
+  const size_t motivations = context.layout.motivation_count;
+  std::vector<ShortFloat>& prior_errors = context.scratch.prior_errors;
+  prior_errors.assign(2 * motivations, {});
+  for (size_t m = 0; m < motivations; ++m) {
+    prior_errors[m] =
+        ShortFloat(ErrorSoFar(context, knowledge.motivations[m].critic, npc, static_cast<int>(m)));
+  }
   OpenCredit& credit = npc.credit;
+  EndChoices(context, std::span(prior_errors).first(motivations), credit);
+  if (context.exploration == 0) return;
   const size_t most = kMostOpenChoices * context.layout.channel_count();
   for (const Pick& pick : context.scratch.picks) {
     if (!WasFree(context, pick) || credit.choices.size() >= most) continue;
@@ -125,12 +133,7 @@ void OpenCreditForPicks(const Context& context, const Knowledge& knowledge, NpcS
     credit.perceptions.Push(
         std::span(npc.target_perceptions)
             .first(size_t{choice.target_count} * context.layout.vocabulary.target_perceptions()));
-    for (int m = 0; m < context.layout.motivation_count; ++m) {
-      credit.prior_errors.Push(
-          ShortFloat(ErrorSoFar(context, knowledge.motivations[m].critic, npc, m)));
-    }
-    for (int m = 0; m < context.layout.motivation_count; ++m)
-      credit.prior_errors.Push(ShortFloat());
+    credit.prior_errors.Push(prior_errors);
     for (Running& running : npc.running) running.choices += running.ref.action == choice.chosen;
   }
 }
@@ -154,9 +157,11 @@ void SettleRipeCredit(const Context& context, Knowledge& knowledge, NpcState& np
   const uint32_t into_round =
       (credit.tick + static_cast<uint32_t>(npc.control_lot * round)) % round;
   const uint32_t waited = context.layout.pace.ticks_waited + into_round;
-  while (!credit.choices.empty() && credit.tick - credit.choices.items().front().tick >= waited) {
-    SettleOldest(context, knowledge, credit);
-  }
+  const auto ripe = [&] {
+    return !credit.choices.empty() && credit.tick - credit.choices.items().front().tick >= waited;
+  };
+  if (ripe() && !npc.member) PrefetchStatistics(knowledge, credit);
+  while (ripe()) SettleOldest(context, knowledge, credit);
 }
 
 void SettleAllCredit(const Context& context, Knowledge& knowledge, NpcState& npc) {

@@ -24,7 +24,7 @@ constexpr double kAlarmLevel = 5;
 constexpr float kReheatFactor = 0.2F;
 
 double Value(const Vocabulary& vocabulary, const Critic& critic,
-             const std::vector<Sensed>& perceptions) {
+             std::span<const Sensed> perceptions) {
   double value = 0;
   for (int perception = 0; perception < vocabulary.own_perceptions(); ++perception) {
     value += critic.values[vocabulary.Literal(perception, perceptions[perception])];
@@ -64,7 +64,7 @@ void WatchForSlump(double reward, SlumpDetector& slump) {
 }
 
 // Closes a tick that ends with `perceptions`.
-void Tick(const Context& context, const std::vector<Sensed>& perceptions, Knowledge& knowledge,
+void Tick(const Context& context, const Perceptions& perceptions, Knowledge& knowledge,
           OpenCredit& credit) {
   PrepareCritics(context.layout, knowledge);
   const Vocabulary& vocabulary = context.layout.vocabulary;
@@ -99,6 +99,7 @@ void Tick(const Context& context, const std::vector<Sensed>& perceptions, Knowle
 
 void PrepareCritics(const Layout& layout, Knowledge& knowledge) {
   for (MotivationKnowledge& known : knowledge.motivations) {
+    if (!known.critic.channels.empty()) continue;
     known.critic.values.resize(layout.vocabulary.own_literals());
     known.critic.channels.resize(layout.channel_count());
   }

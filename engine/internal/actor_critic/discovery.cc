@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 #include "mhics/engine/internal/actor_critic/tally.h"
 
@@ -34,13 +34,15 @@ int MostTallies(const Layout& layout) {
 
 void Fade(Count& count) { count = static_cast<Count>(count * 4 / 5); }
 
-// The first `count` rules by descending merit, in ascending order.
+// The first `count` rules by descending merit, in ascending order. Ties go to the oldest.
 template <typename Merit>
 std::vector<int> Best(const ClassifierSystem& rules, int count, Merit merit) {
-  std::vector<int> order(rules.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return merit(a) > merit(b); });
-  order.resize(std::min(count, rules.size()));
+  std::vector<std::pair<float, int>> ranked(rules.size());
+  for (int rule = 0; rule < rules.size(); ++rule)
+    ranked[rule] = {-static_cast<float>(merit(rule)), rule};
+  std::vector<int> order(std::min(count, rules.size()));
+  std::nth_element(ranked.begin(), ranked.begin() + std::ssize(order), ranked.end());
+  for (size_t i = 0; i < order.size(); ++i) order[i] = ranked[i].second;
   std::sort(order.begin(), order.end());
   return order;
 }
@@ -50,7 +52,9 @@ void RankTallies(const Layout& layout, ClassifierSystem& rules) {
     return rules.record(rule).evidence * (rules.tally(rule).empty() ? 2 : 3);
   });
   for (int rule = 0; rule < rules.size(); ++rule) {
-    if (!std::binary_search(busiest.begin(), busiest.end(), rule)) rules.CloseTally(rule);
+    if (!rules.tally(rule).empty() && !std::binary_search(busiest.begin(), busiest.end(), rule)) {
+      rules.CloseTally(rule);
+    }
     Fade(rules.record(rule).evidence);
   }
   for (const int rule : busiest) {
@@ -154,8 +158,11 @@ void FindSpecialization(const Layout& layout, const ClassifierSystem& rules, int
       rest -= with;
       rest_excess -= excess;
       const int without = weight - with;
-      if (with < kLeastEvidence || without < kLeastEvidence) continue;
-      float significance = excess * excess * weight / (variance * with * without);
+      // Worked out before any test, as the processor can guess only that most values will fail.
+      const int evidence = std::min(with, without);
+      const float spread = variance * with * without;
+      float significance = evidence < kLeastEvidence ? 0 : excess * excess * weight / spread;
+      if (significance <= least * least) continue;
       // The two values of a bool tie; the rule that votes for its action reads better.
       if (excess < 0) significance *= 0.998F;
       const auto sensed = static_cast<Sensed>(value);

@@ -12,6 +12,7 @@ constexpr uint32_t kRoundsInWait = 8;
 // Errors fade by a factor of e in this many horizons.
 constexpr double kHorizonsToFade = 2.5;
 constexpr double kLeastImportance = 0.1;
+constexpr int kMostCubeRoots = 128;
 
 }  // namespace
 
@@ -31,6 +32,9 @@ Pace::Pace(const ArchetypeSpec& spec) {
   for (const MotivationSpec& motivation : spec.motivations) {
     const double relative = greatest == 0 ? 1 : motivation.personality / greatest;
     importances.push_back(std::max(kLeastImportance, relative * std::sqrt(relative)));
+  }
+  for (int rules = 0; rules < std::min(spec.learning.max_rules, kMostCubeRoots); ++rules) {
+    cube_roots.push_back(std::cbrt(static_cast<float>(rules)));
   }
 }
 

@@ -25,6 +25,7 @@ struct Pace {
   // By motivation. A minor motivation with a clear signal would otherwise outgrow, and so outvote,
   // the major ones.
   std::vector<double> importances;
+  std::vector<float> cube_roots;  // Of small numbers of rules.
 };
 
 }  // namespace mhics::internal::actor_critic

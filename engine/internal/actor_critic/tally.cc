@@ -29,19 +29,19 @@ void Age(Tally tally) {
   }
 }
 
-void ListColumns(const Vocabulary& vocabulary, const Situation& situation, int slot,
-                 std::vector<int>& columns) {
-  columns.clear();
+int ListColumns(const Vocabulary& vocabulary, const Situation& situation, int slot, int* columns) {
+  int count = 0;
+  const auto list = [&](int perception, Sensed value) {
+    columns[count] = ColumnOf(vocabulary, perception, value);
+    count += value > 1 ? 1 : 0;
+  };
   const int own = vocabulary.own_perceptions();
-  for (int i = 0; i < own; ++i) {
-    if (situation.own[i] > 1) columns.push_back(ColumnOf(vocabulary, i, situation.own[i]));
-  }
-  if (slot == 0) return;
+  for (int i = 0; i < own; ++i) list(i, situation.own[i]);
+  if (slot == 0) return count;
   const int width = vocabulary.target_perceptions();
   const Sensed* target = situation.targets + static_cast<size_t>(slot - 1) * width;
-  for (int i = 0; i < width; ++i) {
-    if (target[i] > 1) columns.push_back(ColumnOf(vocabulary, own + i, target[i]));
-  }
+  for (int i = 0; i < width; ++i) list(own + i, target[i]);
+  return count;
 }
 
 }  // namespace mhics::internal::actor_critic

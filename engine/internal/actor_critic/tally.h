@@ -7,7 +7,6 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "mhics/engine/internal/classifier_system.h"
 #include "mhics/engine/internal/vocabulary.h"
@@ -51,9 +50,9 @@ inline Column ColumnFor(const Vocabulary& vocabulary, TallyView tally, int perce
 // Leaves the tally with no difference between the values of `perception`.
 void ForgetPerception(const Vocabulary& vocabulary, int perception, Tally tally);
 
-// The columns of the values that hold for the candidates in one slot.
-void ListColumns(const Vocabulary& vocabulary, const Situation& situation, int slot,
-                 std::vector<int>& columns);
+// Lists the columns of the values that hold for the candidates in one slot, and returns how many
+// there are. `columns` has room for one for each perception.
+int ListColumns(const Vocabulary& vocabulary, const Situation& situation, int slot, int* columns);
 
 // Halves the tally if it is old, or has no room for the updates until the next look.
 void Age(Tally tally);

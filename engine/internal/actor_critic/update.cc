@@ -1,6 +1,7 @@
 #include "mhics/engine/internal/actor_critic/update.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -27,20 +28,38 @@ constexpr double kEarlyRestraint = 0.32;
 constexpr double kWideSpread = 0.35;
 constexpr double kChoicesToCool = 5000;
 
-// Matches the rules, and lists those of each share. Returns how much better the rules think the
-// choice than its rivals.
-float Expectation(const Context& context, const Lesson& lesson, const ClassifierSystem& rules) {
+// Matches the rules, and lists those of each share.
+std::span<CreditedRule> ListCredited(const Context& context, const Lesson& lesson,
+                                     const ClassifierSystem& rules) {
   Scratch& scratch = context.scratch;
   rules.Match(context.layout, lesson.situation, scratch.eligible);
-  scratch.credited.clear();
-  scratch.credited_ends.clear();
+  const int words = rules.conditions().words();
+  int count = 0;
+  for (int i = 0; i < std::ssize(scratch.credits); ++i) {
+    Credit& credit = scratch.credits[i];
+    CreditedRule* const credited = AtLeast(count + rules.size() + 1, scratch.credited);
+    const int before = count;
+    for (int word = 0; word < words; ++word) {
+      uint64_t bits = rules.RulesOf(credit.action, scratch.eligible, credit.slot, word);
+      // Several at a time, whether they are there or not: the processor cannot guess how many are.
+      do {
+        for (int k = 0; k < 4; ++k, bits &= bits - 1) {
+          credited[count] = {word * 64 + std::countr_zero(bits | uint64_t{1} << 63), i};
+          count += bits != 0 ? 1 : 0;
+        }
+      } while (bits != 0);
+    }
+    credit.rules = count - before;
+  }
+  return std::span(scratch.credited).first(count);
+}
+
+// How much better the rules think the choice than its rivals.
+float Expectation(const Scratch& scratch, std::span<const CreditedRule> credited,
+                  const ClassifierSystem& rules) {
   float expectation = 0;
-  for (const Share& share : lesson.shares) {
-    rules.ForEachRuleOf(share.action(), scratch.eligible, share.slot(), [&](int rule) {
-      expectation += share.value() * rules.vote(rule).strength;
-      scratch.credited.push_back(rule);
-    });
-    scratch.credited_ends.push_back(static_cast<int>(scratch.credited.size()));
+  for (const auto& [rule, credit] : credited) {
+    expectation += scratch.credits[credit].share * rules.vote(rule).strength;
   }
   return expectation;
 }
@@ -61,45 +80,80 @@ double Restraint(const Lesson& lesson, double expectation, ChannelCritic& critic
          kEarlyRestraint * std::min(1.0, spread * (1 / kWideSpread)) / (1 + age * age * age);
 }
 
-// Moves each eligible rule by `surprise` times its candidate's share.
-void Reinforce(const Context& context, const Lesson& lesson, float surprise,
-               ClassifierSystem& rules, Specialization& best) {
-  Scratch& scratch = context.scratch;
-  const bool discovering = context.mode == Mode::kDiscover;
-  int first = 0;
-  for (size_t i = 0; i < lesson.shares.size(); first = scratch.credited_ends[i++]) {
-    const auto credited =
-        std::span(scratch.credited).subspan(first, scratch.credited_ends[i] - first);
-    if (credited.empty()) continue;
-    const float share = lesson.shares[i].value();
-    const float gradient = surprise * share;
+// Moves each credited rule by `surprise` times its candidate's share.
+void Reinforce(const Context& context, std::span<const CreditedRule> credited, float surprise,
+               ClassifierSystem& rules) {
+  const std::vector<float>& roots = context.layout.pace.cube_roots;
+  for (Credit& credit : context.scratch.credits) {
+    const float gradient = surprise * credit.share;
     // Rules that vote together move together, so each takes a smaller step.
-    const float step = kStep / std::cbrt(static_cast<float>(credited.size())) * gradient;
-    const uint64_t luck = Mix((uint64_t{lesson.tick} << 32) + lesson.shares[i].units());
-    const int use = RoundByLuck(std::abs(share) * kCountUnit, luck);
-    const int evidence = RoundByLuck(share * share * kCountUnit, luck >> 16);
-    const Column update = MakeColumn(RoundByLuck(share * share * kTallyUnit, luck >> 32),
-                                     RoundByLuck(gradient * kTallyUnit, luck >> 48));
-    if (discovering) {
-      ListColumns(context.layout.vocabulary, lesson.situation, lesson.shares[i].slot(),
-                  scratch.columns);
-    }
-    for (const int rule : credited) {
-      rules.AddUse(rule, use);
-      RuleRecord& record = rules.record(rule);
-      AddUpTo(kMostCount, evidence, record.evidence);
-      AddUpTo(kMostExperience * kCountUnit, evidence, record.experience);
-      rules.strength(rule) +=
-          step / std::sqrt(kInnateExperience + record.experience * (1.0F / kCountUnit));
-      const Tally tally = rules.tally(rule);
-      if (discovering && !tally.empty() && Record(tally, scratch.columns, update)) {
-        FindSpecialization(context.layout, rules, rule, best);
-      }
-    }
+    const int together = std::max(1, credit.rules);
+    const float root =
+        together < std::ssize(roots) ? roots[together] : std::cbrt(static_cast<float>(together));
+    credit.step = kStep / root * gradient;
+    credit.update = MakeColumn(credit.weight, RoundByLuck(gradient * kTallyUnit, credit.luck));
+  }
+  for (const auto& [rule, position] : credited) {
+    const Credit& credit = context.scratch.credits[position];
+    rules.AddUse(rule, credit.use);
+    RuleRecord& record = rules.record(rule);
+    AddUpTo(kMostCount, credit.evidence, record.evidence);
+    AddUpTo(kMostExperience * kCountUnit, credit.evidence, record.experience);
+    rules.strength(rule) +=
+        credit.step / std::sqrt(kInnateExperience + record.experience * (1.0F / kCountUnit));
   }
 }
 
+// Adds the credit to the tallies, and returns the best specialization that any now shows.
+// Overwrites `credited`.
+Specialization RecordInTallies(const Context& context, std::span<CreditedRule> credited,
+                               ClassifierSystem& rules) {
+  size_t tallied = 0;
+  for (const CreditedRule one : credited) {
+    credited[tallied] = one;
+    tallied += rules.vote(one.rule).tally >= 0 ? 1 : 0;
+  }
+  Specialization best;
+  for (const auto& [rule, position] : credited.first(tallied)) {
+    const Credit& credit = context.scratch.credits[position];
+    const auto columns =
+        std::span(context.scratch.columns).subspan(credit.first_column, credit.column_count);
+    if (Record(rules.tally(rule), columns, credit.update)) {
+      FindSpecialization(context.layout, rules, rule, best);
+    }
+  }
+  return best;
+}
+
 }  // namespace
+
+void PrepareLesson(const Context& context, const Lesson& lesson) {
+  const Vocabulary& vocabulary = context.layout.vocabulary;
+  Scratch& scratch = context.scratch;
+  scratch.credits.clear();
+  int listed_slot = -1;
+  int first_column = 0;
+  int column_count = 0;
+  for (const Share& share : lesson.shares) {
+    if (context.mode == Mode::kDiscover && share.slot() != listed_slot) {
+      listed_slot = share.slot();
+      first_column += column_count;
+      int* const columns = AtLeast(first_column + vocabulary.perceptions(), scratch.columns);
+      column_count = ListColumns(vocabulary, lesson.situation, listed_slot, columns + first_column);
+    }
+    const float value = share.value();
+    const uint64_t luck = Mix((uint64_t{lesson.tick} << 32) + share.units());
+    scratch.credits.push_back({.action = share.action(),
+                               .slot = share.slot(),
+                               .share = value,
+                               .use = RoundByLuck(std::abs(value) * kCountUnit, luck),
+                               .evidence = RoundByLuck(value * value * kCountUnit, luck >> 16),
+                               .weight = RoundByLuck(value * value * kTallyUnit, luck >> 32),
+                               .luck = static_cast<uint16_t>(luck >> 48),
+                               .first_column = first_column,
+                               .column_count = column_count});
+  }
+}
 
 void Update(const Context& context, const Lesson& lesson, int motivation, const Phases& phases,
             MotivationKnowledge& known) {
@@ -113,15 +167,15 @@ void Update(const Context& context, const Lesson& lesson, int motivation, const 
   const double deviations =
       std::clamp(advantage / std::sqrt(critic.variance.mean), -kMostDeviations, kMostDeviations);
 
-  const float expectation = Expectation(context, lesson, known.rules);
+  const std::span<CreditedRule> credited = ListCredited(context, lesson, known.rules);
+  const float expectation = Expectation(context.scratch, credited, known.rules);
   LearnTiming(phases, expectation, critic);
   const double surprise = context.layout.pace.importances[motivation] * deviations -
                           Restraint(lesson, expectation, critic) * expectation;
-  Specialization best;
-  Reinforce(context, lesson,
-            static_cast<float>(std::clamp(surprise, -kMostSurprise, kMostSurprise)), known.rules,
-            best);
+  Reinforce(context, credited,
+            static_cast<float>(std::clamp(surprise, -kMostSurprise, kMostSurprise)), known.rules);
   if (context.mode == Mode::kDiscover) {
+    const Specialization best = RecordInTallies(context, credited, known.rules);
     Discover(context, best, known, context.scratch.activity.motivations[motivation]);
   }
 }

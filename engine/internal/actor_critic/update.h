@@ -18,6 +18,9 @@ struct Lesson {
   uint32_t tick = 0;
 };
 
+// Works out in the scratch what is the same for every motivation. It comes before Update.
+void PrepareLesson(const Context& context, const Lesson& lesson);
+
 // The rules are matched again, so those made since the choice take part.
 void Update(const Context& context, const Lesson& lesson, int motivation, const Phases& phases,
             MotivationKnowledge& known);

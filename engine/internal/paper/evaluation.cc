@@ -30,7 +30,7 @@ void Schedule(const Context& context, const PaperRecord& rule, const NpcState& n
     StartSlope(context, npc, activation);
   }
   const ptrdiff_t width = context.layout.vocabulary.target_perceptions();
-  activation.perceptions = npc.perceptions;
+  Assign(npc.perceptions, activation.perceptions);
   if (slot > 0) {
     const auto target = npc.target_perceptions.begin() + (slot - 1) * width;
     activation.perceptions.insert(activation.perceptions.end(), target, target + width);
