@@ -60,7 +60,8 @@ absl::StatusOr<const Opponent*> FindOpponent(const Task& task, const std::string
 absl::StatusOr<std::shared_ptr<const Archetype>> BaseArchetype(const Plan& plan, const Task& task) {
   absl::StatusOr<std::shared_ptr<const Archetype>> original = TaskArchetype(task);
   if (!original.ok() || plan.archetype_file.empty()) return original;
-  absl::StatusOr<std::shared_ptr<const Archetype>> own = LoadArchetype(plan.archetype_file);
+  absl::StatusOr<std::shared_ptr<const Archetype>> own =
+      LoadArchetype(plan.archetype_file, plan.file_limits);
   if (!own.ok()) return own;
   const absl::Status status = CheckVariant(**original, **own);
   if (status.ok()) return own;

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "mhics/arena/experiment.h"
 #include "mhics/arena/variant.h"
+#include "mhics/codec/file_limits.h"
 
 namespace mhics::arena {
 
@@ -20,6 +21,7 @@ struct Plan {
   std::vector<std::string> learners;  // Each plays in each of the modes.
   std::vector<std::string> modes;
   std::string archetype_file;
+  FileLimits file_limits;
   Variant variant;  // Its learner, paper settings and mode are set for each contender.
 
   int64_t first_seed = 1;

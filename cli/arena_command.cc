@@ -16,6 +16,7 @@
 #include "mhics/cli/arena_tables.h"
 #include "mhics/cli/commands.h"
 #include "mhics/cli/decimal_option.h"
+#include "mhics/cli/file_limit_options.h"
 #include "mhics/cli/progress.h"
 #include "mhics/cli/report.h"
 
@@ -147,6 +148,7 @@ void AddBrainOptions(CLI::App& command, arena::Plan& plan) {
       .add_option("--archetype", plan.archetype_file,
                   "Play your own variant of the task's archetype")
       ->type_name("FILE");
+  AddFileLimitOptions(command, plan.file_limits);
   command
       .add_option("--motivations", plan.variant.motivations, "Keep only so many, from the first")
       ->transform(Decimal());

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/cli/commands.h"
+#include "mhics/cli/file_limit_options.h"
 #include "mhics/cli/report.h"
 #include "mhics/cli/words.h"
 #include "mhics/codec/archetype_yaml.h"
@@ -27,12 +28,13 @@ std::string Summary(const CheckedArchetype& checked) {
       checked.warnings.empty() ? "" : "; " + Count(checked.warnings.size(), "warning"));
 }
 
-int Check(const std::vector<std::string>& paths) {
+int Check(const std::vector<std::string>& paths, const FileLimits& limits) {
   int exit_code = 0;
   for (const std::string& path : paths) {
-    for (const absl::StatusOr<CheckedArchetype>& checked : CheckArchetypes(path)) {
+    for (const absl::StatusOr<CheckedArchetype>& checked : CheckArchetypes(path, limits)) {
       if (checked.ok()) {
         for (const std::string& warning : checked->warnings) std::cerr << warning << '\n';
+        for (const std::string& note : checked->notes) std::cerr << note << '\n';
         std::cout << Summary(*checked) << '\n';
       } else {
         // The place starts the line, as in a compiler's message, so that editors can jump to it.
@@ -51,9 +53,11 @@ void AddCheckCommand(CLI::App& app, int& exit_code) {
   CLI::App* command = app.add_subcommand("check", "Validate archetype files");
   command->add_option("FILE", *paths, "An archetype, or a folder of .yaml and .yml files")
       ->required();
+  auto limits = std::make_shared<FileLimits>();
+  AddFileLimitOptions(*command, *limits);
   command->footer(
       "Every file is checked. The exit status is 1 if any has an error; warnings leave it 0.");
-  command->callback([paths, &exit_code] { exit_code = Check(*paths); });
+  command->callback([paths, limits, &exit_code] { exit_code = Check(*paths, *limits); });
 }
 
 }  // namespace mhics::cli

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/cli/json_tree.h"
@@ -24,6 +25,10 @@ using google::protobuf::Message;
 using google::protobuf::Reflection;
 using Type = JsonNode::Type;
 
+// A value takes a hundred bytes in memory, and may take two in the line. Frames have over eight.
+constexpr size_t kBytesPerValue = 8;
+constexpr size_t kFewestValues = 100'000;
+
 absl::Status Expected(const char* wanted, const JsonNode& node) {
   const std::string given = node.type == Type::kNull     ? "null"
                             : node.type == Type::kBool   ? (node.number != 0 ? "true" : "false")
@@ -38,12 +43,16 @@ absl::Status Within(const std::string& place, const absl::Status& status) {
   return absl::InvalidArgumentError(absl::StrCat(place, ": ", status.message()));
 }
 
+absl::Status GivenTwice(const std::string& key) {
+  return absl::InvalidArgumentError(absl::StrCat(Quoted(key), " is given twice"));
+}
+
 absl::Status CheckObject(const JsonNode& node) {
   if (node.type != Type::kObject) return Expected("an object", node);
-  absl::flat_hash_set<std::string_view> keys;
+  absl::flat_hash_set<std::string> keys;
   for (const JsonNode& child : node.children) {
-    if (keys.insert(child.key).second) continue;
-    return absl::InvalidArgumentError(absl::StrCat(Quoted(child.key), " is given twice"));
+    if (keys.insert(Composed(child.key)).second) continue;
+    return GivenTwice(child.key);
   }
   return absl::OkStatus();
 }
@@ -62,9 +71,8 @@ absl::StatusOr<uint64_t> ReadId(const JsonNode& node) {
   if (absl::SimpleAtoi(node.text, &id)) return id;
   // 7.0 is an id too, as far as a double is sure to have held it exactly.
   constexpr double kExactBelow = 0x1p53;
-  double number = -1;
-  if (absl::SimpleAtod(node.text, &number) && number >= 0 && number < kExactBelow &&
-      number == std::floor(number)) {
+  const double number = ParseNumber(node.text).value_or(-1);
+  if (number >= 0 && number < kExactBelow && number == std::floor(number)) {
     return static_cast<uint64_t>(number);
   }
   return Expected("a whole number from 0 to 18446744073709551615", node);
@@ -72,6 +80,7 @@ absl::StatusOr<uint64_t> ReadId(const JsonNode& node) {
 
 absl::StatusOr<bool> ReadFlag(const JsonNode& node) {
   if (node.type == Type::kBool) return node.number != 0;
+  if (node.type == Type::kNumber && (node.number == 0 || node.number == 1)) return node.number != 0;
   if (const std::optional<bool> flag = ParseBool(node.text)) return *flag;
   return Expected("true or false", node);
 }
@@ -90,7 +99,10 @@ absl::Status ReadScalar(const JsonNode& node, const FieldDescriptor& field, Mess
     case FieldDescriptor::CPPTYPE_BOOL:
       return store(ReadFlag(node), &Reflection::SetBool);
     default:
-      if (node.type != Type::kString) return Expected("a string in quotes", node);
+      // Other numbers have several spellings, and whatever wrote the line may have changed it.
+      const bool digits =
+          node.type == Type::kNumber && std::ranges::all_of(node.text, absl::ascii_isdigit);
+      if (node.type != Type::kString && !digits) return Expected("a string in quotes", node);
       reflection.SetString(&message, &field, node.text);
       return absl::OkStatus();
   }
@@ -110,6 +122,12 @@ absl::Status UnknownField(const std::string& name, const google::protobuf::Descr
     names.push_back(type.field(field)->name());
   }
   return absl::InvalidArgumentError(UnknownName("field", name, names));
+}
+
+// Protobuf's own printers write sharedBrain for shared_brain.
+const FieldDescriptor* FindField(const std::string& key, const Message& message) {
+  const FieldDescriptor* field = message.GetDescriptor()->FindFieldByName(key);
+  return field != nullptr ? field : message.GetDescriptor()->FindFieldByCamelcaseName(key);
 }
 
 // NOLINTBEGIN(misc-no-recursion): no deeper than the messages of a frame.
@@ -132,7 +150,7 @@ absl::Status ReadMap(const JsonNode& node, const FieldDescriptor& field, Message
 }
 
 absl::Status ReadField(const JsonNode& node, Message& message) {
-  const FieldDescriptor* field = message.GetDescriptor()->FindFieldByName(node.key);
+  const FieldDescriptor* field = FindField(node.key, message);
   if (field == nullptr) return UnknownField(node.key, *message.GetDescriptor());
   if (node.type == Type::kNull) return absl::OkStatus();
   if (field->is_map() || !field->is_repeated()) {
@@ -153,32 +171,17 @@ absl::Status ReadField(const JsonNode& node, Message& message) {
 absl::Status ReadMessage(const JsonNode& node, Message& message) {
   absl::Status status = CheckObject(node);
   if (node.type != Type::kObject) return status;
+  std::vector<const FieldDescriptor*> given;
   for (const JsonNode& child : node.children) {
+    if (status.ok()) {
+      given.push_back(FindField(child.key, message));
+      if (std::ranges::count(given, given.back()) > 1) status = GivenTwice(child.key);
+    }
     if (status.ok() || child.key == "id") status.Update(ReadField(child, message));
   }
   return status;
 }
 // NOLINTEND(misc-no-recursion)
-
-void AddNpc(const JsonNode& node, std::span<const std::shared_ptr<const Archetype>> archetypes,
-            internal::FrameData& frame) {
-  v1::NpcFrame npc;
-  absl::Status status = ReadMessage(node, npc);
-  // Among several archetypes, an NPC that exists need not name its own.
-  if (archetypes.size() == 1 || !npc.archetype().empty()) {
-    const auto archetype = ChooseArchetype(archetypes, npc.archetype());
-    status.Update(archetype.status());
-    if (archetype.ok()) npc.set_archetype((*archetype)->name());
-  }
-  frame.AddNpc(npc.id(), npc.archetype());
-  if (status.ok()) {
-    ForEachFact(npc, [&](const NamedFact& fact) { frame.AddFact(fact); });
-    frame.ShareBrain(npc.shared_brain());
-    if (npc.died()) frame.Died();
-  } else {
-    frame.RefuseNpc(status);
-  }
-}
 
 // `text` is valid UTF-8, as it came from JSON, an archetype or a message.
 std::string JsonString(std::string_view text) {
@@ -234,10 +237,46 @@ std::string NpcJson(const Reply::Npc& npc, const std::string& explanation) {
 
 }  // namespace
 
-absl::Status ReadFrameJson(std::string_view line,
-                           std::span<const std::shared_ptr<const Archetype>> archetypes,
-                           Frame& frame) {
-  const absl::StatusOr<JsonNode> root = ParseJsonLine(line);
+FrameJsonReader::FrameJsonReader(std::span<const std::shared_ptr<const Archetype>> archetypes,
+                                 size_t max_line_bytes)
+    : archetypes_(archetypes),
+      max_values_(std::max(max_line_bytes / kBytesPerValue, kFewestValues)) {}
+
+// An id is a key to the game, so it is never respelt. But two that look alike would be two brains.
+absl::Status FrameJsonReader::CheckSpelling(const std::string& id) {
+  if (std::ranges::all_of(id, absl::ascii_isascii) || id.size() > kMaxNameBytes ||
+      spellings_.try_emplace(Composed(id), id).first->second == id) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the id ", Quoted(id),
+      " is ambiguous: an earlier one differs only in how its accents are composed, and would be "
+      "another brain; spell it one way"));
+}
+
+void FrameJsonReader::AddNpc(const JsonNode& node, Frame& frame) {
+  v1::NpcFrame npc;
+  absl::Status status = ReadMessage(node, npc);
+  if (status.ok()) status = CheckSpelling(npc.id());
+  if (status.ok()) status = CheckSpelling(npc.shared_brain());
+  // Among several archetypes, an NPC that exists need not name its own.
+  if (archetypes_.size() == 1 || !npc.archetype().empty()) {
+    const auto archetype = ChooseArchetype(archetypes_, npc.archetype());
+    status.Update(archetype.status());
+    if (archetype.ok()) npc.set_archetype((*archetype)->name());
+  }
+  frame.data().AddNpc(npc.id(), npc.archetype());
+  if (status.ok()) {
+    ForEachFact(npc, [&](const NamedFact& fact) { frame.data().AddFact(fact); });
+    frame.data().ShareBrain(npc.shared_brain());
+    if (npc.died()) frame.data().Died();
+  } else {
+    frame.data().RefuseNpc(status);
+  }
+}
+
+absl::Status FrameJsonReader::Read(std::string_view line, Frame& frame) {
+  const absl::StatusOr<JsonNode> root = ParseJsonLine(line, max_values_);
   if (!root.ok()) return root.status();
   absl::Status status = CheckObject(*root);
   v1::DecideRequest request;
@@ -253,7 +292,7 @@ absl::Status ReadFrameJson(std::string_view line,
   status.Update(CheckFrame(request));
   if (!status.ok()) return status;
   frame.Begin(request.time());
-  for (const JsonNode& npc : npcs) AddNpc(npc, archetypes, frame.data());
+  for (const JsonNode& npc : npcs) AddNpc(npc, frame);
   return absl::OkStatus();
 }
 

@@ -1,7 +1,9 @@
 #include "mhics/cli/json_tree.h"
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <span>
 #include <utility>
 
 #include "absl/strings/numbers.h"
@@ -14,13 +16,16 @@ namespace {
 using Type = JsonNode::Type;
 
 constexpr size_t kMaxDepth = 32;
-constexpr size_t kMaxValues = 4'000'000;
 
 class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
  public:
+  // `added` has the ascending offsets of the bytes that the user did not write.
+  TreeBuilder(size_t max_values, std::span<const size_t> added)
+      : max_values_(max_values), added_(added) {}
+
   absl::StatusOr<JsonNode> Build(std::string_view line) && {
     if (nlohmann::json::sax_parse(line, this)) return std::move(root_);
-    return absl::InvalidArgumentError(fault_);
+    return fault_;
   }
 
   bool null() override { return Add({}); }
@@ -58,17 +63,24 @@ class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
       cause.remove_prefix(dash + 3);
     }
     cause = cause.substr(0, cause.find("; last read"));
-    fault_ = absl::StrCat("not one line of JSON: at byte ", position, ", ",
-                          Printable(cause.substr(0, 200)),
-                          "; write one whole frame a line, and nothing else");
+    position -= std::ranges::lower_bound(added_, position) - added_.begin();
+    fault_ = absl::InvalidArgumentError(absl::StrCat(
+        "not one line of JSON: at byte ", position, ", ", Printable(cause.substr(0, 200)),
+        "; write one whole frame a line, and nothing else"));
     return false;
   }
 
  private:
   bool Add(JsonNode node) {
-    if (++values_ > kMaxValues || open_.size() > kMaxDepth) {
-      fault_ = absl::StrCat("the line passes the limit of ", kMaxValues, " JSON values, nested ",
-                            kMaxDepth, " deep");
+    if (++values_ > max_values_) {
+      fault_ =
+          absl::OutOfRangeError(absl::StrCat("the line has more than the limit of ", max_values_,
+                                             " JSON values; --max-line-size raises it"));
+      return false;
+    }
+    if (open_.size() > kMaxDepth) {
+      fault_ = absl::OutOfRangeError(
+          absl::StrCat("the line is nested more than ", kMaxDepth, " levels deep, as no frame is"));
       return false;
     }
     node.key = std::exchange(key_, {});
@@ -78,33 +90,47 @@ class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
     return true;
   }
 
+  const size_t max_values_;
+  const std::span<const size_t> added_;
   JsonNode root_;
   std::vector<JsonNode*> open_;
   std::string key_;
   size_t values_ = 0;
-  std::string fault_;
+  absl::Status fault_;
 };
 
-// Python and C print NaN and Infinity bare, which JSON does not allow.
-std::string QuoteWildNumbers(std::string_view line) {
+bool NeedsQuotes(std::string_view word) {
+  double number = 0;
+  if (absl::SimpleAtod({word.data(), word.size()}, &number) && !std::isfinite(number)) return true;
+  return !nlohmann::json::accept(word) && (ParseBool(word) || ParseNumber(word).ok());
+}
+
+// Python prints True and NaN bare, and people type .5, +1 and a comma after the last item. `added`
+// gains the offset of each quote.
+std::string Respelt(std::string_view line, size_t max_values, std::vector<size_t>& added) {
   std::string quoted;
+  const auto add_quote = [&] {
+    added.push_back(quoted.size());
+    quoted += '"';
+  };
   size_t begin = 0;
+  size_t words = 0;
   while (begin < line.size()) {
     size_t end = begin + 1;
-    bool wild = false;
+    bool bare = false;
     if (line[begin] == '"') {
       while (end < line.size() && line[end] != '"') end += line[end] == '\\' ? 2 : 1;
       ++end;
     } else if (const size_t word_end = line.find_first_of("\"{}[],: \t", begin);
                word_end != begin) {
       end = std::min(word_end, line.size());
-      double number = 0;
-      wild =
-          absl::SimpleAtod({line.data() + begin, end - begin}, &number) && !std::isfinite(number);
+      bare = ++words <= max_values && NeedsQuotes(line.substr(begin, end - begin));
     }
-    if (wild) quoted += '"';
-    quoted += line.substr(begin, end - begin);
-    if (wild) quoted += '"';
+    if (bare) add_quote();
+    const size_t next = line[begin] == ',' ? line.find_first_not_of(" \t", end) : line.npos;
+    const bool trailing_comma = next != line.npos && (line[next] == '}' || line[next] == ']');
+    quoted += trailing_comma ? " " : line.substr(begin, end - begin);
+    if (bare) add_quote();
     begin = end;
   }
   return quoted;
@@ -112,12 +138,17 @@ std::string QuoteWildNumbers(std::string_view line) {
 
 }  // namespace
 
-absl::StatusOr<JsonNode> ParseJsonLine(std::string_view line) {
-  absl::StatusOr<JsonNode> tree = TreeBuilder().Build(line);
+absl::StatusOr<JsonNode> ParseJsonLine(std::string_view line, size_t max_values) {
+  absl::StatusOr<JsonNode> tree = TreeBuilder(max_values, {}).Build(line);
+  if (absl::IsInvalidArgument(tree.status())) {
+    std::vector<size_t> added;
+    const std::string quoted = Respelt(line, max_values, added);
+    if (quoted != line) tree = TreeBuilder(max_values, added).Build(quoted);
+  }
   if (tree.ok()) return tree;
-  const std::string quoted = QuoteWildNumbers(line);
-  if (quoted.size() == line.size()) return tree;
-  return TreeBuilder().Build(quoted);
+  if (line.starts_with("```"))
+    return absl::InvalidArgumentError("a Markdown fence; remove the ``` lines");
+  return absl::InvalidArgumentError(tree.status().message());
 }
 
 }  // namespace mhics::cli

@@ -1,9 +1,10 @@
-// JSON as it was written. Unlike a library's own tree it keeps repeated keys, and takes numbers that
-// are not finite, so that such faults can be laid to the one NPC that has them.
+// JSON as it was written. Unlike a library's own tree it keeps repeated keys, and takes numbers
+// that are not finite, so that such faults can be laid to the one NPC that has them.
 
 #ifndef MHICS_CLI_JSON_TREE_H_
 #define MHICS_CLI_JSON_TREE_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -23,9 +24,10 @@ struct JsonNode {
   std::vector<JsonNode> children;
 };
 
-// A bare NaN or Infinity, or a number too large for a double, is read as a string. A failure is
-// kInvalidArgument. Any thread may call this.
-absl::StatusOr<JsonNode> ParseJsonLine(std::string_view line);
+// A bare word that JSON does not allow but that spells a boolean or a number, such as True, .5, NaN
+// or 1e999, is read as a string. A comma may follow the last item. A failure is kInvalidArgument.
+// Any thread may call this.
+absl::StatusOr<JsonNode> ParseJsonLine(std::string_view line, size_t max_values);
 
 }  // namespace mhics::cli
 

@@ -25,8 +25,8 @@ std::string WideUnit(char16_t code, TextEncoding encoding) {
 
 }  // namespace
 
-LineReader::LineReader(int descriptor, size_t max_line_mebibytes)
-    : descriptor_(descriptor), max_line_mebibytes_(max_line_mebibytes) {}
+LineReader::LineReader(int descriptor, size_t max_line_bytes)
+    : descriptor_(descriptor), max_line_bytes_(max_line_bytes) {}
 
 bool LineReader::Fill() {
   buffer_.erase(0, begin_);
@@ -47,7 +47,8 @@ bool LineReader::Fill() {
 
 void LineReader::LearnEncoding() {
   // Two bytes are enough to tell UTF-8, whose first line may be shorter than four.
-  while (buffer_.size() < 2 || (buffer_.size() < 4 && DetectEncoding(buffer_) != TextEncoding::kUtf8)) {
+  while (buffer_.size() < 2 ||
+         (buffer_.size() < 4 && DetectEncoding(buffer_) != TextEncoding::kUtf8)) {
     if (!Fill()) break;
   }
   const TextEncoding encoding = DetectEncoding(buffer_);
@@ -82,12 +83,13 @@ std::optional<absl::StatusOr<std::string>> LineReader::Next() {
         absl::StatusOr<std::string> line = Decode(end);
         begin_ = scanned_;
         return line;
-      } else if (scanned_ - begin_ > (max_line_mebibytes_ << 20)) {
+      } else if (scanned_ - begin_ > max_line_bytes_) {
         ++line_number_;
         skipping_ = true;
         begin_ = scanned_;
         return absl::InvalidArgumentError(absl::StrCat("the line is longer than the limit of ",
-                                                       max_line_mebibytes_, " MiB"));
+                                                       FormatSize(max_line_bytes_),
+                                                       "; --max-line-size raises it"));
       }
     }
   } while (Fill());

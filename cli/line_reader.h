@@ -14,8 +14,8 @@ namespace mhics::cli {
 // takes the encodings and line ends that DecodeText does. One thread at a time may use it.
 class LineReader {
  public:
-  // Does not own `descriptor`. `max_line_mebibytes` counts bytes as they are in the stream.
-  LineReader(int descriptor, size_t max_line_mebibytes);
+  // Does not own `descriptor`. `max_line_bytes` counts bytes as they are in the stream.
+  LineReader(int descriptor, size_t max_line_bytes);
 
   // The next line in UTF-8 without its end, or why it is unreadable; later lines are still read.
   // Unset at the end of the stream. A line past the limit is refused as soon as that shows.
@@ -32,7 +32,7 @@ class LineReader {
   absl::StatusOr<std::string> Decode(size_t end) const;
 
   const int descriptor_;
-  const size_t max_line_mebibytes_;
+  const size_t max_line_bytes_;
   std::string mark_;  // The encoding's byte order mark. Empty until it is known.
   std::string line_feed_;
   std::string carriage_return_;

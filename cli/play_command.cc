@@ -15,6 +15,7 @@
 #include "mhics/cli/access_flags.h"
 #include "mhics/cli/admin_channel.h"
 #include "mhics/cli/commands.h"
+#include "mhics/cli/file_limit_options.h"
 #include "mhics/cli/frame_json.h"
 #include "mhics/cli/line_reader.h"
 #include "mhics/cli/report.h"
@@ -28,8 +29,6 @@ namespace {
 
 using Archetypes = std::vector<std::shared_ptr<const Archetype>>;
 
-constexpr size_t kMaxLineMebibytes = 32;
-
 constexpr const char* kFooter = R"(Example:
   echo '{"time": 0, "npcs": [{"id": "red-1", "perceptions": {"health": 30}}]}' |
     mhics play archetypes/soldier.yaml
@@ -38,6 +37,8 @@ A bad line or NPC gets an "error" in its reply and play goes on; the exit status
 
 struct PlayFlags {
   std::vector<std::string> files;
+  FileLimits file_limits;
+  size_t max_line_bytes = size_t{32} << 20;
   bool explain = false;
   std::optional<std::string> seed;
   std::optional<std::string> server;
@@ -71,10 +72,11 @@ absl::Status ExplainNpcs(const Reply& reply, Client& client,
   return absl::OkStatus();
 }
 
-absl::StatusOr<Archetypes> LoadAll(const std::vector<std::string>& paths) {
+absl::StatusOr<Archetypes> LoadAll(const std::vector<std::string>& paths,
+                                   const FileLimits& limits) {
   Archetypes all;
   for (const std::string& path : paths) {
-    const absl::StatusOr<Archetypes> loaded = LoadArchetypes(path);
+    const absl::StatusOr<Archetypes> loaded = LoadArchetypes(path, limits);
     if (!loaded.ok()) return loaded.status();
     for (const std::shared_ptr<const Archetype>& archetype : *loaded) {
       if (std::ranges::find(all, archetype->name(), &Archetype::name) != all.end()) {
@@ -87,20 +89,26 @@ absl::StatusOr<Archetypes> LoadAll(const std::vector<std::string>& paths) {
   return all;
 }
 
-int PlayLines(const Archetypes& archetypes, bool explain, Client& client) {
-  LineReader lines(STDIN_FILENO, kMaxLineMebibytes);
+bool IsBlankOrComment(const std::string& line) {
+  const absl::string_view text = absl::StripAsciiWhitespace(line);
+  return text.empty() || text.front() == '#' || text.substr(0, 2) == "//";
+}
+
+int PlayLines(const Archetypes& archetypes, const PlayFlags& flags, Client& client) {
+  LineReader lines(STDIN_FILENO, flags.max_line_bytes);
+  FrameJsonReader reader(archetypes, flags.max_line_bytes);
   Frame frame;
   Reply reply;
   int exit_code = 0;
   while (std::cout) {
     const std::optional<absl::StatusOr<std::string>> line = lines.Next();
     if (!line) break;
-    if (line->ok() && absl::StripAsciiWhitespace(**line).empty()) continue;
-    absl::Status status = line->ok() ? ReadFrameJson(**line, archetypes, frame) : line->status();
+    if (line->ok() && IsBlankOrComment(**line)) continue;
+    absl::Status status = line->ok() ? reader.Read(**line, frame) : line->status();
     if (status.ok()) status = client.Decide(frame, reply);
     std::vector<std::string> explanations;
     absl::Status explained;
-    if (status.ok() && explain) explained = ExplainNpcs(reply, client, explanations);
+    if (status.ok() && flags.explain) explained = ExplainNpcs(reply, client, explanations);
     std::cout << (status.ok() ? ReplyJson(reply, explanations) : RefusalJson(status)) << '\n'
               << std::flush;
 
@@ -123,7 +131,7 @@ int Play(const PlayFlags& flags) {
                       Quoted(*flags.seed)));
     return kExitUsage;
   }
-  const absl::StatusOr<Archetypes> archetypes = LoadAll(flags.files);
+  const absl::StatusOr<Archetypes> archetypes = LoadAll(flags.files, flags.file_limits);
   if (!archetypes.ok()) return ExitCode(archetypes.status());
   options.known_archetypes = *archetypes;
   absl::StatusOr<Client> client = flags.server
@@ -132,7 +140,7 @@ int Play(const PlayFlags& flags) {
   if (!client.ok()) return ExitCode(client.status());
   // If the reader of the replies goes away, the brains are still to be saved.
   std::signal(SIGPIPE, SIG_IGN);
-  return PlayLines(*archetypes, flags.explain, *client);
+  return PlayLines(*archetypes, flags, *client);
 }
 
 }  // namespace
@@ -152,6 +160,11 @@ void AddPlayCommand(CLI::App& app, int& exit_code) {
           ->type_name("HOST:PORT");
   AddCredentialFlags(*play, flags->credentials, server);
   play->add_flag("--explain", flags->explain, "Add to each NPC's reply why it does what it does");
+  AddFileLimitOptions(*play, flags->file_limits);
+  AddLimitOption(*play, "--max-line-size", flags->max_line_bytes, kHighestFileLimits.bytes,
+                 "The longest line of input", AsBytes)
+      ->type_name("SIZE")
+      ->default_str(FormatSize(flags->max_line_bytes));
   play->footer(kFooter);
   play->callback([flags, &exit_code] { exit_code = Play(*flags); });
 }

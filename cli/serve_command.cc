@@ -17,6 +17,7 @@
 #include "mhics/cli/access_flags.h"
 #include "mhics/cli/commands.h"
 #include "mhics/cli/decimal_option.h"
+#include "mhics/cli/file_limit_options.h"
 #include "mhics/cli/report.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
@@ -35,17 +36,11 @@ constexpr int kShutdownRetries = 5;
 struct ServeOptions {
   std::string data = "mhics-data";
   std::string archetypes = "archetypes";
+  FileLimits file_limits;
   double save_interval = HostOptions().save_interval.count();
   double snapshot_interval = 0;
   ServerOptions server{.listen_address = kDefaultServer, .metrics_address = "127.0.0.1:7412"};
 };
-
-std::string AsBytes(std::string& text) {
-  if (text.find('-') != std::string::npos) return Quoted(text) + " is not a size, such as 512MiB";
-  const size_t first = text.find_first_not_of('0');
-  if (first != std::string::npos && absl::ascii_isdigit(text[first])) text.erase(0, first);
-  return CLI::AsSizeValue(/*kb_is_1000=*/true)(text);
-}
 
 // Must come before any thread starts: threads inherit the mask, so only sigwait sees the signals.
 sigset_t BlockStopSignals() {
@@ -75,7 +70,7 @@ absl::Status Serve(ServeOptions options) {
   if (options.server.snapshot_keep == 0)
     return absl::InvalidArgumentError("--snapshot-keep must be at least 1");
   options.server.snapshot_interval = std::chrono::duration<double>(options.snapshot_interval);
-  const auto archetypes = LoadArchetypes(options.archetypes);
+  const auto archetypes = LoadArchetypes(options.archetypes, options.file_limits);
   if (!archetypes.ok()) return archetypes.status();
 
   const sigset_t stop_signals = BlockStopSignals();
@@ -125,6 +120,7 @@ void AddServeCommand(CLI::App& app, int& exit_code) {
   HostOptions& host = options->server.host;
   add("--data", options->data, "DIR", "The folder that keeps the brains");
   add("--archetypes", options->archetypes, "PATH", "An archetype file, or a folder of them");
+  AddFileLimitOptions(*command, options->file_limits);
   add("--listen", options->server.listen_address, "HOST:PORT",
       "For games and commands; port 0 picks a free port");
   add("--metrics", options->server.metrics_address, "HOST:PORT",

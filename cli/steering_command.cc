@@ -16,6 +16,7 @@
 #include "mhics/cli/access_flags.h"
 #include "mhics/cli/admin_channel.h"
 #include "mhics/cli/commands.h"
+#include "mhics/cli/file_limit_options.h"
 #include "mhics/cli/report.h"
 #include "mhics/cli/steering_calls.h"
 #include "mhics/cli/table.h"
@@ -44,6 +45,7 @@ struct SteeringFlags {
   std::vector<std::string> personalities;
   std::string target;
   bool overwrite = false;
+  FileLimits file_limits;
   std::string file;
   std::optional<std::string> name;
   bool dry_run = false;
@@ -86,7 +88,7 @@ std::string DescribePatch(const v1::PatchOutcome& patch, const SteeringFlags& fl
 }
 
 absl::Status Apply(const SteeringFlags& flags) {
-  const auto archetype = LoadArchetype(flags.file);
+  const auto archetype = LoadArchetype(flags.file, flags.file_limits);
   if (!archetype.ok()) return archetype.status();
   v1::ApplyArchetypeRequest request;
   *request.mutable_archetype() = ArchetypeToProto(**archetype);
@@ -317,6 +319,7 @@ void AddArchetypeCommands(CLI::App& app, int& exit_code) {
 
   CLI::App& apply = commands.Add("apply", "Publish a new version, or a new archetype", Apply);
   apply.add_option("FILE", flags.file, "The archetype's YAML file")->required();
+  AddFileLimitOptions(apply, flags.file_limits);
   apply.add_flag("--dry-run", flags.dry_run, "Only report the brains and rules that it touches");
   apply.add_flag("--discard-learning", flags.discard_learning, "Accept changes that lose learning");
 

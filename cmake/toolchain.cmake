@@ -48,3 +48,10 @@ if(MHICS_SANITIZE)
   # Instrumented code makes GCC see uninitialized values inside the standard library.
   list(APPEND MHICS_WARNINGS -Wno-maybe-uninitialized)
 endif()
+
+if(MHICS_FUZZ)
+  # The fuzzer changes messages field by field, and needs no guidance through generated code.
+  set(generated $<STREQUAL:$<TARGET_PROPERTY:NAME>,mhics_proto>)
+  add_compile_options($<IF:${generated},-fno-sanitize=all,-fsanitize=fuzzer-no-link>)
+  set(MHICS_WARNINGS "")
+endif()

@@ -1,4 +1,5 @@
 find_package(yaml-cpp CONFIG REQUIRED)
+find_library(MHICS_UTF8PROC utf8proc REQUIRED)
 
 mhics_library(codec
   SOURCES
@@ -18,4 +19,4 @@ mhics_library(codec
     yaml_reader.cc
     yaml_tree.cc
   PUBLIC mhics::engine mhics::proto absl::function_ref absl::status absl::statusor
-  PRIVATE absl::flat_hash_map absl::strings yaml-cpp)
+  PRIVATE absl::flat_hash_map absl::strings yaml-cpp ${MHICS_UTF8PROC})

@@ -112,25 +112,29 @@ void WarnOfRules(const ArchetypeSpec& spec, int motivation, CoverSearch& search,
   }
 }
 
-// A brain that discovers may make a rule from any perception and for any action.
-void WarnOfUnused(const ArchetypeSpec& spec, std::vector<ArchetypeWarning>& warnings) {
-  const bool discovers = spec.learning.mode == Mode::kDiscover;
-  std::vector<bool> read(spec.perceptions.size() + spec.target_perceptions.size(), discovers);
-  std::vector<bool> proposed(spec.actions.size(), discovers);
+// By slot: whether any condition reads the perception.
+std::vector<bool> PerceptionsRead(const ArchetypeSpec& spec) {
+  std::vector<bool> read(spec.perceptions.size() + spec.target_perceptions.size());
   const auto note = [&](const Conditions& conditions) {
     for (const Condition& condition : conditions) read[Slot(spec, condition)] = true;
   };
-  bool has_targets = false;
-  for (const ActionSpec& action : spec.actions) {
-    std::for_each(action.never.begin(), action.never.end(), note);
-    has_targets = has_targets || action.takes_target;
-  }
+  for (const ActionSpec& action : spec.actions) std::ranges::for_each(action.never, note);
   for (const MotivationSpec& motivation : spec.motivations) {
-    for (const RuleSpec& rule : motivation.rules) {
-      note(rule.when);
-      proposed[rule.action] = true;
-    }
+    for (const RuleSpec& rule : motivation.rules) note(rule.when);
   }
+  return read;
+}
+
+// A brain that discovers may make a rule from any perception and for any action.
+void WarnOfUnused(const ArchetypeSpec& spec, std::vector<ArchetypeWarning>& warnings) {
+  const bool discovers = spec.learning.mode == Mode::kDiscover;
+  std::vector<bool> read = PerceptionsRead(spec);
+  if (discovers) read.assign(read.size(), true);
+  std::vector<bool> proposed(spec.actions.size(), discovers);
+  for (const MotivationSpec& motivation : spec.motivations) {
+    for (const RuleSpec& rule : motivation.rules) proposed[rule.action] = true;
+  }
+  const bool has_targets = std::ranges::any_of(spec.actions, &ActionSpec::takes_target);
 
   const auto warn = [&](Subject subject, int index, const std::string& what, const char* why) {
     warnings.push_back({subject, index, 0, what + " is unused: " + why});
@@ -168,6 +172,30 @@ std::vector<ArchetypeWarning> FindArchetypeWarnings(const Archetype& archetype) 
   }
   for (int i = 0; i < std::ssize(spec.motivations); ++i) WarnOfRules(spec, i, search, warnings);
   return warnings;
+}
+
+std::optional<ArchetypeWarning> FindPerceptionsLeftToDiscovery(const Archetype& archetype) {
+  const ArchetypeSpec& spec = archetype.spec();
+  if (spec.learning.mode != Mode::kDiscover) return std::nullopt;
+  const std::vector<bool> read = PerceptionsRead(spec);
+  const int own = static_cast<int>(spec.perceptions.size());
+  // Without such an action, the targets' perceptions have warnings of their own.
+  const bool has_targets = std::ranges::any_of(spec.actions, &ActionSpec::takes_target);
+  std::optional<ArchetypeWarning> note;
+  for (int slot = 0; slot < (has_targets ? std::ssize(read) : own); ++slot) {
+    if (read[slot]) continue;
+    const std::string name =
+        Quoted(slot < own ? spec.perceptions[slot].name
+                          : "target." + spec.target_perceptions[slot - own].name);
+    if (note) {
+      note->message += ", " + name;
+    } else {
+      note = {.subject = slot < own ? Subject::kPerception : Subject::kTargetPerception,
+              .index = slot < own ? slot : slot - own,
+              .message = "perceptions unused until a brain discovers a rule for them: " + name};
+    }
+  }
+  return note;
 }
 
 }  // namespace mhics

@@ -4,6 +4,7 @@
 #define MHICS_CODEC_ARCHETYPE_WARNINGS_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,10 @@ struct ArchetypeWarning {
 // Finds rules that can never take effect, and perceptions and actions that nothing can use. The
 // work is bounded: what would take too long to prove is left unreported.
 std::vector<ArchetypeWarning> FindArchetypeWarnings(const Archetype& archetype);
+
+// In mode: discover, a perception that no condition reads may be meant for the brain to find a use
+// for, so it is no fault. This names all of them, with the first as its subject.
+std::optional<ArchetypeWarning> FindPerceptionsLeftToDiscovery(const Archetype& archetype);
 
 }  // namespace mhics
 

@@ -29,7 +29,7 @@ std::string Name(const std::string& name) {
   };
   const bool bare = !name.empty() && starts_word(name.front()) &&
                     std::all_of(name.begin(), name.end(), continues_word) &&
-                    Printable(name) == name && !ParseBool(name) &&
+                    internal::UnquotedNameFault(name) == nullptr && !ParseBool(name) &&
                     absl::AsciiStrToLower(name) != "null";
   return bare ? name : Quoted(name);
 }

@@ -24,17 +24,19 @@ namespace {
 namespace fs = std::filesystem;
 using internal::YamlTree;
 
+constexpr size_t kMostWarnings = 100;
+
 absl::Status CannotRead(const std::string& path, std::error_code error) {
   return {absl::ErrnoToStatusCode(error.value()),
           absl::StrCat(Printable(path), ": cannot be read: ", error.message())};
 }
 
 // Stops just past the size limit, which the parser then reports. A pipe has no size to ask for.
-absl::StatusOr<std::string> ReadFile(const std::string& file) {
+absl::StatusOr<std::string> ReadFile(const std::string& file, const FileLimits& limits) {
   std::ifstream stream(file, std::ios::binary);
   std::string bytes;
   std::array<char, 16384> block{};
-  while (stream.good() && bytes.size() <= internal::kMaxYamlBytes) {
+  while (stream.good() && bytes.size() <= limits.bytes) {
     stream.read(block.data(), block.size());
     bytes.append(block.data(), stream.gcount());
   }
@@ -74,11 +76,11 @@ absl::StatusOr<std::shared_ptr<const Archetype>> Parse(std::string_view text, Ya
 }
 
 // `files_by_name` holds the archetypes already read from the same folder, and gains this one.
-absl::StatusOr<CheckedArchetype> CheckFile(const std::string& file,
+absl::StatusOr<CheckedArchetype> CheckFile(const std::string& file, const FileLimits& limits,
                                            std::map<std::string, std::string>& files_by_name) {
-  const absl::StatusOr<std::string> bytes = ReadFile(file);
+  const absl::StatusOr<std::string> bytes = ReadFile(file, limits);
   if (!bytes.ok()) return bytes.status();
-  YamlTree tree(file);
+  YamlTree tree(file, limits);
   absl::StatusOr<std::shared_ptr<const Archetype>> archetype = Parse(*bytes, tree);
   if (!archetype.ok()) return archetype.status();
   CheckedArchetype checked{.file = file, .archetype = *std::move(archetype)};
@@ -88,9 +90,17 @@ absl::StatusOr<CheckedArchetype> CheckFile(const std::string& file,
                       absl::StrCat("the archetype ", Quoted(first->first), " is also defined in ",
                                    Printable(first->second)));
   }
-  for (const ArchetypeWarning& warning : FindArchetypeWarnings(*checked.archetype)) {
-    checked.warnings.push_back(tree.Place(internal::SubjectOffset(tree, warning)) +
-                               ": warning: " + warning.message);
+  const std::vector<ArchetypeWarning> warnings = FindArchetypeWarnings(*checked.archetype);
+  for (size_t i = 0; i < warnings.size() && i <= kMostWarnings; ++i) {
+    checked.warnings.push_back(
+        absl::StrCat(tree.Place(internal::SubjectOffset(tree, warnings[i])), ": warning: ",
+                     i < kMostWarnings
+                         ? warnings[i].message
+                         : absl::StrCat(warnings.size() - i, " more, of which the first is here")));
+  }
+  if (const auto note = FindPerceptionsLeftToDiscovery(*checked.archetype)) {
+    checked.notes.push_back(tree.Place(internal::SubjectOffset(tree, *note)) +
+                            ": note: " + note->message);
   }
   return checked;
 }
@@ -98,33 +108,36 @@ absl::StatusOr<CheckedArchetype> CheckFile(const std::string& file,
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const Archetype>> ParseArchetypeYaml(std::string_view text,
-                                                                    std::string_view source) {
-  YamlTree tree(source);
+                                                                    std::string_view source,
+                                                                    const FileLimits& limits) {
+  YamlTree tree(source, limits);
   return Parse(text, tree);
 }
 
-absl::StatusOr<std::shared_ptr<const Archetype>> LoadArchetype(const std::string& file) {
-  const absl::StatusOr<std::string> bytes = ReadFile(file);
+absl::StatusOr<std::shared_ptr<const Archetype>> LoadArchetype(const std::string& file,
+                                                               const FileLimits& limits) {
+  const absl::StatusOr<std::string> bytes = ReadFile(file, limits);
   if (!bytes.ok()) return bytes.status();
-  return ParseArchetypeYaml(*bytes, file);
+  return ParseArchetypeYaml(*bytes, file, limits);
 }
 
 absl::StatusOr<std::vector<std::shared_ptr<const Archetype>>> LoadArchetypes(
-    const std::string& path) {
+    const std::string& path, const FileLimits& limits) {
   std::vector<std::shared_ptr<const Archetype>> archetypes;
-  for (const absl::StatusOr<CheckedArchetype>& checked : CheckArchetypes(path)) {
+  for (const absl::StatusOr<CheckedArchetype>& checked : CheckArchetypes(path, limits)) {
     if (!checked.ok()) return checked.status();
     archetypes.push_back(checked->archetype);
   }
   return archetypes;
 }
 
-std::vector<absl::StatusOr<CheckedArchetype>> CheckArchetypes(const std::string& path) {
+std::vector<absl::StatusOr<CheckedArchetype>> CheckArchetypes(const std::string& path,
+                                                              const FileLimits& limits) {
   const absl::StatusOr<std::vector<std::string>> files = ListFiles(path);
   if (!files.ok()) return {files.status()};
   std::vector<absl::StatusOr<CheckedArchetype>> results;
   std::map<std::string, std::string> files_by_name;
-  for (const std::string& file : *files) results.push_back(CheckFile(file, files_by_name));
+  for (const std::string& file : *files) results.push_back(CheckFile(file, limits, files_by_name));
   return results;
 }
 

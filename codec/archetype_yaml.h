@@ -9,30 +9,36 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "mhics/codec/file_limits.h"
 #include "mhics/engine/archetype.h"
 
 namespace mhics {
 
 // A fault is kInvalidArgument and reads "SOURCE:LINE:COLUMN: what is wrong, and what to write".
 absl::StatusOr<std::shared_ptr<const Archetype>> ParseArchetypeYaml(std::string_view text,
-                                                                    std::string_view source);
+                                                                    std::string_view source,
+                                                                    const FileLimits& limits = {});
 
-absl::StatusOr<std::shared_ptr<const Archetype>> LoadArchetype(const std::string& file);
+absl::StatusOr<std::shared_ptr<const Archetype>> LoadArchetype(const std::string& file,
+                                                               const FileLimits& limits = {});
 
 // `path` is one file, or a folder whose .yaml and .yml files are read in the order of their names.
 // Hidden files and subfolders are left out. Finding none, or two archetypes of one name, is an
 // error.
 absl::StatusOr<std::vector<std::shared_ptr<const Archetype>>> LoadArchetypes(
-    const std::string& path);
+    const std::string& path, const FileLimits& limits = {});
 
 struct CheckedArchetype {
   std::string file;
   std::shared_ptr<const Archetype> archetype;
-  std::vector<std::string> warnings;  // Each reads "FILE:LINE:COLUMN: warning: ...".
+  // Each reads "FILE:LINE:COLUMN: warning: ...". After the first 100, one more counts the rest.
+  std::vector<std::string> warnings;
+  std::vector<std::string> notes;  // Each reads "FILE:LINE:COLUMN: note: ...".
 };
 
 // What LoadArchetypes does, but with warnings, and going on after a fault: a result for each file.
-std::vector<absl::StatusOr<CheckedArchetype>> CheckArchetypes(const std::string& path);
+std::vector<absl::StatusOr<CheckedArchetype>> CheckArchetypes(const std::string& path,
+                                                              const FileLimits& limits = {});
 
 // A file that a designer can edit, and that ParseArchetypeYaml reads back as an equal archetype.
 // Defaults are left out. `spec` is one that Archetype::Create accepts.

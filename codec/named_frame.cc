@@ -30,21 +30,25 @@ std::string Unknown(std::string_view kind, std::string_view name, const std::vec
   return UnknownName(kind, name, names);
 }
 
-// `found`, or else the entry that was called `name`, for a game built before it was renamed.
+// `found`, or else the entry that has this name with its accents composed, or else the one that was
+// called so, for a game built before it was renamed.
 template <typename Spec>
-std::optional<int> OrFormerName(std::optional<int> found, const std::vector<Spec>& specs,
-                                std::string_view name) {
+std::optional<int> OrOtherName(std::optional<int> found, const std::vector<Spec>& specs,
+                               std::string_view name) {
   if (found || name.empty()) return found;
-  const auto renamed = std::ranges::find(specs, name, &Spec::was);
-  if (renamed == specs.end()) return std::nullopt;
-  return static_cast<int>(renamed - specs.begin());
+  const std::string composed = Composed(name);
+  auto other = std::ranges::find(specs, composed, &Spec::name);
+  if (other == specs.end()) other = std::ranges::find(specs, name, &Spec::was);
+  if (other == specs.end()) other = std::ranges::find(specs, composed, &Spec::was);
+  if (other == specs.end()) return std::nullopt;
+  return static_cast<int>(other - specs.begin());
 }
 
 std::optional<int> FindValue(const PerceptionSpec& perception, std::string_view name) {
   for (size_t value = 0; value < perception.values.size(); ++value) {
     if (perception.values[value].name == name) return static_cast<int>(value);
   }
-  return OrFormerName(std::nullopt, perception.values, name);
+  return OrOtherName(std::nullopt, perception.values, name);
 }
 
 // The value as a name, for values such as 2 or true that JSON does not write as strings.
@@ -70,13 +74,32 @@ absl::StatusOr<double> ReadBool(const NamedFact& fact) {
   return WrongKind("true or false", fact);
 }
 
+// Whether a tool that guesses types would turn this value's name into the fact's number or bool.
+bool IsRetyped(const std::string& name, const NamedFact& fact) {
+  double number = 0;
+  if (absl::SimpleAtod(name, &number)) return fact.value == Value::kNumber && number == fact.number;
+  // A lone n may as well be north.
+  return fact.value == Value::kBool && name.size() > 1 && ParseBool(name) == (fact.number != 0);
+}
+
 absl::StatusOr<double> ReadListedValue(const NamedFact& fact, const PerceptionSpec& perception) {
   if (fact.value == Value::kOther) return WrongKind("a value's name", fact);
-  const std::optional<int> value = fact.value == Value::kText
-                                       ? FindValue(perception, fact.text)
+  const std::vector<ValueSpec>& values = perception.values;
+  std::optional<int> value;
+  for (int i = 0; fact.value != Value::kText && i < std::ssize(values); ++i) {
+    if (!IsRetyped(values[i].name, fact)) continue;
+    if (value) {
+      return Invalid(Spelling(fact), " is ambiguous: it could be ", Quoted(values[*value].name),
+                     " or ", Quoted(values[i].name), "; send the value's name as a string");
+    }
+    value = i;
+  }
+  if (!value) {
+    value = fact.value == Value::kText ? FindValue(perception, fact.text)
                                        : FindValue(perception, Spelling(fact));
+  }
   if (value) return *value;
-  return Invalid(Unknown("value", Spelling(fact), perception.values));
+  return Invalid(Unknown("value", Spelling(fact), values));
 }
 
 // A number that lands in the band whichever band the NPC was in before.
@@ -99,8 +122,17 @@ absl::StatusOr<double> ReadBand(const NamedFact& fact, const PerceptionSpec& per
   if (fact.value == Value::kNumber) return fact.number;
   if (fact.value != Value::kText) return WrongKind("a number or a band's name", fact);
   if (const std::optional<int> band = FindValue(perception, fact.text)) {
+    const std::vector<double>& cuts = perception.cuts;
+    double number = 0;
+    if (absl::SimpleAtod(std::string(fact.text), &number) && std::isfinite(number) &&
+        std::upper_bound(cuts.begin(), cuts.end(), number) - cuts.begin() != *band) {
+      return Invalid(Quoted(fact.text),
+                     " is ambiguous: it names one band, and as a number falls in another; send a "
+                     "number without quotes");
+    }
     return NumberInBand(perception, *band);
   }
+  if (absl::StatusOr<double> number = ParseNumber(fact.text); number.ok()) return number;
   double wild = 0;
   const bool like_a_number = fact.text.find_first_of("0123456789") != std::string_view::npos ||
                              absl::SimpleAtod(std::string(fact.text), &wild);
@@ -114,7 +146,7 @@ absl::Status AddPerception(const NamedFact& fact, const Archetype& archetype,
   const char* kind = of_target ? "target perception" : "perception";
   const std::vector<PerceptionSpec>& specs =
       of_target ? archetype.spec().target_perceptions : archetype.spec().perceptions;
-  const std::optional<int> position = OrFormerName(
+  const std::optional<int> position = OrOtherName(
       of_target ? archetype.FindTargetPerception(fact.name) : archetype.FindPerception(fact.name),
       specs, fact.name);
   if (!position) return Invalid(Unknown(kind, fact.name, specs));
@@ -136,7 +168,7 @@ absl::Status AddPerception(const NamedFact& fact, const Archetype& archetype,
 absl::Status AddSignal(const NamedFact& fact, const Archetype& archetype,
                        ObservationBuilder& observation) {
   const std::optional<int> motivation =
-      OrFormerName(archetype.FindMotivation(fact.name), archetype.spec().motivations, fact.name);
+      OrOtherName(archetype.FindMotivation(fact.name), archetype.spec().motivations, fact.name);
   if (!motivation) return Invalid(Unknown("motivation", fact.name, archetype.spec().motivations));
   if (fact.kind == Kind::kSignal) observation.Signal(*motivation, fact.field, fact.number);
   return absl::OkStatus();
@@ -145,7 +177,7 @@ absl::Status AddSignal(const NamedFact& fact, const Archetype& archetype,
 absl::Status AddEvent(const NamedFact& fact, const Archetype& archetype,
                       ObservationBuilder& observation) {
   const std::optional<int> position =
-      OrFormerName(archetype.FindAction(fact.name), archetype.spec().actions, fact.name);
+      OrOtherName(archetype.FindAction(fact.name), archetype.spec().actions, fact.name);
   if (!position) return Invalid(Unknown("action", fact.name, archetype.spec().actions));
   const ActionRef action = {.action = *position, .target = fact.target};
   if (fact.kind == Kind::kUnavailable) {
@@ -299,6 +331,8 @@ absl::StatusOr<std::shared_ptr<const Archetype>> ChooseArchetype(
   for (const std::shared_ptr<const Archetype>& archetype : archetypes) {
     if (archetype->name() == name) return archetype;
   }
+  const auto composed = std::ranges::find(archetypes, Composed(name), &Archetype::name);
+  if (composed != archetypes.end()) return *composed;
   std::vector<std::string> names;
   names.reserve(archetypes.size());
   for (const std::shared_ptr<const Archetype>& archetype : archetypes) {
@@ -309,7 +343,8 @@ absl::StatusOr<std::shared_ptr<const Archetype>> ChooseArchetype(
 }
 
 absl::Status CheckSameArchetype(std::string_view of_brain, std::string_view of_frame) {
-  if (of_frame.empty() || of_frame == of_brain) return absl::OkStatus();
+  if (of_frame.empty() || of_frame == of_brain || Composed(of_frame) == of_brain)
+    return absl::OkStatus();
   return Invalid("this NPC's brain is of archetype ", Quoted(of_brain), ", not ", Quoted(of_frame));
 }
 

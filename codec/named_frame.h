@@ -51,10 +51,10 @@ absl::StatusOr<std::shared_ptr<const Archetype>> ChooseArchetype(
 // Refuses a frame that names another archetype than its brain's. It may name none.
 absl::Status CheckSameArchetype(std::string_view of_brain, std::string_view of_frame);
 
-// Overwrites `observation`; `died` is the caller's to read. A name that no entry has stands for the
-// entry that `was` called so. Of several faults, the one reported does not depend on the order of
-// the maps. Numbers' ranges, the kinds of signals and the set of targets are for the brain to
-// check.
+// Overwrites `observation`; `died` is the caller's to read. A name that no entry has stands for its
+// Composed form, or for the entry that `was` called so. Of several faults, the one reported does
+// not depend on the order of the maps. Numbers' ranges, the kinds of signals and the set of targets
+// are for the brain to check.
 absl::Status ReadNpcFrame(const v1::NpcFrame& npc, double time, const Archetype& archetype,
                           ObservationBuilder& observation);
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <cmath>
 #include <span>
 #include <string>
 
@@ -7,6 +9,9 @@ namespace mhics::internal {
 namespace {
 
 using google::protobuf::RepeatedPtrField;
+
+constexpr double kRounding = 1;       // Of the largest times, in seconds.
+constexpr float kLargestTrace = 100;  // The engine's stay below 16.
 
 std::string Bytes(std::span<const Sensed> values) { return {values.begin(), values.end()}; }
 std::vector<Sensed> SensedOf(const std::string& bytes) { return {bytes.begin(), bytes.end()}; }
@@ -139,7 +144,10 @@ class NpcDecoder {
     if (proto.drives_size() != layout_.motivation_count) return false;
     for (int m = 0; m < layout_.motivation_count; ++m) {
       const v1::DriveState& drive = proto.drives(m);
-      if (!Sound(drive.own(), drive.rival(), drive.personality())) return false;
+      if (!(std::abs(drive.own()) <= kMaxScore && std::abs(drive.rival()) <= kMaxScore &&
+            drive.personality() >= 0 && drive.personality() <= kMaxSetting)) {
+        return false;
+      }
       npc_.drives[m] = {If(drive.has_own(), drive.own()), If(drive.has_rival(), drive.rival()),
                         If(drive.has_personality(), drive.personality())};
     }
@@ -188,11 +196,13 @@ class NpcDecoder {
     credit.prior_errors.Push(prior_errors);
     credit.perceptions.Push(SensedOf(proto.perceptions()));
     const int64_t motivations = layout_.motivation_count;
-    return Sound(credit.tick_began_at) &&
+    return Sound(credit.tick_began_at) && npc_.last_time &&
+           credit.tick_began_at <= *npc_.last_time + kRounding &&
            AreFirst(credit.tick_perceptions, vocabulary_.own_perceptions()) &&
            proto.tick_rewards_size() == motivations && proto.quiet_ticks_size() == motivations &&
            AllSound(credit.tick_rewards) && proto.trace_size() == vocabulary_.own_literals() &&
-           AllSound(credit.trace) &&
+           std::ranges::all_of(credit.trace,
+                               [](float trace) { return trace >= 0 && trace <= kLargestTrace; }) &&
            proto.errors_size() == (proto.ages().empty() ? 0 : proto.ages(0)) * motivations &&
            AllSound(proto.errors()) &&
            std::ssize(prior_errors) == 2 * motivations * proto.ages_size() &&
@@ -266,6 +276,38 @@ class NpcDecoder {
   NpcState& npc_;
 };
 
+bool IsForbidden(const Layout& layout, const NpcState& npc, const ActionRef& ref) {
+  const Vocabulary& vocabulary = layout.vocabulary;
+  std::vector<uint64_t> holding(layout.never.words());
+  if (holding.empty()) return false;
+  layout.never.SelectAll(holding.data());
+  layout.never.MatchOwn(vocabulary, npc.perceptions.data(), holding.data());
+  if (ref.target) {
+    const size_t first = static_cast<size_t>(npc.SlotOf(ref) - 1) * vocabulary.target_perceptions();
+    layout.never.MatchTarget(vocabulary, npc.target_perceptions.data() + first, holding.data());
+  }
+  for (size_t clause = 0; clause < layout.never_actions.size(); ++clause) {
+    const bool holds = (holding[clause / 64] >> clause % 64 & 1) != 0;
+    if (holds && layout.never_actions[clause] == ref.action) return true;
+  }
+  return false;
+}
+
+// A frame without news repeats the running actions unchecked.
+bool MayRunOn(const Layout& layout, const NpcState& npc) {
+  return std::ranges::none_of(npc.running, [&](const Running& running) {
+    const ActionRef& ref = running.ref;
+    const auto clashes = [&](const Running& other) {
+      return &other != &running && layout.Conflict(other.ref.action, ref.action);
+    };
+    const auto rules_out = [&](const ActionRef& entry) {
+      return entry.action == ref.action && (!entry.target || entry.target == ref.target);
+    };
+    return std::ranges::any_of(npc.running, clashes) ||
+           std::ranges::any_of(npc.unavailable, rules_out) || IsForbidden(layout, npc, ref);
+  });
+}
+
 }  // namespace
 
 void EncodeNpc(const NpcState& npc, v1::NpcState& proto) {
@@ -308,6 +350,7 @@ void EncodeNpc(const NpcState& npc, v1::NpcState& proto) {
 std::optional<NpcState> DecodeNpc(const Archetype& archetype, const v1::NpcState& proto) {
   NpcState npc(archetype.layout(), proto.generator());
   if (!NpcDecoder(archetype, npc).Decode(proto)) return std::nullopt;
+  if (!MayRunOn(archetype.layout(), npc)) npc.DecideAtOnce();
   return npc;
 }
 

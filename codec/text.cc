@@ -1,9 +1,13 @@
 #include "mhics/codec/text.h"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
+#include <memory>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -12,39 +16,19 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/engine/archetype_spec.h"
+#include "mhics/engine/internal/utf8.h"
 
 namespace mhics {
 namespace {
 
+using internal::IsCharacter;
+using internal::TakeUtf8;
 using std::string_view_literals::operator""sv;
 
 constexpr char32_t kByteOrderMark = 0xFEFF;
-constexpr std::string_view kNoBreakSpace = "\u00a0";
 constexpr std::string_view kUnicodeMinus = "\u2212";
 
-bool IsCharacter(char32_t code) { return code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF); }
-
-// Each Take function removes one character from the front of non-empty `bytes`. Where there is no
-// valid one it returns nothing, but still removes at least a byte.
-std::optional<char32_t> TakeUtf8(std::string_view& bytes) {
-  const auto lead = static_cast<unsigned char>(bytes.front());
-  bytes.remove_prefix(1);
-  if (lead < 0x80) return lead;
-  if (lead < 0xC0 || lead >= 0xF8) return std::nullopt;
-  const size_t trailing = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : 1;
-  if (bytes.size() < trailing) return std::nullopt;
-  char32_t code = lead & (0x3FU >> trailing);
-  for (size_t i = 0; i < trailing; ++i) {
-    const auto byte = static_cast<unsigned char>(bytes[i]);
-    if ((byte & 0xC0) != 0x80) return std::nullopt;
-    code = code << 6 | (byte & 0x3FU);
-  }
-  constexpr std::array<char32_t, 4> kSmallest = {0, 0x80, 0x800, 0x10000};
-  if (code < kSmallest[trailing] || !IsCharacter(code)) return std::nullopt;
-  bytes.remove_prefix(trailing);
-  return code;
-}
-
+// As TakeUtf8 does, each of these removes at least a byte, even if it finds nothing valid.
 std::optional<char32_t> TakeUnit(std::string_view& bytes, size_t width, bool big_endian) {
   if (bytes.size() < width) {
     bytes = {};
@@ -118,15 +102,24 @@ std::string Lower(std::string_view text) {
   return absl::AsciiStrToLower(absl::string_view(text.data(), text.size()));
 }
 
-std::string_view Trim(std::string_view text) {
-  for (size_t size = 0; size != text.size();) {
-    size = text.size();
-    for (const std::string_view space : {" "sv, "\t"sv, "\n"sv, "\r"sv, kNoBreakSpace}) {
-      if (text.starts_with(space)) text.remove_prefix(space.size());
-      if (text.ends_with(space)) text.remove_suffix(space.size());
-    }
+bool IsSpace(char32_t code) {
+  return code == '\t' || code == '\n' || code == '\r' ||
+         utf8proc_category(static_cast<utf8proc_int32_t>(code)) == UTF8PROC_CATEGORY_ZS;
+}
+
+// In lower case, with no space around, and with ASCII for the full-width forms that East Asian
+// keyboards type.
+std::string PlainWord(std::string_view text) {
+  std::string word;
+  while (!text.empty()) {
+    const char32_t code = TakeUtf8(text).value_or(U'\uFFFD');
+    const bool full_width = code >= 0xFF01 && code <= 0xFF5E;
+    AppendUtf8(IsSpace(code) ? ' ' : full_width ? code - 0xFF01 + '!' : code, word);
   }
-  return text;
+  absl::StripLeadingAsciiWhitespace(&word);
+  absl::StripTrailingAsciiWhitespace(&word);
+  absl::AsciiStrToLower(&word);
+  return word;
 }
 
 bool TakePrefix(std::string_view& text, std::string_view prefix) {
@@ -135,15 +128,56 @@ bool TakePrefix(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-// Lower case, and without the underscores that stand between digits.
+// Without the underscores that stand between digits.
 std::string PlainDigits(std::string_view text) {
   std::string digits;
   for (size_t i = 0; i < text.size(); ++i) {
     const bool separator = text[i] == '_' && i > 0 && i + 1 < text.size() &&
                            absl::ascii_isdigit(text[i - 1]) && absl::ascii_isdigit(text[i + 1]);
-    if (!separator) digits += absl::ascii_tolower(text[i]);
+    if (!separator) digits += text[i];
   }
   return digits;
+}
+
+// The number as written by someone who sets thousands apart with `thousands` and marks decimals
+// with `point`, put in the usual form. Unset if they would not have written it so.
+std::optional<std::string> Delocalized(std::string_view text, char thousands, char point) {
+  const std::string_view whole = text.substr(0, text.find(point));
+  std::string digits(text);
+  if (text.find(thousands) != std::string_view::npos) {
+    if (text.rfind(thousands) >= whole.size() || whole.size() % 4 == 0 || whole.front() == '0') {
+      return std::nullopt;
+    }
+    for (size_t i = 0; i < whole.size(); ++i) {
+      const bool between_groups = (whole.size() - i) % 4 == 0;
+      if (between_groups ? whole[i] != thousands : !absl::ascii_isdigit(whole[i])) {
+        return std::nullopt;
+      }
+    }
+    std::erase(digits, thousands);
+  }
+  if (text.ends_with(',') || text.starts_with(',')) return std::nullopt;
+  std::replace(digits.begin(), digits.end(), point, '.');
+  if (digits.find_first_not_of("0123456789.e+-") != std::string::npos ||
+      std::count(digits.begin(), digits.end(), '.') > 1) {
+    return std::nullopt;
+  }
+  return digits;
+}
+
+// Each way to read digits that may have separators. One point alone always marks decimals.
+std::vector<std::string> NumberReadings(const std::string& digits) {
+  if (digits.find_first_of(",' ") == std::string::npos && digits.find('.') == digits.rfind('.')) {
+    return {digits};
+  }
+  std::vector<std::string> readings;
+  for (const std::string_view marks : {",.", ".,", " .", " ,", "'.", "',"}) {
+    const std::optional<std::string> reading = Delocalized(digits, marks[0], marks[1]);
+    if (reading && std::find(readings.begin(), readings.end(), *reading) == readings.end()) {
+      readings.push_back(*reading);
+    }
+  }
+  return readings;
 }
 
 }  // namespace
@@ -193,11 +227,26 @@ absl::StatusOr<std::string> DecodeText(std::string_view bytes, std::string_view 
   return text;
 }
 
-bool IsValidUtf8(std::string_view text) {
-  while (!text.empty()) {
-    if (!TakeUtf8(text)) return false;
-  }
-  return true;
+bool IsValidUtf8(std::string_view text) { return internal::IsUtf8(text); }
+
+bool HasSpaceAround(std::string_view text) {
+  if (text.empty()) return false;
+  bool space = IsSpace(TakeUtf8(text).value_or(0));
+  if (space) return true;
+  while (!text.empty()) space = IsSpace(TakeUtf8(text).value_or(0));
+  return space;
+}
+
+std::string Composed(std::string_view text) {
+  // Sorting a run of accents takes quadratic time, and no name shrinks to a quarter.
+  const bool ascii = std::all_of(text.begin(), text.end(), absl::ascii_isascii);
+  if (ascii || text.size() > size_t{4} * kMaxNameBytes) return std::string(text);
+  utf8proc_uint8_t* bytes = nullptr;
+  const utf8proc_ssize_t size =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes,
+                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
+  return size < 0 ? std::string(text) : std::string(bytes, bytes + size);
 }
 
 std::string Printable(std::string_view text) {
@@ -251,7 +300,7 @@ std::string UnknownName(std::string_view kind, std::string_view name,
 }
 
 std::optional<bool> ParseBool(std::string_view text) {
-  const std::string word = Lower(Trim(text));
+  const std::string word = PlainWord(text);
   for (const char* spelling : {"true", "yes", "on", "y", "t", "1"}) {
     if (word == spelling) return true;
   }
@@ -265,16 +314,18 @@ absl::StatusOr<double> ParseNumber(std::string_view text) {
   const auto refuse = [text](const char* why) {
     return absl::InvalidArgumentError(absl::StrCat(Quoted(text), " ", why));
   };
-  std::string_view rest = Trim(text);
+  const std::string word = PlainWord(text);
+  std::string_view rest = word;
   const bool negative = TakePrefix(rest, "-") || TakePrefix(rest, kUnicodeMinus);
   if (!negative) TakePrefix(rest, "+");
-  if (rest.find(',') != std::string_view::npos) {
+  const bool hex = TakePrefix(rest, "0x");
+  const std::vector<std::string> readings = NumberReadings(PlainDigits(rest));
+  if (readings.size() > 1) {
     return refuse(
-        "is ambiguous: a comma may mark decimals or thousands; write numbers as 1234.5, with a "
+        "is ambiguous: its comma may mark decimals or thousands; write numbers as 1234.5, with a "
         "point and no separators");
   }
-  const bool hex = TakePrefix(rest, "0x") || TakePrefix(rest, "0X");
-  const std::string digits = PlainDigits(rest);
+  const std::string digits = readings.empty() || hex ? PlainDigits(rest) : readings.front();
   double number = 0;
   const auto [end, error] =
       std::from_chars(digits.data(), digits.data() + digits.size(), number,
@@ -297,6 +348,12 @@ std::string FormatNumber(double number) {
       std::to_chars(digits.data(), digits.data() + digits.size(), number,
                     everyday ? std::chars_format::fixed : std::chars_format::scientific);
   return {digits.data(), written.ptr};
+}
+
+std::string FormatSize(size_t bytes) {
+  constexpr size_t kMebibyte = size_t{1} << 20;
+  return bytes % kMebibyte == 0 ? absl::StrCat(bytes / kMebibyte, " MiB")
+                                : absl::StrCat(bytes, " bytes");
 }
 
 }  // namespace mhics

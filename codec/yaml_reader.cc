@@ -1,10 +1,12 @@
 #include "mhics/codec/yaml_reader.h"
 
 #include <algorithm>
+#include <array>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "mhics/codec/text.h"
 #include "mhics/engine/archetype_spec.h"
 
@@ -27,7 +29,33 @@ std::string StrayKeyHint(const YamlEntry& entry) {
   return "";
 }
 
+bool IsInCurlyQuotes(std::string_view text) {
+  constexpr std::array<std::string_view, 6> kQuotes = {"“", "”", "„", "‘", "’", "‚"};
+  return std::ranges::any_of(kQuotes, [&](auto quote) { return text.starts_with(quote); }) &&
+         std::ranges::any_of(kQuotes, [&](auto quote) { return text.ends_with(quote); });
+}
+
+bool HasWideComma(std::string_view text) {
+  // Full-width, ideographic and Arabic.
+  constexpr std::array<std::string_view, 3> kCommas = {"\uff0c", "\u3001", "\u060c"};
+  return std::ranges::any_of(kCommas, [&](auto comma) { return text.find(comma) != text.npos; });
+}
+
 }  // namespace
+
+const char* UnquotedNameFault(const std::string& name) {
+  if (Printable(name) != name || HasSpaceAround(name)) {
+    return "holds an invisible character; remove it, or put the name in quotes";
+  }
+  if (IsInCurlyQuotes(name)) {
+    return "is in curly quotes, which YAML takes for letters; type straight ones";
+  }
+  if (HasWideComma(name)) {
+    return "holds a comma that YAML takes for a letter; type a plain one, or put the name in "
+           "quotes";
+  }
+  return nullptr;
+}
 
 NameList::NameList(std::span<const std::string_view> names) {
   for (const std::string_view name : names) Add(std::string(name));
@@ -97,8 +125,10 @@ std::span<const YamlEntry> YamlReader::Map(YamlEntry entry, size_t limit) {
 void YamlReader::AllowKeys(YamlEntry entry, const std::vector<std::string_view>& keys) {
   for (const YamlEntry& field : Map(entry)) {
     if (std::find(keys.begin(), keys.end(), field.key->text) != keys.end()) continue;
+    const NameList known(keys);
     Fail(*field.key,
-         UnknownName("key", field.key->text, NameList(keys).names()) + StrayKeyHint(field));
+         absl::StrCat(UnknownName("key", field.key->text, known.names()), StrayKeyHint(field),
+                      " The keys here are: ", absl::StrJoin(known.names(), ", "), "."));
     return;
   }
 }
@@ -117,9 +147,8 @@ std::string YamlReader::Name(YamlEntry entry) {
          absl::StrCat("a name of ", node.text.size(), " bytes, but the limit is ", kMaxNameBytes));
   } else if (!IsValidUtf8(node.text)) {
     Fail(node, "the name " + Quoted(node.text) + " is not valid UTF-8");
-  } else if (node.plain && Printable(node.text) != node.text) {
-    Fail(node, "the name " + Quoted(node.text) +
-                   " holds an invisible character; remove it, or put the name in quotes");
+  } else if (const char* slip = node.plain ? UnquotedNameFault(node.text) : nullptr) {
+    Fail(node, absl::StrCat("the name ", Quoted(node.text), " ", slip));
   }
   return node.text;
 }

@@ -4,6 +4,7 @@
 #define MHICS_CODEC_YAML_READER_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -38,6 +39,9 @@ class NameList {
   absl::flat_hash_map<std::string, int> positions_;
 };
 
+// Why the name looks like a slip of the hand unless it is in quotes; null if it does not.
+const char* UnquotedNameFault(const std::string& name);
+
 // The entry of `map` with this key. Its `value` is null if there is none.
 YamlEntry Field(const YamlNode& map, std::string_view key);
 
@@ -55,9 +59,9 @@ class YamlReader {
   void Expected(YamlEntry entry, const std::string& wanted);
 
   // The items of a list, each under the list's own key. A blank is an empty list.
-  std::vector<YamlEntry> List(YamlEntry entry, size_t limit = kMaxYamlNodes);
+  std::vector<YamlEntry> List(YamlEntry entry, size_t limit = SIZE_MAX);
   // The entries of a map whose keys the designer chooses. A blank is an empty map.
-  std::span<const YamlEntry> Map(YamlEntry entry, size_t limit = kMaxYamlNodes);
+  std::span<const YamlEntry> Map(YamlEntry entry, size_t limit = SIZE_MAX);
   // Checks that the value is a map, or a blank, with no other keys than these.
   void AllowKeys(YamlEntry entry, const std::vector<std::string_view>& keys);
   // Like Field, but absence is a fault of `owner`, such as "a rule".

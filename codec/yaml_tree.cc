@@ -34,11 +34,15 @@ class Refusal : public std::runtime_error {
 
 bool IsOneOf(char c, std::string_view set) { return set.find(c) != kNowhere; }
 
-std::string TooDeep() { return absl::StrCat("nested more than ", kMaxYamlNesting, " levels deep"); }
+std::string TooDeep(const FileLimits& limits) {
+  return absl::StrCat("nested more than ", limits.nesting,
+                      " levels deep; --max-nesting raises the limit");
+}
 
-std::string TooMany() {
-  return absl::StrCat("more than ", kMaxYamlNodes,
-                      " keys and values, counting each alias as a copy of its anchor");
+std::string TooMany(const FileLimits& limits) {
+  return absl::StrCat("more than ", limits.nodes,
+                      " keys and values, counting each alias as a copy of its anchor; "
+                      "--max-file-nodes raises the limit");
 }
 
 // The offset of the quote that closes the one at `open`.
@@ -113,7 +117,11 @@ class YamlTree::Builder : public YAML::EventHandler {
     }
     YamlNode& node = Add(YamlNode::Kind::kScalar, mark);
     node.plain = tag == "?";
-    node.text = value;
+    node.text = Composed(value);
+    // The line break that ends a block of text, after | or >, is no part of a name or a number.
+    if (IsOneOf(tree_.text_[node.offset], "|>")) {
+      node.text.erase(node.text.find_last_not_of('\n') + 1);
+    }
     Finish(node, anchor);
   }
 
@@ -176,7 +184,7 @@ class YamlTree::Builder : public YAML::EventHandler {
 
   void Count(size_t nodes, size_t offset) {
     total_ += nodes;
-    if (total_ > kMaxYamlNodes) throw Refusal(offset, TooMany());
+    if (total_ > tree_.limits_.nodes) throw Refusal(offset, TooMany(tree_.limits_));
   }
 
   YamlNode& Add(YamlNode::Kind kind, const YAML::Mark& mark) {
@@ -187,7 +195,7 @@ class YamlTree::Builder : public YAML::EventHandler {
   void Begin(YamlNode::Kind kind, const YAML::Mark& mark, const std::string& tag,
              YAML::anchor_t anchor) {
     CheckTag(mark, tag);
-    if (open_.size() == kMaxYamlNesting) throw Refusal(Offset(mark), TooDeep());
+    if (open_.size() >= tree_.limits_.nesting) throw Refusal(Offset(mark), TooDeep(tree_.limits_));
     open_.push_back({.node = &Add(kind, mark), .anchor = anchor});
   }
 
@@ -242,8 +250,9 @@ class YamlTree::Builder : public YAML::EventHandler {
 };
 
 absl::Status YamlTree::Parse(std::string_view bytes) {
-  if (bytes.size() > kMaxYamlBytes) {
-    return Fault(0, absl::StrCat("the file is larger than ", kMaxYamlBytes >> 20, " MiB"));
+  if (bytes.size() > limits_.bytes) {
+    return Fault(0, absl::StrCat("the file is larger than ", FormatSize(limits_.bytes),
+                                 "; --max-file-size raises the limit"));
   }
   absl::StatusOr<std::string> text = DecodeText(bytes, source_);
   if (!text.ok()) return text.status();
@@ -278,8 +287,8 @@ absl::Status YamlTree::Parse(std::string_view bytes) {
 absl::Status YamlTree::Survey() const {
   size_t punctuation = 0;
   for (size_t i = 0; i < text_.size(); ++i) {
-    if (IsOneOf(text_[i], "[]{},:?&*!") && ++punctuation > 2 * kMaxYamlNodes) {
-      return Fault(i, TooMany());
+    if (IsOneOf(text_[i], "[]{},:?&*!") && ++punctuation > 2 * limits_.nodes) {
+      return Fault(i, TooMany(limits_));
     }
   }
   size_t depth = 0;
@@ -296,8 +305,10 @@ absl::Status YamlTree::Survey() const {
       }
     } else if (text_.compare(i, 2, "\u00a0") == 0 && i > 0 && IsOneOf(text_[i - 1], "\n :-")) {
       return Fault(i, "a no-break space, which YAML takes for a letter; type a plain one");
-    } else if (IsOneOf(c, "[{") && ++depth > kMaxYamlNesting) {
-      return Fault(i, TooDeep());
+    } else if (previous == '\n' && text_.compare(i, 3, "\u3000") == 0) {
+      return Fault(i, "a full-width space, which YAML takes for a letter; type plain ones");
+    } else if (IsOneOf(c, "[{") && ++depth > limits_.nesting) {
+      return Fault(i, TooDeep(limits_));
     } else if (IsOneOf(c, "]}") && depth > 0) {
       --depth;
     }

@@ -12,12 +12,10 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "mhics/codec/file_limits.h"
 
 namespace mhics::internal {
 
-inline constexpr size_t kMaxYamlBytes = size_t{4} << 20;
-inline constexpr size_t kMaxYamlNesting = 32;
-inline constexpr size_t kMaxYamlNodes = 500'000;  // With every alias counted as a full copy.
 inline constexpr size_t kMaxYamlScalarBytes = 1024;
 
 struct YamlNode;
@@ -35,7 +33,7 @@ struct YamlNode {
   bool null = false;   // A scalar that is blank, or one of YAML's words for nothing.
   size_t offset = 0;   // Of its first byte in the decoded text.
   size_t weight = 1;   // How many nodes it stands for.
-  std::string text;    // A scalar as it was spelt, whatever type YAML would give it.
+  std::string text;    // A scalar as it was spelt, whatever type YAML would give it, but Composed.
   std::vector<const YamlNode*> items;
   std::vector<YamlEntry> entries;  // With distinct keys, and `<<` already merged in.
 };
@@ -43,7 +41,7 @@ struct YamlNode {
 // Owns the nodes of one document. Parse it on one thread; after that any may read it.
 class YamlTree {
  public:
-  explicit YamlTree(std::string_view source) : source_(source) {}
+  YamlTree(std::string_view source, const FileLimits& limits) : source_(source), limits_(limits) {}
   YamlTree(const YamlTree&) = delete;
   YamlTree& operator=(const YamlTree&) = delete;
 
@@ -65,6 +63,7 @@ class YamlTree {
   absl::Status SyntaxFault(size_t offset, const std::string& message) const;
 
   std::string source_;
+  FileLimits limits_;
   std::string text_;
   std::vector<size_t> line_starts_ = {0};
   std::deque<YamlNode> nodes_;

@@ -1,6 +1,7 @@
 #include "mhics/engine/internal/spec_check.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <set>
 #include <string>
 #include <string_view>
@@ -8,9 +9,14 @@
 #include <type_traits>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/engine/internal/utf8.h"
 
 namespace mhics::internal {
 namespace {
+
+// The matcher keeps a bit for each pair of a value and a rule, so a short file within every other
+// limit could still ask for gigabytes.
+constexpr int64_t kMaxMatcherBits = 100'000'000;
 
 void SortUnique(std::vector<int>& positions) {
   std::sort(positions.begin(), positions.end());
@@ -43,6 +49,7 @@ class Checker {
     for (const ActionSpec& action : spec_.actions) Action(action);
     for (const MotivationSpec& motivation : spec_.motivations) Motivation(motivation);
     Learning(spec_.learning);
+    MatcherSize();
   }
 
   void Rule(const RuleSpec& rule) {
@@ -73,6 +80,7 @@ class Checker {
 
   void Name(const std::string& name) {
     Range("a name's length in bytes", static_cast<double>(name.size()), 1, kMaxNameBytes);
+    Require(IsUtf8(name), "a name is not valid UTF-8");
   }
 
   template <typename Entry>
@@ -162,6 +170,21 @@ class Checker {
     Range("covering_strength", paper.covering_strength, -kMaxSetting, kMaxSetting);
     Range("noise", paper.noise, 0, kMaxSetting);
     Range("noise_hold", paper.noise_hold, 0, kMaxSetting);
+  }
+
+  void MatcherSize() {
+    place_.clear();
+    int64_t values = 0;
+    for (const auto* perceptions : {&spec_.perceptions, &spec_.target_perceptions}) {
+      for (const PerceptionSpec& perception : *perceptions) values += std::ssize(perception.values);
+    }
+    int64_t rules = 0;
+    for (const ActionSpec& action : spec_.actions) rules += std::ssize(action.never);
+    for (const MotivationSpec& motivation : spec_.motivations)
+      rules += std::ssize(motivation.rules);
+    Require(values * rules <= kMaxMatcherBits,
+            absl::StrCat(values, " values of perceptions times ", rules,
+                         " rules and never clauses is more than the limit of ", kMaxMatcherBits));
   }
 
   const ArchetypeSpec& spec_;

@@ -6,7 +6,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <random>
 #include <string>
 #include <vector>
 
@@ -156,7 +155,7 @@ TEST(ArchetypeYamlTest, RefusesValuesOfTheWrongKind) {
   ExpectFault("[{target.hostile: true}]", "[^~]", "expected conditions");
   ExpectFault("target: true", "target: ^sometimes", "true or false");
   ExpectFault("commit: 5", "commit: ^5s", "not a number");
-  ExpectFault("commit: 5", "commit: ^'1,5'", "ambiguous");
+  ExpectFault("commit: 5", "commit: ^'1,500'", "ambiguous");
   ExpectFault("commit: 5", "commit: ^.nan", "not a finite number");
   ExpectFault("commit: 5", "commit: ^-1", "from 0 to 1000000");
   ExpectFault("commit: 5", "^commit: ", "found nothing");
@@ -166,6 +165,9 @@ TEST(ArchetypeYamlTest, RefusesValuesOfTheWrongKind) {
   ExpectFault("name: sentry", "name: ^[sentry]", "expected a name");
   ExpectFault("name: sentry", "name: ^" + std::string(257, 'x'), "limit is 256");
   ExpectFault("name: sentry", "name: ^sentry\u00a0", "invisible");
+  ExpectFault("name: sentry", "name: ^sentry\u3000", "invisible");
+  ExpectFault("name: sentry", "name: ^“sentry”", "curly quotes");
+  ExpectFault("field, market]", "field, market, ^家，畑]", "type a plain one");
   ExpectFault("{not: poor}", "^!poor ", "as a tag");
   ExpectFault("{not: poor}", "^50", "unknown band");
 }
@@ -190,6 +192,7 @@ TEST(ArchetypeYamlTest, ExplainsBrokenYaml) {
   ExpectFault("  raining", "^\training", "tab");
   ExpectFault("name: sentry", "^```yaml\nname: sentry", "Markdown fence");
   ExpectFault("resources: ", "resources:^\u00a0", "no-break space");
+  ExpectFault("  raining", "^\u3000raining", "full-width space");
   ExpectFault("name: polite", "name: ^\"polite", "never closed");
   ExpectFault("learning:", "^\x04learning:", "control character");
   ExpectFault("commit: 5", "commit: ^*five", "anchor");
@@ -237,8 +240,30 @@ TEST(ArchetypeYamlTest, AFileAsPeopleSaveItReadsLikeACleanOne) {
         absl::StrReplaceAll(clean, {{"\n", "\r"}}), absl::StrReplaceAll(clean, {{"\n", " \t\n\n"}}),
         absl::StrReplaceAll(clean, {{"true", "Yes"}, {"0.5", "'.50'"}, {"30", "+3e1"}}),
         absl::StrReplaceAll(clean, {{"bool", "Boolean"}, {"need", "NEED"}}),
+        absl::StrReplaceAll(clean, {{"0.5", "'0,5'"}, {"30", "３０"}, {"sentry", ">\n  sentry"}}),
         Edited("raining: bool", "\"raining\": {type: !!str bool}")}) {
     EXPECT_TRUE(SpecOf(text) == SpecOf(clean)) << text;
+  }
+}
+
+TEST(ArchetypeYamlTest, AccentsReadTheSameComposedOrNot) {
+  const std::string composed = absl::StrReplaceAll(kSentry, {{"market", "march\u00e9"}});
+  const std::string mixed = Edited("march\u00e9", "marche\u0301", composed);
+  EXPECT_TRUE(SpecOf(mixed) == SpecOf(composed));
+  EXPECT_TRUE(SpecOf(Edited("march\u00e9", R"("marche\u0301")", mixed)) == SpecOf(composed));
+  EXPECT_THAT(FaultOf(Edited("field", "march\u00e9", mixed)), HasSubstr("repeated value"));
+}
+
+TEST(ArchetypeYamlTest, TheEngineTooRefusesANameThatIsNotUtf8) {
+  using Name = std::string& (*)(ArchetypeSpec&);
+  for (const Name name : std::initializer_list<Name>{
+           [](ArchetypeSpec& spec) -> std::string& { return spec.name; },
+           [](ArchetypeSpec& spec) -> std::string& { return spec.actions[0].was; },
+           [](ArchetypeSpec& spec) -> std::string& { return spec.perceptions[1].values[0].name; },
+           [](ArchetypeSpec& spec) -> std::string& { return spec.motivations[0].rules[0].name; }}) {
+    ArchetypeSpec spec = SpecOf(kSentry);
+    name(spec) = "caf\xe9";
+    EXPECT_THAT(Archetype::Create(spec).status().ToString(), HasSubstr("not valid UTF-8"));
   }
 }
 
@@ -272,26 +297,6 @@ TEST(ArchetypeYamlTest, RefusesInputPastItsLimits) {
   EXPECT_THAT(FaultOf(merges), HasSubstr("more than 500000 keys and values"));
   ExpectFault("motivations:\n", "^" + motivations, "65 entries, but the limit is 64");
   EXPECT_THAT(std::string(LoadArchetype("/dev/zero").status().message()), HasSubstr("4 MiB"));
-}
-
-TEST(ArchetypeYamlTest, ADamagedFileIsReadOrRefusedWithAPlace) {
-  const std::string noise = "[]{}:,-&*!|>'\"#?%~<\\ \t\n0a";
-  std::mt19937 random(1);
-  for (int round = 0; round < 1000; ++round) {
-    std::string text = kSentry;
-    for (int edit = 0; edit <= round % 3; ++edit) {
-      const size_t at = random() % text.size();
-      const size_t removed = random() % 3;
-      text.replace(at, removed, 1, noise[random() % noise.size()]);
-    }
-    if (const auto archetype = ParseArchetypeYaml(text, "a"); archetype.ok()) {
-      const ArchetypeSpec& spec = (*archetype)->spec();
-      ASSERT_TRUE(SpecOf(ArchetypeToYaml(spec)) == spec) << text;
-    } else {
-      ASSERT_THAT(std::string(archetype.status().message()),
-                  testing::MatchesRegex("a:[0-9]+:[0-9]+: [^\n]+"));
-    }
-  }
 }
 
 // Each test has a folder of its own.
@@ -372,6 +377,18 @@ TEST_F(ArchetypeFilesTest, WarnsOfWhatNoRuleCanEverUse) {
                           StartsWith(R"(11:3: warning: the action "nap" is unused)")));
   EXPECT_THAT(Warnings(Edited("target: true, cooldown: 30, never: [{target.hostile: true}]", "")),
               ElementsAre(AllOf(StartsWith("8:3: "), HasSubstr("no action takes a target"))));
+}
+
+TEST_F(ArchetypeFilesTest, NotesThePerceptionsThatOnlyDiscoveryCanUse) {
+  const std::string file =
+      folder_.Write("a.yaml", Edited("  hostile:", "  tall: bool\n  hostile:"));
+  const test::Outcome noted = test::RunMhics({"check", file});
+  EXPECT_EQ(noted.exit_code, 0);
+  EXPECT_EQ(noted.err, file +
+                           R"(:4:3: note: perceptions unused until a brain discovers a rule )"
+                           R"(for them: "raining", "target.tall")" +
+                           "\n");
+  EXPECT_EQ(test::RunMhics({"check", "archetypes/villager.yaml"}).err, "");
 }
 
 TEST_F(ArchetypeFilesTest, TheShippedArchetypesAndTheManualsExampleAreClean) {

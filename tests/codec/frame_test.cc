@@ -254,7 +254,7 @@ TEST(NamedFrame, SaysWhatIsWrongAndWhatIsNearest) {
       {R"({"perceptions": {"gold": true}})", "a number or a band's name, not true"},
       {R"({"perceptions": {"gold": "ritch"}})", R"(did you mean "rich")"},
       {R"({"perceptions": {"gold": "NaN"}})", R"("NaN")"},
-      {R"({"perceptions": {"gold": "1,5"}})", R"("1,5")"},
+      {R"({"perceptions": {"gold": "1,500"}})", R"("1,500")"},
       {R"({"targets": [{"perceptions": {"hostile": true}}]})", "a target has no id"},
       {R"({"targets": [{"id": 1, "perceptions": {"gold": 1}}]})", "unknown target perception"},
       {R"({"motivations": {"welth": {}}})", R"(did you mean "wealth")"},

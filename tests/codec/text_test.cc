@@ -79,6 +79,12 @@ TEST(TextTest, SuggestsTheNearestName) {
             R"(unknown action "gard"; did you mean "guard"?)");
 }
 
+TEST(TextTest, ComposesAccents) {
+  EXPECT_EQ(Composed("e\u0301 \u1112\u1161\u11ab か\u3099"), "\u00e9 \ud55c \u304c");
+  EXPECT_EQ(Composed("a\u0302\u0323"), Composed("a\u0323\u0302"));
+  for (const std::string& same : {"x² ﬁ Ａ"s, "é\0é"s, "caf\xe9"s}) EXPECT_EQ(Composed(same), same);
+}
+
 TEST(TextTest, ReadsSpellingsOfBooleans) {
   for (const char* yes : {"true", "TRUE", " Yes ", "on", "Y", "1"}) EXPECT_EQ(ParseBool(yes), true);
   for (const char* no : {"false", "False", "no", "OFF", "n", "0"}) EXPECT_EQ(ParseBool(no), false);
@@ -87,13 +93,18 @@ TEST(TextTest, ReadsSpellingsOfBooleans) {
 
 TEST(TextTest, ReadsSpellingsOfNumbers) {
   const std::vector<std::pair<const char*, double>> spellings = {
-      {"12", 12},      {"+1.5", 1.5}, {"-.5", -0.5}, {"5.", 5},       {"1E3", 1000},
-      {"1_000", 1000}, {"0x1F", 31},  {"010", 10},   {"\u22122", -2}, {" 7\u00a0", 7}};
+      {"12", 12},          {"+1.5", 1.5},          {"-.5", -0.5},       {"5.", 5},
+      {"1E3", 1000},       {"1_000", 1000},        {"0x1F", 31},        {"010", 10},
+      {"\u22122", -2},     {" 7\u00a0", 7},        {"0,5", 0.5},        {"0,500", 0.5},
+      {"-12,25", -12.25},  {"1234,567", 1234.567}, {"1,234.5", 1234.5}, {"1.234,5", 1234.5},
+      {"1,000,000", 1e6},  {"1.000.000", 1e6},     {"1 000", 1000},     {"1\u202f234,5", 1234.5},
+      {"1'234.5", 1234.5}, {"1.500", 1.5},         {"１２．５", 12.5}};
   for (const auto& [text, number] : spellings) {
     EXPECT_EQ(ParseNumber(text).value_or(NAN), number) << text;
   }
-  for (const char* bad : {"", "-", "--1", "+-1", "5s", "50%", "1 000", "_1", "1e", "0x", "nan",
-                          "-inf", ".inf", "1e999", "1.2.3", "1:30"}) {
+  for (const char* bad :
+       {"",       "-",     "--1", "+-1", "5s", "50%", "1 0",  "1, 2", "1,2,3", "1,",    ",5",
+        "1,00.5", "0x1,5", "_1",  "1e",  "0x", "nan", "-inf", ".inf", "1e999", "1.2.3", "1:30"}) {
     EXPECT_FALSE(ParseNumber(bad).ok()) << bad;
   }
   EXPECT_THAT(std::string(ParseNumber("1,500").status().message()), HasSubstr("ambiguous"));

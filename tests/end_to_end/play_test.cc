@@ -190,11 +190,14 @@ TEST(PlayTest, BadLinesGetTheSameErrorsInProcessAndThroughAServer) {
       {R"({"time": 1, "npc": []})", R"(did you mean \"npcs\")"},
       {R"({"time": 1, "time": 2})", "given twice"},
       {R"({"time": 1, "npcs": {}})", "npcs: expected a list"},
-      {std::string(100'000, '['), "nested 32 deep"},
+      {std::string(100'000, '['), "nested more than 32"},
       {"{\"time\": \xE9}", "column 10: not valid UTF-8"},
+      {R"({"time": +1, "npcs": x})", "at byte 22,"},
+      {"```json", "Markdown fence"},
+      {npc(R"({"id": "a", "shared_brain": "b", "sharedBrain": "c"})"), "given twice"},
       {npc("7"), "expected an object, not 7"},
       {npc("{}"), "has no id"},
-      {npc(R"({"id": 7})"), "id: expected a string"},
+      {npc(R"({"id": 7.0})"), "id: expected a string"},
       {npc(R"({"perception": {}, "id": "a"})"), R"("id": "a", "error": "unknown field)"},
       {npc(R"({"id": "a\u001b\u009b"}, {"id": "a\u001b\u009b"})"),
        R"({"id": "a\u001b\u009b", "error": "this NPC is already in the frame)"},
@@ -281,6 +284,58 @@ TEST(PlayTest, ReadsInputAsWindowsSavesItEvenAByteAtATime) {
     const Outcome outcome = play.Wait();
     EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
     EXPECT_EQ(outcome.out, clean + "\n");
+  }
+}
+
+constexpr const char* kCafe = R"(name: café
+perceptions:
+  été: bool
+  lieu: [château, 村]
+  open: [yes, no]
+  floor: [01, 02]
+  build: [1.1, 1.10]
+  gold: {bands: [poor, rich], cuts: [1000]}
+  rank: {bands: [1, 2], cuts: [10]}
+actions: {rêver: , wait: }
+motivations: {m: {signal: need}}
+)";
+
+TEST(PlayTest, OtherSpellingsOfAFrameGetTheSameReply) {
+  TempDir folder;
+  const Lines arguments = {"play", folder.Write("cafe.yaml", kCafe), "--explain"};
+  const std::string clean =
+      R"({"time": 0.5, "npcs": [{"id": "7", "archetype": "caf\u00e9", "shared_brain": "s", )"
+      R"("perceptions": {"\u00e9t\u00e9": true, "lieu": "ch\u00e2teau", "open": "no", )"
+      R"("floor": "02", "gold": 1234.5}, "unavailable": [{"action": "r\u00eaver"}]}]})";
+  const Lines expected = Play(arguments, {&clean, 1});
+  ASSERT_THAT(expected.at(0), HasSubstr("ch\u00e2teau"));
+  using Edits = std::vector<std::pair<std::string, std::string>>;
+  for (const Edits& edits : std::vector<Edits>{
+           {{"\\u00e9", "e\u0301"}, {"\\u00e2", "a\\u0302"}, {"\\u00ea", "e\u0302"}},
+           {{"true", "True"}, {"0.5", ".5"}, {"1234.5", "+1_234.5"}, {"}]}]}", "},], }]}"}},
+           {{"true", R"("YES")"}, {"0.5", R"("0,5")"}, {"1234.5", R"("1,234.5")"}},
+           {{R"("7")", "7"}, {R"("no")", "false"}, {R"("02")", "2.0"}, {"true", "1"}},
+           {{"shared_brain", "sharedBrain"}, {R"({"time")", "# one\n // two\n{\"time\""}}}) {
+    const std::string frame = absl::StrReplaceAll(clean, edits);
+    EXPECT_EQ(Play(arguments, {&frame, 1}), expected) << frame;
+  }
+}
+
+TEST(PlayTest, WhatCouldMeanTwoThingsIsRefusedWithItsLine) {
+  TempDir folder;
+  const std::string file = folder.Write("cafe.yaml", kCafe);
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {R"("id": "a", "perceptions": {"build": 1.10})", R"(could be "1.1" or "1.10")"},
+      {R"("id": "a", "perceptions": {"gold": "1,500"})", "decimals or thousands"},
+      {R"("id": "a", "perceptions": {"rank": "2"})", "as a number falls in another"},
+      {R"("id": "a", "perceptions": {"\u00e9t\u00e9": 1, "e\u0301te\u0301": 0})", "given twice"},
+      {R"("id": "Zoe\u0308")", "how its accents are composed"}};
+  for (const auto& [npc, cause] : cases) {
+    const Outcome outcome =
+        RunMhics({"play", file}, absl::StrCat(R"({"time": 0, "npcs": [{"id": "Zo\u00eb"}]})",
+                                              "\n\n", R"({"time": 1, "npcs": [{)", npc, "}]}"));
+    EXPECT_EQ(outcome.exit_code, 1);
+    EXPECT_THAT(outcome.err, ::testing::AllOf(HasSubstr("line 3: NPC "), HasSubstr(cause)));
   }
 }
 
