@@ -15,7 +15,8 @@ namespace mhics::fuzz {
 Game::Game(const Brain& brain, uint64_t seed)
     : archetype_(brain.archetype()),
       random_(seed),
-      time_(brain.last_time().value_or(0)),
+      // A forged brain may claim a time that no frame may have.
+      time_(std::clamp(brain.last_time().value_or(0), -1e14, 1e14)),
       own_(archetype_->spec().perceptions.size(), -1) {}
 
 double Game::Draw(const PerceptionSpec& perception, int& value) {
