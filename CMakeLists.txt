@@ -4,6 +4,7 @@ project(mhics VERSION 0.1.0 LANGUAGES C CXX)
 option(MHICS_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MHICS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(MHICS_FUZZ "Build the fuzzer; needs Clang and MHICS_SANITIZE" OFF)
+option(MHICS_SANITIZE_THREADS "Build host_test with ThreadSanitizer" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)

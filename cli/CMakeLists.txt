@@ -6,7 +6,8 @@ find_package(spdlog CONFIG REQUIRED)
 set(commands
     access_flags.cc
     arena_command.cc bench_command.cc brain_command.cc check_command.cc explain_command.cc main.cc
-    play_command.cc serve_command.cc snapshot_command.cc steering_command.cc stream_command.cc)
+    play_command.cc serve_command.cc snapshot_command.cc steering_command.cc stream_command.cc
+    limit_flags.cc store_command.cc)
 set(calls
     admin_channel.cc arena_server_archetype.cc arena_server_driver.cc explain_calls.cc
     snapshot_calls.cc steering_calls.cc)

@@ -53,6 +53,7 @@ int Run(int argc, char** argv) {
   AddArchetypeCommands(app, exit_code);
   AddSnapshotCommands(app, exit_code);
   AddBackupCommands(app, exit_code);
+  AddStoreCommands(app, exit_code);
   AddArenaCommand(app, exit_code);
   AddBenchCommand(app, exit_code);
   AddExplainCommands(app, exit_code);

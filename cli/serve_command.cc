@@ -11,13 +11,13 @@
 #include <thread>
 
 #include "absl/status/status.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/cli/access_flags.h"
 #include "mhics/cli/commands.h"
 #include "mhics/cli/decimal_option.h"
 #include "mhics/cli/file_limit_options.h"
+#include "mhics/cli/limit_flags.h"
 #include "mhics/cli/report.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
@@ -150,6 +150,7 @@ void AddServeCommand(CLI::App& app, int& exit_code) {
   command->add_flag("--discard-learning", host.discard_learning,
                     "Accept archetype changes that make brains lose some of what they learned");
   AddAccessFlags(*command, options->server.access);
+  AddLimitFlags(*command, options->server);
   command->callback([options, &exit_code] { exit_code = ExitCode(Serve(*options)); });
 }
 

@@ -55,3 +55,13 @@ if(MHICS_FUZZ)
   add_compile_options($<IF:${generated},-fno-sanitize=all,-fsanitize=fuzzer-no-link>)
   set(MHICS_WARNINGS "")
 endif()
+
+if(MHICS_SANITIZE_THREADS)
+  # Only what threads share is instrumented. The rest is compiled as for a release, and so comes
+  # from ccache.
+  set(watched host_test mhics_codec mhics_engine mhics_host mhics_test_villager)
+  list(JOIN watched $<SEMICOLON> watched)
+  set(watched $<IN_LIST:$<TARGET_PROPERTY:NAME>,${watched}>)
+  add_compile_options("$<${watched}:-fsanitize=thread;-Og;-g1;-Wno-maybe-uninitialized>")
+  add_link_options($<${watched}:-fsanitize=thread>)
+endif()

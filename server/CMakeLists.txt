@@ -24,6 +24,7 @@ mhics_library(host
     host/resident_table.cc
     host/saver.cc
     host/spawner.cc
+    host/storage_watch.cc
     host/streams.cc
     host/transfer.cc
     host/translation.cc
@@ -43,6 +44,7 @@ mhics_library(snapshots
     snapshots/selection.cc
     snapshots/shelf.cc
     snapshots/snapshots.cc
+    store_check.cc
   PUBLIC mhics::host
   PRIVATE absl::strings absl::time)
 
@@ -85,6 +87,7 @@ mhics_library(server
     server.cc
     snapshot_handlers.cc
     steering_handlers.cc
+    stream_gate.cc
   PUBLIC mhics::access mhics::host mhics::snapshots
   PRIVATE absl::strings absl::synchronization absl::time gRPC::grpc++_reflection mhics::proto_grpc
           nlohmann_json::nlohmann_json prometheus-cpp::core)

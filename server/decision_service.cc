@@ -1,6 +1,7 @@
 #include <grpcpp/support/byte_buffer.h>
 #include <grpcpp/support/server_callback.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <memory>
@@ -9,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "mhics/codec/packed_frame.h"
 #include "mhics/server/access/grpc_access.h"
 #include "mhics/server/host/driver.h"
@@ -16,6 +18,7 @@
 #include "mhics/server/host/named_call.h"
 #include "mhics/server/play_request.h"
 #include "mhics/server/services.h"
+#include "mhics/server/stream_gate.h"
 #include "mhics/v1/decision.grpc.pb.h"
 
 namespace mhics {
@@ -28,6 +31,23 @@ FrameWork& ThisThreadsWork() {
   return work;
 }
 
+void Serialize(const google::protobuf::MessageLite& message, grpc::ByteBuffer& bytes) {
+  grpc::Slice slice(message.ByteSizeLong());
+  message.SerializeWithCachedSizesToArray(const_cast<uint8_t*>(slice.begin()));
+  grpc::ByteBuffer(&slice, 1).Swap(&bytes);
+}
+
+absl::Status CheckNpcCount(size_t npcs, const Limits& limits) {
+  if (npcs <= limits.max_request_npcs) return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      absl::StrCat("the request has ", npcs, " NPCs, and the limit is ", limits.max_request_npcs,
+                   " (--max-request-npcs); split it into several"));
+}
+
+absl::Status TooMany(size_t limit, const char* what) {
+  return absl::ResourceExhaustedError(absl::StrCat("the server has its limit of ", limit, what));
+}
+
 // One Play stream. It reads a request, answers it, and only then reads the next, so a game that
 // stops reading costs one reply. Exactly one of a read, a wait for the host and a write is under
 // way until End, which finishes the call once its brains are saved. It deletes itself in OnDone.
@@ -35,8 +55,9 @@ FrameWork& ThisThreadsWork() {
 // It takes raw bytes, because gRPC reports a message that it cannot parse as a clean end.
 class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer> {
  public:
-  PlayReactor(Host& host, Metrics& metrics, std::string peer)
-      : host_(host), metrics_(metrics), driver_(host, std::move(peer)) {
+  PlayReactor(Host& host, Metrics& metrics, std::string peer,
+              std::unique_ptr<StreamGate::Pass> pass)
+      : host_(host), metrics_(metrics), pass_(std::move(pass)), driver_(host, std::move(peer)) {
     metrics_.RecordStreamOpened();
     StartRead(&in_);
   }
@@ -44,9 +65,7 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   void OnReadDone(bool ok) override {
     if (!ok) return End(absl::OkStatus());
     const Clock::time_point arrived = Clock::now();
-    if (!ParsePlayRequest(in_, request_))
-      return Refuse("the request is not a mhics.v1.PlayRequest");
-    in_.Clear();
+    if (const absl::Status status = Parse(); !status.ok()) return Refuse(status);
     switch (request_.request_case()) {
       case v1::PlayRequest::kAttach:
         return Attach();
@@ -59,11 +78,13 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
         return SaveAndReply(Locked([this] { return driver_.Attached(); }),
                             *response_.mutable_flush());
       case v1::PlayRequest::REQUEST_NOT_SET:
-        return Refuse("the request is empty: set one of attach, frame, detach and flush");
+        return Refuse(absl::InvalidArgumentError(
+            "the request is empty: set one of attach, frame, detach and flush"));
     }
   }
 
   void OnWriteDone(bool ok) override {
+    pass_->EndWrite();
     if (!ok) return End(absl::CancelledError("the reply could not be sent"));
     StartRead(&in_);
   }
@@ -88,6 +109,16 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   std::invoke_result_t<Step> Locked(Step step) {
     const std::lock_guard lock(mutex_);
     return step();
+  }
+
+  absl::Status Parse() {
+    absl::Status status = CheckNpcCount(CountAttachments(in_), host_.limits());
+    if (!status.ok()) return status;
+    if (!ParsePlayRequest(in_, request_)) {
+      return absl::InvalidArgumentError("the request is not a mhics.v1.PlayRequest");
+    }
+    in_.Clear();
+    return CheckNpcCount(request_.frame().handles_size(), host_.limits());
   }
 
   void Attach() {
@@ -129,15 +160,14 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   }
 
   void Reply() {
-    grpc::Slice slice(response_.ByteSizeLong());
-    response_.SerializeWithCachedSizesToArray(const_cast<uint8_t*>(slice.begin()));
-    grpc::ByteBuffer(&slice, 1).Swap(&out_);
+    Serialize(response_, out_);
+    pass_->BeginWrite();
     StartWrite(&out_);
   }
 
-  void Refuse(const char* why) {
-    metrics_.RecordError(absl::StatusCode::kInvalidArgument);
-    End(absl::InvalidArgumentError(why));
+  void Refuse(const absl::Status& why) {
+    metrics_.RecordError(why.code());
+    End(why);
   }
 
   void End(const absl::Status& status) {
@@ -149,6 +179,7 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
 
   Host& host_;
   Metrics& metrics_;
+  const std::unique_ptr<StreamGate::Pass> pass_;
   std::mutex mutex_;
   Driver driver_;
   bool cancelled_ = false;
@@ -167,26 +198,43 @@ class RefusedPlay final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
 };
 
 class DecisionService final
-    : public v1::DecisionService::WithCallbackMethod_Decide<
+    : public v1::DecisionService::WithRawCallbackMethod_Decide<
           v1::DecisionService::WithRawCallbackMethod_Play<v1::DecisionService::Service>> {
  public:
-  DecisionService(Gate& gate, Host& host, Metrics& metrics)
-      : gate_(gate), host_(host), metrics_(metrics) {}
+  DecisionService(Gate& gate, Host& host, Metrics& metrics,
+                  std::chrono::duration<double> client_timeout)
+      : gate_(gate),
+        host_(host),
+        metrics_(metrics),
+        streams_(host.limits().max_streams, client_timeout) {}
 
-  grpc::ServerUnaryReactor* Decide(grpc::CallbackServerContext* context,
-                                   const v1::DecideRequest* request,
-                                   v1::DecideResponse* response) override {
+  grpc::ServerUnaryReactor* Decide(grpc::CallbackServerContext* context, const grpc::ByteBuffer* in,
+                                   grpc::ByteBuffer* out) override {
     const Clock::time_point arrived = Clock::now();
     grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
     if (const absl::Status admitted = gate_.Admit(AttemptOf(*context, __func__)); !admitted.ok()) {
       reactor->Finish(ToGrpc(admitted));
       return reactor;
     }
+    const auto request = std::make_shared<v1::DecideRequest>();
+    const size_t most = host_.limits().max_decide_calls;
+    const absl::Status status =
+        ++calls_ > most ? TooMany(most, " Decide calls under way (--max-decide-calls); try again")
+                        : ParseCall(*in, *request);
+    if (!status.ok()) {
+      --calls_;
+      metrics_.RecordError(status.code());
+      reactor->Finish(ToGrpc(status));
+      return reactor;
+    }
     const auto call = std::make_shared<NamedCall>(host_, *request);
-    WhenLoaded(call->pins(), [this, call, response, reactor, arrived] {
+    WhenLoaded(call->pins(), [this, request, call, out, reactor, arrived] {
       FrameWork& work = ThisThreadsWork();
-      call->Decide(work, *response);
+      v1::DecideResponse response;
+      call->Decide(work, response);
       metrics_.RecordFrame(work.tally(), Clock::now() - arrived);
+      Serialize(response, *out);
+      --calls_;
       reactor->Finish(grpc::Status::OK);
     });
     return reactor;
@@ -197,19 +245,32 @@ class DecisionService final
     if (const absl::Status admitted = gate_.Admit(AttemptOf(*context, __func__)); !admitted.ok()) {
       return new RefusedPlay(admitted);
     }
-    return new PlayReactor(host_, metrics_, context->peer());
+    auto pass = streams_.Admit([context] { context->TryCancel(); });
+    if (pass != nullptr) return new PlayReactor(host_, metrics_, context->peer(), std::move(pass));
+    metrics_.RecordError(absl::StatusCode::kResourceExhausted);
+    return new RefusedPlay(TooMany(host_.limits().max_streams, " streams (--max-streams)"));
   }
 
  private:
+  absl::Status ParseCall(const grpc::ByteBuffer& in, v1::DecideRequest& request) const {
+    grpc::ByteBuffer bytes = in;  // Shares the memory.
+    absl::Status status = CheckNpcCount(CountNpcFrames(bytes), host_.limits());
+    if (!status.ok() || ParseDecideRequest(bytes, request)) return status;
+    return absl::InvalidArgumentError("the request is not a mhics.v1.DecideRequest");
+  }
+
   Gate& gate_;
   Host& host_;
   Metrics& metrics_;
+  StreamGate streams_;
+  std::atomic<size_t> calls_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeDecisionService(Gate& gate, Host& host, Metrics& metrics) {
-  return std::make_unique<DecisionService>(gate, host, metrics);
+std::unique_ptr<grpc::Service> MakeDecisionService(Gate& gate, Host& host, Metrics& metrics,
+                                                   std::chrono::duration<double> client_timeout) {
+  return std::make_unique<DecisionService>(gate, host, metrics, client_timeout);
 }
 
 }  // namespace mhics

@@ -116,6 +116,11 @@ void AddSaves(const MetricSources& sources, Page& page) {
            store.write_stalls);
   page.Add("mhics_store_write_stalled", "1 while the store holds writes back.",
            store.write_stalled);
+  page.Add("mhics_store_failing", "1 while writes fail, or saves are long overdue.",
+           sources.host.StorageFailing());
+  page.Add("mhics_store_damaged", "1 once the store has come upon a damaged file.", store.damaged);
+  page.Add("mhics_damaged_brains", "Stored brains that were found damaged, and are not yet mended.",
+           sources.host.damaged_brains());
 }
 
 void AddSnapshots(const MetricSources& sources, Page& page) {

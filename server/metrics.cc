@@ -33,6 +33,8 @@ const char* Cause(absl::StatusCode code) {
       return "damaged_brain";
     case absl::StatusCode::kUnavailable:
       return "storage";
+    case absl::StatusCode::kResourceExhausted:
+      return "limit";
     default:
       return "other";
   }

@@ -17,12 +17,12 @@
 #include "absl/synchronization/mutex.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
-#include "mhics/codec/packed_frame.h"
 #include "mhics/codec/text.h"
 #include "mhics/server/access/gate.h"
 #include "mhics/server/access/grpc_access.h"
 #include "mhics/server/access/policy.h"
 #include "mhics/server/address.h"
+#include "mhics/server/host/storage_watch.h"
 #include "mhics/server/http_listener.h"
 #include "mhics/server/inspector/inspector.h"
 #include "mhics/server/metrics.h"
@@ -34,9 +34,9 @@
 namespace mhics {
 namespace {
 
-// A game that vanishes loses its brains within the sum of these two.
-constexpr int kKeepaliveMs = 10'000;
-constexpr int kKeepaliveTimeoutMs = 20'000;
+// The only name of the health service that a failing disk turns off. A probe that restarts the
+// server must not ask for it, as unsaved brains are in memory alone.
+constexpr const char* kStorageHealth = "mhics.storage";
 // Games may send keepalives of their own this often.
 constexpr int kLeastClientPingMs = 1'000;
 // For unary calls to finish at shutdown. Streams never end by themselves.
@@ -59,12 +59,14 @@ void SetUpGrpcOnce() {
   });
 }
 
-void Configure(grpc::ServerBuilder& builder) {
-  builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
+void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
+  builder.SetMaxReceiveMessageSize(static_cast<int>(options.host.limits.max_request_size));
   // Otherwise a second server would silently get half of the connections.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
-  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kKeepaliveTimeoutMs);
+  // A game that vanishes loses its brains within the sum of these two.
+  const int third_ms = static_cast<int>(options.client_timeout.count() * 1000 / 3);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, third_ms);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 2 * third_ms);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
@@ -110,6 +112,7 @@ struct Server::Parts {
   std::unique_ptr<grpc::Service> decisions;
   std::unique_ptr<grpc::Service> admin;
   std::unique_ptr<grpc::Server> grpc;
+  std::unique_ptr<StorageWatch> storage_watch;
   std::string listen_address;
   std::string metrics_address;
 };
@@ -153,12 +156,13 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
                           std::bind_front(ServeHttp, parts->metrics.get(), parts->inspector.get()));
   if (!http.ok()) return http.status();
   parts->http = *std::move(http);
-  parts->decisions = MakeDecisionService(*parts->gate, *parts->host, *parts->metrics);
+  parts->decisions =
+      MakeDecisionService(*parts->gate, *parts->host, *parts->metrics, options.client_timeout);
   parts->admin = MakeAdminService(*parts->gate, *parts->host, *parts->snapshots, *parts->backups);
 
   SetUpGrpcOnce();
   grpc::ServerBuilder builder;
-  Configure(builder);
+  Configure(builder, options);
   parts->credentials = MakeServerCredentials(*parts->gate);
   builder.AddListeningPort(listen->ToString(), parts->credentials, &listen->port);
   builder.RegisterService(parts->decisions.get());
@@ -168,9 +172,14 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
     return absl::UnavailableError(
         absl::StrCat("cannot listen on ", options.listen_address, ": the port is in use"));
   }
-  for (const char* service : {"mhics.v1.DecisionService", "mhics.v1.AdminService"}) {
+  for (const char* service :
+       {"mhics.v1.DecisionService", "mhics.v1.AdminService", kStorageHealth}) {
     parts->grpc->GetHealthCheckService()->SetServingStatus(service, true);
   }
+  parts->storage_watch = std::make_unique<StorageWatch>(
+      *parts->host, [health = parts->grpc->GetHealthCheckService()](bool failing) {
+        health->SetServingStatus(kStorageHealth, !failing);
+      });
   if (options.snapshot_interval.count() > 0) {
     parts->schedule =
         std::make_unique<SnapshotSchedule>(store, *parts->snapshots, options.snapshot_interval,
@@ -197,6 +206,7 @@ absl::Status Server::Shutdown() {
   parts_->schedule.reset();
   if (parts_->grpc != nullptr) {
     parts_->grpc->GetHealthCheckService()->Shutdown();
+    parts_->storage_watch.reset();
     parts_->grpc->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
     parts_->grpc.reset();
   }

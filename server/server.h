@@ -24,6 +24,8 @@ struct ServerOptions {
   std::optional<bool> inspector;  // Unset: served if `metrics_address` is on loopback.
   AccessOptions access;
   HostOptions host;
+  // A game that vanishes, or takes no reply, loses its stream after this long.
+  std::chrono::duration<double> client_timeout{30};
   std::chrono::duration<double> snapshot_interval{0};  // Of scheduled snapshots; 0 for none.
   size_t snapshot_keep = 24;                           // Of scheduled snapshots.
   std::string backup_folder;                           // Empty: backups are refused.

@@ -6,6 +6,7 @@
 #include <grpcpp/impl/service_type.h>
 #include <grpcpp/support/status.h>
 
+#include <chrono>
 #include <memory>
 #include <string>
 
@@ -20,7 +21,8 @@ class Gate;
 class Snapshots;
 
 // Runs on gRPC's callback threads, and never makes them wait.
-std::unique_ptr<grpc::Service> MakeDecisionService(Gate& gate, Host& host, Metrics& metrics);
+std::unique_ptr<grpc::Service> MakeDecisionService(Gate& gate, Host& host, Metrics& metrics,
+                                                   std::chrono::duration<double> client_timeout);
 
 // Waits for the disk, so it runs on gRPC's synchronous threads, which serve no frames.
 std::unique_ptr<grpc::Service> MakeAdminService(Gate& gate, Host& host, Snapshots& snapshots,

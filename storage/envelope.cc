@@ -12,7 +12,6 @@
 namespace mhics {
 namespace {
 
-constexpr const char* kFormatKey = "format";
 constexpr size_t kChecksumBytes = 8;
 
 std::string Checksum(std::string_view key, std::string_view bytes) {
@@ -36,13 +35,14 @@ absl::Status MarkEmptyStore(Store& store) {
       return absl::DataLossError("the store has records but no format version; use a backup");
     }
   }
-  return store.Commit(std::array{Change{Table::kMeta, kFormatKey, absl::StrCat(kStoreFormat)}});
+  return store.Commit(
+      std::array{Change{Table::kMeta, kStoreFormatKey, absl::StrCat(kStoreFormat)}});
 }
 
 }  // namespace
 
 absl::Status EnsureStoreFormat(Store& store) {
-  const auto found = store.Get(Table::kMeta, kFormatKey);
+  const auto found = store.Get(Table::kMeta, kStoreFormatKey);
   if (!found.ok()) return found.status();
   const std::optional<std::string>& mark = *found;
   if (!mark) return MarkEmptyStore(store);

@@ -14,6 +14,8 @@ namespace mhics {
 
 // The newest format, of a store and of a record, that this program reads, and the one it writes.
 inline constexpr int kStoreFormat = 1;
+// Where Table::kMeta has a store's format.
+inline constexpr const char* kStoreFormatKey = "format";
 
 // Marks an empty store with kStoreFormat. Refuses a newer store with kFailedPrecondition, and one
 // that has records but no readable mark with kDataLoss.

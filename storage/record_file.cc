@@ -82,6 +82,11 @@ absl::StatusOr<std::optional<std::string_view>> RecordFileReader::Next() {
     const uint64_t number = FromBigEndian(body.substr(size - kNumberBytes));
     if (expect_ == Expect::kLength) {
       if (number > kMaxRecordBytes) return Damaged();
+      if (number > max_record_bytes_) {
+        return absl::ResourceExhaustedError(
+            absl::StrCat("the file has a record of ", number, " bytes, and the limit is ",
+                         max_record_bytes_, " (--max-import-record-size)"));
+      }
       record_size_ = number;
       expect_ = number == 0 ? Expect::kNothing : Expect::kRecord;
     } else if (number > kRecordFileFormat) {

@@ -44,6 +44,10 @@ class RecordFileWriter {
 // kFailedPrecondition. After a failure it is of no more use. For one thread.
 class RecordFileReader {
  public:
+  // A longer record is kResourceExhausted, as soon as its length is read.
+  explicit RecordFileReader(size_t max_record_bytes = kMaxRecordBytes)
+      : max_record_bytes_(max_record_bytes) {}
+
   void Feed(std::string_view bytes);
 
   // The next record, valid until the next Feed. Unset if more bytes are needed, or at the end.
@@ -57,6 +61,7 @@ class RecordFileReader {
 
   absl::Status Damaged() const;
 
+  size_t max_record_bytes_;
   std::string bytes_;
   size_t read_ = 0;
   uint64_t dropped_ = 0;  // Bytes of the file before bytes_.

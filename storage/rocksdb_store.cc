@@ -33,6 +33,7 @@ using internal::FolderLock;
 using internal::ToStatus;
 
 constexpr std::chrono::seconds kRecoveryPause(2);
+constexpr uintmax_t kSpareBytes = uintmax_t{1} << 20;
 // Snapshots' entries have a column family to themselves, where compacting brains never moves them.
 constexpr const char* kSnapshotFamily = "snapshots";
 // Of a table file that Append is still writing.
@@ -55,16 +56,25 @@ class ErrorLogger final : public rocksdb::Logger {
   std::function<void(const std::string&)> sink_;
 };
 
-class StallCounter final : public rocksdb::EventListener {
+class TroubleListener final : public rocksdb::EventListener {
  public:
+  // Left to itself, RocksDB would refuse every write for the sake of one damaged brain.
+  void OnBackgroundError(rocksdb::BackgroundErrorReason reason, rocksdb::Status* error) override {
+    if (reason != rocksdb::BackgroundErrorReason::kCompaction || !error->IsCorruption()) return;
+    damaged_ = true;
+    *error = rocksdb::Status::OK();
+  }
+
   void OnStallConditionsChanged(const rocksdb::WriteStallInfo& info) override {
     if (info.condition.prev == rocksdb::WriteStallCondition::kNormal) ++stalls_;
   }
 
   uint64_t stalls() const { return stalls_; }
+  bool damaged() const { return damaged_; }
 
  private:
   std::atomic<uint64_t> stalls_ = 0;
+  std::atomic<bool> damaged_ = false;
 };
 
 std::string FullKey(Table table, std::string_view key) {
@@ -79,7 +89,9 @@ std::string PastPrefix(std::string prefix) {
 }
 
 rocksdb::Status WriteTableFile(const std::string& file, Table table, std::span<const Row> rows) {
-  rocksdb::SstFileWriter writer({}, {});
+  rocksdb::Options options;
+  options.db_host_id.clear();
+  rocksdb::SstFileWriter writer({}, options);
   rocksdb::Status status = writer.Open(file);
   for (const Row& row : rows) {
     if (status.ok()) status = writer.Put(FullKey(table, row.key), row.value);
@@ -95,11 +107,22 @@ void RemoveUnfinishedFiles(const fs::path& folder) {
   }
 }
 
+// Opening a store writes its logs out as tables. True if that cannot be told.
+bool HasRoomForLog(const fs::path& folder) {
+  std::error_code error;
+  uintmax_t needed = kSpareBytes;
+  for (fs::directory_iterator file(folder, error), end; !error && file != end;
+       file.increment(error)) {
+    if (file->path().extension() == ".log") needed += file->file_size(error);
+  }
+  return error || fs::space(folder, error).available >= needed;
+}
+
 class RocksDbStore final : public Store {
  public:
   RocksDbStore(const fs::path& folder, rocksdb::Options options)
       : folder_(folder), folder_lock_(folder), options_(std::move(options)) {
-    options_.listeners.push_back(stall_counter_);
+    options_.listeners.push_back(trouble_);
   }
   RocksDbStore(const RocksDbStore&) = delete;
   RocksDbStore& operator=(const RocksDbStore&) = delete;
@@ -112,8 +135,7 @@ class RocksDbStore final : public Store {
     const std::unique_lock lock(db_mutex_);
     const bool again = std::exchange(opened_, true);
     Close();
-    const std::vector<rocksdb::ColumnFamilyDescriptor> families = {
-        {rocksdb::kDefaultColumnFamilyName, options_}, {kSnapshotFamily, {}}};
+    const std::vector<rocksdb::ColumnFamilyDescriptor> families = Families();
     rocksdb::DB* db = nullptr;
     open_status_ = rocksdb::DB::Open(options_, folder_, families, &families_, &db);
     options_.create_if_missing = false;
@@ -122,7 +144,19 @@ class RocksDbStore final : public Store {
           .PermitUncheckedError();
     }
     db_.reset(db);
+    compacting_ = true;
     return open_status_;
+  }
+
+  // For good: writes are refused from then on.
+  rocksdb::Status OpenToRead() {
+    read_only_ = true;
+    open_status_ = rocksdb::Status::NotSupported("the store is open for reading only");
+    rocksdb::DB* db = nullptr;
+    rocksdb::Status status =
+        rocksdb::DB::OpenForReadOnly(options_, folder_, Families(), &families_, &db);
+    db_.reset(db);
+    return status;
   }
 
   absl::StatusOr<std::optional<std::string>> Get(Table table, std::string_view key) override {
@@ -140,7 +174,7 @@ class RocksDbStore final : public Store {
     const std::string start = FullKey(table, std::max(prefix, from));
     const std::string end = PastPrefix(FullKey(table, prefix));
     std::vector<Row> rows;
-    if (start >= end) return rows;
+    if (start >= end || limit == 0) return rows;
     const std::shared_lock lock(db_mutex_);
     if (db_ == nullptr) return ToStatus(open_status_);
     const rocksdb::Slice bound(end);
@@ -148,8 +182,9 @@ class RocksDbStore final : public Store {
     options.iterate_upper_bound = &bound;
     options.fill_cache = table != Table::kSnapshotEntries;
     const std::unique_ptr<rocksdb::Iterator> row(db_->NewIterator(options, Family(table)));
-    for (row->Seek(start); row->Valid() && rows.size() < limit; row->Next()) {
+    for (row->Seek(start); row->Valid(); row->Next()) {
       rows.push_back({std::string(row->key().ToStringView().substr(1)), row->value().ToString()});
+      if (rows.size() == limit) break;  // The next row may be damaged.
     }
     if (!row->status().ok()) return ToStatus(row->status());
     return rows;
@@ -158,7 +193,8 @@ class RocksDbStore final : public Store {
   absl::Status Commit(std::span<const Change> changes) override {
     const std::lock_guard lock(commit_mutex_);
     if (!write_status_.ok()) Recover();
-    if (!open_status_.ok()) return ToStatus(write_status_ = open_status_);
+    if (!open_status_.ok()) return ToStatus(Note(open_status_));
+    if (trouble_->damaged() && compacting_) StopCompacting();
     rocksdb::WriteBatch batch;
     for (const Change& change : changes) {
       const std::string key = FullKey(change.table, change.key);
@@ -169,16 +205,17 @@ class RocksDbStore final : public Store {
     }
     rocksdb::WriteOptions options;
     options.sync = true;
-    write_status_ = db_->Write(options, &batch);
-    return ToStatus(write_status_);
+    return ToStatus(Note(db_->Write(options, &batch)));
   }
 
   // As a finished table file, the rows are written once and by this thread: they pass through no
   // log, memtable or compaction that saves of brains would have to share with them.
   absl::Status Append(Table table, std::span<const Row> rows) override {
     if (rows.empty()) return absl::OkStatus();
+    if (read_only_) return ToStatus(open_status_);
     const std::string file = absl::StrCat(folder_, "/", ++appends_, kUnfinishedExtension);
     rocksdb::Status status = WriteTableFile(file, table, rows);
+    if (!status.ok()) write_failing_ = true;
     if (status.ok()) status = Ingest(file, table);
     std::error_code ignored;
     fs::remove(file, ignored);
@@ -209,7 +246,10 @@ class RocksDbStore final : public Store {
   }
 
   StoreStats Stats() override {
-    StoreStats stats = {.bytes = last_bytes_, .write_stalls = stall_counter_->stalls()};
+    StoreStats stats = {.bytes = last_bytes_,
+                        .write_stalls = trouble_->stalls(),
+                        .write_failing = write_failing_,
+                        .damaged = trouble_->damaged()};
     // Opening again can take long, and is just when somebody will want to see the metrics.
     const std::shared_lock lock(db_mutex_, std::try_to_lock);
     if (!lock.owns_lock() || db_ == nullptr) return stats;
@@ -232,6 +272,10 @@ class RocksDbStore final : public Store {
   }
 
  private:
+  std::vector<rocksdb::ColumnFamilyDescriptor> Families() const {
+    return {{rocksdb::kDefaultColumnFamilyName, options_}, {kSnapshotFamily, {}}};
+  }
+
   rocksdb::ColumnFamilyHandle* Family(Table table) const {
     return families_[table == Table::kSnapshotEntries ? 1 : 0];
   }
@@ -249,15 +293,32 @@ class RocksDbStore final : public Store {
     options.write_global_seqno = false;
     const std::lock_guard lock(commit_mutex_);
     if (!write_status_.ok()) Recover();
-    write_status_ =
-        open_status_.ok() ? db_->IngestExternalFile(Family(table), {file}, options) : open_status_;
-    return write_status_;
+    return Note(open_status_.ok() ? db_->IngestExternalFile(Family(table), {file}, options)
+                                  : open_status_);
   }
 
-  // After a failed write RocksDB refuses all others. It gets over a full disk by itself, and over
-  // other faults only by being opened again, which holds up reads and so is not tried too often.
+  // The next three need commit_mutex_.
+  const rocksdb::Status& Note(const rocksdb::Status& written) {
+    write_failing_ = !written.ok();
+    return write_status_ = written;
+  }
+
+  // Compaction would fail for ever, and RocksDB holds writes back while it waits for one.
+  void StopCompacting() {
+    for (rocksdb::ColumnFamilyHandle* family : families_) {
+      if (!db_->SetOptions(family, {{"disable_auto_compactions", "true"}}).ok()) return;
+    }
+    compacting_ = false;
+    rocksdb::Error(
+        options_.info_log,
+        "a file of the store is damaged. Saving goes on, but no space is reclaimed; stop "
+        "the server soon, and run 'mhics store salvage'");
+  }
+
+  // After a failed write RocksDB may refuse all others until it is opened again. That holds up
+  // reads, and so is not tried too often, or while there is no room for what the log holds.
   void Recover() {
-    if (open_status_.ok() && write_status_.IsNoSpace()) return;
+    if (read_only_ || (db_ != nullptr && !HasRoomForLog(folder_))) return;
     if (std::chrono::steady_clock::now() < next_recovery_) return;
     Open().PermitUncheckedError();
     next_recovery_ = std::chrono::steady_clock::now() + kRecoveryPause;
@@ -268,10 +329,13 @@ class RocksDbStore final : public Store {
 
   std::atomic<uint64_t> appends_ = 0;
   std::atomic<uint64_t> last_bytes_ = 0;
-  const std::shared_ptr<StallCounter> stall_counter_ = std::make_shared<StallCounter>();
+  std::atomic<bool> write_failing_ = false;
+  const std::shared_ptr<TroubleListener> trouble_ = std::make_shared<TroubleListener>();
+  bool read_only_ = false;
 
   std::mutex commit_mutex_;
   rocksdb::Status write_status_;
+  bool compacting_ = true;
   std::chrono::steady_clock::time_point next_recovery_;
 
   // Once the store is in use these change under both mutexes, so either is enough to read them.
@@ -296,6 +360,8 @@ rocksdb::Options StoreOptions() {
   options.create_missing_column_families = true;
   options.max_open_files = 512;
   options.stats_dump_period_sec = 0;
+  // Table files would otherwise carry the machine's name wherever they are copied.
+  options.db_host_id.clear();
   // Every new NPC is a look-up that finds nothing.
   rocksdb::BlockBasedTableOptions tables;
   tables.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
@@ -306,8 +372,9 @@ rocksdb::Options StoreOptions() {
 absl::Status OpenFailure(const std::string& data_folder, const rocksdb::Status& status) {
   const std::string cause = status.ToString();
   if (status.IsCorruption() || status.IsInvalidArgument()) {
-    return absl::DataLossError(absl::StrCat("the store in ", data_folder, " is damaged (", cause,
-                                            "); put a backup in its place, or use another folder"));
+    return absl::DataLossError(absl::StrCat(
+        "the store in ", data_folder, " is damaged (", cause,
+        "); use 'mhics backup restore', or copy what is sound with 'mhics store salvage'"));
   }
   return absl::UnavailableError(
       absl::StrCat("cannot open the store in ", data_folder, ": ", cause));
@@ -334,6 +401,26 @@ absl::StatusOr<std::unique_ptr<Store>> OpenRocksDbStore(
   const rocksdb::Status status = store->Open();
   if (!status.ok()) return OpenFailure(data_folder, status);
   RemoveUnfinishedFiles(folder);
+  return store;
+}
+
+absl::StatusOr<std::unique_ptr<Store>> OpenRocksDbStoreToRead(const std::string& data_folder,
+                                                              DamagedLog damaged_log) {
+  const fs::path folder = internal::StoreFolder(data_folder);
+  std::error_code error;
+  if (data_folder.empty() || !internal::HoldsData(folder, error)) {
+    return absl::NotFoundError(
+        absl::StrCat("there is no store in ", data_folder, error ? ": " + error.message() : ""));
+  }
+  rocksdb::Options options = StoreOptions();
+  options.info_log = std::make_shared<ErrorLogger>(nullptr);
+  if (damaged_log == DamagedLog::kStopThere) {
+    options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
+  }
+  auto store = std::make_unique<RocksDbStore>(folder, std::move(options));
+  if (store->taken_by_another()) return internal::InUse(data_folder);
+  const rocksdb::Status status = store->OpenToRead();
+  if (!status.ok()) return OpenFailure(data_folder, status);
   return store;
 }
 

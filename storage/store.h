@@ -50,6 +50,8 @@ struct StoreStats {
   uint64_t bytes = 0;
   uint64_t write_stalls = 0;  // How often the store has begun to hold writes back.
   bool write_stalled = false;
+  bool write_failing = false;  // The last write failed. An empty Commit tries again.
+  bool damaged = false;        // It has come upon a damaged file, and no longer reclaims space.
 };
 
 // Long work calls this now and then, from one thread at a time, with an estimate from 0 to 1 of how

@@ -101,6 +101,8 @@ groups:
           increase(mhics_store_commit_failures_total[10m]) > 0
             or increase(mhics_brain_load_failures_total[10m]) > 0
             or increase(mhics_snapshot_failures_total[10m]) > 0
+            or mhics_store_failing > 0
+            or mhics_store_damaged > 0
         labels:
           severity: critical
         annotations:

@@ -81,6 +81,11 @@ absl::Status Driver::AttachOne(const v1::Attachment& npc, Pin pin, Pin shared_pi
   const std::shared_ptr<Resident> resident = pin.resident();
   const auto found = seat_of_.find(npc.id());
   Seat* const old_seat = found == seat_of_.end() ? nullptr : found->second;
+  const size_t most = host_.limits().max_stream_npcs;
+  if (old_seat == nullptr && seat_of_.size() + awaited_.size() >= most) {
+    return absl::ResourceExhaustedError(absl::StrCat("this stream has its limit of ", most,
+                                                     " NPCs (--max-stream-npcs); detach some"));
+  }
 
   NpcLock lock(*resident, shared_pin.resident());
   const std::shared_ptr<Resident>& shared = lock.shared();

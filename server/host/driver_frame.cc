@@ -180,7 +180,8 @@ absl::Status Driver::DecideOne(const Turn& turn, FrameWork& work, Outcome& outco
   outcome.loading = !resident.brain && shared == nullptr;
   if (outcome.loading) return absl::OkStatus();
   const NpcInput input{seat.claim.version, reader_.observation(turn.npc), reader_.died(turn.npc)};
-  absl::Status status = work.Decide(resident, input, lane.translations);
+  absl::Status status = host_.CheckTargets(input.observation.targets.size());
+  if (status.ok()) status = work.Decide(resident, input, lane.translations);
   if (!status.ok()) return status;
 
   if (!tapped_.empty()) {

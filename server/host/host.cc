@@ -84,7 +84,7 @@ Host::Host(Store& store, std::unique_ptr<Catalog> catalog, HostOptions options)
     : store_(store),
       catalog_(std::move(catalog)),
       options_(std::move(options)),
-      table_(options_.memory_budget, stats_),
+      table_(options_.memory_budget, options_.limits.max_resident_npcs, stats_),
       idle_members_(options_.member_lifetime, options_.max_unary_members),
       saver_(store, table_, stats_,
              std::chrono::duration_cast<Saver::Clock::duration>(options_.save_interval),
@@ -111,9 +111,13 @@ void Host::Load(Pin pin) {
   if (!read.ok()) {
     table_.Forget(resident);
     ++stats_.load_failures;
-    options_.warn(std::string(read.status().message()));
-  } else if (std::optional<VersionedBrain>& stored = *read; stored) {
-    spawner_.Reshare(*stored);
+    // A game asks again with every frame.
+    if (!absl::IsDataLoss(read.status()) || damaged_.Add(resident.id, read.status())) {
+      options_.warn(std::string(read.status().message()));
+    }
+  } else {
+    damaged_.Remove(resident.id);
+    if (std::optional<VersionedBrain>& stored = *read; stored) spawner_.Reshare(*stored);
   }
   std::vector<std::shared_ptr<LoadWaiter>> waiters;  // Outlives the lock, as it calls back.
   const std::lock_guard lock(resident.mutex);
@@ -186,6 +190,18 @@ void Host::Undo(const Admission& admission, Resident& npc) {
   --stats_.created;
 }
 
+absl::Status Host::TooManyTargets(size_t count) const {
+  return absl::InvalidArgumentError(
+      absl::StrCat(count, " targets are more than the limit of ", limits().max_targets));
+}
+
+bool Host::StorageFailing() const {
+  const auto now = std::chrono::steady_clock::now();
+  const auto unsaved_for = now - std::min(now, stats_.saved_until.load());
+  return stats_.saves_failing || store_.Stats().write_failing ||
+         unsaved_for > options_.save_interval + options_.overdue_after;
+}
+
 void Host::ExpireMembers() {
   for (const std::shared_ptr<Resident>& npc : idle_members_.TakeExpired()) {
     NpcLock lock(*npc);
@@ -237,7 +253,9 @@ absl::StatusOr<std::vector<BrainSummary>> Host::List(const BrainFilter& filter,
     for (auto& row : *rows) {
       last = row.first;
       std::optional<BrainSummary>& summary = row.second;
-      if (summary && picked(*summary) && page.size() < limit) page.push_back(*std::move(summary));
+      if (!summary || !picked(*summary) || page.size() == limit) continue;
+      summary->fault.Update(damaged_.Fault(summary->id));
+      page.push_back(*std::move(summary));
     }
     if (rows->size() < kScanRows) break;
   }
@@ -293,7 +311,12 @@ absl::Status Host::KeepHistory(std::string_view id, size_t length) {
           Quoted(histories_.begin()->first)));
     }
     // The pin keeps the Resident, and so the history, whatever becomes of the brain.
-    kept = histories_.emplace(id, std::move(Reserve({&id, 1}).front())).first;
+    Pin pin = std::move(Reserve({&id, 1}).front());
+    {
+      const std::lock_guard resident_lock(pin.resident()->mutex);
+      if (!pin.resident()->fault.ok()) return pin.resident()->fault;
+    }
+    kept = histories_.emplace(id, std::move(pin)).first;
   }
   {
     Resident& resident = *kept->second.resident();

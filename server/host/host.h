@@ -22,9 +22,11 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "mhics/server/host/catalog.h"
+#include "mhics/server/host/damaged_ids.h"
 #include "mhics/server/host/frame_pool.h"
 #include "mhics/server/host/history.h"
 #include "mhics/server/host/id_locks.h"
+#include "mhics/server/host/limits.h"
 #include "mhics/server/host/loader.h"
 #include "mhics/server/host/members.h"
 #include "mhics/server/host/records.h"
@@ -49,6 +51,9 @@ struct HostOptions {
   // Bounds on the members of shared brains that unary calls drive.
   std::chrono::steady_clock::duration member_lifetime = std::chrono::minutes(10);  // While idle.
   size_t max_unary_members = 100'000;
+  Limits limits;
+  // Saves that are this much later than their interval count as failing.
+  std::chrono::duration<double> overdue_after = std::chrono::seconds(30);
   // Told of trouble with the store and of stale files, on any thread.
   std::function<void(const std::string&)> warn = [](const std::string&) {};
 };
@@ -135,6 +140,12 @@ class Host {
   // What new brains of this archetype start with.
   SpawnModel SpawnModelOf(const ArchetypeVersion& version) { return spawner_.Model(version); }
 
+  // Whether writes fail, or saves are overdue. Does not wait for the disk.
+  bool StorageFailing() const;
+  // Those that have been found damaged since the start, and not mended.
+  size_t damaged_brains() const { return damaged_.size(); }
+
+  const Limits& limits() const { return options_.limits; }
   Streams& streams() { return streams_; }
   Store& store() { return store_; }
   const Catalog& catalog() const { return *catalog_; }
@@ -183,6 +194,11 @@ class Host {
                   const ArchetypeVersion& version, uint64_t seed);
   void Undo(const Admission& admission, Resident& npc);
 
+  absl::Status CheckTargets(size_t count) const {
+    return count <= limits().max_targets ? absl::OkStatus() : TooManyTargets(count);
+  }
+  absl::Status TooManyTargets(size_t count) const;
+
   void Load(Pin pin);
   void ExpireMembers();
   absl::Status SaveAndWait(Residents residents);
@@ -203,6 +219,7 @@ class Host {
   ResidentTable table_;
   Spawner spawner_;
   IdleMembers idle_members_;
+  DamagedIds damaged_;
   std::mutex editing_;
   IdLocks id_locks_;
   std::mutex histories_mutex_;

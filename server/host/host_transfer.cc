@@ -136,6 +136,7 @@ absl::Status Host::ReplaceBrains(std::vector<EncodedBrain> brains,
   const std::unique_lock paused = saver_.Pause();
   absl::Status status = store_.Commit(changes);
   for (size_t i = 0; i < ids.size(); ++i) {
+    if (status.ok()) damaged_.Remove(ids[i]);
     const std::shared_ptr<Resident>& resident = edit.resident(i);
     if (resident == nullptr) continue;
     if (status.ok()) {

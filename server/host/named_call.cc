@@ -8,10 +8,35 @@
 #include <utility>
 
 #include "mhics/codec/named_frame.h"
+#include "mhics/codec/packed_frame.h"
 #include "mhics/server/host/members.h"
 
 namespace mhics {
 namespace {
+
+// A client drops a reply above kMaxMessageBytes, so no NPC is served unless its answer is sure to
+// fit. The longest stops and starts every action that can run at once, and names every resource.
+constexpr size_t kEntryOverhead = 32;
+constexpr size_t kLongestAnswer =
+    (2 * (kMaxActions + kMaxResources) + kMaxResources + 1) * (kMaxNameBytes + kEntryOverhead);
+constexpr std::string_view kReplyFull = "the reply is full; send this NPC in another call";
+
+size_t RefusalBytes(const v1::NpcFrame& npc) {
+  constexpr size_t kTagsAndLengths = 12;
+  return npc.id().size() + kReplyFull.size() + kTagsAndLengths;
+}
+
+size_t RefusalBytes(const v1::DecideRequest& request) {
+  size_t bytes = 0;
+  for (const v1::NpcFrame& npc : request.npcs()) bytes += RefusalBytes(npc);
+  return bytes;
+}
+
+absl::Status CheckCall(const v1::DecideRequest& request) {
+  if (RefusalBytes(request) + kLongestAnswer <= kMaxMessageBytes) return CheckFrame(request);
+  return absl::ResourceExhaustedError(
+      "the reply to so many NPCs would not fit in 4 MiB; split the frame into several calls");
+}
 
 // Whether the archetype has each of the frame's names as it stands, without the help of a `was`.
 bool HasNames(const Archetype& archetype, const v1::NpcFrame& npc) {
@@ -58,7 +83,7 @@ absl::StatusOr<const ArchetypeVersion*> Read(const v1::NpcFrame& npc, double tim
 }  // namespace
 
 NamedCall::NamedCall(Host& host, const v1::DecideRequest& request)
-    : host_(host), request_(request), frame_status_(CheckFrame(request)) {
+    : host_(host), request_(request), frame_status_(CheckCall(request)) {
   if (frame_status_.ok()) pins_ = host.ReserveNpcs(request.npcs());
 }
 
@@ -72,20 +97,29 @@ void NamedCall::Decide(FrameWork& work, v1::DecideResponse& response) {
   }
   host_.ExpireMembers();
   std::unordered_set<std::string_view> seen;
+  size_t reply_bytes = RefusalBytes(request_);  // If every NPC still to come were refused.
   for (int i = 0; i < request_.npcs_size(); ++i) {
     const v1::NpcFrame& npc = request_.npcs(i);
     const Pin pin = std::move(pins_[i]);
     const Pin shared = std::move(pins_[request_.npcs_size() + i]);
     v1::NpcReply& reply = *response.add_npcs();
     reply.set_id(npc.id());
+    if (reply_bytes + kLongestAnswer > kMaxMessageBytes) {
+      work.CountError(absl::ResourceExhaustedError(""));
+      reply.set_error(std::string(kReplyFull));
+      continue;
+    }
     absl::Status status = CheckNpcId(npc.id());
     if (status.ok() && !seen.insert(npc.id()).second) status = RepeatedNpcError();
     if (status.ok()) status = CheckSharedBrainId(npc.id(), npc.shared_brain());
+    if (status.ok()) status = host_.CheckTargets(npc.targets_size());
     if (status.ok()) status = DecideOne(npc, pin.resident(), shared.resident(), work, reply);
     if (!status.ok()) {
       work.CountError(status);
       reply.set_error(std::string(status.message()));
     }
+    constexpr size_t kTagAndLength = 5;
+    reply_bytes = reply_bytes + reply.ByteSizeLong() + kTagAndLength - RefusalBytes(npc);
   }
 }
 

@@ -152,6 +152,8 @@ void AppendSpawnDefaults(std::optional<Mode> mode, std::vector<Change>& changes)
   Append(Table::kMeta, kSpawnDefaultsKey, stored, changes);
 }
 
+bool IsSpawnKey(std::string_view key) { return key.starts_with(kSpawnDefaultsKey); }
+
 absl::StatusOr<SpawnRecords> ReadSpawns(Store& store) {
   const auto rows =
       store.Scan(Table::kMeta, kSpawnDefaultsKey, "", std::numeric_limits<size_t>::max());

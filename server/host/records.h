@@ -53,7 +53,7 @@ struct BrainSummary {
   bool resident = false;
   bool attached = false;
   int members = 0;     // The NPCs that share it now.
-  absl::Status fault;  // If the stored summary is unreadable; only `id` is then known.
+  absl::Status fault;  // If it is known to be damaged; only `id` is then sure.
 };
 
 BrainSummary Summarize(std::string_view id, uint64_t archetype_version, const Brain& brain);
@@ -74,6 +74,8 @@ void AppendSpawnModel(const VersionedBrain& model, const std::string& promoted_f
                       std::vector<Change>& changes);
 void AppendSpawnDefaults(std::optional<Mode> mode, std::vector<Change>& changes);
 absl::StatusOr<SpawnRecords> ReadSpawns(Store& store);
+// Whether ReadSpawns reads this key of Table::kMeta.
+bool IsSpawnKey(std::string_view key);
 
 // Every version, oldest first.
 absl::StatusOr<std::vector<ArchetypeRecord>> ReadArchetypes(Store& store);

@@ -39,6 +39,7 @@ struct HostStats {
   std::atomic<uint64_t> saved_bytes = 0;
   std::atomic<uint64_t> commits = 0;
   std::atomic<uint64_t> commit_failures = 0;
+  std::atomic<bool> saves_failing = false;  // Brains whose commit failed wait for another try.
   // Every change from before this moment is on disk. The maximum while no brain is in use.
   std::atomic<std::chrono::steady_clock::time_point> saved_until =
       std::chrono::steady_clock::time_point::max();

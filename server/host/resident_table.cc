@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
+
 namespace mhics {
 
 Pin& Pin::operator=(Pin&& other) noexcept {
@@ -15,13 +17,28 @@ Pin::~Pin() {
   if (resident_ != nullptr) table_->Unpin(*resident_);
 }
 
+ResidentTable::ResidentTable(size_t memory_budget, size_t max_residents, HostStats& stats)
+    : budget_(memory_budget),
+      max_residents_(max_residents),
+      full_(absl::ResourceExhaustedError(absl::StrCat(
+          "the server holds its limit of ", max_residents,
+          " NPCs (--max-resident-npcs); detach some, or try again once they are saved"))),
+      stats_(stats) {}
+
 Pin ResidentTable::Acquire(std::string_view id, Pin& to_load) {
   std::unique_lock lock(mutex_);
   const auto at = by_id_.lower_bound(id);
   if (at != by_id_.end() && at->first == id) return PinLocked(at->second);
   const auto resident = std::make_shared<Resident>(id);
+  if (by_id_.size() >= max_residents_ && idle_.empty()) {
+    resident->listed = false;
+    resident->state = Resident::State::kFailed;
+    resident->fault = full_;
+    return PinLocked(resident);
+  }
   resident->pins = 2;
   by_id_.emplace_hint(at, resident->id, resident);
+  if (by_id_.size() > max_residents_) EvictOldest();
   lock.unlock();
   to_load = Pin(this, resident);
   return {this, resident};
@@ -84,17 +101,19 @@ void ResidentTable::ReviewLocked(Resident& resident) {
     if (idle && has_brain) resident.idle_position = idle_.insert(idle_.end(), &resident);
     if (idle && !has_brain) Unlist(resident);
   }
-  while (stats_.resident_bytes > budget_ && !idle_.empty()) {
-    Resident& oldest = *idle_.front();
-    idle_.pop_front();
-    oldest.idle_position.reset();
-    {
-      const std::lock_guard lock(oldest.mutex);
-      oldest.DropBrain(stats_);
-    }
-    ++stats_.evicted;
-    Unlist(oldest);
+  while (stats_.resident_bytes > budget_ && !idle_.empty()) EvictOldest();
+}
+
+void ResidentTable::EvictOldest() {
+  Resident& oldest = *idle_.front();
+  idle_.pop_front();
+  oldest.idle_position.reset();
+  {
+    const std::lock_guard lock(oldest.mutex);
+    oldest.DropBrain(stats_);
   }
+  ++stats_.evicted;
+  Unlist(oldest);
 }
 
 void ResidentTable::Unlist(Resident& resident) {

@@ -40,9 +40,10 @@ class Pin {
 // Resident's lock. A stream's frames never do.
 class ResidentTable {
  public:
-  ResidentTable(size_t memory_budget, HostStats& stats) : budget_(memory_budget), stats_(stats) {}
+  ResidentTable(size_t memory_budget, size_t max_residents, HostStats& stats);
 
   // If `id` had no Resident, makes one, and sets `to_load` to a second pin for whoever loads it.
+  // If there are too many and none is idle, the pin is of an unlisted Resident that has failed.
   Pin Acquire(std::string_view id, Pin& to_load);
 
   // Empty if there is none.
@@ -65,9 +66,12 @@ class ResidentTable {
   Pin PinLocked(const std::shared_ptr<Resident>& resident);
   void Unpin(Resident& resident);
   void ReviewLocked(Resident& resident);
+  void EvictOldest();
   void Unlist(Resident& resident);
 
   const size_t budget_;
+  const size_t max_residents_;
+  const absl::Status full_;
   HostStats& stats_;
   mutable std::mutex mutex_;
   std::map<std::string_view, std::shared_ptr<Resident>> by_id_;  // Keys are the Residents' ids.

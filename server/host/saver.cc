@@ -66,7 +66,7 @@ Saver::Saver(Store& store, ResidentTable& table, HostStats& stats, Clock::durati
     : store_(store),
       table_(table),
       stats_(stats),
-      slice_time_(interval / int{kSlices}),
+      slice_time_(interval / int{kSlices + kSpareSlices}),
       warn_(std::move(warn)),
       thread_([this] { Run(); }) {}
 
@@ -117,11 +117,14 @@ void Saver::Run() {
     }
     Serve(requests);
     if (Clock::now() >= retry_at_) Retry();
-    if (Clock::now() >= slice_at) {
-      SaveSlice(slice++ % kSlices);
-      // After a stall one quick round catches up with everything; more would be wasted.
-      slice_at = std::max(slice_at + slice_time_, Clock::now() - slice_time_ * int{kSlices});
-    }
+    const Clock::time_point now = Clock::now();
+    if (now < slice_at) continue;
+    // Slices that have fallen behind share their commits, or a slow disk would stretch the round.
+    const auto due = (now - slice_at) / slice_time_ + 1;
+    const size_t count = std::min<size_t>(due, kSlices);
+    SaveSlices(slice, count);
+    slice += count;
+    slice_at += due * slice_time_;
   }
 }
 
@@ -139,14 +142,23 @@ void Saver::Serve(const std::vector<Request>& requests) {
   }
 }
 
-void Saver::SaveSlice(size_t slice) {
+void Saver::SaveSlices(size_t first, size_t count) {
   const Clock::time_point began = Clock::now();
-  Residents due;
+  std::vector<Residents> taken(count);
   {
     const std::lock_guard lock(mutex_);
-    due.swap(slices_[slice]);
+    for (size_t i = 0; i < count; ++i) taken[i].swap(slices_[(first + i) % kSlices]);
   }
-  const bool saved = Save(due).ok();
+  Residents all;
+  for (const Residents& due : taken) all.insert(all.end(), due.begin(), due.end());
+  const bool saved = Save(all).ok();
+  for (size_t i = 0; i < count; ++i) {
+    PutBack((first + i) % kSlices, std::move(taken[i]),
+            saved ? std::optional(began) : std::nullopt);
+  }
+}
+
+void Saver::PutBack(size_t slice, Residents due, std::optional<Clock::time_point> saved_until) {
   std::erase_if(due, [](const std::shared_ptr<Resident>& resident) {
     const std::lock_guard lock(resident->mutex);
     resident->watched = resident->in_play() || resident->unsaved();
@@ -155,7 +167,7 @@ void Saver::SaveSlice(size_t slice) {
   const std::lock_guard lock(mutex_);
   due.swap(slices_[slice]);
   slices_[slice].insert(slices_[slice].end(), due.begin(), due.end());
-  if (saved) saved_until_[slice] = slices_[slice].empty() ? std::nullopt : std::optional(began);
+  if (saved_until) saved_until_[slice] = slices_[slice].empty() ? std::nullopt : saved_until;
   PublishSavedUntil();
 }
 
@@ -171,7 +183,9 @@ void Saver::Retry() {
   const Residents residents = std::exchange(retries_, {});
   retry_at_ = Clock::time_point::max();
   for (const std::shared_ptr<Resident>& resident : residents) resident->retrying = false;
-  Save(residents).IgnoreError();
+  if (Save(residents).ok() && stats_.saves_failing.exchange(false)) {
+    warn_("brains are being saved again");
+  }
 }
 
 absl::Status Saver::Save(std::span<const std::shared_ptr<Resident>> residents) {
@@ -196,15 +210,13 @@ absl::Status Saver::Save(std::span<const std::shared_ptr<Resident>> residents) {
 absl::Status Saver::Commit(std::span<const Change> changes) {
   if (changes.empty()) return absl::OkStatus();
   const absl::Status status = store_.Commit(changes);
-  const bool was_failing = std::exchange(failing_, !status.ok());
   if (status.ok()) {
     ++stats_.commits;
-    if (was_failing) warn_("brains are being saved again");
     return absl::OkStatus();
   }
   ++stats_.commit_failures;
   const std::string message = absl::StrCat("cannot save brains: ", status.message());
-  if (!was_failing) warn_(message);
+  if (!stats_.saves_failing.exchange(true)) warn_(message);
   return absl::UnavailableError(message);
 }
 

@@ -50,6 +50,8 @@ class Saver {
 
  private:
   static constexpr size_t kSlices = 16;
+  // A round of all slices leaves this many slices' time of its interval to the disk.
+  static constexpr size_t kSpareSlices = 2;
 
   struct Request {
     Residents residents;
@@ -58,7 +60,8 @@ class Saver {
 
   void Run();
   void Serve(const std::vector<Request>& requests);
-  void SaveSlice(size_t slice);
+  void SaveSlices(size_t first, size_t count);
+  void PutBack(size_t slice, Residents due, std::optional<Clock::time_point> saved_until);
   void PublishSavedUntil();  // Needs mutex_.
   void Retry();
   absl::Status Save(std::span<const std::shared_ptr<Resident>> residents);
@@ -83,7 +86,6 @@ class Saver {
   // Only the thread uses these.
   Residents retries_;
   Clock::time_point retry_at_ = Clock::time_point::max();
-  bool failing_ = false;
 
   std::thread thread_;
 };

@@ -51,8 +51,11 @@ absl::Status Malformed(const char* why) {
 // the catalog does not change either until it is restored.
 class Importer {
  public:
-  Importer(Shelf& shelf, const Catalog& catalog, std::optional<std::string> name)
-      : shelf_(shelf), catalog_(catalog), name_(std::move(name)) {}
+  Importer(Shelf& shelf, const Host& host, std::optional<std::string> name)
+      : shelf_(shelf),
+        catalog_(host.catalog()),
+        name_(std::move(name)),
+        file_(host.limits().max_import_record_size) {}
 
   absl::Status Feed(std::string_view bytes) {
     file_.Feed(bytes);
@@ -158,8 +161,7 @@ absl::StatusOr<v1::SnapshotInfo> Snapshots::Import(
     const std::function<bool(v1::ImportSnapshotRequest&)>& read) {
   v1::ImportSnapshotRequest piece;
   bool more = read(piece);
-  Importer importer(*shelf_, host_.catalog(),
-                    piece.has_name() ? std::optional(piece.name()) : std::nullopt);
+  Importer importer(*shelf_, host_, piece.has_name() ? std::optional(piece.name()) : std::nullopt);
   absl::Status status;
   while (more) {
     status = importer.Feed(piece.chunk());

@@ -52,13 +52,21 @@ struct RestorePlan {
   std::set<std::string> losses;
 };
 
-absl::StatusOr<RestorePlan> PlanRestore(StoredSelection& selection, Pacer& pacer) {
+absl::StatusOr<RestorePlan> PlanRestore(StoredSelection& selection, size_t max_bytes,
+                                        Pacer& pacer) {
   RestorePlan plan;
+  size_t bytes = 0;
   while (true) {
     auto next = selection.Next();
     if (!next.ok()) return next.status();
     std::optional<v1::SnapshotEntry>& entry = *next;
     if (!entry) break;
+    bytes += entry->ByteSizeLong();
+    if (bytes > max_bytes) {
+      return absl::ResourceExhaustedError(
+          absl::StrCat("these brains take more than the limit of ", max_bytes,
+                       " bytes (--max-restore-size); restore them a --prefix at a time"));
+    }
     plan.ids.push_back(entry->id());
     if (entry->has_state()) {
       plan.versions.insert(entry->archetype_version());
@@ -219,7 +227,8 @@ absl::StatusOr<v1::RestoreOutcome> Snapshots::Restore(const v1::RestoreSnapshotR
       StoredSelection::Open(*shelf_, host_.catalog(), request.name(), request.filter());
   if (!selection.ok()) return selection.status();
   Pacer pacer(proceed);
-  absl::StatusOr<RestorePlan> plan = PlanRestore(*selection, pacer);
+  absl::StatusOr<RestorePlan> plan =
+      PlanRestore(*selection, host_.limits().max_restore_size, pacer);
   if (!plan.ok()) return plan.status();
   if (!plan->losses.empty() && !request.discard_learning()) {
     return absl::FailedPreconditionError(absl::StrCat(

@@ -2,6 +2,9 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
+mhics_library(test_serving SOURCES serving_fixture.cc
+  PUBLIC mhics::test_support mhics::test_villager PRIVATE gRPC::grpc++)
+
 # Tests that call a server over gRPC.
 mhics_test(serve
   SOURCES
@@ -9,13 +12,24 @@ mhics_test(serve
     brain_command_test.cc
     live_game_test.cc
     serve_test.cc
-    serving_fixture.cc
     snapshot_test.cc
     snapshot_transfer_test.cc
     steering_test.cc
-  LIBRARIES gRPC::grpc++ mhics::client mhics::server mhics::test_support mhics::test_villager
+  LIBRARIES gRPC::grpc++ mhics::client mhics::server mhics::test_serving
             nlohmann_json::nlohmann_json)
 add_dependencies(serve_test mhics)
+
+# Makes the disk fail for a server that it is preloaded into.
+add_library(failing_disk MODULE failing_disk.cc)
+target_compile_options(failing_disk PRIVATE ${MHICS_WARNINGS} -fno-sanitize=all)
+target_link_options(failing_disk PRIVATE -fno-sanitize=all)
+
+# The proofs of docs/guarantees.md.
+mhics_test(safety
+  SOURCES crash_test.cc damage_test.cc failing_disk_test.cc fixture_test.cc limits_test.cc
+          soak_test.cc
+  LIBRARIES absl::strings mhics::snapshots mhics::test_serving)
+add_dependencies(safety_test failing_disk mhics)
 
 # Tests that need only the program and a browser.
 mhics_test(program

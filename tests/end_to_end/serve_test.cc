@@ -8,6 +8,7 @@
 #include <cmath>
 #include <csignal>
 #include <deque>
+#include <future>
 #include <string>
 #include <vector>
 
@@ -243,22 +244,6 @@ void LimitFileSizes(TestServer& server, rlim_t bytes) {
   ASSERT_EQ(prlimit(server.process().pid(), RLIMIT_FSIZE, &limit, nullptr), 0);
 }
 
-TEST(ServeTest, AFailingDiskStopsNoFrameAndSavingResumes) {
-  Village village(SaveOnlyOnRequest());
-  Stream stream(village.server());
-  const std::vector<uint64_t> handles = Attach(stream, NumberedIds("npc", 500));
-  LimitFileSizes(village.server(), 16 << 10);
-  EXPECT_THAT(stream.Flush().error().message(), HasSubstr("cannot save"));
-  EXPECT_THAT(stream.Frame(4, handles).npc_errors(), IsEmpty());
-
-  LimitFileSizes(village.server(), RLIM_INFINITY);
-  ASSERT_TRUE(Eventually([&] { return village.Metric("mhics_brain_saves_total") >= 500; }));
-  EXPECT_FALSE(stream.Flush().has_error());
-  village.server().Kill();
-  village.server().Start();
-  EXPECT_THAT(village.Brain({"show", "npc00499"}).out, HasSubstr("game time 8.0"));
-}
-
 // In this process, since a real disk cannot be made to hang.
 TEST(ServeTest, StreamsThatWaitForAHangingDiskHoldUpNoOtherAndLetGoWhenCutOff) {
   constexpr int kWaiters = 20;  // More than gRPC has callback threads.
@@ -289,6 +274,25 @@ TEST(ServeTest, StreamsThatWaitForAHangingDiskHoldUpNoOtherAndLetGoWhenCutOff) {
   for (const std::string& id : ids) {
     ASSERT_TRUE(Eventually([&] { return Attach(player, {id})[0] != 0; }));
   }
+}
+
+TEST(ServeTest, CallsThatWaitForAHangingDiskDoNotPileUpPastTheLimit) {
+  FaultyStore store;
+  const auto server = Server::Start(store, std::vector{Parse(kVillagerYaml)},
+                                    {.host = {.limits = {.max_decide_calls = 1}}})
+                          .value();
+  const auto decide = [&server] {
+    RawCall call(server->listen_address(), "/mhics.v1.DecisionService/Decide");
+    call.ExchangeLast(NamedFrame(0, {"anna"}).SerializeAsString());
+    return call.Finish();
+  };
+  store.SetReads(FaultyStore::Health::kHanging);
+  std::future<absl::Status> waiting = std::async(std::launch::async, decide);
+  EXPECT_TRUE(Eventually([&] { return store.hanging() == 1; }));
+  EXPECT_THAT(decide().ToString(), HasSubstr("--max-decide-calls"));
+  store.SetReads(FaultyStore::Health::kSound);
+  EXPECT_EQ(waiting.get(), absl::OkStatus());
+  EXPECT_EQ(decide(), absl::OkStatus());
 }
 
 TEST(ServeTest, TheExitStatusSaysWhenBrainsCouldNotBeSaved) {

@@ -15,6 +15,7 @@
 
 #include "mhics/storage/envelope.h"
 #include "mhics/storage/rocksdb_store.h"
+#include "mhics/storage/walk.h"
 #include "mhics/tests/support/eventually.h"
 #include "mhics/tests/support/temp_dir.h"
 
@@ -202,6 +203,64 @@ TEST_F(RocksDbStoreTest, WritesNoLogFileOfItsOwn) {
 TEST_F(RocksDbStoreTest, RefusesAFileAsItsFolder) {
   EXPECT_THAT(OpenRocksDbStore(folder_.Write("file", "")).status().ToString(),
               HasSubstr("as the data folder"));
+}
+
+// Rows under keys, some of which are damaged: a scan fails if it would return one of those.
+class ScratchedStore final : public Store {
+ public:
+  explicit ScratchedStore(std::map<std::string, bool> damaged) : damaged_(std::move(damaged)) {}
+
+  absl::StatusOr<std::vector<Row>> Scan(Table /*table*/, std::string_view /*prefix*/,
+                                        std::string_view from, size_t limit) override {
+    std::vector<Row> rows;
+    for (auto at = damaged_.lower_bound(std::string(from));
+         at != damaged_.end() && rows.size() < limit; ++at) {
+      if (at->second) return absl::DataLossError("scratched");
+      rows.push_back({at->first, ""});
+    }
+    return rows;
+  }
+  absl::StatusOr<std::optional<std::string>> Get(Table /*table*/,
+                                                 std::string_view /*key*/) override {
+    return absl::UnimplementedError("a walk only scans");
+  }
+  absl::Status Commit(std::span<const Change> /*changes*/) override {
+    return absl::UnimplementedError("a walk only scans");
+  }
+
+ private:
+  const std::map<std::string, bool> damaged_;
+};
+
+TEST(WalkTest, FindsTheSoundRowsAroundARunOfDamage) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 300; ++round) {
+    std::map<std::string, bool> keys;
+    while (keys.size() < 100) {
+      std::string key(1 + random() % 5, ' ');
+      for (char& byte : key) byte = "\0ab\xfe\xff"[random() % 5];
+      keys[key] = false;
+    }
+    const size_t first = random() % keys.size();
+    const size_t end = first + 1 + random() % 10;
+    std::vector<std::string> sound;
+    for (size_t position = 0; auto& [key, damaged] : keys) {
+      damaged = position >= first && position < end;
+      if (!damaged) sound.push_back(key);
+      ++position;
+    }
+    ScratchedStore store(keys);
+    std::vector<std::string> found;
+    int gaps = 0;
+    const auto take = [&found](Row row) {
+      found.push_back(std::move(row.key));
+      return absl::OkStatus();
+    };
+    ASSERT_EQ(WalkTable(store, Table::kBrains, take, [&gaps](const Gap&) { ++gaps; }),
+              absl::OkStatus());
+    ASSERT_EQ(found, sound) << round;
+    ASSERT_EQ(gaps, 1);
+  }
 }
 
 TEST(EnvelopeTest, NoticesEveryFlippedBitAndEveryCut) {

@@ -28,14 +28,18 @@ TestServer::TestServer(std::string archetypes, std::vector<std::string> flags)
 }
 
 std::vector<std::string> TestServer::Arguments() const {
-  std::vector<std::string> arguments = {"serve",    "--data", data(),      "--archetypes", archetypes_,
-                                        "--listen", address_, "--metrics", "127.0.0.1:0"};
+  std::vector<std::string> arguments = {"serve",        "--data",    data(),
+                                        "--archetypes", archetypes_, "--listen",
+                                        address_,       "--metrics", "127.0.0.1:0"};
   arguments.insert(arguments.end(), flags_.begin(), flags_.end());
   return arguments;
 }
 
 void TestServer::Start() {
-  process_ = std::make_unique<Process>(MhicsCommand(Arguments()));
+  std::vector<std::string> command = MhicsCommand(Arguments());
+  command.insert(command.begin(), environment_.begin(), environment_.end());
+  if (!environment_.empty()) command.insert(command.begin(), "/usr/bin/env");
+  process_ = std::make_unique<Process>(command);
   Eventually([this] {
     metrics_address_ = WordAfter(process_->err(), "with metrics on");
     return !metrics_address_.empty() || !process_->Running();

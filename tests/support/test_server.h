@@ -29,6 +29,10 @@ class TestServer {
 
   // For the next start.
   void set_flags(std::vector<std::string> flags) { flags_ = std::move(flags); }
+  // Entries of the form NAME=VALUE, added to the test's own.
+  void set_environment(std::vector<std::string> entries) { environment_ = std::move(entries); }
+  // Makes it pick a free port again, as another program may take a dead server's.
+  void ForgetAddress() { address_ = "127.0.0.1:0"; }
   // What the next start would give to the mhics program.
   std::vector<std::string> Arguments() const;
 
@@ -41,6 +45,7 @@ class TestServer {
   TempDir folder_;
   std::string archetypes_;
   std::vector<std::string> flags_;
+  std::vector<std::string> environment_;
   std::string address_ = "127.0.0.1:0";
   std::string metrics_address_;
   std::unique_ptr<Process> process_;

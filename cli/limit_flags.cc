@@ -1,0 +1,70 @@
+#include "mhics/cli/limit_flags.h"
+
+#include <CLI/CLI.hpp>
+#include <chrono>
+#include <cstddef>
+#include <limits>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "mhics/cli/decimal_option.h"
+#include "mhics/codec/packed_frame.h"
+#include "mhics/codec/text.h"
+#include "mhics/storage/record_file.h"
+
+namespace mhics::cli {
+
+std::string AsBytes(std::string& text) {
+  if (text.find('-') != std::string::npos) return Quoted(text) + " is not a size, such as 512MiB";
+  const size_t first = text.find_first_not_of('0');
+  if (first != std::string::npos && absl::ascii_isdigit(text[first])) text.erase(0, first);
+  return CLI::AsSizeValue(/*kb_is_1000=*/true)(text);
+}
+
+void AddLimitFlags(CLI::App& serve, ServerOptions& options) {
+  constexpr const char* kGroup = "Limits";
+  constexpr size_t kAny = std::numeric_limits<size_t>::max();
+  const auto count = [&](const char* flag, size_t& value, size_t most, const char* help) {
+    serve.add_option(flag, value, help)
+        ->type_name("N")
+        ->capture_default_str()
+        ->transform(CLI::Validator(AsDecimal, ""))
+        ->check(CLI::Range(size_t{1}, most).description(""))
+        ->group(kGroup);
+  };
+  const auto size = [&](const char* flag, size_t& value, size_t least, size_t most,
+                        const char* help) {
+    serve.add_option(flag, value, help)
+        ->type_name("SIZE")
+        ->default_str(absl::StrCat(value >> 20, "MiB"))
+        ->transform(CLI::Validator(AsBytes, ""))
+        ->check(CLI::Range(least, most).description(""))
+        ->group(kGroup);
+  };
+  Limits& limits = options.host.limits;
+  // The C++ client and the commands count on gRPC's default.
+  size("--max-request-size", limits.max_request_size, kMaxMessageBytes, size_t{1} << 30,
+       "The largest request, from 4MiB to 1GiB");
+  count("--max-request-npcs", limits.max_request_npcs, kAny, "NPCs in one frame or attach");
+  count("--max-targets", limits.max_targets, kMaxTargets, "Targets of one NPC, at most 256");
+  count("--max-streams", limits.max_streams, kAny, "Games' streams that are open at once");
+  count("--max-decide-calls", limits.max_decide_calls, kAny, "Decide calls under way at once");
+  count("--max-stream-npcs", limits.max_stream_npcs, kAny, "NPCs that one stream has attached");
+  count("--max-resident-npcs", limits.max_resident_npcs, kAny, "Brains and members in memory");
+  size("--max-restore-size", limits.max_restore_size, 1, kAny,
+       "The stored size of the brains that one restore replaces");
+  size("--max-import-record-size", limits.max_import_record_size, 1, kMaxRecordBytes,
+       "One brain, or all archetypes, of an imported file");
+  serve
+      .add_option_function<int>(
+          "--client-timeout",
+          [&options](int seconds) { options.client_timeout = std::chrono::seconds(seconds); },
+          "A game that vanishes, or reads no reply, loses its stream after this long")
+      ->type_name("SECONDS")
+      ->default_str(absl::StrCat(options.client_timeout.count()))
+      ->transform(CLI::Validator(AsDecimal, ""))
+      ->check(CLI::Range(1, 86400).description(""))
+      ->group(kGroup);
+}
+
+}  // namespace mhics::cli

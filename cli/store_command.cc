@@ -1,0 +1,98 @@
+// mhics store: checks and salvages a data folder that no server has open.
+
+#include <CLI/CLI.hpp>
+#include <filesystem>
+#include <iostream>
+#include <memory>
+#include <string>
+#include <system_error>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "mhics/cli/commands.h"
+#include "mhics/cli/report.h"
+#include "mhics/cli/words.h"
+#include "mhics/codec/text.h"
+#include "mhics/server/store_check.h"
+#include "mhics/storage/rocksdb_store.h"
+
+namespace mhics::cli {
+namespace {
+
+struct StoreFlags {
+  std::string data = "mhics-data";
+  std::string to;
+};
+
+void PrintFinding(const std::string& line) { std::cout << Printable(line) << '\n'; }
+
+// Returns the number of faults.
+absl::StatusOr<size_t> PrintVerdict(const std::string& data) {
+  const auto store = OpenRocksDbStoreToRead(data);
+  if (!store.ok()) return store.status();
+  size_t faults = 0;
+  const auto sound = VerifyStore(**store, [&faults](const std::string& fault) {
+    ++faults;
+    PrintFinding(fault);
+  });
+  if (!sound.ok()) return sound.status();
+  PrintFinding(absl::StrCat("Sound in ", data, ": ", Count(sound->brains, "brain"), ", ",
+                            Count(sound->archetype_versions, "archetype version"), ", ",
+                            Count(sound->snapshots, "snapshot")));
+  return faults;
+}
+
+absl::Status VerifyFolder(const StoreFlags& flags) {
+  const absl::StatusOr<size_t> faults = PrintVerdict(flags.data);
+  if (!faults.ok() || *faults == 0) return faults.status();
+  return absl::DataLossError(absl::StrCat(
+      "found ", Count(*faults, "fault"),
+      ". Restore a damaged brain from a snapshot or delete it; after a damaged file, run 'mhics "
+      "store salvage'"));
+}
+
+absl::Status CopyFolder(const StoreFlags& flags) {
+  auto from = OpenRocksDbStoreToRead(flags.data);
+  if (absl::IsDataLoss(from.status())) {
+    from = OpenRocksDbStoreToRead(flags.data, DamagedLog::kStopThere);
+    if (absl::IsDataLoss(from.status())) {
+      return absl::DataLossError(
+          absl::StrCat(from.status().message(), ". Salvage cannot open it either"));
+    }
+    PrintFinding("The write-ahead log is damaged: what was saved after the damage is left out");
+  }
+  if (!from.ok()) return from.status();
+  const auto to = OpenRocksDbStore(flags.to);
+  return to.ok() ? SalvageStore(**from, **to, PrintFinding) : to.status();
+}
+
+absl::Status SalvageFolder(const StoreFlags& flags) {
+  std::error_code error;
+  if (std::filesystem::exists(flags.to, error) && !std::filesystem::is_empty(flags.to, error)) {
+    return absl::AlreadyExistsError(flags.to + " is not empty; give --to a new folder");
+  }
+  if (absl::Status status = CopyFolder(flags); !status.ok()) return status;
+  return PrintVerdict(flags.to).status();
+}
+
+}  // namespace
+
+void AddStoreCommands(CLI::App& app, int& exit_code) {
+  CLI::App* group = app.add_subcommand("store", "Check or salvage a data folder, with no server");
+  group->require_subcommand(1);
+  const auto flags = std::make_shared<StoreFlags>();
+  const auto add = [&](const char* name, const char* help, absl::Status (*run)(const StoreFlags&)) {
+    CLI::App* command = group->add_subcommand(name, help);
+    command->add_option("--data", flags->data, "The data folder, which is not changed")
+        ->type_name("DIR")
+        ->capture_default_str();
+    return command->callback([flags, run, &exit_code] { exit_code = ExitCode(run(*flags)); });
+  };
+  add("verify", "Read every brain, archetype and snapshot, and name what is damaged", VerifyFolder);
+  add("salvage", "Copy all that can be read into a new data folder", SalvageFolder)
+      ->add_option("--to", flags->to, "The new data folder")
+      ->type_name("DIR")
+      ->required();
+}
+
+}  // namespace mhics::cli
