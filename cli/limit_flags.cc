@@ -5,21 +5,13 @@
 #include <cstddef>
 #include <limits>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/cli/decimal_option.h"
+#include "mhics/cli/file_limit_options.h"
 #include "mhics/codec/packed_frame.h"
-#include "mhics/codec/text.h"
 #include "mhics/storage/record_file.h"
 
 namespace mhics::cli {
-
-std::string AsBytes(std::string& text) {
-  if (text.find('-') != std::string::npos) return Quoted(text) + " is not a size, such as 512MiB";
-  const size_t first = text.find_first_not_of('0');
-  if (first != std::string::npos && absl::ascii_isdigit(text[first])) text.erase(0, first);
-  return CLI::AsSizeValue(/*kb_is_1000=*/true)(text);
-}
 
 void AddLimitFlags(CLI::App& serve, ServerOptions& options) {
   constexpr const char* kGroup = "Limits";

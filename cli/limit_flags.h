@@ -1,15 +1,10 @@
 #ifndef MHICS_CLI_LIMIT_FLAGS_H_
 #define MHICS_CLI_LIMIT_FLAGS_H_
 
-#include <string>
-
 #include "mhics/cli/commands.h"
 #include "mhics/server/server.h"
 
 namespace mhics::cli {
-
-// A CLI11 transform for a size such as "512MiB".
-std::string AsBytes(std::string& text);
 
 // The flags of `mhics serve` that bound what it takes. `options` must outlive parsing.
 void AddLimitFlags(CLI::App& serve, ServerOptions& options);
