@@ -34,6 +34,10 @@ using internal::ToStatus;
 
 constexpr std::chrono::seconds kRecoveryPause(2);
 constexpr uintmax_t kSpareBytes = uintmax_t{1} << 20;
+// From this size on, a commit costs less as a file of its own than by way of the log.
+constexpr size_t kLeastUnloggedBytes = size_t{1} << 20;
+// Below this, collecting garbage all the time costs next to nothing.
+constexpr uint64_t kSmallBlobBytes = uint64_t{32} << 20;
 // Snapshots' entries have a column family to themselves, where compacting brains never moves them.
 constexpr const char* kSnapshotFamily = "snapshots";
 // Of a table file that Append is still writing.
@@ -86,6 +90,15 @@ std::string PastPrefix(std::string prefix) {
   while (prefix.back() == '\xff') prefix.pop_back();
   prefix.back() = static_cast<char>(static_cast<unsigned char>(prefix.back()) + 1);
   return prefix;
+}
+
+size_t BatchSizeBound(std::span<const Change> changes) {
+  constexpr size_t kMostFramingBytes = 32;
+  size_t bytes = 0;
+  for (const Change& change : changes) {
+    bytes += kMostFramingBytes + change.key.size() + (change.value ? change.value->size() : 0);
+  }
+  return bytes;
 }
 
 rocksdb::Status WriteTableFile(const std::string& file, Table table, std::span<const Row> rows) {
@@ -145,6 +158,7 @@ class RocksDbStore final : public Store {
     }
     db_.reset(db);
     compacting_ = true;
+    collecting_ = true;
     return open_status_;
   }
 
@@ -195,17 +209,29 @@ class RocksDbStore final : public Store {
     if (!write_status_.ok()) Recover();
     if (!open_status_.ok()) return ToStatus(Note(open_status_));
     if (trouble_->damaged() && compacting_) StopCompacting();
-    rocksdb::WriteBatch batch;
+    if (compacting_) CollectGarbageIfDue();
+    rocksdb::WriteBatch batch(BatchSizeBound(changes));
+    bool one_family = true;
     for (const Change& change : changes) {
       const std::string key = FullKey(change.table, change.key);
       rocksdb::ColumnFamilyHandle* family = Family(change.table);
       const rocksdb::Status added =
           change.value ? batch.Put(family, key, *change.value) : batch.Delete(family, key);
       if (!added.ok()) return ToStatus(added);
+      one_family &= family == families_.front();
     }
+    // A flush of one family is as atomic and as lasting as a synced log, and writes the rows once
+    // instead of twice. Its files need compaction to merge them.
     rocksdb::WriteOptions options;
-    options.sync = true;
-    return ToStatus(Note(db_->Write(options, &batch)));
+    options.disableWAL = one_family && compacting_ && batch.GetDataSize() >= kLeastUnloggedBytes;
+    options.sync = !options.disableWAL;
+    rocksdb::Status status = db_->Write(options, &batch);
+    if (status.ok() && options.disableWAL) {
+      rocksdb::FlushOptions flush;
+      flush.allow_write_stall = true;  // Or it would wait for a compaction that may never succeed.
+      status = db_->Flush(flush, families_.front());
+    }
+    return ToStatus(Note(status));
   }
 
   // As a finished table file, the rows are written once and by this thread: they pass through no
@@ -297,10 +323,25 @@ class RocksDbStore final : public Store {
                                   : open_status_);
   }
 
-  // The next three need commit_mutex_.
+  // The next four need commit_mutex_.
   const rocksdb::Status& Note(const rocksdb::Status& written) {
     write_failing_ = !written.ok();
     return write_status_ = written;
+  }
+
+  // Collecting moves the live brains out of the oldest blob files in every compaction. Mostly those
+  // are the next to be saved anyway, after which their files go by themselves. It is needed only
+  // once brains that have left play keep many files alive.
+  void CollectGarbageIfDue() {
+    uint64_t total = 0;
+    uint64_t garbage = 0;
+    db_->GetIntProperty(rocksdb::DB::Properties::kLiveBlobFileSize, &total);
+    db_->GetIntProperty(rocksdb::DB::Properties::kLiveBlobFileGarbageSize, &garbage);
+    const bool due = total < kSmallBlobBytes || garbage > total / (collecting_ ? 4 : 2);
+    if (due != collecting_ &&
+        db_->SetOptions({{"enable_blob_garbage_collection", due ? "true" : "false"}}).ok()) {
+      collecting_ = due;
+    }
   }
 
   // Compaction would fail for ever, and RocksDB holds writes back while it waits for one.
@@ -336,6 +377,7 @@ class RocksDbStore final : public Store {
   std::mutex commit_mutex_;
   rocksdb::Status write_status_;
   bool compacting_ = true;
+  bool collecting_ = true;
   std::chrono::steady_clock::time_point next_recovery_;
 
   // Once the store is in use these change under both mutexes, so either is enough to read them.
@@ -356,7 +398,7 @@ rocksdb::Options StoreOptions() {
   options.enable_blob_files = true;
   options.min_blob_size = 1024;
   options.enable_blob_garbage_collection = true;
-  options.write_buffer_size = size_t{32} << 20;
+  options.write_buffer_size = size_t{16} << 20;
   options.create_missing_column_families = true;
   options.max_open_files = 512;
   options.stats_dump_period_sec = 0;

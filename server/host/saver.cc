@@ -1,5 +1,7 @@
 #include "mhics/server/host/saver.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <unordered_set>
@@ -11,7 +13,7 @@
 namespace mhics {
 namespace {
 
-constexpr size_t kCommitBytes = size_t{4} << 20;
+constexpr size_t kCommitBytes = size_t{12} << 20;
 constexpr std::chrono::seconds kRetryDelay(1);
 
 // The brains of one commit.
@@ -104,6 +106,7 @@ void Saver::SaveNow(Residents residents, Done done) {
 }
 
 void Saver::Run() {
+  pthread_setname_np(pthread_self(), "mhics-saver");
   size_t slice = 0;
   Clock::time_point slice_at = Clock::now() + slice_time_;
   while (true) {

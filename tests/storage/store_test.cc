@@ -172,9 +172,47 @@ TEST_F(RocksDbStoreTest, DoesNotStartAfreshOverDataThatLostItsManifest) {
   EXPECT_TRUE(fs::exists(log));
 }
 
-TEST_F(RocksDbStoreTest, KeepsReadingAndItsLockThroughAFailingDiskAndThenWritesAgain) {
+TEST_F(RocksDbStoreTest, KeepsLargeAndSmallCommitsInOrderThroughACrash) {
+  const std::string large(2'000'000, 'x');
   const std::unique_ptr<Store> store = OpenRocksDb(folder_.path());
-  const std::string value(100'000, 'x');
+  Commit(*store, {{Table::kBrains, "a", "1"}, {Table::kBrains, "b", "1"}});
+  Commit(*store, {{Table::kBrains, "b", "2"}, {Table::kBrains, "c", large}});
+  Commit(*store, {{Table::kBrains, "c", "3"}});
+  Commit(*store, {{Table::kBrains, "d", large}});
+  Commit(*store, {{Table::kBrains, "a", "5"}});
+  const test::TempDir copy;  // As a kill would leave the files: nothing has been closed.
+  for (const auto& file : fs::directory_iterator(folder_.Path("store"))) {
+    fs::create_directories(copy.Path("store"));
+    std::error_code gone;  // A log that is no longer needed may be deleted meanwhile.
+    fs::copy_file(file, copy.Path("store") / file.path().filename(), gone);
+  }
+  const std::vector<Row> expected = {{"a", "5"}, {"b", "2"}, {"c", "3"}, {"d", large}};
+  EXPECT_TRUE(OpenRocksDb(copy.path())->Scan(Table::kBrains, "", "", 9).value() == expected);
+}
+
+TEST_F(RocksDbStoreTest, ReclaimsFilesThatAFewIdleBrainsKeepAlive) {
+  const std::unique_ptr<Store> store = OpenRocksDb(folder_.path());
+  const std::string brain(100'000, 'x');
+  for (int round = 0; round < 60; ++round) {
+    std::vector<Change> changes = {{Table::kBrains, "idle" + std::to_string(round), brain}};
+    for (int i = 0; i < 20; ++i) changes.push_back({Table::kBrains, std::to_string(i), brain});
+    Commit(*store, changes);
+  }
+  // 126 MB were written, of which 8 MB are alive, in every file.
+  EXPECT_TRUE(test::Eventually([&] {
+    Commit(*store, {{Table::kBrains, "0", std::string(1'100'000, 'x')}});
+    return store->Stats().bytes < 50'000'000;
+  }));
+}
+
+// By the size of a commit, which decides whether it goes through the log.
+class FailingRocksDbTest : public RocksDbStoreTest, public ::testing::WithParamInterface<size_t> {};
+
+INSTANTIATE_TEST_SUITE_P(Sizes, FailingRocksDbTest, ::testing::Values(100'000, 2'000'000));
+
+TEST_P(FailingRocksDbTest, KeepsReadingAndItsLockThroughAFailingDiskAndThenWritesAgain) {
+  const std::unique_ptr<Store> store = OpenRocksDb(folder_.path());
+  const std::string value(GetParam(), 'x');
   Commit(*store, {{Table::kBrains, "before", value}});
   const std::vector<Change> during = {{Table::kBrains, "during", value}};
 
