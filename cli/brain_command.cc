@@ -97,7 +97,7 @@ void PrintMotivation(const v1::MotivationReport& motivation) {
   TextTable table({{"STRENGTH", kRight}, {"USE", kRight}, {"ORIGIN"}, {"RULE"}});
   for (const v1::RuleReport& rule : motivation.rules()) {
     const std::string label = rule.name().empty() ? "" : absl::StrCat("  (", rule.name(), ")");
-    table.AddRow({absl::StrFormat("%+.3g", rule.strength()), absl::StrFormat("%.3g", rule.use()),
+    table.AddRow({absl::StrFormat("%+.3g", rule.strength()), absl::StrFormat("%.1f", rule.use()),
                   OriginOf(rule), rule.text() + label});
   }
   table.Print(std::cout, "  ");

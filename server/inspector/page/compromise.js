@@ -144,7 +144,8 @@ function intensityTable({options, omittedOptions}) {
   const outcome = (option) => {
     if (isChosen(option)) return chip(option.committed ? 'committed' : 'chosen', 'on');
     const winner = options[option.outbidBy];
-    return html('span', {class: 'faint'}, winner ? `lost to ${optionName(winner)}` : 'outbid');
+    const title = winner ? `Lost to ${optionName(winner)}` : '';
+    return html('span', {class: 'faint', title}, 'outbid');
   };
   const figures = ['Distance', 'Authored', 'Running', 'EI', 'Noise', 'Total'];
   const drawn = table(

@@ -47,8 +47,8 @@ function motivationCurve(motivation, position, hours) {
       'span', {class: 'faint'}, swatch(line), `${line.name} `,
       html('b', {}, format(line.points[line.points.length - 1][1])));
   const level = (line) => html(
-      'div', {class: 'level'}, `${line.name} level`, meter(line.level, line.colour),
-      `${fixed(line.level)} \u00b7 ${format(line.rules)} rules`);
+      'div', {class: 'level'}, lines.length > 1 ? `level, ${line.name}` : 'level',
+      meter(line.level, line.colour), `${fixed(line.level)} \u00b7 ${format(line.rules)} rules`);
   return html(
       'div', {},
       html(
