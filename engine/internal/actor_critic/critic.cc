@@ -20,7 +20,9 @@ constexpr double kWildReward = 10;
 constexpr uint32_t kBlockTicks = 300;
 constexpr uint32_t kBlockMemory = 48;
 constexpr uint32_t kLeastBlocks = 6;
-constexpr double kAlarmLevel = 5;
+// It takes four bad blocks or more. A false alarm costs hours of learning, and in a team it comes
+// to every brain at once; a true one loses only minutes by waiting.
+constexpr double kAlarmLevel = 11;
 constexpr float kReheatFactor = 0.2F;
 
 double Value(const Vocabulary& vocabulary, const Critic& critic,
