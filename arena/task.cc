@@ -8,10 +8,10 @@
 namespace mhics::arena {
 
 std::span<const Task> Tasks() {
-  static const auto* const tasks =
+  static const auto* const kTasks =
       new std::vector<Task>{FlagsTask(), ListTask(), Mux6Task(), Mux11Task(), InvertedListTask(),
                             NeedsTask(), RaidTask(), HarmTask(), MobsTask()};
-  return *tasks;
+  return *kTasks;
 }
 
 absl::StatusOr<const Task*> FindTask(std::string_view name) {

@@ -1,5 +1,5 @@
-// jemalloc's settings, which MALLOC_CONF in the environment overrides. A frame visits a few lines of
-// each of many brains, and huge pages spare it most misses of the TLB. Each arena keeps some of
+// jemalloc's settings, which MALLOC_CONF in the environment overrides. A frame visits a few lines
+// of each of many brains, and huge pages spare it most misses of the TLB. Each arena keeps some of
 // those pages partly used, so there are few.
 
 extern "C" {

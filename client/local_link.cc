@@ -49,7 +49,7 @@ class LocalLink final : public Link {
     }
     const Npc& npc = npcs_[found->second];
     absl::StatusOr<v1::Explanation> explained = ExplainByName(*npc.brain, npc.member.get());
-    if (explained.ok()) explanation = *std::move(explained);
+    if (explained.ok()) explanation = std::move(*explained);
     return explained.status();
   }
 

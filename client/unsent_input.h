@@ -17,8 +17,8 @@ class UnsentInput {
   bool empty() const { return facts_.empty(); }
   void Clear() { facts_ = {}; }
 
-  // Keeps the lasting facts of this entry, each in place of an older one on the same subject. Fails,
-  // keeping none of them, rather than hold more than any archetype could use.
+  // Keeps the lasting facts of this entry, each in place of an older one on the same subject.
+  // Fails, keeping none of them, rather than hold more than any archetype could use.
   absl::Status Keep(const FrameData& frame, size_t npc);
 
   // The kept facts that this entry does not supersede.

@@ -30,7 +30,8 @@ absl::StatusOr<Brain> DecodeBrain(std::string_view bytes,
                                             state->archetype->name(), "'"));
   };
   v1::BrainState proto;
-  if (bytes.size() > INT_MAX || !proto.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+  if (bytes.size() > INT_MAX ||
+      !proto.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
     return damaged("its bytes are no brain of");
   }
   if (proto.has_knowledge()) {

@@ -18,7 +18,7 @@ namespace {
 // These two join the handlers of admin_call.h to gRPC.
 template <typename Response>
 absl::Status Answer(absl::StatusOr<Response> result, Response* response) {
-  if (result.ok()) *response = *std::move(result);
+  if (result.ok()) *response = std::move(*result);
   return result.status();
 }
 

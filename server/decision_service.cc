@@ -148,7 +148,7 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   }
 
   template <typename Response>
-  void SaveAndReply(Residents brains, Response& response) {
+  void SaveAndReply(Residents&& brains, Response& response) {
     response.Clear();
     host_.Save(std::move(brains), [this, &response](const absl::Status& status) {
       if (!status.ok()) {

@@ -63,8 +63,8 @@ bool LineIsClear(Cell from, Cell to) {
 }  // namespace
 
 const Map& Map::Get() {
-  static const Map* const map = new Map;
-  return *map;
+  static const Map* const kMap = new Map;
+  return *kMap;
 }
 
 bool Map::IsWall(Cell cell) { return Symbol(cell) == '#'; }

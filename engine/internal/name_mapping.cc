@@ -30,7 +30,8 @@ Positions Follow(const std::vector<Entry>& from, const std::vector<Entry>& to) {
   };
   const auto always = [](const Entry&, const Entry&) { return true; };
   // A `was` that the old version already had tells of an earlier rename, not of this one.
-  claim(&Entry::name, [](const Entry& a, const Entry& b) { return !b.was.empty() && a.was == b.was; });
+  claim(&Entry::name,
+        [](const Entry& a, const Entry& b) { return !b.was.empty() && a.was == b.was; });
   claim(&Entry::was, always);
   claim(&Entry::name, always);
   return positions;
@@ -195,7 +196,8 @@ std::vector<std::string> ListLosses(const ArchetypeSpec& from, const ArchetypeSp
 
 bool ChangesBehaviour(const Archetype& from, const Archetype& to, const NameMap& names) {
   const ArchetypeSpec& old = from.spec();
-  if (old.learning != to.spec().learning || names.motivations.size() != to.spec().motivations.size()) {
+  if (old.learning != to.spec().learning ||
+      names.motivations.size() != to.spec().motivations.size()) {
     return true;
   }
   for (int a = 0; a < std::ssize(old.actions); ++a) {

@@ -100,7 +100,8 @@ void FrameTally::Count(const ArchetypeVersion& version, const Brain& brain, cons
   if (weight > 1 && (counts.npc_frames + (phase >> 32)) % kSampleWeight != 0) return;
   counts.sampled += weight;
   for (int m = 0; m < std::ssize(counts.motivations); ++m) {
-    const double level = member != nullptr ? member->motivation_value(m) : brain.motivation_value(m);
+    const double level =
+        member != nullptr ? member->motivation_value(m) : brain.motivation_value(m);
     const size_t rules = control ? spec.motivations[m].rules.size() : brain.rule_count(m);
     counts.motivations[m].level += static_cast<double>(weight) * level;
     counts.motivations[m].rules += static_cast<double>(weight * rules);

@@ -77,7 +77,8 @@ void Spawner::Reshare(VersionedBrain& loaded) {
   const std::shared_ptr<const Entry> entry = Find(*loaded.version);
   if (entry->spawn.promoted_from.empty() || entry->spawn.model.version != loaded.version) return;
   const auto promoted = entry->rules.Spawn(/*seed=*/0, /*id=*/"").state().inherited;
-  if (state.learned.motivations != promoted->motivations || state.learned.salts != promoted->salts) {
+  if (state.learned.motivations != promoted->motivations ||
+      state.learned.salts != promoted->salts) {
     return;
   }
   state.inherited = promoted;

@@ -99,7 +99,7 @@ std::shared_ptr<FrameTap> Streams::TapNext(size_t max_bytes) {
   return tap;
 }
 
-OpenStream& Streams::Open(std::string peer) {
+OpenStream& Streams::Open(std::string&& peer) {
   const std::lock_guard lock(mutex_);
   const uint64_t id = ++opened_;
   OpenStream& stream = open_.try_emplace(id, id, std::move(peer)).first->second;

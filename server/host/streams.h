@@ -107,7 +107,7 @@ class Streams {
   std::shared_ptr<FrameTap> TapNext(size_t max_bytes = kTapBytes);
 
   // For Driver. The stream lives until it is closed.
-  OpenStream& Open(std::string peer);
+  OpenStream& Open(std::string&& peer);
   void Close(OpenStream& stream);
 
  private:

@@ -108,7 +108,8 @@ TEST_P(AnyClientTest, RepliesComeInOrderAndFramesInFlightAreBounded) {
   }
   EXPECT_TRUE(absl::IsResourceExhausted(client_.Submit(Anna().Perceive("shift", "day"))));
   for (int frame = 0; frame < 8; ++frame) {
-    EXPECT_THAT(Collect(client_), ElementsAre(frame % 2 == 0 ? "-sleep +patrol" : "-patrol +sleep"));
+    EXPECT_THAT(Collect(client_),
+                ElementsAre(frame % 2 == 0 ? "-sleep +patrol" : "-patrol +sleep"));
   }
   EXPECT_FALSE(client_.Poll(reply_));
 
@@ -173,8 +174,7 @@ TEST_F(ServerClientTest, AnAttachAboveFourMebibytesIsSplit) {
 
 TEST_F(ServerClientTest, FlushDetachAndCloseEachSurviveAKill) {
   const std::vector<std::function<absl::Status(Client&)>> saves = {
-      [](Client& client) { return client.Flush(); },
-      [](Client& client) { return client.Close(); },
+      [](Client& client) { return client.Flush(); }, [](Client& client) { return client.Close(); },
       [](Client& client) {
         client.Detach("anna");
         return client.Flush();

@@ -17,8 +17,8 @@ inline constexpr const char* kGuardFile = "tests/client/guard.yaml";
 
 inline std::shared_ptr<const Archetype> Guard() { return LoadArchetype(kGuardFile).value(); }
 
-// One text for each NPC: "loading", a status code, or as in "-patrol +chase:7 watch", where "-" marks
-// what stops and "+" what starts.
+// One text for each NPC: "loading", a status code, or as in "-patrol +chase:7 watch", where "-"
+// marks what stops and "+" what starts.
 inline std::vector<std::string> Summary(const Reply& reply) {
   std::vector<std::string> summary;
   for (const Reply::Npc& npc : reply.npcs()) {

@@ -78,11 +78,11 @@ class SteeringTest : public ::testing::Test {
 };
 
 const Edits& Renames() {
-  static const auto* const edits = new Edits{
+  static const auto* const kEdits = new Edits{
       {"  raining: bool\n  place: [home, field, market]",
        "  night: bool\n  place: [market, field, home]\n  wet: {type: bool, was: raining}"},
       {"raining: false", "wet: false"}};
-  return *edits;
+  return *kEdits;
 }
 
 TEST_F(SteeringTest, ATypoLeavesTheRunningVersion) {
@@ -270,7 +270,8 @@ TEST_F(SteeringTest, AnExportedBrainMakesTheSameChoices) {
 TEST_F(SteeringTest, ARuleMadeWithoutConditionsIsCoveringWithEitherLearner) {
   for (const std::string learner : {"actor_critic", "paper"}) {
     const std::string file =
-        File({{"name: villager", "name: " + learner + "\nlearning: {learner: " + learner + "}"},
+        File({{"name: villager",
+               absl::StrCat("name: ", learner, "\nlearning: {learner: ", learner, "}")},
               {"      - {name: day_job, do: work}\n", ""}});
     Run({"archetype", "apply", file});
     v1::DecideRequest frame = NamedFrame(0, {learner});

@@ -35,7 +35,7 @@ class HostFixture : public ::testing::Test {
     archetypes.reserve(yamls.size());
     for (const std::string& yaml : yamls) archetypes.push_back(Parse(yaml));
     auto host = Host::Open(store_, archetypes, options_);
-    if (host.ok()) host_ = *std::move(host);
+    if (host.ok()) host_ = std::move(*host);
     return host.status();
   }
 
