@@ -278,17 +278,16 @@ class NpcDecoder {
 
 bool IsForbidden(const Layout& layout, const NpcState& npc, const ActionRef& ref) {
   const Vocabulary& vocabulary = layout.vocabulary;
-  std::vector<uint64_t> holding(layout.never.words());
-  if (holding.empty()) return false;
-  layout.never.SelectAll(holding.data());
-  layout.never.MatchOwn(vocabulary, npc.perceptions.data(), holding.data());
-  if (ref.target) {
-    const size_t first = static_cast<size_t>(npc.SlotOf(ref) - 1) * vocabulary.target_perceptions();
-    layout.never.MatchTarget(vocabulary, npc.target_perceptions.data() + first, holding.data());
-  }
-  for (size_t clause = 0; clause < layout.never_actions.size(); ++clause) {
-    const bool holds = (holding[clause / 64] >> clause % 64 & 1) != 0;
-    if (holds && layout.never_actions[clause] == ref.action) return true;
+  const internal::ConditionIndex& never = layout.never;
+  for (int clause = 0; clause < never.size(); ++clause) {
+    if (layout.never_actions[clause] != ref.action) continue;
+    const int word = clause / 64;
+    auto holding = never.MatchOwn(vocabulary, npc.perceptions.data(), word, never.All<1>(word));
+    if (ref.target) {
+      const int first = (npc.SlotOf(ref) - 1) * vocabulary.target_perceptions();
+      holding = never.MatchTarget(vocabulary, npc.target_perceptions.data() + first, word, holding);
+    }
+    if ((holding[0] >> clause % 64 & 1) != 0) return true;
   }
   return false;
 }
