@@ -25,6 +25,13 @@ add_subdirectory(arena)
 add_subdirectory(cli)
 add_subdirectory(bench)
 
+# A game may link these into a shared plug-in. Without interposition their code is as fast as a
+# program's.
+foreach(library engine proto proto_grpc codec credentials client)
+  set_target_properties(mhics_${library} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(mhics_${library} PRIVATE -fno-semantic-interposition)
+endforeach()
+
 if(MHICS_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
