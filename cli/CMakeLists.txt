@@ -7,12 +7,13 @@ set(commands
     access_flags.cc
     arena_command.cc bench_command.cc brain_command.cc check_command.cc explain_command.cc main.cc
     play_command.cc serve_command.cc snapshot_command.cc steering_command.cc stream_command.cc
-    limit_flags.cc store_command.cc)
+    examples.cc limit_flags.cc settings.cc store_command.cc)
 set(calls
     admin_channel.cc arena_server_archetype.cc arena_server_driver.cc explain_calls.cc
     snapshot_calls.cc steering_calls.cc)
 set(text
     arena_files.cc arena_tables.cc bench_text.cc explanation_text.cc frame_json.cc json_tree.cc
+    config_file.cc server_log.cc
     line_reader.cc progress.cc remote.cc report.cc snapshot_text.cc table.cc whole_file.cc)
 add_executable(mhics ${commands} ${calls} ${text})
 set_target_properties(mhics PROPERTIES UNITY_BUILD_MODE GROUP)
@@ -26,6 +27,7 @@ target_link_libraries(mhics PRIVATE
   absl::strings
   mhics::client
   mhics::codec
+  mhics::credentials
   nlohmann_json::nlohmann_json
   mhics::proto_grpc
   mhics::server

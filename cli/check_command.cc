@@ -56,7 +56,8 @@ void AddCheckCommand(CLI::App& app, int& exit_code) {
   auto limits = std::make_shared<FileLimits>();
   AddFileLimitOptions(*command, *limits);
   command->footer(
-      "Every file is checked. The exit status is 1 if any has an error; warnings leave it 0.");
+      "Every file is checked. The exit status is 1 if any has an error; warnings leave it 0.\n\n"
+      "Examples:\n  mhics check archetypes/\n  mhics check wolf.yaml villager.yaml");
   command->callback([paths, limits, &exit_code] { exit_code = Check(*paths, *limits); });
 }
 

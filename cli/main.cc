@@ -6,6 +6,7 @@
 
 #include "mhics/cli/admin_channel.h"
 #include "mhics/cli/commands.h"
+#include "mhics/cli/examples.h"
 #include "mhics/cli/report.h"
 #include "mhics/codec/text.h"
 
@@ -63,6 +64,7 @@ int Run(int argc, char** argv) {
     if (!app.got_subcommand("serve")) SilenceGrpc();
   });
 
+  AddGroupExamples(app);
   app.footer(kExamples);  // Set last, or every command would inherit it.
   if (argc <= 1) {
     std::cerr << app.help();

@@ -29,9 +29,10 @@ namespace {
 
 using Archetypes = std::vector<std::shared_ptr<const Archetype>>;
 
-constexpr const char* kFooter = R"(Example:
+constexpr const char* kFooter = R"(Examples:
   echo '{"time": 0, "npcs": [{"id": "red-1", "perceptions": {"health": 30}}]}' |
     mhics play archetypes/soldier.yaml
+  mhics play archetypes/ --server 127.0.0.1:7411 < frames.jsonl
 
 A bad line or NPC gets an "error" in its reply and play goes on; the exit status is then 1.)";
 

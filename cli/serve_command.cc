@@ -1,17 +1,16 @@
 // mhics serve: runs the service until it is told to stop.
 
-#include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_sinks.h>
-
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <memory>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "absl/status/status.h"
-#include "absl/strings/numbers.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/cli/access_flags.h"
 #include "mhics/cli/commands.h"
@@ -19,6 +18,8 @@
 #include "mhics/cli/file_limit_options.h"
 #include "mhics/cli/limit_flags.h"
 #include "mhics/cli/report.h"
+#include "mhics/cli/server_log.h"
+#include "mhics/cli/settings.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
 #include "mhics/server/server.h"
@@ -33,12 +34,23 @@ constexpr double kMostSnapshotInterval = 366 * 86400;
 // Enough for the store to recover, if the disk was mended just before the signal.
 constexpr int kShutdownRetries = 5;
 
+constexpr const char* kServeFooter =
+    R"(Each flag is also a variable and a key of the --config file: --save-interval is MHICS_SAVE_INTERVAL
+and save-interval. A flag wins over its variable, and that over the file.
+
+Examples:
+  mhics serve --data brains --archetypes archetypes/
+  mhics serve --config /etc/mhics/mhics.yaml --log-format json
+  MHICS_MEMORY_BUDGET=8GiB mhics serve --snapshot-interval 3600)";
+
 struct ServeOptions {
   std::string data = "mhics-data";
   std::string archetypes = "archetypes";
   FileLimits file_limits;
   double save_interval = HostOptions().save_interval.count();
   double snapshot_interval = 0;
+  LogFormat log_format = LogFormat::kText;
+  LogLevel log_level = LogLevel::kInfo;
   ServerOptions server{.listen_address = kDefaultServer, .metrics_address = "127.0.0.1:7412"};
 };
 
@@ -55,31 +67,45 @@ sigset_t BlockStopSignals() {
   return signals;
 }
 
-absl::Status Serve(ServeOptions options) {
-  if (!(options.save_interval >= kLeastSaveInterval &&
-        options.save_interval <= kMostSaveInterval)) {
-    return absl::InvalidArgumentError(absl::StrCat("--save-interval must be from ",
-                                                   kLeastSaveInterval, " to ", kMostSaveInterval,
-                                                   " seconds"));
-  }
-  if (options.snapshot_interval != 0 && !(options.snapshot_interval >= kLeastSaveInterval &&
-                                          options.snapshot_interval <= kMostSnapshotInterval)) {
-    return absl::InvalidArgumentError(absl::StrCat("--snapshot-interval must be 0, or from ",
-                                                   kLeastSaveInterval, " seconds to a year"));
-  }
-  if (options.server.snapshot_keep == 0)
-    return absl::InvalidArgumentError("--snapshot-keep must be at least 1");
+// A CLI11 transform for seconds from kLeastSaveInterval to `most`.
+CLI::Validator AsInterval(double most, bool or_zero) {
+  const auto read = [most, or_zero](std::string& text) {
+    const absl::StatusOr<double> seconds = ParseNumber(text);
+    if (!seconds.ok()) return std::string(seconds.status().message());
+    text = FormatNumber(*seconds);
+    if ((*seconds >= kLeastSaveInterval && *seconds <= most) || (or_zero && *seconds == 0)) {
+      return std::string();
+    }
+    return absl::StrCat("must be ", or_zero ? "0, or " : "", "from ", kLeastSaveInterval, " to ",
+                        static_cast<int64_t>(most), " seconds");
+  };
+  return {read, ""};
+}
+
+// `words` spells the enum's values in order, and the first is the default.
+template <typename Enum>
+CLI::Option* AddWordOption(CLI::App& command, const char* flag, Enum& value,
+                           const std::vector<std::string>& words, const char* help) {
+  const auto read = [words](std::string& text) {
+    const auto found = std::ranges::find(words, absl::AsciiStrToLower(text));
+    if (found == words.end()) return UnknownName("value", text, words);
+    text = absl::StrCat(found - words.begin());
+    return std::string();
+  };
+  return command.add_option(flag, value, help)
+      ->transform(CLI::Validator(read, ""))
+      ->default_str(words.front());
+}
+
+absl::Status Serve(ServeOptions options, const ServerLog& log) {
   options.server.snapshot_interval = std::chrono::duration<double>(options.snapshot_interval);
   const auto archetypes = LoadArchetypes(options.archetypes, options.file_limits);
   if (!archetypes.ok()) return archetypes.status();
 
   const sigset_t stop_signals = BlockStopSignals();
-  spdlog::logger log("mhics", std::make_shared<spdlog::sinks::stderr_sink_mt>());
-  log.set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
-  const auto warn = [&log](const std::string& line) {
-    log.log(spdlog::level::warn, Printable(line));
-  };
-  const auto info = [&log](const std::string& line) { log.log(spdlog::level::info, line); };
+  log.CaptureLibraries();
+  const auto warn = [&log](const std::string& line) { log.Write(LogLevel::kWarning, line); };
+  const auto info = [&log](const std::string& line) { log.Write(LogLevel::kInfo, line); };
 
   const auto store = OpenRocksDbStore(options.data, warn);
   if (!store.ok()) return store.status();
@@ -87,6 +113,7 @@ absl::Status Serve(ServeOptions options) {
   options.server.host.warn = warn;
   options.server.access.warn = warn;
   options.server.access.info = info;
+  options.server.access.audit = [&log](const std::string& record) { log.Audit(record); };
   const auto started = Server::Start(**store, *archetypes, options.server);
   if (!started.ok()) return started.status();
   Server& server = **started;
@@ -94,8 +121,12 @@ absl::Status Serve(ServeOptions options) {
     info(absl::StrCat("inspector at ", options.server.access.HasTls() ? "https://" : "http://",
                       server.metrics_address(), "/"));
   }
-  info(absl::StrCat("serving on ", server.listen_address(), " with metrics on ",
-                    server.metrics_address()));
+  log.Write(LogLevel::kInfo,
+            absl::StrCat("serving on ", server.listen_address(), " with metrics on ",
+                         server.metrics_address()),
+            {{"listen", server.listen_address()},
+             {"metrics", server.metrics_address()},
+             {"version", MHICS_VERSION}});
 
   int received = 0;
   sigwait(&stop_signals, &received);
@@ -109,6 +140,21 @@ absl::Status Serve(ServeOptions options) {
   return saved;
 }
 
+int ConfigureAndServe(CLI::App& command, const ServeOptions& options) {
+  const absl::Status configured = ApplySettings(command);  // Fills `options`.
+  const ServerLog log(options.log_format, options.log_level);
+  for (const std::string& warning : UnknownVariables(command))
+    log.Write(LogLevel::kWarning, warning);
+  const absl::Status status = configured.ok() ? Serve(options, log) : configured;
+  if (status.ok()) return 0;
+  if (options.log_format == LogFormat::kJson) {
+    log.Write(LogLevel::kError, std::string(status.message()));
+  } else {
+    Fail(std::string(status.message()));
+  }
+  return configured.ok() ? kExitFailure : kExitUsage;
+}
+
 }  // namespace
 
 void AddServeCommand(CLI::App& app, int& exit_code) {
@@ -118,6 +164,7 @@ void AddServeCommand(CLI::App& app, int& exit_code) {
     return command->add_option(flag, value, help)->type_name(type)->capture_default_str();
   };
   HostOptions& host = options->server.host;
+  AddConfigFlag(*command);
   add("--data", options->data, "DIR", "The folder that keeps the brains");
   add("--archetypes", options->archetypes, "PATH", "An archetype file, or a folder of them");
   AddFileLimitOptions(*command, options->file_limits);
@@ -132,7 +179,8 @@ void AddServeCommand(CLI::App& app, int& exit_code) {
   add("--seed", host.seed, "N", "Seeds each new brain, together with its id")
       ->transform(CLI::Validator(AsDecimal, ""));
   add("--save-interval", options->save_interval, "SECONDS",
-      "The longest that a change waits to be saved");
+      "The longest that a change waits to be saved")
+      ->transform(AsInterval(kMostSaveInterval, /*or_zero=*/false));
   add("--memory-budget", host.memory_budget, "SIZE",
       "Idle brains leave memory while brains take more than this, such as 512MiB")
       ->transform(CLI::Validator(AsBytes, ""))
@@ -142,16 +190,26 @@ void AddServeCommand(CLI::App& app, int& exit_code) {
       ->check(CLI::Range(1, kMaxFrameThreads).description(""))
       ->default_str("all cores");
   add("--snapshot-interval", options->snapshot_interval, "SECONDS",
-      "Take a snapshot of everything this often; 0 takes none");
+      "Take a snapshot of everything this often; 0 takes none")
+      ->transform(AsInterval(kMostSnapshotInterval, /*or_zero=*/true));
   add("--snapshot-keep", options->server.snapshot_keep, "N", "How many scheduled snapshots to keep")
-      ->transform(CLI::Validator(AsDecimal, ""));
+      ->transform(CLI::Validator(AsDecimal, ""))
+      ->check([](const std::string& count) { return count == "0" ? "must be at least 1" : ""; });
   add("--backup-dir", options->server.backup_folder, "DIR",
       "Where 'mhics backup create' puts backups");
   command->add_flag("--discard-learning", host.discard_learning,
                     "Accept archetype changes that make brains lose some of what they learned");
+  AddWordOption(*command, "--log-format", options->log_format, {"text", "json"},
+                "text, or json for an object on each line")
+      ->type_name("FORMAT");
+  AddWordOption(*command, "--log-level", options->log_level, {"info", "warning", "error"},
+                "The least that is logged: info, warning or error")
+      ->type_name("LEVEL");
   AddAccessFlags(*command, options->server.access);
   AddLimitFlags(*command, options->server);
-  command->callback([options, &exit_code] { exit_code = ExitCode(Serve(*options)); });
+  command->footer(kServeFooter);
+  command->callback(
+      [command, options, &exit_code] { exit_code = ConfigureAndServe(*command, *options); });
 }
 
 }  // namespace mhics::cli

@@ -25,12 +25,9 @@
 namespace mhics::cli {
 namespace {
 
-constexpr const char* kRecordFooter = R"(Examples:
-  mhics stream record match.jsonl               # The next stream that opens, from its start
-  mhics stream record 3 now.jsonl --seconds 10  # Stream 3, from now
-  mhics play archetypes/ < match.jsonl
-
-It ends with the stream, at a limit, or on Ctrl-C.)";
+constexpr const char* kRecordFooter =
+    R"(It ends with the stream, at a limit, or on Ctrl-C. To replay the file:
+mhics play archetypes/ < FILE)";
 
 struct StreamFlags {
   Remote server;

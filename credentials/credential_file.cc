@@ -17,13 +17,12 @@ namespace {
 // Several times a system's whole bundle of authorities.
 constexpr uintmax_t kMaxCredentialBytes = 1 << 20;
 
-// People pass a secret where its file's name belongs.
+}  // namespace
+
 bool LooksLikeASecret(const std::string& path) {
   if (absl::StrContains(path, "-----BEGIN")) return true;
   return IsToken(path) && (path.ends_with('=') || path.find_first_of("/.") == std::string::npos);
 }
-
-}  // namespace
 
 absl::StatusOr<std::string> ReadCredentialFile(const char* kind, const std::string& path) {
   const auto failure = [&](const std::string& cause) {

@@ -11,6 +11,9 @@ namespace mhics {
 // "token file", is for errors, which never show what the file holds. Any thread may call it.
 absl::StatusOr<std::string> ReadCredentialFile(const char* kind, const std::string& path);
 
+// People pass a secret where its file's name belongs. If there is no such file, do not show it.
+bool LooksLikeASecret(const std::string& path);
+
 }  // namespace mhics
 
 #endif  // MHICS_CREDENTIALS_CREDENTIAL_FILE_H_

@@ -1,6 +1,5 @@
 #include "mhics/server/server.h"
 
-#include <grpc/support/log.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/security/server_credentials.h>
@@ -8,16 +7,12 @@
 #include <grpcpp/server_builder.h>
 
 #include <chrono>
-#include <cstdio>
 #include <functional>
 #include <mutex>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/synchronization/mutex.h"
-#include "absl/time/clock.h"
-#include "absl/time/time.h"
-#include "mhics/codec/text.h"
 #include "mhics/server/access/gate.h"
 #include "mhics/server/access/grpc_access.h"
 #include "mhics/server/access/policy.h"
@@ -42,18 +37,11 @@ constexpr int kLeastClientPingMs = 1'000;
 // For unary calls to finish at shutdown. Streams never end by themselves.
 constexpr std::chrono::milliseconds kShutdownGrace(250);
 
-// gRPC's lines can quote a stranger, such as the host name in a TLS handshake.
-void LogGrpcLine(gpr_log_func_args* line) {
-  const std::string time = absl::FormatTime("%FT%H:%M:%E3SZ", absl::Now(), absl::UTCTimeZone());
-  std::fprintf(stderr, "%s grpc %s\n", time.c_str(), Printable(line->message).c_str());
-}
-
 void SetUpGrpcOnce() {
   static std::once_flag once;
   std::call_once(once, [] {
     // Debian's Abseil has it on, at a fifth of the cost of a round trip.
     absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-    gpr_set_log_function(LogGrpcLine);
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   });

@@ -152,7 +152,7 @@ absl::Status AuditLog::Write(std::string line) {
     ++failures_;
     options_.warn(std::string(status.message()));
   }
-  for (const std::string& each : lines) options_.info("audit " + each);
+  for (const std::string& each : lines) options_.audit(each);
   return status;
 }
 

@@ -20,7 +20,8 @@ struct AccessOptions {
   std::vector<std::string> inspector_hosts;
   bool insecure = false;
 
-  // Each takes a line, from any thread. Without `audit_log`, audit records go to `info`.
+  // Each takes a line, from any thread. Without `audit_log`, audit records go to `audit`.
+  std::function<void(const std::string&)> audit = [](const std::string& /*line*/) {};
   std::function<void(const std::string&)> info = [](const std::string& /*line*/) {};
   std::function<void(const std::string&)> warn = [](const std::string& /*line*/) {};
 

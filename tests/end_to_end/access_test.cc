@@ -358,7 +358,7 @@ TEST_F(AccessTest, NoChangeIsMadeWhileTheAuditLogCannotBeWritten) {
 
 TEST(AuditLogTest, AFloodOfStrangersIsCountedAndHidesNoTokenHolder) {
   std::vector<std::string> lines;
-  const AccessOptions options{.info = [&](const std::string& line) { lines.push_back(line); }};
+  const AccessOptions options{.audit = [&](const std::string& line) { lines.push_back(line); }};
   {
     AuditLog log(options);
     const absl::Status why = absl::PermissionDeniedError("no");

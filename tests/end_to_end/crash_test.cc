@@ -296,7 +296,7 @@ Clock::time_point KillUnder(TestServer& server, const std::function<void()>& wai
 
 TEST(CrashTest, KillsUnderLoadLoseNothingAcknowledgedAndNothingOlderThanTheInterval) {
   const uint64_t wanted_kills = Setting("MHICS_KILLS", 30);
-  std::mt19937_64 random(Setting("MHICS_SEED", 1));
+  std::mt19937_64 random(Setting("MHICS_TEST_SEED", 1));
   const auto up_to = [&random](Millis most) { return most * (random() % 1000) / 1000; };
   Village village({"--save-interval", absl::StrCat(kSaveInterval.count() / 1000)});
   TestServer& server = village.server();

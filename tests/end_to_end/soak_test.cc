@@ -159,7 +159,7 @@ TEST(SoakTest, SpawnsHandoversSnapshotsAndPatchesLeaveNothingBehind) {
       {"--save-interval", "2", "--memory-budget", absl::StrCat(kBudgetBytes / 1024, "KiB")});
   std::vector<double> memory;
   {
-    SoakWorld world(village.server(), Setting("MHICS_SEED", 1));
+    SoakWorld world(village.server(), Setting("MHICS_TEST_SEED", 1));
     for (int tick = 0; minutes == 0 && tick < 300 && !HasFailure(); ++tick) world.Tick(tick);
     memory = PlayFor(minutes, world, village);
     ASSERT_FALSE(HasFailure());
