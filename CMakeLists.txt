@@ -1,7 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
-project(mhics VERSION 0.1.0 LANGUAGES C CXX)
+project(mhics VERSION 0.1.0 DESCRIPTION "Brains for game NPCs that learn while they play"
+        LANGUAGES C CXX)
 
-option(MHICS_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+option(MHICS_BUILD_CLIENT "Build the client, which needs gRPC and OpenSSL" ON)
+cmake_dependent_option(MHICS_BUILD_SERVER "Build the mhics program" ${PROJECT_IS_TOP_LEVEL}
+                       MHICS_BUILD_CLIENT OFF)
+cmake_dependent_option(MHICS_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL}
+                       MHICS_BUILD_SERVER OFF)
+option(MHICS_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 option(MHICS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(MHICS_FUZZ "Build the fuzzer; needs Clang and MHICS_SANITIZE" OFF)
 option(MHICS_SANITIZE_THREADS "Build host_test with ThreadSanitizer" OFF)
@@ -11,26 +18,36 @@ include(cmake/targets.cmake)
 
 find_package(absl CONFIG REQUIRED)
 find_package(Protobuf REQUIRED)
-find_package(gRPC CONFIG REQUIRED)
-find_package(Threads REQUIRED)
+if(MHICS_BUILD_CLIENT)
+  find_package(gRPC CONFIG REQUIRED)
+  find_package(Threads REQUIRED)
+endif()
 
 add_subdirectory(engine)
 add_subdirectory(proto)
 add_subdirectory(codec)
-add_subdirectory(credentials)
-add_subdirectory(storage)
-add_subdirectory(server)
-add_subdirectory(client)
-add_subdirectory(arena)
-add_subdirectory(cli)
-add_subdirectory(bench)
+mhics_for_games(engine proto codec)
 
-# A game may link these into a shared plug-in. Without interposition their code is as fast as a
-# program's.
-foreach(library engine proto proto_grpc codec credentials client)
-  set_target_properties(mhics_${library} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(mhics_${library} PRIVATE -fno-semantic-interposition)
-endforeach()
+if(MHICS_BUILD_CLIENT)
+  add_subdirectory(credentials)
+  add_subdirectory(client)
+  mhics_for_games(proto_grpc credentials client)
+endif()
+
+if(MHICS_BUILD_SERVER)
+  add_subdirectory(storage)
+  add_subdirectory(server)
+  add_subdirectory(arena)
+  add_subdirectory(cli)
+  add_subdirectory(bench)
+endif()
+
+if(MHICS_INSTALL)
+  include(cmake/install.cmake)
+  if(MHICS_BUILD_SERVER AND PROJECT_IS_TOP_LEVEL)
+    include(cmake/debian.cmake)
+  endif()
+endif()
 
 if(MHICS_BUILD_TESTS)
   enable_testing()

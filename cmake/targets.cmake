@@ -19,6 +19,19 @@ function(mhics_library name)
   target_link_libraries(mhics_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
+# mhics_for_games(NAME...) marks libraries that a game links, maybe into a shared plug-in. Without
+# interposition their code is as fast as a program's. Inside a game's build, only those that it
+# links are compiled.
+function(mhics_for_games)
+  foreach(name ${ARGN})
+    set_target_properties(mhics_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME ${name})
+    target_compile_options(mhics_${name} PRIVATE -fno-semantic-interposition)
+    if(NOT PROJECT_IS_TOP_LEVEL AND NOT MHICS_INSTALL)
+      set_target_properties(mhics_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
+  endforeach()
+endfunction()
+
 # mhics_built_in_files(HEADER header NAMESPACE namespace FILES file...) writes built_in_files.cc in
 # the current build folder. It defines the header's BuiltInFile, with each text as a string literal.
 function(mhics_built_in_files)

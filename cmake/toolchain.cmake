@@ -9,10 +9,16 @@ add_compile_options(-ffp-contract=off)
 
 set(MHICS_WARNINGS -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 
+# Most of a build goes on the headers of gRPC, Protobuf and GoogleTest, so a target's sources are
+# compiled together. Names in their unnamed namespaces must therefore differ.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 13)
+
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-  # GCC takes a joined source for a header, whose types should not be in an unnamed namespace.
-  list(APPEND MHICS_WARNINGS -Werror $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  list(APPEND MHICS_WARNINGS -Werror)
   if(NOT CMAKE_BUILD_TYPE AND MHICS_SANITIZE)
     set(CMAKE_BUILD_TYPE Debug CACHE STRING "Build type" FORCE)
   elseif(NOT CMAKE_BUILD_TYPE)
@@ -20,10 +26,6 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
-  # Most of a build goes on the headers of gRPC, Protobuf and GoogleTest, so a target's sources are
-  # compiled together. Names in their unnamed namespaces must therefore differ.
-  set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile a target's sources together")
-  set(CMAKE_UNITY_BUILD_BATCH_SIZE 13)
   add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 
   find_program(MHICS_CCACHE ccache)
@@ -36,6 +38,9 @@ if(PROJECT_IS_TOP_LEVEL)
     add_link_options(-fuse-ld=mold)
   endif()
 endif()
+
+# GCC takes a joined source for a header, whose types should not be in an unnamed namespace.
+list(APPEND MHICS_WARNINGS $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 if(MHICS_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)

@@ -19,4 +19,5 @@ mhics_library(codec
     yaml_reader.cc
     yaml_tree.cc
   PUBLIC mhics::engine mhics::proto absl::function_ref absl::status absl::statusor
-  PRIVATE absl::flat_hash_map absl::strings yaml-cpp ${MHICS_UTF8PROC})
+  PRIVATE absl::flat_hash_map absl::strings yaml-cpp
+          $<BUILD_INTERFACE:${MHICS_UTF8PROC}> $<INSTALL_INTERFACE:utf8proc>)

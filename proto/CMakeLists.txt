@@ -21,6 +21,12 @@ add_library(mhics::proto ALIAS mhics_proto)
 protobuf_generate(TARGET mhics_proto LANGUAGE cpp PROTOC_OUT_DIR ${generated})
 target_include_directories(mhics_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
 target_link_libraries(mhics_proto PUBLIC protobuf::libprotobuf)
+# protoc gives the same name to a table in every file of messages.
+set_target_properties(mhics_proto PROPERTIES UNITY_BUILD OFF)
+
+if(NOT MHICS_BUILD_CLIENT)
+  return()
+endif()
 
 add_library(mhics_proto_grpc STATIC ${services})
 add_library(mhics::proto_grpc ALIAS mhics_proto_grpc)
@@ -28,6 +34,3 @@ protobuf_generate(TARGET mhics_proto_grpc LANGUAGE grpc PROTOC_OUT_DIR ${generat
                   GENERATE_EXTENSIONS .grpc.pb.h .grpc.pb.cc
                   PLUGIN "protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>")
 target_link_libraries(mhics_proto_grpc PUBLIC mhics::proto gRPC::grpc++)
-
-# protoc gives the same name to a table in every file of messages.
-set_target_properties(mhics_proto PROPERTIES UNITY_BUILD OFF)

@@ -1,6 +1,8 @@
 # python_test(NAME CLASS) runs one unittest class of NAME_test.py, in the root of the source tree.
+# Debian's modules are for its own Python, which need not be the first on the path.
 function(python_test name class)
-  add_test(NAME Deploy.${class} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py ${class}
+  add_test(NAME Deploy.${class}
+           COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py ${class}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(Deploy.${class} PROPERTIES LABELS deploy TIMEOUT 600 ENVIRONMENT
     "MHICS=$<TARGET_FILE:mhics>;MHICS_NPM_FOLDER=${CMAKE_CURRENT_BINARY_DIR}/grafana_schema")
@@ -8,9 +10,13 @@ endfunction()
 
 python_test(scrape Metrics)
 python_test(scrape RealPrometheus)
+python_test(command Help)
+python_test(command Logs)
+python_test(command Settings)
 
-# These run none of our C++.
+# These run none of our C++, or none that the others do not.
 if(NOT MHICS_SANITIZE)
   python_test(config PrometheusFiles)
   python_test(config GrafanaFiles)
+  python_test(container Containers)
 endif()

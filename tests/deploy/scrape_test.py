@@ -23,9 +23,10 @@ SOLDIER = Path("archetypes/soldier.yaml").read_text() + "\nlearning: {control_gr
 GRAFANA_VARIABLES = {"archetype": ".+", "instance": ".+", "window": "3s", "__rate_interval": "3s"}
 
 
-def get(url: str) -> str:
+def get(url: str, headers: dict[str, str] | None = None) -> str:
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with opener.open(url, timeout=PATIENCE) as response:
+    request = urllib.request.Request(url, headers=headers or {})
+    with opener.open(request, timeout=PATIENCE) as response:
         return str(response.read().decode())
 
 
@@ -126,16 +127,9 @@ class Metrics(ServerTest):
             self.scrape()[f'mhics_npc_frames_total{{archetype={name},group="control"}}'], 0)
 
 
-class RealPrometheus(ServerTest):
-    def start_prometheus(self, uncomment: bool = False) -> None:
-        config = Path("deploy/prometheus/prometheus.yml").read_text()
-        self.assertEqual(config.count("127.0.0.1:7412"), 1)
-        if uncomment:
-            config = re.sub(r"(?m)^    # (?!For )", "    ", config)
-        (self.folder / "prometheus.yml").write_text(
-            config.replace("127.0.0.1:7412", self.metrics).replace("15s", "500ms"))
-        shutil.copy("deploy/prometheus/rules.yml", self.folder)
-        self.start("prometheus", ["prometheus", f"--config.file={self.folder}/prometheus.yml",
+class PrometheusTest(ServerTest):
+    def run_prometheus(self, config: Path) -> None:
+        self.start("prometheus", ["prometheus", f"--config.file={config}",
                                   f"--storage.tsdb.path={self.folder}/tsdb",
                                   "--web.listen-address=127.0.0.1:0"])
         self.prometheus = self.logged("prometheus", r'"Listening on" address=(\S+)\s')
@@ -147,6 +141,18 @@ class RealPrometheus(ServerTest):
             return json.loads(get(url))["data"]
         except urllib.error.HTTPError as error:
             self.fail(f"{parameters}: {error.read().decode()}")
+
+
+class RealPrometheus(PrometheusTest):
+    def start_prometheus(self, uncomment: bool = False) -> None:
+        config = Path("deploy/prometheus/prometheus.yml").read_text()
+        self.assertEqual(config.count("127.0.0.1:7412"), 1)
+        if uncomment:
+            config = re.sub(r"(?m)^    # (?!For )", "    ", config)
+        (self.folder / "prometheus.yml").write_text(
+            config.replace("127.0.0.1:7412", self.metrics).replace("15s", "500ms"))
+        shutil.copy("deploy/prometheus/rules.yml", self.folder)
+        self.run_prometheus(self.folder / "prometheus.yml")
 
     def test_the_commented_lines_scrape_a_server_with_tls_and_tokens(self) -> None:
         recipe = re.findall(r"(?s)```sh\n(.*?)```", Path("docs/access.md").read_text())[0]

@@ -1,0 +1,26 @@
+# Settings of the mhics service. Each key is a flag of `mhics serve --help`, without the --.
+# A relative path starts in this file's folder. After a change: systemctl restart mhics
+
+data: /var/lib/mhics/data
+# The server starts only if there is one here. /usr/share/mhics/archetypes has some to copy.
+archetypes: archetypes
+backup-dir: /var/lib/mhics/backups
+audit-log: /var/log/mhics/audit.jsonl
+
+listen: 127.0.0.1:7411
+metrics: 127.0.0.1:7412
+
+# On loopback, every user of this machine may do everything. Any other address needs these files,
+# readable by the group mhics; /usr/share/mhics/docs/access.md says how to make them.
+#tls-cert-file: secrets/server.pem
+#tls-key-file: secrets/server.key
+#game-token-file: secrets/game.token
+#read-token-file: secrets/read.token
+#admin-token-file: secrets/admin.token
+
+#memory-budget: 1GiB
+#save-interval: 10
+#snapshot-interval: 3600
+#snapshot-keep: 24
+#log-format: json
+#log-level: info
