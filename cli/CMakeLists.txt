@@ -2,9 +2,14 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 
+# What `mhics init` can write.
+set(starting_points soldier starter villager zone/boss zone/farmer zone/wolf)
+list(TRANSFORM starting_points REPLACE "(.+)" "archetypes/\\1.yaml")
+mhics_built_in_files(HEADER mhics/cli/built_in_files.h NAMESPACE mhics::cli FILES ${starting_points})
+
 # Joined by what they include: CLI11, gRPC, or neither.
 set(commands
-    access_flags.cc
+    access_flags.cc init_command.cc
     arena_command.cc bench_command.cc brain_command.cc check_command.cc explain_command.cc main.cc
     play_command.cc serve_command.cc snapshot_command.cc steering_command.cc stream_command.cc
     examples.cc limit_flags.cc settings.cc store_command.cc)
@@ -12,6 +17,7 @@ set(calls
     admin_channel.cc arena_server_archetype.cc arena_server_driver.cc explain_calls.cc
     snapshot_calls.cc steering_calls.cc)
 set(text
+    ${CMAKE_CURRENT_BINARY_DIR}/built_in_files.cc
     arena_files.cc arena_tables.cc bench_text.cc explanation_text.cc frame_json.cc json_tree.cc
     config_file.cc server_log.cc
     line_reader.cc progress.cc remote.cc report.cc snapshot_text.cc table.cc whole_file.cc)

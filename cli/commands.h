@@ -19,6 +19,7 @@ void AddBrainCommands(CLI::App& app, int& exit_code);
 void AddCheckCommand(CLI::App& app, int& exit_code);
 void AddExplainCommands(CLI::App& app, int& exit_code);   // Joins the brain group.
 void AddSteeringCommands(CLI::App& app, int& exit_code);  // Joins the brain group.
+void AddInitCommand(CLI::App& app, int& exit_code);
 void AddStoreCommands(CLI::App& app, int& exit_code);
 void AddStreamCommands(CLI::App& app, int& exit_code);
 void AddPlayCommand(CLI::App& app, int& exit_code);

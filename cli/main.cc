@@ -46,6 +46,7 @@ int Run(int argc, char** argv) {
   app.require_subcommand(1);
 
   int exit_code = 0;
+  AddInitCommand(app, exit_code);
   AddCheckCommand(app, exit_code);
   AddPlayCommand(app, exit_code);
   AddServeCommand(app, exit_code);

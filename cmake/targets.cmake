@@ -4,7 +4,7 @@
 # engine/ or client/. A link for each folder gives the source tree that prefix.
 set(MHICS_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${MHICS_INCLUDE_DIR}/mhics)
-foreach(folder arena bench cli client codec credentials engine server storage tests)
+foreach(folder arena bench capi cli client codec credentials engine server storage tests)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${MHICS_INCLUDE_DIR}/mhics/${folder} SYMBOLIC)
 endforeach()
 
@@ -59,4 +59,16 @@ function(mhics_test name)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                        PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600)
+endfunction()
+
+# mhics_python_test(NAME FILE CLASS LABEL label [ENVIRONMENT variable=value...]) runs a unittest
+# class in the root of the source tree, with Debian's own Python and tests/support/serving.py.
+function(mhics_python_test name file class)
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "LABEL" "ENVIRONMENT")
+  add_test(NAME ${name} COMMAND /usr/bin/python3 ${file} ${class}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  list(APPEND arg_ENVIRONMENT MHICS=$<TARGET_FILE:mhics>
+       PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support)
+  set_tests_properties(${name} PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600
+                       ENVIRONMENT "${arg_ENVIRONMENT}")
 endfunction()

@@ -23,7 +23,7 @@ BUILD = Path("build")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mhics" / "clang-tidy"
 MAX_BATCH = 16
 
-PROJECT_INCLUDE = re.compile(r'^#include "mhics/([^"]+)"', re.MULTILINE)
+PROJECT_INCLUDE = re.compile(r'^#include "(?:mhics/)?([^"]+)"', re.MULTILINE)
 FINDING = re.compile(r"^(.+?):(\d+):\d+: (?:fatal error|error|warning): .*$", re.MULTILINE)
 # In formatted code, what a namespace holds starts in the first column.
 DEFINITION = re.compile(
@@ -56,7 +56,7 @@ def inputs(source: Path) -> list[Path]:
     found = [source]
     for file in found:
         for name in PROJECT_INCLUDE.findall(read(file)):
-            for header in (Path(name), BUILD / "generated" / "mhics" / name):
+            for header in (Path(name), file.parent / name, BUILD / "generated" / "mhics" / name):
                 if header not in found and header.is_file():
                     found.append(header)
     return found
