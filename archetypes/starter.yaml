@@ -39,4 +39,4 @@ motivations:
 
 learning:
   mode: discover # Or `tune`, which makes no new rules, or `frozen`, which learns nothing.
-  horizon: 4 # Within how many seconds of its start an action usually shows in the signal.
+  horizon: 2 # Within how many seconds of its start an action usually shows in the signal.

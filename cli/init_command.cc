@@ -73,9 +73,9 @@ absl::StatusOr<std::string> StartingText(const std::string& from, const std::str
   for (const StartingPoint& point : kStartingPoints) {
     choices.emplace_back(point.name);
     if (from != point.name) continue;
-    const std::string text = absl::StrReplaceAll(
-        std::string(BuiltInFile(point.file)),
-        {{"\nname: " + from + "\n", "\nname: " + AsYamlName(name) + "\n"}});
+    const std::string text =
+        absl::StrReplaceAll(std::string(BuiltInFile(point.file)),
+                            {{"\nname: " + from + "\n", "\nname: " + AsYamlName(name) + "\n"}});
     const auto archetype = ParseArchetypeYaml(text, point.file);
     if (archetype.ok() && (*archetype)->name() == Composed(name)) return text;
     return absl::InvalidArgumentError(Quoted(name) +
