@@ -1,5 +1,8 @@
-find_package(civetweb CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+
+mhics_library(scrape SOURCES scrape.cc PUBLIC absl::statusor PRIVATE absl::strings PkgConfig::httplib)
 
 mhics_library(bench
   SOURCES mature_brains.cc skirmish.cc zone.cc
@@ -8,9 +11,9 @@ mhics_library(bench
 
 # What `mhics bench` runs.
 mhics_library(service_bench
-  SOURCES baseline.cc child.cc in_process.cc load_generator.cc machine.cc scrape.cc service_bench.cc
+  SOURCES baseline.cc child.cc in_process.cc load_generator.cc machine.cc service_bench.cc
   PUBLIC mhics::bench
-  PRIVATE absl::str_format absl::strings absl::synchronization civetweb::civetweb mhics::proto_grpc
+  PRIVATE absl::str_format absl::strings absl::synchronization mhics::proto_grpc mhics::scrape
           mhics::server)
 
 # It starts its server as the tests do.
@@ -25,8 +28,15 @@ if(MHICS_BUILD_TESTS)
   target_compile_options(metrics_bench PRIVATE ${MHICS_WARNINGS})
   target_link_libraries(metrics_bench PRIVATE
     absl::str_format CLI11::CLI11 mhics::bench mhics::server mhics::test_support)
+
+  add_executable(client_bench client_bench.cc)
+  target_compile_options(client_bench PRIVATE ${MHICS_WARNINGS})
+  target_link_libraries(client_bench PRIVATE
+    absl::str_format absl::strings mhics::client mhics::codec mhics::test_support)
+  add_dependencies(client_bench mhics)
   # As deep as a test program, from where the support library finds mhics.
-  set_target_properties(snapshot_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
+  set_target_properties(client_bench snapshot_bench PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 
   find_package(benchmark CONFIG REQUIRED)
   add_executable(engine_bench engine_bench.cc ../tests/engine/plain_matcher.cc)

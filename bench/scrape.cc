@@ -1,39 +1,26 @@
 #include "mhics/bench/scrape.h"
 
-#include <civetweb.h>
+#include <httplib.h>
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "mhics/server/address.h"
 
 namespace mhics::bench {
 
 absl::StatusOr<Scrape> Scrape::Of(const std::string& metrics_address) {
-  const absl::StatusOr<Address> address = ParseAddress(metrics_address);
-  if (!address.ok()) return address.status();
-  [[maybe_unused]] static const unsigned kFeatures = mg_init_library(0);
-  std::array<char, 4096> buffer{};
-  mg_connection* connection =
-      mg_download(address->host.c_str(), address->port, /*use_ssl=*/0, buffer.data(), buffer.size(),
-                  "GET /metrics HTTP/1.0\r\nHost: %s\r\n\r\n", metrics_address.c_str());
-  if (connection == nullptr) {
+  const httplib::Result page = httplib::Client("http://" + metrics_address).Get("/metrics");
+  if (!page) {
     return absl::UnavailableError(
-        absl::StrCat("cannot read the server's metrics: ", buffer.data()));
+        absl::StrCat("cannot read the server's metrics: ", httplib::to_string(page.error())));
   }
-  std::string page;
-  for (int size = 0; (size = mg_read(connection, buffer.data(), buffer.size())) > 0;) {
-    page.append(buffer.data(), size);
-  }
-  mg_close_connection(connection);
 
   Scrape scrape;
-  for (const absl::string_view line : absl::StrSplit(page, '\n')) {
+  for (const absl::string_view line : absl::StrSplit(page->body, '\n')) {
     double value = 0;
     if (absl::StartsWith(line, "mhics_") && !absl::StrContains(line, R"(group="control")") &&
         absl::SimpleAtod(line.substr(line.rfind(' ') + 1), &value)) {

@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "mhics/client/frame_data.h"
 #include "mhics/client/link.h"
 #include "mhics/client/pipeline.h"
+#include "mhics/client/route.h"
+#include "mhics/client/session.h"
+#include "mhics/client/supervisor.h"
 
 namespace mhics {
 namespace {
@@ -20,11 +24,32 @@ absl::Status CheckOptions(const ClientOptions& options) {
   if (options.max_frames_in_flight < 1) {
     return absl::InvalidArgumentError("max_frames_in_flight must be at least 1");
   }
-  if (options.timeout.count() <= 0) return absl::InvalidArgumentError("timeout must be positive");
+  for (const auto& [name, time] :
+       {std::pair("timeout", options.timeout), std::pair("reply_deadline", options.reply_deadline),
+        std::pair("rules_refresh", options.rules_refresh),
+        std::pair("max_backoff", options.max_backoff)}) {
+    if (time.count() <= 0)
+      return absl::InvalidArgumentError(absl::StrCat(name, " must be positive"));
+  }
   if (std::ranges::find(options.known_archetypes, nullptr) != options.known_archetypes.end()) {
     return absl::InvalidArgumentError("one of known_archetypes is null");
   }
   return absl::OkStatus();
+}
+
+// A time point overflows past a few centuries, and milliseconds::max() is a fair way to say never.
+ClientOptions WithinAYear(ClientOptions options) {
+  for (std::chrono::milliseconds* time :
+       {&options.timeout, &options.reply_deadline, &options.rules_refresh, &options.max_backoff}) {
+    *time = std::min<std::chrono::milliseconds>(*time, std::chrono::years(1));
+  }
+  return options;
+}
+
+std::unique_ptr<internal::ClientPipeline> PipelineOver(std::unique_ptr<internal::Link> link,
+                                                       const ClientOptions& options) {
+  return std::make_unique<internal::ClientPipeline>(
+      std::make_unique<internal::ClientSession>(std::move(link), options), WithinAYear(options));
 }
 
 }  // namespace
@@ -131,14 +156,34 @@ Reply& Reply::operator=(Reply&&) noexcept = default;
 Reply::~Reply() = default;
 
 const absl::Status& Reply::status() const { return data_->status; }
+const absl::Status& Reply::local_cause() const { return data_->local_cause; }
 double Reply::time() const { return data_->time; }
 std::span<const Reply::Npc> Reply::npcs() const { return data_->npcs; }
 
+absl::StatusOr<Client> Client::Start(std::vector<std::shared_ptr<const Archetype>> archetypes,
+                                     std::vector<std::string> addresses,
+                                     const ClientOptions& options) {
+  absl::Status status = CheckOptions(options);
+  status.Update(internal::CheckArchetypes(archetypes));
+  if (addresses.empty())
+    status.Update(absl::InvalidArgumentError("there must be at least one address"));
+  for (const std::string& address : addresses) {
+    status.Update(internal::PlanRoute(address, options.credentials).status());
+  }
+  if (!status.ok()) return status;
+  ClientOptions own = WithinAYear(options);
+  own.known_archetypes = std::move(archetypes);
+  return Client(std::make_unique<internal::ClientPipeline>(
+      std::make_unique<internal::Supervisor>(std::move(addresses), own), own));
+}
+
 absl::StatusOr<Client> Client::Connect(std::string_view address, const ClientOptions& options) {
   if (absl::Status status = CheckOptions(options); !status.ok()) return status;
-  auto link = internal::OpenStreamLink(address, options.credentials, options.timeout);
+  const std::chrono::milliseconds timeout = WithinAYear(options).timeout;
+  auto link = internal::MakeStreamLink(address, options.credentials, timeout);
   if (!link.ok()) return link.status();
-  return Client(std::make_unique<internal::ClientPipeline>(*std::move(link), options));
+  if (absl::Status status = (*link)->Open(timeout); !status.ok()) return status;
+  return Client(PipelineOver(*std::move(link), options));
 }
 
 absl::StatusOr<Client> Client::InProcess(std::vector<std::shared_ptr<const Archetype>> archetypes,
@@ -146,7 +191,7 @@ absl::StatusOr<Client> Client::InProcess(std::vector<std::shared_ptr<const Arche
   if (absl::Status status = CheckOptions(options); !status.ok()) return status;
   auto link = internal::OpenLocalLink(std::move(archetypes));
   if (!link.ok()) return link.status();
-  return Client(std::make_unique<internal::ClientPipeline>(*std::move(link), options));
+  return Client(PipelineOver(*std::move(link), options));
 }
 
 Client::Client(std::unique_ptr<internal::ClientPipeline> pipeline)

@@ -1,6 +1,6 @@
 // The game's side of mhics: say what NPCs perceive, by name, and learn what they should do.
 //
-//   absl::StatusOr<mhics::Client> client = mhics::Client::Connect("127.0.0.1:7411");
+//   absl::StatusOr<mhics::Client> client = mhics::Client::Start(archetypes, {"127.0.0.1:7411"});
 //   mhics::Frame frame;
 //   mhics::Reply reply;
 //
@@ -84,7 +84,8 @@ class Frame {
   // The calls that follow describe this NPC. An id that the client has not seen is attached, and
   // gets a new brain if it has none; that needs `archetype`, unless there is only one.
   Frame& AddNpc(std::string_view id, std::string_view archetype = {});
-  // Takes the NPC from any other client that drives it: a zone handover.
+  // A zone handover: takes the NPC from any other client that drives it, whose replies for it are
+  // then kAborted. Call it once, in the NPC's first frame here.
   Frame& TakeOver();
   // Makes a new NPC a member of the brain with this id, which is made if it is new too. Later
   // frames need not repeat it.
@@ -139,9 +140,11 @@ class Reply {
     // kInvalidArgument: its input was wrong, and its brain is unchanged. kAlreadyExists: another
     // client drives it. kAborted: another took it over, and has it until Detach or TakeOver.
     absl::Status status;
-    // Its brain is still being read. The client keeps its perceptions, signals, finished and
-    // refused actions and reset, and sends them with its next frame.
+    // Only after Client::Connect: its brain is still being read. The client keeps its perceptions,
+    // signals, finished and refused actions and reset, and sends them with its next frame.
     bool loading = false;
+    // Only after Client::Start: this process decided, by frozen rules, in place of the server.
+    bool local = false;
     std::span<const Action> stopped;  // Stop these first.
     std::span<const Action> actions;  // The complete set to run now. Empty means idle.
   };
@@ -151,9 +154,11 @@ class Reply {
   Reply& operator=(Reply&&) noexcept;
   ~Reply();
 
-  // kInvalidArgument: the frame as a whole was refused, and npcs() is empty. Any other failure is a
-  // broken connection, which is also the status of each NPC that it left unanswered.
+  // kInvalidArgument: the frame as a whole was refused, and npcs() is empty. Any other failure is
+  // the broken connection of Client::Connect, and the status of each NPC that it left unanswered.
   const absl::Status& status() const;
+  // Why NPCs are `local`; OK if none is.
+  const absl::Status& local_cause() const;
   double time() const;                // The frame's.
   std::span<const Npc> npcs() const;  // In the frame's order.
 
@@ -169,24 +174,40 @@ struct ClientOptions {
   std::optional<uint64_t> seed;
   // Take each NPC from whoever drives it when this client first names it.
   bool take_over = false;
-  // The archetypes that the game was built against. Frames and replies then keep to their names,
-  // whatever is published later. Each must have the names of a version that the server has had. For
-  // an archetype that is not here, the client keeps to the latest version when it connects.
+  // For Connect: the archetypes that the game was built against, as Start takes them. For one that
+  // is not here, the client keeps to the latest version when it connects.
   std::vector<std::shared_ptr<const Archetype>> known_archetypes;
   // The most frames that may be submitted and not yet polled.
-  int max_frames_in_flight = 8;
+  int max_frames_in_flight = 32;
   // A server that takes longer to connect, answer or save counts as lost.
   std::chrono::milliseconds timeout = std::chrono::seconds(30);
   // For a server that uses TLS or tokens.
   Credentials credentials;
+
+  // For Start. A frame that the server has not answered this long after Submit is decided locally.
+  std::chrono::milliseconds reply_deadline{100};
+  // For Start: how often each brain's rules are fetched, to act by during an outage.
+  std::chrono::milliseconds rules_refresh = std::chrono::seconds(60);
+  // For Start: the longest pause between two rounds of attempts to connect.
+  std::chrono::milliseconds max_backoff = std::chrono::seconds(5);
 };
 
 // Drives NPCs' brains. Calls take effect in the order in which they were made. A frame may be of
-// any size. Once the connection breaks every later call fails with the cause: make a new client.
+// any size.
 class Client {
  public:
-  // Waits for the connection to the server at HOST:PORT. kUnauthenticated or kPermissionDenied:
-  // it wants another token, and trying again will not help.
+  // For a game. Returns at once, and from then on keeps a connection to the first of `addresses`,
+  // each HOST:PORT, that answers. Whatever the server cannot decide in time is decided locally, by
+  // the rules last fetched or else by those of `archetypes`.
+  //
+  // Frames and replies keep to the names in `archetypes`, whatever is published later. Each must
+  // have the names of a version that the server has had.
+  static absl::StatusOr<Client> Start(std::vector<std::shared_ptr<const Archetype>> archetypes,
+                                      std::vector<std::string> addresses,
+                                      const ClientOptions& options = {});
+  // For a tool that wants the server's replies or none. Waits for the connection, and once that
+  // breaks every later call fails with the cause. kUnauthenticated or kPermissionDenied: the server
+  // wants another token, and trying again will not help.
   static absl::StatusOr<Client> Connect(std::string_view address,
                                         const ClientOptions& options = {});
   // Gives the replies that a server would, from brains that live as long as the client.
@@ -209,9 +230,11 @@ class Client {
   // credit is settled, and it is forgotten.
   void Detach(std::string_view id);
 
-  // These four wait, first of all for the frames already submitted, whose replies stay for Poll.
+  // These four are not for a live game's tick. They wait, first of all for the frames already
+  // submitted, whose replies stay for Poll.
 
-  // One frame in lockstep: no NPC is answered `loading`. Returns reply.status().
+  // One frame in lockstep: no NPC is `loading`, or `local` for lack of time. Returns
+  // reply.status().
   absl::Status Decide(const Frame& frame, Reply& reply);
   // Why the NPC does what it does. kNotFound for an unknown id, such as that of a dead member.
   absl::Status Explain(std::string_view id, v1::Explanation& explanation);

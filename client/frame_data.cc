@@ -20,6 +20,12 @@ T Take(const char*& in) {
 
 void FactList::Grow(size_t size) { bytes_.resize(2 * size); }
 
+void FactList::Append(const FactList& other, size_t begin, size_t end) {
+  if (end_ + (end - begin) > bytes_.size()) Grow(end_ + (end - begin));
+  std::copy_n(other.bytes_.data() + begin, end - begin, bytes_.data() + end_);
+  end_ += end - begin;
+}
+
 NamedFact FactList::Next(size_t& offset) const {
   const char* in = bytes_.data() + offset;
   const auto payload = Take<uint64_t>(in);
@@ -34,9 +40,10 @@ NamedFact FactList::Next(size_t& offset) const {
   } else {
     fact.number = std::bit_cast<double>(payload);
   }
+  if (IsTimed(fact.kind)) fact.number = Take<double>(in);
   fact.name = {in, name_size};
   fact.text = {in + name_size, text_size};
-  offset += kHeaderBytes + name_size + text_size;
+  offset = in + name_size + text_size - bytes_.data();
   return fact;
 }
 
@@ -61,6 +68,10 @@ void FrameData::AddNpc(std::string_view id, std::string_view archetype) {
                    .facts_begin = facts_.end()});
   text_.insert(text_.end(), id.begin(), id.end());
   text_.insert(text_.end(), archetype.begin(), archetype.end());
+}
+
+void FrameData::CopyFacts(const FrameData& other, size_t npc) {
+  if (HasNpc()) facts_.Append(other.facts_, other.npc(npc).facts_begin, other.facts_end(npc));
 }
 
 void FrameData::TakeOver() {
@@ -107,7 +118,22 @@ size_t FrameData::facts_end(size_t npc) const {
   return npc + 1 < npcs_.size() ? npcs_[npc + 1].facts_begin : facts_.end();
 }
 
-Vocabulary::Vocabulary(std::shared_ptr<const Archetype> version) : archetype(std::move(version)) {
+absl::Status AddFacts(const FactList& list, size_t begin, size_t end, const Archetype& archetype,
+                      ObservationBuilder& observation) {
+  bool has_target = false;
+  while (begin < end) {
+    const NamedFact fact = list.Next(begin);
+    has_target = has_target || fact.kind == NamedFact::Kind::kTarget;
+    if (fact.kind == NamedFact::Kind::kTargetPerception && !has_target) {
+      return absl::InvalidArgumentError("a target is described before any Frame::AddTarget");
+    }
+    if (absl::Status status = AddFact(fact, archetype, observation); !status.ok()) return status;
+  }
+  return absl::OkStatus();
+}
+
+NamedVersion::NamedVersion(std::shared_ptr<const Archetype> version)
+    : archetype(std::move(version)) {
   const ArchetypeSpec& spec = archetype->spec();
   for (const ActionSpec& action : spec.actions) {
     std::vector<std::string_view>& names = resources.emplace_back();
@@ -117,12 +143,15 @@ Vocabulary::Vocabulary(std::shared_ptr<const Archetype> version) : archetype(std
 
 void ReplyData::Begin(const FrameData& frame) {
   status = absl::OkStatus();
+  local_cause = absl::OkStatus();
   time = frame.time();
   npcs.clear();
   ids.clear();
   actions.clear();
+  positions.clear();
   ranges.clear();
-  vocabularies.clear();
+  joined.clear();
+  versions.clear();
   for (size_t npc = 0; npc < frame.size(); ++npc) {
     const std::string_view id = frame.id(npc);
     ids.insert(ids.end(), id.begin(), id.end());
@@ -135,22 +164,36 @@ void ReplyData::Begin(const FrameData& frame) {
 }
 
 void ReplyData::SetDecision(size_t npc, const Decision& decision,
-                            const std::shared_ptr<const Vocabulary>& vocabulary) {
-  if (std::find(vocabularies.begin(), vocabularies.end(), vocabulary) == vocabularies.end()) {
-    vocabularies.push_back(vocabulary);
-  }
+                            const std::shared_ptr<const NamedVersion>& version) {
+  const size_t position = std::ranges::find(versions, version) - versions.begin();
+  if (position == versions.size()) versions.push_back(version);
   ranges.push_back({.npc = npc,
                     .begin = actions.size(),
                     .stopped = decision.stopped.size(),
-                    .running = decision.actions.size()});
+                    .running = decision.actions.size(),
+                    .version = position});
   const auto add = [&](const ActionRef& action, bool started) {
-    actions.push_back({.name = vocabulary->archetype->spec().actions[action.action].name,
+    positions.push_back(action.action);
+    actions.push_back({.name = version->archetype->spec().actions[action.action].name,
                        .target = action.target,
-                       .resources = vocabulary->resources[action.action],
+                       .resources = version->resources[action.action],
                        .started = started});
   };
   for (const ActionRef& action : decision.stopped) add(action, false);
   for (const ChosenAction& action : decision.actions) add(action.ref, action.started);
+}
+
+void ReplyData::GetDecision(const Range& range, Decision& decision) const {
+  decision.stopped.clear();
+  decision.actions.clear();
+  for (size_t at = range.begin; at < range.begin + range.stopped + range.running; ++at) {
+    const ActionRef ref = {positions[at], actions[at].target};
+    if (at < range.begin + range.stopped) {
+      decision.stopped.push_back(ref);
+    } else {
+      decision.actions.push_back({ref, actions[at].started});
+    }
+  }
 }
 
 void ReplyData::Finish() {

@@ -10,7 +10,9 @@
 #include <cstring>
 #include <limits>
 #include <memory>
+#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -32,7 +34,8 @@ class FactList {
   [[gnu::always_inline]] void Add(const NamedFact& fact) {
     const uint16_t name_size = SizeOf(fact.name);
     const uint16_t text_size = SizeOf(fact.text);
-    const size_t size = kHeaderBytes + name_size + text_size;
+    const bool timed = IsTimed(fact.kind);
+    const size_t size = kHeaderBytes + (timed ? sizeof(double) : 0) + name_size + text_size;
     if (end_ + size > bytes_.size()) Grow(end_ + size);
     char* out = bytes_.data() + end_;
     end_ += size;
@@ -43,15 +46,24 @@ class FactList {
     Put(fact.value, out);
     Put(fact.field, out);
     Put(fact.target.has_value(), out);
+    if (timed) Put(fact.number, out);
     Copy(fact.name.data(), name_size, out);
     Copy(fact.text.data(), text_size, out + name_size);
   }
+
+  // Adds the facts of `other` between two of its offsets.
+  void Append(const FactList& other, size_t begin, size_t end);
 
   // The fact at `offset`, which moves to the next. Its text lasts until the list changes.
   NamedFact Next(size_t& offset) const;
 
  private:
   static constexpr size_t kHeaderBytes = 16;
+
+  // Only these have both a target and a number.
+  static constexpr bool IsTimed(NamedFact::Kind kind) {
+    return kind == NamedFact::Kind::kRunning || kind == NamedFact::Kind::kEnded;
+  }
 
   template <typename T>
   static void Put(T value, char*& out) {
@@ -106,6 +118,7 @@ class FrameData {
   [[gnu::always_inline]] void AddFact(const NamedFact& fact) {
     if (HasNpc()) facts_.Add(fact);
   }
+  void CopyFacts(const FrameData& other, size_t npc);
   void TakeOver();
   void ShareBrain(std::string_view shared_brain);
   void Died();
@@ -137,9 +150,13 @@ class FrameData {
   FactList facts_;
 };
 
+// Looks up the facts of `list` between two of its offsets.
+absl::Status AddFacts(const FactList& list, size_t begin, size_t end, const Archetype& archetype,
+                      ObservationBuilder& observation);
+
 // An archetype version with its resources' names laid out for replies to point at. Immutable.
-struct Vocabulary {
-  explicit Vocabulary(std::shared_ptr<const Archetype> version);
+struct NamedVersion {
+  explicit NamedVersion(std::shared_ptr<const Archetype> version);
 
   std::shared_ptr<const Archetype> archetype;
   std::vector<std::vector<std::string_view>> resources;  // By action.
@@ -150,7 +167,7 @@ struct ReplyData {
   // One NPC for each of the frame's, with no answer yet.
   void Begin(const FrameData& frame);
   void SetDecision(size_t npc, const Decision& decision,
-                   const std::shared_ptr<const Vocabulary>& vocabulary);
+                   const std::shared_ptr<const NamedVersion>& version);
   // Makes the NPCs' lists readable, once `actions` has stopped growing.
   void Finish();
 
@@ -159,15 +176,23 @@ struct ReplyData {
     size_t begin = 0;
     size_t stopped = 0;
     size_t running = 0;
+    size_t version = 0;
   };
 
+  // The inverse of SetDecision.
+  void GetDecision(const Range& range, Decision& decision) const;
+
   absl::Status status;
+  absl::Status local_cause;
   double time = 0;
   std::vector<Reply::Npc> npcs;
   std::vector<char> ids;
   std::vector<Reply::Action> actions;
-  std::vector<Range> ranges;
-  std::vector<std::shared_ptr<const Vocabulary>> vocabularies;
+  std::vector<int> positions;  // Of `actions`, in their archetypes.
+  std::vector<Range> ranges;   // One for each NPC that has a decision.
+  // The members that this frame attached, each with the id of its shared brain.
+  std::vector<std::pair<size_t, std::string>> joined;
+  std::vector<std::shared_ptr<const NamedVersion>> versions;
 };
 
 }  // namespace mhics::internal

@@ -27,20 +27,26 @@ class Link {
  public:
   virtual ~Link() = default;
 
+  // Waits for the other end. Call it once, before anything but Cancel.
+  virtual absl::Status Open(std::chrono::milliseconds /*patience*/) { return absl::OkStatus(); }
+
   // Sends one request and waits for its response. After a failure it must not be called again.
   virtual absl::Status Exchange(const v1::PlayRequest& request, v1::PlayResponse& response) = 0;
 
   // An NPC's last decision. A failure leaves the stream as it was.
   virtual absl::Status Explain(const std::string& id, v1::Explanation& explanation) = 0;
 
-  // Ends the stream, so that an Exchange that is waiting returns soon.
+  // Ends the stream, so that a call that is waiting returns soon.
   virtual void Cancel() = 0;
 };
 
-// `timeout` bounds the wait for the connection, and for each response.
-absl::StatusOr<std::unique_ptr<Link>> OpenStreamLink(std::string_view address,
+// `timeout` bounds the wait for each response.
+absl::StatusOr<std::unique_ptr<Link>> MakeStreamLink(std::string_view address,
                                                      const Credentials& credentials,
                                                      std::chrono::milliseconds timeout);
+
+// Refuses an empty list, a null and two of one name.
+absl::Status CheckArchetypes(const std::vector<std::shared_ptr<const Archetype>>& archetypes);
 
 absl::StatusOr<std::unique_ptr<Link>> OpenLocalLink(
     std::vector<std::shared_ptr<const Archetype>> archetypes);

@@ -181,8 +181,7 @@ class LocalLink final : public Link {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Link>> OpenLocalLink(
-    std::vector<std::shared_ptr<const Archetype>> archetypes) {
+absl::Status CheckArchetypes(const std::vector<std::shared_ptr<const Archetype>>& archetypes) {
   if (archetypes.empty()) return absl::InvalidArgumentError("there must be at least one archetype");
   absl::flat_hash_set<std::string> names;
   for (const std::shared_ptr<const Archetype>& archetype : archetypes) {
@@ -192,6 +191,12 @@ absl::StatusOr<std::unique_ptr<Link>> OpenLocalLink(
           absl::StrCat("two archetypes are called ", Quoted(archetype->name())));
     }
   }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::unique_ptr<Link>> OpenLocalLink(
+    std::vector<std::shared_ptr<const Archetype>> archetypes) {
+  if (absl::Status status = CheckArchetypes(archetypes); !status.ok()) return status;
   return std::make_unique<LocalLink>(std::move(archetypes));
 }
 

@@ -3,13 +3,13 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "mhics/client/session.h"
 
 namespace mhics::internal {
 
-ClientPipeline::ClientPipeline(std::unique_ptr<Link> link, const ClientOptions& options)
-    : session_(std::make_unique<ClientSession>(std::move(link), options)),
+ClientPipeline::ClientPipeline(std::unique_ptr<Decider> decider, const ClientOptions& options)
+    : decider_(std::move(decider)),
       max_frames_in_flight_(options.max_frames_in_flight),
+      reply_deadline_(options.reply_deadline),
       worker_([this] { Work(); }) {}
 
 ClientPipeline::~ClientPipeline() {
@@ -18,12 +18,13 @@ ClientPipeline::~ClientPipeline() {
     stopping_ = true;
   }
   has_work_.notify_one();
-  session_->Cancel();
+  decider_->Cancel();
   worker_.join();
 }
 
 absl::Status ClientPipeline::Submit(FrameData& frame) {
   if (spare_.empty()) spare_.push_back(std::make_unique<Job>());
+  spare_.back()->due = std::chrono::steady_clock::now() + reply_deadline_;
   {
     const std::lock_guard lock(mutex_);
     if (!failure_.ok()) return failure_;
@@ -70,27 +71,27 @@ absl::Status ClientPipeline::Borrow(Function function) {
   lock.unlock();
   absl::Status status = function();
   lock.lock();
-  failure_ = session_->failure();
+  failure_ = decider_->failure();
   return status;
 }
 
 absl::Status ClientPipeline::Decide(const FrameData& frame, ReplyData& reply) {
   return Borrow([&] {
-    session_->Decide(frame, /*wait=*/true, reply);
+    decider_->Decide(frame, std::nullopt, reply);
     return reply.status;
   });
 }
 
 absl::Status ClientPipeline::Explain(std::string_view id, v1::Explanation& explanation) {
-  return Borrow([&] { return session_->Explain(id, explanation); });
+  return Borrow([&] { return decider_->Explain(id, explanation); });
 }
 
 absl::Status ClientPipeline::Flush() {
-  return Borrow([this] { return session_->Flush(); });
+  return Borrow([this] { return decider_->Flush(); });
 }
 
 absl::Status ClientPipeline::Close() {
-  return Borrow([this] { return session_->Close(); });
+  return Borrow([this] { return decider_->Close(); });
 }
 
 void ClientPipeline::Work() {
@@ -104,16 +105,16 @@ void ClientPipeline::Work() {
     lock.unlock();
 
     if (job->detach.empty()) {
-      session_->Decide(job->frame, /*wait=*/false, job->reply);
+      decider_->Decide(job->frame, job->due, job->reply);
       job->frame.Clear();
     } else {
-      session_->Detach(job->detach);
+      decider_->Detach(job->detach);
       job.reset();
     }
 
     lock.lock();
     if (job) answered_.push_back(std::move(job));
-    failure_ = session_->failure();
+    failure_ = decider_->failure();
     working_ = false;
     idle_.notify_one();
   }

@@ -12,19 +12,17 @@
 
 #include "absl/status/status.h"
 #include "mhics/client/client.h"
+#include "mhics/client/decider.h"
 #include "mhics/client/frame_data.h"
-#include "mhics/client/link.h"
 
 namespace mhics::internal {
 
-class ClientSession;
-
-// Keeps the session's waiting off the game's thread, by running it on a worker. Only the game's
-// thread calls this, so once the worker is idle that thread can borrow the session, and a lockstep
+// Keeps the decider's waiting off the game's thread, by running it on a worker. Only the game's
+// thread calls this, so once the worker is idle that thread can borrow the decider, and a lockstep
 // frame costs no hop between threads. The lock is never held for more than a swap.
 class ClientPipeline {
  public:
-  ClientPipeline(std::unique_ptr<Link> link, const ClientOptions& options);
+  ClientPipeline(std::unique_ptr<Decider> decider, const ClientOptions& options);
   ~ClientPipeline();
 
   // As in Client.
@@ -40,6 +38,7 @@ class ClientPipeline {
   // A frame; or, if `detach` is not empty, NPCs to give up.
   struct Job {
     FrameData frame;
+    SteadyTime due;
     ReplyData reply;
     std::vector<std::string> detach;
   };
@@ -48,10 +47,11 @@ class ClientPipeline {
   template <typename Function>
   absl::Status Borrow(Function function);
 
-  const std::unique_ptr<ClientSession> session_;
+  const std::unique_ptr<Decider> decider_;
 
   // The game's thread alone uses these.
   const int max_frames_in_flight_;
+  const std::chrono::milliseconds reply_deadline_;
   int frames_in_flight_ = 0;
   std::vector<std::unique_ptr<Job>> spare_;
 
@@ -62,7 +62,7 @@ class ClientPipeline {
   std::deque<std::unique_ptr<Job>> answered_;
   bool working_ = false;
   bool stopping_ = false;
-  absl::Status failure_;  // The session's, as of its last call.
+  absl::Status failure_;  // The decider's, as of its last call.
 
   std::thread worker_;
 };

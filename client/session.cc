@@ -25,20 +25,6 @@ size_t ReplySizeBound(const Archetype& archetype) {
   return kBytesPerAction * 2 * (spec.actions.size() + spec.resources.size());
 }
 
-absl::Status AddFacts(const FactList& facts, size_t offset, size_t end, const Archetype& archetype,
-                      ObservationBuilder& observation) {
-  bool has_target = false;
-  while (offset < end) {
-    const NamedFact fact = facts.Next(offset);
-    has_target = has_target || fact.kind == NamedFact::Kind::kTarget;
-    if (fact.kind == NamedFact::Kind::kTargetPerception && !has_target) {
-      return absl::InvalidArgumentError("a target is described before any Frame::AddTarget");
-    }
-    if (absl::Status status = AddFact(fact, archetype, observation); !status.ok()) return status;
-  }
-  return absl::OkStatus();
-}
-
 absl::string_view Key(std::string_view id) { return {id.data(), id.size()}; }
 
 template <typename T, typename Function>
@@ -50,10 +36,12 @@ void ForEachPart(std::span<const T> all, size_t most, Function function) {
 
 }  // namespace
 
-ClientSession::ClientSession(std::unique_ptr<Link> link, const ClientOptions& options)
-    : link_(std::move(link)), options_(options) {}
+ClientSession::ClientSession(std::unique_ptr<Link> link, ClientOptions options,
+                             v1::StreamOrigin origin)
+    : link_(std::move(link)), options_(std::move(options)), origin_(std::move(origin)) {}
 
-void ClientSession::Decide(const FrameData& frame, bool wait, ReplyData& reply) {
+void ClientSession::Decide(const FrameData& frame, ReplyDue due, ReplyData& reply) {
+  const bool wait = !due;
   reply.Begin(frame);
   reply.status = frame.Check();
   if (!reply.status.ok()) {
@@ -148,6 +136,7 @@ void ClientSession::Attach(const FrameData& frame, std::span<const size_t> entri
   if (!std::exchange(declared_, true)) DeclareArchetypes();
   v1::PlayRequest request;
   request.mutable_attach()->set_wait(wait);
+  *request.mutable_attach()->mutable_origin() = origin_;
   for (const size_t position : entries) {
     const Pending& entry = pending_[position];
     v1::Attachment& attachment = *request.mutable_attach()->add_npcs();
@@ -162,7 +151,7 @@ void ClientSession::Attach(const FrameData& frame, std::span<const size_t> entri
   if (static_cast<size_t>(response.npcs_size()) != entries.size()) {
     return Break(absl::InternalError("the server's answer to an attach is malformed"));
   }
-  LearnArchetypes(response);
+  LearnArchetypes(response.archetypes());
 
   for (int answer = 0; answer < response.npcs_size(); ++answer) {
     const v1::Attached& attached = response.npcs(answer);
@@ -181,8 +170,11 @@ void ClientSession::Attach(const FrameData& frame, std::span<const size_t> entri
       }
       driven.state = attached.loading() ? Driven::State::kLoading : Driven::State::kReady;
       driven.handle = attached.handle();
-      driven.vocabulary = version->second;
-      if (!attached.shared_brain().empty()) driven.shared_brain = attached.shared_brain();
+      driven.version = version->second;
+      if (!attached.shared_brain().empty()) {
+        driven.shared_brain = attached.shared_brain();
+        reply.joined.emplace_back(entry.npc, driven.shared_brain);
+      }
       driven.wanted_archetype.clear();
       driven.wants_take_over = false;
     }
@@ -196,24 +188,26 @@ void ClientSession::DeclareArchetypes() {
     v1::Archetype& known = *request.mutable_attach()->add_known_archetypes();
     known = ArchetypeToProto(*archetype);
     for (auto& motivation : *known.mutable_motivations()) motivation.clear_rules();
-    if (Exchange(request, v1::PlayResponse::kAttach)) LearnArchetypes(response_.attach());
+    if (Exchange(request, v1::PlayResponse::kAttach))
+      LearnArchetypes(response_.attach().archetypes());
   }
 }
 
-void ClientSession::LearnArchetypes(const v1::AttachResponse& response) {
-  for (const v1::ArchetypeVersion& version : response.archetypes()) {
+void ClientSession::LearnArchetypes(
+    const google::protobuf::RepeatedPtrField<v1::ArchetypeVersion>& versions) {
+  for (const v1::ArchetypeVersion& version : versions) {
     absl::StatusOr<std::shared_ptr<const Archetype>> archetype =
         ArchetypeFromProto(version.archetype());
     if (!archetype.ok()) {
       return Break(absl::InternalError(
           absl::StrCat("cannot read the server's archetype: ", archetype.status().message())));
     }
-    versions_[version.id()] = std::make_shared<const Vocabulary>(*std::move(archetype));
+    versions_[version.id()] = std::make_shared<const NamedVersion>(*std::move(archetype));
   }
 }
 
 absl::Status ClientSession::Observe(const FrameData& frame, const Pending& entry) {
-  const Archetype& archetype = *entry.driven->vocabulary->archetype;
+  const Archetype& archetype = *entry.driven->version->archetype;
   absl::Status status = CheckSameArchetype(archetype.name(), frame.archetype(entry.npc));
   observation_.Begin(frame.time());
   if (status.ok() && !entry.driven->unsent.empty()) {
@@ -241,7 +235,7 @@ void ClientSession::SendFrames(const FrameData& frame, ReplyData& reply) {
       AnswerError(status, entry, reply);
       continue;
     }
-    const size_t reply_size = ReplySizeBound(*entry.driven->vocabulary->archetype);
+    const size_t reply_size = ReplySizeBound(*entry.driven->version->archetype);
     if (part_.size() == kMaxNpcsPerMessage || request_bytes + request_size > kMaxColumnBytes ||
         reply_bytes + reply_size > kMaxColumnBytes) {
       SendPart(frame, reply);
@@ -271,12 +265,12 @@ void ClientSession::SendPart(const FrameData& frame, ReplyData& reply) {
         AnswerLoading(frame, entry, reply);
         continue;
       }
-      if (status.ok()) status = reader_.Read(npc, *driven.vocabulary->archetype, decision_);
+      if (status.ok()) status = reader_.Read(npc, *driven.version->archetype, decision_);
       if (!status.ok()) {
         AnswerError(status, entry, reply);
         continue;
       }
-      reply.SetDecision(entry.npc, decision_, driven.vocabulary);
+      reply.SetDecision(entry.npc, decision_, driven.version);
       driven.state = Driven::State::kReady;
       if (!driven.unsent.empty()) driven.unsent.Clear();
       entry.driven = nullptr;
@@ -303,7 +297,7 @@ void ClientSession::AnswerError(const absl::Status& status, Pending& entry, Repl
     return;
   }
   const bool bad_input = absl::IsInvalidArgument(status);
-  if (bad_input && driven.vocabulary) driven.unsent.DropFaulty(driven.vocabulary->archetype);
+  if (bad_input && driven.version) driven.unsent.DropFaulty(driven.version->archetype);
   // A load that fails, or finds another archetype than was asked for, leaves the handle useless.
   if (!bad_input || driven.state == Driven::State::kLoading) {
     driven.state = Driven::State::kToAttach;
@@ -323,10 +317,28 @@ void ClientSession::DetachHandles(std::span<const uint64_t> handles) {
   ForEachPart(handles, kMaxHandlesPerMessage, [&](std::span<const uint64_t> part) {
     v1::PlayRequest request;
     request.mutable_detach()->mutable_handles()->Add(part.begin(), part.end());
-    if (Exchange(request, v1::PlayResponse::kDetach) && response_.detach().has_error()) {
-      unsaved_.Update(ErrorFromProto(response_.detach().error()));
-    }
+    request.mutable_detach()->set_in_background(true);
+    Exchange(request, v1::PlayResponse::kDetach);
   });
+}
+
+std::vector<ClientSession::EncodedRules> ClientSession::FetchRules(
+    std::span<const std::string> ids) {
+  v1::PlayRequest request;
+  for (const std::string& id : ids) {
+    const auto found = driven_.find(id);
+    request.mutable_rules()->add_handles(found == driven_.end() ? 0 : found->second.handle);
+  }
+  std::vector<EncodedRules> fetched(ids.size());
+  if (!Exchange(request, v1::PlayResponse::kRules)) return fetched;
+  v1::RulesResponse& response = *response_.mutable_rules();
+  LearnArchetypes(response.archetypes());
+  for (int npc = 0; npc < response.npcs_size() && npc < std::ssize(ids); ++npc) {
+    const auto version = versions_.find(response.npcs(npc).archetype_version());
+    if (version == versions_.end()) continue;
+    fetched[npc] = {version->second, std::move(*response.mutable_npcs(npc)->mutable_brain())};
+  }
+  return fetched;
 }
 
 absl::Status ClientSession::Explain(std::string_view id, v1::Explanation& explanation) {
@@ -338,10 +350,9 @@ absl::Status ClientSession::Explain(std::string_view id, v1::Explanation& explan
 absl::Status ClientSession::Flush() {
   v1::PlayRequest request;
   request.mutable_flush();
-  if (Exchange(request, v1::PlayResponse::kFlush) && response_.flush().has_error()) {
-    unsaved_.Update(ErrorFromProto(response_.flush().error()));
-  }
-  return TakeOutcome();
+  if (!Exchange(request, v1::PlayResponse::kFlush)) return failure_;
+  return response_.flush().has_error() ? ErrorFromProto(response_.flush().error())
+                                       : absl::OkStatus();
 }
 
 absl::Status ClientSession::Close() {
@@ -352,13 +363,9 @@ absl::Status ClientSession::Close() {
   driven_.clear();
   std::sort(handles.begin(), handles.end());
   DetachHandles(handles);
-  absl::Status outcome = TakeOutcome();
+  absl::Status outcome = Flush();
   Break(absl::FailedPreconditionError("the client is closed"));
   return outcome;
-}
-
-absl::Status ClientSession::TakeOutcome() {
-  return failure_.ok() ? std::exchange(unsaved_, absl::OkStatus()) : failure_;
 }
 
 bool ClientSession::Exchange(const v1::PlayRequest& request,

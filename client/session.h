@@ -12,6 +12,7 @@
 #include "absl/container/node_hash_map.h"
 #include "absl/status/status.h"
 #include "mhics/client/client.h"
+#include "mhics/client/decider.h"
 #include "mhics/client/frame_data.h"
 #include "mhics/client/link.h"
 #include "mhics/client/unsent_input.h"
@@ -21,23 +22,27 @@
 namespace mhics::internal {
 
 // The client's half of the Play protocol: turns ids into handles and names into positions, and cuts
-// the result into messages. Its calls wait for the link. One thread at a time may make them, and
-// any thread may call Cancel meanwhile.
-class ClientSession {
+// the result into messages. It waits for the link however late that makes a reply, and fails for
+// good when the link does.
+class ClientSession final : public Decider {
  public:
-  ClientSession(std::unique_ptr<Link> link, const ClientOptions& options);
+  ClientSession(std::unique_ptr<Link> link, ClientOptions options, v1::StreamOrigin origin = {});
 
-  // With `wait`, brains that are still being read are waited for.
-  void Decide(const FrameData& frame, bool wait, ReplyData& reply);
-  // A failure to save is reported by the next Flush or Close.
-  void Detach(std::span<const std::string> ids);
-  absl::Status Explain(std::string_view id, v1::Explanation& explanation);
-  absl::Status Flush();
-  absl::Status Close();
-  void Cancel() { link_->Cancel(); }
+  void Decide(const FrameData& frame, ReplyDue due, ReplyData& reply) override;
+  void Detach(std::span<const std::string> ids) override;
+  absl::Status Explain(std::string_view id, v1::Explanation& explanation) override;
+  absl::Status Flush() override;
+  absl::Status Close() override;
+  void Cancel() override { link_->Cancel(); }
+  const absl::Status& failure() const override { return failure_; }
 
-  // OK until the link breaks or is closed.
-  const absl::Status& failure() const { return failure_; }
+  // A FrozenCopy as bytes. `version` is null if the server had none to give.
+  struct EncodedRules {
+    std::shared_ptr<const NamedVersion> version;
+    std::string brain;
+  };
+  // One for each of these NPCs, which must fit in one request.
+  std::vector<EncodedRules> FetchRules(std::span<const std::string> ids);
 
  private:
   // An NPC that the game has named and not detached.
@@ -46,7 +51,7 @@ class ClientSession {
 
     State state = State::kToAttach;
     uint64_t handle = 0;  // Kept in every state, for Detach.
-    std::shared_ptr<const Vocabulary> vocabulary;
+    std::shared_ptr<const NamedVersion> version;
     std::string shared_brain;  // Empty unless it is a member, or asks to be one.
     uint64_t last_frame = 0;
     absl::Status taken_over;
@@ -65,13 +70,12 @@ class ClientSession {
   absl::Status Admit(const FrameData& frame, size_t npc, bool wait);
   void Attach(const FrameData& frame, std::span<const size_t> entries, bool wait, ReplyData& reply);
   void DeclareArchetypes();
-  void LearnArchetypes(const v1::AttachResponse& response);
+  void LearnArchetypes(const google::protobuf::RepeatedPtrField<v1::ArchetypeVersion>& versions);
   absl::Status Observe(const FrameData& frame, const Pending& entry);
   void SendFrames(const FrameData& frame, ReplyData& reply);
   void SendPart(const FrameData& frame, ReplyData& reply);
   void ForgetTheGone(const FrameData& frame, ReplyData& reply);
   void DetachHandles(std::span<const uint64_t> handles);
-  absl::Status TakeOutcome();
 
   static void AnswerLoading(const FrameData& frame, Pending& entry, ReplyData& reply);
   static void AnswerError(const absl::Status& status, Pending& entry, ReplyData& reply);
@@ -82,10 +86,10 @@ class ClientSession {
 
   const std::unique_ptr<Link> link_;
   const ClientOptions options_;
+  const v1::StreamOrigin origin_;
   absl::Status failure_;
-  absl::Status unsaved_;
   absl::node_hash_map<std::string, Driven> driven_;
-  absl::flat_hash_map<uint64_t, std::shared_ptr<const Vocabulary>> versions_;
+  absl::flat_hash_map<uint64_t, std::shared_ptr<const NamedVersion>> versions_;
   uint64_t frames_ = 0;
   bool declared_ = false;
 

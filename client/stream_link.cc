@@ -1,6 +1,6 @@
 #include <grpcpp/grpcpp.h>
 
-#include <algorithm>
+#include <atomic>
 #include <string>
 #include <utility>
 
@@ -22,14 +22,13 @@ class StreamLink final : public Link {
  public:
   StreamLink(Route route, std::chrono::milliseconds timeout)
       : route_(std::move(route)),
-        // A time point overflows past a few centuries.
-        timeout_(std::min<std::chrono::milliseconds>(timeout, std::chrono::years(1))),
+        timeout_(timeout),
         channel_(MakeChannel(route_)),
         stub_(v1::DecisionService::NewStub(channel_)),
         stream_(stub_->PrepareAsyncPlay(&context_, &queue_)) {}
 
   ~StreamLink() override {
-    if (!finished_) {
+    if (started_ && !finished_) {
       context_.TryCancel();
       Finish();
     }
@@ -40,7 +39,9 @@ class StreamLink final : public Link {
     }
   }
 
-  absl::Status Start() {
+  absl::Status Open(std::chrono::milliseconds patience) override {
+    const std::chrono::milliseconds usual = std::exchange(timeout_, patience);
+    started_ = true;
     stream_->StartCall(this);
     if (!Await(1)) return Failure();
     // An empty request shows that whatever listens there speaks this protocol.
@@ -49,6 +50,7 @@ class StreamLink final : public Link {
     v1::PlayResponse response;
     absl::Status status = Exchange(request, response);
     connected_ = status.ok();
+    timeout_ = usual;
     return status;
   }
 
@@ -70,7 +72,10 @@ class StreamLink final : public Link {
     return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
   }
 
-  void Cancel() override { context_.TryCancel(); }
+  void Cancel() override {
+    cancelled_ = true;
+    context_.TryCancel();
+  }
 
  private:
   // Whether all of the pending operations succeeded. Past the timeout they are cancelled.
@@ -113,7 +118,8 @@ class StreamLink final : public Link {
     if (const std::string advice = TokenAdvice(code); !advice.empty()) {
       return {code, absl::StrCat(what, Printable(status.error_message()), advice)};
     }
-    if (const std::string cause = connected_ ? "" : DiagnoseTls(route_); !cause.empty()) {
+    if (const std::string cause = connected_ || cancelled_ ? "" : DiagnoseTls(route_);
+        !cause.empty()) {
       return absl::UnavailableError(what + cause);
     }
     // gRPC's own code is left out, since kInvalidArgument would read as a refused frame.
@@ -123,12 +129,14 @@ class StreamLink final : public Link {
   }
 
   const Route route_;
-  const std::chrono::milliseconds timeout_;
+  std::chrono::milliseconds timeout_;
   const std::shared_ptr<grpc::Channel> channel_;
   const std::unique_ptr<v1::DecisionService::Stub> stub_;
   grpc::CompletionQueue queue_;
   grpc::ClientContext context_;
   const std::unique_ptr<grpc::ClientAsyncReaderWriter<v1::PlayRequest, v1::PlayResponse>> stream_;
+  std::atomic<bool> cancelled_ = false;
+  bool started_ = false;
   bool connected_ = false;
   bool timed_out_ = false;
   bool finished_ = false;
@@ -136,14 +144,12 @@ class StreamLink final : public Link {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Link>> OpenStreamLink(std::string_view address,
+absl::StatusOr<std::unique_ptr<Link>> MakeStreamLink(std::string_view address,
                                                      const Credentials& credentials,
                                                      std::chrono::milliseconds timeout) {
   absl::StatusOr<Route> route = PlanRoute(std::string(address), credentials);
   if (!route.ok()) return route.status();
-  auto link = std::make_unique<StreamLink>(*std::move(route), timeout);
-  if (absl::Status status = link->Start(); !status.ok()) return status;
-  return link;
+  return std::make_unique<StreamLink>(*std::move(route), timeout);
 }
 
 }  // namespace mhics::internal

@@ -29,6 +29,8 @@ FactList UnsentInput::Before(const FrameData& frame, size_t npc) const {
   std::set<Subject> newer;
   for (size_t offset = frame.npc(npc).facts_begin; offset < frame.facts_end(npc);) {
     const NamedFact fact = frame.facts().Next(offset);
+    // An entry that resumes says all that still holds.
+    if (fact.kind == Kind::kResume) return {};
     if (Lasts(fact.kind)) newer.insert(SubjectOf(fact));
   }
   FactList older;

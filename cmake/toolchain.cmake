@@ -68,5 +68,7 @@ if(MHICS_SANITIZE_THREADS)
   list(JOIN watched $<SEMICOLON> watched)
   set(watched $<IN_LIST:$<TARGET_PROPERTY:NAME>,${watched}>)
   add_compile_options("$<${watched}:-fsanitize=thread;-Og;-g1;-Wno-maybe-uninitialized>")
+  # Protobuf's and Abseil's headers must not see it, or their classes differ from the libraries'.
+  add_compile_options("$<${watched}:-U__SANITIZE_THREAD__;-D_GLIBCXX_TSAN=1>")
   add_link_options($<${watched}:-fsanitize=thread>)
 endif()

@@ -184,8 +184,12 @@ absl::Status AddEvent(const NamedFact& fact, const Archetype& archetype,
     observation.Unavailable(action);
   } else if (fact.kind == Kind::kFinished) {
     observation.Finished(action);
-  } else {
+  } else if (fact.kind == Kind::kRefused) {
     observation.Refused(action);
+  } else if (fact.kind == Kind::kRunning) {
+    observation.Running({action, fact.number});
+  } else {
+    observation.Ended({action, fact.number});
   }
   return absl::OkStatus();
 }
@@ -246,6 +250,15 @@ void VisitEvents(Kind kind, const google::protobuf::RepeatedPtrField<v1::ActionR
   }
 }
 
+void VisitTimed(Kind kind, const google::protobuf::RepeatedPtrField<v1::TimedAction>& actions,
+                Visitor visit) {
+  for (const v1::TimedAction& action : actions) {
+    NamedFact fact = {.kind = kind, .name = action.action(), .number = action.time()};
+    if (action.has_target()) fact.target = action.target();
+    visit(fact);
+  }
+}
+
 void WritePerceptions(const Readings& readings, size_t begin, size_t end,
                       const std::vector<PerceptionSpec>& specs,
                       NameMap<google::protobuf::Value>& perceptions) {
@@ -278,6 +291,11 @@ template <typename Message>
 void WriteAction(const ActionRef& action, const ArchetypeSpec& spec, Message& message) {
   message.set_action(spec.actions[action.action].name);
   if (action.target) message.set_target(*action.target);
+}
+
+void WriteTimed(const TimedAction& action, const ArchetypeSpec& spec, v1::TimedAction& message) {
+  WriteAction(action.ref, spec, message);
+  message.set_time(action.time);
 }
 
 absl::Status CheckIdText(const char* what, std::string_view id) {
@@ -378,6 +396,10 @@ void WriteNpcFrame(const Observation& observation, const Archetype& archetype, v
   for (const ActionRef& ref : observation.finished) WriteAction(ref, spec, *npc.add_finished());
   for (const ActionRef& ref : observation.refused) WriteAction(ref, spec, *npc.add_refused());
   npc.set_reset(observation.reset);
+  npc.set_resume(observation.resume);
+  for (const TimedAction& action : observation.running)
+    WriteTimed(action, spec, *npc.add_running());
+  for (const TimedAction& action : observation.ended) WriteTimed(action, spec, *npc.add_ended());
 }
 
 void WriteNpcReply(const Decision& decision, const Archetype& archetype, v1::NpcReply& reply) {
@@ -406,6 +428,9 @@ void ForEachFact(const v1::NpcFrame& npc, Visitor visit) {
   VisitEvents(Kind::kFinished, npc.finished(), visit);
   VisitEvents(Kind::kRefused, npc.refused(), visit);
   if (npc.reset()) visit({.kind = Kind::kReset});
+  if (npc.resume()) visit({.kind = Kind::kResume});
+  VisitTimed(Kind::kRunning, npc.running(), visit);
+  VisitTimed(Kind::kEnded, npc.ended(), visit);
 }
 
 absl::Status AddFact(const NamedFact& fact, const Archetype& archetype,
@@ -420,6 +445,8 @@ absl::Status AddFact(const NamedFact& fact, const Archetype& archetype,
     case Kind::kUnavailable:
     case Kind::kFinished:
     case Kind::kRefused:
+    case Kind::kRunning:
+    case Kind::kEnded:
       return AddEvent(fact, archetype, observation);
     case Kind::kTarget:
       if (!fact.target) return Invalid("a target has no id");
@@ -427,6 +454,9 @@ absl::Status AddFact(const NamedFact& fact, const Archetype& archetype,
       break;
     case Kind::kReset:
       observation.Reset();
+      break;
+    case Kind::kResume:
+      observation.Resume();
       break;
   }
   return absl::OkStatus();

@@ -77,6 +77,9 @@ struct NamedFact {
     kFinished,
     kRefused,
     kReset,
+    kResume,
+    kRunning,  // This and the next have their time in `number`.
+    kEnded,
   };
   // What a perception was given. A bool is in `number`, as 0 or 1.
   enum class Value : uint8_t { kBool, kNumber, kText, kOther };

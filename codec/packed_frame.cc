@@ -34,7 +34,8 @@ void AppendEvent(v1::EventKind kind, const ActionRef& action, v1::PackedFrame& f
 
 size_t EventCount(const Observation& observation) {
   return observation.unavailable.size() + observation.finished.size() + observation.refused.size() +
-         (observation.reset ? 1 : 0);
+         observation.running.size() + observation.ended.size() + (observation.reset ? 1 : 0) +
+         (observation.resume ? 1 : 0);
 }
 
 template <typename Visit>
@@ -97,6 +98,13 @@ absl::Status CheckColumns(const v1::PackedFrame& frame) {
                              {"event_actions", frame.event_actions_size()},
                              {"event_has_targets", frame.event_has_targets_size()},
                              {"event_targets", frame.event_targets_size()}}));
+  const auto timed = std::ranges::count_if(frame.event_kinds(), [](int kind) {
+    return kind == v1::EVENT_KIND_RUNNING || kind == v1::EVENT_KIND_ENDED;
+  });
+  if (status.ok() && timed != frame.event_times_size()) {
+    return absl::InvalidArgumentError(absl::StrCat("event_times has ", frame.event_times_size(),
+                                                   " entries, but ", timed, " events take one"));
+  }
   return status;
 }
 
@@ -155,6 +163,15 @@ void AppendObservation(uint64_t handle, const Observation& observation, v1::Pack
   }
   if (observation.reset) AppendEvent(v1::EVENT_KIND_RESET, {}, frame);
   if (died) AppendEvent(v1::EVENT_KIND_DIED, {}, frame);
+  if (observation.resume) AppendEvent(v1::EVENT_KIND_RESUME, {}, frame);
+  for (const TimedAction& action : observation.running) {
+    AppendEvent(v1::EVENT_KIND_RUNNING, action.ref, frame);
+    frame.add_event_times(action.time);
+  }
+  for (const TimedAction& action : observation.ended) {
+    AppendEvent(v1::EVENT_KIND_ENDED, action.ref, frame);
+    frame.add_event_times(action.time);
+  }
 }
 
 size_t PackedSizeBound(const Observation& observation) {
@@ -166,7 +183,8 @@ size_t PackedSizeBound(const Observation& observation) {
                           observation.target_perceptions.keys.size();
   return kId + 4 * kCount + readings * (kPosition + sizeof(double)) +
          observation.targets.size() * (kId + kCount) +
-         (EventCount(observation) + kDeath) * (1 + kPosition + 1 + kId);
+         (EventCount(observation) + kDeath) * (1 + kPosition + 1 + kId) +
+         (observation.running.size() + observation.ended.size()) * sizeof(double);
 }
 
 absl::Status PackedFrameReader::Open(const v1::PackedFrame& frame) {
@@ -179,6 +197,8 @@ absl::Status PackedFrameReader::Open(const v1::PackedFrame& frame) {
   unavailable_.clear();
   finished_.clear();
   refused_.clear();
+  running_.clear();
+  ended_.clear();
   if (frame.target_perception_counts().empty()) zeros_.resize(frame.target_ids_size());
   Start next;
   int event = 0;
@@ -224,6 +244,17 @@ absl::Status PackedFrameReader::ReadEvent(int event, Start& next) {
     case v1::EVENT_KIND_DIED:
       ++next.died;
       break;
+    case v1::EVENT_KIND_RESUME:
+      ++next.resume;
+      break;
+    case v1::EVENT_KIND_RUNNING:
+    case v1::EVENT_KIND_ENDED: {
+      const bool running = kind == v1::EVENT_KIND_RUNNING;
+      const double time = frame_->event_times(static_cast<int>(next.running + next.ended));
+      (running ? running_ : ended_).push_back({action, time});
+      ++(running ? next.running : next.ended);
+      break;
+    }
     default:
       return absl::InvalidArgumentError(
           absl::StrCat("event_kinds[", event, "] is ", kind, ", which is no kind of event"));
@@ -252,7 +283,10 @@ Observation PackedFrameReader::observation(int npc) const {
               std::span(unavailable_).subspan(from.unavailable, to.unavailable - from.unavailable),
           .finished = std::span(finished_).subspan(from.finished, to.finished - from.finished),
           .refused = std::span(refused_).subspan(from.refused, to.refused - from.refused),
-          .reset = to.reset != from.reset};
+          .reset = to.reset != from.reset,
+          .resume = to.resume != from.resume,
+          .running = std::span(running_).subspan(from.running, to.running - from.running),
+          .ended = std::span(ended_).subspan(from.ended, to.ended - from.ended)};
 }
 
 void ListActions(const Decision& decision, std::vector<PackedAction>& actions) {

@@ -61,6 +61,9 @@ class PackedFrameReader {
     uint32_t refused = 0;
     uint32_t reset = 0;
     uint32_t died = 0;
+    uint32_t resume = 0;
+    uint32_t running = 0;
+    uint32_t ended = 0;
   };
 
   absl::Status ReadEvent(int event, Start& next);
@@ -72,6 +75,8 @@ class PackedFrameReader {
   std::vector<ActionRef> unavailable_;
   std::vector<ActionRef> finished_;
   std::vector<ActionRef> refused_;
+  std::vector<TimedAction> running_;
+  std::vector<TimedAction> ended_;
 };
 
 // One entry of a reply's columns.

@@ -1,6 +1,14 @@
 #include "mhics/engine/observation.h"
 
+#include <algorithm>
+
 namespace mhics {
+
+bool Lists(std::span<const ActionRef> entries, const ActionRef& action) {
+  return std::ranges::any_of(entries, [&](const ActionRef& entry) {
+    return entry.action == action.action && (!entry.target || entry.target == action.target);
+  });
+}
 
 void ObservationBuilder::Columns::Add(uint32_t key, double value) {
   keys.push_back(key);
@@ -23,6 +31,9 @@ ObservationBuilder& ObservationBuilder::Begin(double time) {
   finished_.clear();
   refused_.clear();
   reset_ = false;
+  resume_ = false;
+  running_.clear();
+  ended_.clear();
   return *this;
 }
 
@@ -69,6 +80,21 @@ ObservationBuilder& ObservationBuilder::Reset() {
   return *this;
 }
 
+ObservationBuilder& ObservationBuilder::Resume() {
+  resume_ = true;
+  return *this;
+}
+
+ObservationBuilder& ObservationBuilder::Running(TimedAction action) {
+  running_.push_back(action);
+  return *this;
+}
+
+ObservationBuilder& ObservationBuilder::Ended(TimedAction action) {
+  ended_.push_back(action);
+  return *this;
+}
+
 Observation ObservationBuilder::View() const {
   return {.time = time_,
           .perceptions = {perceptions_.keys, perceptions_.values},
@@ -79,7 +105,10 @@ Observation ObservationBuilder::View() const {
           .unavailable = unavailable_,
           .finished = finished_,
           .refused = refused_,
-          .reset = reset_};
+          .reset = reset_,
+          .resume = resume_,
+          .running = running_,
+          .ended = ended_};
 }
 
 }  // namespace mhics

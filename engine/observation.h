@@ -19,6 +19,17 @@ struct ActionRef {
   auto operator<=>(const ActionRef&) const = default;
 };
 
+// Whether one of `entries` names `action`. An entry without a target stands for every target.
+bool Lists(std::span<const ActionRef> entries, const ActionRef& action);
+
+// An action, and the game time at which it started or ended.
+struct TimedAction {
+  ActionRef ref;
+  double time = 0;
+
+  bool operator==(const TimedAction&) const = default;
+};
+
 // Keys and their values, as two columns of one length, so that a packed frame is read in place.
 struct Readings {
   std::span<const uint32_t> keys;
@@ -54,6 +65,12 @@ struct Observation {
   std::span<const ActionRef> refused;
 
   bool reset = false;
+
+  // The NPC has been acting without this brain. The time and signals since the brain's last frame
+  // earn no credit, and the brain goes on from `running` and `ended`, which need `resume`.
+  bool resume = false;
+  std::span<const TimedAction> running;  // Before this frame's `finished` and `refused`.
+  std::span<const TimedAction> ended;    // Those whose cooldowns may not be over.
 };
 
 // Builds an Observation and owns its columns. Reuse one, and it stops allocating.
@@ -71,6 +88,9 @@ class ObservationBuilder {
   ObservationBuilder& Finished(ActionRef action);
   ObservationBuilder& Refused(ActionRef action);
   ObservationBuilder& Reset();
+  ObservationBuilder& Resume();
+  ObservationBuilder& Running(TimedAction action);
+  ObservationBuilder& Ended(TimedAction action);
 
   // Valid until the builder next changes.
   Observation View() const;
@@ -94,6 +114,9 @@ class ObservationBuilder {
   std::vector<ActionRef> finished_;
   std::vector<ActionRef> refused_;
   bool reset_ = false;
+  bool resume_ = false;
+  std::vector<TimedAction> running_;
+  std::vector<TimedAction> ended_;
 };
 
 struct ChosenAction {

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/engine/internal/actor_critic/critic.h"
 #include "mhics/engine/internal/brain_state.h"
+#include "mhics/engine/succession.h"
 
 namespace mhics {
 namespace {
@@ -76,6 +77,19 @@ absl::Status StartingBrain::Overwrite(Brain& brain) const {
   state.npc.DropCredit();
   state.npc.DecideAtOnce();
   return absl::OkStatus();
+}
+
+Brain FrozenCopy(const Brain& brain) {
+  Brain copy(brain.archetype(), /*seed=*/0, /*id=*/"");
+  CopySettings(brain, copy);
+  internal::BrainState& state = copy.state();
+  state.mode_override = Mode::kFrozen;
+  state.inherited = brain.state().inherited;
+  state.learned = brain.state().learned;
+  for (internal::MotivationKnowledge& known : state.learned.motivations) {
+    for (int rule = 0; rule < known.rules.size(); ++rule) known.rules.CloseTally(rule);
+  }
+  return copy;
 }
 
 ArchetypeSpec ExportArchetype(const Brain& brain) {

@@ -49,6 +49,10 @@ class StartingBrain {
   std::shared_ptr<const internal::Knowledge> knowledge_;
 };
 
+// The brain's rules and settings, frozen, without its NPC's past or the evidence for new rules.
+// Brains with equal rules and settings give equal copies.
+Brain FrozenCopy(const Brain& brain);
+
 // An archetype whose listed rules and settings are the brain's, and whose mode is frozen. Its new
 // brains make the choices that this brain's rules would.
 ArchetypeSpec ExportArchetype(const Brain& brain);

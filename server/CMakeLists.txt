@@ -8,6 +8,7 @@ mhics_library(host
     host/catalog.cc
     host/driver.cc
     host/driver_frame.cc
+    host/driver_rules.cc
     host/editor.cc
     host/frame_pool.cc
     host/frame_tally.cc

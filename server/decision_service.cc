@@ -72,14 +72,15 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
       case v1::PlayRequest::kFrame:
         return Decide(arrived);
       case v1::PlayRequest::kDetach:
-        return SaveAndReply(Locked([this] { return driver_.Detach(request_.detach()); }),
-                            *response_.mutable_detach());
+        return Detach();
       case v1::PlayRequest::kFlush:
         return SaveAndReply(Locked([this] { return driver_.Attached(); }),
                             *response_.mutable_flush());
+      case v1::PlayRequest::kRules:
+        return CopyRules();
       case v1::PlayRequest::REQUEST_NOT_SET:
         return Refuse(absl::InvalidArgumentError(
-            "the request is empty: set one of attach, frame, detach and flush"));
+            "the request is empty: set one of attach, frame, detach, flush and rules"));
     }
   }
 
@@ -145,6 +146,22 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
     Locked([&] { driver_.Decide(request_.frame(), work, *response_.mutable_frame()); });
     metrics_.RecordFrame(work.tally(), Clock::now() - arrived);
     Reply();
+  }
+
+  void Detach() {
+    Residents freed = Locked([this] { return driver_.Detach(request_.detach()); });
+    if (!request_.detach().in_background()) {
+      return SaveAndReply(std::move(freed), *response_.mutable_detach());
+    }
+    host_.Save(std::move(freed), nullptr);
+    response_.mutable_detach()->Clear();
+    Reply();
+  }
+
+  void CopyRules() {
+    const absl::Status status =
+        Locked([this] { return driver_.CopyRules(request_.rules(), *response_.mutable_rules()); });
+    status.ok() ? Reply() : Refuse(status);
   }
 
   template <typename Response>

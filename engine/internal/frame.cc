@@ -103,9 +103,13 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
   activity.ran.clear();
   for (const Running& running : npc.running) activity.ran.push_back(running.ref.action);
 
-  const bool ended = EndReported(context, observation, npc);
   const double last_time = npc.last_time.value_or(context.now);
-  const double gap = context.now - last_time;
+  if (observation.resume) {
+    SettleCredit(ContextOf(brain, npc, last_time, scratch), brain, npc);
+    Adopt(context, observation, npc, decision);
+  }
+  const bool ended = EndReported(context, observation, npc);
+  const double gap = observation.resume ? 0 : context.now - last_time;
   const bool reset =
       observation.reset || gap < 0 || gap > context.spec.learning.max_gap + kTimeSlack;
   if (reset) {
@@ -117,11 +121,12 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
 
   const SignalChange signals =
       ReceiveSignals(observation.signals, npc.drives, activity.motivations);
-  if (reset) {
+  const bool new_baseline = reset || observation.resume;
+  if (new_baseline) {
     for (MotivationActivity& motivation : activity.motivations) motivation.reward = 0;
   }
   const bool situation_changed = Perceive(scratch.percept, npc);
-  const bool due = situation_changed || ended || reset || signals.personality ||
+  const bool due = situation_changed || ended || new_baseline || signals.personality ||
                    Reached(context.now, npc.wake_at);
   PrefetchAhead(context, due, brain, npc);
 

@@ -129,6 +129,32 @@ absl::Status CheckActions(const ArchetypeSpec& spec, const Observation& observat
   return absl::OkStatus();
 }
 
+absl::Status CheckResumption(const ArchetypeSpec& spec, const Observation& observation) {
+  if (!observation.resume) return Fault("'running' and 'ended' need 'resume'");
+  for (const auto& list : {observation.running, observation.ended}) {
+    if (list.size() > spec.actions.size()) {
+      return Fault("'running' and 'ended' may each name an action once");
+    }
+    for (const auto& [ref, time] : list) {
+      if (ref.action < 0 || ref.action >= std::ssize(spec.actions)) {
+        return Fault("there is no action at position ", ref.action);
+      }
+      if (!(time >= -kMaxTime && time <= observation.time)) {
+        return Fault("action '", spec.actions[ref.action].name,
+                     "' cannot have started or ended at ", time, ", in a frame at ",
+                     observation.time);
+      }
+    }
+  }
+  for (const auto& [ref, time] : observation.running) {
+    const ActionSpec& action = spec.actions[ref.action];
+    if (action.takes_target == ref.target.has_value()) continue;
+    return Fault("running action '", action.name,
+                 action.takes_target ? "' needs a target" : "' takes no target");
+  }
+  return absl::OkStatus();
+}
+
 bool ColumnsAgree(const Observation& observation) {
   size_t described = 0;
   for (const uint32_t size : observation.target_sizes) described += size;
@@ -179,6 +205,10 @@ absl::Status Sense(const Context& context, const Observation& observation, const
   if (absl::Status status = SenseTargets(context, observation); !status.ok()) return status;
   if (absl::Status status = CheckSignals(context.spec, observation.signals); !status.ok()) {
     return status;
+  }
+  if (!observation.running.empty() || !observation.ended.empty()) {
+    if (absl::Status status = CheckResumption(context.spec, observation); !status.ok())
+      return status;
   }
   std::vector<ActionRef>& unavailable = percept.unavailable;
   unavailable.clear();

@@ -9,12 +9,6 @@
 namespace mhics::internal {
 namespace {
 
-bool Lists(std::span<const ActionRef> entries, const ActionRef& running) {
-  return std::any_of(entries.begin(), entries.end(), [&](const ActionRef& entry) {
-    return entry.action == running.action && (!entry.target || entry.target == running.target);
-  });
-}
-
 void StartCooldown(const Context& context, int action, NpcState& npc) {
   if (context.layout.actions[action].cooldown > 0) npc.cooldowns.push_back({action, context.now});
 }
@@ -64,6 +58,34 @@ void StopAll(NpcState& npc, Decision& decision) {
   for (const Running& running : npc.running) decision.stopped.push_back(running.ref);
   npc.running.clear();
   npc.cooldowns.clear();
+  for (Draw& draw : npc.draws) draw.due = true;
+}
+
+void Adopt(const Context& context, const Observation& observation, NpcState& npc,
+           Decision& decision) {
+  const auto forget_cooldown = [&](int action) {
+    std::erase_if(npc.cooldowns, [&](const Cooldown& old) { return old.action == action; });
+  };
+  // The game may not know of the cooldowns that began before it had the NPC.
+  std::erase_if(npc.cooldowns, [&](const Cooldown& old) { return old.ended_at > context.now; });
+  for (const TimedAction& ended : observation.ended) {
+    forget_cooldown(ended.ref.action);
+    if (context.layout.actions[ended.ref.action].cooldown == 0) continue;
+    npc.cooldowns.push_back({ended.ref.action, ended.time});
+  }
+  npc.running.clear();
+  for (const TimedAction& action : observation.running) {
+    const auto clashes = [&](const Running& other) {
+      return context.layout.Conflict(other.ref.action, action.ref.action);
+    };
+    if (std::ranges::any_of(npc.running, clashes)) {
+      decision.stopped.push_back(action.ref);
+    } else {
+      forget_cooldown(action.ref.action);
+      npc.running.push_back({action.ref, action.time});
+    }
+  }
+  std::ranges::sort(npc.running, {}, &Running::ref);
   for (Draw& draw : npc.draws) draw.due = true;
 }
 

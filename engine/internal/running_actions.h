@@ -13,6 +13,11 @@ bool EndReported(const Context& context, const Observation& observation, NpcStat
 // Stops every action, and forgets cooldowns and held noise.
 void StopAll(NpcState& npc, Decision& decision);
 
+// Takes on the actions and cooldowns of an observation that resumes, and forgets held noise. Of two
+// running actions that share a resource, as they may after a patch, the later listed is stopped.
+void Adopt(const Context& context, const Observation& observation, NpcState& npc,
+           Decision& decision);
+
 // Stops the actions that are masked or whose target is gone, drops the cooldowns that are over, and
 // makes the actions that remain the incumbents of the coming decision.
 void StopImpossible(const Context& context, NpcState& npc, Decision& decision);

@@ -12,9 +12,6 @@
 namespace mhics {
 namespace {
 
-// From this many on, a stream looks for bereaved brains that have been saved since.
-constexpr size_t kMaxBereaved = 1024;
-
 bool IsLoading(const Resident* resident) {
   return resident != nullptr && resident->state == Resident::State::kLoading;
 }
@@ -40,13 +37,15 @@ std::vector<Pin> Driver::Reserve(const v1::AttachRequest& request) {
 void Driver::Attach(const v1::AttachRequest& request, std::vector<Pin> pins,
                     v1::AttachResponse& response) {
   response.Clear();
+  if (request.has_origin()) origin_ = request.origin();
   for (const v1::Archetype& known : request.known_archetypes()) Learn(known);
   for (int i = 0; i < request.npcs_size(); ++i) {
     v1::Attached& attached = *response.add_npcs();
     const absl::Status status = AttachOne(request.npcs(i), std::move(pins[i]),
                                           std::move(pins[request.npcs_size() + i]), attached);
     if (!status.ok()) *attached.mutable_error() = ErrorToProto(status);
-    if (attached.handle() != 0) SendVersion(attached.archetype_version(), response);
+    if (attached.handle() != 0)
+      SendVersion(attached.archetype_version(), *response.mutable_archetypes());
   }
   stream_.set_npcs(seat_of_.size());
 }
@@ -105,7 +104,10 @@ absl::Status Driver::AttachOne(const v1::Attachment& npc, Pin pin, Pin shared_pi
   const bool joined = !attached.loading() && host_.Admit(*resident, shared, **latest, seed).joined;
   if (seat == nullptr || joined) {
     seat = &TakeSeat(resident);
-    seat->claim = {.version = *version, .seed = seed};
+    seat->claim = {.version = *version,
+                   .seed = seed,
+                   .client = origin_.client(),
+                   .sequence = origin_.sequence()};
     seat->shared = shared.get();
     if (resident->claim != nullptr) {
       resident->Revoke(absl::AbortedError("another stream took this NPC over"), host_.stats_);
@@ -130,9 +132,9 @@ absl::Status Driver::AttachOne(const v1::Attachment& npc, Pin pin, Pin shared_pi
 // been read. `held` is this stream's seat if it has the NPC already. Needs the NpcLock.
 absl::StatusOr<const ArchetypeVersion*> Driver::Judge(const v1::Attachment& npc, Resident& resident,
                                                       const Resident* shared, const Seat* held) {
-  if (resident.claim != nullptr && held == nullptr && !npc.take_over()) {
-    return absl::AlreadyExistsError(
-        "another stream drives this NPC; detach it there, or attach it with take_over");
+  if (resident.claim != nullptr && held == nullptr) {
+    if (absl::Status status = CheckClaim(*resident.claim, npc.take_over()); !status.ok())
+      return status;
   }
   if (!IsLoading(&resident) && !IsLoading(shared)) {
     return host_.VersionFor(resident, shared, npc.shared_brain(), npc.archetype());
@@ -145,9 +147,18 @@ absl::StatusOr<const ArchetypeVersion*> Driver::Judge(const v1::Attachment& npc,
   return held->claim.version;
 }
 
-void Driver::SendVersion(uint64_t id, v1::AttachResponse& response) {
+absl::Status Driver::CheckClaim(const Claim& other, bool take_over) const {
+  const bool ours = origin_.client() != 0 && other.client == origin_.client();
+  if (ours ? other.sequence < origin_.sequence() : take_over) return absl::OkStatus();
+  return absl::AlreadyExistsError(
+      ours ? "a stream of this client that is no older drives this NPC"
+           : "another stream drives this NPC; detach it there, or attach it with take_over");
+}
+
+void Driver::SendVersion(uint64_t id,
+                         google::protobuf::RepeatedPtrField<v1::ArchetypeVersion>& to) {
   if (!sent_versions_.insert(id).second) return;
-  v1::ArchetypeVersion& version = *response.add_archetypes();
+  v1::ArchetypeVersion& version = *to.Add();
   version.set_id(id);
   *version.mutable_archetype() = ArchetypeToProto(*host_.catalog_->Find(id)->archetype);
 }
@@ -191,14 +202,6 @@ Driver::Seat* Driver::Find(uint64_t handle) {
   return seat.resident != nullptr && seat.generation == handle >> 32 ? &seat : nullptr;
 }
 
-void Driver::Bereave(const std::shared_ptr<Resident>& shared) {
-  if (!bereaved_.insert(shared).second || bereaved_.size() < kMaxBereaved) return;
-  std::erase_if(bereaved_, [](const std::shared_ptr<Resident>& resident) {
-    const std::lock_guard lock(resident->mutex);
-    return !resident->unsaved();
-  });
-}
-
 // Detaching a member teaches its brain, so a replay needs it too.
 void Driver::RecordDeparture(const Seat& seat) {
   const std::shared_ptr<FrameTap> tap = stream_.tap();
@@ -223,12 +226,13 @@ Residents Driver::Detach(const v1::DetachRequest& request) {
     RecordDeparture(*seat);
     Vacate(*seat, freed);
   }
+  for (const std::shared_ptr<Resident>& resident : freed) departed_.Add(resident);
   return freed;
 }
 
 Residents Driver::DetachAll() {
-  Residents freed(bereaved_.begin(), bereaved_.end());
-  bereaved_.clear();
+  Residents freed = departed_.List();
+  departed_.Clear();
   for (Seat& seat : seats_) {
     if (seat.resident != nullptr) Vacate(seat, freed);
   }
@@ -237,7 +241,7 @@ Residents Driver::DetachAll() {
 }
 
 Residents Driver::Attached() const {
-  Residents attached(bereaved_.begin(), bereaved_.end());
+  Residents attached = departed_.List();
   for (const Seat& seat : seats_) {
     if (seat.resident == nullptr) continue;
     const std::lock_guard lock(seat.resident->mutex);

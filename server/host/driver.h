@@ -15,6 +15,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "mhics/codec/packed_frame.h"
+#include "mhics/server/host/departed.h"
 #include "mhics/server/host/frame_work.h"
 #include "mhics/server/host/host.h"
 #include "mhics/v1/decision.pb.h"
@@ -39,6 +40,10 @@ class Driver {
   // Overwrites `reply` and the tally of `work`. Takes each NPC's lock in turn. The
   // host's pool helps with a large frame, which changes nothing in the reply or in any brain.
   void Decide(const v1::PackedFrame& frame, FrameWork& work, v1::PackedReply& reply);
+
+  // Fails if the request has more than kMaxRulesInRequest handles.
+  static constexpr int kMaxRulesInRequest = 64;
+  absl::Status CopyRules(const v1::RulesRequest& request, v1::RulesResponse& response);
 
   Residents Detach(const v1::DetachRequest& request);
   Residents DetachAll();
@@ -92,13 +97,13 @@ class Driver {
   absl::StatusOr<const ArchetypeVersion*> Judge(const v1::Attachment& npc, Resident& resident,
                                                 const Resident* shared, const Seat* held);
   absl::StatusOr<const ArchetypeVersion*> Spoken(const ArchetypeVersion& latest);
-  void SendVersion(uint64_t id, v1::AttachResponse& response);
+  absl::Status CheckClaim(const Claim& other, bool take_over) const;
+  void SendVersion(uint64_t id, google::protobuf::RepeatedPtrField<v1::ArchetypeVersion>& to);
   Seat& TakeSeat(const std::shared_ptr<Resident>& resident);
   // Adds the brain to `freed` if this stream still had it.
   void Vacate(Seat& seat, Residents& freed);
   // Null if the handle does not work.
   Seat* Find(uint64_t handle);
-  void Bereave(const std::shared_ptr<Resident>& shared);
   void RecordDeparture(const Seat& seat);
 
   // The steps of Decide, in driver_frame.cc.
@@ -121,8 +126,8 @@ class Driver {
   std::unordered_set<uint64_t> sent_versions_;
   // By archetype: the version that the game knows, which a patch does not change.
   std::unordered_map<std::string, absl::StatusOr<const ArchetypeVersion*>> spoken_;
-  // Shared brains whose members died here, which a flush or the end of the stream must save.
-  std::unordered_set<std::shared_ptr<Resident>> bereaved_;
+  Departed departed_;
+  v1::StreamOrigin origin_;
   uint64_t frames_ = 0;
   std::weak_ptr<FrameTap> last_tap_;
   uint64_t recordings_ = 0;  // How many taps there have been.

@@ -45,7 +45,10 @@ ObservationBuilder Copy(const Observation& seen) {
   for (const ActionRef& action : seen.unavailable) copy.Unavailable(action);
   for (const ActionRef& action : seen.finished) copy.Finished(action);
   for (const ActionRef& action : seen.refused) copy.Refused(action);
+  for (const TimedAction& action : seen.running) copy.Running(action);
+  for (const TimedAction& action : seen.ended) copy.Ended(action);
   if (seen.reset) copy.Reset();
+  if (seen.resume) copy.Resume();
   return copy;
 }
 
@@ -236,7 +239,7 @@ void Driver::Answer(FrameWork& work, v1::PackedReply& reply) {
     Residents none;
     Vacate(*death.seat, none);
     host_.table_.Review(*dead);
-    Bereave(death.shared);
+    departed_.Add(death.shared);
   }
 }
 

@@ -15,12 +15,6 @@ absl::Status OtherArchetype() {
   return absl::AbortedError("this NPC's brain was replaced by one of another archetype");
 }
 
-bool Lists(std::span<const ActionRef> entries, const ActionRef& running) {
-  return std::ranges::any_of(entries, [&](const ActionRef& entry) {
-    return entry.action == running.action && (!entry.target || entry.target == running.target);
-  });
-}
-
 // Whether a frame at `time` takes up the game where the replacing brain left it.
 bool Replays(const Brain& brain, const Carryover& carryover, double time) {
   if (!carryover.may_replay) return false;
@@ -56,8 +50,9 @@ absl::Status FrameWork::Decide(Resident& npc, const NpcInput& input, Translation
     observation = translated_.View();
   }
 
-  const bool moved_on =
-      carryover.predecessor != nullptr && !Replays(brain, carryover, observation.time);
+  // A game that resumes says for itself where it is, and what it is doing.
+  const bool moved_on = !observation.resume && carryover.predecessor != nullptr &&
+                        !Replays(brain, carryover, observation.time);
   absl::Status status = moved_on ? MoveOn(*owner.version, brain, carryover, observation, input.died)
                                  : Run(brain, member, observation, input.died);
   if (!status.ok()) return status;
@@ -67,6 +62,7 @@ absl::Status FrameWork::Decide(Resident& npc, const NpcInput& input, Translation
 
   if (translation != nullptr) translation->Back(decision_);
   removed_.clear();
+  if (observation.resume) carryover = {};
   if (!carryover.empty()) StopStranded(std::exchange(carryover, {}).stranded, input, translations);
   return status;
 }

@@ -49,6 +49,8 @@ struct HostStats {
 struct Claim {
   const ArchetypeVersion* version = nullptr;  // Whose positions the stream's frames use.
   uint64_t seed = 0;                          // In case the id turns out to be new.
+  uint64_t client = 0;                        // This and the next are the stream's StreamOrigin.
+  uint64_t sequence = 0;
   absl::Status lost;  // Why it no longer holds. Guarded by the Resident's mutex.
 };
 

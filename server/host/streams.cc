@@ -13,7 +13,8 @@ size_t MemoryBytes(const TappedFrame& frame) {
     const Observation seen = npc.observation.View();
     const size_t entries = seen.perceptions.keys.size() + seen.signals.keys.size() +
                            seen.targets.size() + seen.target_perceptions.keys.size() +
-                           seen.unavailable.size() + seen.finished.size() + seen.refused.size();
+                           seen.unavailable.size() + seen.finished.size() + seen.refused.size() +
+                           seen.running.size() + seen.ended.size();
     bytes += sizeof(npc) + npc.id.size() + npc.shared_brain.size() + entries * sizeof(ActionRef);
     if (npc.lasting) bytes += npc.lasting->ByteSizeLong();
   }

@@ -141,6 +141,12 @@ absl::Status Translation::Check(const Observation& seen) const {
       status.Update(NoSuch("action", ref.action));
     }
   }
+  for (const auto& list : {seen.running, seen.ended}) {
+    for (const auto& [ref, time] : list) {
+      if (ref.action >= 0 && ref.action < std::ssize(from_.actions)) continue;
+      status.Update(NoSuch("action", ref.action));
+    }
+  }
   return status;
 }
 
@@ -193,7 +199,17 @@ absl::Status Translation::Forward(const Observation& seen, ObservationBuilder& t
   for (int action = 0; action < std::ssize(game_actions_); ++action) {
     if (!game_actions_[action]) translated.Unavailable({.action = action});
   }
+  const auto add_timed = [&](std::span<const TimedAction> actions, auto add) {
+    for (const auto& [ref, time] : actions) {
+      if (const std::optional<int> kept = names_.actions[ref.action]) {
+        (translated.*add)({{*kept, ref.target}, time});
+      }
+    }
+  };
+  add_timed(seen.running, &ObservationBuilder::Running);
+  add_timed(seen.ended, &ObservationBuilder::Ended);
   if (seen.reset) translated.Reset();
+  if (seen.resume) translated.Resume();
   return absl::OkStatus();
 }
 

@@ -103,11 +103,11 @@ TEST_P(AnyClientTest, ABadFrameIsRefusedWholeAndTheClientGoesOn) {
 
 TEST_P(AnyClientTest, RepliesComeInOrderAndFramesInFlightAreBounded) {
   Decide(client_, Anna().Perceive("shift", "night"));
-  for (int frame = 0; frame < 8; ++frame) {
+  for (int frame = 0; frame < ClientOptions().max_frames_in_flight; ++frame) {
     ASSERT_TRUE(client_.Submit(Anna().Perceive("shift", frame % 2 == 0 ? "day" : "night")).ok());
   }
   EXPECT_TRUE(absl::IsResourceExhausted(client_.Submit(Anna().Perceive("shift", "day"))));
-  for (int frame = 0; frame < 8; ++frame) {
+  for (int frame = 0; frame < ClientOptions().max_frames_in_flight; ++frame) {
     EXPECT_THAT(Collect(client_),
                 ElementsAre(frame % 2 == 0 ? "-sleep +patrol" : "-patrol +sleep"));
   }

@@ -23,6 +23,7 @@ struct Faults {
   bool disk_full = false;
   int frames_until_break = std::numeric_limits<int>::max();
   v1::PackedFrame last_frame;
+  std::vector<v1::DetachRequest> detaches;
 };
 
 class FaultyLink final : public Link {
@@ -31,6 +32,7 @@ class FaultyLink final : public Link {
 
   absl::Status Exchange(const v1::PlayRequest& request, v1::PlayResponse& response) override {
     response.Clear();
+    if (request.has_detach()) faults_.detaches.push_back(request.detach());
     if (request.has_frame()) {
       faults_.last_frame = request.frame();
       if (faults_.frames_until_break-- == 0) return absl::UnavailableError("cable cut");
@@ -43,8 +45,8 @@ class FaultyLink final : public Link {
       for (int left = request.frame().handles_size(); left > 0; --left) {
         AppendLoading(*response.mutable_frame());
       }
-    } else if (request.has_detach() && faults_.disk_full) {
-      *response.mutable_detach()->mutable_error() = ErrorToProto(absl::UnavailableError("full"));
+    } else if (request.has_flush() && faults_.disk_full) {
+      *response.mutable_flush()->mutable_error() = ErrorToProto(absl::UnavailableError("full"));
     } else {
       if (request.attach().wait()) faults_.loading = false;
       return brains_->Exchange(request, response);
@@ -68,7 +70,7 @@ class SessionTest : public ::testing::Test {
   Frame& Anna() { return frame_.Begin(++time_).AddNpc("anna"); }
 
   std::vector<std::string> Send(const Frame& frame, bool wait = false) {
-    session_.Decide(frame.data(), wait, reply_.data());
+    session_.Decide(frame.data(), wait ? ReplyDue() : SteadyTime(), reply_.data());
     return test::Summary(reply_);
   }
 
@@ -80,7 +82,6 @@ class SessionTest : public ::testing::Test {
 };
 
 TEST_F(SessionTest, ADeadMemberLeavesNothingBehindAndCostsNoDetach) {
-  faults_.disk_full = true;  // Any detach would show in Close.
   for (int life = 0; life < 100; ++life) {
     const std::string id = absl::StrCat("wolf-", life % 50);
     frame_.Begin(++time_).AddNpc(id).ShareBrain("pack").Perceive("shift", "day");
@@ -89,6 +90,7 @@ TEST_F(SessionTest, ADeadMemberLeavesNothingBehindAndCostsNoDetach) {
     EXPECT_THAT(faults_.last_frame.handles(), ElementsAre(2));
   }
   EXPECT_TRUE(session_.Close().ok());
+  EXPECT_THAT(faults_.detaches, IsEmpty());
 }
 
 TEST_F(SessionTest, ADeathWhileLoadingEndsAMemberAndResetsAnyOtherNpc) {
@@ -157,6 +159,7 @@ TEST_F(SessionTest, ADetachThatWasNotSavedFailsTheNextFlush) {
   Send(Anna());
   faults_.disk_full = true;
   session_.Detach(std::vector<std::string>{"anna"});
+  EXPECT_TRUE(faults_.detaches.at(0).in_background());
   EXPECT_EQ(session_.Flush(), absl::UnavailableError("full"));
   Send(Anna());
   EXPECT_EQ(session_.Close(), absl::UnavailableError("full"));

@@ -52,6 +52,36 @@ TEST(ActionContract, StartsOnceAndRunsOn) {
   EXPECT_TRUE(guard.workspace().activity().decided);
 }
 
+TEST(ActionContract, ResumesFromTheGamesActionsCommitmentsAndCooldowns) {
+  TestNpc guard(kGuard);
+  EXPECT_EQ(guard.Score(0).At(0), "+patrol");
+  guard.Resume().Running("nap", 998).Ended("greet", 980).See("indoors", 1);
+  EXPECT_EQ(guard.See("danger", 1).Target(7, "hostile", 0).Score(50).At(1000), "nap");
+  EXPECT_EQ(guard.workspace().activity().motivations[0].reward, 0);
+  EXPECT_EQ(guard.Target(7, "hostile", 0).Score(52).At(1003), "+flee -nap");
+  EXPECT_EQ(guard.workspace().activity().motivations[0].reward, 2);
+  EXPECT_EQ(guard.Target(7, "hostile", 0).At(1010), "flee +greet@7");
+}
+
+TEST(ActionContract, ResumingStopsWhatIsForbiddenOrClashes) {
+  TestNpc guard(kGuard);
+  guard.Resume().Running("nap", 0).Running("flee", 0).Running("greet", 0, 7);
+  EXPECT_EQ(guard.See("indoors", 0).At(1), "+patrol -flee -nap -greet@7");
+}
+
+TEST(ActionContract, ABadResumptionChangesNothing) {
+  TestNpc guard(kGuard);
+  guard.At(0);
+  const std::string before = EncodeBrain(guard.brain());
+  EXPECT_THAT(guard.Running("nap", 0).At(1), HasSubstr("need 'resume'"));
+  EXPECT_THAT(guard.Resume().Running("nap", 2).At(1),
+              HasSubstr("cannot have started or ended at 2"));
+  EXPECT_THAT(guard.Resume().Ended("greet", NAN).At(1), HasSubstr("at nan"));
+  EXPECT_THAT(guard.Resume().Running("greet", 0).At(1), HasSubstr("needs a target"));
+  EXPECT_THAT(guard.Resume().Running("nap", 0, 7).At(1), HasSubstr("takes no target"));
+  EXPECT_EQ(EncodeBrain(guard.brain()), before);
+}
+
 TEST(ActionContract, ADisplacedActionIsToldOnceInTheReplyThatDisplacesIt) {
   TestNpc guard(kGuard);
   guard.At(0);

@@ -76,6 +76,21 @@ TestNpc& TestNpc::Refused(std::string_view action, std::optional<uint64_t> targe
   return *this;
 }
 
+TestNpc& TestNpc::Resume() {
+  frame_.Resume();
+  return *this;
+}
+
+TestNpc& TestNpc::Running(std::string_view action, double since, std::optional<uint64_t> target) {
+  frame_.Running({Ref(action, target), since});
+  return *this;
+}
+
+TestNpc& TestNpc::Ended(std::string_view action, double time) {
+  frame_.Ended({Ref(action, std::nullopt), time});
+  return *this;
+}
+
 TestNpc& TestNpc::Reset() {
   frame_.Reset();
   return *this;

@@ -33,6 +33,10 @@ class TestNpc {
   TestNpc& Finished(std::string_view action, std::optional<uint64_t> target = std::nullopt);
   TestNpc& Refused(std::string_view action, std::optional<uint64_t> target = std::nullopt);
   TestNpc& Reset();
+  TestNpc& Resume();
+  TestNpc& Running(std::string_view action, double since,
+                   std::optional<uint64_t> target = std::nullopt);
+  TestNpc& Ended(std::string_view action, double time);
 
   // Sends the frame. Returns the decision's Text, or "error: " and the cause.
   std::string At(double time);

@@ -1,0 +1,35 @@
+#include "mhics/client/fallback_rules.h"
+
+#include "absl/hash/hash.h"
+#include "mhics/codec/brain_codec.h"
+#include "mhics/engine/steering.h"
+
+namespace mhics::internal {
+
+std::shared_ptr<FallbackRules> RulesSlot::rules() const {
+  const std::lock_guard lock(mutex_);
+  return rules_;
+}
+
+void RulesSlot::Store(std::shared_ptr<FallbackRules> rules) {
+  const std::lock_guard lock(mutex_);
+  rules_.swap(rules);
+}
+
+std::shared_ptr<FallbackRules> RulesDecoder::Decode(
+    const std::shared_ptr<const NamedVersion>& version, const std::string& bytes) {
+  if (copies_.size() >= sweep_at_) {
+    absl::erase_if(copies_, [](const auto& entry) { return entry.second.expired(); });
+    sweep_at_ = 2 * copies_.size() + 64;
+  }
+  std::weak_ptr<FallbackRules>& copy = copies_[{version.get(), absl::HashOf(bytes)}];
+  if (std::shared_ptr<FallbackRules> same = copy.lock()) return same;
+  absl::StatusOr<Brain> brain = DecodeBrain(bytes, version->archetype);
+  if (!brain.ok()) return nullptr;
+  SetMode(*brain, Mode::kFrozen);
+  auto rules = std::make_shared<FallbackRules>(FallbackRules{version, *std::move(brain)});
+  copy = rules;
+  return rules;
+}
+
+}  // namespace mhics::internal
