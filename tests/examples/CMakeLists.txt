@@ -9,6 +9,10 @@ example_test(init Init)
 # These check the examples and the docs. Other tests take the same library code through sanitizers.
 if(NOT MHICS_SANITIZE)
   example_test(any_language PythonGame)
+  example_test(tutorial Tutorial MHICS_BUILD=${PROJECT_BINARY_DIR})
+  foreach(class ZoneInProcess ZoneOnServer)
+    example_test(zone ${class} ZONE=$<TARGET_FILE:zone>)
+  endforeach()
 
   # Debian 12 has neither grpcurl nor micromamba. Without them, PythonGame still sends the same JSON.
   find_program(MHICS_GRPCURL_SOURCE NAMES grpcurl micromamba)
