@@ -49,16 +49,16 @@ class ConfiguredTest(ServerTest):
 class Settings(ConfiguredTest):
     def test_a_flag_beats_a_variable_which_beats_the_file(self) -> None:
         variable = f"MHICS_DATA={self.folder}/variable"
-        for used, words in (("brains", []), ("variable", [variable]),
-                            ("flag", [variable, f"--data={self.folder}/flag"])):
+        for used, words in {"brains": [], "variable": [variable],
+                            "flag": [variable, f"--data={self.folder}/flag"]}.items():
             self.assertFalse((self.folder / used).exists())
             self.log_after(self.configure(BASIC, *words))
             self.assertTrue((self.folder / used).exists(), used)
 
     def test_a_switch_can_be_turned_off_and_on_again(self) -> None:
-        for words, served in ([], False), (["MHICS_INSPECTOR=on\r"], True), (
-                ["MHICS_INSPECTOR=1", "--no-inspector"], False):
-            log = self.log_after(self.configure(BASIC + "inspector: No\n", *words))
+        for words, served in {"": False, "MHICS_INSPECTOR=on": True,
+                              "MHICS_INSPECTOR=1 --no-inspector": False}.items():
+            log = self.log_after(self.configure(BASIC + "inspector: No\n", *words.split()))
             self.assertEqual("inspector at" in log, served, words)
 
     def test_every_flag_is_a_key_and_a_variable_and_is_in_the_manual(self) -> None:
@@ -74,8 +74,8 @@ class Settings(ConfiguredTest):
 
     def test_lists_come_from_the_file_and_from_a_variable(self) -> None:
         config = BASIC + "inspector_host: [one.example, two.example]\n"
-        for words, admitted in ([], "two.example"), (["MHICS_INSPECTOR_HOST=a.test, b.test"],
-                                                     "b.test"):
+        for admitted, words in {"two.example": [],
+                                "b.test": ["MHICS_INSPECTOR_HOST=a.test, b.test\r"]}.items():
             server = self.configure(config, *words)
             for host in "two.example", "b.test":
                 if host == admitted:

@@ -51,7 +51,8 @@ class GameTest(unittest.TestCase):
 
     @contextlib.contextmanager
     def serving(self, mhics: Path, *flags: str | Path) -> Iterator[str]:
-        command = [mhics, "serve", "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0", *flags]
+        command = [str(mhics), "serve", "--listen=127.0.0.1:0", "--metrics=127.0.0.1:0",
+                   *map(str, flags)]
         with subprocess.Popen(command, cwd=self.game, stderr=subprocess.PIPE, text=True) as server:
             try:
                 assert server.stderr is not None
