@@ -28,6 +28,12 @@ set(control conffiles postinst postrm prerm)
 list(TRANSFORM control PREPEND ${PROJECT_SOURCE_DIR}/deploy/debian/)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_CONTROL_EXTRA ${control})
 
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME libmhics1)
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_SECTION libs)
+set(CPACK_DEBIAN_RUNTIME_DESCRIPTION "The shared library of the C API.")
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME libmhics-dev)
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "Headers and static libraries for a game.")
@@ -35,6 +41,6 @@ set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SUGGESTS mhics)
 # The CMake files of gRPC look for its plug-in, and those of Protobuf for protoc.
 string(JOIN ", " CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS
        libabsl-dev libgrpc++-dev libprotobuf-dev libssl-dev libutf8proc-dev libyaml-cpp-dev
-       protobuf-compiler-grpc)
+       protobuf-compiler-grpc "libmhics1 (= ${PROJECT_VERSION})")
 
 include(CPack)

@@ -57,6 +57,7 @@ if(MHICS_BUILD_CLIENT)
     HEADERS client/client.h client/credentials.h
     REQUIRES mhics-codec grpc++ openssl
     LIBS -lmhics_client -lmhics_credentials -lmhics_proto_grpc -pthread)
+  mhics_install_part(c TARGETS c HEADERS capi/mhics.h LIBS -lmhics)
 endif()
 
 write_basic_package_version_file(mhics-config-version.cmake COMPATIBILITY SameMinorVersion)
@@ -73,6 +74,6 @@ if(MHICS_BUILD_SERVER)
           PATTERN __pycache__ EXCLUDE)
 endif()
 # Laid out as in the source tree, so that the links of the docs hold.
-install(DIRECTORY archetypes docs proto schema DESTINATION ${data_folder}
-        COMPONENT ${data_component} PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY archetypes docs examples proto schema DESTINATION ${data_folder}
+        COMPONENT ${data_component} REGEX "/proto/CMakeLists.txt$|/__pycache__$" EXCLUDE)
 install(FILES README.md DESTINATION ${data_folder} COMPONENT ${data_component})

@@ -49,8 +49,9 @@ class ConfiguredTest(ServerTest):
 class Settings(ConfiguredTest):
     def test_a_flag_beats_a_variable_which_beats_the_file(self) -> None:
         variable = f"MHICS_DATA={self.folder}/variable"
-        for used, words in {"brains": [], "variable": [variable],
-                            "flag": [variable, f"--data={self.folder}/flag"]}.items():
+        cases: dict[str, list[str]] = {"brains": [], "variable": [variable],
+                                       "flag": [variable, f"--data={self.folder}/flag"]}
+        for used, words in cases.items():
             self.assertFalse((self.folder / used).exists())
             self.log_after(self.configure(BASIC, *words))
             self.assertTrue((self.folder / used).exists(), used)
@@ -74,8 +75,9 @@ class Settings(ConfiguredTest):
 
     def test_lists_come_from_the_file_and_from_a_variable(self) -> None:
         config = BASIC + "inspector_host: [one.example, two.example]\n"
-        for admitted, words in {"two.example": [],
-                                "b.test": ["MHICS_INSPECTOR_HOST=a.test, b.test\r"]}.items():
+        cases: dict[str, list[str]] = {"two.example": [],
+                                       "b.test": ["MHICS_INSPECTOR_HOST=a.test, b.test\r"]}
+        for admitted, words in cases.items():
             server = self.configure(config, *words)
             for host in "two.example", "b.test":
                 if host == admitted:

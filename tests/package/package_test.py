@@ -94,7 +94,8 @@ class GitUrl(GameTest):
             run("git", "-c", "user.name=test", "-c", "user.email=test@localhost", *words.split(),
                 folder=repository, GIT_CONFIG_GLOBAL=os.devnull)
 
-        self.build(f"-DMHICS_URL={repository.as_uri()}")
+        # Clang and no optimization are the quickest, and show what the main build cannot.
+        self.build(f"-DMHICS_URL={repository.as_uri()}", "-DCMAKE_CXX_COMPILER=clang++-16")
         self.assertNotRegex((self.game / "build/CMakeCache.txt").read_text(),
                             "(?i)jemalloc|xxhash|httplib")
         self.assert_learns_and_remembers("build/online", MHICS, "--archetypes", "forager.yaml")
@@ -154,6 +155,17 @@ class DebianPackages(GameTest):
         run(os.environ["CXX"], "-std=c++20", "all.cc", "-o", "online",
             *self.pkg_config("--cflags", "--libs", "mhics-client"), folder=self.game)
         self.assert_learns_and_remembers("online", MHICS, "--archetypes", "forager.yaml")
+
+    def test_a_game_in_c_builds_with_cmake_and_with_pkg_config(self) -> None:
+        self.build("-S", "plain_c", f"-DCMAKE_PREFIX_PATH={self.root}/usr", *without("absl"))
+        run(os.environ["CC"], "plain_c/plain.c", *self.pkg_config("--cflags", "--libs", "mhics-c"),
+            folder=self.game)
+        libraries = str(next(self.root.rglob("libmhics.so.1")).parent)
+        for program in "build/plain_c", "a.out":
+            self.assertRegex(run(self.game / program, folder=self.game, LD_LIBRARY_PATH=libraries),
+                             "^(fish|pick|dig)$")
+        self.assertIn("libmhics.so.1", run("dpkg-deb", "--contents", self.packages["libmhics1"]))
+        self.assertIn("libmhics1", self.depends("libmhics-dev"))
 
     def test_the_server_depends_on_what_it_loads_and_on_no_headers(self) -> None:
         needed = re.findall(r"NEEDED.*\[(.+)\]", run("readelf", "-d", self.root / "usr/bin/mhics"))
