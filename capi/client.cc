@@ -2,6 +2,7 @@
 
 #include <google/protobuf/util/json_util.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -41,8 +42,8 @@ mhics_code mhics_client_start(const mhics_archetypes* archetypes, const char* co
   MHICS_REQUIRE(archetypes);
   MHICS_REQUIRE(addresses);
   return Guarded([&] {
-    std::vector<std::string> copies;
-    for (int32_t i = 0; i < address_count; ++i) copies.emplace_back(Text(addresses[i]));
+    std::vector<std::string> copies(std::max(address_count, 0));
+    for (int32_t i = 0; i < address_count; ++i) copies[i] = Text(addresses[i]);
     return HandOut(Client::Start(archetypes->all, std::move(copies), OrDefaults(options)), client);
   });
 }
