@@ -15,10 +15,28 @@ namespace mhics {
 namespace {
 
 using Kind = NamedFact::Kind;
+using Value = NamedFact::Value;
+using Label = internal::FactList::Label;
 
-NamedFact SignalFact(std::string_view motivation, SignalField field, double number) {
-  return {.kind = Kind::kSignal, .field = field, .name = motivation, .number = number};
+[[gnu::noinline]] Frame& AddAnyNumberTo(Frame& frame, Label label, std::string_view name,
+                                        double number) {
+  frame.data().AddFact({.kind = label.kind,
+                        .value = label.value,
+                        .field = label.field,
+                        .name = name,
+                        .number = number});
+  return frame;
 }
+
+// Nearly all that a frame costs the game. The usual case calls nothing, and so saves no registers.
+[[gnu::always_inline]] inline Frame& AddNumberTo(Frame& frame, Label label, std::string_view name,
+                                                 double number) {
+  if (frame.data().TryAddNumber(label, name, number)) [[likely]]
+    return frame;
+  return AddAnyNumberTo(frame, label, name, number);
+}
+
+Label SignalLabel(SignalField field) { return {Kind::kSignal, Value::kNumber, field}; }
 
 absl::Status CheckOptions(const ClientOptions& options) {
   if (options.max_frames_in_flight < 1) {
@@ -79,45 +97,36 @@ Frame& Frame::ShareBrain(std::string_view shared_brain) {
   return *this;
 }
 
-Frame& Frame::AddPercept(bool of_target, std::string_view perception, const Percept& value) {
-  using Value = NamedFact::Value;
+Frame& Frame::AddName(bool of_target, std::string_view perception, std::string_view name) {
   data_->AddFact({.kind = of_target ? Kind::kTargetPerception : Kind::kPerception,
-                  .value = value.kind_ == Percept::Kind::kBool     ? Value::kBool
-                           : value.kind_ == Percept::Kind::kNumber ? Value::kNumber
-                                                                   : Value::kText,
+                  .value = Value::kText,
                   .name = perception,
-                  .text = value.name_,
-                  .number = value.number_});
+                  .text = name});
   return *this;
 }
 
-Frame& Frame::Perceive(std::string_view perception, const Percept& value) {
-  return AddPercept(/*of_target=*/false, perception, value);
-}
-
-Frame& Frame::PerceiveTarget(std::string_view perception, const Percept& value) {
-  return AddPercept(/*of_target=*/true, perception, value);
+Frame& Frame::AddNumber(bool of_target, bool is_bool, std::string_view perception, double number) {
+  return AddNumberTo(*this,
+                     {of_target ? Kind::kTargetPerception : Kind::kPerception,
+                      is_bool ? Value::kBool : Value::kNumber},
+                     perception, number);
 }
 
 Frame& Frame::Score(std::string_view motivation, double own) {
-  data_->AddFact(SignalFact(motivation, SignalField::kOwn, own));
-  return *this;
+  return AddNumberTo(*this, SignalLabel(SignalField::kOwn), motivation, own);
 }
 
 Frame& Frame::Score(std::string_view motivation, double own, double rival) {
-  data_->AddFact(SignalFact(motivation, SignalField::kOwn, own));
-  data_->AddFact(SignalFact(motivation, SignalField::kRival, rival));
-  return *this;
+  Score(motivation, own);
+  return AddNumberTo(*this, SignalLabel(SignalField::kRival), motivation, rival);
 }
 
 Frame& Frame::Need(std::string_view motivation, double need) {
-  data_->AddFact(SignalFact(motivation, SignalField::kNeed, need));
-  return *this;
+  return AddNumberTo(*this, SignalLabel(SignalField::kNeed), motivation, need);
 }
 
 Frame& Frame::Personality(std::string_view motivation, double factor) {
-  data_->AddFact(SignalFact(motivation, SignalField::kPersonality, factor));
-  return *this;
+  return AddNumberTo(*this, SignalLabel(SignalField::kPersonality), motivation, factor);
 }
 
 Frame& Frame::AddTarget(uint64_t id) {

@@ -92,7 +92,9 @@ class Frame {
   Frame& ShareBrain(std::string_view shared_brain);
 
   // A perception or signal that is left out keeps its last value.
-  Frame& Perceive(std::string_view perception, const Percept& value);
+  Frame& Perceive(std::string_view perception, const Percept& value) {
+    return AddPercept(/*of_target=*/false, perception, value);
+  }
   Frame& Score(std::string_view motivation, double own);
   Frame& Score(std::string_view motivation, double own, double rival);
   Frame& Need(std::string_view motivation, double need);
@@ -100,8 +102,10 @@ class Frame {
 
   // Targets, and what is unavailable, hold for this frame alone.
   Frame& AddTarget(uint64_t id);
-  Frame& PerceiveTarget(std::string_view perception,
-                        const Percept& value);  // Of the last target added.
+  // Of the last target added.
+  Frame& PerceiveTarget(std::string_view perception, const Percept& value) {
+    return AddPercept(/*of_target=*/true, perception, value);
+  }
   Frame& Unavailable(std::string_view action, std::optional<uint64_t> target = {});
 
   // A running action ended; or the game never started it, and it earns no credit.
@@ -119,7 +123,13 @@ class Frame {
   const internal::FrameData& data() const { return *data_; }
 
  private:
-  Frame& AddPercept(bool of_target, std::string_view perception, const Percept& value);
+  // Inline, as the kind of value is mostly known where it is called.
+  Frame& AddPercept(bool of_target, std::string_view perception, const Percept& value) {
+    if (value.kind_ == Percept::Kind::kName) return AddName(of_target, perception, value.name_);
+    return AddNumber(of_target, value.kind_ == Percept::Kind::kBool, perception, value.number_);
+  }
+  Frame& AddName(bool of_target, std::string_view perception, std::string_view name);
+  Frame& AddNumber(bool of_target, bool is_bool, std::string_view perception, double number);
 
   std::unique_ptr<internal::FrameData> data_;
 };

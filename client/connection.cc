@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/client/thread_setup.h"
 
 namespace mhics::internal {
 namespace {
@@ -129,6 +130,7 @@ bool Connection::FetchRules(const std::string& id, const std::shared_ptr<RulesSl
 }
 
 void Connection::KeepConnected() {
+  BecomeBackgroundThread("mhics-stream");
   // Zones that lost one server together should not all return to it together.
   std::minstd_rand jitter(client_);
   milliseconds backoff = kFirstBackoff;

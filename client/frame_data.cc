@@ -31,11 +31,9 @@ NamedFact FactList::Next(size_t& offset) const {
   const auto payload = Take<uint64_t>(in);
   const auto name_size = Take<uint16_t>(in);
   const auto text_size = Take<uint16_t>(in);
-  NamedFact fact;
-  fact.kind = Take<NamedFact::Kind>(in);
-  fact.value = Take<NamedFact::Value>(in);
-  fact.field = Take<SignalField>(in);
-  if (Take<bool>(in)) {
+  const auto label = Take<Label>(in);
+  NamedFact fact = {.kind = label.kind, .value = label.value, .field = label.field};
+  if (label.has_target) {
     fact.target = payload;
   } else {
     fact.number = std::bit_cast<double>(payload);
@@ -66,8 +64,7 @@ void FrameData::AddNpc(std::string_view id, std::string_view archetype) {
                    .id_size = id.size(),
                    .archetype_size = archetype.size(),
                    .facts_begin = facts_.end()});
-  text_.insert(text_.end(), id.begin(), id.end());
-  text_.insert(text_.end(), archetype.begin(), archetype.end());
+  text_.append(id).append(archetype);
 }
 
 void FrameData::CopyFacts(const FrameData& other, size_t npc) {
@@ -81,7 +78,7 @@ void FrameData::TakeOver() {
 void FrameData::ShareBrain(std::string_view shared_brain) {
   if (!HasNpc()) return;
   text_.resize(text_.size() - std::exchange(npcs_.back().shared_brain_size, shared_brain.size()));
-  text_.insert(text_.end(), shared_brain.begin(), shared_brain.end());
+  text_.append(shared_brain);
 }
 
 void FrameData::Died() {

@@ -26,11 +26,34 @@ namespace mhics::internal {
 // Facts and their text in one run of bytes, so that adding one costs the game's thread only a copy.
 class FactList {
  public:
+  // What kind of fact it is.
+  struct Label {
+    NamedFact::Kind kind{};
+    NamedFact::Value value{};
+    SignalField field{};
+    bool has_target = false;
+  };
+
   size_t end() const { return end_; }
   bool empty() const { return end_ == 0; }
   void Clear() { end_ = 0; }
 
-  // Inlined and written field by field, since this is nearly all that a frame costs the game.
+  // As Add, for a fact with a name and a number. False, adding nothing, if the name is of an
+  // unusual size or the list must grow.
+  [[gnu::always_inline]] bool TryAddNumber(Label label, std::string_view name, double number) {
+    const size_t end = end_ + kHeaderBytes + name.size();
+    if (!IsShort(name.size()) || end > bytes_.size()) return false;
+    char* out = bytes_.data() + end_;
+    end_ = end;
+    Put(number, out);
+    Put(static_cast<uint16_t>(name.size()), out);
+    Put(uint16_t{0}, out);
+    Put(label, out);
+    CopyShort(name.data(), name.size(), out);
+    return true;
+  }
+
+  // Inlined, so that the fields which its caller leaves alone cost nothing.
   [[gnu::always_inline]] void Add(const NamedFact& fact) {
     const uint16_t name_size = SizeOf(fact.name);
     const uint16_t text_size = SizeOf(fact.text);
@@ -42,10 +65,7 @@ class FactList {
     Put(fact.target ? *fact.target : std::bit_cast<uint64_t>(fact.number), out);
     Put(name_size, out);
     Put(text_size, out);
-    Put(fact.kind, out);
-    Put(fact.value, out);
-    Put(fact.field, out);
-    Put(fact.target.has_value(), out);
+    Put(Label{fact.kind, fact.value, fact.field, fact.target.has_value()}, out);
     if (timed) Put(fact.number, out);
     Copy(fact.name.data(), name_size, out);
     Copy(fact.text.data(), text_size, out + name_size);
@@ -72,13 +92,25 @@ class FactList {
   }
 
   // Most names fit two moves that overlap, which cost far less than a call of memcpy.
+  static constexpr bool IsShort(size_t size) { return size >= 2 && size <= 32; }
+
+  template <size_t kHalf>
+  [[gnu::always_inline]] static void CopyEnds(const char* from, size_t size, char* to) {
+    std::memcpy(to, from, kHalf);
+    std::memcpy(to + size - kHalf, from + size - kHalf, kHalf);
+  }
+
+  [[gnu::always_inline]] static void CopyShort(const char* from, size_t size, char* to) {
+    if (size < 8) {
+      size < 4 ? CopyEnds<2>(from, size, to) : CopyEnds<4>(from, size, to);
+    } else {
+      size < 16 ? CopyEnds<8>(from, size, to) : CopyEnds<16>(from, size, to);
+    }
+  }
+
   [[gnu::always_inline]] static void Copy(const char* from, size_t size, char* to) {
-    if (size >= 8 && size <= 16) {
-      std::memcpy(to, from, 8);
-      std::memcpy(to + size - 8, from + size - 8, 8);
-    } else if (size >= 4 && size < 8) {
-      std::memcpy(to, from, 4);
-      std::memcpy(to + size - 4, from + size - 4, 4);
+    if (IsShort(size)) {
+      CopyShort(from, size, to);
     } else if (size > 0) {
       std::memcpy(to, from, size);
     }
@@ -118,6 +150,10 @@ class FrameData {
   [[gnu::always_inline]] void AddFact(const NamedFact& fact) {
     if (HasNpc()) facts_.Add(fact);
   }
+  [[gnu::always_inline]] bool TryAddNumber(FactList::Label label, std::string_view name,
+                                           double number) {
+    return !npcs_.empty() && facts_.TryAddNumber(label, name, number);
+  }
   void CopyFacts(const FrameData& other, size_t npc);
   void TakeOver();
   void ShareBrain(std::string_view shared_brain);
@@ -146,7 +182,7 @@ class FrameData {
   bool described_nobody_ = false;
   double time_ = 0;
   std::vector<Npc> npcs_;
-  std::vector<char> text_;
+  std::string text_;
   FactList facts_;
 };
 

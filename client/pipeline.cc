@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/client/thread_setup.h"
 
 namespace mhics::internal {
 
@@ -95,6 +96,7 @@ absl::Status ClientPipeline::Close() {
 }
 
 void ClientPipeline::Work() {
+  BecomeBackgroundThread("mhics-client");
   std::unique_lock lock(mutex_);
   while (true) {
     has_work_.wait(lock, [this] { return stopping_ || !queued_.empty(); });
