@@ -77,7 +77,8 @@ auto Contents(const Observation& seen) {
                     copy(seen.signals.keys), copy(seen.signals.values), copy(seen.targets),
                     copy(seen.target_sizes), copy(seen.target_perceptions.keys),
                     copy(seen.target_perceptions.values), copy(seen.unavailable),
-                    copy(seen.finished), copy(seen.refused), seen.reset);
+                    copy(seen.finished), copy(seen.refused), seen.reset, seen.resume,
+                    copy(seen.running), copy(seen.ended));
 }
 
 ObservationBuilder RandomObservation(std::mt19937_64& random) {
@@ -97,6 +98,9 @@ ObservationBuilder RandomObservation(std::mt19937_64& random) {
   for (int left = below(2); left > 0; --left) seen.Finished(action());
   for (int left = below(2); left > 0; --left) seen.Refused(action());
   if (below(4) == 0) seen.Reset();
+  if (below(4) == 0) seen.Resume();
+  for (int left = below(3); left > 0; --left) seen.Running({action(), below(9) / 4.0});
+  for (int left = below(3); left > 0; --left) seen.Ended({action(), below(9) / 4.0});
   return seen;
 }
 
@@ -121,6 +125,13 @@ TEST(PackedFrame, GivesBackEachObservationInAnyOrderAndWithinItsSizeBound) {
       EXPECT_EQ(Contents(reader.observation(npc)), Contents(sent[npc].View()));
     }
   }
+}
+
+TEST(PackedFrame, RefusesATimedEventWithoutItsTime) {
+  const auto frame = FromText<v1::PackedFrame>(R"(
+    handles: 1 event_counts: 1 event_kinds: EVENT_KIND_RUNNING
+    event_actions: 0 event_has_targets: false event_targets: 0)");
+  EXPECT_THAT(PackedFrameReader().Open(frame).ToString(), HasSubstr("event_times has 0 entries"));
 }
 
 TEST(PackedFrame, ReadsEmptyCountsAsZeros) {

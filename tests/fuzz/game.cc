@@ -55,6 +55,13 @@ Observation Game::Next() {
   }
   if (Below(6) == 0) frame_.Unavailable({.action = Below(spec.actions.size())});
   if (Below(60) == 0) frame_.Reset();
+  if (Below(8) == 0) {
+    const int action = Below(spec.actions.size());
+    const auto target =
+        spec.actions[action].takes_target ? std::optional<uint64_t>(0) : std::nullopt;
+    frame_.Resume().Running({{action, target}, time_ - 1});
+    frame_.Ended({{.action = Below(spec.actions.size())}, time_});
+  }
   return frame_.View();
 }
 
