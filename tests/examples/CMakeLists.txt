@@ -20,7 +20,11 @@ if(NOT MHICS_SANITIZE)
     example_test(any_language Grpcurl GRPCURL_SOURCE=${MHICS_GRPCURL_SOURCE}
                  GRPCURL_FOLDER=${CMAKE_CURRENT_BINARY_DIR}/grpcurl)
   else()
-    message(WARNING "The test Examples.Grpcurl is left out: it needs grpcurl on the PATH, or "
-                    "micromamba to install it from conda-forge.")
+    set(severity WARNING)
+    if(DEFINED ENV{CI})
+      set(severity FATAL_ERROR)
+    endif()
+    message(${severity} "The test Examples.Grpcurl cannot run: it needs grpcurl on the PATH, or "
+                        "micromamba to install it from conda-forge.")
   endif()
 endif()
