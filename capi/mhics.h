@@ -107,12 +107,13 @@ void mhics_frame_free(mhics_frame* frame);
 // Empties the frame. `time` is the game's clock in seconds, from any origin.
 void mhics_frame_begin(mhics_frame* frame, double time);
 
-// The calls that follow describe this NPC. A new id gets a new brain; that needs `archetype`,
-// unless there is only one.
+// The calls that follow describe this NPC. An id that is new to the client, or was detached, needs
+// `archetype`, unless there is only one.
 void mhics_frame_add_npc(mhics_frame* frame, const char* id, const char* archetype);
 // A zone handover: takes the NPC from any other client. Call it once, in its first frame here.
 void mhics_frame_take_over(mhics_frame* frame);
-// Makes a new NPC a member of the brain with this id, which is made if it is new too.
+// Makes a new NPC a member of the brain with this id, which is made if it is new too. Repeat it
+// with a handover, and after a detach.
 void mhics_frame_share_brain(mhics_frame* frame, const char* shared_brain);
 
 // A perception or signal that is left out keeps its last value.

@@ -82,13 +82,14 @@ class Frame {
   Frame& Begin(double time);
 
   // The calls that follow describe this NPC. An id that the client has not seen is attached, and
-  // gets a new brain if it has none; that needs `archetype`, unless there is only one.
+  // gets a new brain if it has none; that needs `archetype`, unless there is only one. A client
+  // from Start needs it for every id that is new to it, or was detached.
   Frame& AddNpc(std::string_view id, std::string_view archetype = {});
   // A zone handover: takes the NPC from any other client that drives it, whose replies for it are
   // then kAborted. Call it once, in the NPC's first frame here.
   Frame& TakeOver();
   // Makes a new NPC a member of the brain with this id, which is made if it is new too. Later
-  // frames need not repeat it.
+  // frames need not repeat it, except with TakeOver or after Detach.
   Frame& ShareBrain(std::string_view shared_brain);
 
   // A perception or signal that is left out keeps its last value.

@@ -44,6 +44,11 @@ class Connection {
   // for already.
   bool FetchRules(const std::string& id, const std::shared_ptr<RulesSlot>& slot);
 
+  // As RulesDecoder::Newest.
+  std::shared_ptr<const NamedVersion> NewestVersion(const std::string& archetype) const {
+    return decoder_.Newest(archetype);
+  }
+
   // Waits until `call` has run on the stream's session, after the detaches asked for.
   absl::Status Call(const std::function<absl::Status(ClientSession&)>& call);
 

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -14,6 +15,7 @@
 #include "mhics/client/decider.h"
 #include "mhics/client/frame_data.h"
 #include "mhics/engine/brain.h"
+#include "mhics/engine/migration.h"
 
 namespace mhics::internal {
 
@@ -39,19 +41,37 @@ class RulesSlot {
   std::atomic<SteadyTime> due_ = SteadyTime::min();
 };
 
-// Makes one copy serve all the brains that have the same rules. For one thread.
+// Makes one copy serve all the brains that have the same rules. One thread may call Decode, and any
+// Newest.
 class RulesDecoder {
  public:
   // Null if the bytes are no brain of that version.
-  std::shared_ptr<FallbackRules> Decode(const std::shared_ptr<const NamedVersion>& version,
+  std::shared_ptr<FallbackRules> Decode(const std::shared_ptr<const NamedVersion>& sent,
                                         const std::string& bytes);
 
+  // The version of the last rules of this archetype, or null. Equal versions are one object.
+  std::shared_ptr<const NamedVersion> Newest(const std::string& archetype) const;
+
  private:
+  std::shared_ptr<const NamedVersion> NoteNewest(const std::shared_ptr<const NamedVersion>& sent);
+
   // A copy keeps its version's address from being used again.
   using Key = std::pair<const NamedVersion*, size_t>;
 
   absl::flat_hash_map<Key, std::weak_ptr<FallbackRules>> copies_;
   size_t sweep_at_ = 0;
+  mutable std::mutex mutex_;
+  absl::flat_hash_map<std::string, std::shared_ptr<const NamedVersion>> newest_;
+};
+
+// Brings rules from before a patch under its `never`. For one thread.
+class RulesUpdater {
+ public:
+  std::shared_ptr<FallbackRules> Update(const FallbackRules& rules,
+                                        const std::shared_ptr<const NamedVersion>& newest);
+
+ private:
+  std::optional<Migration> last_;
 };
 
 }  // namespace mhics::internal

@@ -10,6 +10,8 @@
 namespace mhics::internal {
 namespace {
 
+constexpr double kLongAgo = -1e15;  // The earliest time that a brain takes.
+
 void Note(const Readings& readings, size_t keys, std::vector<double>& last) {
   last.resize(keys, std::numeric_limits<double>::quiet_NaN());
   for (size_t i = 0; i < readings.keys.size(); ++i) last[readings.keys[i]] = readings.values[i];
@@ -67,8 +69,21 @@ void NpcStory::Continue(const ArchetypeSpec& spec, const Observation& seen, bool
     chosen.started = std::ranges::count(running_, chosen.ref, &TimedAction::ref) == 0;
     if (chosen.started) running_.push_back({chosen.ref, seen.time});
   }
-  if (seen.reset || died || IsJump(spec, seen.time)) ended_.clear();
+  if (seen.reset || died || IsJump(spec, seen.time)) {
+    // A brain that resumes keeps the cooldowns that it is not told about.
+    for (int action = 0; action < std::ssize(spec.actions); ++action) End(spec, action, kLongAgo);
+  }
   last_time_ = seen.time;
+}
+
+void NpcStory::GoOn(const ArchetypeSpec& spec, const Observation& seen) {
+  Decision unchanged;
+  for (const TimedAction& action : running_) {
+    if (!Lists(seen.finished, action.ref) && !Lists(seen.refused, action.ref)) {
+      unchanged.actions.push_back({action.ref});
+    }
+  }
+  Continue(spec, seen, /*died=*/false, unchanged);
 }
 
 }  // namespace mhics::internal

@@ -22,6 +22,9 @@ class NpcStory {
   // Corrects the decision to start and stop what the game really lacks and runs.
   void Continue(const ArchetypeSpec& spec, const Observation& seen, bool died, Decision& decision);
 
+  // The same for a frame that was sound but got no decision, so that the NPC goes on as it was.
+  void GoOn(const ArchetypeSpec& spec, const Observation& seen);
+
  private:
   bool IsJump(const ArchetypeSpec& spec, double time) const;
   void End(const ArchetypeSpec& spec, int action, double time);

@@ -1,6 +1,7 @@
 #ifndef MHICS_CLIENT_ROUTE_H_
 #define MHICS_CLIENT_ROUTE_H_
 
+#include <atomic>
 #include <optional>
 #include <string>
 
@@ -25,8 +26,8 @@ absl::StatusOr<Route> PlanRoute(const std::string& address, const Credentials& c
 
 // After a connection has failed: what to change, if the two ends disagree about TLS, or else empty.
 // gRPC says only that a handshake failed, so this makes one of its own, and waits two seconds for
-// it.
-std::string DiagnoseTls(const Route& route);
+// it, or until `cancelled` is set.
+std::string DiagnoseTls(const Route& route, const std::atomic<bool>& cancelled = false);
 
 // What to add to the message of a call that ended with `code`; mostly nothing.
 const char* TokenAdvice(absl::StatusCode code);

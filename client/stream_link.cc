@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/client/channel.h"
 #include "mhics/client/link.h"
@@ -118,8 +119,10 @@ class StreamLink final : public Link {
     if (const std::string advice = TokenAdvice(code); !advice.empty()) {
       return {code, absl::StrCat(what, Printable(status.error_message()), advice)};
     }
-    if (const std::string cause = connected_ || cancelled_ ? "" : DiagnoseTls(route_);
-        !cause.empty()) {
+    // The probe would look the name up again, and nothing can cancel that.
+    const bool probe =
+        !connected_ && !cancelled_ && !absl::StrContains(status.error_message(), "DNS resolution");
+    if (const std::string cause = probe ? DiagnoseTls(route_, cancelled_) : ""; !cause.empty()) {
       return absl::UnavailableError(what + cause);
     }
     // gRPC's own code is left out, since kInvalidArgument would read as a refused frame.

@@ -65,6 +65,7 @@ void Supervisor::Decide(const FrameData& frame, ReplyDue due, ReplyData& reply) 
     if (waiting_[npc] == nullptr) continue;
     const absl::Status& refusal = waiting_[npc]->refusal;
     Reply::Npc& answer = reply.npcs[npc];
+    if (absl::IsAlreadyExists(refusal)) Overhear(frame, npc);
     answer.status = waiting_[npc]->is_anothers() ? refusal : DecideLocally(frame, npc, reply);
     answer.local = answer.status.ok();
     if (answer.local) reply.local_cause.Update(outage.ok() ? refusal : outage);
@@ -197,7 +198,10 @@ void Supervisor::TakeRefusals(ReplyData& reply) {
     ward->refusal = answer_.npcs[asked].status;
     if (absl::IsInvalidArgument(ward->refusal)) {
       reply.npcs[asked_[asked]].status = std::exchange(ward, nullptr)->refusal;
-    } else if (ward->is_anothers()) {
+    } else if (absl::IsAlreadyExists(ward->refusal)) {
+      ward->stream = 0;
+      ward->stand_in = nullptr;
+    } else if (absl::IsAborted(ward->refusal)) {
       // Whatever it does elsewhere makes its story here stale.
       *ward = {.kind = ward->kind,
                .version = ward->version,
@@ -211,16 +215,40 @@ void Supervisor::TakeRefusals(ReplyData& reply) {
   }
 }
 
+// A patch that any fetch has shown holds for all the NPCs of its archetype.
+std::shared_ptr<FallbackRules> Supervisor::RulesFor(Ward& ward) {
+  const std::string& name = ward.version->archetype->name();
+  std::shared_ptr<FallbackRules> fetched = SlotOf(ward)->rules();
+  const bool own = fetched != nullptr && fetched->brain.archetype()->name() == name;
+  std::shared_ptr<FallbackRules>& rules = own ? fetched : innate_[ward.kind];
+  const std::shared_ptr<const NamedVersion> newest = connection_.NewestVersion(name);
+  if (newest == nullptr || newest == rules->version) return rules;
+  rules = updater_.Update(*rules, newest);
+  if (own) ward.slot->Store(rules);
+  return rules;
+}
+
+// Keeps what the game says of an NPC that it may yet be given.
+void Supervisor::Overhear(const FrameData& frame, size_t npc) {
+  Ward& ward = *waiting_[npc];
+  FallbackRules& rules = *innate_[ward.kind];
+  const Archetype& archetype = *rules.brain.archetype();
+  observation_.Begin(frame.time());
+  absl::Status status = AddFacts(frame.facts(), frame.npc(npc).facts_begin, frame.facts_end(npc),
+                                 archetype, observation_);
+  // Only a brain can tell whether the values are sound, and a story must not hold any that are not.
+  Member trial(rules.brain.archetype(), /*seed=*/0, frame.id(npc));
+  if (status.ok()) status = trial.Decide(rules.brain, observation_.View(), workspace_, decision_);
+  if (status.ok()) ward.story.GoOn(archetype.spec(), observation_.View());
+}
+
 absl::Status Supervisor::DecideLocally(const FrameData& frame, size_t npc, ReplyData& reply) {
   Ward& ward = *waiting_[npc];
   ward.stream = 0;
   observation_.Begin(frame.time());
   const bool taking_on = ward.stand_in == nullptr;
   if (taking_on) {
-    std::shared_ptr<FallbackRules> rules = SlotOf(ward)->rules();
-    if (rules == nullptr || rules->brain.archetype()->name() != ward.version->archetype->name()) {
-      rules = innate_[ward.kind];
-    }
+    std::shared_ptr<FallbackRules> rules = RulesFor(ward);
     // By the time too, or each outage would begin with the same luck.
     const uint64_t seed = options_.seed.value_or(0) ^ std::bit_cast<uint64_t>(frame.time());
     Member member(rules->brain.archetype(), seed, frame.id(npc));

@@ -65,6 +65,8 @@ class Supervisor final : public Decider {
   void AddToRequest(const FrameData& frame, size_t npc, bool resume);
   void TakeDecisions(const FrameData& frame, uint64_t stream, ReplyData& reply);
   void TakeRefusals(ReplyData& reply);
+  std::shared_ptr<FallbackRules> RulesFor(Ward& ward);
+  void Overhear(const FrameData& frame, size_t npc);
   absl::Status DecideLocally(const FrameData& frame, size_t npc, ReplyData& reply);
   void Tell(const FrameData& frame, size_t npc, ReplyData& reply);
   const std::shared_ptr<RulesSlot>& SlotOf(Ward& ward);
@@ -72,6 +74,7 @@ class Supervisor final : public Decider {
 
   const ClientOptions options_;
   std::vector<std::shared_ptr<FallbackRules>> innate_;  // By kind.
+  RulesUpdater updater_;
   absl::node_hash_map<std::string, Ward> wards_;
   // By shared brain. They outlast its members, whose successors will need them.
   absl::node_hash_map<std::string, std::shared_ptr<RulesSlot>> shared_slots_;

@@ -22,7 +22,8 @@ namespace {
 // One handshake, through buffers: OpenSSL's own socket calls could raise SIGPIPE in the game.
 class TlsProbe {
  public:
-  TlsProbe(const Route& route, SSL_CTX& context) : ssl_(SSL_new(&context), SSL_free) {
+  TlsProbe(const Route& route, SSL_CTX& context, const std::atomic<bool>& cancelled)
+      : ssl_(SSL_new(&context), SSL_free), cancelled_(cancelled) {
     SSL* ssl = ssl_.get();
     SSL_set_bio(ssl, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
     SSL_set_verify(ssl, SSL_VERIFY_PEER, nullptr);
@@ -56,9 +57,12 @@ class TlsProbe {
   using Clock = std::chrono::steady_clock;
 
   bool Await(int16_t events) {
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Clock::now());
+    constexpr int kSliceMs = 5;
     pollfd wanted{.fd = socket_, .events = events};
-    timed_out_ = left.count() <= 0 || poll(&wanted, 1, static_cast<int>(left.count())) <= 0;
+    timed_out_ = true;
+    while (timed_out_ && !cancelled_ && Clock::now() < deadline_) {
+      timed_out_ = poll(&wanted, 1, kSliceMs) <= 0;
+    }
     return !timed_out_ && (wanted.revents & events) != 0;
   }
 
@@ -102,6 +106,7 @@ class TlsProbe {
   }
 
   const std::unique_ptr<SSL, decltype(&SSL_free)> ssl_;
+  const std::atomic<bool>& cancelled_;
   const Clock::time_point deadline_ = Clock::now() + std::chrono::seconds(2);
   int socket_ = -1;
   std::optional<char> first_byte_;
@@ -125,11 +130,11 @@ std::string VerdictAdvice(int verdict, const Route& route) {
 
 }  // namespace
 
-std::string DiagnoseTls(const Route& route) {
+std::string DiagnoseTls(const Route& route, const std::atomic<bool>& cancelled) {
   const absl::StatusOr<Tls> tls = route.tls ? *route.tls : LoadTls({});
   if (!tls.ok()) return "";
   if (route.tls && tls->authorities.empty()) SSL_CTX_set_default_verify_paths(tls->context.get());
-  const TlsProbe probe(route, *tls->context);
+  const TlsProbe probe(route, *tls->context, cancelled);
   if (!probe.answered() || (!route.tls && !probe.speaks_tls())) return "";
   if (!route.tls) {
     return "it uses TLS; give --server-ca-file, or --tls if this system trusts its certificate";

@@ -12,6 +12,9 @@
 namespace mhics {
 namespace {
 
+constexpr size_t kMostDeclared = 256;
+constexpr uint64_t kFramesAwaited = 1024;
+
 bool IsLoading(const Resident* resident) {
   return resident != nullptr && resident->state == Resident::State::kLoading;
 }
@@ -39,35 +42,53 @@ void Driver::Attach(const v1::AttachRequest& request, std::vector<Pin> pins,
   response.Clear();
   if (request.has_origin()) origin_ = request.origin();
   for (const v1::Archetype& known : request.known_archetypes()) Learn(known);
+  ForgetUnclaimed();
   for (int i = 0; i < request.npcs_size(); ++i) {
     v1::Attached& attached = *response.add_npcs();
     const absl::Status status = AttachOne(request.npcs(i), std::move(pins[i]),
                                           std::move(pins[request.npcs_size() + i]), attached);
     if (!status.ok()) *attached.mutable_error() = ErrorToProto(status);
-    if (attached.handle() != 0)
-      SendVersion(attached.archetype_version(), *response.mutable_archetypes());
+    if (attached.handle() == 0) continue;
+    const uint64_t id = attached.archetype_version();
+    SendVersion(id, *host_.catalog_->Find(id)->archetype, *response.mutable_archetypes());
   }
   stream_.set_npcs(seat_of_.size());
 }
 
 void Driver::Learn(const v1::Archetype& known) {
-  const ArchetypeVersion* latest = host_.catalog().Latest(known.name());
-  if (latest == nullptr) return;
-  const auto archetype = ArchetypeFromProto(known);
-  absl::StatusOr<const ArchetypeVersion*>& spoken = spoken_[known.name()];
-  if (!archetype.ok()) {
-    spoken = absl::InvalidArgumentError(archetype.status().message());
-  } else if (const ArchetypeVersion* same = FindSameNames(*latest, (*archetype)->spec())) {
-    spoken = same;
-  } else {
-    spoken = absl::FailedPreconditionError(
-        absl::StrCat("no published version of archetype ", Quoted(known.name()),
-                     " has the names of the game's copy; publish it with 'mhics archetype apply'"));
+  declared_too_many_ = declared_too_many_ || declared_.size() >= kMostDeclared;
+  if (declared_too_many_) return;
+  declared_.insert_or_assign(known.name(), ArchetypeFromProto(known));
+  if (const ArchetypeVersion* latest = host_.catalog().Latest(known.name())) {
+    Spoken(*latest).IgnoreError();  // An attach will meet the error again.
   }
 }
 
 absl::StatusOr<const ArchetypeVersion*> Driver::Spoken(const ArchetypeVersion& latest) {
-  return spoken_.try_emplace(latest.archetype->name(), &latest).first->second;
+  const std::string& name = latest.archetype->name();
+  if (declared_too_many_) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "more than ", kMostDeclared, " of this stream's known_archetypes are not published"));
+  }
+  const auto copy = declared_.find(name);
+  if (copy == declared_.end()) return spoken_.try_emplace(name, &latest).first->second;
+  if (!copy->second.ok()) return absl::InvalidArgumentError(copy->second.status().message());
+  const ArchetypeVersion* same = FindSameNames(latest, (*copy->second)->spec());
+  if (same == nullptr) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("no published version of archetype ", Quoted(name),
+                     " has the names of the game's copy; publish it with 'mhics archetype apply'"));
+  }
+  declared_.erase(copy);
+  return spoken_[name] = same;
+}
+
+// A game that has given an NPC up before it got a handle has no way to say so.
+void Driver::ForgetUnclaimed() {
+  if (frames_ < sweep_awaited_at_) return;
+  sweep_awaited_at_ = frames_ + kFramesAwaited;
+  std::erase_if(awaited_,
+                [&](const auto& entry) { return entry.second.since + kFramesAwaited <= frames_; });
 }
 
 absl::Status Driver::AttachOne(const v1::Attachment& npc, Pin pin, Pin shared_pin,
@@ -75,8 +96,9 @@ absl::Status Driver::AttachOne(const v1::Attachment& npc, Pin pin, Pin shared_pi
   if (pin.resident() == nullptr) return CheckNpcId(npc.id());
   if (absl::Status status = CheckSharedBrainId(npc.id(), npc.shared_brain()); !status.ok())
     return status;
-  if (auto earlier = awaited_.extract(npc.id())) pin = std::move(earlier.mapped());
-  if (auto earlier = awaited_.extract(npc.shared_brain())) shared_pin = std::move(earlier.mapped());
+  if (auto earlier = awaited_.extract(npc.id())) pin = std::move(earlier.mapped().pin);
+  if (auto earlier = awaited_.extract(npc.shared_brain()))
+    shared_pin = std::move(earlier.mapped().pin);
   const std::shared_ptr<Resident> resident = pin.resident();
   const auto found = seat_of_.find(npc.id());
   Seat* const old_seat = found == seat_of_.end() ? nullptr : found->second;
@@ -94,8 +116,10 @@ absl::Status Driver::AttachOne(const v1::Attachment& npc, Pin pin, Pin shared_pi
   attached.set_loading(IsLoading(resident.get()) || IsLoading(shared.get()));
   if (*latest == nullptr) {
     lock.Unlock();
-    awaited_.try_emplace(resident->id, std::move(pin));
-    if (shared_pin.resident() != nullptr) awaited_.try_emplace(shared->id, std::move(shared_pin));
+    awaited_.try_emplace(resident->id, Awaited{std::move(pin), frames_});
+    if (shared_pin.resident() != nullptr) {
+      awaited_.try_emplace(shared->id, Awaited{std::move(shared_pin), frames_});
+    }
     return absl::OkStatus();
   }
   const absl::StatusOr<const ArchetypeVersion*> version = Spoken(**latest);
@@ -155,12 +179,12 @@ absl::Status Driver::CheckClaim(const Claim& other, bool take_over) const {
            : "another stream drives this NPC; detach it there, or attach it with take_over");
 }
 
-void Driver::SendVersion(uint64_t id,
+void Driver::SendVersion(uint64_t id, const Archetype& archetype,
                          google::protobuf::RepeatedPtrField<v1::ArchetypeVersion>& to) {
   if (!sent_versions_.insert(id).second) return;
   v1::ArchetypeVersion& version = *to.Add();
   version.set_id(id);
-  *version.mutable_archetype() = ArchetypeToProto(*host_.catalog_->Find(id)->archetype);
+  *version.mutable_archetype() = ArchetypeToProto(archetype);
 }
 
 Driver::Seat& Driver::TakeSeat(const std::shared_ptr<Resident>& resident) {

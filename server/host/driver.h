@@ -61,6 +61,11 @@ class Driver {
     Claim claim;
   };
 
+  struct Awaited {
+    Pin pin;
+    uint64_t since = 0;  // In frames.
+  };
+
   // One NPC of a frame that has a seat.
   struct Turn {
     Seat* seat = nullptr;
@@ -92,13 +97,15 @@ class Driver {
   };
 
   void Learn(const v1::Archetype& known);
+  void ForgetUnclaimed();
   absl::Status AttachOne(const v1::Attachment& npc, Pin pin, Pin shared_pin,
                          v1::Attached& attached);
   absl::StatusOr<const ArchetypeVersion*> Judge(const v1::Attachment& npc, Resident& resident,
                                                 const Resident* shared, const Seat* held);
   absl::StatusOr<const ArchetypeVersion*> Spoken(const ArchetypeVersion& latest);
   absl::Status CheckClaim(const Claim& other, bool take_over) const;
-  void SendVersion(uint64_t id, google::protobuf::RepeatedPtrField<v1::ArchetypeVersion>& to);
+  void SendVersion(uint64_t id, const Archetype& archetype,
+                   google::protobuf::RepeatedPtrField<v1::ArchetypeVersion>& to);
   Seat& TakeSeat(const std::shared_ptr<Resident>& resident);
   // Adds the brain to `freed` if this stream still had it.
   void Vacate(Seat& seat, Residents& freed);
@@ -122,10 +129,14 @@ class Driver {
   // The keys of both maps are the Residents' ids.
   std::unordered_map<std::string_view, Seat*> seat_of_;
   // Brains that the game was told to attach again, held so that the answer is there when it does.
-  std::unordered_map<std::string_view, Pin> awaited_;
+  std::unordered_map<std::string_view, Awaited> awaited_;
+  uint64_t sweep_awaited_at_ = 0;
   std::unordered_set<uint64_t> sent_versions_;
   // By archetype: the version that the game knows, which a patch does not change.
-  std::unordered_map<std::string, absl::StatusOr<const ArchetypeVersion*>> spoken_;
+  std::unordered_map<std::string, const ArchetypeVersion*> spoken_;
+  // By archetype: the game's copies that no published version fits so far.
+  std::unordered_map<std::string, absl::StatusOr<std::shared_ptr<const Archetype>>> declared_;
+  bool declared_too_many_ = false;
   Departed departed_;
   v1::StreamOrigin origin_;
   uint64_t frames_ = 0;

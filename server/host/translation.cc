@@ -82,6 +82,26 @@ absl::Status CheckReadings(const char* kind, const std::vector<PerceptionSpec>& 
   return absl::OkStatus();
 }
 
+// The same clause in the game's names, or unset if nothing that the game can say meets it. What the
+// brain is never told counts as holding, as in any `never`.
+std::optional<Conditions> ClauseBack(const Conditions& clause, const NameMap& names) {
+  Conditions back;
+  for (const Condition& condition : clause) {
+    const Perceptions& all = condition.on_target ? names.target_perceptions : names.perceptions;
+    const auto old =
+        std::ranges::find(all, std::optional(condition.perception), &NameMap::Perception::position);
+    if (old == all.end()) continue;
+    back.push_back({condition.on_target, static_cast<int>(old - all.begin())});
+    for (int value = 0; value < std::ssize(old->values); ++value) {
+      const std::optional<int> now = old->values[value];
+      if (!now || std::ranges::count(condition.values, *now) > 0)
+        back.back().values.push_back(value);
+    }
+    if (back.back().values.empty()) return std::nullopt;
+  }
+  return back;
+}
+
 bool SamePerception(const PerceptionSpec& a, const PerceptionSpec& b) {
   return a.name == b.name && a.kind == b.kind &&
          (a.kind == PerceptionKind::kBands ||
@@ -226,6 +246,20 @@ void Translation::Back(Decision& decision) const {
   std::erase_if(decision.stopped, [&](const ActionRef& ref) { return !Back(ref); });
   for (ActionRef& ref : decision.stopped) ref = Back(ref).value_or(ref);
   std::ranges::sort(decision.stopped);
+}
+
+ArchetypeSpec Translation::GamesSpecWithBrainsNever() const {
+  ArchetypeSpec spec = from_;
+  for (size_t action = 0; action < spec.actions.size(); ++action) {
+    std::vector<Conditions>& never = spec.actions[action].never;
+    const std::optional<int> now = names_.actions[action];
+    never.assign(now ? 0 : 1, {});  // A removed action is always forbidden.
+    if (!now) continue;
+    for (const Conditions& clause : to_.actions[*now].never) {
+      if (std::optional<Conditions> back = ClauseBack(clause, names_)) never.push_back(*back);
+    }
+  }
+  return spec;
 }
 
 const Translation* Translations::Find(const ArchetypeVersion& game, const ArchetypeVersion& brain) {

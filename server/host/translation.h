@@ -31,6 +31,9 @@ class Translation {
   std::optional<ActionRef> Back(const ActionRef& action) const;
   void Back(Decision& decision) const;
 
+  // The game's version, forbidding what the brain's forbids when this game drives it.
+  ArchetypeSpec GamesSpecWithBrainsNever() const;
+
  private:
   absl::Status Check(const Observation& seen) const;
 

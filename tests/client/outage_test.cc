@@ -75,9 +75,12 @@ class OutageTest : public ::testing::Test {
   }
 
   void Patch(const std::string& from, const std::string& to) {
-    const std::string file =
-        folder_.Write("guard.yaml", absl::StrReplaceAll(ReadFile(kGuardFile), {{from, to}}));
-    const Outcome applied = RunMhics({"archetype", "apply", file, "--server", server_.address()});
+    Publish(folder_.Write("guard.yaml", absl::StrReplaceAll(ReadFile(kGuardFile), {{from, to}})));
+  }
+
+  void Publish(const std::string& file) {
+    const Outcome applied =
+        RunMhics({"archetype", "apply", file, "--discard-learning", "--server", server_.address()});
     ASSERT_EQ(applied.exit_code, 0) << applied.err;
   }
 
@@ -297,6 +300,71 @@ TEST_F(OutageTest, AnArchetypeThatWasNeverPublishedActsLocallyAndSaysWhy) {
   ASSERT_EQ(client.Decide(Anna().Perceive("shift", "night"), reply_), absl::OkStatus());
   EXPECT_THAT(Summary(reply_), ElementsAre("+doze"));
   EXPECT_THAT(reply_.local_cause().ToString(), HasSubstr("mhics archetype apply"));
+
+  Publish(file);
+  EXPECT_EQ(AwaitServer(client), "doze");
+}
+
+TEST_F(OutageTest, AnArchetypeThatIsPublishedLaterMustHaveTheGamesNames) {
+  const std::string ours = absl::StrReplaceAll(ReadFile(kGuardFile), {{"guard", "sentry"}});
+  const std::string file = folder_.Write("ours.yaml", ours);
+  Client client = Client::Start({LoadArchetype(file).value()}, {server_.address()}).value();
+  const auto send = [&] {
+    frame_.Begin(++time_).AddNpc("sam").Perceive("shift", "night");
+    EXPECT_EQ(client.Decide(frame_, reply_), absl::OkStatus());
+    return Summary(reply_)[0];
+  };
+  EXPECT_EQ(send(), "INVALID_ARGUMENT");
+  Publish(folder_.Write("theirs.yaml",
+                        absl::StrReplaceAll(ours, {{"actions:", "actions:\n  fly: {}"}})));
+  EXPECT_EQ(send(), "+sleep");
+  EXPECT_TRUE(reply_.npcs()[0].local);
+  Publish(file);
+  EXPECT_EQ(send(), "sleep");
+  EXPECT_FALSE(reply_.npcs()[0].local);
+}
+
+TEST_F(OutageTest, ANeverOfAPatchWithNewNamesHoldsForAnOldGamesNewcomers) {
+  Client client = Start();
+  Send(client, Anna().Perceive("shift", "day"));
+  Patch("sleep: {uses: [legs]}", "fly: {}\n  sleep: {uses: [legs], never: [{health: high}]}");
+  AwaitRules(client);
+  server_.Kill();
+  const auto bob = [&](int health) -> Frame& {
+    frame_.Begin(time_ += 0.001).AddNpc("bob", "guard");
+    return frame_.Perceive("shift", "night").Perceive("health", health);
+  };
+  EXPECT_EQ(Send(client, bob(90)), "local ");
+  EXPECT_EQ(Send(client, bob(10)), "local +sleep");
+}
+
+TEST_F(OutageTest, WhatIsSaidWhileAnotherZoneHasTheNpcIsNotLost) {
+  Client before = Start();
+  ASSERT_EQ(before.Decide(Anna(), reply_), absl::OkStatus());
+  Pause();
+  Client restarted = Start(milliseconds(100));
+  EXPECT_EQ(Send(restarted, Anna().Perceive("shift", "day")), "local +patrol");
+  server_.process().Signal(SIGCONT);
+  EXPECT_EQ(AwaitServer(restarted), "ALREADY_EXISTS");
+  EXPECT_EQ(Send(restarted, Anna().Perceive("shift", "night")), "ALREADY_EXISTS");
+  Send(restarted, Anna().Need("rest", 2));
+  ASSERT_EQ(before.Close(), absl::OkStatus());
+  ASSERT_EQ(restarted.Decide(Anna(), reply_), absl::OkStatus());
+  EXPECT_THAT(Summary(reply_), ElementsAre("-patrol +sleep"));
+}
+
+TEST_F(OutageTest, AResetDuringAnOutageEndsTheServersCooldownsToo) {
+  Patch("sleep: {uses: [legs]}", "sleep: {uses: [legs], cooldown: 300}");
+  Client client = Start();
+  ASSERT_EQ(client.Decide(Anna().Perceive("shift", "night"), reply_), absl::OkStatus());
+  EXPECT_EQ(Send(client, Anna().Finished("sleep")), "");
+  AwaitRules(client);
+  server_.Stop();
+  EXPECT_EQ(Send(client, Anna().Reset().Perceive("shift", "day")), "local +patrol");
+  server_.Start();
+  Patch("sleep: {uses: [legs]}", "sleep: {uses: [legs], cooldown: 300}");
+  EXPECT_EQ(AwaitServer(client), "patrol");
+  EXPECT_EQ(Send(client, Anna().Perceive("shift", "night")), "-patrol +sleep");
 }
 
 TEST_F(OutageTest, AWellServerGivesTheRepliesOfAClientInProcess) {

@@ -78,6 +78,18 @@ TEST_F(PersistenceTest, AnNpcOfUnknownArchetypeGetsItsHandleOnASecondAttach) {
   EXPECT_EQ(Fate(driver, 5, anna.handle()), "OK");
 }
 
+TEST_F(PersistenceTest, NpcsThatAreNeverAttachedAgainDoNotFillAStream) {
+  options_.limits.max_stream_npcs = 1;
+  ASSERT_EQ(Open({guard_yaml_, kVillagerYaml}), absl::OkStatus());
+  Driver driver(*host_);
+  store_.SetReads(Health::kHanging);
+  ASSERT_EQ(AttachOne(driver, "anna", "", /*wait=*/false).handle(), 0);
+  store_.SetReads(Health::kSound);
+  EXPECT_EQ(CodeName(AttachOne(driver, "bert", "villager").error()), "RESOURCE_EXHAUSTED");
+  for (int step = 0; step < 2048; ++step) Frame(driver, step, {});
+  EXPECT_NE(AttachOne(driver, "bert", "villager").handle(), 0);
+}
+
 TEST_F(PersistenceTest, AHandleGivenForTheWrongArchetypeFailsOnceTheBrainIsRead) {
   Train({"anna"}, 5);
   ASSERT_EQ(Open({guard_yaml_, kVillagerYaml}), absl::OkStatus());
