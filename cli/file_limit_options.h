@@ -8,6 +8,7 @@
 #include <string>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "mhics/cli/decimal_option.h"
 #include "mhics/codec/file_limits.h"
 #include "mhics/codec/text.h"
@@ -18,7 +19,21 @@ inline std::string AsBytes(std::string& text) {
   if (text.find('-') != std::string::npos) return Quoted(text) + " is not a size, such as 512MiB";
   const size_t first = text.find_first_not_of('0');
   if (first != std::string::npos && absl::ascii_isdigit(text[first])) text.erase(0, first);
-  return CLI::AsSizeValue(/*kb_is_1000=*/true)(text);
+  const CLI::AsSizeValue to_bytes(/*kb_is_1000=*/true);
+  const size_t unit = text.find_first_not_of("0123456789.");
+  double count = 0;
+  if (text.find('.') >= unit || unit == std::string::npos ||
+      !absl::SimpleAtod(text.substr(0, unit), &count)) {
+    return to_bytes(text);
+  }
+  // CLI11 takes only whole numbers.
+  std::string one = "1" + text.substr(unit);
+  double bytes = 0;
+  if (!to_bytes(one).empty() || !absl::SimpleAtod(one, &bytes) || count * bytes >= 0x1p63) {
+    return Quoted(text) + " is not a size, such as 512MiB";
+  }
+  text = std::to_string(static_cast<uint64_t>(count * bytes));
+  return "";
 }
 
 // A limit from 1 to `highest`, as the transform `read` takes it.

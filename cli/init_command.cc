@@ -109,6 +109,8 @@ absl::Status InitArchetype(const InitOptions& options) {
   if (path.extension() != ".yaml" && path.extension() != ".yml") path += ".yaml";
   const absl::StatusOr<std::string> text = StartingText(options.from, path.stem());
   if (!text.ok()) return text.status();
+  std::error_code ignored;  // Writing will fail too, and say why.
+  std::filesystem::create_directories(path.parent_path(), ignored);
   if (absl::Status status = WriteNewFile(path, *text); !status.ok()) return status;
   std::cout << "Wrote " << Printable(path.string()) << ". Edit it, then run 'mhics check' on it.\n";
   return absl::OkStatus();

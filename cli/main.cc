@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <exception>
 #include <iostream>
 #include <string>
@@ -34,8 +35,18 @@ std::string UsageFault(const CLI::App& app, const CLI::ParseError& error) {
   for (const CLI::App* choice : reached->get_subcommands({})) choices.push_back(choice->get_name());
   const std::vector<std::string> unused = reached->remaining();
   const bool misspelt = !choices.empty() && !unused.empty() && !unused.front().starts_with('-');
-  const std::string fault =
-      misspelt ? UnknownName("command", unused.front(), choices) : std::string(error.what());
+  std::string fault = error.what();
+  if (misspelt) fault = UnknownName("command", unused.front(), choices);
+  // The value of an unknown flag could be a secret, so only the flag is repeated.
+  const auto flag = std::ranges::find_if(
+      unused, [](const auto& word) { return word.starts_with("--") && word != "--"; });
+  if (!misspelt && flag != unused.end()) {
+    std::vector<std::string> flags;
+    for (const CLI::Option* option : reached->get_options()) {
+      for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+    }
+    fault = UnknownName("option", flag->substr(0, flag->find('=')), flags);
+  }
   return fault + " (see '" + command + " --help')";
 }
 
@@ -71,6 +82,7 @@ int Run(int argc, char** argv) {
     std::cerr << app.help();
     return kExitUsage;
   }
+  if (argc == 2 && std::string(argv[1]) == "help") return app.exit(CLI::CallForHelp());
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

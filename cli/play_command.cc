@@ -19,7 +19,9 @@
 #include "mhics/cli/frame_json.h"
 #include "mhics/cli/line_reader.h"
 #include "mhics/cli/report.h"
+#include "mhics/cli/steering_calls.h"
 #include "mhics/client/client.h"
+#include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
 #include "mhics/v1/explanation.pb.h"
@@ -124,6 +126,23 @@ int PlayLines(const Archetypes& archetypes, const PlayFlags& flags, Client& clie
   return ExitCode(lines.status()) | ExitCode(client.Close()) | exit_code;
 }
 
+// Editing a file and playing it again would otherwise seem to change nothing.
+void WarnOfUnpublishedEdits(const Remote& server, const Archetypes& archetypes) {
+  // A game's token may not ask, and the refusal would go into the audit log.
+  const absl::StatusOr<Credentials> credentials = server.credentials();
+  if (!credentials.ok() || !credentials->token_file.empty()) return;
+  for (const std::shared_ptr<const Archetype>& own : archetypes) {
+    v1::GetArchetypeRequest request;
+    request.set_name(own->name());
+    const auto answer = Ask(server, request);
+    if (!answer.ok()) continue;
+    const auto published = ArchetypeFromProto(answer->archetype());
+    if (!published.ok() || (*published)->spec() == own->spec()) continue;
+    Fail(absl::StrCat("warning: the server decides by its own ", Quoted(own->name()),
+                      ", which differs from this file; 'mhics archetype apply' publishes a file"));
+  }
+}
+
 int Play(const PlayFlags& flags) {
   ClientOptions options;
   // CLI11 would read -1 as the largest seed, and 010 as eight.
@@ -139,6 +158,7 @@ int Play(const PlayFlags& flags) {
                                       ? Remote{*flags.server, flags.credentials}.Connect(options)
                                       : Client::InProcess(*archetypes, options);
   if (!client.ok()) return ExitCode(client.status());
+  if (flags.server) WarnOfUnpublishedEdits({*flags.server, flags.credentials}, *archetypes);
   // If the reader of the replies goes away, the brains are still to be saved.
   std::signal(SIGPIPE, SIG_IGN);
   return PlayLines(*archetypes, flags, *client);

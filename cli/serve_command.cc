@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <thread>
@@ -60,6 +61,10 @@ sigset_t BlockStopSignals() {
   sigemptyset(&signals);
   sigaddset(&signals, SIGTERM);
   sigaddset(&signals, SIGINT);
+  // A terminal that closes stops the server too, unless it runs under nohup.
+  struct sigaction hang_up = {};
+  sigaction(SIGHUP, nullptr, &hang_up);
+  if (hang_up.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   // A closed log pipe, or a limit on file sizes, should fail one write and not end the server.
   std::signal(SIGPIPE, SIG_IGN);
@@ -97,6 +102,16 @@ CLI::Option* AddWordOption(CLI::App& command, const char* flag, Enum& value,
       ->default_str(words.front());
 }
 
+// It need not exist yet.
+absl::Status CheckBackupFolder(const std::string& folder) {
+  std::error_code error;
+  const std::filesystem::file_status found = std::filesystem::status(folder, error);
+  if (error != std::errc::not_a_directory && (!exists(found) || is_directory(found))) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError("--backup-dir " + Quoted(folder) + " cannot be a folder");
+}
+
 absl::Status Serve(ServeOptions options, const ServerLog& log) {
   options.server.snapshot_interval = std::chrono::duration<double>(options.snapshot_interval);
   const auto archetypes = LoadArchetypes(options.archetypes, options.file_limits);
@@ -107,6 +122,11 @@ absl::Status Serve(ServeOptions options, const ServerLog& log) {
   const auto warn = [&log](const std::string& line) { log.Write(LogLevel::kWarning, line); };
   const auto info = [&log](const std::string& line) { log.Write(LogLevel::kInfo, line); };
 
+  if (absl::Status status = CheckBackupFolder(options.server.backup_folder); !status.ok())
+    return status;
+  std::error_code ignored;
+  const std::filesystem::path data = std::filesystem::absolute(options.data, ignored);
+  const bool is_new = !std::filesystem::exists(data / "store", ignored);
   const auto store = OpenRocksDbStore(options.data, warn);
   if (!store.ok()) return store.status();
   options.server.host.save_interval = std::chrono::duration<double>(options.save_interval);
@@ -117,6 +137,7 @@ absl::Status Serve(ServeOptions options, const ServerLog& log) {
   const auto started = Server::Start(**store, *archetypes, options.server);
   if (!started.ok()) return started.status();
   Server& server = **started;
+  if (is_new) info("made a new store, with no brains, in " + data.string());
   if (server.serves_inspector()) {
     info(absl::StrCat("inspector at ", options.server.access.HasTls() ? "https://" : "http://",
                       server.metrics_address(), "/"));

@@ -73,6 +73,9 @@ absl::Status ApplySetting(const Setting& setting, const std::filesystem::path& f
       if (!on) return fault(Quoted(value) + " is neither true nor false");
       value = *on ? "true" : "false";
     }
+    if (TakesPath(option) && (value == "~" || value.starts_with("~/"))) {
+      return fault("only a shell knows what ~ means; give the whole path");
+    }
     std::error_code absent;
     if (option.get_name().ends_with("-file") && LooksLikeASecret(value) &&
         !std::filesystem::exists(folder / value, absent)) {

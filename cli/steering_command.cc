@@ -173,7 +173,7 @@ absl::Status Edit(const SteeringFlags& flags, Request request, const char* done,
     if (lasting && (flags.all || !flags.archetype.empty())) text += ", and those made from now on";
     if (outcome.undo_snapshot().empty()) return text;
     return absl::StrCat(text, "\nto undo: mhics snapshot restore ",
-                        Printable(outcome.undo_snapshot()));
+                        Printable(outcome.undo_snapshot()), flags.server.Arguments());
   });
   if (!status.ok() || answer->damaged_brains() == 0) return status;
   return absl::DataLossError(absl::StrCat(Count(answer->damaged_brains(), "damaged brain"),

@@ -126,9 +126,14 @@ void YamlReader::AllowKeys(YamlEntry entry, const std::vector<std::string_view>&
   for (const YamlEntry& field : Map(entry)) {
     if (std::find(keys.begin(), keys.end(), field.key->text) != keys.end()) continue;
     const NameList known(keys);
-    Fail(*field.key,
-         absl::StrCat(UnknownName("key", field.key->text, known.names()), StrayKeyHint(field),
-                      " The keys here are: ", absl::StrJoin(known.names(), ", "), "."));
+    const std::string& key = field.key->text;
+    // Brains are shown as "if ... then ...".
+    const std::vector<std::string> rule_key = {key == "if" ? "when" : "do"};
+    const bool as_shown =
+        (key == "if" || key == "then") && std::ranges::count(keys, rule_key[0]) > 0;
+    Fail(*field.key, absl::StrCat(UnknownName("key", key, as_shown ? rule_key : known.names()),
+                                  StrayKeyHint(field),
+                                  " The keys here are: ", absl::StrJoin(known.names(), ", "), "."));
     return;
   }
 }

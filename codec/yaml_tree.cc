@@ -177,7 +177,10 @@ class YamlTree::Builder : public YAML::EventHandler {
 
   // To YAML, "!poor" is a tag on a blank, and dropping it would change what the designer meant.
   void CheckTag(const YAML::Mark& mark, const std::string& tag) const {
-    if (tag.empty() || tag == "?" || tag == "!" || tag.starts_with("tag:yaml.org,2002:")) return;
+    // Quoted text has the tag "!" too.
+    const bool bare = tag == "!" && tree_.text_[Offset(mark)] == '!';
+    if (tag.empty() || tag == "?" || (tag == "!" && !bare) || tag.starts_with("tag:yaml.org,2002:"))
+      return;
     throw Refusal(Offset(mark), "YAML reads " + Quoted(tag) +
                                     " as a tag; put it in quotes, or write {not: ...} to negate");
   }

@@ -99,7 +99,7 @@ absl::StatusOr<v1::SteeringOutcome> EditSafely(
   if (reason != nullptr) {
     const auto ids = Editor(host).Pick(filter);
     if (!ids.ok()) return ids.status();
-    if (ids->size() > 1) {
+    if (!ids->empty() && filter.id.empty()) {
       start = 0.5;
       const auto undo = snapshots.CreateAutomatic(
           reason, *ids, [&](double share_done) { return proceed(share_done * start); });

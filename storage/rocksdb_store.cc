@@ -413,6 +413,13 @@ rocksdb::Options StoreOptions() {
 
 absl::Status OpenFailure(const std::string& data_folder, const rocksdb::Status& status) {
   const std::string cause = status.ToString();
+  std::error_code error;
+  if (!fs::exists(internal::StoreFolder(data_folder) / "CURRENT", error) &&
+      internal::HoldsData(internal::StoreFolder(data_folder), error)) {
+    return absl::DataLossError(
+        absl::StrCat("the store in ", data_folder,
+                     " is damaged (its CURRENT file is missing); use 'mhics backup restore'"));
+  }
   if (status.IsCorruption() || status.IsInvalidArgument()) {
     return absl::DataLossError(absl::StrCat(
         "the store in ", data_folder, " is damaged (", cause,
@@ -431,6 +438,15 @@ absl::StatusOr<std::unique_ptr<Store>> OpenRocksDbStore(
   rocksdb::Options options = StoreOptions();
   options.info_log = std::make_shared<ErrorLogger>(std::move(log_error));
   std::error_code error;
+  // A new store in either would look as if every brain were lost.
+  if (!fs::exists(folder, error) && fs::exists(fs::path(data_folder) / "CURRENT", error)) {
+    return absl::InvalidArgumentError(data_folder +
+                                      " is a store itself; the data folder is the one above it");
+  }
+  if (!fs::exists(folder, error) && fs::exists(fs::path(data_folder) / "shared_checksum", error)) {
+    return absl::InvalidArgumentError(
+        data_folder + " holds backups; make a data folder from one with 'mhics backup restore'");
+  }
   fs::create_directories(folder, error);
   // Given data without its CURRENT file, RocksDB would start afresh and delete the data.
   if (!error) options.create_if_missing = !internal::HoldsData(folder, error);

@@ -72,6 +72,12 @@ absl::StatusOr<std::unique_ptr<Catalog>> Catalog::Open(
                           "and stays. Update the file, or go back with 'mhics archetype apply'"));
         continue;
       }
+      if (last->applied) {
+        warn(absl::StrCat("the changed file of archetype ", Quoted(archetype->name()),
+                          " replaces the applied version ", last->id,
+                          "; to see what that had, run 'mhics archetype show' with --version ",
+                          last->id));
+      }
     }
     const ArchetypeRecord record{catalog->versions_.size() + 1, archetype};
     const ArchetypeVersion& version = catalog->Add(record, /*served=*/true);

@@ -120,9 +120,20 @@ absl::Status Lineage::Register(uint64_t version, Host& host) const {
   return IsStranger(version) ? host.Register(HistoryOf(version, 0)) : absl::OkStatus();
 }
 
+uint64_t Lineage::LastEqual(uint64_t version) {
+  const auto own = versions_.find(version);
+  if (own == versions_.end()) return version;
+  const auto [known, is_new] = last_equals_.try_emplace(version, version);
+  for (auto later = own; is_new && later != versions_.end(); ++later) {
+    if (later->second->spec() == own->second->spec()) known->second = later->first;
+  }
+  return known->second;
+}
+
 absl::StatusOr<EncodedBrain> Lineage::Localize(v1::SnapshotEntry entry) {
   if (!imported_) {
-    return EncodedBrain{entry.id(), entry.archetype_version(), std::move(*entry.mutable_state())};
+    return EncodedBrain{entry.id(), LastEqual(entry.archetype_version()),
+                        std::move(*entry.mutable_state())};
   }
   const absl::StatusOr<const ImportPath*> path = PathFrom(entry.archetype_version());
   if (!path.ok()) return path.status();

@@ -169,6 +169,7 @@ TEST(ArchetypeYamlTest, RefusesValuesOfTheWrongKind) {
   ExpectFault("name: sentry", "name: ^“sentry”", "curly quotes");
   ExpectFault("field, market]", "field, market, ^家，畑]", "type a plain one");
   ExpectFault("{not: poor}", "^!poor ", "as a tag");
+  ExpectFault("{not: poor}", "^! poor", "as a tag");
   ExpectFault("{not: poor}", "^50", "unknown band");
 }
 

@@ -72,13 +72,16 @@ TEST(ServeTest, SigtermWithAStreamOpenLosesNothing) {
   EXPECT_EQ(replies, UndisturbedReplies(1000));
 }
 
-TEST(ServeTest, SigintSavesBrainsOfUnaryCalls) {
-  Village village(SaveOnlyOnRequest());
-  village.Decide(NamedFrame(3, {"anna"}));
-  village.server().process().Signal(SIGINT);
-  EXPECT_EQ(village.server().process().Wait().exit_code, 0);
-  village.server().Start();
-  EXPECT_THAT(village.Brain({"show", "anna"}).out, HasSubstr("stored, game time 6.0"));
+TEST(ServeTest, SigintAndSighupSaveBrainsOfUnaryCalls) {
+  for (const int signal : {SIGINT, SIGHUP}) {
+    std::signal(signal, SIG_DFL);  // The server would inherit a nohup.
+    Village village(SaveOnlyOnRequest());
+    village.Decide(NamedFrame(3, {"anna"}));
+    village.server().process().Signal(signal);
+    EXPECT_EQ(village.server().process().Wait().exit_code, 0);
+    village.server().Start();
+    EXPECT_THAT(village.Brain({"show", "anna"}).out, HasSubstr("stored, game time 6.0"));
+  }
 }
 
 TEST(ServeTest, AnAnsweredFlushOrEndOfStreamSurvivesAKill) {
@@ -121,6 +124,14 @@ TEST(ServeTest, RefusesFlagsThatMakeNoSense) {
       EXPECT_THAT(RunMhics(village.server().Arguments()).err, HasSubstr(flag)) << value;
     }
   }
+  village.server().set_flags({"--backup-dir", "README.md"});
+  EXPECT_THAT(RunMhics(village.server().Arguments()).err, HasSubstr("cannot be a folder"));
+  village.server().set_flags({"--sav-interval", "a-secret"});
+  const std::string typo = RunMhics(village.server().Arguments()).err;
+  EXPECT_THAT(typo, HasSubstr("did you mean \"--save-interval\""));
+  EXPECT_THAT(typo, ::testing::Not(HasSubstr("a-secret")));
+  village.server().set_flags({"--max-request-size", "1.5GiB"});
+  EXPECT_THAT(RunMhics(village.server().Arguments()).err, HasSubstr("1610612736 not in range"));
 }
 
 TEST(ServeTest, OneBadNpcGetsItsOwnErrorAndABadFrameOneForAll) {
@@ -347,6 +358,7 @@ TEST(ServeTest, SaysWhyItCannotStart) {
   };
   const TestServer& running = village.server();
   EXPECT_THAT(refusal(running.data(), good, free, free), HasSubstr("in use by another mhics"));
+  EXPECT_THAT(refusal(running.data() + "/store", good, free, free), HasSubstr("a store itself"));
   EXPECT_THAT(refusal(other.path(), good, running.address(), free),
               HasSubstr(running.address() + ": Address already in use"));
   EXPECT_THAT(refusal(other.path(), good, free, running.metrics_address()),

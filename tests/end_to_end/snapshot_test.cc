@@ -359,6 +359,19 @@ TEST(SnapshotTest, ALossThatAPatchWasAllowedNeedsNoSecondConsent) {
   EXPECT_THAT(village.Rules("anna"), Not(HasSubstr("raining")));
 }
 
+TEST(SnapshotTest, ASnapshotSkipsAPatchThatWasTakenBack) {
+  SnapshotVillage village;
+  village.Play(0, 80, {"anna"});
+  const std::string learned = village.Rules("anna");
+  Output(village.Snapshot({"create", "old"}));
+  village.Patch({{"  raining: bool\n", ""}, {"when: {raining: false}, ", ""}},
+                {"--discard-learning"});
+  village.Patch({});
+  EXPECT_NE(village.Rules("anna"), learned);
+  Output(village.Snapshot({"restore", "old"}));
+  EXPECT_EQ(village.Rules("anna"), learned);
+}
+
 TEST(SnapshotTest, DiffShowsRulesByBrainAndMotivation) {
   SnapshotVillage village;
   Stream stream(village.server());

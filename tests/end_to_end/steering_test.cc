@@ -117,6 +117,16 @@ TEST_F(SteeringTest, AnEditKeepsWhatWasLearnedAndOutlivesAStaleFile) {
   EXPECT_THAT(Run({"brain", "show", "stored"}), AllOf(HasSubstr("wet"), Not(HasSubstr("raining"))));
 }
 
+TEST_F(SteeringTest, AFileThatDiffersFromWhatWasAppliedIsPointedOut) {
+  const std::string file = File({{"commit: 3", "commit: 4"}});
+  EXPECT_THAT(Try({"play", file}).err, HasSubstr("differs from this file"));
+  Run({"archetype", "apply", file});
+  EXPECT_EQ(Try({"play", file}).err, "");
+  village_.Edit(EditedVillager({{"commit: 3", "commit: 5"}}));
+  Crash();
+  EXPECT_THAT(village_.server().process().err(), HasSubstr("replaces the applied version 2"));
+}
+
 TEST_F(SteeringTest, ALossNeedsItsFlagAndAnOldCallerIsStillServed) {
   Train({"anna"});
   const std::string file = File({{"  raining: bool\n", ""}, {"{raining: false}", "{place: home}"}});
@@ -213,7 +223,7 @@ TEST_F(SteeringTest, ReheatsResetsAndDeletesWithAWayBack) {
   Train({"a1", "a2"});
   const auto trained = Strengths("a1");
   for (const std::string verb : {"reheat", "reset", "delete"}) {
-    const std::string out = Run({"brain", verb, "--prefix", "a"});
+    const std::string out = Run({"brain", verb, "--prefix", "a1"});
     Crash();
     if (verb == "delete") {
       EXPECT_THAT(Refusal({"brain", "show", "a1"}), HasSubstr("no brain"));
@@ -221,8 +231,10 @@ TEST_F(SteeringTest, ReheatsResetsAndDeletesWithAWayBack) {
       EXPECT_NE(Strengths("a1"), trained);
       EXPECT_EQ(Strengths("a1") == Strengths("fresh"), verb == "reset");
     }
-    const size_t name = out.rfind(' ') + 1;
-    Run({"snapshot", "restore", out.substr(name, out.size() - name - 1)});
+    const size_t name = out.find("auto-");
+    const size_t end = out.find(" --server " + village_.server().address());
+    ASSERT_NE(end, std::string::npos) << out;
+    Run({"snapshot", "restore", out.substr(name, end - name)});
     EXPECT_EQ(Strengths("a1"), trained) << verb;
   }
 }

@@ -40,9 +40,13 @@ class Init(ProgramTest):
         self.assertEqual((self.folder / "mine.yaml").read_text(), "precious")
         self.assertFalse((self.folder / "elsewhere").exists())
 
+    def test_the_folder_is_made_unless_a_file_is_in_its_way(self) -> None:
+        self.mhics("init", "npcs/guard")
+        self.mhics("check", "npcs/guard.yaml")
+        self.assertIn("Not a directory", self.mhics("init", "npcs/guard.yaml/wolf", status=1))
+
     def test_a_refusal_names_its_cause_and_leaves_no_file(self) -> None:
         for arguments, cause in [(["a", "--from", "wolve"], 'did you mean "wolf"'),
-                                 (["missing/a"], "No such file or directory"),
                                  (["./"], "is a folder"), ([".yaml"], "hidden file"),
                                  (["two\nlines"], "cannot be an archetype's name")]:
             self.assertIn(cause, self.mhics("init", *arguments, status=1))
