@@ -1,7 +1,7 @@
 """Runs clang-tidy on the given files, named from the project's root. scripts/lint calls it.
 
-Nearly all of clang-tidy's time goes on library headers, so the sources of a folder are joined and
-read together. A source that a joined run finds fault with is read again alone, and only that run
+Nearly all of clang-tidy's time goes on library headers, so similar sources are joined and read
+together. A source that a joined run finds fault with is read again alone, and only that run
 counts. Clean sources are remembered by content in the user's cache folder.
 """
 
@@ -21,7 +21,9 @@ from pathlib import Path
 CLANG_TIDY = "clang-tidy-16"
 BUILD = Path("build")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mhics" / "clang-tidy"
-MAX_BATCH = 16
+MAX_BATCH = 48
+# Folders whose sources include much the same libraries. The rest make one more group.
+GROUPS = {"arena": "engine", "engine": "engine", "tests": "tests"}
 
 PROJECT_INCLUDE = re.compile(r'^#include "(?:mhics/)?([^"]+)"', re.MULTILINE)
 FINDING = re.compile(r"^(.+?):(\d+):\d+: (?:fatal error|error|warning): .*$", re.MULTILINE)
@@ -99,21 +101,21 @@ def sources_for(files: list[Path]) -> list[Path]:
 
 @dataclasses.dataclass
 class Batch:
-    folder: str
+    group: str
     sources: list[Path] = dataclasses.field(default_factory=list)
     names: set[str] = dataclasses.field(default_factory=set)
 
 
 def make_batches(sources: list[Path]) -> list[list[Path]]:
-    """Groups by top folder, and keeps apart sources that seem to define the same name."""
+    """Joins the sources of a group, but keeps apart sources that seem to define the same name."""
     batches: list[Batch] = []
     for source in sorted(sources):
-        folder = source.parts[0] if source.suffix == ".cc" else str(source)
+        group = GROUPS.get(source.parts[0], "") if source.suffix == ".cc" else str(source)
         names = {"".join(groups) for groups in DEFINITION.findall(read(source))}
-        batch = next((batch for batch in batches if batch.folder == folder
+        batch = next((batch for batch in batches if batch.group == group
                       and len(batch.sources) < MAX_BATCH and not batch.names & names), None)
         if batch is None:
-            batch = Batch(folder)
+            batch = Batch(group)
             batches.append(batch)
         batch.sources.append(source)
         batch.names |= names

@@ -141,7 +141,7 @@ absl::StatusOr<StoreCensus> VerifyStore(Store& store, const FaultReport& report)
 }
 
 absl::Status SalvageStore(Store& from, Store& to, const FaultReport& report) {
-  const absl::Status format = EnsureStoreFormat(from);
+  absl::Status format = EnsureStoreFormat(from);
   if (absl::IsFailedPrecondition(format)) return format;
   // Brains refer to their archetype version by position, and mean nothing without it.
   const auto archetypes = ReadArchetypes(from);

@@ -85,6 +85,7 @@ absl::Status AppendToAuditFile(const std::string& path, std::string text) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): bad text is replaced, so only memory can run out.
 AuditLog::~AuditLog() {
   {
     const std::lock_guard lock(waiting_mutex_);

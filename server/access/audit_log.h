@@ -41,7 +41,7 @@ class AuditLog {
 
   // `options` must outlive it.
   explicit AuditLog(const AccessOptions& options) : options_(options) {}
-  ~AuditLog();
+  ~AuditLog();  // NOLINT(bugprone-exception-escape): see its definition.
 
   // Makes the file if it is missing, and checks that it can be opened.
   absl::Status Open();

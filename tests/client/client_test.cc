@@ -20,7 +20,7 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-constexpr ClientOptions kPatient = {.timeout = kPatience};
+const ClientOptions kPatient = {.timeout = kPatience};
 
 class ClientTest : public ::testing::Test {
  protected:

@@ -268,7 +268,8 @@ TEST_F(AccessTest, AFaultyTokenFileIsRefusedAtStartAndNotShown) {
   };
   const std::string token = TokenFor("x");
   for (const std::string& line : {std::string(kSecret), "Bearer " + token, '"' + token + '"'}) {
-    EXPECT_THAT(refusal(other.Write("bad", token + "\n" + line)), HasSubstr("bad:2: a token is"));
+    EXPECT_THAT(refusal(other.Write("bad", absl::StrCat(token, "\n", line))),
+                HasSubstr("bad:2: a token is"));
   }
   EXPECT_THAT(refusal(other.Write("bad", "# Soon\n")), HasSubstr("holds no token"));
   EXPECT_THAT(refusal(other.Write("bad", token + "\xe9")), HasSubstr("not text"));

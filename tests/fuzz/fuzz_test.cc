@@ -41,7 +41,7 @@ TEST(FuzzTest, AForgedRunningActionIsStoppedEvenInAFrameWithoutNews) {
   const auto& villager = SampleArchetypes().at(0);
   Brain brain(villager, /*seed=*/1, "npc");
   ObservationBuilder seen;
-  seen.Begin(0).Perceive(villager->FindPerception("place").value(), /*field=*/1);
+  seen.Begin(0).Perceive(villager->FindPerception("place").value(), /*value=*/1);
   Workspace workspace;
   Decision decision;
   ASSERT_TRUE(brain.Decide(seen.View(), workspace, decision).ok());
