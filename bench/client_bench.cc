@@ -30,7 +30,7 @@ constexpr int kTicksInPhase = 100;
 constexpr std::chrono::milliseconds kTick(50);
 constexpr double kMostMicrosPerNpc = 0.5;
 
-struct Figures {
+struct PhaseFigures {
   double cpu_micros = 0;
   double worst_call_micros = 0;
   std::vector<double> tick_micros;
@@ -53,8 +53,8 @@ class SoldierZone {
     for (int npc = 0; npc < kNpcs; ++npc) soldiers_.push_back({absl::StrCat("soldier-", npc)});
   }
 
-  Figures Play() {
-    Figures figures;
+  PhaseFigures Play() {
+    PhaseFigures figures;
     Clock::time_point next = Clock::now();
     for (int tick = 0; tick < kTicksInPhase; ++tick) {
       for (Soldier& soldier : soldiers_) {
@@ -79,7 +79,7 @@ class SoldierZone {
   };
 
   template <typename Call>
-  static bool Timed(Figures& figures, Call call) {
+  static bool Timed(PhaseFigures& figures, Call call) {
     const Clock::time_point began = Clock::now();
     const bool result = call();
     figures.worst_call_micros =
@@ -87,7 +87,7 @@ class SoldierZone {
     return result;
   }
 
-  void Tick(Figures& figures) {
+  void Tick(PhaseFigures& figures) {
     while (Timed(figures, [this] { return client_.Poll(reply_); })) {
       for (const Reply::Npc& npc : reply_.npcs()) {
         ++(npc.status.ok() && !npc.loading ? figures.decisions : figures.failures);
@@ -133,7 +133,7 @@ class SoldierZone {
 };
 
 // Whether the phase met its targets.
-bool Report(const char* phase, Figures figures) {
+bool Report(const char* phase, PhaseFigures figures) {
   std::ranges::sort(figures.tick_micros);
   const double per_npc = figures.cpu_micros / (kNpcs * kTicksInPhase);
   std::cout << absl::StrFormat(

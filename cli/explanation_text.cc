@@ -25,7 +25,7 @@ using Perceptions = google::protobuf::RepeatedPtrField<Explained::Perception>;
 constexpr size_t kLineWidth = 100;
 
 // How much is shown before the rest is folded.
-struct Limits {
+struct ShownLimits {
   int rivals_with_rules = 1;  // Of each winner.
   int rivals_compared = 3;
   int rules = 5;  // Of one option.
@@ -34,7 +34,7 @@ struct Limits {
   int names = 24;
 };
 constexpr int kAll = std::numeric_limits<int>::max();
-constexpr Limits kUnlimited = {kAll, kAll, kAll, kAll, kAll, kAll};
+constexpr ShownLimits kUnlimited = {kAll, kAll, kAll, kAll, kAll, kAll};
 
 std::string OptionText(const Option& option) {
   if (option.has_action()) return ActionText(option.action());
@@ -56,7 +56,7 @@ std::string More(size_t count, const char* noun) {
 
 class Printer {
  public:
-  Printer(const Explained& explanation, const Limits& limits, std::ostream& out)
+  Printer(const Explained& explanation, const ShownLimits& limits, std::ostream& out)
       : explanation_(explanation), limits_(limits), out_(out), rivals_(explanation.options_size()) {
     for (const Option& option : explanation.options()) {
       if (option.has_outbid_by() && option.outbid_by() < rivals_.size()) {
@@ -326,7 +326,7 @@ class Printer {
   }
 
   const Explained& explanation_;
-  const Limits limits_;
+  const ShownLimits limits_;
   std::ostream& out_;
   std::vector<std::vector<const Option*>> rivals_;  // By option: those that it beat, best first.
   bool folded_ = false;
@@ -343,7 +343,7 @@ void PrintExplanation(const v1::ExplainBrainResponse& response, bool all, std::o
              GameTimeText(explanation.time()),
              Word(v1::LearningSpec::Mode_Name(explanation.mode())), explanation.exploration()))
       << '\n';
-  Printer(explanation, all ? kUnlimited : Limits(), out).Print();
+  Printer(explanation, all ? kUnlimited : ShownLimits(), out).Print();
 }
 
 std::string GameTimeText(double time) {

@@ -1,7 +1,7 @@
 """Runs clang-tidy on the given files, named from the project's root. scripts/lint calls it.
 
-Nearly all of clang-tidy's time goes on library headers, so similar sources are joined and read
-together. A source that a joined run finds fault with is read again alone, and only that run
+Nearly all of clang-tidy's time goes on library headers, so the sources of a folder are joined and
+read together. A source that a joined run finds fault with is read again alone, and only that run
 counts. Clean sources are remembered by content in the user's cache folder.
 """
 
@@ -22,8 +22,6 @@ CLANG_TIDY = "clang-tidy-16"
 BUILD = Path("build")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mhics" / "clang-tidy"
 MAX_BATCH = 48
-# Folders whose sources include much the same libraries. The rest make one more group.
-GROUPS = {"arena": "engine", "engine": "engine", "tests": "tests"}
 
 PROJECT_INCLUDE = re.compile(r'^#include "(?:mhics/)?([^"]+)"', re.MULTILINE)
 FINDING = re.compile(r"^(.+?):(\d+):\d+: (?:fatal error|error|warning): .*$", re.MULTILINE)
@@ -106,12 +104,21 @@ class Batch:
     names: set[str] = dataclasses.field(default_factory=set)
 
 
+def group_of(source: Path) -> str:
+    """Its top folder; or its own, if it is a project apart that includes headers from there."""
+    if source.suffix != ".cc":
+        return str(source)
+    apart = any((source.parent / name).is_file() for name in PROJECT_INCLUDE.findall(read(source)))
+    return str(source.parent) if apart else source.parts[0]
+
+
 def make_batches(sources: list[Path]) -> list[list[Path]]:
     """Joins the sources of a group, but keeps apart sources that seem to define the same name."""
     batches: list[Batch] = []
     for source in sorted(sources):
-        group = GROUPS.get(source.parts[0], "") if source.suffix == ".cc" else str(source)
+        group = group_of(source)
         names = {"".join(groups) for groups in DEFINITION.findall(read(source))}
+        names |= {"main"} if "BENCHMARK_MAIN" in read(source) else set()
         batch = next((batch for batch in batches if batch.group == group
                       and len(batch.sources) < MAX_BATCH and not batch.names & names), None)
         if batch is None:
@@ -122,11 +129,11 @@ def make_batches(sources: list[Path]) -> list[list[Path]]:
     return sorted((batch.sources for batch in batches), key=len, reverse=True)
 
 
-def run_clang_tidy(file: Path) -> subprocess.CompletedProcess[str]:
+def run_clang_tidy(file: Path, folder: Path) -> subprocess.CompletedProcess[str]:
     language = "c++" if file.suffix == ".cc" else "c++-header"
     return subprocess.run(
         [CLANG_TIDY, "--quiet", "--config-file=.clang-tidy", str(file), "--", "-x", language,
-         *compiler_flags(), "-Wno-error", "-fno-caret-diagnostics"],
+         *compiler_flags(), "-iquote", str(folder), "-Wno-error", "-fno-caret-diagnostics"],
         stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
 
 
@@ -137,7 +144,7 @@ def check_together(sources: list[Path]) -> list[list[Path]]:
     with tempfile.TemporaryDirectory() as folder:
         joined = Path(folder) / "joined.cc"
         joined.write_text("".join(texts), encoding="utf-8")
-        result = run_clang_tidy(joined)
+        result = run_clang_tidy(joined, sources[0].parent)
 
     suspects: set[Path] = set()
     for file, line in FINDING.findall(result.stdout):
@@ -163,7 +170,7 @@ def check(sources: list[Path]) -> tuple[list[list[Path]], str]:
     """Returns the batches to check next, and a report of faults if there are any."""
     if len(sources) > 1:
         return check_together(sources), ""
-    result = run_clang_tidy(sources[0])
+    result = run_clang_tidy(sources[0], sources[0].parent)
     if result.returncode != 0:
         return [], result.stdout or f"{sources[0]}: clang-tidy ended with {result.returncode}\n"
     remember_clean(sources[0])

@@ -27,13 +27,13 @@ struct Replies {
 template <typename Response, typename Outcome, typename Work>
 absl::Status WithProgress(const Replies<Response>& replies, Outcome* (Response::*field)(),
                           Work work) {
-  using Clock = std::chrono::steady_clock;
+  using std::chrono::steady_clock;
   constexpr std::chrono::milliseconds kProgressInterval(250);
   Response response;
-  Clock::time_point last_report = Clock::now();
+  steady_clock::time_point last_report = steady_clock::now();
   absl::StatusOr<Outcome> outcome = work([&](double share_done) {
-    if (Clock::now() - last_report < kProgressInterval) return !replies.cancelled();
-    last_report = Clock::now();
+    if (steady_clock::now() - last_report < kProgressInterval) return !replies.cancelled();
+    last_report = steady_clock::now();
     response.mutable_progress()->set_share_done(share_done);
     return replies.send(response);
   });
