@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
+#include <map>
 #include <random>
 #include <thread>
 
@@ -36,10 +37,16 @@ class RacingTest : public HostFixture {
       *request.add_npcs() = request.npcs(0);
       request.mutable_npcs()->rbegin()->set_id(crowd_[i]);
     }
-    std::vector<uint64_t> handles = Handles(Attach(driver, request));
-    std::ranges::sort(handles);
-    handles.erase(std::unique(handles.begin(), handles.end()), handles.end());
-    std::erase(handles, 0);
+    // An id that is named twice may be lost and taken again in between, which ends its first
+    // handle.
+    std::map<std::string, uint64_t> last_handles;
+    const std::vector<uint64_t> given = Handles(Attach(driver, request));
+    for (int i = 0; i < request.npcs_size(); ++i) {
+      if (given[i] != 0) last_handles[request.npcs(i).id()] = given[i];
+    }
+    std::vector<uint64_t> handles;
+    handles.reserve(last_handles.size());
+    for (const auto& [id, handle] : last_handles) handles.push_back(handle);
     for (int frame = 0; frame < 10; ++frame) {
       const v1::PackedReply reply = Frame(driver, ++step_, handles);
       for (const auto& failed : reply.npc_errors()) {
