@@ -76,8 +76,7 @@ std::string DescribeSnapshot(const v1::SnapshotInfo& info) {
 }
 
 std::string UndoLine(const std::string& snapshot, const Remote& server) {
-  return absl::StrCat("to undo: mhics snapshot restore ", Printable(snapshot), server.Arguments(),
-                      "\n");
+  return absl::StrCat("to undo: mhics snapshot restore ", Printable(snapshot), server.Arguments());
 }
 
 std::string DescribeRestore(const v1::RestoreOutcome& outcome, const Remote& server) {
@@ -88,7 +87,7 @@ std::string DescribeRestore(const v1::RestoreOutcome& outcome, const Remote& ser
   if (outcome.undo().damaged_count() > 0) {
     text += "replaced for good, being damaged: " + Brains(outcome.undo().damaged_count()) + "\n";
   }
-  return text + UndoLine(outcome.undo().name(), server);
+  return text + UndoLine(outcome.undo().name(), server) + "\n";
 }
 
 std::string DescribeDiff(const v1::BrainDiff& brain) {

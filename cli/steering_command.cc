@@ -18,6 +18,7 @@
 #include "mhics/cli/commands.h"
 #include "mhics/cli/file_limit_options.h"
 #include "mhics/cli/report.h"
+#include "mhics/cli/snapshot_text.h"
 #include "mhics/cli/steering_calls.h"
 #include "mhics/cli/table.h"
 #include "mhics/cli/whole_file.h"
@@ -172,8 +173,7 @@ absl::Status Edit(const SteeringFlags& flags, Request request, const char* done,
     std::string text = absl::StrCat(done, " ", Count(outcome.brains(), "brain"));
     if (lasting && (flags.all || !flags.archetype.empty())) text += ", and those made from now on";
     if (outcome.undo_snapshot().empty()) return text;
-    return absl::StrCat(text, "\nto undo: mhics snapshot restore ",
-                        Printable(outcome.undo_snapshot()), flags.server.Arguments());
+    return absl::StrCat(text, "\n", UndoLine(outcome.undo_snapshot(), flags.server));
   });
   if (!status.ok() || answer->damaged_brains() == 0) return status;
   return absl::DataLossError(absl::StrCat(Count(answer->damaged_brains(), "damaged brain"),

@@ -62,6 +62,11 @@ inline bool HoldsData(const std::filesystem::path& folder, std::error_code& erro
   return false;
 }
 
+// Refuses a folder in which a store should not be made.
+absl::Status CheckDataFolder(const std::string& data_folder);
+// Puts into words why RocksDB could not open the folder's store.
+absl::Status OpenFailure(const std::string& data_folder, const rocksdb::Status& status);
+
 // As Store::BackUp.
 absl::StatusOr<Backup> BackUpDatabase(rocksdb::DB& db, const std::string& folder, uint32_t keep,
                                       const Proceed& proceed);

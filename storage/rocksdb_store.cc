@@ -411,42 +411,15 @@ rocksdb::Options StoreOptions() {
   return options;
 }
 
-absl::Status OpenFailure(const std::string& data_folder, const rocksdb::Status& status) {
-  const std::string cause = status.ToString();
-  std::error_code error;
-  if (!fs::exists(internal::StoreFolder(data_folder) / "CURRENT", error) &&
-      internal::HoldsData(internal::StoreFolder(data_folder), error)) {
-    return absl::DataLossError(
-        absl::StrCat("the store in ", data_folder,
-                     " is damaged (its CURRENT file is missing); use 'mhics backup restore'"));
-  }
-  if (status.IsCorruption() || status.IsInvalidArgument()) {
-    return absl::DataLossError(absl::StrCat(
-        "the store in ", data_folder, " is damaged (", cause,
-        "); use 'mhics backup restore', or copy what is sound with 'mhics store salvage'"));
-  }
-  return absl::UnavailableError(
-      absl::StrCat("cannot open the store in ", data_folder, ": ", cause));
-}
-
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Store>> OpenRocksDbStore(
     const std::string& data_folder, std::function<void(const std::string&)> log_error) {
-  if (data_folder.empty()) return absl::InvalidArgumentError("the data folder's name is empty");
+  if (absl::Status status = internal::CheckDataFolder(data_folder); !status.ok()) return status;
   const fs::path folder = internal::StoreFolder(data_folder);
   rocksdb::Options options = StoreOptions();
   options.info_log = std::make_shared<ErrorLogger>(std::move(log_error));
   std::error_code error;
-  // A new store in either would look as if every brain were lost.
-  if (!fs::exists(folder, error) && fs::exists(fs::path(data_folder) / "CURRENT", error)) {
-    return absl::InvalidArgumentError(data_folder +
-                                      " is a store itself; the data folder is the one above it");
-  }
-  if (!fs::exists(folder, error) && fs::exists(fs::path(data_folder) / "shared_checksum", error)) {
-    return absl::InvalidArgumentError(
-        data_folder + " holds backups; make a data folder from one with 'mhics backup restore'");
-  }
   fs::create_directories(folder, error);
   // Given data without its CURRENT file, RocksDB would start afresh and delete the data.
   if (!error) options.create_if_missing = !internal::HoldsData(folder, error);
@@ -457,7 +430,7 @@ absl::StatusOr<std::unique_ptr<Store>> OpenRocksDbStore(
   auto store = std::make_unique<RocksDbStore>(folder, std::move(options));
   if (store->taken_by_another()) return internal::InUse(data_folder);
   const rocksdb::Status status = store->Open();
-  if (!status.ok()) return OpenFailure(data_folder, status);
+  if (!status.ok()) return internal::OpenFailure(data_folder, status);
   RemoveUnfinishedFiles(folder);
   return store;
 }
@@ -478,7 +451,7 @@ absl::StatusOr<std::unique_ptr<Store>> OpenRocksDbStoreToRead(const std::string&
   auto store = std::make_unique<RocksDbStore>(folder, std::move(options));
   if (store->taken_by_another()) return internal::InUse(data_folder);
   const rocksdb::Status status = store->OpenToRead();
-  if (!status.ok()) return OpenFailure(data_folder, status);
+  if (!status.ok()) return internal::OpenFailure(data_folder, status);
   return store;
 }
 

@@ -41,6 +41,9 @@ class ImportPath {
   static absl::StatusOr<ImportPath> Plan(const Catalog& catalog,
                                          std::span<const std::shared_ptr<const Archetype>> history);
 
+  // The catalog's version that it ends at.
+  uint64_t to() const { return to_; }
+
   // As Migration::losses, over the steps that are not in the catalog.
   std::vector<std::string> losses() const;
 

@@ -120,24 +120,16 @@ absl::Status Lineage::Register(uint64_t version, Host& host) const {
   return IsStranger(version) ? host.Register(HistoryOf(version, 0)) : absl::OkStatus();
 }
 
-uint64_t Lineage::LastEqual(uint64_t version) {
-  const auto own = versions_.find(version);
-  if (own == versions_.end()) return version;
-  const auto [known, is_new] = last_equals_.try_emplace(version, version);
-  for (auto later = own; is_new && later != versions_.end(); ++later) {
-    if (later->second->spec() == own->second->spec()) known->second = later->first;
-  }
-  return known->second;
-}
-
 absl::StatusOr<EncodedBrain> Lineage::Localize(v1::SnapshotEntry entry) {
-  if (!imported_) {
-    return EncodedBrain{entry.id(), LastEqual(entry.archetype_version()),
-                        std::move(*entry.mutable_state())};
+  const uint64_t version = entry.archetype_version();
+  if (!imported_ && !versions_.contains(version)) {
+    return EncodedBrain{entry.id(), version, std::move(*entry.mutable_state())};
   }
-  const absl::StatusOr<const ImportPath*> path = PathFrom(entry.archetype_version());
+  const absl::StatusOr<const ImportPath*> path = PathFrom(version);
   if (!path.ok()) return path.status();
-  return (*path)->Convert(entry.id(), entry.state());
+  if (imported_) return (*path)->Convert(entry.id(), entry.state());
+  // The newest equal version reads the same bytes, and skips the patches that were taken back.
+  return EncodedBrain{entry.id(), (*path)->to(), std::move(*entry.mutable_state())};
 }
 
 }  // namespace mhics

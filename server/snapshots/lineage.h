@@ -54,14 +54,11 @@ class Lineage {
   History HistoryOf(uint64_t version, uint64_t first) const;
   bool IsStranger(uint64_t version) const;
   absl::StatusOr<const ImportPath*> PathFrom(uint64_t version);
-  // Where patches were taken back, a brain skips them and loses nothing.
-  uint64_t LastEqual(uint64_t version);
 
   const Catalog* catalog_;
   bool imported_ = false;
   std::map<uint64_t, std::shared_ptr<const Archetype>> versions_;
   std::map<uint64_t, ImportPath> paths_;
-  std::map<uint64_t, uint64_t> last_equals_;
   std::map<const Archetype*, Migration> steps_;  // By the version that they lead to.
 };
 

@@ -78,9 +78,9 @@ class OutageTest : public ::testing::Test {
     Publish(folder_.Write("guard.yaml", absl::StrReplaceAll(ReadFile(kGuardFile), {{from, to}})));
   }
 
-  void Publish(const std::string& file) {
-    const Outcome applied =
-        RunMhics({"archetype", "apply", file, "--discard-learning", "--server", server_.address()});
+  void Publish(const std::string& file, std::vector<std::string> flags = {}) {
+    flags.insert(flags.begin(), {"archetype", "apply", file, "--server", server_.address()});
+    const Outcome applied = RunMhics(flags);
     ASSERT_EQ(applied.exit_code, 0) << applied.err;
   }
 
@@ -301,7 +301,7 @@ TEST_F(OutageTest, AnArchetypeThatWasNeverPublishedActsLocallyAndSaysWhy) {
   EXPECT_THAT(Summary(reply_), ElementsAre("+doze"));
   EXPECT_THAT(reply_.local_cause().ToString(), HasSubstr("mhics archetype apply"));
 
-  Publish(file);
+  Publish(file, {"--discard-learning"});
   EXPECT_EQ(AwaitServer(client), "doze");
 }
 
@@ -319,7 +319,7 @@ TEST_F(OutageTest, AnArchetypeThatIsPublishedLaterMustHaveTheGamesNames) {
                         absl::StrReplaceAll(ours, {{"actions:", "actions:\n  fly: {}"}})));
   EXPECT_EQ(send(), "+sleep");
   EXPECT_TRUE(reply_.npcs()[0].local);
-  Publish(file);
+  Publish(file, {"--discard-learning"});
   EXPECT_EQ(send(), "sleep");
   EXPECT_FALSE(reply_.npcs()[0].local);
 }
@@ -362,7 +362,6 @@ TEST_F(OutageTest, AResetDuringAnOutageEndsTheServersCooldownsToo) {
   server_.Stop();
   EXPECT_EQ(Send(client, Anna().Reset().Perceive("shift", "day")), "local +patrol");
   server_.Start();
-  Patch("sleep: {uses: [legs]}", "sleep: {uses: [legs], cooldown: 300}");
   EXPECT_EQ(AwaitServer(client), "patrol");
   EXPECT_EQ(Send(client, Anna().Perceive("shift", "night")), "-patrol +sleep");
 }

@@ -222,8 +222,10 @@ TEST_F(SteeringTest, ReheatsResetsAndDeletesWithAWayBack) {
   Train({"fresh"}, 0, 0);
   Train({"a1", "a2"});
   const auto trained = Strengths("a1");
-  for (const std::string verb : {"reheat", "reset", "delete"}) {
-    const std::string out = Run({"brain", verb, "--prefix", "a1"});
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"reheat", "a"}, {"reset", "a"}, {"delete", "a"}, {"delete", "a1"}};
+  for (const auto& [verb, prefix] : cases) {
+    const std::string out = Run({"brain", verb, "--prefix", prefix});
     Crash();
     if (verb == "delete") {
       EXPECT_THAT(Refusal({"brain", "show", "a1"}), HasSubstr("no brain"));
