@@ -56,7 +56,14 @@ bool DecodeChannel(const v1::ChannelCriticState& proto, ChannelCritic& channel) 
 }
 
 void EncodeCritic(const Critic& critic, v1::CriticState& proto) {
-  proto.mutable_values()->Add(critic.values.begin(), critic.values.end());
+  proto.mutable_values()->Reserve(static_cast<int>(critic.values.size()));
+  proto.mutable_values_with_pivot()->Reserve(static_cast<int>(critic.values.size()));
+  for (const LiteralValue& parts : critic.values) {
+    proto.add_values(parts.always);
+    proto.add_values_with_pivot(parts.with_pivot);
+  }
+  proto.set_pivot_perception(critic.pivot.perception);
+  proto.set_pivot_value(critic.pivot.value);
   EncodeMean(critic.reward, *proto.mutable_reward());
   for (const ChannelCritic& channel : critic.channels)
     EncodeChannel(channel, *proto.add_channels());
@@ -72,8 +79,25 @@ void EncodeCritic(const Critic& critic, v1::CriticState& proto) {
   proto.set_allowance(critic.allowance.limit);
 }
 
+bool DecodeValues(const Vocabulary& vocabulary, const v1::CriticState& proto, Critic& critic) {
+  if (proto.values_with_pivot_size() != proto.values_size()) return false;
+  critic.values.reserve(proto.values_size());
+  for (int i = 0; i < proto.values_size(); ++i) {
+    critic.values.push_back({proto.values(i), proto.values_with_pivot(i)});
+  }
+  if (proto.pivot_value() != kUnknown) {
+    const uint32_t perception = proto.pivot_perception();
+    if (std::cmp_greater_equal(perception, vocabulary.own_perceptions()) ||
+        std::cmp_greater(proto.pivot_value(), vocabulary.values(static_cast<int>(perception)))) {
+      return false;
+    }
+    critic.pivot = {static_cast<uint16_t>(perception), static_cast<Sensed>(proto.pivot_value())};
+  }
+  return AllSound(proto.values()) && AllSound(proto.values_with_pivot());
+}
+
 bool DecodeCritic(const Layout& layout, const v1::CriticState& proto, Critic& critic) {
-  critic.values.assign(proto.values().begin(), proto.values().end());
+  if (!DecodeValues(layout.vocabulary, proto, critic)) return false;
   critic.reward = DecodeMean(proto.reward());
   for (const v1::ChannelCriticState& channel : proto.channels()) {
     if (!DecodeChannel(channel, critic.channels.emplace_back())) return false;
@@ -89,8 +113,8 @@ bool DecodeCritic(const Layout& layout, const v1::CriticState& proto, Critic& cr
   critic.allowance = {{proto.claims().begin(), proto.claims().end()}, proto.allowance()};
   const bool started = !critic.channels.empty();
   return proto.values_size() == (started ? layout.vocabulary.own_literals() : 0) &&
-         proto.channels_size() == (started ? layout.channel_count() : 0) &&
-         AllSound(critic.values) && critic.peak >= 0 && SoundSquare(critic.slump.variance.mean) &&
+         proto.channels_size() == (started ? layout.channel_count() : 0) && critic.peak >= 0 &&
+         SoundSquare(critic.slump.variance.mean) &&
          critic.allowance.claims.size() <= actor_critic::kClaimsRemembered &&
          AllSound(critic.allowance.claims) &&
          Sound(critic.reward.mean, critic.peak, critic.slump.block, critic.slump.level.mean,

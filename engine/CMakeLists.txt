@@ -17,6 +17,7 @@ mhics_library(engine
     internal/actor_critic/tally.cc
     internal/actor_critic/timing.cc
     internal/actor_critic/update.cc
+    internal/actor_critic/value.cc
     internal/allocation.cc
     internal/bit_matrix.cc
     internal/classifier_system.cc

@@ -63,19 +63,42 @@ struct Allowance {
   bool operator==(const Allowance&) const = default;
 };
 
+// One literal's parts in the value of a situation. See actor_critic/value.h.
+struct LiteralValue {
+  float always = 0;
+  float with_pivot = 0;
+
+  bool operator==(const LiteralValue&) const = default;
+};
+
+// One value of one of the NPC's own perceptions.
+struct Pivot {
+  uint16_t perception = 0;
+  Sensed value = kUnknown;  // kUnknown: there is no pivot.
+
+  bool operator==(const Pivot&) const = default;
+};
+
 // What the actor_critic learner knows about one motivation's reward.
 struct Critic {
   // These two are empty until learning starts.
-  std::vector<double> values;  // By own literal.
+  std::vector<LiteralValue> values;  // By own literal.
   std::vector<ChannelCritic> channels;
   RunningMean reward;  // In a tick.
   double peak = 0;     // The largest believable reward so far.
   uint32_t updates = 0;
+  Pivot pivot;
   SlumpDetector slump;
   Allowance allowance;
 
   bool operator==(const Critic&) const = default;
 };
+
+// Forgets the parts that were learned for the last pivot.
+inline void SetPivot(Pivot pivot, Critic& critic) {
+  critic.pivot = pivot;
+  for (LiteralValue& parts : critic.values) parts.with_pivot = 0;
+}
 
 struct MotivationKnowledge {
   ClassifierSystem rules;

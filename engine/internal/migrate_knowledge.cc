@@ -30,6 +30,13 @@ Critic MigrateCritic(const Migration& migration, const Critic& old) {
   Critic critic = old;
   if (old.channels.empty()) return critic;
   critic.values = MigrateByOwnLiteral(migration, old.values);
+  critic.pivot = {};
+  ForEachKeptLiteral(migration, [&](int old_perception, int old_value, int perception, int value) {
+    if (value == kUnknown || old_perception != old.pivot.perception || old_value != old.pivot.value)
+      return;
+    critic.pivot = {static_cast<uint16_t>(perception), static_cast<Sensed>(value)};
+  });
+  if (critic.pivot.value == kUnknown) SetPivot({}, critic);
   critic.channels.assign(migration.to()->layout().channel_count(), {});
   for (int channel = 0; channel < std::ssize(old.channels); ++channel) {
     if (const std::optional<int> kept = MigrateChannel(migration, channel)) {

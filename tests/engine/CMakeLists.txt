@@ -10,4 +10,5 @@ mhics_test(engine
     plain_matcher.cc
     property_test.cc
     random_game.cc
+    value_test.cc
   LIBRARIES mhics::codec mhics::engine absl::strings)

@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "mhics/engine/internal/actor_critic/influence.h"
+#include "mhics/engine/internal/actor_critic/value.h"
 
 namespace mhics::internal::actor_critic {
 namespace {
 
 constexpr double kDiscount = 0.995;
-constexpr double kCriticRate = 0.004;
 constexpr uint32_t kRewardMemory = 3000;
 // After a long gap, further ticks without news teach nothing more.
 constexpr double kMostTicksAFrame = 512;
@@ -24,15 +24,6 @@ constexpr uint32_t kLeastBlocks = 6;
 // to every brain at once; a true one loses only minutes by waiting.
 constexpr double kAlarmLevel = 11;
 constexpr float kReheatFactor = 0.2F;
-
-double Value(const Vocabulary& vocabulary, const Critic& critic,
-             std::span<const Sensed> perceptions) {
-  double value = 0;
-  for (int perception = 0; perception < vocabulary.own_perceptions(); ++perception) {
-    value += critic.values[vocabulary.Literal(perception, perceptions[perception])];
-  }
-  return value;
-}
 
 double Believable(double reward, const Critic& critic) {
   if (critic.peak == 0) return reward;
@@ -85,11 +76,11 @@ void Tick(const Context& context, const Perceptions& perceptions, Knowledge& kno
     if (quiet < kLull) critic.reward.Add(reward, kRewardMemory);
     WatchForSlump(reward, critic.slump);
     const double error = reward - critic.reward.mean +
-                         kDiscount * Value(vocabulary, critic, perceptions) -
-                         Value(vocabulary, critic, credit.tick_perceptions);
-    const double step = kCriticRate * error / std::max(1, vocabulary.own_perceptions());
+                         kDiscount * ValueOf(vocabulary, critic, perceptions) -
+                         ValueOf(vocabulary, critic, credit.tick_perceptions);
     if (quiet < kLull) {
-      for (size_t i = 0; i < credit.trace.size(); ++i) critic.values[i] += step * credit.trace[i];
+      LearnValue(vocabulary, credit.tick_perceptions, credit.trace, error, critic);
+      if (critic.slump.block_ticks == 0) ReviewPivot(vocabulary, critic);
     }
     if (period_ends) EndPeriod(credit.claimed[motivation], critic.allowance);
     if (!credit.choices.empty()) credit.errors.Push(static_cast<float>(error));
@@ -154,8 +145,8 @@ float ErrorSoFar(const Context& context, const Critic& critic, const NpcState& n
                  int motivation) {
   const Vocabulary& vocabulary = context.layout.vocabulary;
   return static_cast<float>(Believable(npc.credit.tick_rewards[motivation], critic) +
-                            Value(vocabulary, critic, npc.perceptions) -
-                            Value(vocabulary, critic, npc.credit.tick_perceptions));
+                            ValueOf(vocabulary, critic, npc.perceptions) -
+                            ValueOf(vocabulary, critic, npc.credit.tick_perceptions));
 }
 
 void ReheatAfterSlump(const Context& context, Knowledge& knowledge) {
