@@ -72,3 +72,21 @@ function(mhics_python_test name file class)
   set_tests_properties(${name} PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600
                        ENVIRONMENT "${arg_ENVIRONMENT}")
 endfunction()
+
+# mhics_find_tool(VARIABLE PROGRAM TESTS) looks for a program that Debian 12 lacks, or for micromamba.
+# VARIABLE gets the environment for tests/support/conda_forge.py, or is empty if TESTS cannot run.
+function(mhics_find_tool variable program tests)
+  find_program(tool_source NAMES ${program} micromamba NO_CACHE)
+  if(tool_source)
+    set(${variable} TOOL_SOURCE=${tool_source}
+        TOOL_FOLDER=${PROJECT_BINARY_DIR}/conda-forge/${program} PARENT_SCOPE)
+    return()
+  endif()
+  set(${variable} "" PARENT_SCOPE)
+  set(severity WARNING)
+  if(DEFINED ENV{CI})
+    set(severity FATAL_ERROR)
+  endif()
+  message(${severity} "${tests} cannot run without ${program} on the PATH, or micromamba to "
+                      "install it from conda-forge.")
+endfunction()

@@ -15,16 +15,8 @@ if(NOT MHICS_SANITIZE)
   endforeach()
 
   # Debian 12 has neither grpcurl nor micromamba. Without them, PythonGame still sends the same JSON.
-  find_program(MHICS_GRPCURL_SOURCE NAMES grpcurl micromamba)
-  if(MHICS_GRPCURL_SOURCE)
-    example_test(any_language Grpcurl GRPCURL_SOURCE=${MHICS_GRPCURL_SOURCE}
-                 GRPCURL_FOLDER=${CMAKE_CURRENT_BINARY_DIR}/grpcurl)
-  else()
-    set(severity WARNING)
-    if(DEFINED ENV{CI})
-      set(severity FATAL_ERROR)
-    endif()
-    message(${severity} "The test Examples.Grpcurl cannot run: it needs grpcurl on the PATH, or "
-                        "micromamba to install it from conda-forge.")
+  mhics_find_tool(grpcurl grpcurl "The test Examples.Grpcurl")
+  if(grpcurl)
+    example_test(any_language Grpcurl ${grpcurl})
   endif()
 endif()

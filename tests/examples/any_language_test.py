@@ -8,6 +8,7 @@ import sys
 import unittest
 from pathlib import Path
 
+import conda_forge
 from serving import MHICS, ProgramTest, Server, code_blocks
 
 PAGE = "docs/protocol.md"
@@ -83,14 +84,7 @@ class PythonGame(PageTest):
 
 class Grpcurl(PageTest):
     def test_the_call_gets_the_reply_shown(self) -> None:
-        program = Path(os.environ["GRPCURL_SOURCE"])
-        if program.name == "micromamba":
-            prefix = Path(os.environ["GRPCURL_FOLDER"])
-            if not (prefix / "bin/grpcurl").exists():
-                self.run_program(program, "create", "--yes", "--prefix", prefix,
-                                 "--channel", "conda-forge", "grpcurl")
-            program = prefix / "bin/grpcurl"
-        os.environ["PATH"] = f"{program.parent}:{os.environ['PATH']}"
+        conda_forge.put_on_path("grpcurl")
         self.check_reply(self.run_block("grpcurl", self.serve_mages()))
 
 
