@@ -72,6 +72,8 @@ if(MHICS_BUILD_SERVER)
   install(DIRECTORY deploy/grafana deploy/prometheus DESTINATION ${data_folder}/deploy
           COMPONENT server FILES_MATCHING PATTERN *.json PATTERN *.yml PATTERN *_test.yml EXCLUDE
           PATTERN __pycache__ EXCLUDE)
+  # The chart has symbolic links into those two.
+  install(DIRECTORY deploy/helm DESTINATION ${data_folder}/deploy COMPONENT server)
 endif()
 # Laid out as in the source tree, so that the links of the docs hold.
 install(DIRECTORY archetypes docs examples proto schema DESTINATION ${data_folder}

@@ -19,4 +19,12 @@ if(NOT MHICS_SANITIZE)
   python_test(config PrometheusFiles)
   python_test(config GrafanaFiles)
   python_test(container Containers)
+
+  mhics_find_tool(kubernetes kube-apiserver "The tests of the Helm chart")
+  if(kubernetes)
+    foreach(class HelmTemplates HelmApiServer HelmContainer)
+      mhics_python_test(Deploy.${class} ${CMAKE_CURRENT_SOURCE_DIR}/helm_test.py ${class}
+                        LABEL cluster ENVIRONMENT ${kubernetes})
+    endforeach()
+  endif()
 endif()
