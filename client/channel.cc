@@ -38,6 +38,10 @@ std::shared_ptr<grpc::Channel> MakeChannel(const Route& route) {
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   // Otherwise a new client inherits the backoff of one that lost the same server.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  // gRPC times its bandwidth probes with rand(), which would take numbers from a seeded game's
+  // sequence. Without probes the window does not grow, so it starts at the size of a full message.
+  arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, GRPC_DEFAULT_MAX_RECV_MESSAGE_LENGTH);
   if (route.server_name != route.host) arguments.SetSslTargetNameOverride(route.server_name);
 
   std::vector<std::unique_ptr<grpc::experimental::ClientInterceptorFactoryInterface>> headers;

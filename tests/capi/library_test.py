@@ -37,6 +37,25 @@ for npcs in 512, 0:
 print(lib.mhics_last_error().decode())
 """
 
+# Plays for two seconds, and prints the C library's next random number before and after.
+USE_RAND = """
+import ctypes, sys, time
+lib, libc, pointer = ctypes.CDLL(sys.argv[1]), ctypes.CDLL(None), ctypes.c_void_p
+lib.mhics_frame_new.restype = lib.mhics_reply_new.restype = pointer
+frame, reply, client = pointer(lib.mhics_frame_new()), pointer(lib.mhics_reply_new()), pointer()
+libc.srand(1)
+print(libc.rand())
+libc.srand(1)
+assert lib.mhics_client_connect(sys.argv[2].encode(), None, ctypes.byref(client)) == 0
+for second in range(200):
+    lib.mhics_frame_begin(frame, ctypes.c_double(second))
+    lib.mhics_frame_add_npc(frame, b"sam", None)
+    assert lib.mhics_client_decide(client, frame, reply) == 0
+    time.sleep(0.01)
+assert lib.mhics_client_close(client) == 0
+print(libc.rand())
+"""
+
 
 def prototypes() -> list[str]:
     return [" ".join(found.split()) for found in re.findall(r"(?m)^\w[^;{]*\([^;]*\);", HEADER)]
@@ -128,6 +147,11 @@ class Library(ProgramTest):
     def test_running_out_of_memory_is_an_error_and_not_an_exception(self) -> None:
         self.assertRegex(self.run_program(sys.executable, "-c", RUN_OUT_OF_MEMORY, LIBRARY, SENTRY),
                          r"\A9\n0\nmemory ran out")
+
+    def test_it_takes_nothing_from_the_games_random_numbers(self) -> None:
+        address = self.serve(SENTRY).address
+        before, after = self.run_program(sys.executable, "-c", USE_RAND, LIBRARY, address).split()
+        self.assertEqual(before, after)
 
     def test_the_manuals_game_learns_and_follows_its_seed(self) -> None:
         (source,) = code_blocks("docs/c-api.md", "c")
