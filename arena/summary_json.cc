@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "mhics/arena/report/results.h"
 #include "mhics/arena/showcase_json.h"
 #include "mhics/arena/summary.h"
 
@@ -11,10 +12,6 @@ using Json = nlohmann::ordered_json;
 // An infinite time is written as null.
 Json ToJson(const Spread& spread) {
   return {{"median", spread.median}, {"min", spread.min}, {"max", spread.max}};
-}
-
-Json ToJson(const SignedRankTest& test) {
-  return {{"pairs", test.pairs}, {"w", test.w}, {"p", test.p}, {"p_one_sided", test.p_one_sided}};
 }
 
 Json ToJson(const Task& task, const Figures& figures) {
@@ -60,7 +57,7 @@ Json ToJson(const Task& task, const Contender& contender, const Standing& standi
   if (standing.recovery_hours) json["recovery_hours"] = ToJson(*standing.recovery_hours);
   if (standing.goal_seconds) json["goal_seconds"] = ToJson(*standing.goal_seconds);
   if (standing.rules) json["rules"] = ToJson(*standing.rules);
-  if (standing.against_opponent) json["against_opponent"] = ToJson(*standing.against_opponent);
+  if (standing.against_opponent) json["against_opponent"] = TestJson(*standing.against_opponent);
   return json;
 }
 
@@ -94,7 +91,7 @@ Json ToJson(const Experiment& experiment, const Outcomes& outcomes, const JsonOp
     Json entry = {{"first", comparison.first},
                   {"second", comparison.second},
                   {"median_difference", comparison.median_difference}};
-    entry.update(ToJson(comparison.test));
+    entry.update(TestJson(comparison.test));
     json["comparisons"].push_back(entry);
   }
   return json;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <stdexcept>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "mhics/arena/summary.h"
@@ -14,7 +16,8 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int kDeepest = 32;
-constexpr double kLargest = 1e100;  // Leaves room for a plot's sums.
+constexpr double kLargest = 1e100;        // Leaves room for a plot's sums.
+constexpr size_t kMostSeedsToTest = 200;  // An exact test's time grows with their cube.
 
 // The JSON library reports faults by exception, and so do these until ReadExperiments.
 void Require(bool holds, const std::string& fault) {
@@ -53,6 +56,52 @@ void CheckContender(const Json& contender) {
   }
 }
 
+// The last quarter's scores, by seed. Those that do not name their seed go by position.
+std::map<Json, double> ScoresBySeed(const Json& contender) {
+  std::map<Json, double> scores;
+  for (const Json& seed : contender["seeds"]) {
+    scores.emplace(seed.value("seed", Json(scores.size())), seed["last_quarter"]["score"]);
+  }
+  return scores;
+}
+
+// The differences are the second's scores less the first's, in the seeds that both played.
+Json Comparisons(const Json& contenders) {
+  std::vector<std::map<Json, double>> scores;
+  for (const Json& contender : contenders) scores.push_back(ScoresBySeed(contender));
+  Json comparisons = Json::array();
+  for (size_t second = 1; second < scores.size(); ++second) {
+    std::vector<double> differences;
+    for (const auto& [seed, score] : scores[second]) {
+      if (scores[0].contains(seed)) differences.push_back(score - scores[0][seed]);
+    }
+    if (differences.empty()) continue;
+    Json entry = {
+        {"first", 0}, {"second", second}, {"median_difference", SpreadOf(differences).median}};
+    entry.update(TestJson(Wilcoxon(differences)));
+    comparisons.push_back(std::move(entry));
+  }
+  return comparisons;
+}
+
+// So that another game need not bring statistics of its own.
+void AddMissingTests(Json& experiment) {
+  for (const Json& contender : experiment["contenders"]) {
+    if (contender["seeds"].size() > kMostSeedsToTest) return;
+  }
+  if (!experiment.contains("comparisons")) {
+    Json comparisons = Comparisons(experiment["contenders"]);
+    experiment["comparisons"] = std::move(comparisons);
+  }
+  if (!experiment.contains("opponent")) return;
+  for (Json& contender : experiment["contenders"]) {
+    if (contender.contains("against_opponent")) continue;
+    std::vector<double> scores;
+    for (const Json& seed : contender["seeds"]) scores.push_back(seed["last_quarter"]["score"]);
+    contender["against_opponent"] = TestJson(Wilcoxon(scores));
+  }
+}
+
 void CheckVersion(const Json& json) {
   const Json& version = Field(json, "version", IsNumber, "a number");
   Require(version == kResultsVersion, absl::StrCat("they are of version ", version.dump(),
@@ -70,6 +119,7 @@ void AddExperiment(Json experiment, Json& experiments) {
        Field(experiment, "contenders", IsList, "a list that is not empty")) {
     CheckContender(contender);
   }
+  AddMissingTests(experiment);
   experiments.push_back(std::move(experiment));
 }
 
@@ -85,6 +135,10 @@ void AddExperiments(const std::string& text, Json& experiments) {
 }
 
 }  // namespace
+
+Json TestJson(const SignedRankTest& test) {
+  return {{"pairs", test.pairs}, {"w", test.w}, {"p", test.p}, {"p_one_sided", test.p_one_sided}};
+}
 
 absl::StatusOr<Json> ReadExperiments(std::span<const Results> results) {
   Json experiments = Json::array();

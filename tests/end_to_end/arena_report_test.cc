@@ -112,6 +112,26 @@ TEST_F(ArenaReportTest, ShowsAnotherGamesResults) {
   EXPECT_THAT(ReadFile(curve_), HasSubstr("M333.0,280.0 610.0,56.0"));  // From foot to top.
 }
 
+TEST_F(ArenaReportTest, TestsAnotherGamesSeedsInPairs) {
+  const auto contender = [](const char* name, const std::vector<std::pair<int, int>>& scores) {
+    nlohmann::json json = {{"learner", name}};
+    for (const auto& [seed, score] : scores) {
+      json["seeds"].push_back(
+          {{"seed", seed}, {"last_quarter", {{"score", score}}}, {"curve", {{1, score}}}});
+    }
+    return json;
+  };
+  nlohmann::json results = nlohmann::json::parse(kLeastResults);
+  results["opponent"] = "stock";
+  results["contenders"] = {contender("old", {{1, -10}, {2, 20}, {3, -30}}),
+                           contender("new", {{4, 90}, {3, -29}, {2, 22}, {1, -7}})};
+  folder_.Write("saved.json", results.dump());
+  ArenaOutput({"--from", saved_, "--report", page_});
+  const std::string drawn = Drawn(page_);
+  EXPECT_THAT(drawn, HasSubstr("W = 6, p = 0.25"));   // Three pairs, all won.
+  EXPECT_THAT(drawn, HasSubstr("W = 2, p = 0.875"));  // "new" against a draw.
+}
+
 TEST_F(ArenaReportTest, ThePapersExperimentsAreReportedAgainFromTheirResults) {
   const Arguments paper = {"paper", "--hours",      "0.01", "--seeds",
                            "2",     "--first-seed", "010",  "--json"};
