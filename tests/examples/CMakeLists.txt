@@ -14,6 +14,13 @@ if(NOT MHICS_SANITIZE)
     example_test(zone ${class} ZONE=$<TARGET_FILE:zone>)
   endforeach()
 
+  if(TARGET openarena)
+    foreach(class OpenArenaMatch OpenArenaBridge)
+      mhics_python_test(Examples.${class} ${CMAKE_CURRENT_SOURCE_DIR}/openarena_test.py ${class}
+                        LABEL openarena ENVIRONMENT BRIDGE=$<TARGET_FILE:openarena>)
+    endforeach()
+  endif()
+
   # Debian 12 has neither grpcurl nor micromamba. Without them, PythonGame still sends the same JSON.
   mhics_find_tool(grpcurl grpcurl "The test Examples.Grpcurl")
   if(grpcurl)
