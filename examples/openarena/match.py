@@ -64,7 +64,7 @@ class Setup:
 def playable_maps() -> set[str]:
     """Those with routes for bots. Not all of them have flags."""
     if not (ENGINE.is_file() and (GAME / MODULE_NAME).is_file()):
-        raise Failure("Debian's openarena-server for amd64 is not installed; run scripts/setup")
+        raise Failure("the game is not installed; on x86-64, run: scripts/setup openarena-server")
     maps: set[str] = set()
     for pack in GAME.glob("baseoa/*.pk3"):
         with zipfile.ZipFile(pack) as files:
