@@ -24,6 +24,13 @@ if(MHICS_BUILD_TESTS)
     absl::str_format CLI11::CLI11 mhics::proto_grpc mhics::service_bench mhics::test_support)
   add_dependencies(snapshot_bench mhics)
 
+  add_executable(cluster_bench cluster_bench.cc)
+  target_compile_options(cluster_bench PRIVATE ${MHICS_WARNINGS})
+  target_link_libraries(cluster_bench PRIVATE
+    absl::str_format CLI11::CLI11 mhics::postgres mhics::scrape mhics::service_bench
+    mhics::test_support)
+  add_dependencies(cluster_bench mhics)
+
   add_executable(metrics_bench metrics_bench.cc)
   target_compile_options(metrics_bench PRIVATE ${MHICS_WARNINGS})
   target_link_libraries(metrics_bench PRIVATE
@@ -35,7 +42,7 @@ if(MHICS_BUILD_TESTS)
     absl::str_format absl::strings mhics::client mhics::codec mhics::test_support)
   add_dependencies(client_bench mhics)
   # As deep as a test program, from where the support library finds mhics.
-  set_target_properties(client_bench snapshot_bench PROPERTIES
+  set_target_properties(client_bench cluster_bench snapshot_bench PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 
   find_package(benchmark CONFIG REQUIRED)

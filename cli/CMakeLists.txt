@@ -9,7 +9,7 @@ mhics_built_in_files(HEADER mhics/cli/built_in_files.h NAMESPACE mhics::cli FILE
 
 # Joined by what they include: CLI11, gRPC, or neither.
 set(commands
-    access_flags.cc init_command.cc
+    access_flags.cc cluster_flags.cc init_command.cc
     arena_command.cc bench_command.cc brain_command.cc check_command.cc explain_command.cc main.cc
     play_command.cc serve_command.cc snapshot_command.cc steering_command.cc stream_command.cc
     examples.cc limit_flags.cc settings.cc store_command.cc)

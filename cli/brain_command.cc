@@ -55,7 +55,7 @@ void PrintBrains(const v1::ListBrainsResponse& all) {
   TextTable table({{"ID"}, {"ARCHETYPE"}, {"RULES", kRight}, {"GAME TIME", kRight}, {"STATE"}});
   for (const v1::BrainSummary& brain : all.brains()) {
     table.AddRow({brain.id(), brain.archetype(), absl::StrCat(brain.rule_count()), LastTime(brain),
-                  StateOf(brain)});
+                  StateOf(brain) + (brain.has_node() ? " on " + brain.node() : "")});
   }
   table.Print(std::cout);
 }

@@ -53,6 +53,7 @@ constexpr auto kGroupExamples = std::to_array<const char*>({
     "snapshot import wolves.mhics --name from-staging",
     "store verify --data brains",
     "store salvage --data brains --to rescued",
+    "store upload --data brains --cluster postgresql://mhics@db/mhics",
     "stream list",
     "stream record match.jsonl",
     "stream record 3 now.jsonl --seconds 10",

@@ -14,6 +14,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/cli/access_flags.h"
+#include "mhics/cli/cluster_flags.h"
 #include "mhics/cli/commands.h"
 #include "mhics/cli/decimal_option.h"
 #include "mhics/cli/file_limit_options.h"
@@ -23,6 +24,7 @@
 #include "mhics/cli/settings.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
+#include "mhics/server/cluster/upload.h"
 #include "mhics/server/server.h"
 #include "mhics/storage/rocksdb_store.h"
 
@@ -112,6 +114,16 @@ absl::Status CheckBackupFolder(const std::string& folder) {
   return absl::InvalidArgumentError("--backup-dir " + Quoted(folder) + " cannot be a folder");
 }
 
+// A node that started on an empty database would leave a single node's brains behind unnoticed.
+absl::Status CheckUploaded(const std::string& data, const std::string& conninfo) {
+  const absl::StatusOr<bool> has_data = ClusterHasData(conninfo);
+  if (!has_data.ok() || *has_data) return has_data.status();
+  return absl::FailedPreconditionError(
+      absl::StrCat("the cluster is empty, and ", data,
+                   " holds a single node's brains; move them in with "
+                   "'mhics store upload', or give --data another folder"));
+}
+
 absl::Status Serve(ServeOptions options, const ServerLog& log) {
   options.server.snapshot_interval = std::chrono::duration<double>(options.snapshot_interval);
   const auto archetypes = LoadArchetypes(options.archetypes, options.file_limits);
@@ -127,7 +139,12 @@ absl::Status Serve(ServeOptions options, const ServerLog& log) {
   std::error_code ignored;
   const std::filesystem::path data = std::filesystem::absolute(options.data, ignored);
   const bool is_new = !std::filesystem::exists(data / "store", ignored);
-  const auto store = OpenRocksDbStore(options.data, warn);
+  const std::string& cluster = options.server.cluster.conninfo;
+  if (!cluster.empty() && !is_new) {
+    if (absl::Status status = CheckUploaded(data, cluster); !status.ok()) return status;
+  }
+  const auto store =
+      OpenRocksDbStore(cluster.empty() ? options.data : options.data + "/node", warn);
   if (!store.ok()) return store.status();
   options.server.host.save_interval = std::chrono::duration<double>(options.save_interval);
   options.server.host.warn = warn;
@@ -137,7 +154,8 @@ absl::Status Serve(ServeOptions options, const ServerLog& log) {
   const auto started = Server::Start(**store, *archetypes, options.server);
   if (!started.ok()) return started.status();
   Server& server = **started;
-  if (is_new) info("made a new store, with no brains, in " + data.string());
+  if (!cluster.empty()) info("joined the cluster as " + options.server.cluster.address);
+  if (is_new && cluster.empty()) info("made a new store, with no brains, in " + data.string());
   if (server.serves_inspector()) {
     info(absl::StrCat("inspector at ", options.server.access.HasTls() ? "https://" : "http://",
                       server.metrics_address(), "/"));
@@ -161,8 +179,9 @@ absl::Status Serve(ServeOptions options, const ServerLog& log) {
   return saved;
 }
 
-int ConfigureAndServe(CLI::App& command, const ServeOptions& options) {
-  const absl::Status configured = ApplySettings(command);  // Fills `options`.
+int ConfigureAndServe(CLI::App& command, ServeOptions& options) {
+  absl::Status configured = ApplySettings(command);  // Fills `options`.
+  if (configured.ok()) configured = SettleClusterFlags(command, options.server);
   const ServerLog log(options.log_format, options.log_level);
   for (const std::string& warning : UnknownVariables(command))
     log.Write(LogLevel::kWarning, warning);
@@ -227,6 +246,7 @@ void AddServeCommand(CLI::App& app, int& exit_code) {
                 "The least that is logged: info, warning or error")
       ->type_name("LEVEL");
   AddAccessFlags(*command, options->server.access);
+  AddClusterFlags(*command, options->server.cluster);
   AddLimitFlags(*command, options->server);
   command->footer(kServeFooter);
   command->callback(

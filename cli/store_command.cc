@@ -1,4 +1,4 @@
-// mhics store: checks and salvages a data folder that no server has open.
+// mhics store: checks, salvages and uploads a data folder that no server has open.
 
 #include <CLI/CLI.hpp>
 #include <filesystem>
@@ -13,6 +13,7 @@
 #include "mhics/cli/report.h"
 #include "mhics/cli/words.h"
 #include "mhics/codec/text.h"
+#include "mhics/server/cluster/upload.h"
 #include "mhics/server/store_check.h"
 #include "mhics/storage/rocksdb_store.h"
 
@@ -22,9 +23,16 @@ namespace {
 struct StoreFlags {
   std::string data = "mhics-data";
   std::string to;
+  std::string cluster;
 };
 
 void PrintFinding(const std::string& line) { std::cout << Printable(line) << '\n'; }
+
+void PrintCensus(const std::string& where, const StoreCensus& sound) {
+  PrintFinding(absl::StrCat("Sound in ", where, ": ", Count(sound.brains, "brain"), ", ",
+                            Count(sound.archetype_versions, "archetype version"), ", ",
+                            Count(sound.snapshots, "snapshot")));
+}
 
 // Returns the number of faults.
 absl::StatusOr<size_t> PrintVerdict(const std::string& data) {
@@ -36,9 +44,7 @@ absl::StatusOr<size_t> PrintVerdict(const std::string& data) {
     PrintFinding(fault);
   });
   if (!sound.ok()) return sound.status();
-  PrintFinding(absl::StrCat("Sound in ", data, ": ", Count(sound->brains, "brain"), ", ",
-                            Count(sound->archetype_versions, "archetype version"), ", ",
-                            Count(sound->snapshots, "snapshot")));
+  PrintCensus(data, *sound);
   return faults;
 }
 
@@ -75,10 +81,20 @@ absl::Status SalvageFolder(const StoreFlags& flags) {
   return PrintVerdict(flags.to).status();
 }
 
+absl::Status UploadFolder(const StoreFlags& flags) {
+  if (absl::Status status = VerifyFolder(flags); !status.ok()) return status;
+  const auto from = OpenRocksDbStoreToRead(flags.data);
+  if (!from.ok()) return from.status();
+  const absl::StatusOr<StoreCensus> sound = UploadStore(**from, flags.cluster, PrintFinding);
+  if (sound.ok()) PrintCensus("the cluster", *sound);
+  return sound.status();
+}
+
 }  // namespace
 
 void AddStoreCommands(CLI::App& app, int& exit_code) {
-  CLI::App* group = app.add_subcommand("store", "Check or salvage a data folder, with no server");
+  CLI::App* group =
+      app.add_subcommand("store", "Check, salvage or upload a data folder, with no server");
   group->require_subcommand(1);
   const auto flags = std::make_shared<StoreFlags>();
   const auto add = [&](const char* name, const char* help, absl::Status (*run)(const StoreFlags&)) {
@@ -92,6 +108,12 @@ void AddStoreCommands(CLI::App& app, int& exit_code) {
   add("salvage", "Copy all that can be read into a new data folder", SalvageFolder)
       ->add_option("--to", flags->to, "The new data folder")
       ->type_name("DIR")
+      ->required();
+  add("upload", "Copy a single node's data into the database of a new cluster", UploadFolder)
+      ->add_option("--cluster", flags->cluster, "The PostgreSQL database, as for 'mhics serve'")
+      ->type_name("CONNINFO")
+      ->envname("MHICS_CLUSTER")
+      ->check([](const std::string& text) { return text.empty() ? "it is empty" : ""; })
       ->required();
 }
 

@@ -49,7 +49,8 @@ absl::Status List(const StreamFlags& flags) {
   TextTable table({{"STREAM", kRight}, {"NPCS", kRight}, {"FRAMES", kRight}, {"PEER"}});
   for (const v1::StreamSummary& stream : *streams) {
     table.AddRow({absl::StrCat(stream.id()), absl::StrCat(stream.npcs()),
-                  absl::StrCat(stream.frames()), stream.peer()});
+                  absl::StrCat(stream.frames()),
+                  stream.peer() + (stream.has_node() ? " on " + stream.node() : "")});
   }
   table.Print(std::cout);
   return absl::OkStatus();

@@ -195,6 +195,8 @@ void Supervisor::TakeRefusals(ReplyData& reply) {
   for (size_t asked = 0; asked < asked_.size(); ++asked) {
     Ward*& ward = waiting_[asked_[asked]];
     if (ward == nullptr) continue;
+    // In a cluster, a brain loads for as long as it takes to ask the node that has it.
+    if (answer_.npcs[asked].loading && ward->is_anothers()) continue;
     ward->refusal = answer_.npcs[asked].status;
     if (absl::IsInvalidArgument(ward->refusal)) {
       reply.npcs[asked_[asked]].status = std::exchange(ward, nullptr)->refusal;

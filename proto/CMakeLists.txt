@@ -7,6 +7,7 @@ set(services mhics/v1/admin.proto mhics/v1/decision.proto)
 set(messages
     mhics/v1/archetype.proto
     mhics/v1/brain.proto
+    mhics/v1/cluster.proto
     mhics/v1/explanation.proto
     mhics/v1/frame.proto
     mhics/v1/packed_frame.proto

@@ -15,6 +15,7 @@ mhics_library(host
     host/frame_work.cc
     host/history.cc
     host/host.cc
+    host/host_history.cc
     host/host_transfer.cc
     host/id_locks.cc
     host/loader.cc
@@ -49,6 +50,22 @@ mhics_library(snapshots
   PUBLIC mhics::host
   PRIVATE absl::strings absl::time)
 
+# Brains, decisions and streams as the admin calls show them. No gRPC.
+mhics_library(reports SOURCES brain_report.cc explain_calls.cc PUBLIC mhics::host PRIVATE absl::strings)
+
+mhics_library(cluster
+  SOURCES
+    cluster/answers.cc
+    cluster/claimer.cc
+    cluster/custodian.cc
+    cluster/node.cc
+    cluster/node_admin.cc
+    cluster/peers.cc
+    cluster/upload.cc
+    cluster/working_store.cc
+  PUBLIC mhics::host mhics::postgres
+  PRIVATE absl::strings mhics::reports mhics::snapshots)
+
 # Who may come in, and the HTTP port that lets them. No gRPC.
 mhics_library(access
   SOURCES
@@ -75,9 +92,7 @@ mhics_library(server
     ${CMAKE_CURRENT_BINARY_DIR}/built_in_files.cc
     access/grpc_access.cc
     admin_service.cc
-    brain_report.cc
     decision_service.cc
-    explain_calls.cc
     inspector/inspector.cc
     inspector/learning_curve.cc
     inspector/overview.cc
@@ -89,6 +104,6 @@ mhics_library(server
     snapshot_handlers.cc
     steering_handlers.cc
     stream_gate.cc
-  PUBLIC mhics::access mhics::host mhics::snapshots
+  PUBLIC mhics::access mhics::cluster mhics::host mhics::reports mhics::snapshots
   PRIVATE absl::strings absl::synchronization absl::time gRPC::grpc++_reflection mhics::proto_grpc
           nlohmann_json::nlohmann_json prometheus-cpp::core)

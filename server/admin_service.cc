@@ -6,6 +6,7 @@
 #include "mhics/server/access/grpc_access.h"
 #include "mhics/server/admin_call.h"
 #include "mhics/server/brain_report.h"
+#include "mhics/server/cluster/node.h"
 #include "mhics/server/explain_calls.h"
 #include "mhics/server/services.h"
 #include "mhics/server/snapshot_handlers.h"
@@ -30,8 +31,8 @@ Replies<Response> RepliesTo(grpc::ServerContext* context, grpc::ServerWriter<Res
 
 class AdminService final : public v1::AdminService::Service {
  public:
-  AdminService(Gate& gate, Host& host, Snapshots& snapshots, Backups& backups)
-      : gate_(gate), host_(host), snapshots_(snapshots), backups_(backups) {}
+  AdminService(Gate& gate, Host& host, Snapshots& snapshots, Backups& backups, Node* node)
+      : gate_(gate), host_(host), snapshots_(snapshots), backups_(backups), node_(node) {}
 
   grpc::Status CreateSnapshot(grpc::ServerContext* context,
                               const v1::CreateSnapshotRequest* request,
@@ -62,8 +63,9 @@ class AdminService final : public v1::AdminService::Service {
   grpc::Status ListSnapshots(grpc::ServerContext* context, const v1::ListSnapshotsRequest* request,
                              v1::ListSnapshotsResponse* response) override {
     return Guard(context, __func__, request, [&] {
+      absl::Status status = snapshots_.Refresh();
       *response = snapshots_.shelf().List(*request);
-      return absl::OkStatus();
+      return status;
     });
   }
 
@@ -124,28 +126,36 @@ class AdminService final : public v1::AdminService::Service {
   grpc::Status SetBrainHistory(grpc::ServerContext* context,
                                const v1::SetBrainHistoryRequest* request,
                                v1::SetBrainHistoryResponse* response) override {
-    return Guard(context, __func__, request,
-                 [&] { return Answer(mhics::SetBrainHistory(host_, *request), response); });
+    return Guard(context, __func__, request, [&] {
+      if (node_ != nullptr) return node_->SetHistory(*request);
+      return Answer(mhics::SetBrainHistory(host_, *request), response);
+    });
   }
 
   grpc::Status GetBrainHistory(grpc::ServerContext* context,
                                const v1::GetBrainHistoryRequest* request,
                                grpc::ServerWriter<v1::GetBrainHistoryResponse>* writer) override {
     return Guard(context, __func__, request, [&] {
+      if (node_ != nullptr) return node_->GetHistory(*request, RepliesTo(context, writer));
       return mhics::GetBrainHistory(host_, *request, RepliesTo(context, writer));
     });
   }
 
   grpc::Status ListStreams(grpc::ServerContext* context, const v1::ListStreamsRequest* request,
                            v1::ListStreamsResponse* response) override {
-    return Guard(context, __func__, request,
-                 [&] { return Answer(mhics::ListStreams(host_, *request), response); });
+    return Guard(context, __func__, request, [&] {
+      if (node_ != nullptr) return Answer(node_->ListStreams(*request), response);
+      return Answer(mhics::ListStreams(host_, *request), response);
+    });
   }
 
   grpc::Status RecordStream(grpc::ServerContext* context, const v1::RecordStreamRequest* request,
                             grpc::ServerWriter<v1::RecordStreamResponse>* writer) override {
-    return Guard(context, __func__, request,
-                 [&] { return mhics::RecordStream(host_, *request, RepliesTo(context, writer)); });
+    return Guard(context, __func__, request, [&] {
+      const absl::Status here =
+          node_ != nullptr ? node_->CheckOwnStream(request->stream()) : absl::OkStatus();
+      return here.ok() ? mhics::RecordStream(host_, *request, RepliesTo(context, writer)) : here;
+    });
   }
 
   grpc::Status GetBrain(grpc::ServerContext* context, const v1::GetBrainRequest* request,
@@ -219,20 +229,22 @@ class AdminService final : public v1::AdminService::Service {
   grpc::Status Guard(const grpc::ServerContext* context, const char* call,
                      const google::protobuf::Message* request,
                      absl::FunctionRef<absl::Status()> work) {
-    return ToGrpc(gate_.Run(AttemptOf(*context, call, request), work));
+    return ToGrpc(gate_.Run(AttemptOf(*context, call, request),
+                            [&] { return node_ != nullptr ? node_->RunAdminCall(work) : work(); }));
   }
 
   Gate& gate_;
   Host& host_;
   Snapshots& snapshots_;
   Backups& backups_;
+  Node* const node_;
 };
 
 }  // namespace
 
 std::unique_ptr<grpc::Service> MakeAdminService(Gate& gate, Host& host, Snapshots& snapshots,
-                                                Backups& backups) {
-  return std::make_unique<AdminService>(gate, host, snapshots, backups);
+                                                Backups& backups, Node* node) {
+  return std::make_unique<AdminService>(gate, host, snapshots, backups, node);
 }
 
 }  // namespace mhics

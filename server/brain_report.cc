@@ -85,6 +85,7 @@ v1::BrainSummary ReportSummary(const BrainSummary& summary, const Catalog& catal
   report.set_resident(summary.resident);
   report.set_attached(summary.attached);
   report.set_members(summary.members);
+  if (!summary.node.empty()) report.set_node(summary.node);
   report.set_error(std::string(summary.fault.message()));
   return report;
 }
@@ -94,7 +95,7 @@ absl::StatusOr<v1::ListBrainsResponse> ListBrains(Host& host,
   const size_t asked = request.page_size();
   const size_t size = asked == 0 ? kMaxPageSize : std::min(asked, kMaxPageSize);
   auto brains = host.List({.prefix = request.prefix(), .archetype = request.archetype()},
-                          request.page_token(), size + 1);
+                          request.page_token(), size + 1, /*survey=*/true);
   if (!brains.ok()) return brains.status();
   v1::ListBrainsResponse response;
   if (brains->size() > size) {

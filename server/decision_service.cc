@@ -113,7 +113,8 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   }
 
   absl::Status Parse() {
-    absl::Status status = CheckNpcCount(CountAttachments(in_), host_.limits());
+    absl::Status status = host_.Standing();
+    if (status.ok()) status = CheckNpcCount(CountAttachments(in_), host_.limits());
     if (!status.ok()) return status;
     if (!ParsePlayRequest(in_, request_)) {
       return absl::InvalidArgumentError("the request is not a mhics.v1.PlayRequest");
@@ -262,6 +263,8 @@ class DecisionService final
     if (const absl::Status admitted = gate_.Admit(AttemptOf(*context, __func__)); !admitted.ok()) {
       return new RefusedPlay(admitted);
     }
+    if (const absl::Status standing = host_.Standing(); !standing.ok())
+      return new RefusedPlay(standing);
     auto pass = streams_.Admit([context] { context->TryCancel(); });
     if (pass != nullptr) return new PlayReactor(host_, metrics_, context->peer(), std::move(pass));
     metrics_.RecordError(absl::StatusCode::kResourceExhausted);
@@ -271,7 +274,8 @@ class DecisionService final
  private:
   absl::Status ParseCall(const grpc::ByteBuffer& in, v1::DecideRequest& request) const {
     grpc::ByteBuffer bytes = in;  // Shares the memory.
-    absl::Status status = CheckNpcCount(CountNpcFrames(bytes), host_.limits());
+    absl::Status status = host_.Standing();
+    if (status.ok()) status = CheckNpcCount(CountNpcFrames(bytes), host_.limits());
     if (!status.ok() || ParseDecideRequest(bytes, request)) return status;
     return absl::InvalidArgumentError("the request is not a mhics.v1.DecideRequest");
   }

@@ -52,13 +52,11 @@ absl::StatusOr<v1::ExplainBrainResponse> ExplainBrain(Host& host,
                                                       const v1::ExplainBrainRequest& request) {
   const absl::StatusOr<InspectedBrain> inspected = host.Inspect(request.id());
   if (!inspected.ok()) return inspected.status();
-  const std::optional<Member>& member = inspected->member;
-  absl::StatusOr<v1::Explanation> explanation =
-      ExplainByName(inspected->brain, member ? &*member : nullptr);
+  absl::StatusOr<v1::Explanation> explanation = inspected->Explain();
   if (!explanation.ok()) return explanation.status();
   v1::ExplainBrainResponse response;
   response.set_id(request.id());
-  if (member) response.set_shared_brain(inspected->summary.id);
+  if (inspected->of_member()) response.set_shared_brain(inspected->summary.id);
   *response.mutable_explanation() = *std::move(explanation);
   return response;
 }

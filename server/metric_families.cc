@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "mhics/server/access/gate.h"
+#include "mhics/server/cluster/node.h"
 #include "mhics/server/snapshots/snapshots.h"
 
 namespace mhics {
@@ -146,6 +147,45 @@ void AddAccess(const Gate& gate, Page& page) {
            tls == nullptr ? 0 : tls->expiry_unix_seconds);
 }
 
+void AddCluster(const Node& node, Page& page) {
+  const Lease::View view = node.lease().view();
+  const ClusterStats& stats = node.stats();
+  page.Add("mhics_cluster_nodes", "Nodes with a lease, as of this one's last renewal.", view.nodes);
+  page.Add("mhics_cluster_database_up", "1 if the last renewal succeeded.", view.outage.ok());
+  page.Add("mhics_cluster_synchronous_standby", "1 if the database's commits wait for a standby.",
+           view.synchronous_standby);
+  page.Add("mhics_cluster_lease_age_seconds", "Time since the lease was last renewed.",
+           Seconds(node.lease().age()).count());
+  page.Add("mhics_cluster_lease_seconds", "The flag --cluster-lease.",
+           node.options().lease.count());
+  page.Add("mhics_cluster_grace_seconds", "The flag --cluster-grace.",
+           node.options().grace.count());
+  page.Add("mhics_cluster_lease_lapses_total", "Renewals that came after the lease had run out.",
+           view.lapses);
+  page.Add("mhics_cluster_claims_total", "Brains and members that this node claimed.",
+           stats.claims.load());
+  page.Add("mhics_cluster_claim_failures_total",
+           "Claims that failed, but not because a stream has the NPC.",
+           stats.claim_failures.load());
+  page.Add("mhics_cluster_waiting_claims",
+           "Claims that wait for another node, or for its lease to run out.",
+           stats.waiting_claims.load());
+  page.Add("mhics_cluster_handovers_total", "Brains and members that this node handed to another.",
+           stats.handovers.load());
+  page.Add("mhics_cluster_fenced_total",
+           "Brains and members that were claimed from this node unasked.", stats.fenced.load());
+  page.Add("mhics_cluster_guest_brains", "Copies of shared brains that other nodes keep.",
+           stats.guests.load());
+  page.Add("mhics_cluster_checkpoints_total", "Brains written to the working store.",
+           stats.checkpoints.load());
+  page.Add("mhics_cluster_checkpoint_failures_total", "Writes to the working store that failed.",
+           stats.checkpoint_failures.load());
+  page.Add("mhics_cluster_recovered_brains_total",
+           "Brains that the working store gave the database at the start.", stats.recovered.load());
+  page.Add("mhics_cluster_table_bytes", "The size of the database's table of brains.",
+           stats.table_bytes.load());
+}
+
 }  // namespace
 
 MetricFamilies LearningFamilies(std::span<const ArchetypeTotals> archetypes) {
@@ -176,6 +216,7 @@ MetricFamilies ServiceFamilies(const MetricSources& sources) {
   AddSaves(sources, page);
   AddSnapshots(sources, page);
   if (sources.gate != nullptr) AddAccess(*sources.gate, page);
+  if (sources.node != nullptr) AddCluster(*sources.node, page);
   return page.Take();
 }
 

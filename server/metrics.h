@@ -16,6 +16,7 @@
 namespace mhics {
 
 class Gate;
+class Node;
 struct SnapshotStats;
 
 // What a scrape reads.
@@ -26,6 +27,7 @@ struct MetricSources {
   std::chrono::duration<double> save_interval{0};
   std::chrono::duration<double> snapshot_interval{0};
   const Gate* gate = nullptr;
+  const Node* node = nullptr;
 };
 
 // What Prometheus scrapes; docs/monitoring.md lists the series. All exist from the start, none is

@@ -17,6 +17,7 @@
 #include "mhics/server/access/grpc_access.h"
 #include "mhics/server/access/policy.h"
 #include "mhics/server/address.h"
+#include "mhics/server/cluster/node.h"
 #include "mhics/server/host/storage_watch.h"
 #include "mhics/server/http_listener.h"
 #include "mhics/server/inspector/inspector.h"
@@ -88,8 +89,13 @@ absl::StatusOr<Address> ListenAddress(const char* flag, const std::string& text,
 }  // namespace
 
 struct Server::Parts {
+  ~Parts() {
+    if (node != nullptr) node->Close();
+  }
+
   std::unique_ptr<Gate> gate;
   std::shared_ptr<grpc::ServerCredentials> credentials;
+  std::unique_ptr<Node> node;  // Null unless it is in a cluster.
   std::unique_ptr<Host> host;
   std::unique_ptr<Snapshots> snapshots;
   std::unique_ptr<Backups> backups;
@@ -119,20 +125,28 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
   auto gate = Gate::Open(options.access);
   if (!gate.ok()) return gate.status();
   parts->gate = *std::move(gate);
-  auto host = Host::Open(store, archetypes, options.host);
+  if (!options.cluster.conninfo.empty()) {
+    auto node = Node::Join(store, options.cluster, options.host.warn);
+    if (!node.ok()) return node.status();
+    parts->node = *std::move(node);
+  }
+  Node* const node = parts->node.get();
+  auto host = node != nullptr ? node->OpenHost(archetypes, options.host)
+                              : Host::Open(store, archetypes, options.host);
   if (!host.ok()) return host.status();
   parts->host = *std::move(host);
-  auto snapshots = Snapshots::Open(store, *parts->host, options.host.warn);
+  auto snapshots = Snapshots::Open(parts->host->store(), *parts->host, options.host.warn);
   if (!snapshots.ok()) return snapshots.status();
   parts->snapshots = *std::move(snapshots);
   parts->backups = std::make_unique<Backups>(store, *parts->host, std::move(options.backup_folder));
-  parts->metrics =
-      std::make_unique<Metrics>(MetricSources{.host = *parts->host,
-                                              .store = store,
-                                              .snapshots = parts->snapshots->stats(),
-                                              .save_interval = options.host.save_interval,
-                                              .snapshot_interval = options.snapshot_interval,
-                                              .gate = parts->gate.get()});
+  parts->metrics = std::make_unique<Metrics>(MetricSources{
+      .host = *parts->host,
+      .store = store,
+      .snapshots = parts->snapshots->stats(),
+      .save_interval = node != nullptr ? options.cluster.save_interval : options.host.save_interval,
+      .snapshot_interval = options.snapshot_interval,
+      .gate = parts->gate.get(),
+      .node = node});
   if (options.inspector.value_or(scrape->IsLoopback())) {
     std::vector<std::string> names = options.access.inspector_hosts;
     names.insert(names.end(), {scrape->host, ParseAddress(options.metrics_address)->host});
@@ -146,7 +160,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
   parts->http = *std::move(http);
   parts->decisions =
       MakeDecisionService(*parts->gate, *parts->host, *parts->metrics, options.client_timeout);
-  parts->admin = MakeAdminService(*parts->gate, *parts->host, *parts->snapshots, *parts->backups);
+  parts->admin =
+      MakeAdminService(*parts->gate, *parts->host, *parts->snapshots, *parts->backups, node);
 
   SetUpGrpcOnce();
   grpc::ServerBuilder builder;
@@ -169,9 +184,9 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
         health->SetServingStatus(kStorageHealth, !failing);
       });
   if (options.snapshot_interval.count() > 0) {
-    parts->schedule =
-        std::make_unique<SnapshotSchedule>(store, *parts->snapshots, options.snapshot_interval,
-                                           options.snapshot_keep, options.host.warn);
+    parts->schedule = std::make_unique<SnapshotSchedule>(parts->host->store(), *parts->snapshots,
+                                                         options.snapshot_interval,
+                                                         options.snapshot_keep, options.host.warn);
   }
   parts->listen_address = listen->ToString();
   parts->metrics_address = parts->http->address().ToString();
@@ -191,6 +206,7 @@ const std::string& Server::metrics_address() const { return parts_->metrics_addr
 bool Server::serves_inspector() const { return parts_->inspector != nullptr; }
 
 absl::Status Server::Shutdown() {
+  if (parts_->node != nullptr) parts_->node->BeginDrain();
   parts_->schedule.reset();
   if (parts_->grpc != nullptr) {
     parts_->grpc->GetHealthCheckService()->Shutdown();
@@ -198,7 +214,7 @@ absl::Status Server::Shutdown() {
     parts_->grpc->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
     parts_->grpc.reset();
   }
-  return parts_->host->SaveAll();
+  return parts_->node != nullptr ? parts_->node->Drain() : parts_->host->SaveAll();
 }
 
 }  // namespace mhics

@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "mhics/engine/archetype.h"
 #include "mhics/server/access/options.h"
+#include "mhics/server/cluster/options.h"
 #include "mhics/server/host/host.h"
 #include "mhics/storage/store.h"
 
@@ -23,6 +24,7 @@ struct ServerOptions {
   std::string metrics_address = "127.0.0.1:0";
   std::optional<bool> inspector;  // Unset: served if `metrics_address` is on loopback.
   AccessOptions access;
+  ClusterOptions cluster;
   HostOptions host;
   // A game that vanishes, or takes no reply, loses its stream after this long.
   std::chrono::duration<double> client_timeout{30};
@@ -35,7 +37,8 @@ struct ServerOptions {
 // and the inspector on another. One thread at a time may call it.
 class Server {
  public:
-  // Serves from when it returns. `store` must outlive the server.
+  // Serves from when it returns. `store` must outlive the server; in a cluster it is the node's
+  // working store.
   static absl::StatusOr<std::unique_ptr<Server>> Start(
       Store& store, std::span<const std::shared_ptr<const Archetype>> archetypes,
       ServerOptions options);
@@ -49,8 +52,8 @@ class Server {
   // At the root of metrics_address().
   bool serves_inspector() const;
 
-  // Reports NOT_SERVING, ends open streams, and saves every brain. After a failure to save it may
-  // be called again.
+  // Reports NOT_SERVING, ends open streams, and saves every brain. A node then leaves its cluster.
+  // After a failure to save it may be called again.
   absl::Status Shutdown();
 
  private:

@@ -18,15 +18,17 @@ namespace mhics {
 
 class Backups;
 class Gate;
+class Node;
 class Snapshots;
 
 // Runs on gRPC's callback threads, and never makes them wait.
 std::unique_ptr<grpc::Service> MakeDecisionService(Gate& gate, Host& host, Metrics& metrics,
                                                    std::chrono::duration<double> client_timeout);
 
-// Waits for the disk, so it runs on gRPC's synchronous threads, which serve no frames.
+// Waits for the disk, so it runs on gRPC's synchronous threads, which serve no frames. `node` is
+// null outside a cluster.
 std::unique_ptr<grpc::Service> MakeAdminService(Gate& gate, Host& host, Snapshots& snapshots,
-                                                Backups& backups);
+                                                Backups& backups, Node* node);
 
 inline grpc::Status ToGrpc(const absl::Status& status) {
   return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};

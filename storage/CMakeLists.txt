@@ -5,3 +5,12 @@ mhics_library(storage
   SOURCES envelope.cc record_file.cc folder_faults.cc rocksdb_backup.cc rocksdb_store.cc store.cc walk.cc
   PUBLIC absl::status absl::statusor
   PRIVATE absl::strings RocksDB::rocksdb-shared ${MHICS_XXHASH})
+
+find_package(PostgreSQL REQUIRED)
+
+# What the nodes of a cluster share.
+mhics_library(postgres
+  SOURCES postgres/claims.cc postgres/lease.cc postgres/mailbox.cc postgres/postgres_store.cc
+          postgres/schema.cc postgres/sql.cc postgres/sql_values.cc
+  PUBLIC mhics::storage Threads::Threads
+  PRIVATE absl::strings PostgreSQL::PostgreSQL)

@@ -85,14 +85,14 @@ def learning() -> Json:
     learners = f'{mine}, group="learning"'
     controls = f'{mine}, group="control"'
 
-    def rate(name: str, by: str, which: str, offset: str = "") -> str:
+    def pace(name: str, by: str, which: str, offset: str = "") -> str:
         return f"sum by ({by}) (rate(mhics_{name}_total{{{which}}}[$window]{offset}))"
 
     def played(which: str, offset: str = "") -> str:
-        return f"({rate('npc_game_seconds', group, which, offset)} > 0)"
+        return f"({pace('npc_game_seconds', group, which, offset)} > 0)"
 
     def per_second(name: str, by: str, which: str, offset: str = "") -> str:
-        return (f"{rate(name, by, which, offset)}"
+        return (f"{pace(name, by, which, offset)}"
                 f" / on ({group}) group_left () {played(which, offset)}")
 
     def reward(which: str, offset: str = "", sign: str = "-") -> str:
@@ -145,8 +145,8 @@ def learning() -> Json:
               "Above 1, NPCs dither.", "short",
               {grouped: per_second("action_switches", group, mine)}),
          plot("Decisions that noise changed", "It falls as brains grow sure.", "percentunit",
-              {grouped: f"{rate('exploratory_decisions', group, mine)}"
-                        f" / ({rate('decisions', group, mine)} > 0)"}),
+              {grouped: f"{pace('exploratory_decisions', group, mine)}"
+                        f" / ({pace('decisions', group, mine)} > 0)"}),
          plot("Settings", "As in each archetype's latest version.", "short",
               {"{{archetype}}: exploration":
                f"max by (archetype) (mhics_exploration_setting{{{mine}}})",
@@ -163,19 +163,23 @@ def learning() -> Json:
     ])
 
 
+def series(name: str) -> str:
+    return f'mhics_{name}{{instance=~"$instance"}}'
+
+
+def total(name: str) -> str:
+    return f"sum({series(name)})"
+
+
+def rate(name: str, by: str = "") -> str:
+    return f"sum by ({by}) (rate({series(name)}[$__rate_interval]))"
+
+
+def lately(*names: str) -> str:
+    return " + ".join(f"sum(increase({series(name)}[1h]))" for name in names)
+
+
 def operations() -> Json:
-    def series(name: str) -> str:
-        return f'mhics_{name}{{instance=~"$instance"}}'
-
-    def total(name: str) -> str:
-        return f"sum({series(name)})"
-
-    def rate(name: str, by: str = "") -> str:
-        return f"sum by ({by}) (rate({series(name)}[$__rate_interval]))"
-
-    def lately(*names: str) -> str:
-        return " + ".join(f"sum(increase({series(name)}[1h]))" for name in names)
-
     def latency(quantile: float) -> str:
         # The comparison drops the NaN of a time without frames.
         return f"histogram_quantile({quantile}, {rate('frame_duration_seconds_bucket', 'le')}) >= 0"
@@ -227,9 +231,48 @@ def operations() -> Json:
     ])
 
 
+def cluster() -> Json:
+    node = "{{instance}}"
+    left = f"{series('cluster_grace_seconds')} - {series('cluster_lease_age_seconds')}"
+    return dashboard("Cluster", "1h", [label_variable("instance", "mhics_cluster_nodes")], [
+        [stat("Nodes with a lease", "As the database has them.", "short",
+              {"": f"max({series('cluster_nodes')})"}),
+         stat("Nodes that reach the database", "Of those that answered the last scrape.",
+              "percentunit", {"": f"avg({series('cluster_database_up')})"}, "red", {1: "green"}),
+         stat("Grace left", "Without the database, a node ends its streams after this long.", "s",
+              {"": f"clamp_min(min({left}), 0)"}),
+         stat("Synchronous standby", "Without one, a failover of the database can lose saves.",
+              "bool_yes_no", {"": f"min({series('cluster_synchronous_standby')})"}, "orange",
+              {1: "green"}),
+         stat("Brains fenced, last hour", "Claimed from a node that had lost its lease.", "short",
+              {"": lately("cluster_fenced_total")}, "green", {0.5: "red"}),
+         stat("Table of brains", "It should level off.", "bytes",
+              {"": f"max({series('cluster_table_bytes')})"})],
+        [plot("Attached brains", "A brain follows its stream, so games decide the balance.",
+              "short", {node: series("attached_brains")}, stack=True),
+         plot("Claims a second", "A handover is a claim that another node had to agree to.",
+              "short", {"claims": rate("cluster_claims_total"),
+                        "handovers": rate("cluster_handovers_total"),
+                        "failed": rate("cluster_claim_failures_total")}),
+         plot("Waiting claims and guests", "Claims wait for another node, or for its lease. Guests "
+              "are copies of shared brains, whose members teach nothing that lasts.", "short",
+              {"waiting": total("cluster_waiting_claims"),
+               "guests": total("cluster_guest_brains")})],
+        [plot("Time since the last renewal", "Above the lease, others may claim the node's brains.",
+              "s", {node: series("cluster_lease_age_seconds"),
+                    "lease": f"min({series('cluster_lease_seconds')})"}),
+         plot("Brains written a second", "To the database, and to the nodes' own disks.", "short",
+              {"database": rate("brain_saves_total"),
+               "working stores": rate("cluster_checkpoints_total"),
+               "failed writes to working stores": rate("cluster_checkpoint_failures_total")}),
+         plot("Size of the table of brains", "If it keeps growing, vacuum is held up or too slow.",
+              "bytes", {"table": f"max({series('cluster_table_bytes')})"})],
+    ])
+
+
 def files() -> dict[Path, str]:
     return {FOLDER / f"{make.__name__}.json": json.dumps(make(), indent=2) + "\n"
-            for make in (learning, operations)}
+            for make in (learning, operations, cluster)}
 
 
 if __name__ == "__main__":

@@ -134,3 +134,36 @@ groups:
           action: >-
             Run mhics snapshot create, which makes one or says why it cannot. Check the free disk
             space, and lower --snapshot-keep if it is short.
+
+  - name: mhics-cluster
+    rules:
+      - alert: MhicsClusterDatabaseAway
+        expr: mhics_cluster_lease_age_seconds > mhics_cluster_lease_seconds
+        for: 30s
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} cannot renew its lease, and ends its streams after --cluster-grace"
+          action: >-
+            Its log names the cause. Mend the database or the way to it. Keep the node's volume,
+            which has the changes that the database lacks.
+
+      - alert: MhicsClusterBrainsFenced
+        expr: increase(mhics_cluster_fenced_total[10m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: Other nodes claimed brains from {{ $labels.instance }} after its lease ran out
+          action: >-
+            Their changes since the last save are lost. Look for a pause or a broken network, and
+            raise --cluster-lease if those are normal here.
+
+      - alert: MhicsClusterCheckpointsFailing
+        expr: increase(mhics_cluster_checkpoint_failures_total[10m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} cannot write to its own disk"
+          action: >-
+            Free space on its volume, or stop it with SIGTERM and replace the volume. The database
+            still gets every save.

@@ -246,3 +246,46 @@ tests:
             exp_annotations:
               summary: never has missed two scheduled snapshots
               action: *MhicsNoRecentSnapshot
+
+  - name: one node of a cluster is cut off, fenced and short of disk, and another only was once
+    interval: 1m
+    input_series:
+      - {series: 'mhics_cluster_lease_seconds{instance="a"}', values: 10x60}
+      - {series: 'mhics_cluster_lease_seconds{instance="b"}', values: 10x60}
+      - {series: 'mhics_cluster_lease_age_seconds{instance="a"}', values: 1x29 20+60x30}
+      - {series: 'mhics_cluster_lease_age_seconds{instance="b"}', values: 1x34 15 1x25}
+      - {series: 'mhics_cluster_fenced_total{instance="a"}', values: 0x29 7x30}
+      - {series: 'mhics_cluster_fenced_total{instance="b"}', values: 3x60}
+      - {series: 'mhics_cluster_checkpoint_failures_total{instance="a"}', values: 0x29 1+1x30}
+      - {series: 'mhics_cluster_checkpoint_failures_total{instance="b"}', values: 3x60}
+    alert_rule_test:
+      - {alertname: MhicsClusterDatabaseAway, eval_time: 20m, exp_alerts: []}
+      - {alertname: MhicsClusterBrainsFenced, eval_time: 20m, exp_alerts: []}
+      - {alertname: MhicsClusterCheckpointsFailing, eval_time: 20m, exp_alerts: []}
+      - alertname: MhicsClusterDatabaseAway
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: critical}
+            exp_annotations:
+              summary: a cannot renew its lease, and ends its streams after --cluster-grace
+              action: >-
+                Its log names the cause. Mend the database or the way to it. Keep the node's volume,
+                which has the changes that the database lacks.
+      - alertname: MhicsClusterBrainsFenced
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations:
+              summary: Other nodes claimed brains from a after its lease ran out
+              action: >-
+                Their changes since the last save are lost. Look for a pause or a broken network, and
+                raise --cluster-lease if those are normal here.
+      - alertname: MhicsClusterCheckpointsFailing
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations:
+              summary: a cannot write to its own disk
+              action: >-
+                Free space on its volume, or stop it with SIGTERM and replace the volume. The database
+                still gets every save.

@@ -22,8 +22,9 @@ std::string LossesIn(const Archetype& archetype, const std::vector<std::string>&
 }
 
 // The version that `file` equals, if a later one has been applied to the running server.
-const ArchetypeVersion* Overtaken(const Archetype& file, const ArchetypeVersion& latest) {
-  if (!latest.applied) return nullptr;
+const ArchetypeVersion* Overtaken(const Archetype& file, const ArchetypeVersion& latest,
+                                  bool shared) {
+  if (!latest.applied && !shared) return nullptr;
   const ArchetypeVersion* at = latest.previous;
   while (at != nullptr && at->archetype->spec() != file.spec()) at = at->previous;
   return at;
@@ -49,7 +50,7 @@ absl::Status UnreadableBrain(std::string_view id, const absl::Status& cause) {
 }
 
 absl::StatusOr<std::unique_ptr<Catalog>> Catalog::Open(
-    Store& store, Archetypes files, bool discard_learning,
+    Store& store, Archetypes files, bool discard_learning, bool shared,
     const std::function<void(const std::string&)>& warn) {
   auto stored = ReadArchetypes(store);
   if (!stored.ok()) return stored.status();
@@ -63,7 +64,7 @@ absl::StatusOr<std::unique_ptr<Catalog>> Catalog::Open(
   for (const std::shared_ptr<const Archetype>& archetype : files) {
     if (const ArchetypeVersion* last = catalog->Latest(archetype->name())) {
       if (last->archetype->spec() == archetype->spec()) continue;
-      if (const ArchetypeVersion* stale = Overtaken(*archetype, *last)) {
+      if (const ArchetypeVersion* stale = Overtaken(*archetype, *last, shared)) {
         warn(absl::StrCat("the file of archetype ", Quoted(archetype->name()),
                           " is stale: it is "
                           "version ",
@@ -124,6 +125,14 @@ absl::Status Catalog::Register(Store& store, Archetypes history) {
   }
   const std::lock_guard lock(publishing_);
   return Latest(history[0]->name()) != nullptr ? absl::OkStatus() : Commit(store, history);
+}
+
+absl::Status Catalog::Refresh(Store& store) {
+  const std::lock_guard lock(publishing_);
+  const auto newer = ReadArchetypes(store, versions_.size());
+  if (!newer.ok()) return newer.status();
+  for (const ArchetypeRecord& record : *newer) Add(record, /*served=*/true);
+  return absl::OkStatus();
 }
 
 absl::Status Catalog::Commit(Store& store, Archetypes archetypes) {

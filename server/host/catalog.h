@@ -38,9 +38,9 @@ class Catalog {
   // Reads the stored versions, and stores as a new version each of `files` that differs from the
   // last of its name. A file that Publish has overtaken is left out, with a warning. Unless
   // `discard_learning` is set, a change that would discard learning is kFailedPrecondition, lists
-  // the losses, and stores nothing.
+  // the losses, and stores nothing. In a `shared` store, another node's file overtakes too.
   static absl::StatusOr<std::unique_ptr<Catalog>> Open(
-      Store& store, Archetypes files, bool discard_learning,
+      Store& store, Archetypes files, bool discard_learning, bool shared,
       const std::function<void(const std::string&)>& warn);
 
   // Stores a version, and then makes it the latest. Losses are refused as in Open.
@@ -49,6 +49,9 @@ class Catalog {
                                       bool discard_learning);
   // As Host::Register.
   absl::Status Register(Store& store, Archetypes history);
+
+  // Takes up the versions that other nodes have stored.
+  absl::Status Refresh(Store& store);
 
   // Null if there is no such version.
   const ArchetypeVersion* Find(uint64_t id) const;

@@ -22,7 +22,9 @@ bool IsLoading(const Resident* resident) {
 }  // namespace
 
 Driver::Driver(Host& host, std::string peer)
-    : host_(host), stream_(host.streams().Open(std::move(peer))) {
+    : host_(host),
+      stream_(host.streams().Open(std::move(peer))),
+      departed_(host.cluster() != nullptr) {
   for (const ArchetypeVersion* latest : host.catalog().Latest()) {
     spoken_.emplace(latest->archetype->name(), latest);
   }
@@ -34,7 +36,9 @@ Driver::~Driver() {
 }
 
 std::vector<Pin> Driver::Reserve(const v1::AttachRequest& request) {
-  return host_.ReserveNpcs(request.npcs());
+  const v1::StreamOrigin& origin = request.has_origin() ? request.origin() : origin_;
+  return host_.ReserveNpcs(request.npcs(),
+                           {.client = origin.client(), .sequence = origin.sequence()});
 }
 
 void Driver::Attach(const v1::AttachRequest& request, std::vector<Pin> pins,
@@ -157,8 +161,9 @@ absl::Status Driver::AttachOne(const v1::Attachment& npc, Pin pin, Pin shared_pi
 absl::StatusOr<const ArchetypeVersion*> Driver::Judge(const v1::Attachment& npc, Resident& resident,
                                                       const Resident* shared, const Seat* held) {
   if (resident.claim != nullptr && held == nullptr) {
-    if (absl::Status status = CheckClaim(*resident.claim, npc.take_over()); !status.ok())
-      return status;
+    const Wish wish{
+        .take_over = npc.take_over(), .client = origin_.client(), .sequence = origin_.sequence()};
+    if (absl::Status status = CheckClaim(*resident.claim, wish); !status.ok()) return status;
   }
   if (!IsLoading(&resident) && !IsLoading(shared)) {
     return host_.VersionFor(resident, shared, npc.shared_brain(), npc.archetype());
@@ -169,14 +174,6 @@ absl::StatusOr<const ArchetypeVersion*> Driver::Judge(const v1::Attachment& npc,
       CheckSameArchetype(held->claim.version->archetype->name(), npc.archetype());
   if (!same.ok()) return same;
   return held->claim.version;
-}
-
-absl::Status Driver::CheckClaim(const Claim& other, bool take_over) const {
-  const bool ours = origin_.client() != 0 && other.client == origin_.client();
-  if (ours ? other.sequence < origin_.sequence() : take_over) return absl::OkStatus();
-  return absl::AlreadyExistsError(
-      ours ? "a stream of this client that is no older drives this NPC"
-           : "another stream drives this NPC; detach it there, or attach it with take_over");
 }
 
 void Driver::SendVersion(uint64_t id, const Archetype& archetype,
@@ -207,6 +204,7 @@ void Driver::Vacate(Seat& seat, Residents& freed) {
   const bool held = resident->claim == &seat.claim;
   if (held) resident->Revoke(absl::OkStatus(), host_.stats_);
   if (held && lock.shared() != nullptr) Leave(*resident, /*settle=*/true);
+  if (resident->forfeited()) freed.push_back(resident);  // So that saving it fails.
   lock.Unlock();
   // A seat whose generations have run out is never used again.
   if (++seat.generation != std::numeric_limits<uint32_t>::max()) free_seats_.push_back(&seat);
@@ -264,12 +262,12 @@ Residents Driver::DetachAll() {
   return freed;
 }
 
-Residents Driver::Attached() const {
+Residents Driver::Attached() {
   Residents attached = departed_.List();
   for (const Seat& seat : seats_) {
     if (seat.resident == nullptr) continue;
     const std::lock_guard lock(seat.resident->mutex);
-    if (seat.resident->claim != &seat.claim) continue;
+    if (seat.resident->claim != &seat.claim && !seat.resident->forfeited()) continue;
     const Membership* membership = seat.resident->membership.get();
     attached.push_back(membership != nullptr ? membership->shared : seat.resident);
   }

@@ -47,7 +47,7 @@ class Driver {
 
   Residents Detach(const v1::DetachRequest& request);
   Residents DetachAll();
-  Residents Attached() const;
+  Residents Attached();
 
  private:
   // What a handle names. A handle is its seat's generation above its seat's position plus one.
@@ -103,7 +103,6 @@ class Driver {
   absl::StatusOr<const ArchetypeVersion*> Judge(const v1::Attachment& npc, Resident& resident,
                                                 const Resident* shared, const Seat* held);
   absl::StatusOr<const ArchetypeVersion*> Spoken(const ArchetypeVersion& latest);
-  absl::Status CheckClaim(const Claim& other, bool take_over) const;
   void SendVersion(uint64_t id, const Archetype& archetype,
                    google::protobuf::RepeatedPtrField<v1::ArchetypeVersion>& to);
   Seat& TakeSeat(const std::shared_ptr<Resident>& resident);

@@ -1,6 +1,7 @@
 #include "mhics/server/host/editor.h"
 
 #include <algorithm>
+#include <future>
 #include <limits>
 #include <mutex>
 #include <utility>
@@ -55,6 +56,7 @@ absl::Status Editor::InBatches(
 }
 
 absl::StatusOr<std::vector<std::string>> Editor::Pick(const BrainFilter& filter) {
+  if (absl::Status status = host_.Gather(filter); !status.ok()) return status;
   auto summaries = host_.List(filter, "", kAll);
   if (!summaries.ok()) return summaries.status();
   if (summaries->empty() && !filter.id.empty()) return host_.NoBrain(filter.id);
@@ -73,7 +75,7 @@ absl::StatusOr<PatchForecast> Editor::Forecast(const std::shared_ptr<const Arche
   forecast.losses = migration.losses();
 
   const auto count = [&](const std::string& id) {
-    const absl::StatusOr<InspectedBrain> inspected = host_.Inspect(id);
+    const absl::StatusOr<InspectedBrain> inspected = host_.InspectHere(id);
     forecast.counted.damaged += absl::IsDataLoss(inspected.status()) ? 1 : 0;
     if (absl::IsDataLoss(inspected.status()) || absl::IsNotFound(inspected.status())) {
       return absl::OkStatus();
@@ -121,7 +123,7 @@ absl::StatusOr<std::vector<const ArchetypeVersion*>> Editor::ArchetypesOf(
     const BrainFilter& filter) {
   const Catalog& catalog = host_.catalog();
   if (!filter.id.empty()) {
-    const auto summaries = host_.List(filter, "", 1);
+    const auto summaries = host_.List(filter, "", 1, /*survey=*/true);
     if (!summaries.ok()) return summaries.status();
     if (summaries->empty()) return host_.NoBrain(filter.id);
     if (const ArchetypeVersion* version = catalog.Find(summaries->front().archetype_version)) {
@@ -161,7 +163,10 @@ absl::StatusOr<EditOutcome> Editor::Steer(const BrainFilter& filter, const Steer
   const auto ids = Pick(filter);
   if (!ids.ok()) return ids.status();
   EditOutcome outcome;
-  status = InBatches(*ids, [&](auto batch) { return SteerBatch(batch, steering, outcome); });
+  status = InBatches(*ids, [&](auto batch) {
+    return host_.cluster() != nullptr ? host_.cluster()->Steer(batch, steering, outcome)
+                                      : SteerBatch(batch, steering, outcome);
+  });
   if (!status.ok()) return status;
   return outcome;
 }
@@ -181,6 +186,43 @@ absl::Status Editor::SteerSpawns(const BrainFilter& filter, const Steering& stee
   return host_.spawner_.Write(host_.store_, std::move(models), default_mode);
 }
 
+bool Editor::SteerResident(Resident& resident, const Steering& steering) {
+  if (!resident.brain) return false;
+  resident.Upgrade();
+  SteerBrain(steering, host_.spawner_, resident.version, *resident.brain, resident.carryover);
+  ++resident.changes;
+  ++(steering.reset ? resident.replacements : resident.steerings);
+  return true;
+}
+
+absl::StatusOr<std::vector<std::string>> Editor::SteerHere(std::span<const std::string> ids,
+                                                           const Steering& steering,
+                                                           EditOutcome& outcome) {
+  const std::vector<Pin> pins =
+      host_.Reserve(std::vector<std::string_view>(ids.begin(), ids.end()));
+  const auto loaded = std::make_shared<std::promise<void>>();
+  WhenLoaded(pins, [loaded] { loaded->set_value(); });
+  loaded->get_future().wait();
+
+  std::vector<std::string> missed;
+  Residents steered;
+  for (const Pin& pin : pins) {
+    if (pin.resident() == nullptr) continue;
+    Resident& resident = *pin.resident();
+    const std::lock_guard lock(resident.mutex);
+    if (absl::IsDataLoss(resident.fault)) {
+      ++outcome.damaged;
+    } else if (resident.state == Resident::State::kFailed || resident.guest()) {
+      missed.push_back(resident.id);
+    } else if (SteerResident(resident, steering)) {
+      steered.push_back(pin.resident());
+    }
+  }
+  outcome.brains += steered.size();
+  if (absl::Status status = host_.SaveAndWait(std::move(steered)); !status.ok()) return status;
+  return missed;
+}
+
 absl::Status Editor::SteerBatch(std::span<const std::string> ids, const Steering& steering,
                                 EditOutcome& outcome) {
   const Host::Edit edit(host_, ids);
@@ -190,12 +232,7 @@ absl::Status Editor::SteerBatch(std::span<const std::string> ids, const Steering
   for (size_t i = 0; i < ids.size() && status.ok(); ++i) {
     if (const std::shared_ptr<Resident>& resident = edit.resident(i)) {
       const std::lock_guard lock(resident->mutex);
-      if (!resident->brain) continue;
-      resident->Upgrade();
-      SteerBrain(steering, host_.spawner_, resident->version, *resident->brain,
-                 resident->carryover);
-      ++resident->changes;
-      ++(steering.reset ? resident->replacements : resident->steerings);
+      if (!SteerResident(*resident, steering)) continue;
       steered.push_back(resident);
       ++outcome.brains;
       continue;
@@ -228,6 +265,7 @@ absl::Status Editor::Clone(std::string_view from, const std::string& to, bool ov
   if (absl::Status status = CheckNpcId(to); !status.ok()) return status;
   const absl::StatusOr<InspectedBrain> source = host_.Inspect(from);
   if (!source.ok()) return source.status();
+  if (absl::Status status = host_.Gather({&to, 1}); !status.ok()) return status;
   const auto taken = host_.List({.id = to}, "", 1);
   if (!taken.ok()) return taken.status();
   if (taken->empty()) {

@@ -75,6 +75,11 @@ class Editor {
   // If `filter` picks a whole archetype, or all, the settings also go to brains made later.
   absl::StatusOr<EditOutcome> Steer(const BrainFilter& filter, const Steering& steering);
 
+  // In a cluster: steers those of `ids` that this node has or can claim, and returns the others.
+  absl::StatusOr<std::vector<std::string>> SteerHere(std::span<const std::string> ids,
+                                                     const Steering& steering,
+                                                     EditOutcome& outcome);
+
   // An NPC or a member that is in play carries on with a new brain.
   absl::StatusOr<EditOutcome> Delete(const BrainFilter& filter);
 
@@ -95,6 +100,8 @@ class Editor {
   absl::Status SteerSpawns(const BrainFilter& filter, const Steering& steering);
   absl::Status SteerBatch(std::span<const std::string> ids, const Steering& steering,
                           EditOutcome& outcome);
+  // Needs the resident's lock. False if it has no brain.
+  bool SteerResident(Resident& resident, const Steering& steering);
 
   Host& host_;
   const Progress progress_;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/explanation_proto.h"
 #include "mhics/codec/named_frame.h"
 #include "mhics/codec/text.h"
 #include "mhics/storage/envelope.h"
@@ -32,19 +33,10 @@ namespace {
 // Bounds the time for which a listing holds the table's lock.
 constexpr size_t kScanRows = 1024;
 
-// Needs the resident's lock.
-BrainSummary SummarizeResident(const Resident& resident, const Brain& brain) {
-  BrainSummary summary = Summarize(resident.id, resident.version->id, brain);
-  summary.resident = true;
-  summary.attached = resident.claim != nullptr;
-  summary.members = resident.members;
-  return summary;
-}
-
 // The next ids of memory and the store together. An id that has no brain yet is unset.
 using MergedRows = std::map<std::string, std::optional<BrainSummary>>;
 
-absl::StatusOr<MergedRows> ScanMerged(const ResidentTable& table, Store& store,
+absl::StatusOr<MergedRows> ScanMerged(const ResidentTable& table, Store& store, ClusterLink* others,
                                       std::string_view prefix, std::string_view from,
                                       size_t limit) {
   // Memory first: a brain that is saved and evicted in between then shows up in the store.
@@ -53,7 +45,12 @@ absl::StatusOr<MergedRows> ScanMerged(const ResidentTable& table, Store& store,
     std::optional<BrainSummary>& row = rows[resident->id];
     const std::lock_guard lock(resident->mutex);
     const std::optional<Brain>& brain = resident->brain;
-    if (brain) row = SummarizeResident(*resident, *brain);
+    if (brain && !resident->guest()) row = SummarizeResident(*resident, *brain);
+  }
+  if (others != nullptr) {
+    auto surveyed = others->Survey(prefix, from, limit);
+    if (!surveyed.ok()) return surveyed.status();
+    for (BrainSummary& summary : *surveyed) rows[summary.id].emplace(summary);
   }
   auto stored = ReadSummaries(store, prefix, from, limit);
   if (!stored.ok()) return stored.status();
@@ -66,13 +63,36 @@ absl::StatusOr<MergedRows> ScanMerged(const ResidentTable& table, Store& store,
   return rows;
 }
 
+// Needs the resident's lock.
+void NoteWish(const Wish& wish, Resident& resident) {
+  if (resident.tenure == nullptr) resident.tenure = std::make_unique<Tenure>();
+  Wish& all = resident.tenure->wish;
+  all.as_shared |= wish.as_shared;
+  if (wish.as_shared || (all.take_over && !wish.take_over)) return;
+  all = {wish.take_over, all.as_shared, wish.client, wish.sequence};
+}
+
 }  // namespace
+
+BrainSummary SummarizeResident(const Resident& resident, const Brain& brain) {
+  BrainSummary summary = Summarize(resident.id, resident.version->id, brain);
+  summary.resident = true;
+  summary.attached = resident.claim != nullptr;
+  summary.members = resident.members;
+  return summary;
+}
+
+absl::StatusOr<v1::Explanation> InspectedBrain::Explain() const {
+  if (remote_decision != nullptr) return *remote_decision;
+  return ExplainByName(brain, member ? &*member : nullptr);
+}
 
 absl::StatusOr<std::unique_ptr<Host>> Host::Open(
     Store& store, std::span<const std::shared_ptr<const Archetype>> archetypes,
     HostOptions options) {
   if (absl::Status status = EnsureStoreFormat(store); !status.ok()) return status;
-  auto catalog = Catalog::Open(store, archetypes, options.discard_learning, options.warn);
+  auto catalog = Catalog::Open(store, archetypes, options.discard_learning,
+                               /*shared=*/options.cluster != nullptr, options.warn);
   if (!catalog.ok()) return catalog.status();
   std::unique_ptr<Host> host(new Host(store, *std::move(catalog), std::move(options)));
   if (absl::Status status = host->spawner_.Read(store, host->catalog()); !status.ok())
@@ -84,14 +104,17 @@ Host::Host(Store& store, std::unique_ptr<Catalog> catalog, HostOptions options)
     : store_(store),
       catalog_(std::move(catalog)),
       options_(std::move(options)),
-      table_(options_.memory_budget, options_.limits.max_resident_npcs, stats_),
+      streams_(cluster() != nullptr ? cluster()->incarnation() * Streams::kIdsOfANode : 0),
+      table_(options_.memory_budget, options_.limits.max_resident_npcs, stats_, cluster()),
       idle_members_(options_.member_lifetime, options_.max_unary_members),
-      saver_(store, table_, stats_,
+      saver_(store, cluster(), table_, stats_,
              std::chrono::duration_cast<Saver::Clock::duration>(options_.save_interval),
              options_.warn),
-      loader_(options_.load_threads, [this](Pin pin) { Load(std::move(pin)); }) {}
+      loader_(cluster() != nullptr ? 0 : options_.load_threads,
+              [this](Pin pin) { Load(std::move(pin)); }) {}
 
-std::vector<Pin> Host::Reserve(std::span<const std::string_view> ids) {
+std::vector<Pin> Host::Reserve(std::span<const std::string_view> ids,
+                               std::span<const Wish> wishes) {
   std::vector<Pin> pins(ids.size());
   std::deque<Pin> cold;
   for (size_t i = 0; i < ids.size(); ++i) {
@@ -99,20 +122,31 @@ std::vector<Pin> Host::Reserve(std::span<const std::string_view> ids) {
     Pin to_load;
     pins[i] = table_.Acquire(ids[i], to_load);
     if (to_load.resident() != nullptr) cold.push_back(std::move(to_load));
+    if (cluster() == nullptr) continue;
+    const std::lock_guard lock(pins[i].resident()->mutex);
+    NoteWish(wishes.empty() ? Wish() : wishes[i], *pins[i].resident());
   }
-  loader_.Enqueue(std::move(cold));
+  StartLoads(std::move(cold));
   return pins;
+}
+
+void Host::StartLoads(std::deque<Pin> cold) {
+  cluster() != nullptr ? cluster()->Load(std::move(cold)) : loader_.Enqueue(std::move(cold));
 }
 
 void Host::Load(Pin pin) {
   if (!id_locks_.BeginLoad(pin)) return;
   Resident& resident = *pin.resident();
-  auto read = catalog_->ReadBrain(store_, resident.id);
+  FinishLoad(resident, catalog_->ReadBrain(store_, resident.id));
+}
+
+void Host::FinishLoad(Resident& resident, absl::StatusOr<std::optional<VersionedBrain>> read) {
   if (!read.ok()) {
     table_.Forget(resident);
-    ++stats_.load_failures;
-    // A game asks again with every frame.
-    if (!absl::IsDataLoss(read.status()) || damaged_.Add(resident.id, read.status())) {
+    if (!absl::IsAlreadyExists(read.status())) ++stats_.load_failures;
+    // A game asks again with every frame. A cluster reports its outages itself.
+    if (absl::IsDataLoss(read.status()) ? damaged_.Add(resident.id, read.status())
+                                        : cluster() == nullptr) {
       options_.warn(std::string(read.status().message()));
     }
   } else {
@@ -147,6 +181,9 @@ absl::StatusOr<const ArchetypeVersion*> Host::VersionFor(const Resident& npc,
                                                          std::string_view shared_brain,
                                                          std::string_view archetype) const {
   if (npc.state == Resident::State::kFailed) return npc.fault;
+  if (npc.guest()) {
+    return absl::AlreadyExistsError("another node keeps this shared brain, and can drive it alone");
+  }
   if (npc.brain || npc.membership != nullptr) {
     absl::Status same =
         CheckSameSharedBrain(npc.brain ? "" : npc.membership->shared->id, shared_brain);
@@ -199,6 +236,7 @@ bool Host::StorageFailing() const {
   const auto now = std::chrono::steady_clock::now();
   const auto unsaved_for = now - std::min(now, stats_.saved_until.load());
   return stats_.saves_failing || store_.Stats().write_failing ||
+         (cluster() != nullptr && cluster()->DatabaseAway()) ||
          unsaved_for > options_.save_interval + options_.overdue_after;
 }
 
@@ -230,7 +268,8 @@ absl::Status Host::SaveAndWait(Residents residents) {
 }
 
 absl::StatusOr<std::vector<BrainSummary>> Host::List(const BrainFilter& filter,
-                                                     std::string_view after, size_t limit) {
+                                                     std::string_view after, size_t limit,
+                                                     bool survey) {
   if (!filter.archetype.empty()) {
     if (const auto known = catalog_->Named(filter.archetype); !known.ok()) return known.status();
   }
@@ -242,13 +281,14 @@ absl::StatusOr<std::vector<BrainSummary>> Host::List(const BrainFilter& filter,
            (filter.archetype.empty() ||
             (version != nullptr && version->archetype->name() == filter.archetype));
   };
+  ClusterLink* const others = survey ? cluster() : nullptr;
   std::vector<BrainSummary> page;
   std::string last(after);
   while (page.size() < limit) {
     // An id comes first among those that start with it.
     auto rows = filter.id.empty()
-                    ? ScanMerged(table_, store_, filter.prefix, last + '\0', kScanRows)
-                    : ScanMerged(table_, store_, filter.id, last + '\0', 1);
+                    ? ScanMerged(table_, store_, others, filter.prefix, last + '\0', kScanRows)
+                    : ScanMerged(table_, store_, others, filter.id, last + '\0', 1);
     if (!rows.ok()) return rows.status();
     for (auto& row : *rows) {
       last = row.first;
@@ -263,11 +303,21 @@ absl::StatusOr<std::vector<BrainSummary>> Host::List(const BrainFilter& filter,
 }
 
 absl::StatusOr<InspectedBrain> Host::Inspect(std::string_view id) {
+  if (cluster() == nullptr || !CheckNpcId(id).ok()) return InspectHere(id);
+  auto remote = cluster()->Inspect(id);
+  if (remote.ok() && *remote) return **std::move(remote);
+  absl::StatusOr<InspectedBrain> here = InspectHere(id);
+  // Brains in memory can be looked at while the database is away.
+  if (remote.ok() || (here.ok() && here->summary.resident)) return here;
+  return remote.status();
+}
+
+absl::StatusOr<InspectedBrain> Host::InspectHere(std::string_view id) {
   if (absl::Status status = CheckNpcId(id); !status.ok()) return status;
   if (const std::shared_ptr<Resident> resident = table_.Find(id)) {
     const NpcLock lock(*resident);
     const Resident& owner = lock.shared() != nullptr ? *lock.shared() : *resident;
-    if (const std::optional<Brain>& brain = owner.brain; brain) {
+    if (const std::optional<Brain>& brain = owner.brain; brain && !resident->guest()) {
       InspectedBrain inspected{SummarizeResident(owner, *brain), *brain};
       if (resident->membership == nullptr) return inspected;
       Membership copy = *resident->membership;
@@ -293,50 +343,6 @@ absl::Status Host::NoBrain(std::string_view id) const {
     }
   }
   return absl::NotFoundError(absl::StrCat("no brain has the id ", Quoted(id)));
-}
-
-absl::Status Host::KeepHistory(std::string_view id, size_t length) {
-  if (absl::Status status = CheckNpcId(id); !status.ok()) return status;
-  if (length > kMaxHistoryLength) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("a history keeps at most ", kMaxHistoryLength, " decisions, not ", length));
-  }
-  const std::lock_guard lock(histories_mutex_);
-  auto kept = histories_.find(id);
-  if (kept == histories_.end()) {
-    if (length == 0) return absl::OkStatus();
-    if (histories_.size() >= kMaxHistories) {
-      return absl::ResourceExhaustedError(absl::StrCat(
-          kMaxHistories, " NPCs have a history already; switch one off, such as that of ",
-          Quoted(histories_.begin()->first)));
-    }
-    // The pin keeps the Resident, and so the history, whatever becomes of the brain.
-    Pin pin = std::move(Reserve({&id, 1}).front());
-    {
-      const std::lock_guard resident_lock(pin.resident()->mutex);
-      if (!pin.resident()->fault.ok()) return pin.resident()->fault;
-    }
-    kept = histories_.emplace(id, std::move(pin)).first;
-  }
-  {
-    Resident& resident = *kept->second.resident();
-    const std::lock_guard resident_lock(resident.mutex);
-    std::unique_ptr<History>& history = resident.history;
-    if (history == nullptr) history = std::make_unique<History>();
-    history->length = length;
-    history->Trim();
-    if (length == 0) history = nullptr;
-  }
-  if (length == 0) histories_.erase(kept);
-  return absl::OkStatus();
-}
-
-absl::StatusOr<History> Host::ReadHistory(std::string_view id) {
-  if (const std::shared_ptr<Resident> resident = table_.Find(id)) {
-    const std::lock_guard lock(resident->mutex);
-    if (resident->history != nullptr) return *resident->history;
-  }
-  return absl::FailedPreconditionError(absl::StrCat("the history of ", Quoted(id), " is off"));
 }
 
 void WhenLoaded(std::span<const Pin> pins, std::function<void()> done) {

@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -22,6 +23,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "mhics/server/host/catalog.h"
+#include "mhics/server/host/cluster_link.h"
 #include "mhics/server/host/damaged_ids.h"
 #include "mhics/server/host/frame_pool.h"
 #include "mhics/server/host/history.h"
@@ -37,6 +39,7 @@
 #include "mhics/server/host/streams.h"
 #include "mhics/server/host/transfer.h"
 #include "mhics/storage/store.h"
+#include "mhics/v1/explanation.pb.h"
 
 namespace mhics {
 
@@ -54,6 +57,7 @@ struct HostOptions {
   Limits limits;
   // Saves that are this much later than their interval count as failing.
   std::chrono::duration<double> overdue_after = std::chrono::seconds(30);
+  ClusterLink* cluster = nullptr;  // Null on a single node. Must outlive the host.
   // Told of trouble with the store and of stale files, on any thread.
   std::function<void(const std::string&)> warn = [](const std::string&) {};
 };
@@ -67,10 +71,16 @@ struct BrainFilter {
 
 // A copy of a brain at one moment.
 struct InspectedBrain {
+  bool of_member() const { return member || remote_decision != nullptr; }
+  // The last decision of the id that was asked for, as ExplainByName.
+  absl::StatusOr<v1::Explanation> Explain() const;
+
   BrainSummary summary;
   Brain brain;
   // Set if the id was a member's. The fields above are then of the brain that it shares.
   std::optional<Member> member;
+  // In place of `member`, if that is on another node.
+  std::shared_ptr<const absl::StatusOr<v1::Explanation>> remote_decision;
 };
 
 // Any thread may call it. The methods that return a status may wait for the disk.
@@ -82,17 +92,26 @@ class Host {
       HostOptions options);
 
   // A pin for each id, empty if the id is not valid. Starts to load those that are cold.
-  std::vector<Pin> Reserve(std::span<const std::string_view> ids);
+  // `wishes`, if any, say for each how to ask another node for it.
+  std::vector<Pin> Reserve(std::span<const std::string_view> ids,
+                           std::span<const Wish> wishes = {});
 
   // As Reserve, for a request's NPCs: a pin for each one's id, then one for each one's shared
   // brain.
   template <typename Npcs>
-  std::vector<Pin> ReserveNpcs(const Npcs& npcs) {
+  std::vector<Pin> ReserveNpcs(const Npcs& npcs, Wish wish = {}) {
     std::vector<std::string_view> ids;
     ids.reserve(2 * static_cast<size_t>(npcs.size()));
     for (const auto& npc : npcs) ids.emplace_back(npc.id());
     for (const auto& npc : npcs) ids.emplace_back(npc.shared_brain());
-    return Reserve(ids);
+    if (cluster() == nullptr) return Reserve(ids);
+    std::vector<Wish> wishes;
+    for (const auto& npc : npcs) {
+      if constexpr (requires { npc.take_over(); }) wish.take_over = npc.take_over();
+      wishes.push_back(wish);
+    }
+    wishes.resize(ids.size(), {.as_shared = true});
+    return Reserve(ids, wishes);
   }
 
   // As Saver::SaveNow.
@@ -102,12 +121,19 @@ class Host {
   absl::Status SaveAll();
 
   // Up to `limit` brains whose ids come after `after`, in the order of their ids' bytes, including
-  // those not yet saved. Fewer than `limit` means that there are no more.
+  // those not yet saved. Fewer than `limit` means that there are no more. Other nodes' brains are
+  // as last saved, unless `survey` is set.
   absl::StatusOr<std::vector<BrainSummary>> List(const BrainFilter& filter, std::string_view after,
-                                                 size_t limit);
+                                                 size_t limit, bool survey = false);
+
+  // In a cluster, has the other nodes save these brains, so that List and Capture are up to date.
+  absl::Status Gather(const BrainFilter& filter);
+  absl::Status Gather(std::span<const std::string> ids);
 
   // Neither changes the brain nor makes it resident. kNotFound if there is none.
   absl::StatusOr<InspectedBrain> Inspect(std::string_view id);
+  // As Inspect, but another node's brain is as last saved.
+  absl::StatusOr<InspectedBrain> InspectHere(std::string_view id);
 
   // The next few brains after `after`, as List orders them; a page takes a few MiB at most. Each is
   // as it was at one moment, and none is made resident. A filter's `id` without a brain is
@@ -145,6 +171,12 @@ class Host {
   // Those that have been found damaged since the start, and not mended.
   size_t damaged_brains() const { return damaged_.size(); }
 
+  // Whether games may be served. Does not wait.
+  absl::Status Standing() const {
+    return cluster() != nullptr ? cluster()->Standing() : absl::OkStatus();
+  }
+
+  ClusterLink* cluster() const { return options_.cluster; }
   const Limits& limits() const { return options_.limits; }
   Streams& streams() { return streams_; }
   Store& store() { return store_; }
@@ -152,6 +184,7 @@ class Host {
   const HostStats& stats() const { return stats_; }
 
  private:
+  friend class Custodian;
   friend class Driver;
   friend class Editor;
   friend class NamedCall;
@@ -199,7 +232,10 @@ class Host {
   }
   absl::Status TooManyTargets(size_t count) const;
 
+  void StartLoads(std::deque<Pin> cold);
   void Load(Pin pin);
+  // Ends a load that IdLocks has let begin.
+  void FinishLoad(Resident& resident, absl::StatusOr<std::optional<VersionedBrain>> read);
   void ExpireMembers();
   absl::Status SaveAndWait(Residents residents);
   // Why an id that a listing lacks has no brain: kNotFound, or kFailedPrecondition for a member.
@@ -228,6 +264,9 @@ class Host {
   Saver saver_;
   Loader loader_;  // Last, so that it stops first: a finished load may ask for a save.
 };
+
+// Needs the resident's lock.
+BrainSummary SummarizeResident(const Resident& resident, const Brain& brain);
 
 // Calls `done` once none of these brains is loading: at once if none is, otherwise on a loader's
 // thread. `done` may destroy the pins.

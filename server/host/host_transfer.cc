@@ -23,8 +23,9 @@ absl::StatusOr<std::optional<BrainRecord>> CaptureOne(const ResidentTable& table
     std::unique_lock lock(resident->mutex);
     const std::optional<Brain> copy = resident->brain;
     const ArchetypeVersion* version = resident->version;
+    const bool guest = resident->guest();
     lock.unlock();
-    if (copy) return BrainRecord{version->id, EncodeBrain(*copy)};
+    if (copy && !guest) return BrainRecord{version->id, EncodeBrain(*copy)};
   }
   auto record = ReadBrainRecord(store, id);
   if (!record.ok()) return UnreadableBrain(id, record.status());
@@ -65,7 +66,16 @@ Host::Edit::Edit(Host& host, std::span<const std::string> ids) : host_(host), lo
   }
 }
 
-Host::Edit::~Edit() { host_.loader_.Enqueue(host_.id_locks_.EndEdit()); }
+Host::Edit::~Edit() { host_.StartLoads(host_.id_locks_.EndEdit()); }
+
+absl::Status Host::Gather(const BrainFilter& filter) {
+  if (!filter.id.empty()) return Gather({&filter.id, 1});
+  return cluster() != nullptr ? cluster()->Gather({}, filter.prefix) : absl::OkStatus();
+}
+
+absl::Status Host::Gather(std::span<const std::string> ids) {
+  return cluster() != nullptr ? cluster()->Gather(ids, std::nullopt) : absl::OkStatus();
+}
 
 absl::StatusOr<CapturedBrains> Host::Capture(const BrainFilter& filter, std::string_view after) {
   const auto summaries = List(filter, after, kPageBrains);
@@ -104,7 +114,7 @@ absl::Status Host::ReplaceBrains(std::vector<EncodedBrain> brains,
   ids.insert(ids.end(), removals.begin(), removals.end());
   if (absl::Status status = CheckIds(ids); !status.ok()) return status;
 
-  const Edit edit(*this, ids);
+  std::optional<Edit> edit(std::in_place, *this, ids);
   std::vector<std::optional<VersionedBrain>> heirs(ids.size());  // Kept only for residents.
   std::vector<uint64_t> prepared_at(ids.size());
   for (size_t i = 0; i < brains.size(); ++i) {
@@ -114,7 +124,7 @@ absl::Status Host::ReplaceBrains(std::vector<EncodedBrain> brains,
       return {heir.status().code(),
               absl::StrCat("cannot use the brain ", Quoted(ids[i]), ": ", heir.status().message())};
     }
-    if (const std::shared_ptr<Resident>& resident = edit.resident(i)) {
+    if (const std::shared_ptr<Resident>& resident = edit->resident(i)) {
       heirs[i] = *heir;
       const std::lock_guard lock(resident->mutex);
       InheritFrom(*resident, may_replay, *heir);
@@ -133,11 +143,18 @@ absl::Status Host::ReplaceBrains(std::vector<EncodedBrain> brains,
   }
   for (const std::string& id : removals) AppendBrainRemoval(id, changes);
 
+  if (cluster() != nullptr) {
+    // The commit gives each brain a new epoch, so no older save can undo it.
+    if (absl::Status status = store_.Commit(changes); !status.ok()) return status;
+    for (const std::string& id : ids) damaged_.Remove(id);
+    edit.reset();
+    return cluster()->Reconcile(ids);
+  }
   const std::unique_lock paused = saver_.Pause();
   absl::Status status = store_.Commit(changes);
   for (size_t i = 0; i < ids.size(); ++i) {
     if (status.ok()) damaged_.Remove(ids[i]);
-    const std::shared_ptr<Resident>& resident = edit.resident(i);
+    const std::shared_ptr<Resident>& resident = edit->resident(i);
     if (resident == nullptr) continue;
     if (status.ok()) {
       Install(resident, std::move(heirs[i]), may_replay, prepared_at[i]);

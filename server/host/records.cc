@@ -176,24 +176,32 @@ absl::StatusOr<SpawnRecords> ReadSpawns(Store& store) {
   return records;
 }
 
-absl::StatusOr<std::vector<ArchetypeRecord>> ReadArchetypes(Store& store) {
-  const auto rows = store.Scan(Table::kArchetypes, "", "", std::numeric_limits<size_t>::max());
+absl::StatusOr<std::vector<ArchetypeRecord>> ReadArchetypes(Store& store, uint64_t known) {
+  const auto rows = store.Scan(Table::kArchetypes, "", known == 0 ? "" : VersionKey(known + 1),
+                               std::numeric_limits<size_t>::max());
   if (!rows.ok()) return rows.status();
   std::vector<ArchetypeRecord> records;
   for (const Row& row : *rows) {
+    const uint64_t expected = known + records.size() + 1;
     absl::StatusOr<ArchetypeRecord> record = ParseArchetype(row);
     // With a version missing, brains would be migrated along the wrong path.
-    if (record.ok() && record->version != records.size() + 1) {
+    if (record.ok() && record->version != expected) {
       record = absl::DataLossError("it is missing");
     }
     if (!record.ok()) {
       return absl::Status(record.status().code(),
-                          absl::StrCat("cannot read stored archetype version ", records.size() + 1,
-                                       ": ", record.status().message()));
+                          absl::StrCat("cannot read stored archetype version ", expected, ": ",
+                                       record.status().message()));
     }
     records.push_back(*std::move(record));
   }
   return records;
+}
+
+absl::StatusOr<BrainRecord> ParseBrainRecord(std::string_view id, std::string_view record) {
+  v1::StoredBrain stored;
+  if (absl::Status status = Parse(id, record, stored); !status.ok()) return status;
+  return ToRecord(stored);
 }
 
 absl::StatusOr<std::optional<BrainRecord>> ReadBrainRecord(Store& store, std::string_view id) {
@@ -201,9 +209,7 @@ absl::StatusOr<std::optional<BrainRecord>> ReadBrainRecord(Store& store, std::st
   if (!found.ok()) return found.status();
   const std::optional<std::string>& record = *found;
   if (!record) return std::nullopt;
-  v1::StoredBrain stored;
-  if (absl::Status status = Parse(id, *record, stored); !status.ok()) return status;
-  return ToRecord(stored);
+  return ParseBrainRecord(id, *record);
 }
 
 absl::StatusOr<std::vector<BrainSummary>> ReadSummaries(Store& store, std::string_view prefix,

@@ -54,6 +54,7 @@ struct BrainSummary {
   bool attached = false;
   int members = 0;     // The NPCs that share it now.
   absl::Status fault;  // If it is known to be damaged; only `id` is then sure.
+  std::string node;    // The address of another node that has it in memory.
 };
 
 BrainSummary Summarize(std::string_view id, uint64_t archetype_version, const Brain& brain);
@@ -61,7 +62,7 @@ BrainSummary Summarize(std::string_view id, uint64_t archetype_version, const Br
 void AppendArchetype(const ArchetypeRecord& record, std::vector<Change>& changes);
 void AppendArchetypeRemoval(uint64_t version, std::vector<Change>& changes);
 
-// Returns the number of bytes that it added.
+// Adds the brain's record and then its summary. Returns the number of bytes that it added.
 size_t AppendBrain(const std::string& id, const VersionedBrain& brain,
                    std::vector<Change>& changes);
 void AppendBrainRemoval(const std::string& id, std::vector<Change>& changes);
@@ -77,8 +78,10 @@ absl::StatusOr<SpawnRecords> ReadSpawns(Store& store);
 // Whether ReadSpawns reads this key of Table::kMeta.
 bool IsSpawnKey(std::string_view key);
 
-// Every version, oldest first.
-absl::StatusOr<std::vector<ArchetypeRecord>> ReadArchetypes(Store& store);
+// Every version after the first `known`, oldest first.
+absl::StatusOr<std::vector<ArchetypeRecord>> ReadArchetypes(Store& store, uint64_t known = 0);
+
+absl::StatusOr<BrainRecord> ParseBrainRecord(std::string_view id, std::string_view record);
 
 // Unset if the store has no brain of this id.
 absl::StatusOr<std::optional<BrainRecord>> ReadBrainRecord(Store& store, std::string_view id);

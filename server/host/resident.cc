@@ -4,6 +4,14 @@
 
 namespace mhics {
 
+absl::Status CheckClaim(const Claim& other, const Wish& wish) {
+  const bool ours = wish.client != 0 && other.client == wish.client;
+  if (ours ? other.sequence < wish.sequence : wish.take_over) return absl::OkStatus();
+  return absl::AlreadyExistsError(
+      ours ? "a stream of this client that is no older drives this NPC"
+           : "another stream drives this NPC; detach it there, or attach it with take_over");
+}
+
 void Resident::Upgrade() {
   if (brain) mhics::Upgrade(version->latest(), version, *brain, carryover.stranded);
 }

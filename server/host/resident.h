@@ -54,6 +54,28 @@ struct Claim {
   absl::Status lost;  // Why it no longer holds. Guarded by the Resident's mutex.
 };
 
+// What a request wants of a brain that someone else may have.
+struct Wish {
+  bool operator==(const Wish&) const = default;
+
+  bool take_over = false;
+  bool as_shared = false;
+  uint64_t client = 0;  // This and the next are the stream's StreamOrigin.
+  uint64_t sequence = 0;
+};
+
+// Whether `wish` may take a brain from the stream that has it.
+absl::Status CheckClaim(const Claim& other, const Wish& wish);
+
+// What a node of a cluster has of a brain. Guarded by the Resident's mutex.
+struct Tenure {
+  Wish wish;                  // While it is loading.
+  uint64_t epoch = 0;         // Of this node's claim; 0 without one.
+  uint64_t checkpointed = 0;  // Its count of changes in the working store.
+  bool guest = false;         // A copy of another node's shared brain, which is never saved.
+  bool forfeited = false;     // Another node claimed it, and changes were lost.
+};
+
 class LoadWaiter;
 struct Resident;
 
@@ -80,6 +102,9 @@ struct Resident {
 
   // These need `mutex`.
   bool unsaved() const { return changes != saved_changes; }
+  uint64_t epoch() const { return tenure != nullptr ? tenure->epoch : 0; }
+  bool guest() const { return tenure != nullptr && tenure->guest; }
+  bool forfeited() const { return tenure != nullptr && tenure->forfeited; }
   bool in_play() const {
     return claim != nullptr || members > 0 || membership != nullptr || orphaned();
   }
@@ -113,6 +138,7 @@ struct Resident {
   size_t bytes = 0;
   absl::Status fault;  // When kFailed.
   std::vector<std::shared_ptr<LoadWaiter>> waiters;
+  std::unique_ptr<Tenure> tenure;  // Null on a single node.
 
   // Guarded by the ResidentTable's mutex.
   int pins = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/server/host/cluster_link.h"
 
 namespace mhics {
 
@@ -17,13 +18,15 @@ Pin::~Pin() {
   if (resident_ != nullptr) table_->Unpin(*resident_);
 }
 
-ResidentTable::ResidentTable(size_t memory_budget, size_t max_residents, HostStats& stats)
+ResidentTable::ResidentTable(size_t memory_budget, size_t max_residents, HostStats& stats,
+                             ClusterLink* cluster)
     : budget_(memory_budget),
       max_residents_(max_residents),
       full_(absl::ResourceExhaustedError(absl::StrCat(
           "the server holds its limit of ", max_residents,
           " NPCs (--max-resident-npcs); detach some, or try again once they are saved"))),
-      stats_(stats) {}
+      stats_(stats),
+      cluster_(cluster) {}
 
 Pin ResidentTable::Acquire(std::string_view id, Pin& to_load) {
   std::unique_lock lock(mutex_);
@@ -38,7 +41,7 @@ Pin ResidentTable::Acquire(std::string_view id, Pin& to_load) {
   }
   resident->pins = 2;
   by_id_.emplace_hint(at, resident->id, resident);
-  if (by_id_.size() > max_residents_) EvictOldest();
+  if (by_id_.size() > max_residents_) Evict(*idle_.front());
   lock.unlock();
   to_load = Pin(this, resident);
   return {this, resident};
@@ -81,7 +84,12 @@ void ResidentTable::Review(Resident& resident) {
 
 void ResidentTable::Forget(Resident& resident) {
   const std::lock_guard lock(mutex_);
-  Unlist(resident);
+  if (resident.listed) Unlist(resident);
+}
+
+void ResidentTable::EvictIfIdle(Resident& resident) {
+  const std::lock_guard lock(mutex_);
+  if (resident.idle_position) Evict(resident);
 }
 
 void ResidentTable::Unpin(Resident& resident) {
@@ -101,22 +109,25 @@ void ResidentTable::ReviewLocked(Resident& resident) {
     if (idle && has_brain) resident.idle_position = idle_.insert(idle_.end(), &resident);
     if (idle && !has_brain) Unlist(resident);
   }
-  while (stats_.resident_bytes > budget_ && !idle_.empty()) EvictOldest();
+  while (stats_.resident_bytes > budget_ && !idle_.empty()) Evict(*idle_.front());
 }
 
-void ResidentTable::EvictOldest() {
-  Resident& oldest = *idle_.front();
-  idle_.pop_front();
-  oldest.idle_position.reset();
+void ResidentTable::Evict(Resident& idle) {
+  idle_.erase(*idle.idle_position);
+  idle.idle_position.reset();
   {
-    const std::lock_guard lock(oldest.mutex);
-    oldest.DropBrain(stats_);
+    const std::lock_guard lock(idle.mutex);
+    idle.DropBrain(stats_);
   }
   ++stats_.evicted;
-  Unlist(oldest);
+  Unlist(idle);
 }
 
 void ResidentTable::Unlist(Resident& resident) {
+  if (cluster_ != nullptr) {
+    const std::lock_guard lock(resident.mutex);
+    if (resident.epoch() != 0) cluster_->Release(resident.id, resident.epoch());
+  }
   resident.listed = false;
   by_id_.erase(by_id_.find(resident.id));  // May destroy `resident`.
 }

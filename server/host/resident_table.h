@@ -13,6 +13,7 @@
 
 namespace mhics {
 
+class ClusterLink;
 class ResidentTable;
 
 // Keeps a Resident from being evicted. May be empty. Do not destroy it under a Resident's lock.
@@ -40,7 +41,7 @@ class Pin {
 // Resident's lock. A stream's frames never do.
 class ResidentTable {
  public:
-  ResidentTable(size_t memory_budget, size_t max_residents, HostStats& stats);
+  ResidentTable(size_t memory_budget, size_t max_residents, HostStats& stats, ClusterLink* cluster);
 
   // If `id` had no Resident, makes one, and sets `to_load` to a second pin for whoever loads it.
   // If there are too many and none is idle, the pin is of an unlisted Resident that has failed.
@@ -57,8 +58,9 @@ class ResidentTable {
   // Call when a Resident has lost its claim or been saved, and so may have become idle.
   void Review(Resident& resident);
 
-  // Takes out a pinned Resident whose load failed.
+  // Takes out a pinned Resident whose load failed, or that another node now has.
   void Forget(Resident& resident);
+  void EvictIfIdle(Resident& resident);
 
  private:
   friend class Pin;
@@ -66,13 +68,14 @@ class ResidentTable {
   Pin PinLocked(const std::shared_ptr<Resident>& resident);
   void Unpin(Resident& resident);
   void ReviewLocked(Resident& resident);
-  void EvictOldest();
+  void Evict(Resident& idle);
   void Unlist(Resident& resident);
 
   const size_t budget_;
   const size_t max_residents_;
   const absl::Status full_;
   HostStats& stats_;
+  ClusterLink* const cluster_;  // May be null.
   mutable std::mutex mutex_;
   std::map<std::string_view, std::shared_ptr<Resident>> by_id_;  // Keys are the Residents' ids.
   std::list<Resident*> idle_;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/text.h"
 #include "mhics/server/host/records.h"
 
 namespace mhics {
@@ -20,52 +21,65 @@ constexpr std::chrono::seconds kRetryDelay(1);
 class Group {
  public:
   // Does nothing if the brain is saved already.
-  void Add(Resident& resident, HostStats& stats) {
+  void Add(Resident& resident, ResidentTable& table, HostStats& stats) {
     std::unique_lock lock(resident.mutex);
     if (!resident.unsaved() || !resident.brain) return;
     resident.Measure(stats);
+    if (resident.guest()) {
+      resident.saved_changes = resident.changes;
+      lock.unlock();
+      return table.Review(resident);
+    }
     const VersionedBrain copy{resident.version, *resident.brain, resident.carryover};
-    members_.push_back({&resident, resident.changes});
+    members_.push_back({&resident, resident.changes, resident.epoch()});
     lock.unlock();
     bytes_ += AppendBrain(resident.id, copy, changes_);
   }
 
   bool full() const { return bytes_ >= kCommitBytes; }
+  const std::vector<CopyMark>& marks() const { return members_; }
   const std::vector<Change>& changes() const { return changes_; }
 
   void MarkSaved(ResidentTable& table, HostStats& stats) const {
     stats.saved += members_.size();
     stats.saved_bytes += bytes_;
-    for (const Member& member : members_) {
+    for (const CopyMark& member : members_) {
       {
         const std::lock_guard lock(member.resident->mutex);
-        member.resident->saved_changes = member.changes;
+        if (member.resident->epoch() == member.epoch)
+          member.resident->saved_changes = member.changes;
       }
       table.Review(*member.resident);
     }
   }
 
  private:
-  struct Member {
-    Resident* resident;
-    uint64_t changes;
-  };
-
-  std::vector<Member> members_;
+  std::vector<CopyMark> members_;
   std::vector<Change> changes_;
   size_t bytes_ = 0;
 };
 
 bool IsSaved(const std::shared_ptr<Resident>& resident) {
   const std::lock_guard lock(resident->mutex);
-  return !resident->unsaved();
+  return !resident->unsaved() && !resident->forfeited();
+}
+
+absl::Status CheckNoneForfeited(const Residents& residents) {
+  for (const std::shared_ptr<Resident>& resident : residents) {
+    const std::lock_guard lock(resident->mutex);
+    if (!resident->forfeited()) continue;
+    return absl::UnavailableError(absl::StrCat("another node claimed ", Quoted(resident->id),
+                                               " before its last changes here were saved"));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
 
-Saver::Saver(Store& store, ResidentTable& table, HostStats& stats, Clock::duration interval,
-             std::function<void(const std::string&)> warn)
+Saver::Saver(Store& store, ClusterLink* cluster, ResidentTable& table, HostStats& stats,
+             Clock::duration interval, std::function<void(const std::string&)> warn)
     : store_(store),
+      cluster_(cluster),
       table_(table),
       stats_(stats),
       slice_time_(interval / int{kSlices + kSpareSlices}),
@@ -141,7 +155,9 @@ void Saver::Serve(const std::vector<Request>& requests) {
   }
   const absl::Status status = Save(all);
   for (const Request& request : requests) {
-    if (request.done) request.done(status);
+    if (!request.done) continue;
+    request.done(status.ok() && cluster_ != nullptr ? CheckNoneForfeited(request.residents)
+                                                    : status);
   }
 }
 
@@ -196,8 +212,10 @@ absl::Status Saver::Save(std::span<const std::shared_ptr<Resident>> residents) {
     const std::lock_guard lock(writing_);
     Group group;
     size_t taken = 0;
-    while (taken < residents.size() && !group.full()) group.Add(*residents[taken++], stats_);
-    if (absl::Status status = Commit(group.changes()); !status.ok()) {
+    while (taken < residents.size() && !group.full()) {
+      group.Add(*residents[taken++], table_, stats_);
+    }
+    if (absl::Status status = Commit(group.marks(), group.changes()); !status.ok()) {
       for (const std::shared_ptr<Resident>& resident : residents) {
         if (!std::exchange(resident->retrying, true)) retries_.push_back(resident);
       }
@@ -210,9 +228,10 @@ absl::Status Saver::Save(std::span<const std::shared_ptr<Resident>> residents) {
   return absl::OkStatus();
 }
 
-absl::Status Saver::Commit(std::span<const Change> changes) {
+absl::Status Saver::Commit(std::span<const CopyMark> marks, std::span<const Change> changes) {
   if (changes.empty()) return absl::OkStatus();
-  const absl::Status status = store_.Commit(changes);
+  const absl::Status status =
+      cluster_ != nullptr ? cluster_->Save(marks, changes) : store_.Commit(changes);
   if (status.ok()) {
     ++stats_.commits;
     return absl::OkStatus();

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "mhics/server/host/cluster_link.h"
 #include "mhics/server/host/resident.h"
 #include "mhics/server/host/resident_table.h"
 #include "mhics/storage/store.h"
@@ -32,8 +33,9 @@ class Saver {
   using Clock = std::chrono::steady_clock;
   using Done = std::function<void(const absl::Status&)>;
 
-  Saver(Store& store, ResidentTable& table, HostStats& stats, Clock::duration interval,
-        std::function<void(const std::string&)> warn);
+  // `cluster`, if set, takes the writes in place of `store`.
+  Saver(Store& store, ClusterLink* cluster, ResidentTable& table, HostStats& stats,
+        Clock::duration interval, std::function<void(const std::string&)> warn);
   // Finishes what SaveNow was asked for, and saves nothing else.
   ~Saver();
 
@@ -65,9 +67,10 @@ class Saver {
   void PublishSavedUntil();  // Needs mutex_.
   void Retry();
   absl::Status Save(std::span<const std::shared_ptr<Resident>> residents);
-  absl::Status Commit(std::span<const Change> changes);
+  absl::Status Commit(std::span<const CopyMark> marks, std::span<const Change> changes);
 
   Store& store_;
+  ClusterLink* const cluster_;
   ResidentTable& table_;
   HostStats& stats_;
   const Clock::duration slice_time_;

@@ -28,7 +28,7 @@ struct SpawnModel {
 // Resident's lock; only Read and Write wait for the disk.
 class Spawner {
  public:
-  // Call once, before anything else.
+  // Call before anything else, and again when another node has written.
   absl::Status Read(Store& store, const Catalog& catalog);
 
   // These three give the latest version of `version`'s archetype.

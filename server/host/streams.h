@@ -95,6 +95,11 @@ class OpenStream {
 class Streams {
  public:
   static constexpr size_t kTapBytes = size_t{64} << 20;
+  // In a cluster, a node's base is its incarnation times this.
+  static constexpr uint64_t kIdsOfANode = 1'000'000'000;
+
+  // The first stream's id is one more than `base`.
+  explicit Streams(uint64_t base = 0) : opened_(base) {}
 
   // Oldest first.
   std::vector<StreamSummary> List() const;
@@ -114,7 +119,7 @@ class Streams {
   mutable std::mutex mutex_;
   std::map<uint64_t, OpenStream> open_;
   std::deque<std::weak_ptr<FrameTap>> waiting_;
-  uint64_t opened_ = 0;
+  uint64_t opened_;
 };
 
 }  // namespace mhics

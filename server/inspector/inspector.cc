@@ -50,7 +50,6 @@ absl::StatusOr<std::string> BrainsJson(Host& host, const HttpExchange& exchange)
 absl::StatusOr<std::string> NpcJson(Host& host, const std::string& id) {
   const absl::StatusOr<InspectedBrain> inspected = host.Inspect(id);
   if (!inspected.ok()) return inspected.status();
-  const std::optional<Member>& member = inspected->member;
   std::string json;
   absl::Status status;
   const auto add = [&](const char* name, const absl::StatusOr<std::string>& value) {
@@ -58,9 +57,8 @@ absl::StatusOr<std::string> NpcJson(Host& host, const std::string& id) {
     if (value.ok()) absl::StrAppend(&json, json.empty() ? "{\"" : ",\"", name, "\":", *value);
   };
   add("brain", ToJson(ReportBrain(*inspected, host.catalog(), /*top_rules=*/0)));
-  if (member) add("sharedBrain", ToJson(inspected->summary.id));
-  const absl::StatusOr<v1::Explanation> decision =
-      ExplainByName(inspected->brain, member ? &*member : nullptr);
+  if (inspected->of_member()) add("sharedBrain", ToJson(inspected->summary.id));
+  const absl::StatusOr<v1::Explanation> decision = inspected->Explain();
   if (decision.ok()) add("decision", ToJson(*decision));
   if (!status.ok()) return status;
   return json + "}";

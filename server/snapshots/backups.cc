@@ -20,6 +20,9 @@ v1::BackupInfo ReportBackup(const Backup& backup) {
 
 absl::Status Backups::CheckFolder() const {
   if (!folder_.empty()) return absl::OkStatus();
+  if (host_.cluster() != nullptr) {
+    return absl::FailedPreconditionError("a cluster is backed up with PostgreSQL's own tools");
+  }
   return absl::FailedPreconditionError(
       "the server has no folder for backups; start it with 'mhics serve --backup-dir DIR'");
 }

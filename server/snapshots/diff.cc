@@ -31,6 +31,9 @@ class Side {
   absl::Status Advance() {
     absl::StatusOr<std::optional<v1::SnapshotEntry>> next = std::nullopt;
     if (stored_) next = stored_->Next();
+    if (live_ && !std::exchange(gathered_, true)) {
+      if (absl::Status status = live_->Gather(); !status.ok()) return status;
+    }
     if (live_) next = live_->Next();
     if (!next.ok()) return next.status();
     std::optional<v1::SnapshotEntry>& entry = *next;
@@ -69,6 +72,7 @@ class Side {
   std::optional<LiveSelection> live_;
   std::map<uint64_t, Lineage> live_lineages_;
   v1::SnapshotEntry entry_;
+  bool gathered_ = false;
   bool done_ = false;
 };
 

@@ -15,6 +15,8 @@ namespace {
 
 constexpr const char* kStartKey = "snapshot_interval_start";
 constexpr std::chrono::seconds kRetryDelay(60);
+// How often a node looks whether the leader has made the snapshot that is due.
+constexpr std::chrono::seconds kFollowerPause(5);
 
 }  // namespace
 
@@ -50,7 +52,9 @@ void SnapshotSchedule::MarkStart(int64_t unix_ms) {
 
 SnapshotSchedule::Clock::duration SnapshotSchedule::FirstWait() {
   const int64_t now = absl::ToUnixMillis(absl::Now());
-  const std::string mark = store_.Get(Table::kMeta, kStartKey).value_or(std::nullopt).value_or("");
+  const auto stored = store_.Get(Table::kMeta, kStartKey);
+  if (!stored.ok() && snapshots_.shared()) return kFollowerPause;
+  const std::string mark = stored.value_or(std::nullopt).value_or("");
   int64_t start = 0;
   // A start in the future means that the clock was set back.
   if (!absl::SimpleAtoi(mark, &start) || start < 0 || start > now) {
@@ -62,6 +66,13 @@ SnapshotSchedule::Clock::duration SnapshotSchedule::FirstWait() {
 
 void SnapshotSchedule::Run() {
   for (Clock::time_point due = Clock::now() + FirstWait(); WaitUntil(due);) {
+    if (snapshots_.shared()) {
+      snapshots_.Refresh().IgnoreError();  // Only the metrics depend on it here.
+      const Clock::duration wait = FirstWait();
+      due = Clock::now() +
+            (wait.count() > 0 ? wait : std::min<Clock::duration>(interval_, kFollowerPause));
+      if (wait.count() > 0 || !snapshots_.Leads()) continue;
+    }
     due = Clock::now() + interval_;
     const auto made =
         snapshots_.CreateScheduled(keep_, [this](double) { return WaitUntil(Clock::now()); });

@@ -50,6 +50,9 @@ class LiveSelection {
  public:
   LiveSelection(Host& host, const v1::SnapshotFilter& filter);
 
+  // As Host::Gather. Call it first.
+  absl::Status Gather() { return host_->Gather(filter_); }
+
   // Unset after the last. A damaged brain is kDataLoss, after which it can go on.
   absl::StatusOr<std::optional<v1::SnapshotEntry>> Next();
 

@@ -20,6 +20,14 @@ constexpr size_t kMaxListed = 1000;
 constexpr size_t kAppendBytes = size_t{8} << 20;
 constexpr size_t kScanRows = 32;
 constexpr size_t kSerialDigits = 20;
+// In a cluster a serial is the time in milliseconds, and then this many bits of the node.
+constexpr int kNodeBits = 20;
+// Entries without a name may be those of another node's draft, until they are this old.
+constexpr absl::Duration kLongestDraft = absl::Hours(24);
+
+uint64_t FirstSerialAt(absl::Time time) {
+  return static_cast<uint64_t>(absl::ToUnixMillis(time)) << kNodeBits;
+}
 
 std::string SerialKey(uint64_t serial) { return absl::StrCat(absl::Dec(serial, absl::kZeroPad20)); }
 
@@ -71,8 +79,8 @@ std::shared_ptr<Shelf::Item> Shelf::NewItem(uint64_t serial) {
           }};
 }
 
-absl::StatusOr<std::unique_ptr<Shelf>> Shelf::Open(Store& store, Warn warn) {
-  std::unique_ptr<Shelf> shelf(new Shelf(store, std::move(warn)));
+absl::StatusOr<std::unique_ptr<Shelf>> Shelf::Open(Store& store, Warn warn, uint64_t node) {
+  std::unique_ptr<Shelf> shelf(new Shelf(store, std::move(warn), node));
   if (absl::Status status = shelf->Load(); !status.ok()) return status;
   if (absl::Status status = shelf->Sweep(); !status.ok()) {
     shelf->warn_(absl::StrCat("cannot sweep unfinished snapshots: ", status.message()));
@@ -87,9 +95,15 @@ Shelf::~Shelf() = default;
 absl::Status Shelf::Load() {
   const auto rows = store_.Scan(Table::kSnapshots, "", "", std::numeric_limits<size_t>::max());
   if (!rows.ok()) return rows.status();
+  const auto known = std::exchange(by_name_, {});
   for (const Row& row : *rows) {
     v1::StoredSnapshot record;
     absl::Status fault = Parse(row, record);
+    const auto same = known.find(row.key);
+    if (same != known.end() && same->second->record.serial() == record.serial()) {
+      by_name_.insert(*same);
+      continue;
+    }
     if (!fault.ok()) {
       fault = Unreadable(row.key, fault);
       warn_(std::string(fault.message()));
@@ -101,6 +115,12 @@ absl::Status Shelf::Load() {
     *item = {std::move(record), std::move(fault), /*keep=*/true};
   }
   return absl::OkStatus();
+}
+
+absl::Status Shelf::Refresh() {
+  if (node_ == 0) return absl::OkStatus();
+  const std::lock_guard lock(mutex_);
+  return Load();
 }
 
 absl::Status Shelf::Sweep() {
@@ -116,11 +136,19 @@ absl::Status Shelf::Sweep() {
     }
     next_serial_ = std::max(next_serial_, serial + 1);
     if (named.contains(serial) || !all_known) continue;
+    if (node_ != 0 && serial > FirstSerialAt(absl::Now() - kLongestDraft)) continue;
     if (absl::Status status = store_.Erase(Table::kSnapshotEntries, SerialKey(serial));
         !status.ok()) {
       return status;
     }
   }
+}
+
+void Shelf::AdvanceSerial() {
+  if (node_ == 0) return;
+  constexpr uint64_t kNodes = uint64_t{1} << kNodeBits;
+  const uint64_t least = std::max(next_serial_, FirstSerialAt(absl::Now()));
+  next_serial_ = (least / kNodes + 1) * kNodes + node_ % kNodes;
 }
 
 Shelf::Draft Shelf::NewDraft(const std::string& name, v1::SnapshotInfo::Kind kind) {
@@ -135,8 +163,10 @@ Shelf::Draft Shelf::NewDraft(const std::string& name, v1::SnapshotInfo::Kind kin
 
 absl::StatusOr<Shelf::Draft> Shelf::Begin(const std::string& name, v1::SnapshotInfo::Kind kind) {
   if (absl::Status status = CheckName(name); !status.ok()) return status;
+  if (absl::Status status = Refresh(); !status.ok()) return status;
   const std::lock_guard lock(mutex_);
   if (by_name_.contains(name)) return Taken(name);
+  AdvanceSerial();
   return NewDraft(name, kind);
 }
 
@@ -144,6 +174,7 @@ Shelf::Draft Shelf::BeginUnnamed(std::string_view stem, v1::SnapshotInfo::Kind k
   const std::string start =
       std::string(stem) + absl::FormatTime("-%Y%m%d-%H%M%S-", absl::Now(), absl::UTCTimeZone());
   const std::lock_guard lock(mutex_);
+  AdvanceSerial();
   while (by_name_.contains(absl::StrCat(start, next_serial_))) ++next_serial_;
   return NewDraft(absl::StrCat(start, next_serial_), kind);
 }
@@ -183,6 +214,10 @@ absl::StatusOr<v1::SnapshotInfo> Shelf::Draft::Publish() {
   item_->keep = true;
   const absl::Status status = shelf_->store_.Commit(
       std::array{Change{Table::kSnapshots, name, Seal(name, record_.SerializeAsString())}});
+  if (absl::IsAlreadyExists(status)) {  // By another node.
+    item_->keep = false;
+    return Taken(name);
+  }
   if (!status.ok()) return status;
   item_->record = record_;
   shelf_->by_name_[name] = item_;
@@ -199,15 +234,18 @@ absl::Status Shelf::Missing(const std::string& name) const {
 
 absl::StatusOr<Shelf::Reader> Shelf::Read(const std::string& name,
                                           const v1::SnapshotFilter& filter) {
+  if (absl::Status status = Refresh(); !status.ok()) return status;
   const std::lock_guard lock(mutex_);
   const auto found = by_name_.find(name);
   if (found == by_name_.end()) return Missing(name);
   if (!found->second->fault.ok()) return found->second->fault;
-  return Reader(store_, found->second, filter);
+  return Reader(store_, /*shared=*/node_ != 0, found->second, filter);
 }
 
-Shelf::Reader::Reader(Store& store, std::shared_ptr<Item> item, const v1::SnapshotFilter& filter)
+Shelf::Reader::Reader(Store& store, bool shared, std::shared_ptr<Item> item,
+                      const v1::SnapshotFilter& filter)
     : store_(&store),
+      shared_(shared),
       item_(std::move(item)),
       npc_(filter.npc()),
       prefix_(SerialKey(record().serial()) + filter.prefix()),
@@ -220,11 +258,25 @@ double Shelf::Reader::share_read() const {
   return static_cast<double>(read_) / static_cast<double>(std::max<uint64_t>(size, 1));
 }
 
+// A snapshot loses its name before any of its entries.
+absl::Status Shelf::Reader::CheckStillThere() const {
+  if (!shared_) return absl::OkStatus();
+  const std::string& name = record().info().name();
+  const auto found = store_->Get(Table::kSnapshots, name);
+  if (!found.ok()) return Unreadable(name, found.status());
+  v1::StoredSnapshot now;
+  if (*found && Parse({name, **found}, now).ok() && now.serial() == record().serial()) {
+    return absl::OkStatus();
+  }
+  return Unreadable(name, absl::AbortedError("it was deleted meanwhile"));
+}
+
 absl::StatusOr<std::optional<v1::SnapshotEntry>> Shelf::Reader::Next() {
   const v1::SnapshotInfo& info = record().info();
   if (rows_.empty()) {
     auto rows = store_->Scan(Table::kSnapshotEntries, prefix_, from_, npc_.empty() ? kScanRows : 1);
     if (!rows.ok()) return Unreadable(info.name(), rows.status());
+    if (absl::Status status = CheckStillThere(); !status.ok()) return status;
     if (rows->empty()) {
       const bool all = npc_.empty() && prefix_.size() == kSerialDigits;
       if (!all || read_ == info.brain_count() + info.absent_count()) return std::nullopt;
@@ -269,6 +321,7 @@ std::vector<v1::SnapshotInfo> Shelf::OfKind(v1::SnapshotInfo::Kind kind) const {
 }
 
 absl::Status Shelf::Delete(const std::string& name) {
+  if (absl::Status status = Refresh(); !status.ok()) return status;
   std::shared_ptr<Item> item;  // Outlives the lock, as it may erase the entries.
   const std::lock_guard lock(mutex_);
   const auto found = by_name_.find(name);

@@ -62,8 +62,8 @@ class Shelf {
     size_t row_bytes_ = 0;
   };
 
-  // Reads entries in the order of their ids, also if the snapshot is deleted meanwhile. For one
-  // thread.
+  // Reads entries in the order of their ids, also if the snapshot is deleted meanwhile, unless by
+  // another node. For one thread.
   class Reader {
    public:
     const v1::StoredSnapshot& record() const;
@@ -76,9 +76,11 @@ class Shelf {
    private:
     friend class Shelf;
 
-    Reader(Store& store, std::shared_ptr<Item> item, const v1::SnapshotFilter& filter);
+    Reader(Store& store, bool shared, std::shared_ptr<Item> item, const v1::SnapshotFilter& filter);
+    absl::Status CheckStillThere() const;
 
     Store* store_;
+    bool shared_;
     std::shared_ptr<Item> item_;
     std::string npc_;
     std::string prefix_;
@@ -87,11 +89,15 @@ class Shelf {
     uint64_t read_ = 0;
   };
 
-  // Removes what a crash left of unfinished or half-deleted snapshots.
-  static absl::StatusOr<std::unique_ptr<Shelf>> Open(Store& store, Warn warn);
+  // Removes what a crash left of unfinished or half-deleted snapshots. `node` is 0, or the
+  // incarnation of this node if other nodes share the store.
+  static absl::StatusOr<std::unique_ptr<Shelf>> Open(Store& store, Warn warn, uint64_t node = 0);
   Shelf(const Shelf&) = delete;
   Shelf& operator=(const Shelf&) = delete;
   ~Shelf();
+
+  // Takes up what other nodes have added and deleted. Begin, Read and Delete do so themselves.
+  absl::Status Refresh();
 
   // kInvalidArgument for a name that no snapshot may have; kAlreadyExists for one that is taken.
   absl::StatusOr<Draft> Begin(const std::string& name, v1::SnapshotInfo::Kind kind);
@@ -108,17 +114,20 @@ class Shelf {
   absl::Status Delete(const std::string& name);
 
  private:
-  Shelf(Store& store, Warn warn) : store_(store), warn_(std::move(warn)) {}
+  Shelf(Store& store, Warn warn, uint64_t node)
+      : store_(store), warn_(std::move(warn)), node_(node) {}
 
   absl::Status Load();
   absl::Status Sweep();
   std::shared_ptr<Item> NewItem(uint64_t serial);
   // These need the lock.
+  void AdvanceSerial();
   Draft NewDraft(const std::string& name, v1::SnapshotInfo::Kind kind);
   absl::Status Missing(const std::string& name) const;
 
   Store& store_;
   const Warn warn_;
+  const uint64_t node_;
 
   mutable std::mutex mutex_;
   std::map<std::string, std::shared_ptr<Item>> by_name_;

@@ -109,13 +109,24 @@ absl::Status CarryOut(RestorePlan& plan, Lineage& lineage, Host& host, const Pro
 
 absl::StatusOr<std::unique_ptr<Snapshots>> Snapshots::Open(Store& store, Host& host,
                                                            Shelf::Warn warn) {
-  auto shelf = Shelf::Open(store, warn);
+  auto shelf =
+      Shelf::Open(store, warn, host.cluster() != nullptr ? host.cluster()->incarnation() : 0);
   if (!shelf.ok()) return shelf.status();
   return std::unique_ptr<Snapshots>(new Snapshots(host, *std::move(shelf), std::move(warn)));
 }
 
 Snapshots::Snapshots(Host& host, std::unique_ptr<Shelf> shelf, Shelf::Warn warn)
     : host_(host), shelf_(std::move(shelf)), warn_(std::move(warn)) {
+  NoteNewest();
+}
+
+absl::Status Snapshots::Refresh() {
+  absl::Status status = shelf_->Refresh();
+  if (shared()) NoteNewest();
+  return status;
+}
+
+void Snapshots::NoteNewest() {
   int64_t newest = 0;
   for (const Info::Kind kind : {Info::KIND_MANUAL, Info::KIND_SCHEDULED, Info::KIND_AUTOMATIC}) {
     for (const Info& info : shelf_->OfKind(kind)) newest = std::max(newest, info.created_unix_ms());
@@ -127,6 +138,7 @@ absl::Status Snapshots::Capture(const v1::SnapshotFilter& filter, Shelf::Draft& 
                                 const Proceed& proceed) {
   Pacer pacer(proceed);
   LiveSelection live(host_, filter);
+  if (absl::Status status = live.Gather(); !status.ok()) return status;
   const absl::StatusOr<size_t> total = live.Count();
   if (!total.ok()) return total.status();
   for (size_t taken = 1;; ++taken) {
@@ -139,6 +151,7 @@ absl::Status Snapshots::Capture(const v1::SnapshotFilter& filter, Shelf::Draft& 
 
 absl::Status Snapshots::Capture(std::span<const std::string> ids, Shelf::Draft& draft,
                                 const Proceed& proceed) {
+  if (absl::Status status = host_.Gather(ids); !status.ok()) return status;
   Pacer pacer(proceed);
   size_t taken = 0;
   for (const std::string_view id : std::set<std::string_view>(ids.begin(), ids.end())) {
@@ -170,6 +183,7 @@ absl::StatusOr<Info> Snapshots::Conclude(const absl::Status& captured, Shelf::Dr
 }
 
 void Snapshots::KeepNewest(Info::Kind kind, size_t keep) {
+  shelf_->Refresh().IgnoreError();  // The next time will do.
   const std::vector<Info> infos = shelf_->OfKind(kind);
   for (size_t i = 0; i + keep < infos.size(); ++i) Drop(infos[i].name());
 }

@@ -69,6 +69,12 @@ class Snapshots {
   absl::StatusOr<v1::SnapshotInfo> Import(
       const std::function<bool(v1::ImportSnapshotRequest&)>& read);
 
+  // Takes up the snapshots of other nodes, in the shelf and the stats.
+  absl::Status Refresh();
+  // Whether it is this server's job to keep to the schedule.
+  bool Leads() const { return host_.cluster() == nullptr || host_.cluster()->Leads(); }
+  bool shared() const { return host_.cluster() != nullptr; }
+
   // For listing and deleting.
   Shelf& shelf() { return *shelf_; }
   const SnapshotStats& stats() const { return stats_; }
@@ -86,6 +92,7 @@ class Snapshots {
                                              const Proceed& proceed);
   // Publishes the draft if `captured` is OK, and counts the outcome.
   absl::StatusOr<v1::SnapshotInfo> Conclude(const absl::Status& captured, Shelf::Draft& draft);
+  void NoteNewest();
   void KeepNewest(v1::SnapshotInfo::Kind kind, size_t keep);
   void Drop(const std::string& name);
 

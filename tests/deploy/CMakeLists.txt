@@ -4,8 +4,10 @@ function(python_test name class)
   add_test(NAME Deploy.${class}
            COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py ${class}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(Deploy.${class} PROPERTIES LABELS deploy TIMEOUT 600 ENVIRONMENT
-    "MHICS=$<TARGET_FILE:mhics>;MHICS_NPM_FOLDER=${CMAKE_CURRENT_BINARY_DIR}/grafana_schema")
+  set(variables MHICS=$<TARGET_FILE:mhics> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support
+                MHICS_NPM_FOLDER=${CMAKE_CURRENT_BINARY_DIR}/grafana_schema)
+  set_tests_properties(Deploy.${class} PROPERTIES LABELS deploy TIMEOUT 600
+                       ENVIRONMENT "${variables}")
 endfunction()
 
 python_test(scrape Metrics)

@@ -65,8 +65,8 @@ class Settings(ConfiguredTest):
     def test_every_flag_is_a_key_and_a_variable_and_is_in_the_manual(self) -> None:
         keys = set(re.findall(r"(?m)^  --([\w-]+)", help_of("serve"))) - {"config"}
         self.assertGreater(len(keys), 30)
-        manual = "".join(Path(f"docs/{page}.md").read_text()
-                         for page in ("operations", "access", "guarantees", "archetypes"))
+        manual = "".join(Path(f"docs/{page}.md").read_text() for page in
+                         ("operations", "cluster", "access", "guarantees", "archetypes"))
         for key in keys:
             variable = "MHICS_" + key.upper().replace("-", "_")
             self.assertIn(f"mhics.yaml:1:1: {key}: it is empty", self.refusal(f'{key}: ""'))

@@ -62,7 +62,7 @@ class GrafanaFiles(unittest.TestCase):
 
     def test_the_dashboards_fit_grafanas_types(self) -> None:
         dashboards = {path.stem: path.read_text() for path in GRAFANA.glob("dashboards/*")}
-        self.assertEqual(sorted(dashboards), ["learning", "operations"])
+        self.assertEqual(sorted(dashboards), ["cluster", "learning", "operations"])
         checked = self.type_check(dashboards)
         self.assertEqual(checked.returncode, 0, checked.stdout)
 

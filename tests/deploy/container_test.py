@@ -95,7 +95,7 @@ class Containers(PrometheusTest):
                     for file in root.glob("etc/grafana/provisioning/*/*.yml")}
         dashboards = Path(f"{root}{provided['dashboards']['providers'][0]['options']['path']}")
         self.assertEqual(sorted(file.stem for file in dashboards.iterdir()),
-                         ["learning", "operations"])
+                         ["cluster", "learning", "operations"])
         usual = yaml.safe_load((self.deploy / "grafana/provisioning/datasources/mhics.yml")
                                .read_text())["datasources"][0]
         self.assertEqual(provided["datasources"]["datasources"],

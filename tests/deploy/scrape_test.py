@@ -17,6 +17,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from postgres import Postgres
+
 MHICS = os.environ["MHICS"]
 PATIENCE = 180  # Seconds. Only a failing test waits it out.
 SOLDIER = Path("archetypes/soldier.yaml").read_text() + "\nlearning: {control_group: 0.5}\n"
@@ -173,7 +175,13 @@ class RealPrometheus(PrometheusTest):
                     queries.append(string.Template(target["expr"]).substitute(GRAFANA_VARIABLES))
         self.assertGreater(len(queries), 30)
 
-        self.serve(SOLDIER)
+        # A node of a cluster has every series that a single server has.
+        database = Postgres("fsync=off")
+        self.addCleanup(database.close)
+        self.serve(SOLDIER, "--cluster", database.conninfo())
+        for series in self.scrape():
+            if series.startswith("mhics_cluster_"):
+                self.assertIn(f"`{series}`", Path("docs/monitoring.md").read_text())
         began = time.time()
         self.start_prometheus()
         self.until_none(lambda: [] if self.ask("query", query="up == 1")["result"] else ["down"])

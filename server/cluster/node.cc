@@ -1,0 +1,200 @@
+// A node's start, upkeep and end.
+
+#include "mhics/server/cluster/node.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/server/cluster/answers.h"
+#include "mhics/storage/postgres/schema.h"
+
+namespace mhics {
+namespace {
+
+using Span = std::chrono::duration<double>;
+
+// Two more are the lease's and the mailbox's.
+constexpr size_t kPooledConnections = 16;
+constexpr int kStartTries = 32;
+constexpr Span kLongestRenewalPause(1);
+constexpr Span kTidyPause(0.25);
+constexpr std::chrono::seconds kSweepPause(15);
+constexpr std::chrono::seconds kClaimPatience(60);
+constexpr size_t kMostReleases = 4096;
+// As the saver does, a round leaves a ninth of its interval to the disk.
+constexpr double kCheckpointRound = 8.0 / 9;
+constexpr int kCheckpointTicks = 18;
+
+sql::Target TargetOf(const ClusterOptions& options) {
+  return {.conninfo = options.conninfo,
+          .name = "mhics " + options.address,
+          .idle_limit = std::max(options.lease, Span(2))};
+}
+
+// While renewals fail, nothing else waits for the database.
+sql::Target GivingUpWith(const Lease& lease, sql::Target target) {
+  target.may_go_on = [&lease] { return lease.view().outage; };
+  return target;
+}
+
+}  // namespace
+
+Node::Node(Store& local, ClusterOptions options, WorkingStore::Warn warn)
+    : options_(std::move(options)),
+      warn_(std::move(warn)),
+      lease_(TargetOf(options_), options_.lease),
+      pool_(GivingUpWith(lease_, TargetOf(options_)), kPooledConnections),
+      working_(local, stats_, warn_),
+      peers_(pool_, lease_, store_, [this] { return custodian_->Refresh(); }) {}
+
+absl::StatusOr<std::unique_ptr<Node>> Node::Join(Store& local, ClusterOptions options,
+                                                 WorkingStore::Warn warn) {
+  std::unique_ptr<Node> node(new Node(local, std::move(options), std::move(warn)));
+  absl::Status status = MigrateSchema(node->pool_);
+  if (status.ok()) status = node->lease_.Begin();
+  if (!status.ok()) return status;
+  const absl::StatusOr<PostgresStore::Identity> identity = node->store_.Identify();
+  if (!identity.ok()) return identity.status();
+  status =
+      node->working_.Recover(node->pool_, node->claims_, identity->cluster, node->incarnation());
+  if (status.ok()) status = node->lease_.Renew(node->options_.address);
+  if (!status.ok()) return status;
+  node->renewals_.emplace(std::min(node->options_.lease / 5, kLongestRenewalPause),
+                          [self = node.get()] { self->Renew(); });
+  return node;
+}
+
+absl::StatusOr<std::unique_ptr<Host>> Node::OpenHost(Catalog::Archetypes archetypes,
+                                                     HostOptions options) {
+  const Span checkpoint_interval = std::exchange(options.save_interval, options_.save_interval);
+  options.cluster = this;
+  absl::StatusOr<std::unique_ptr<Host>> host;
+  // Nodes that start together race to store the same format and archetypes.
+  for (int tries = 0; tries < kStartTries; ++tries) {
+    const absl::StatusOr<PostgresStore::Identity> identity = store_.Identify();
+    if (!identity.ok()) return identity.status();
+    store_.Learn(identity->revision);
+    host = Host::Open(store_, archetypes, options);
+    if (!absl::IsAborted(host.status()) && !(absl::IsDataLoss(host.status()) && tries < 2)) break;
+  }
+  if (!host.ok()) return host;
+
+  custodian_.emplace(**host, store_, claims_, incarnation(), stats_);
+  claimer_.emplace(*custodian_, claims_, peers_, incarnation(),
+                   std::chrono::duration_cast<Clock::duration>(2 * options_.lease) + kClaimPatience,
+                   stats_);
+  peers_.Open([this](const v1::NodeCall& call, v1::NodeReply& reply) {
+    return AnswerNode(*custodian_, call, reply);
+  });
+  tidying_.emplace(kTidyPause, [this] { Tidy(); });
+  guest_renewals_.emplace(options_.save_interval,
+                          [this] { claimer_->RenewGuests().IgnoreError(); });
+  const auto round =
+      std::chrono::duration_cast<Clock::duration>(checkpoint_interval * kCheckpointRound);
+  checkpoints_.emplace(checkpoint_interval / kCheckpointTicks,
+                       [this, round] { working_.Advance(*custodian_, round); });
+  return host;
+}
+
+Node::~Node() {
+  Close();
+  // A node that failed to start has no brains, and nobody should wait for its lease.
+  if (!retired_ && stats_.claims == 0 && incarnation() != 0)
+    RetireNode(pool_, incarnation()).IgnoreError();
+}
+
+absl::Status Node::Standing() const {
+  if (lease_.age() <= options_.grace) return absl::OkStatus();
+  return absl::UnavailableError(
+      absl::StrCat("this node has not reached the cluster's database for more than ",
+                   options_.grace.count(), " seconds (--cluster-grace); use another"));
+}
+
+void Node::Renew() {
+  const bool was_away = DatabaseAway();
+  const absl::Status status = lease_.Renew(options_.address);
+  if (!status.ok() && !was_away) {
+    pool_.DropIdleConnections();
+    warn_(absl::StrCat(status.message(), "; attached brains go on for up to ",
+                       options_.grace.count(), " seconds, and new claims fail"));
+  }
+  if (status.ok() && was_away) warn_("the cluster's database is back");
+  const absl::Status standing = Standing();
+  if (!std::exchange(past_grace_, !standing.ok()) && past_grace_)
+    warn_(std::string(standing.message()));
+}
+
+// What fails here is tried again the next time.
+void Node::Tidy() {
+  custodian_->Guests();
+  const Lease::View view = lease_.view();
+  if (!view.outage.ok()) return;
+  if (view.revision > store_.revision()) custodian_->Refresh().IgnoreError();
+  if (view.lapses != lapses_seen_ && custodian_->ReconcileAll().ok()) lapses_seen_ = view.lapses;
+  SendReleases();
+  if (Clock::now() < next_sweep_) return;
+  next_sweep_ = Clock::now() + kSweepPause;
+  if (Leads()) SweepNodes(pool_).IgnoreError();
+  const auto size = pool_.Run("SELECT pg_total_relation_size('mhics.brains')");
+  if (size.ok()) stats_.table_bytes = size->Int(0, 0);
+}
+
+void Node::Release(const std::string& id, uint64_t epoch) {
+  working_.Forget(id);
+  const std::lock_guard lock(releases_mutex_);
+  releases_.push_back({id, epoch});
+}
+
+void Node::SendReleases() {
+  std::unique_lock lock(releases_mutex_);
+  const std::vector<Holding> due = std::exchange(releases_, {});
+  lock.unlock();
+  std::span<const Holding> left = due;
+  while (!left.empty()) {
+    const size_t count = std::min(left.size(), kMostReleases);
+    if (!claims_.Release(left.first(count)).ok()) break;
+    left = left.subspan(count);
+  }
+  lock.lock();
+  releases_.insert(releases_.end(), left.begin(), left.end());
+}
+
+void Node::BeginDrain() {
+  if (claimer_) claimer_->Refuse();
+  peers_.HangUp();
+}
+
+absl::Status Node::Drain() {
+  if (retired_) return absl::OkStatus();
+  BeginDrain();
+  guest_renewals_.reset();
+  checkpoints_.reset();
+  if (const absl::Status saved = custodian_->host().SaveAll(); !saved.ok()) {
+    const absl::Status kept = working_.CopyAll(*custodian_);
+    return {
+        saved.code(),
+        absl::StrCat(
+            saved.message(),
+            kept.ok() ? "; they are in --data, and reach the database when this node starts again"
+                      : absl::StrCat("; nor can --data take them: ", kept.message()))};
+  }
+  Close();
+  retired_ = true;
+  absl::Status status = RetireNode(pool_, incarnation());
+  status.Update(working_.Clear());
+  if (!status.ok()) warn_(absl::StrCat("cannot tidy up after the last save: ", status.message()));
+  return absl::OkStatus();
+}
+
+void Node::Close() {
+  BeginDrain();
+  guest_renewals_.reset();
+  checkpoints_.reset();
+  tidying_.reset();
+  peers_.Close();
+  if (claimer_) claimer_->Close();
+  renewals_.reset();
+}
+
+}  // namespace mhics

@@ -1,0 +1,62 @@
+#ifndef MHICS_SERVER_CLUSTER_WORKING_STORE_H_
+#define MHICS_SERVER_CLUSTER_WORKING_STORE_H_
+
+#include <chrono>
+#include <functional>
+#include <mutex>
+#include <string>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "mhics/server/cluster/custodian.h"
+#include "mhics/storage/store.h"
+
+namespace mhics {
+
+// A node's own disk. It takes the changes that the database does not have yet, often, and gives
+// them to the database when the node starts again. Any thread may call Forget, and one at a time
+// the rest.
+class WorkingStore {
+ public:
+  using Clock = std::chrono::steady_clock;
+  using Warn = std::function<void(const std::string&)>;
+
+  // The references must outlive it.
+  WorkingStore(Store& local, ClusterStats& stats, Warn warn)
+      : local_(local), stats_(stats), warn_(std::move(warn)) {}
+
+  // Saves the last run's copies under its claims, so that those it has lost change nothing, and
+  // ends its lease. Then empties the store, for the run `incarnation`.
+  absl::Status Recover(sql::Pool& pool, Claims& claims, const std::string& cluster,
+                       uint64_t incarnation);
+
+  // Copies the next of the host's brains, so many that each has its turn once in `round`.
+  void Advance(Custodian& custodian, Clock::duration round);
+  absl::Status CopyAll(Custodian& custodian);
+
+  // The brain has left this node.
+  void Forget(std::string id);
+  // All have.
+  absl::Status Clear();
+
+ private:
+  absl::Status Replay(Claims& claims);
+  absl::Status Copy(std::span<const std::shared_ptr<Resident>> residents);
+  absl::Status Commit(std::vector<Change> copies);
+
+  Store& local_;
+  ClusterStats& stats_;
+  const Warn warn_;
+  std::unordered_set<std::string> copied_;
+  Residents round_;
+  size_t turns_ = 0;
+  Clock::time_point round_began_;
+  bool failing_ = false;
+  std::mutex mutex_;
+  std::vector<std::string> forgotten_;
+};
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_CLUSTER_WORKING_STORE_H_

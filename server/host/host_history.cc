@@ -1,0 +1,63 @@
+// The methods of Host that keep NPCs' last decisions.
+
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/codec/named_frame.h"
+#include "mhics/codec/text.h"
+#include "mhics/server/host/host.h"
+
+namespace mhics {
+
+absl::Status Host::KeepHistory(std::string_view id, size_t length) {
+  if (absl::Status status = CheckNpcId(id); !status.ok()) return status;
+  if (length > kMaxHistoryLength) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("a history keeps at most ", kMaxHistoryLength, " decisions, not ", length));
+  }
+  const std::lock_guard lock(histories_mutex_);
+  auto kept = histories_.find(id);
+  // Its NPC has left for another node.
+  if (kept != histories_.end() && cluster() != nullptr &&
+      table_.Find(id) != kept->second.resident()) {
+    histories_.erase(std::exchange(kept, histories_.end()));
+  }
+  if (kept == histories_.end()) {
+    if (length == 0) return absl::OkStatus();
+    if (histories_.size() >= kMaxHistories) {
+      return absl::ResourceExhaustedError(absl::StrCat(
+          kMaxHistories, " NPCs have a history already; switch one off, such as that of ",
+          Quoted(histories_.begin()->first)));
+    }
+    // The pin keeps the Resident, and so the history, whatever becomes of the brain.
+    Pin pin = std::move(Reserve({&id, 1}).front());
+    {
+      const std::lock_guard resident_lock(pin.resident()->mutex);
+      if (!pin.resident()->fault.ok()) return pin.resident()->fault;
+    }
+    kept = histories_.emplace(id, std::move(pin)).first;
+  }
+  {
+    Resident& resident = *kept->second.resident();
+    const std::lock_guard resident_lock(resident.mutex);
+    std::unique_ptr<History>& history = resident.history;
+    if (history == nullptr) history = std::make_unique<History>();
+    history->length = length;
+    history->Trim();
+    if (length == 0) history = nullptr;
+  }
+  if (length == 0) histories_.erase(kept);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<History> Host::ReadHistory(std::string_view id) {
+  if (const std::shared_ptr<Resident> resident = table_.Find(id)) {
+    const std::lock_guard lock(resident->mutex);
+    if (resident->history != nullptr) return *resident->history;
+  }
+  return absl::FailedPreconditionError(absl::StrCat("the history of ", Quoted(id), " is off"));
+}
+
+}  // namespace mhics

@@ -1,0 +1,99 @@
+#include "mhics/storage/postgres/schema.h"
+
+#include <array>
+
+#include "absl/strings/str_cat.h"
+
+namespace mhics {
+namespace {
+
+constexpr const char* kFirstSchema = R"(
+  CREATE SEQUENCE mhics.incarnations;
+  CREATE SEQUENCE mhics.serials;
+
+  CREATE TABLE mhics.cluster (id uuid PRIMARY KEY, revision bigint NOT NULL);
+  INSERT INTO mhics.cluster VALUES (gen_random_uuid(), 0);
+
+  CREATE TABLE mhics.nodes (
+    incarnation bigint PRIMARY KEY, address text NOT NULL, expires timestamptz NOT NULL);
+
+  -- Volatile, so that it sees a node that has joined since its statement began.
+  CREATE FUNCTION mhics.holds(node bigint, trust_expiry boolean) RETURNS boolean
+  LANGUAGE sql VOLATILE AS $$
+    SELECT EXISTS (SELECT FROM mhics.nodes WHERE incarnation = node
+                   AND (expires > clock_timestamp() OR NOT trust_expiry)) $$;
+
+  -- Every save rewrites a row, so vacuum must come soon and run at full speed.
+  CREATE TABLE mhics.brains (
+    id bytea PRIMARY KEY,
+    owner bigint,
+    epoch bigint NOT NULL,
+    seq bigint NOT NULL DEFAULT 0,
+    replaced boolean NOT NULL DEFAULT false,
+    summary bytea,
+    state bytea
+  ) WITH (fillfactor = 70,
+          autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_delay = 0,
+          toast.autovacuum_vacuum_scale_factor = 0.05, toast.autovacuum_vacuum_cost_delay = 0,
+          vacuum_truncate = false, toast.vacuum_truncate = false);
+  ALTER TABLE mhics.brains ALTER state SET STORAGE EXTERNAL;
+
+  CREATE TABLE mhics.records (
+    kind text COLLATE "C", key bytea, value bytea NOT NULL, PRIMARY KEY (kind, key));
+  ALTER TABLE mhics.records ALTER value SET STORAGE EXTERNAL;
+
+  CREATE UNLOGGED TABLE mhics.calls (
+    id bigint PRIMARY KEY, caller bigint NOT NULL, callee bigint NOT NULL,
+    request bytea NOT NULL, reply bytea, made timestamptz NOT NULL DEFAULT now());
+)";
+
+constexpr std::array kSchemaMigrations = {kFirstSchema};
+
+absl::StatusOr<uint64_t> LockSchemaVersion(sql::Connection& connection) {
+  // The number spells "mhics".
+  auto rows = connection.Run("SELECT pg_advisory_xact_lock(x'6d68696373'::bigint)");
+  if (rows.ok()) {
+    rows = connection.Run(R"(
+      SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'mhics'),
+             EXISTS (SELECT FROM pg_tables WHERE schemaname = 'mhics' AND tablename = 'migrations'))");
+  }
+  if (!rows.ok()) return rows.status();
+  absl::Status status;
+  if (rows->Int(0, 0) == 0) status = connection.RunScript("CREATE SCHEMA mhics");
+  if (status.ok() && rows->Int(0, 1) == 0) {
+    status = connection.RunScript(R"(
+      CREATE TABLE mhics.migrations (
+        version bigint PRIMARY KEY, applied timestamptz NOT NULL DEFAULT now()))");
+  }
+  if (!status.ok()) return status;
+  rows = connection.Run("SELECT max(version) FROM mhics.migrations");
+  if (!rows.ok()) return rows.status();
+  return rows->Int(0, 0);
+}
+
+}  // namespace
+
+std::span<const char* const> SchemaMigrations() { return kSchemaMigrations; }
+
+absl::Status MigrateSchema(sql::Pool& pool, std::span<const char* const> migrations) {
+  return pool.Transact([&](sql::Connection& connection) {
+    const absl::StatusOr<uint64_t> found = LockSchemaVersion(connection);
+    if (!found.ok()) return found.status();
+    if (*found > migrations.size()) {
+      return absl::FailedPreconditionError(
+          absl::StrCat("the cluster's database has schema version ", *found,
+                       ", but this mhics knows only up to ", migrations.size(),
+                       "; run the newer mhics that migrated it"));
+    }
+    absl::Status status;
+    for (uint64_t done = *found; done < migrations.size() && status.ok(); ++done) {
+      status = connection.RunScript(migrations[done]);
+      if (!status.ok()) break;
+      status =
+          connection.Run("INSERT INTO mhics.migrations VALUES ($1)", {sql::Int(done + 1)}).status();
+    }
+    return status;
+  });
+}
+
+}  // namespace mhics

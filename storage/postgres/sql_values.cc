@@ -1,0 +1,93 @@
+// Values in PostgreSQL's binary formats.
+
+#include <libpq-fe.h>
+
+#include <algorithm>
+
+#include "mhics/storage/postgres/sql.h"
+
+namespace mhics::sql {
+namespace {
+
+// From PostgreSQL's pg_type, where they never change.
+constexpr unsigned kBoolType = 16;
+constexpr unsigned kByteaType = 17;
+constexpr unsigned kBigintType = 20;
+constexpr unsigned kTextType = 25;
+constexpr unsigned kByteaArrayType = 1001;
+constexpr unsigned kBigintArrayType = 1016;
+
+void PutBigEndian(uint64_t value, int bytes, std::string& to) {
+  while (bytes-- > 0) to.push_back(static_cast<char>(value >> (8 * bytes)));
+}
+
+std::string ArrayHeader(unsigned element_type, size_t size, bool has_nulls) {
+  std::string header;
+  PutBigEndian(/*dimensions*/ 1, 4, header);
+  PutBigEndian(has_nulls ? 1 : 0, 4, header);
+  PutBigEndian(element_type, 4, header);
+  PutBigEndian(size, 4, header);
+  PutBigEndian(/*first index*/ 1, 4, header);
+  return header;
+}
+
+}  // namespace
+
+Value Bool(bool value) { return {kBoolType, std::string(1, value ? '\1' : '\0')}; }
+
+Value Int(uint64_t value) {
+  std::string bytes;
+  PutBigEndian(value, 8, bytes);
+  return {kBigintType, std::move(bytes)};
+}
+
+Value Text(std::string_view value) { return {kTextType, std::string(value)}; }
+
+Value Blob(Bytes value) { return {kByteaType, std::optional<std::string>(value)}; }
+
+Value Ints(std::span<const uint64_t> values) {
+  std::string bytes = ArrayHeader(kBigintType, values.size(), /*has_nulls=*/false);
+  for (const uint64_t value : values) {
+    PutBigEndian(8, 4, bytes);
+    PutBigEndian(value, 8, bytes);
+  }
+  return {kBigintArrayType, std::move(bytes)};
+}
+
+Value Blobs(std::span<const Bytes> values) {
+  const bool has_nulls = std::ranges::any_of(values, [](const Bytes& value) { return !value; });
+  std::string bytes = ArrayHeader(kByteaType, values.size(), has_nulls);
+  size_t size = bytes.size();
+  for (const Bytes& value : values) size += 4 + value.value_or("").size();
+  bytes.reserve(size);
+  for (const Bytes& value : values) {
+    PutBigEndian(value ? value->size() : ~uint64_t{0}, 4, bytes);
+    bytes.append(value.value_or(""));
+  }
+  return {kByteaArrayType, std::move(bytes)};
+}
+
+Rows::Rows(pg_result* result) : result_(result, PQclear) {}
+
+size_t Rows::size() const { return PQntuples(result_.get()); }
+
+Bytes Rows::Blob(size_t row, int column) const {
+  const int at = static_cast<int>(row);
+  if (PQgetisnull(result_.get(), at, column) != 0) return std::nullopt;
+  return std::string_view(PQgetvalue(result_.get(), at, column),
+                          PQgetlength(result_.get(), at, column));
+}
+
+std::string Rows::String(size_t row, int column) const {
+  return std::string(Blob(row, column).value_or(""));
+}
+
+uint64_t Rows::Int(size_t row, int column) const {
+  uint64_t value = 0;
+  for (const char byte : Blob(row, column).value_or("")) {
+    value = value << 8 | static_cast<unsigned char>(byte);
+  }
+  return value;
+}
+
+}  // namespace mhics::sql
