@@ -3,6 +3,7 @@
 import copy
 import http.client
 import json
+import os
 import re
 import shlex
 import shutil
@@ -127,8 +128,8 @@ class HelmTemplates(ChartTest):
         flags = set(re.findall(r"(?m)^  --([a-z-]+)", self.run_program(MHICS, "serve", "--help")))
         schema = json.loads((CHART / "values.schema.json").read_text())
         config = only(self.render(PLACED), "ConfigMap", "no-config")["data"]["mhics.yaml"]
-        known = {*schema["properties"]["settings"]["properties"], *yaml.safe_load(config), "config"}
-        self.assertEqual({flag for flag in flags ^ known if not flag.startswith("cluster")}, set())
+        self.assertEqual(flags, {*schema["properties"]["settings"]["properties"],
+                                 *yaml.safe_load(config), "config", "cluster", "cluster-address"})
 
     def test_a_packaged_chart_has_the_programs_version_and_the_alerts_and_dashboards(self) -> None:
         self.output(run(self.home, "helm", "package", CHART, "--destination", self.folder))
@@ -377,13 +378,36 @@ class HelmContainer(ChartTest):
         self.assertTrue(any((pod.root / "mnt/backups").iterdir()))
         self.assertEqual(pod.written_outside_volumes(), [])
 
-    def test_a_node_gets_its_own_address_and_the_database_only_by_a_variable(self) -> None:
-        self.existing["database"] = {"uri": b"password=hidden"}
-        pod = Pod(self.render(CLUSTER), self.existing, self.folder / "pod")
+    def start_postgres(self) -> str:
+        """Returns its connection string. It listens only on a socket in its own folder."""
+        folder = self.enterContext(tempfile.TemporaryDirectory())
+        options: dict[str, Any] = {"cwd": folder, "env": {}}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
+            shutil.chown(folder, "nobody")
+            options["user"] = "nobody"
+        programs = max(Path("/usr/lib/postgresql").glob("*/bin/initdb")).parent
+        self.run_program(programs / "initdb", "--no-sync", "--auth=trust", "--username=mhics",
+                         "--encoding=UTF8", "data", **options)
+        control = [str(programs / "pg_ctl"), "--pgdata=data", f"--timeout={PATIENCE}"]
+        self.run_program(*control, "start", "--log=log", f"--options=-F -h '' -k {folder}",
+                         **options)
+        self.addCleanup(self.run_program, *control, "stop", "--mode=immediate", **options)
+        return f"host={folder} user=mhics dbname=postgres"
+
+    def test_a_node_joins_by_the_secret_and_a_brain_outlives_its_volume(self) -> None:
+        self.existing["database"] = {"uri": self.start_postgres().encode() + b"\n"}
+        pod, server, _ = self.start(CLUSTER)
         self.assertIn("--cluster-address=mhics-0.mhics-nodes.game.svc:7411", pod.arguments)
-        self.assertEqual(pod.variables["MHICS_CLUSTER"], "password=hidden")
-        self.assertNotIn("hidden", " ".join(pod.arguments))
-        self.assertNotIn(b"backup-dir", pod.sources["mhics-config"]["mhics.yaml"])
+        self.assertNotIn("dbname", " ".join(pod.arguments))
+        token = ["--token-file", str(self.file("tokens", "admin.token"))]
+        self.run_program(MHICS, "play", "archetypes/villager.yaml", *self.tls_flags(server), *token,
+                         input='{"time": 0, "npcs": [{"id": "anna"}]}')
+        server.stop()
+        self.assertEqual(pod.written_outside_volumes(), [])
+        shutil.rmtree(pod.root / "var/lib/mhics/data")
+        server.start()
+        self.assertIn("anna",
+                      self.run_program(MHICS, "brain", "list", *self.tls_flags(server), *token))
 
 
 if __name__ == "__main__":
