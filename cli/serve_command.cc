@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -24,7 +25,6 @@
 #include "mhics/cli/settings.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
-#include "mhics/server/cluster/upload.h"
 #include "mhics/server/server.h"
 #include "mhics/storage/rocksdb_store.h"
 
@@ -114,16 +114,6 @@ absl::Status CheckBackupFolder(const std::string& folder) {
   return absl::InvalidArgumentError("--backup-dir " + Quoted(folder) + " cannot be a folder");
 }
 
-// A node that started on an empty database would leave a single node's brains behind unnoticed.
-absl::Status CheckUploaded(const std::string& data, const std::string& conninfo) {
-  const absl::StatusOr<bool> has_data = ClusterHasData(conninfo);
-  if (!has_data.ok() || *has_data) return has_data.status();
-  return absl::FailedPreconditionError(
-      absl::StrCat("the cluster is empty, and ", data,
-                   " holds a single node's brains; move them in with "
-                   "'mhics store upload', or give --data another folder"));
-}
-
 absl::Status Serve(ServeOptions options, const ServerLog& log) {
   options.server.snapshot_interval = std::chrono::duration<double>(options.snapshot_interval);
   const auto archetypes = LoadArchetypes(options.archetypes, options.file_limits);
@@ -134,17 +124,18 @@ absl::Status Serve(ServeOptions options, const ServerLog& log) {
   const auto warn = [&log](const std::string& line) { log.Write(LogLevel::kWarning, line); };
   const auto info = [&log](const std::string& line) { log.Write(LogLevel::kInfo, line); };
 
+  const std::string& cluster = options.server.cluster.conninfo;
+  // No error, because the package's and the image's settings name a folder.
+  if (!cluster.empty() && !std::exchange(options.server.backup_folder, {}).empty())
+    warn("--backup-dir has no use in a cluster; back the database up instead");
   if (absl::Status status = CheckBackupFolder(options.server.backup_folder); !status.ok())
     return status;
   std::error_code ignored;
   const std::filesystem::path data = std::filesystem::absolute(options.data, ignored);
   const bool is_new = !std::filesystem::exists(data / "store", ignored);
-  const std::string& cluster = options.server.cluster.conninfo;
-  if (!cluster.empty() && !is_new) {
-    if (absl::Status status = CheckUploaded(data, cluster); !status.ok()) return status;
-  }
-  const auto store =
-      OpenRocksDbStore(cluster.empty() ? options.data : options.data + "/node", warn);
+  const absl::StatusOr<std::string> folder = ChooseDataFolder(options.data, cluster);
+  if (!folder.ok()) return folder.status();
+  const auto store = OpenRocksDbStore(*folder, warn);
   if (!store.ok()) return store.status();
   options.server.host.save_interval = std::chrono::duration<double>(options.save_interval);
   options.server.host.warn = warn;

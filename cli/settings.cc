@@ -49,9 +49,10 @@ std::optional<Setting> SettingFromVariable(const CLI::Option& option) {
   const std::string variable = VariableFor(option.get_lnames().front());
   const char* value = std::getenv(variable.c_str());
   if (value == nullptr) return std::nullopt;
-  Setting setting{.origin = variable, .values = {value}};
-  if (TakesList(option)) setting.values = absl::StrSplit(value, ',');
-  // A file of variables that was saved on Windows leaves a carriage return.
+  // A value from a file that was saved on Windows brings a byte order mark and a carriage return.
+  const std::string text(absl::StripPrefix(value, "\xEF\xBB\xBF"));
+  Setting setting{.origin = variable, .values = {text}};
+  if (TakesList(option)) setting.values = absl::StrSplit(text, ',');
   for (std::string& each : setting.values) absl::StripAsciiWhitespace(&each);
   return setting;
 }

@@ -2,6 +2,7 @@
 
 import shutil
 import unittest
+import unittest.mock
 
 from nodes import ClusterTest, Node
 from postgres import HOST, PORTS, until
@@ -254,6 +255,18 @@ class Joining(ClusterTest):
             self.assertEqual(self.json(node, listing, "list"), self.json(single, listing, "list"))
         self.assert_stored_as_on(single, len(self.json(single, "brain", "list")["brains"]))
 
+    def test_a_node_that_lacks_its_flag_does_not_serve_empty_brains(self) -> None:
+        self.node("data").stop()
+        self.assertRaisesRegex(AssertionError, "a cluster node's folder; give --cluster",
+                               self.serve, self.archetype)
+
+    def test_the_images_settings_need_only_the_database_even_from_a_windows_file(self) -> None:
+        self.enterContext(unittest.mock.patch.dict(
+            "os.environ", MHICS_CLUSTER=f"\ufeff{self.database.conninfo()}\r\n"))
+        node = self.serve(self.archetype, "--config=deploy/docker/mhics.yaml")
+        self.assertIn("back the database up instead", node.log.read_text())
+        self.assertIn("PostgreSQL's own tools", self.mhics(node, "backup", "create", status=1))
+
     def test_bad_settings_are_named_and_no_password_is_logged(self) -> None:
         good = self.database.conninfo()
         port = next(PORTS)
@@ -264,7 +277,6 @@ class Joining(ClusterTest):
             (["--cluster", good, "--cluster-lease=0.1"], 2, "must be from 1"),
             (["--cluster", good, "--cluster-grace=5"], 2, "at least --cluster-lease"),
             (["--cluster", good, "--cluster-address=nowhere"], 2, "--cluster-address"),
-            (["--cluster", good, "--backup-dir=b"], 2, "back the database up"),
             (["--cluster", f"{closed} password=hunter2"], 1, "database cannot be reached"),
             (["--cluster", f"{closed} password=my hunter2"], 1, "not a connection string"),
             (["--cluster", f"postgresql://me:hunter2%zz@{HOST}:{port}"], 1, "not a connection"),

@@ -17,7 +17,7 @@ from pathlib import Path
 MHICS = Path(os.environ["MHICS"])
 SOURCE = Path.cwd()
 SERVER_DEPENDENCIES = ["benchmark", "civetweb", "CLI11", "GTest", "nlohmann_json",
-                       "prometheus-cpp", "RocksDB", "spdlog"]
+                       "PostgreSQL", "prometheus-cpp", "RocksDB", "spdlog"]
 
 
 def run(*command: str | Path, folder: Path = SOURCE, **variables: str) -> str:
