@@ -36,7 +36,9 @@ struct Bot {
   double merit = 0;    // The running total of what it has done for the team.
   Goal own_flag;       // Where it saw our flag lie; area 0 if it has not.
   Goal enemy_flag;
-  Goal teammate;  // Where the carrier whom it escorts last had ground below.
+  int own_flag_last_home = 0;  // In game milliseconds.
+  bool searching = false;      // For our flag, all over the map.
+  Goal teammate;               // Where the carrier whom it escorts last had ground below.
   std::array<int, kActionNames.size()> frames_by_action{};
 };
 

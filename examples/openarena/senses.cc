@@ -6,6 +6,7 @@ namespace openarena {
 namespace {
 
 constexpr std::array kFlagWords = {"home", "taken", "dropped"};
+constexpr int kMillisecondsOfSearch = 60'000;  // And as many at the enemy's stand, by turns.
 
 const char* EnemyWord(int enemy, const Scene& scene) {
   if (enemy == kNobody) return "none";
@@ -39,7 +40,8 @@ News NewsFor(const Bot& bot, const Game& game, const Scene& scene, const Side& s
           .enemy_flag = scene.flags[Other(side.colour)]};
 }
 
-void LookAround(Bot& bot, const Game& game, const Scene& scene, const Side& side) {
+void LookAround(Bot& bot, const Game& game, const Scene& scene, const Side& side,
+                int milliseconds) {
   const Goal here = game.PlayerGoal(bot.client);
   const double back = game.TravelTime(here, side.own_stand);
   const double ahead = game.TravelTime(here, side.enemy_stand);
@@ -50,6 +52,9 @@ void LookAround(Bot& bot, const Game& game, const Scene& scene, const Side& side
   bot.enemy_flag = scene.flags[rival] == FlagStatus::kDropped
                        ? WhereItLies(rival, bot.enemy_flag, bot.client, game, scene)
                        : Goal();
+
+  if (scene.flags[side.colour] == FlagStatus::kHome) bot.own_flag_last_home = milliseconds;
+  bot.searching = (milliseconds - bot.own_flag_last_home) / kMillisecondsOfSearch % 2 == 1;
 }
 
 void Perceive(const Bot& bot, std::span<const Bot> team, const Game& game, const Scene& scene,

@@ -14,8 +14,8 @@ namespace openarena {
 
 News NewsFor(const Bot& bot, const Game& game, const Scene& scene, const Side& side);
 
-// Updates how far the bot has advanced, and where it has seen flags lie.
-void LookAround(Bot& bot, const Game& game, const Scene& scene, const Side& side);
+// Updates how far the bot has advanced, where it has seen flags lie, and how long ours is missing.
+void LookAround(Bot& bot, const Game& game, const Scene& scene, const Side& side, int milliseconds);
 
 // Adds the perceptions of trooper.yaml to the frame's last NPC.
 void Perceive(const Bot& bot, std::span<const Bot> team, const Game& game, const Scene& scene,

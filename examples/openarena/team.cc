@@ -70,7 +70,7 @@ void Team::Play(int milliseconds) {
   next_frame_ = milliseconds + kMillisecondsBetweenFrames;
 
   mhics_frame_begin(frame_.get(), milliseconds / 1000.0);
-  for (Bot& bot : bots_) LookAround(bot, game_, scene_, side_);
+  for (Bot& bot : bots_) LookAround(bot, game_, scene_, side_, milliseconds);
   for (Bot& bot : bots_) Describe(bot);
   Require(mhics_client_decide(client_.get(), frame_.get(), reply_.get()), "no decision");
   for (size_t i = 0; i < bots_.size(); ++i) Obey(bots_[i], static_cast<int>(i));

@@ -22,7 +22,7 @@ actions:
     uses: [legs]
     never: [&dead {health: dead}]
   go_home: {uses: [legs], never: [*dead]}
-  recover: # To our flag's carrier if in sight, to where it saw it lie, or else to their stand.
+  recover: # To our flag's carrier if in sight, to where it saw it lie, or else in search of it.
     uses: [legs]
     never: [*dead, {own_flag: home}]
   escort:
