@@ -343,6 +343,9 @@ void PrintExplanation(const v1::ExplainBrainResponse& response, bool all, std::o
              GameTimeText(explanation.time()),
              Word(v1::LearningSpec::Mode_Name(explanation.mode())), explanation.exploration()))
       << '\n';
+  if (!explanation.clock_warning().empty()) {
+    out << "Warning: " << Printable(explanation.clock_warning()) << '\n';
+  }
   Printer(explanation, all ? kUnlimited : ShownLimits(), out).Print();
 }
 

@@ -7,7 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_proto.h"
+#include "mhics/codec/text.h"
 
 namespace mhics {
 namespace {
@@ -116,6 +118,7 @@ class Writer {
     message.set_time(explanation_.time);
     message.set_mode(ModeToProto(explanation_.mode));
     message.set_exploration(explanation_.exploration);
+    if (explanation_.clock_fault) message.set_clock_warning(ClockWarning(archetype_));
     WritePerceptions(explanation_.perceptions, spec_.perceptions, *message.mutable_perceptions());
     WriteTargets(message);
     for (size_t m = 0; m < spec_.motivations.size(); ++m) {
@@ -255,6 +258,14 @@ class Writer {
 v1::Explanation ExplanationToProto(const Explanation& explanation, const Archetype& archetype,
                                    std::span<const ActionRef> running) {
   return Writer(explanation, archetype).Write(running);
+}
+
+std::string ClockWarning(const Archetype& archetype) {
+  return absl::StrCat("NPCs of ", Quoted(archetype.name()),
+                      " learn nothing while their time jumps in frame after frame, backwards or by "
+                      "more than max_gap (",
+                      archetype.spec().learning.max_gap,
+                      " s); give time in seconds, not milliseconds, or raise max_gap");
 }
 
 absl::StatusOr<v1::Explanation> ExplainByName(const Brain& brain, const Member* member) {

@@ -4,6 +4,7 @@
 #define MHICS_CODEC_EXPLANATION_PROTO_H_
 
 #include <span>
+#include <string>
 
 #include "absl/status/statusor.h"
 #include "mhics/engine/explanation.h"
@@ -18,6 +19,9 @@ v1::Explanation ExplanationToProto(const Explanation& explanation, const Archety
 // The last decision of `member`, or of the brain's own NPC if that is null. kFailedPrecondition
 // before its first frame.
 absl::StatusOr<v1::Explanation> ExplainByName(const Brain& brain, const Member* member);
+
+// What to tell the user about NPCs of which HasClockFault holds.
+std::string ClockWarning(const Archetype& archetype);
 
 }  // namespace mhics
 

@@ -85,6 +85,7 @@ class NpcDecoder {
     if (proto.has_wake_at()) npc_.wake_at = proto.wake_at();
     if (proto.has_control_lot()) npc_.control_lot = proto.control_lot();
     if (!(npc_.control_lot >= 0 && npc_.control_lot <= 1)) return false;
+    npc_.clock_jumps = std::min<uint32_t>(proto.clock_jumps(), kJumpsInClockFault);
     npc_.decided_at = proto.decided_at();
     npc_.intensities.assign(proto.intensities().begin(), proto.intensities().end());
     return Sound(proto.last_time(), proto.wake_at(), proto.decided_at()) &&
@@ -330,6 +331,7 @@ void EncodeNpc(const NpcState& npc, v1::NpcState& proto) {
   }
   proto.set_generator(npc.generator);
   proto.set_control_lot(npc.control_lot);
+  proto.set_clock_jumps(npc.clock_jumps);
   for (const Draw& draw : npc.draws) {
     v1::DrawState& state = *proto.add_draws();
     state.set_key(draw.key);

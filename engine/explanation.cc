@@ -70,6 +70,7 @@ class Explainer {
         .time = context_.now,
         .mode = context_.mode,
         .exploration = context_.exploration,
+        .clock_fault = npc_.HasClockFault(),
         .perceptions = ValuesOf(npc_.perceptions.data(), npc_.perceptions.size())};
     const size_t width = context_.spec.target_perceptions.size();
     for (size_t i = 0; i < npc_.targets.size(); ++i) {
@@ -194,6 +195,10 @@ std::optional<Explanation> Explain(const Brain& brain) {
 
 std::optional<Explanation> Explain(const Brain& brain, const Member& member) {
   return ExplainNpc(brain, member.state());
+}
+
+bool HasClockFault(const Brain& brain, const Member* member) {
+  return (member != nullptr ? member->state() : brain.state().npc).HasClockFault();
 }
 
 }  // namespace mhics

@@ -69,6 +69,7 @@ struct Explanation {
   double time = 0;  // Of the decision, which may be some frames old.
   Mode mode = Mode::kDiscover;
   double exploration = 0;
+  bool clock_fault = false;  // See HasClockFault.
   Values perceptions;
   std::vector<Target> targets;
   std::vector<Motivation> motivations;
@@ -83,6 +84,11 @@ struct Explanation {
 // members have taught it. It then shows what the same moment would give now.
 std::optional<Explanation> Explain(const Brain& brain);
 std::optional<Explanation> Explain(const Brain& brain, const Member& member);
+
+// Whether the NPC's last three steps in time all went backwards or beyond `max_gap`, as with a
+// clock in milliseconds. Each acts as a reset, so nothing is learned. The NPC is `member`, if not
+// null.
+bool HasClockFault(const Brain& brain, const Member* member);
 
 }  // namespace mhics
 

@@ -76,6 +76,7 @@ void LearningTotals::Add(const GroupCounts& frame, const OfVersion& slots, Clock
   counts.decisions += frame.decisions;
   counts.explorations += frame.explorations;
   counts.switches += frame.switches;
+  counts.clock_faults += frame.clock_faults;
   for (size_t a = 0; a < frame.actions.size(); ++a) {
     ActionCounts& action = counts.actions[slots.action_slots[a]];
     action.starts += frame.actions[a].starts;

@@ -115,6 +115,9 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
   if (reset) {
     SettleCredit(ContextOf(brain, npc, last_time, scratch), brain, npc);
     StopAll(npc, decision);
+    if (!observation.reset && !npc.HasClockFault()) ++npc.clock_jumps;
+  } else if (gap > 0) {
+    npc.clock_jumps = 0;
   }
   npc.last_time = context.now;
   activity.elapsed = reset ? 0 : gap;

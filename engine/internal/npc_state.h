@@ -20,6 +20,9 @@ namespace mhics::internal {
 inline constexpr double kTimeSlack = 1e-6;
 constexpr bool Reached(double now, double deadline) { return now + kTimeSlack >= deadline; }
 
+// One jump of the clock is a pause or a new round. So many in a row are a fault of the game's.
+inline constexpr uint8_t kJumpsInClockFault = 3;
+
 // What every frame reads lies within NpcState itself, unless the archetype is a large one.
 using Perceptions = absl::InlinedVector<Sensed, 16>;
 template <typename T>
@@ -145,13 +148,15 @@ struct NpcState {
   bool InControlGroup(const ArchetypeSpec& spec) const {
     return control_lot < spec.learning.control_group;
   }
+  bool HasClockFault() const { return clock_jumps == kJumpsInClockFault; }
   std::vector<ActionRef> RunningRefs() const;
   size_t HeapBytes() const;
 
   // A frame that decides nothing reads no further than `credit.tick_rewards`.
   bool member = false;  // Of a shared brain.
   bool busy = true;  // Its next frame will probably decide or close a tick. Only for prefetching.
-  double control_lot = 1;  // The ControlLot of its id; 1 is in no control group.
+  uint8_t clock_jumps = 0;  // Since game time last passed; at most kJumpsInClockFault.
+  double control_lot = 1;   // The ControlLot of its id; 1 is in no control group.
   std::optional<double> last_time;
   double wake_at = -std::numeric_limits<double>::infinity();  // The next decision, at the latest.
   Perceptions perceptions;

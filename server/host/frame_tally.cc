@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "mhics/engine/explanation.h"
+
 namespace mhics {
 namespace {
 
@@ -24,6 +26,7 @@ void AddCounts(const GroupCounts& part, GroupCounts& sums) {
   sums.decisions += part.decisions;
   sums.explorations += part.explorations;
   sums.switches += part.switches;
+  sums.clock_faults += part.clock_faults;
   for (size_t a = 0; a < sums.actions.size(); ++a) {
     sums.actions[a].starts += part.actions[a].starts;
     sums.actions[a].seconds += part.actions[a].seconds;
@@ -82,6 +85,7 @@ void FrameTally::Count(const ArchetypeVersion& version, const Brain& brain, cons
   counts.decisions += static_cast<uint64_t>(activity.decided);
   counts.explorations += static_cast<uint64_t>(activity.explored);
   counts.switches += activity.displaced;
+  if (activity.elapsed == 0 && HasClockFault(brain, member)) ++counts.clock_faults;
   for (const int action : activity.ran) counts.actions[action].seconds += activity.elapsed;
   for (const ChosenAction& chosen : decision.actions) {
     counts.actions[chosen.ref.action].starts += static_cast<uint64_t>(chosen.started);

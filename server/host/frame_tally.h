@@ -43,6 +43,7 @@ struct GroupCounts {
   uint64_t decisions = 0;
   uint64_t explorations = 0;  // Decisions in which noise changed a choice.
   uint64_t switches = 0;      // Running actions that lost to another choice.
+  uint64_t clock_faults = 0;  // NPC frames after which HasClockFault held.
   std::vector<MotivationCounts> motivations;
   std::vector<ActionCounts> actions;
 };

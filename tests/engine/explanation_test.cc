@@ -253,5 +253,23 @@ TEST(ExplanationTest, StaysSmallForAHugeArchetype) {
   }
 }
 
+TEST(ExplanationTest, ThreeJumpsOfTheClockInARowAreAFaultUntilTimePasses) {
+  TestNpc npc(
+      "{name: a, resources: [legs], actions: {go: {uses: [legs]}}, "
+      "motivations: {m: {signal: score, rules: [{do: go}]}}}");
+  const auto faulty_at = [&](double time) {
+    npc.At(time);
+    return !ExplainByName(npc.brain(), nullptr).value().clock_warning().empty();
+  };
+  // A game that announces each new round may set its clock as it likes.
+  for (const double time : {4000, 3000, 2000, 1000, 0}) {
+    npc.Reset();
+    EXPECT_FALSE(faulty_at(time));
+  }
+  for (const double time : {1000, 1000, 500}) EXPECT_FALSE(faulty_at(time));
+  for (const double time : {2000, 2000, 3000}) EXPECT_TRUE(faulty_at(time));
+  EXPECT_FALSE(faulty_at(3001));
+}
+
 }  // namespace
 }  // namespace mhics::engine_test

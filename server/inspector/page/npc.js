@@ -26,6 +26,7 @@ function facts({brain, decision, sharedBrain}) {
     fact('mode', enumWord(brain.mode)),
     fact('exploration', fixed(brain.exploration)),
     time !== undefined && fact('game time', clock(time)),
+    decision && decision.clockWarning && chip('not learning: the clock keeps jumping', 'on'),
     !brain.summary.resident && chip('stored, not in memory'),
   ];
 }
