@@ -55,9 +55,13 @@ absl::Status TooMany(size_t limit, const char* what) {
 // It takes raw bytes, because gRPC reports a message that it cannot parse as a clean end.
 class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer> {
  public:
-  PlayReactor(Host& host, Metrics& metrics, std::string peer,
+  PlayReactor(Host& host, Metrics& metrics, std::string peer, std::unique_ptr<Gate::OpenCall> call,
               std::unique_ptr<StreamGate::Pass> pass)
-      : host_(host), metrics_(metrics), pass_(std::move(pass)), driver_(host, std::move(peer)) {
+      : host_(host),
+        metrics_(metrics),
+        call_(std::move(call)),
+        pass_(std::move(pass)),
+        driver_(host, std::move(peer)) {
     metrics_.RecordStreamOpened();
     StartRead(&in_);
   }
@@ -197,6 +201,7 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
 
   Host& host_;
   Metrics& metrics_;
+  const std::unique_ptr<Gate::OpenCall> call_;
   const std::unique_ptr<StreamGate::Pass> pass_;
   std::mutex mutex_;
   Driver driver_;
@@ -260,13 +265,14 @@ class DecisionService final
 
   grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>* Play(
       grpc::CallbackServerContext* context) override {
-    if (const absl::Status admitted = gate_.Admit(AttemptOf(*context, __func__)); !admitted.ok()) {
-      return new RefusedPlay(admitted);
-    }
+    auto call = gate_.AdmitStream(AttemptOf(*context, __func__));
+    if (!call.ok()) return new RefusedPlay(call.status());
     if (const absl::Status standing = host_.Standing(); !standing.ok())
       return new RefusedPlay(standing);
     auto pass = streams_.Admit([context] { context->TryCancel(); });
-    if (pass != nullptr) return new PlayReactor(host_, metrics_, context->peer(), std::move(pass));
+    if (pass != nullptr) {
+      return new PlayReactor(host_, metrics_, context->peer(), *std::move(call), std::move(pass));
+    }
     metrics_.RecordError(absl::StatusCode::kResourceExhausted);
     return new RefusedPlay(TooMany(host_.limits().max_streams, " streams (--max-streams)"));
   }

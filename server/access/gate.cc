@@ -53,7 +53,7 @@ absl::StatusOr<std::unique_ptr<Gate>> Gate::Open(AccessOptions options) {
   if (absl::Status status = gate->audit_log_.Open(); !status.ok()) return status;
   gate->upkeep_ = std::thread([self = gate.get(), stop = gate->stop_.get_future()] {
     while (stop.wait_for(kUpkeepInterval) == std::future_status::timeout) {
-      self->keyring_.Refresh();
+      if (self->keyring_.Refresh()) self->CancelRevoked();
       self->audit_log_.Flush();
     }
   });
@@ -83,9 +83,42 @@ absl::Status Gate::Admit(const Attempt& attempt, std::optional<TokenHolder>& hol
   return refusal;
 }
 
-absl::Status Gate::Run(const Attempt& attempt, absl::FunctionRef<absl::Status()> work) {
+Gate::OpenCall::~OpenCall() {
+  const std::lock_guard lock(gate_.mutex_);
+  gate_.open_calls_.erase(this);
+}
+
+absl::Status Gate::Track(const OpenCall& call, std::optional<TokenHolder>& holder) {
+  // Held throughout, or a revocation between the check and the entry would be missed.
+  const std::lock_guard lock(mutex_);
+  absl::Status status = Admit(call.attempt_, holder);
+  if (status.ok() && holder) open_calls_.emplace(&call, *holder);
+  return status;
+}
+
+void Gate::CancelRevoked() {
+  const absl::Status why = absl::UnauthenticatedError("the token of this call was revoked");
+  const std::lock_guard lock(mutex_);
+  std::erase_if(open_calls_, [&](const auto& entry) {
+    const Attempt& attempt = entry.first->attempt_;
+    if (!keyring_.IsRevoked(BearerToken(attempt.authorization), entry.second.role)) return false;
+    audit_log_.Refused(RecordOf(attempt, entry.second, /*with_request=*/false), why);
+    attempt.cancel(why);
+    return true;
+  });
+}
+
+absl::StatusOr<std::unique_ptr<Gate::OpenCall>> Gate::AdmitStream(Attempt attempt) {
+  auto call = std::make_unique<OpenCall>(*this, std::move(attempt));
   std::optional<TokenHolder> holder;
-  if (absl::Status status = Admit(attempt, holder); !status.ok()) return status;
+  if (absl::Status status = Track(*call, holder); !status.ok()) return status;
+  return call;
+}
+
+absl::Status Gate::Run(const Attempt& attempt, absl::FunctionRef<absl::Status()> work) {
+  const OpenCall call(*this, attempt);
+  std::optional<TokenHolder> holder;
+  if (absl::Status status = Track(call, holder); !status.ok()) return status;
   if (!IsAudited(attempt.call)) return work();
   AuditRecord record = RecordOf(attempt, std::move(holder), /*with_request=*/true);
   if (absl::Status status = audit_log_.Begin(record); !status.ok()) return status;

@@ -4,10 +4,13 @@
 #include <functional>
 #include <future>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <thread>
+#include <unordered_map>
+#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -18,18 +21,36 @@
 
 namespace mhics {
 
-// An attempt to call the server, over gRPC or HTTP. The functions run only for the audit log.
+// An attempt to call the server, over gRPC or HTTP.
 struct Attempt {
-  std::string_view call;           // As policy.h names it.
-  std::string_view authorization;  // The header's value.
-  std::function<CallOrigin()> origin;
+  std::string_view call;                 // As policy.h names it.
+  std::string_view authorization;        // The header's value.
+  std::function<CallOrigin()> origin;    // This and the next run only for the audit log.
   std::function<std::string()> request;  // As JSON. May be null.
+  // Ends the call, from another thread. Only AdmitStream and Run need it.
+  std::function<void(const absl::Status&)> cancel;
 };
 
 // Lets calls in or refuses them, and keeps the audit log. A thread of its own follows the token and
-// TLS files. Any thread may call it.
+// TLS files, and ends the calls of tokens that are revoked. Any thread may call it.
 class Gate {
  public:
+  // A call that was admitted and is under way. It must not outlive the gate, or what its Attempt
+  // refers to.
+  class OpenCall {
+   public:
+    OpenCall(Gate& gate, Attempt attempt) : gate_(gate), attempt_(std::move(attempt)) {}
+    OpenCall(const OpenCall&) = delete;
+    OpenCall& operator=(const OpenCall&) = delete;
+    ~OpenCall();
+
+   private:
+    friend class Gate;
+
+    Gate& gate_;
+    const Attempt attempt_;
+  };
+
   static absl::StatusOr<std::unique_ptr<Gate>> Open(AccessOptions options);
   ~Gate();
 
@@ -37,7 +58,10 @@ class Gate {
   // waits for the disk.
   absl::Status Admit(const Attempt& attempt);
 
-  // Runs `work` if the attempt is admitted. An audited call is on disk before it starts.
+  // As Admit. While the result lives, revoking the token or changing its role cancels the call.
+  absl::StatusOr<std::unique_ptr<OpenCall>> AdmitStream(Attempt attempt);
+
+  // Runs `work` if AdmitStream allows it. An audited call is on disk before it starts.
   absl::Status Run(const Attempt& attempt, absl::FunctionRef<absl::Status()> work);
 
   // The latest. Null without TLS.
@@ -48,10 +72,14 @@ class Gate {
   explicit Gate(AccessOptions options);
 
   absl::Status Admit(const Attempt& attempt, std::optional<TokenHolder>& holder);
+  absl::Status Track(const OpenCall& call, std::optional<TokenHolder>& holder);
+  void CancelRevoked();
 
   const AccessOptions options_;
   Keyring keyring_{options_};
   AuditLog audit_log_{options_};
+  std::mutex mutex_;
+  std::unordered_map<const OpenCall*, TokenHolder> open_calls_;
   std::promise<void> stop_;
   std::thread upkeep_;
 };

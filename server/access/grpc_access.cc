@@ -101,6 +101,12 @@ Attempt AttemptOf(const grpc::ServerContextBase& context, std::string_view call,
     attempt.authorization = {header->second.data(), header->second.size()};
   }
   if (request != nullptr) attempt.request = [request] { return RequestJson(*request); };
+  attempt.cancel = [&context](const absl::Status& why) {
+    // What TryCancel does, which is const, but with a status that tells the caller why.
+    grpc_call_cancel_with_status(const_cast<grpc::ServerContextBase&>(context).c_call(),
+                                 static_cast<grpc_status_code>(why.code()),
+                                 std::string(why.message()).c_str(), nullptr);
+  };
   return attempt;
 }
 

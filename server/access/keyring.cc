@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
 #include "mhics/credentials/credential_file.h"
@@ -58,8 +59,9 @@ absl::Status Keyring::Load() {
   return status;
 }
 
-void Keyring::Refresh() {
-  if (token_files_.Changed()) {
+bool Keyring::Refresh() {
+  const bool tokens_changed = token_files_.Changed();
+  if (tokens_changed) {
     if (const absl::Status status = LoadTokens(); !status.ok()) {
       options_.warn(absl::StrCat("only the tokens that can be read count: ", status.message()));
     }
@@ -72,6 +74,13 @@ void Keyring::Refresh() {
       options_.warn(absl::StrCat("the earlier TLS files stay in use: ", status.message()));
     }
   }
+  return tokens_changed || !blank_since_.empty();
+}
+
+bool Keyring::IsRevoked(std::string_view token, Role role) const {
+  if (const std::optional<TokenHolder> holder = Find(token)) return holder->role != role;
+  const auto blank = blank_since_.find(role);
+  return blank == blank_since_.end() || Clock::now() - blank->second >= kRewriteGrace;
 }
 
 absl::Status Keyring::LoadTokens() {
@@ -84,6 +93,11 @@ absl::Status Keyring::LoadTokens() {
     if (path.empty()) continue;
     const absl::StatusOr<std::string> text = ReadCredentialFile("token file", path);
     status.Update(text.status());
+    if (!text.ok() || absl::StripAsciiWhitespace(*text).empty()) {
+      blank_since_.try_emplace(role, Clock::now());
+    } else {
+      blank_since_.erase(role);
+    }
     const TokenFile file = ParseTokens(text.value_or(""), path);
     status.Update(file.fault);
     for (const Token& token : file.tokens) {

@@ -2,6 +2,8 @@
 #define MHICS_SERVER_ACCESS_KEYRING_H_
 
 #include <array>
+#include <chrono>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -22,7 +24,7 @@ struct TokenHolder {
 };
 
 // The server's tokens and certificates, as their files last had them. One thread at a time may call
-// Load or Refresh. Any thread may call the rest, which never wait for the disk.
+// Load, Refresh or IsRevoked. Any thread may call the rest, which never wait for the disk.
 class Keyring {
  public:
   // `options` must outlive it.
@@ -33,8 +35,13 @@ class Keyring {
 
   // Takes up files that have changed, once two calls in a row find them the same: one that is being
   // written must not lock anyone out. Faulty TLS files leave the old ones in use. A token that
-  // cannot be read no longer counts, so that no mistake keeps a revoked one alive.
-  void Refresh();
+  // cannot be read no longer counts, so that no mistake keeps a revoked one alive. Returns whether
+  // IsRevoked may have changed.
+  bool Refresh();
+
+  // Whether a call that `token` began in `role` must end. A file that is missing or blank may be in
+  // the middle of a slow rewrite, so its calls get kRewriteGrace.
+  bool IsRevoked(std::string_view token, Role role) const;
 
   // Its time does not depend on how much of `token` is right.
   std::optional<TokenHolder> Find(std::string_view token) const;
@@ -43,7 +50,10 @@ class Keyring {
   std::shared_ptr<const Tls> tls() const;
 
  private:
+  using Clock = std::chrono::steady_clock;
   using Digest = std::array<unsigned char, 32>;
+
+  static constexpr std::chrono::seconds kRewriteGrace{10};
 
   struct Entry {
     Digest digest{};
@@ -72,6 +82,7 @@ class Keyring {
   const AccessOptions& options_;
   Watch token_files_;
   Watch tls_files_;
+  std::map<Role, Clock::time_point> blank_since_;  // Of the token files that are missing or blank.
   mutable std::mutex mutex_;
   std::vector<Entry> tokens_;
   std::shared_ptr<const Tls> tls_;
