@@ -57,6 +57,19 @@ std::string AuditLine(const char* outcome, const AuditRecord& record, const absl
   return AsLine(entry);
 }
 
+bool IsOpenToOthers(const struct stat& facts) {
+  return S_ISREG(facts.st_mode) && (facts.st_mode & S_IRWXO) != 0;
+}
+
+// A file that `touch` or a log rotator made is usually open to everyone. One that is open only to a
+// group was meant to be.
+void CloseToOthers(int file) {
+  struct stat facts {};
+  if (fstat(file, &facts) == 0 && IsOpenToOthers(facts)) {
+    fchmod(file, facts.st_mode & S_IRWXU);
+  }
+}
+
 // Returns errno, or 0.
 int AppendAndSync(int file, std::string text) {
   // A full disk or a crash may have left half a line, which must not spoil the next.
@@ -76,6 +89,7 @@ int AppendAndSync(int file, std::string text) {
 
 absl::Status AppendToAuditFile(const std::string& path, std::string text) {
   const int file = open(path.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600);
+  if (file >= 0) CloseToOthers(file);
   const int error = file < 0 ? errno : AppendAndSync(file, std::move(text));
   if (file >= 0) close(file);
   if (error == 0) return absl::OkStatus();
@@ -95,7 +109,14 @@ AuditLog::~AuditLog() {
 }
 
 absl::Status AuditLog::Open() {
-  return options_.audit_log.empty() ? absl::OkStatus() : AppendToAuditFile(options_.audit_log, "");
+  const std::string& path = options_.audit_log;
+  if (path.empty()) return absl::OkStatus();
+  if (absl::Status status = AppendToAuditFile(path, ""); !status.ok()) return status;
+  struct stat facts {};
+  if (stat(path.c_str(), &facts) != 0 || !IsOpenToOthers(facts)) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      absl::StrCat("every user has access to the audit log ", Printable(path),
+                   ", and the server cannot change that; run chmod o= on it"));
 }
 
 absl::Status AuditLog::Begin(AuditRecord& record) {

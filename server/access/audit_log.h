@@ -43,7 +43,7 @@ class AuditLog {
   explicit AuditLog(const AccessOptions& options) : options_(options) {}
   ~AuditLog();  // NOLINT(bugprone-exception-escape): see its definition.
 
-  // Makes the file if it is missing, and checks that it can be opened.
+  // Makes the file if it is missing, and checks that it can be opened, but not by every user.
   absl::Status Open();
 
   // These two wait for the disk. After a failure of Begin the call must not be made.

@@ -15,10 +15,6 @@ constexpr auto kReadCalls = std::to_array<std::string_view>(
      "GetBrain", "GetBrainHistory", "ListArchetypes", "ListBackups", "ListBrains", "ListSnapshots",
      "ListStreams"});
 
-bool ChecksCallers(const AccessOptions& options) {
-  return options.HasTokens() || !options.tls_client_ca_file.empty();
-}
-
 }  // namespace
 
 const char* RoleName(Role role) {
@@ -36,19 +32,19 @@ bool IsAudited(std::string_view call) {
   return !MayCall(Role::kGame, call) && !MayCall(Role::kRead, call);
 }
 
-bool IsProtected(const AccessOptions& options) {
-  return options.HasTls() && ChecksCallers(options);
-}
+bool IsProtected(const AccessOptions& options) { return options.HasTls() && options.HasTokens(); }
 
 absl::Status CheckExposure(const char* flag, const Address& address, const AccessOptions& options) {
   if (address.IsLoopback() || IsProtected(options) || options.insecure) return absl::OkStatus();
   return absl::FailedPreconditionError(absl::StrCat(
       flag, " ", address.ToString(), " can be reached from other machines, so it needs ",
       options.HasTls() ? "" : "TLS (--tls-cert-file and --tls-key-file)",
-      options.HasTls() || ChecksCallers(options) ? "" : " and ",
-      ChecksCallers(options) ? ""
-                             : "tokens (--game-token-file, --read-token-file, --admin-token-file) "
-                               "or client certificates (--tls-client-ca-file)",
+      options.HasTls() || options.HasTokens() ? "" : " and ",
+      options.HasTokens() ? ""
+                          : "tokens (--game-token-file, --read-token-file, --admin-token-file)",
+      options.HasTokens() || options.tls_client_ca_file.empty()
+          ? ""
+          : ", or every client certificate would be an admin's",
       "; if something else protects it, give --insecure"));
 }
 

@@ -27,7 +27,7 @@ bool MayCall(Role role, std::string_view call);
 // Whether the audit log also records the call when it is allowed: those for admins alone.
 bool IsAudited(std::string_view call);
 
-// Whether both TLS and a check of callers are on.
+// Whether both TLS and tokens are on. Client certificates are not enough, as they have no role.
 bool IsProtected(const AccessOptions& options);
 
 // Whether the server may listen on `address`, whose host is numeric. `flag` gave the address.

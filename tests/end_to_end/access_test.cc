@@ -31,7 +31,7 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-TEST(ExposureTest, BeyondLoopbackNeedsTlsAndACheckOfCallersOrTheInsecureFlag) {
+TEST(ExposureTest, BeyondLoopbackNeedsTlsAndTokensOrTheInsecureFlag) {
   const auto allowed = [](const char* host, const AccessOptions& options) {
     return CheckExposure("--listen", {host, 7411}, options).ok();
   };
@@ -42,7 +42,7 @@ TEST(ExposureTest, BeyondLoopbackNeedsTlsAndACheckOfCallersOrTheInsecureFlag) {
     EXPECT_FALSE(allowed(host, {.tls_cert_file = "c"}));
     EXPECT_FALSE(allowed(host, {.game_token_file = "g", .admin_token_file = "a"}));
     EXPECT_TRUE(allowed(host, {.tls_cert_file = "c", .game_token_file = "g"}));
-    EXPECT_TRUE(allowed(host, {.tls_cert_file = "c", .tls_client_ca_file = "ca"}));
+    EXPECT_FALSE(allowed(host, {.tls_cert_file = "c", .tls_client_ca_file = "ca"}));
     EXPECT_TRUE(allowed(host, {.insecure = true}));
   }
 }
