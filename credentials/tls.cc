@@ -4,6 +4,7 @@
 #include <openssl/pem.h>
 #include <openssl/ssl.h>
 
+#include <algorithm>
 #include <ctime>
 #include <utility>
 #include <vector>
@@ -52,13 +53,17 @@ absl::StatusOr<Certificates> ReadCertificates(const char* kind, const std::strin
   return found;
 }
 
+int64_t ExpiryOf(const X509& certificate) {
+  std::tm expiry{};
+  ASN1_TIME_to_tm(X509_get0_notAfter(&certificate), &expiry);
+  return timegm(&expiry);
+}
+
 absl::Status AddIdentity(const TlsFiles& files, Tls& tls) {
   const auto chain = ReadCertificates("certificate file", files.certificate, tls.certificate);
   if (!chain.ok()) return chain.status();
   X509* own = chain->front().get();
-  std::tm expiry{};
-  ASN1_TIME_to_tm(X509_get0_notAfter(own), &expiry);
-  tls.expiry_unix_seconds = timegm(&expiry);
+  tls.expiry_unix_seconds = ExpiryOf(*own);
   if (tls.expiry_unix_seconds < std::time(nullptr)) {
     return Unusable(files.certificate, "holds a certificate that has expired; renew it");
   }
@@ -83,6 +88,7 @@ absl::Status AddIdentity(const TlsFiles& files, Tls& tls) {
   bool taken =
       SSL_CTX_use_certificate(context, own) == 1 && SSL_CTX_use_PrivateKey(context, key.get()) == 1;
   for (size_t i = 1; taken && i < chain->size(); ++i) {
+    tls.expiry_unix_seconds = std::min(tls.expiry_unix_seconds, ExpiryOf(*(*chain)[i]));
     taken = SSL_CTX_add1_chain_cert(context, (*chain)[i].get()) == 1;
   }
   return taken ? absl::OkStatus() : RefusedByOpenSsl(files.certificate);

@@ -25,7 +25,7 @@ struct Tls {
   std::string certificate;
   std::string key;
   std::string authorities;
-  int64_t expiry_unix_seconds = 0;  // Of the certificate.
+  int64_t expiry_unix_seconds = 0;  // The earliest in the certificate's chain.
   // Holds all three. With authorities, it requires a certificate of the other end.
   std::shared_ptr<SSL_CTX> context;
 };

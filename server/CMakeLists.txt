@@ -74,8 +74,10 @@ mhics_library(access
     access/keyring.cc
     access/policy.cc
     address.cc
+    descriptor_budget.cc
     http_connection.cc
     http_listener.cc
+    tcp_listener.cc
   PUBLIC absl::function_ref mhics::credentials
   PRIVATE absl::strings absl::time mhics::codec nlohmann_json::nlohmann_json PkgConfig::httplib
           Threads::Threads)
@@ -92,6 +94,7 @@ mhics_library(server
     ${CMAKE_CURRENT_BINARY_DIR}/built_in_files.cc
     access/grpc_access.cc
     admin_service.cc
+    clock_watch.cc
     decision_service.cc
     inspector/inspector.cc
     inspector/learning_curve.cc

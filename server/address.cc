@@ -3,10 +3,8 @@
 #include <arpa/inet.h>
 #include <netdb.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <charconv>
 #include <cstdint>
 #include <memory>
@@ -16,9 +14,6 @@
 #include "mhics/codec/text.h"
 
 namespace mhics {
-namespace {
-
-using AddressList = std::unique_ptr<addrinfo, void (*)(addrinfo*)>;
 
 absl::StatusOr<AddressList> Resolve(const Address& address) {
   const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
@@ -29,19 +24,6 @@ absl::StatusOr<AddressList> Resolve(const Address& address) {
   }
   return AddressList(found, freeaddrinfo);
 }
-
-std::error_code TryToBind(const addrinfo& address) {
-  const int probe = socket(address.ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  const int on = 1;
-  const bool bound = probe >= 0 &&
-                     setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
-                     bind(probe, address.ai_addr, address.ai_addrlen) == 0;
-  const std::error_code error(bound ? 0 : errno, std::generic_category());
-  if (probe >= 0) close(probe);
-  return error;
-}
-
-}  // namespace
 
 std::string Address::ToString() const {
   return host.find(':') == std::string::npos ? absl::StrCat(host, ":", port)
@@ -72,8 +54,7 @@ absl::StatusOr<Address> ParseAddress(std::string_view text) {
       absl::StrCat(Quoted(text), " is not an address; write HOST:PORT, such as 127.0.0.1:7411"));
 }
 
-absl::StatusOr<Address> ResolveListenAddress(
-    std::string_view text, absl::FunctionRef<absl::Status(const Address&)> allow) {
+absl::StatusOr<Address> ResolveListenAddress(std::string_view text) {
   absl::StatusOr<Address> address = ParseAddress(text);
   if (!address.ok()) return address;
   const auto failure = [text](const std::string& cause) {
@@ -92,8 +73,6 @@ absl::StatusOr<Address> ResolveListenAddress(
     return failure(gai_strerror(error));
   }
   address->host = numeric.data();
-  if (absl::Status status = allow(*address); !status.ok()) return status;
-  if (const std::error_code error = TryToBind(*chosen)) return failure(error.message());
   return address;
 }
 

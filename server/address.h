@@ -3,12 +3,13 @@
 #ifndef MHICS_SERVER_ADDRESS_H_
 #define MHICS_SERVER_ADDRESS_H_
 
+#include <memory>
 #include <string>
 #include <string_view>
 
-#include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
+
+struct addrinfo;
 
 namespace mhics {
 
@@ -25,11 +26,11 @@ struct Address {
 
 absl::StatusOr<Address> ParseAddress(std::string_view text);
 
-// Parses `text`, and turns its host into one numeric address, IPv4 if it has one. If `allow` lets
-// that pass, checks that the port can be opened there: gRPC and the HTTP server do not say why when
-// they cannot.
-absl::StatusOr<Address> ResolveListenAddress(std::string_view text,
-                                             absl::FunctionRef<absl::Status(const Address&)> allow);
+using AddressList = std::unique_ptr<addrinfo, void (*)(addrinfo*)>;
+absl::StatusOr<AddressList> Resolve(const Address& address);
+
+// Parses `text`, and turns its host into one numeric address, IPv4 if it has one.
+absl::StatusOr<Address> ResolveListenAddress(std::string_view text);
 
 }  // namespace mhics
 

@@ -1,6 +1,5 @@
 #include "mhics/server/http_connection.h"
 
-#include <fcntl.h>
 #include <netdb.h>
 #include <openssl/err.h>
 #include <poll.h>
@@ -38,9 +37,7 @@ HttpConnection::HttpConnection(int socket, SSL_CTX* tls, const std::atomic<bool>
     : socket_(socket),
       secure_(tls != nullptr),
       ssl_(secure_ ? SSL_new(tls) : nullptr, SSL_free),
-      stopping_(stopping) {
-  fcntl(socket_, F_SETFL, O_NONBLOCK);
-}
+      stopping_(stopping) {}
 
 HttpConnection::~HttpConnection() {
   if (ssl_ != nullptr && SSL_is_init_finished(ssl_.get()) == 1) SSL_shutdown(ssl_.get());

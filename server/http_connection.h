@@ -16,7 +16,8 @@ namespace mhics {
 // it bounds the request's size and time, and takes its certificates anew. For one thread.
 class HttpConnection final : public httplib::Stream {
  public:
-  // Closes `socket` at the end. `tls` may be null. It waits no more once `stopping` is set.
+  // Closes `socket`, which is non-blocking, at the end. `tls` may be null. It waits no more once
+  // `stopping` is set.
   HttpConnection(int socket, SSL_CTX* tls, const std::atomic<bool>& stopping);
   HttpConnection(const HttpConnection&) = delete;
   HttpConnection& operator=(const HttpConnection&) = delete;

@@ -1,15 +1,12 @@
 #include "mhics/server/http_listener.h"
 
 #include <httplib.h>
-#include <sys/socket.h>
 
+#include <algorithm>
 #include <atomic>
-#include <chrono>
-#include <future>
-#include <semaphore>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
+#include "absl/strings/match.h"
 #include "mhics/server/access/gate.h"
 #include "mhics/server/http_connection.h"
 
@@ -26,27 +23,10 @@ httplib::Headers FixedHeaders() {
            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
            "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'; "
            "require-trusted-types-for 'script'"},
-          {"Cross-CallOrigin-Resource-Policy", "same-origin"},
+          {"Cross-Origin-Resource-Policy", "same-origin"},
           {"Referrer-Policy", "no-referrer"},
           {"X-Content-Type-Options", "nosniff"}};
 }
-
-// Accepts no faster than it serves, so that a flood cannot use up the store's file descriptors.
-class BoundedPool final : public httplib::ThreadPool {
- public:
-  BoundedPool() : ThreadPool(HttpListener::kThreads) {}
-
-  void enqueue(std::function<void()> job) override {
-    free_.acquire();
-    ThreadPool::enqueue([this, job = std::move(job)] {
-      job();
-      free_.release();
-    });
-  }
-
- private:
-  std::counting_semaphore<> free_{HttpListener::kThreads};
-};
 
 }  // namespace
 
@@ -56,6 +36,18 @@ std::string HttpExchange::Header(const char* name) const { return request_.get_h
 
 std::string HttpExchange::Parameter(const char* name) const {
   return request_.get_param_value(name);
+}
+
+bool HttpExchange::IsAddressedTo(std::span<const std::string> names) const {
+  const std::string header = Header("Host");
+  absl::StatusOr<Address> named = ParseAddress(header);
+  if (!named.ok()) named = ParseAddress(header + ":80");
+  if (!named.ok()) return false;
+  return absl::EqualsIgnoreCase(named->host, "localhost") ||
+         std::ranges::any_of(names, [&](const std::string& own) {
+           const bool every_address = own == "0.0.0.0" || own == "::";
+           return every_address ? named->IsNumeric() : absl::EqualsIgnoreCase(named->host, own);
+         });
 }
 
 absl::Status HttpExchange::Admit(std::string_view call) const {
@@ -85,17 +77,11 @@ int HttpStatus(const absl::Status& failure) {
   return absl::IsResourceExhausted(failure) ? 429 : 500;
 }
 
-class HttpListener::Acceptor final : public httplib::Server {
+// The HTTP library only parses requests and writes answers.
+class HttpListener::Responder final : public httplib::Server {
  public:
-  Acceptor(Gate& gate, HttpListener::Handler handler) : gate_(gate), handler_(std::move(handler)) {
-    new_task_queue = [] { return new BoundedPool; };
+  Responder(Gate& gate, HttpListener::Handler handler) : gate_(gate), handler_(std::move(handler)) {
     set_default_headers(FixedHeaders());
-    set_tcp_nodelay(true);
-    // The library's own choice would share the port with a second server.
-    set_socket_options([](socket_t socket) {
-      const int on = 1;
-      setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-    });
     set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
       const HttpExchange exchange(gate_, request, response);
       if (request.method == "GET") {
@@ -107,32 +93,10 @@ class HttpListener::Acceptor final : public httplib::Server {
     });
   }
 
-  ~Acceptor() override {
-    stopping_ = true;
-    if (!accepting_.valid()) return;
-    // The library ignores an order to stop that comes before it has begun.
-    while (!is_running() &&
-           accepting_.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready) {
-    }
-    stop();
-    accepting_.wait();
-  }
+  // Makes Serve wait no more for its client.
+  void Abandon() { stopping_ = true; }
 
-  // Sets the port, if it was 0.
-  bool Open(Address& address) {
-    if (address.port == 0) {
-      address.port = bind_to_any_port(address.host);
-      if (address.port < 0) return false;
-    } else if (!bind_to_port(address.host, address.port)) {
-      return false;
-    }
-    ::listen(svr_sock_, SOMAXCONN);  // The library lets only five connections wait.
-    accepting_ = std::async(std::launch::async, [this] { listen_after_bind(); });
-    return true;
-  }
-
- private:
-  bool process_and_close_socket(socket_t socket) override {
+  void Serve(int socket) {
     const std::shared_ptr<const Tls> tls = gate_.tls();
     HttpConnection connection(socket, tls == nullptr ? nullptr : tls->context.get(), stopping_);
     const auto prepare = [&connection](httplib::Request& request) {
@@ -142,29 +106,28 @@ class HttpListener::Acceptor final : public httplib::Server {
       request.headers.erase("Accept-Encoding");
     };
     bool closed = false;
-    return connection.Handshake() &&
-           process_request(connection, /*close_connection=*/true, closed, prepare);
+    if (connection.Handshake()) {
+      process_request(connection, /*close_connection=*/true, closed, prepare);
+    }
   }
 
+ private:
   Gate& gate_;
   const HttpListener::Handler handler_;
   std::atomic<bool> stopping_ = false;
-  std::future<void> accepting_;
 };
 
-absl::StatusOr<std::unique_ptr<HttpListener>> HttpListener::Start(const Address& address,
+absl::StatusOr<std::unique_ptr<HttpListener>> HttpListener::Start(std::unique_ptr<TcpListener> port,
                                                                   Gate& gate, Handler handler) {
-  auto acceptor = std::make_unique<Acceptor>(gate, std::move(handler));
-  Address opened = address;
-  if (!acceptor->Open(opened)) {
-    return absl::UnavailableError(absl::StrCat("cannot serve metrics on ", address.ToString()));
-  }
-  return std::unique_ptr<HttpListener>(new HttpListener(std::move(opened), std::move(acceptor)));
+  auto responder = std::make_unique<Responder>(gate, std::move(handler));
+  absl::Status status = port->Listen(kThreads, std::bind_front(&Responder::Serve, responder.get()));
+  if (!status.ok()) return status;
+  return std::unique_ptr<HttpListener>(new HttpListener(std::move(responder), std::move(port)));
 }
 
-HttpListener::HttpListener(Address address, std::unique_ptr<Acceptor> acceptor)
-    : address_(std::move(address)), acceptor_(std::move(acceptor)) {}
+HttpListener::HttpListener(std::unique_ptr<Responder> responder, std::unique_ptr<TcpListener> port)
+    : responder_(std::move(responder)), port_(std::move(port)) {}
 
-HttpListener::~HttpListener() = default;
+HttpListener::~HttpListener() { responder_->Abandon(); }
 
 }  // namespace mhics

@@ -3,12 +3,13 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "mhics/server/address.h"
+#include "mhics/server/tcp_listener.h"
 
 namespace httplib {
 struct Request;
@@ -29,6 +30,11 @@ class HttpExchange {
   // These two are empty if the request has no such name.
   std::string Header(const char* name) const;
   std::string Parameter(const char* name) const;
+
+  // Whether the Host header is localhost or one of `names`, where a wildcard address stands for any
+  // numeric one. A web site can point a name of its own at this port (DNS rebinding), and its
+  // scripts could then read the answers. The port may be any, as through a tunnel.
+  bool IsAddressedTo(std::span<const std::string> names) const;
 
   // Whether the request's token allows `call`, as Gate::Admit.
   absl::Status Admit(std::string_view call) const;
@@ -53,23 +59,20 @@ class HttpListener {
 
   static constexpr int kThreads = 16;
 
-  // The host of `address` is numeric. `gate` gives the certificates, and must outlive the listener.
+  // `gate` gives the certificates, and must outlive the listener.
   // `handler` runs on several threads at once.
-  static absl::StatusOr<std::unique_ptr<HttpListener>> Start(const Address& address, Gate& gate,
-                                                             Handler handler);
+  static absl::StatusOr<std::unique_ptr<HttpListener>> Start(std::unique_ptr<TcpListener> port,
+                                                             Gate& gate, Handler handler);
   // Waits for the handlers that are running.
   ~HttpListener();
 
-  // With the port that was really opened.
-  const Address& address() const { return address_; }
-
  private:
-  class Acceptor;
+  class Responder;
 
-  HttpListener(Address address, std::unique_ptr<Acceptor> acceptor);
+  HttpListener(std::unique_ptr<Responder> responder, std::unique_ptr<TcpListener> port);
 
-  const Address address_;
-  const std::unique_ptr<Acceptor> acceptor_;
+  const std::unique_ptr<Responder> responder_;
+  const std::unique_ptr<TcpListener> port_;
 };
 
 }  // namespace mhics

@@ -8,6 +8,7 @@
 
 #include "mhics/server/access/gate.h"
 #include "mhics/server/cluster/node.h"
+#include "mhics/server/descriptor_budget.h"
 #include "mhics/server/snapshots/snapshots.h"
 
 namespace mhics {
@@ -71,6 +72,9 @@ void AddGroup(const ArchetypeSpec& spec, const GroupCounts& counts, const Labels
            counts.explorations, labels);
   page.Add("mhics_action_switches_total", "Running actions that lost to another choice.",
            counts.switches, labels);
+  page.Add("mhics_clock_fault_frames_total",
+           "NPC frames that taught nothing because the clock keeps jumping.", counts.clock_faults,
+           labels);
   for (size_t m = 0; m < counts.motivations.size(); ++m) {
     AddMotivation(counts.motivations[m], With(labels, "motivation", spec.motivations[m].name),
                   page);
@@ -216,6 +220,10 @@ MetricFamilies ServiceFamilies(const MetricSources& sources) {
   AddSaves(sources, page);
   AddSnapshots(sources, page);
   if (sources.gate != nullptr) AddAccess(*sources.gate, page);
+  if (sources.descriptors != nullptr) {
+    page.Add("mhics_connection_refusals_total", "Connections refused for lack of file descriptors.",
+             sources.descriptors->refusals());
+  }
   if (sources.node != nullptr) AddCluster(*sources.node, page);
   return page.Take();
 }

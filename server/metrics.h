@@ -15,6 +15,7 @@
 
 namespace mhics {
 
+class DescriptorBudget;
 class Gate;
 class Node;
 struct SnapshotStats;
@@ -27,6 +28,7 @@ struct MetricSources {
   std::chrono::duration<double> save_interval{0};
   std::chrono::duration<double> snapshot_interval{0};
   const Gate* gate = nullptr;
+  const DescriptorBudget* descriptors = nullptr;
   const Node* node = nullptr;
 };
 

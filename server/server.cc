@@ -5,6 +5,9 @@
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
 
 #include <chrono>
 #include <functional>
@@ -17,7 +20,9 @@
 #include "mhics/server/access/grpc_access.h"
 #include "mhics/server/access/policy.h"
 #include "mhics/server/address.h"
+#include "mhics/server/clock_watch.h"
 #include "mhics/server/cluster/node.h"
+#include "mhics/server/descriptor_budget.h"
 #include "mhics/server/host/storage_watch.h"
 #include "mhics/server/http_listener.h"
 #include "mhics/server/inspector/inspector.h"
@@ -26,6 +31,7 @@
 #include "mhics/server/snapshots/backups.h"
 #include "mhics/server/snapshots/schedule.h"
 #include "mhics/server/snapshots/snapshots.h"
+#include "mhics/server/tcp_listener.h"
 
 namespace mhics {
 namespace {
@@ -50,21 +56,53 @@ void SetUpGrpcOnce() {
 
 void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
   builder.SetMaxReceiveMessageSize(static_cast<int>(options.host.limits.max_request_size));
-  // Otherwise a second server would silently get half of the connections.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // A game that vanishes loses its brains within the sum of these two.
   const int third_ms = static_cast<int>(options.client_timeout.count() * 1000 / 3);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, third_ms);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 2 * third_ms);
+  // A connection that never speaks gives its descriptor back as soon.
+  builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 3 * third_ms);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
                              kLeastClientPingMs);
 }
 
-void ServeHttp(const Metrics* metrics, inspector::Inspector* inspector,
-               const HttpExchange& exchange) {
+// Gives gRPC each connection that the budget has room for.
+absl::Status ServeGrpc(TcpListener& port, DescriptorBudget& budget,
+                       grpc::experimental::ExternalConnectionAcceptor& acceptor,
+                       std::chrono::duration<double> client_timeout) {
+  const int timeout_ms = static_cast<int>(client_timeout.count() * 1000);
+  return port.Listen(
+      /*threads=*/1, [&budget, &acceptor, timeout_ms, listener = port.socket()](int socket) {
+        const std::optional<int> admitted = budget.Admit(socket);
+        if (!admitted) return;
+        // gRPC does this on its own sockets, as a keepalive cannot pass data that is stuck.
+        setsockopt(*admitted, IPPROTO_TCP, TCP_USER_TIMEOUT, &timeout_ms, sizeof timeout_ms);
+        grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
+        connection.listener_fd = listener;
+        connection.fd = *admitted;
+        acceptor.HandleNewConnection(&connection);
+      });
+}
+
+// The names that /metrics answers to; none stands for all. Where only loopback protects it, a web
+// site must not read it through a browser on this machine.
+std::vector<std::string> MetricsHosts(const AccessOptions& access, std::vector<std::string> own) {
+  if (access.HasTls() || access.HasTokens() || access.insecure) return {};
+  own.emplace_back("0.0.0.0");
+  return own;
+}
+
+void ServeHttp(const Metrics* metrics, const std::vector<std::string>& metrics_hosts,
+               inspector::Inspector* inspector, const HttpExchange& exchange) {
   if (exchange.path() == "/metrics") {
+    // Every browser names a host.
+    if (!metrics_hosts.empty() && !exchange.Header("Host").empty() &&
+        !exchange.IsAddressedTo(metrics_hosts)) {
+      return exchange.ReplyText(
+          403, "scrape it as localhost, by a numeric address, or by a name in --inspector-host");
+    }
     if (const absl::Status admitted = exchange.Admit(kMetricsCall); !admitted.ok()) {
       return exchange.ReplyText(HttpStatus(admitted), std::string(admitted.message()));
     }
@@ -76,14 +114,15 @@ void ServeHttp(const Metrics* metrics, inspector::Inspector* inspector,
   }
 }
 
-absl::StatusOr<Address> ListenAddress(const char* flag, const std::string& text,
-                                      const AccessOptions& access) {
-  return ResolveListenAddress(text, [&](const Address& address) {
-    if (!address.IsLoopback() && access.insecure && !IsProtected(access)) {
-      access.warn(absl::StrCat(flag, " ", text, " is open to other machines by --insecure"));
-    }
-    return CheckExposure(flag, address, access);
-  });
+absl::StatusOr<std::unique_ptr<TcpListener>> BindPort(const char* flag, const std::string& text,
+                                                      const AccessOptions& access) {
+  const absl::StatusOr<Address> address = ResolveListenAddress(text);
+  if (!address.ok()) return address.status();
+  if (absl::Status status = CheckExposure(flag, *address, access); !status.ok()) return status;
+  if (!address->IsLoopback() && !IsProtected(access)) {
+    access.warn(absl::StrCat(flag, " ", text, " is open to other machines by --insecure"));
+  }
+  return TcpListener::Bind(*address, access.warn);
 }
 
 }  // namespace
@@ -93,6 +132,7 @@ struct Server::Parts {
     if (node != nullptr) node->Close();
   }
 
+  std::unique_ptr<DescriptorBudget> descriptors;
   std::unique_ptr<Gate> gate;
   std::shared_ptr<grpc::ServerCredentials> credentials;
   std::unique_ptr<Node> node;  // Null unless it is in a cluster.
@@ -101,11 +141,14 @@ struct Server::Parts {
   std::unique_ptr<Backups> backups;
   std::unique_ptr<SnapshotSchedule> schedule;
   std::unique_ptr<Metrics> metrics;
+  std::unique_ptr<ClockWatch> clock_watch;
   std::unique_ptr<inspector::Inspector> inspector;  // Null if it is off.
   std::unique_ptr<HttpListener> http;
   std::unique_ptr<grpc::Service> decisions;
   std::unique_ptr<grpc::Service> admin;
   std::unique_ptr<grpc::Server> grpc;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor;
+  std::unique_ptr<TcpListener> grpc_port;
   std::unique_ptr<StorageWatch> storage_watch;
   std::string listen_address;
   std::string metrics_address;
@@ -114,14 +157,17 @@ struct Server::Parts {
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(
     Store& store, std::span<const std::shared_ptr<const Archetype>> archetypes,
     ServerOptions options) {
-  absl::StatusOr<Address> listen =
-      ListenAddress("--listen", options.listen_address, options.access);
+  auto listen = BindPort("--listen", options.listen_address, options.access);
   if (!listen.ok()) return listen.status();
-  absl::StatusOr<Address> scrape =
-      ListenAddress("--metrics", options.metrics_address, options.access);
+  auto scrape = BindPort("--metrics", options.metrics_address, options.access);
   if (!scrape.ok()) return scrape.status();
+  const Address http_address = (*scrape)->address();
 
   auto parts = std::make_unique<Parts>();
+  parts->grpc_port = *std::move(listen);
+  parts->listen_address = parts->grpc_port->address().ToString();
+  parts->metrics_address = http_address.ToString();
+  parts->descriptors = std::make_unique<DescriptorBudget>(options.access.warn);
   auto gate = Gate::Open(options.access);
   if (!gate.ok()) return gate.status();
   parts->gate = *std::move(gate);
@@ -146,16 +192,18 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
       .save_interval = node != nullptr ? options.cluster.save_interval : options.host.save_interval,
       .snapshot_interval = options.snapshot_interval,
       .gate = parts->gate.get(),
+      .descriptors = parts->descriptors.get(),
       .node = node});
-  if (options.inspector.value_or(scrape->IsLoopback())) {
-    std::vector<std::string> names = options.access.inspector_hosts;
-    names.insert(names.end(), {scrape->host, ParseAddress(options.metrics_address)->host});
-    parts->inspector =
-        std::make_unique<inspector::Inspector>(*parts->host, *parts->metrics, std::move(names));
+  parts->clock_watch = std::make_unique<ClockWatch>(*parts->metrics, options.access.warn);
+  std::vector<std::string> names = options.access.inspector_hosts;
+  names.insert(names.end(), {http_address.host, ParseAddress(options.metrics_address)->host});
+  if (options.inspector.value_or(http_address.IsLoopback())) {
+    parts->inspector = std::make_unique<inspector::Inspector>(*parts->host, *parts->metrics, names);
   }
-  auto http =
-      HttpListener::Start(*scrape, *parts->gate,
-                          std::bind_front(ServeHttp, parts->metrics.get(), parts->inspector.get()));
+  auto http = HttpListener::Start(
+      *std::move(scrape), *parts->gate,
+      std::bind_front(ServeHttp, parts->metrics.get(), MetricsHosts(options.access, names),
+                      parts->inspector.get()));
   if (!http.ok()) return http.status();
   parts->http = *std::move(http);
   parts->decisions =
@@ -167,18 +215,19 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
   grpc::ServerBuilder builder;
   Configure(builder, options);
   parts->credentials = MakeServerCredentials(*parts->gate);
-  builder.AddListeningPort(listen->ToString(), parts->credentials, &listen->port);
+  parts->acceptor = builder.experimental().AddExternalConnectionAcceptor(
+      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, parts->credentials);
   builder.RegisterService(parts->decisions.get());
   builder.RegisterService(parts->admin.get());
   parts->grpc = builder.BuildAndStart();
-  if (parts->grpc == nullptr) {
-    return absl::UnavailableError(
-        absl::StrCat("cannot listen on ", options.listen_address, ": the port is in use"));
-  }
+  if (parts->grpc == nullptr) return absl::InternalError("gRPC did not start");
   for (const char* service :
        {"mhics.v1.DecisionService", "mhics.v1.AdminService", kStorageHealth}) {
     parts->grpc->GetHealthCheckService()->SetServingStatus(service, true);
   }
+  absl::Status serving =
+      ServeGrpc(*parts->grpc_port, *parts->descriptors, *parts->acceptor, options.client_timeout);
+  if (!serving.ok()) return serving;
   parts->storage_watch = std::make_unique<StorageWatch>(
       *parts->host, [health = parts->grpc->GetHealthCheckService()](bool failing) {
         health->SetServingStatus(kStorageHealth, !failing);
@@ -188,8 +237,6 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
                                                          options.snapshot_interval,
                                                          options.snapshot_keep, options.host.warn);
   }
-  parts->listen_address = listen->ToString();
-  parts->metrics_address = parts->http->address().ToString();
   return std::unique_ptr<Server>(new Server(std::move(parts)));
 }
 
@@ -211,6 +258,7 @@ absl::Status Server::Shutdown() {
   if (parts_->grpc != nullptr) {
     parts_->grpc->GetHealthCheckService()->Shutdown();
     parts_->storage_watch.reset();
+    parts_->grpc_port.reset();
     parts_->grpc->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
     parts_->grpc.reset();
   }

@@ -3,11 +3,9 @@
 #include <google/protobuf/struct.pb.h>
 #include <google/protobuf/util/json_util.h>
 
-#include <algorithm>
 #include <string_view>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/explanation_proto.h"
 #include "mhics/codec/text.h"
@@ -81,26 +79,13 @@ void ReplyFile(const HttpExchange& exchange) {
   exchange.Reply(200, type, text);
 }
 
-// Another site can point a name of its own at this port, and its scripts could then read the
-// answers. The port may be any, as through a tunnel.
-bool IsOwnHost(std::string_view header, const std::vector<std::string>& own_names) {
-  absl::StatusOr<Address> named = ParseAddress(header);
-  if (!named.ok()) named = ParseAddress(std::string(header) + ":80");
-  if (!named.ok()) return false;
-  return absl::EqualsIgnoreCase(named->host, "localhost") ||
-         std::ranges::any_of(own_names, [&](const std::string& own) {
-           const bool every_address = own == "0.0.0.0" || own == "::";
-           return every_address ? named->IsNumeric() : absl::EqualsIgnoreCase(named->host, own);
-         });
-}
-
 }  // namespace
 
 Inspector::Inspector(Host& host, const Metrics& metrics, std::vector<std::string> own_names)
     : host_(host), own_names_(std::move(own_names)), overview_(metrics, host.stats()) {}
 
 void Inspector::Serve(const HttpExchange& exchange) {
-  if (!IsOwnHost(exchange.Header("Host"), own_names_)) {
+  if (!exchange.IsAddressedTo(own_names_)) {
     return exchange.ReplyText(403,
                               "open the inspector as localhost, by the server's address, or by a "
                               "name in --inspector-host");

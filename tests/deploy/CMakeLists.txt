@@ -15,12 +15,14 @@ python_test(scrape RealPrometheus)
 python_test(command Help)
 python_test(command Logs)
 python_test(command Settings)
+python_test(ports Addresses)
 
 # These run none of our C++, or none that the others do not.
 if(NOT MHICS_SANITIZE)
   python_test(config PrometheusFiles)
   python_test(config GrafanaFiles)
   python_test(container Containers)
+  python_test(ports Descriptors)  # UBSan itself needs descriptors.
 
   mhics_find_tool(kubernetes kube-apiserver "The tests of the Helm chart")
   if(kubernetes)

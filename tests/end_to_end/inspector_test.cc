@@ -111,6 +111,7 @@ TEST_F(InspectorTest, IsAnnouncedAndGuarded) {
   EXPECT_EQ(page.status, 200);
   EXPECT_THAT(page.get_header_value("Content-Security-Policy"), StartsWith("default-src 'none';"));
   EXPECT_EQ(page.get_header_value("X-Content-Type-Options"), "nosniff");
+  EXPECT_EQ(page.get_header_value("Cross-Origin-Resource-Policy"), "same-origin");
   EXPECT_EQ(Client().Delete("/api/npc?id=a")->status, 405);
   for (const char* path : {"/page.js", "/../CMakeLists.txt", "/api/", "/api/npc?id=nobody"}) {
     EXPECT_EQ(Get(path).status, 404) << path;
@@ -123,8 +124,9 @@ TEST_F(InspectorTest, IsAnnouncedAndGuarded) {
   for (const char* host : {"game.example", "localhost.game.example:80", "127.0.0.1.game.example"}) {
     EXPECT_EQ(Get("/", {{"Host", host}}).status, 403) << host;
     EXPECT_EQ(Get("/api/brains", {{"Host", host}}).status, 403) << host;
-    EXPECT_EQ(Get("/metrics", {{"Host", host}}).status, 200) << host;
+    EXPECT_EQ(Get("/metrics", {{"Host", host}}).status, 403) << host;
   }
+  EXPECT_EQ(Get("/metrics", {{"Host", "192.0.2.7:7412"}}).status, 200);
 }
 
 TEST_F(InspectorTest, ItsDataAndTheMetricsNeedAReadToken) {
@@ -142,6 +144,7 @@ TEST_F(InspectorTest, ItsDataAndTheMetricsNeedAReadToken) {
   EXPECT_EQ(Get("/api/npc?id=nobody").get_header_value("WWW-Authenticate"), "Bearer");
   EXPECT_EQ(Get("/api/brains", bearer(kReadToken, "brains.example:443")).status, 200);
   EXPECT_EQ(Get("/api/brains", bearer(kReadToken, "game.example")).status, 403);
+  EXPECT_EQ(Get("/metrics", bearer(kReadToken, "game.example")).status, 200);
   EXPECT_THAT(Get("/metrics", bearer(kReadToken)).body, HasSubstr("access_refusals_total 10\n"));
   EXPECT_THAT(server_.Stop().err, Not(HasSubstr("0123456789")));
 }
