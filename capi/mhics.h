@@ -3,7 +3,8 @@
 //
 // Ownership  Whatever a call makes is freed by the _free of its type. Arguments are copied, so
 //            objects may be freed in any order. The caller never frees a const pointer.
-// Threads    One thread at a time may use an object. The library never calls the game back.
+// Threads    One thread at a time may use an object. The library calls the game back only through
+//            mhics_options_set_log.
 // Text       UTF-8 that ends in a NUL. No string that comes back is NULL.
 // Booleans   int32_t; 0 is false.
 // NULL       It is never followed: the call fails, does nothing, or gives 0 or NULL. In a frame
@@ -86,6 +87,12 @@ mhics_code mhics_options_set_timeout_ms(mhics_options* options, int32_t millisec
 mhics_code mhics_options_set_reply_deadline_ms(mhics_options* options, int32_t milliseconds);
 mhics_code mhics_options_set_rules_refresh_ms(mhics_options* options, int32_t milliseconds);
 mhics_code mhics_options_set_max_backoff_ms(mhics_options* options, int32_t milliseconds);
+
+// Where a client reports faults that no call returns, such as a wrong address or token. The default
+// is standard error; NULL is nowhere. `log` runs on the client's threads or within
+// mhics_client_decide, one call at a time, until the client is freed. It must not call the client.
+mhics_code mhics_options_set_log(mhics_options* options, void (*log)(void* user, const char* line),
+                                 void* user);
 
 // Credentials, as in docs/access.md. The first replaces them all, from MHICS_TOKEN_FILE and so on.
 mhics_code mhics_options_set_credentials_from_environment(mhics_options* options);

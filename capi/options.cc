@@ -1,4 +1,6 @@
 #include <chrono>
+#include <string>
+#include <string_view>
 
 #include "mhics/capi/mhics.h"
 #include "mhics/capi/objects.h"
@@ -62,6 +64,14 @@ mhics_code mhics_options_set_rules_refresh_ms(mhics_options* options, int32_t mi
 mhics_code mhics_options_set_max_backoff_ms(mhics_options* options, int32_t milliseconds) {
   MHICS_REQUIRE(options);
   return Assign(options->options.max_backoff, Milliseconds(milliseconds));
+}
+
+mhics_code mhics_options_set_log(mhics_options* options, void (*log)(void* user, const char* line),
+                                 void* user) {
+  MHICS_REQUIRE(options);
+  if (log == nullptr) return Assign(options->options.log, nullptr);
+  return Assign(options->options.log,
+                [log, user](std::string_view line) { log(user, std::string(line).c_str()); });
 }
 
 mhics_code mhics_options_set_credentials_from_environment(mhics_options* options) {

@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/cli/admin_stub.h"
 #include "mhics/client/channel.h"
+#include "mhics/client/failover.h"
 #include "mhics/server/address.h"
 #include "mhics/v1/admin.grpc.pb.h"
 
@@ -21,13 +22,13 @@ namespace {
 constexpr std::chrono::seconds kConnectTimeout(5);
 
 // Unlike Channel::WaitForConnected, gives up at the first refusal.
-bool Connects(grpc::Channel& channel) {
-  const auto deadline = std::chrono::system_clock::now() + kConnectTimeout;
+absl::Status AwaitConnection(grpc::Channel& channel, std::chrono::milliseconds wait) {
+  const auto deadline = std::chrono::system_clock::now() + wait;
   while (true) {
     const grpc_connectivity_state state = channel.GetState(/*try_to_connect=*/true);
-    if (state == GRPC_CHANNEL_READY) return true;
-    if (state == GRPC_CHANNEL_TRANSIENT_FAILURE) return false;
-    if (!channel.WaitForStateChange(state, deadline)) return false;
+    if (state == GRPC_CHANNEL_READY) return absl::OkStatus();
+    if (state == GRPC_CHANNEL_TRANSIENT_FAILURE) return absl::UnavailableError("refused");
+    if (!channel.WaitForStateChange(state, deadline)) return absl::DeadlineExceededError("silent");
   }
 }
 
@@ -39,16 +40,22 @@ absl::StatusOr<AdminChannel> AdminChannel::Connect(const Remote& server) {
   if (!credentials.ok()) return credentials.status();
   const absl::StatusOr<internal::Route> route = internal::PlanRoute(server.address, *credentials);
   if (!route.ok()) return route.status();
-  auto channel = internal::MakeChannel(*route);
-  if (!Connects(*channel)) {
-    const std::string cause = internal::DiagnoseTls(*route);
-    return absl::UnavailableError(
-        cause.empty()
-            ? absl::StrCat("no server answers at ", server.address,
-                           "; start one with 'mhics serve', or give --server")
-            : absl::StrCat("cannot connect to the mhics server at ", server.address, ": ", cause));
-  }
-  return AdminChannel(std::move(channel));
+  std::shared_ptr<grpc::Channel> channel;
+  std::string cause;
+  const auto attempt = [&](const internal::Route& to, std::chrono::milliseconds wait) {
+    channel = internal::MakeChannel(to);
+    absl::Status status = AwaitConnection(*channel, wait);
+    if (absl::IsUnavailable(status) && cause.empty()) cause = internal::DiagnoseTls(to);
+    return status;
+  };
+  const absl::Status connected = internal::ConnectToAny({&*route, 1}, kConnectTimeout, attempt);
+  if (connected.ok()) return AdminChannel(std::move(channel));
+  if (channel == nullptr) return connected;  // The name led nowhere.
+  return absl::UnavailableError(
+      cause.empty()
+          ? absl::StrCat("no server answers at ", server.address,
+                         "; start one with 'mhics serve', or give --server")
+          : absl::StrCat("cannot connect to the mhics server at ", server.address, ": ", cause));
 }
 
 absl::StatusOr<v1::ListBrainsResponse> AdminChannel::ListBrains(

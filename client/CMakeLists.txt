@@ -4,10 +4,12 @@ mhics_library(client
     client.cc
     connection.cc
     credentials.cc
+    failover.cc
     fallback_rules.cc
     frame_data.cc
     local_link.cc
     npc_story.cc
+    outage_log.cc
     pipeline.cc
     route.cc
     session.cc

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_replace.h"
+
 namespace mhics::internal {
 namespace {
 
@@ -28,6 +30,11 @@ class TokenHeader final : public grpc::experimental::ClientInterceptorFactoryInt
   const std::string value_;
 };
 
+std::string TargetUri(const Route& route) {
+  if (route.host.find(':') == std::string::npos) return "ipv4:" + route.host + ":" + route.port;
+  return "ipv6:[" + absl::StrReplaceAll(route.host, {{"%", "%25"}}) + "]:" + route.port;
+}
+
 }  // namespace
 
 std::shared_ptr<grpc::Channel> MakeChannel(const Route& route) {
@@ -42,12 +49,17 @@ std::shared_ptr<grpc::Channel> MakeChannel(const Route& route) {
   // sequence. Without probes the window does not grow, so it starts at the size of a full message.
   arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, GRPC_DEFAULT_MAX_RECV_MESSAGE_LENGTH);
-  if (route.server_name != route.host) arguments.SetSslTargetNameOverride(route.server_name);
+  // The certificate, and a proxy's routes, go by the name and not by the number that it led to.
+  if (!route.tls) {
+    arguments.SetString(GRPC_ARG_DEFAULT_AUTHORITY, route.address);
+  } else if (route.server_name != route.host) {
+    arguments.SetSslTargetNameOverride(route.server_name);
+  }
 
   std::vector<std::unique_ptr<grpc::experimental::ClientInterceptorFactoryInterface>> headers;
   if (!route.token.empty()) headers.push_back(std::make_unique<TokenHeader>(route.token));
   return grpc::experimental::CreateCustomChannelWithInterceptors(
-      route.address,
+      TargetUri(route),
       route.tls ? grpc::SslCredentials({.pem_root_certs = route.tls->authorities,
                                         .pem_private_key = route.tls->key,
                                         .pem_cert_chain = route.tls->certificate})

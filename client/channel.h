@@ -11,8 +11,8 @@ class Channel;
 
 namespace mhics::internal {
 
-// A channel whose every call carries the route's token. It connects when it is first used. Any
-// thread may call it.
+// A channel whose every call carries the route's token. The route's host is numeric. It connects
+// when it is first used. Any thread may call it.
 std::shared_ptr<grpc::Channel> MakeChannel(const Route& route);
 
 }  // namespace mhics::internal

@@ -1,6 +1,7 @@
 #include "mhics/client/client.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -71,6 +72,10 @@ std::unique_ptr<internal::ClientPipeline> PipelineOver(std::unique_ptr<internal:
 }
 
 }  // namespace
+
+void LogToStderr(std::string_view line) {
+  std::fprintf(stderr, "mhics: %.*s\n", static_cast<int>(line.size()), line.data());
+}
 
 Frame::Frame() : data_(std::make_unique<internal::FrameData>()) {}
 Frame::Frame(Frame&&) noexcept = default;
@@ -189,7 +194,7 @@ absl::StatusOr<Client> Client::Start(std::vector<std::shared_ptr<const Archetype
 absl::StatusOr<Client> Client::Connect(std::string_view address, const ClientOptions& options) {
   if (absl::Status status = CheckOptions(options); !status.ok()) return status;
   const std::chrono::milliseconds timeout = WithinAYear(options).timeout;
-  auto link = internal::MakeStreamLink(address, options.credentials, timeout);
+  auto link = internal::MakeStreamLink({std::string(address)}, options.credentials, timeout);
   if (!link.ok()) return link.status();
   if (absl::Status status = (*link)->Open(timeout); !status.ok()) return status;
   return Client(PipelineOver(*std::move(link), options));
@@ -198,7 +203,7 @@ absl::StatusOr<Client> Client::Connect(std::string_view address, const ClientOpt
 absl::StatusOr<Client> Client::InProcess(std::vector<std::shared_ptr<const Archetype>> archetypes,
                                          const ClientOptions& options) {
   if (absl::Status status = CheckOptions(options); !status.ok()) return status;
-  auto link = internal::OpenLocalLink(std::move(archetypes));
+  auto link = internal::OpenLocalLink(std::move(archetypes), options.log);
   if (!link.ok()) return link.status();
   return Client(PipelineOver(*std::move(link), options));
 }

@@ -21,6 +21,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -180,6 +181,11 @@ class Reply {
   std::unique_ptr<internal::ReplyData> data_;
 };
 
+// Takes one line, without its end.
+using LogFunction = std::function<void(std::string_view line)>;
+// Writes "mhics: LINE" to standard error.
+void LogToStderr(std::string_view line);
+
 struct ClientOptions {
   // Seeds new brains. Unset: the server's seed, or 0 in process.
   std::optional<uint64_t> seed;
@@ -201,6 +207,12 @@ struct ClientOptions {
   std::chrono::milliseconds rules_refresh = std::chrono::seconds(60);
   // For Start: the longest pause between two rounds of attempts to connect.
   std::chrono::milliseconds max_backoff = std::chrono::seconds(5);
+
+  // Is told of faults that no call returns: why a client from Start does without the server, once
+  // for each change of cause, and a clock that keeps an InProcess one from learning. It runs on the
+  // client's threads or within Decide, one call at a time, and must not call the client. May be
+  // null.
+  LogFunction log = LogToStderr;
 };
 
 // Drives NPCs' brains. Calls take effect in the order in which they were made. A frame may be of

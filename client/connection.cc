@@ -14,8 +14,8 @@ using std::chrono::milliseconds;
 using std::chrono::steady_clock;
 
 constexpr milliseconds kFirstBackoff(50);
-// An address that swallows connections must not keep the others waiting for long.
-constexpr milliseconds kLongestAttempt(5000);
+// An address that swallows connections must not keep the others from their next try for long.
+constexpr milliseconds kLongestRound(5000);
 constexpr milliseconds kRulesRetry(1000);
 constexpr size_t kMostFetchesWaiting = 1024;
 // A frame may have to wait for one such request, of about a millisecond.
@@ -30,9 +30,10 @@ uint64_t DrawClientId() {
 
 }  // namespace
 
-Connection::Connection(std::vector<std::string> addresses, ClientOptions options)
+Connection::Connection(std::vector<std::string> addresses, ClientOptions options, OutageLog& log)
     : addresses_(std::move(addresses)),
       options_(std::move(options)),
+      log_(log),
       client_(DrawClientId()),
       down_(absl::UnavailableError("the first connection to the mhics server is not yet open")),
       thread_([this] { KeepConnected(); }) {}
@@ -136,8 +137,12 @@ void Connection::KeepConnected() {
   milliseconds backoff = kFirstBackoff;
   Lock lock(mutex_);
   while (!stopping_) {
-    const bool served = std::ranges::any_of(
-        addresses_, [&](const std::string& address) { return stopping_ || Serve(address, lock); });
+    const bool served = Serve(lock);
+    if (stopping_) return;
+    const absl::Status cause = down_;
+    lock.unlock();
+    if (!absl::IsFailedPrecondition(cause)) log_.RecordOutage(cause);  // Close is no outage.
+    lock.lock();
     tried_all_ = true;
     for_caller_.notify_one();
     backoff = std::min(served ? kFirstBackoff : 2 * backoff, options_.max_backoff);
@@ -146,10 +151,10 @@ void Connection::KeepConnected() {
   }
 }
 
-bool Connection::Serve(const std::string& address, Lock& lock) {
+bool Connection::Serve(Lock& lock) {
   lock.unlock();
   absl::StatusOr<std::unique_ptr<Link>> made =
-      MakeStreamLink(address, options_.credentials, options_.timeout);
+      MakeStreamLink(addresses_, options_.credentials, options_.timeout);
   lock.lock();
   if (!made.ok()) {
     down_ = made.status();
@@ -164,7 +169,7 @@ bool Connection::Serve(const std::string& address, Lock& lock) {
   auto session = std::make_unique<ClientSession>(*std::move(made), options_, origin);
 
   lock.unlock();
-  const absl::Status opened = link.Open(std::min(options_.timeout, kLongestAttempt));
+  const absl::Status opened = link.Open(std::min(options_.timeout, kLongestRound));
   lock.lock();
   down_ = opened;
   const bool served = opened.ok() && ServeStream(*session, lock);

@@ -15,6 +15,7 @@
 #include "absl/status/statusor.h"
 #include "mhics/client/decider.h"
 #include "mhics/client/fallback_rules.h"
+#include "mhics/client/outage_log.h"
 #include "mhics/client/session.h"
 
 namespace mhics::internal {
@@ -24,7 +25,8 @@ namespace mhics::internal {
 // time may call it, and any thread may call Cancel meanwhile.
 class Connection {
  public:
-  Connection(std::vector<std::string> addresses, ClientOptions options);
+  // `log` must outlive it.
+  Connection(std::vector<std::string> addresses, ClientOptions options, OutageLog& log);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection();
@@ -73,12 +75,13 @@ class Connection {
   // These run on the connection's thread. They let go of the lock whenever they wait.
   void KeepConnected();
   // Returns once the stream is lost, or cannot be opened: whether it ever answered a frame or call.
-  bool Serve(const std::string& address, Lock& lock);
+  bool Serve(Lock& lock);
   bool ServeStream(ClientSession& session, Lock& lock);
   void FetchSomeRules(ClientSession& session, Lock& lock);
 
   const std::vector<std::string> addresses_;
   const ClientOptions options_;
+  OutageLog& log_;
   const uint64_t client_;
   RulesDecoder decoder_;
 

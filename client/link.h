@@ -6,12 +6,11 @@
 #include <chrono>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "mhics/client/credentials.h"
+#include "mhics/client/client.h"
 #include "mhics/engine/archetype.h"
 
 namespace mhics::v1 {
@@ -40,8 +39,8 @@ class Link {
   virtual void Cancel() = 0;
 };
 
-// `timeout` bounds the wait for each response.
-absl::StatusOr<std::unique_ptr<Link>> MakeStreamLink(std::string_view address,
+// To the first of `addresses` that answers. `timeout` bounds the wait for each response.
+absl::StatusOr<std::unique_ptr<Link>> MakeStreamLink(const std::vector<std::string>& addresses,
                                                      const Credentials& credentials,
                                                      std::chrono::milliseconds timeout);
 
@@ -49,7 +48,7 @@ absl::StatusOr<std::unique_ptr<Link>> MakeStreamLink(std::string_view address,
 absl::Status CheckArchetypes(const std::vector<std::shared_ptr<const Archetype>>& archetypes);
 
 absl::StatusOr<std::unique_ptr<Link>> OpenLocalLink(
-    std::vector<std::shared_ptr<const Archetype>> archetypes);
+    std::vector<std::shared_ptr<const Archetype>> archetypes, LogFunction log = nullptr);
 
 }  // namespace mhics::internal
 

@@ -12,6 +12,7 @@
 #include "mhics/codec/packed_frame.h"
 #include "mhics/codec/text.h"
 #include "mhics/engine/death.h"
+#include "mhics/engine/explanation.h"
 #include "mhics/v1/decision.pb.h"
 
 namespace mhics::internal {
@@ -21,8 +22,8 @@ namespace {
 // position plus 1. A brain stays in memory when detached; a member's place goes to the next.
 class LocalLink final : public Link {
  public:
-  explicit LocalLink(std::vector<std::shared_ptr<const Archetype>> archetypes)
-      : archetypes_(std::move(archetypes)), sent_(archetypes_.size()) {}
+  LocalLink(std::vector<std::shared_ptr<const Archetype>> archetypes, LogFunction log)
+      : archetypes_(std::move(archetypes)), log_(std::move(log)), sent_(archetypes_.size()) {}
 
   absl::Status Exchange(const v1::PlayRequest& request, v1::PlayResponse& response) override {
     if (request.has_frame()) {
@@ -155,6 +156,13 @@ class LocalLink final : public Link {
     return status;
   }
 
+  void CheckClock(const Npc& npc) {
+    // A member that has died has no brain.
+    if (!log_ || npc.brain == nullptr || !HasClockFault(*npc.brain, npc.member.get())) return;
+    const Archetype& archetype = *npc.brain->archetype();
+    if (warned_of_clock_.insert(&archetype).second) log_(ClockWarning(archetype));
+  }
+
   absl::Status Decide(const v1::PackedFrame& frame, v1::PackedReply& reply) {
     if (absl::Status status = reader_.Open(frame); !status.ok()) return status;
     for (int npc = 0; npc < reader_.size(); ++npc) {
@@ -162,6 +170,7 @@ class LocalLink final : public Link {
           DecideOne(reader_.handle(npc) - 1, reader_.observation(npc), reader_.died(npc));
       if (status.ok()) {
         AppendDecision(decision_, reply);
+        if (workspace_.activity().elapsed == 0) CheckClock(npcs_[reader_.handle(npc) - 1]);
       } else {
         AppendError(status, reply);
       }
@@ -170,6 +179,8 @@ class LocalLink final : public Link {
   }
 
   const std::vector<std::shared_ptr<const Archetype>> archetypes_;
+  const LogFunction log_;
+  absl::flat_hash_set<const Archetype*> warned_of_clock_;
   std::vector<bool> sent_;
   std::vector<Npc> npcs_;
   std::vector<size_t> vacant_;
@@ -195,9 +206,9 @@ absl::Status CheckArchetypes(const std::vector<std::shared_ptr<const Archetype>>
 }
 
 absl::StatusOr<std::unique_ptr<Link>> OpenLocalLink(
-    std::vector<std::shared_ptr<const Archetype>> archetypes) {
+    std::vector<std::shared_ptr<const Archetype>> archetypes, LogFunction log) {
   if (absl::Status status = CheckArchetypes(archetypes); !status.ok()) return status;
-  return std::make_unique<LocalLink>(std::move(archetypes));
+  return std::make_unique<LocalLink>(std::move(archetypes), std::move(log));
 }
 
 }  // namespace mhics::internal

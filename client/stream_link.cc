@@ -1,12 +1,14 @@
 #include <grpcpp/grpcpp.h>
 
 #include <atomic>
+#include <mutex>
 #include <string>
 #include <utility>
+#include <vector>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/client/channel.h"
+#include "mhics/client/failover.h"
 #include "mhics/client/link.h"
 #include "mhics/codec/text.h"
 #include "mhics/v1/admin.grpc.pb.h"
@@ -119,9 +121,7 @@ class StreamLink final : public Link {
     if (const std::string advice = TokenAdvice(code); !advice.empty()) {
       return {code, absl::StrCat(what, Printable(status.error_message()), advice)};
     }
-    // The probe would look the name up again, and nothing can cancel that.
-    const bool probe =
-        !connected_ && !cancelled_ && !absl::StrContains(status.error_message(), "DNS resolution");
+    const bool probe = !connected_ && !cancelled_;
     if (const std::string cause = probe ? DiagnoseTls(route_, cancelled_) : ""; !cause.empty()) {
       return absl::UnavailableError(what + cause);
     }
@@ -145,14 +145,59 @@ class StreamLink final : public Link {
   bool finished_ = false;
 };
 
+// The stream to whichever of several servers opens one first.
+class FailoverLink final : public Link {
+ public:
+  FailoverLink(std::vector<Route> routes, std::chrono::milliseconds timeout)
+      : routes_(std::move(routes)), timeout_(timeout) {}
+
+  absl::Status Open(std::chrono::milliseconds patience) override {
+    const auto attempt = [this](const Route& route, std::chrono::milliseconds wait) {
+      auto next = std::make_unique<StreamLink>(route, timeout_);
+      {
+        const std::lock_guard lock(mutex_);
+        link_.swap(next);
+        if (cancelled_) link_->Cancel();
+      }
+      return link_->Open(wait);
+    };
+    return ConnectToAny(routes_, patience, attempt, cancelled_);
+  }
+
+  absl::Status Exchange(const v1::PlayRequest& request, v1::PlayResponse& response) override {
+    return link_->Exchange(request, response);
+  }
+
+  absl::Status Explain(const std::string& id, v1::Explanation& explanation) override {
+    return link_->Explain(id, explanation);
+  }
+
+  void Cancel() override {
+    const std::lock_guard lock(mutex_);
+    cancelled_ = true;
+    if (link_ != nullptr) link_->Cancel();
+  }
+
+ private:
+  const std::vector<Route> routes_;
+  const std::chrono::milliseconds timeout_;
+  std::atomic<bool> cancelled_ = false;
+  std::mutex mutex_;  // Keeps Open from replacing `link_` under Cancel.
+  std::unique_ptr<StreamLink> link_;
+};
+
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Link>> MakeStreamLink(std::string_view address,
+absl::StatusOr<std::unique_ptr<Link>> MakeStreamLink(const std::vector<std::string>& addresses,
                                                      const Credentials& credentials,
                                                      std::chrono::milliseconds timeout) {
-  absl::StatusOr<Route> route = PlanRoute(std::string(address), credentials);
-  if (!route.ok()) return route.status();
-  return std::make_unique<StreamLink>(*std::move(route), timeout);
+  std::vector<Route> routes;
+  for (const std::string& address : addresses) {
+    absl::StatusOr<Route> route = PlanRoute(address, credentials);
+    if (!route.ok()) return route.status();
+    routes.push_back(*std::move(route));
+  }
+  return std::make_unique<FailoverLink>(std::move(routes), timeout);
 }
 
 }  // namespace mhics::internal

@@ -38,7 +38,8 @@ bool BearsOnStory(NamedFact::Kind kind) {
 Supervisor::Supervisor(std::vector<std::string> addresses, const ClientOptions& options)
     : options_(options),
       newcomers_allowed_(kMostNewcomers),
-      connection_(std::move(addresses), WithoutTakeOver(options)) {
+      log_(options.log),
+      connection_(std::move(addresses), WithoutTakeOver(options), log_) {
   for (const std::shared_ptr<const Archetype>& archetype : options_.known_archetypes) {
     innate_.push_back(std::make_shared<FallbackRules>(FallbackRules{
         std::make_shared<const NamedVersion>(archetype), FrozenCopy(Brain(archetype, 0, ""))}));
@@ -61,6 +62,7 @@ void Supervisor::Decide(const FrameData& frame, ReplyDue due, ReplyData& reply) 
   }
 
   const absl::Status outage = AskServer(frame, due, reply);
+  if (!absl::IsCancelled(outage)) log_.RecordFrame(outage);
   for (size_t npc = 0; npc < frame.size(); ++npc) {
     if (waiting_[npc] == nullptr) continue;
     const absl::Status& refusal = waiting_[npc]->refusal;
@@ -120,7 +122,7 @@ absl::Status Supervisor::AskServer(const FrameData& frame, ReplyDue due, ReplyDa
                                   kFewestNewcomers, kMostNewcomers);
   if (!status.ok()) return status;
   TakeDecisions(frame, *stream, reply);
-  if (answer_.status.ok()) TakeRefusals(reply);
+  if (answer_.status.ok()) TakeRefusals(frame, reply);
   return answer_.status;
 }
 
@@ -191,7 +193,7 @@ void Supervisor::TakeDecisions(const FrameData& frame, uint64_t stream, ReplyDat
   }
 }
 
-void Supervisor::TakeRefusals(ReplyData& reply) {
+void Supervisor::TakeRefusals(const FrameData& frame, ReplyData& reply) {
   for (size_t asked = 0; asked < asked_.size(); ++asked) {
     Ward*& ward = waiting_[asked_[asked]];
     if (ward == nullptr) continue;
@@ -213,6 +215,7 @@ void Supervisor::TakeRefusals(ReplyData& reply) {
                .refusal = ward->refusal};
     } else if (!ward->refusal.ok()) {
       ward->retry_at = std::chrono::steady_clock::now() + kRetryAfterFault;
+      log_.RecordRefusal(frame.id(asked_[asked]), ward->refusal);
     }
   }
 }

@@ -64,7 +64,7 @@ class Supervisor final : public Decider {
   void ComposeRequest(const FrameData& frame, uint64_t stream, bool lockstep);
   void AddToRequest(const FrameData& frame, size_t npc, bool resume);
   void TakeDecisions(const FrameData& frame, uint64_t stream, ReplyData& reply);
-  void TakeRefusals(ReplyData& reply);
+  void TakeRefusals(const FrameData& frame, ReplyData& reply);
   std::shared_ptr<FallbackRules> RulesFor(Ward& ward);
   void Overhear(const FrameData& frame, size_t npc);
   absl::Status DecideLocally(const FrameData& frame, size_t npc, ReplyData& reply);
@@ -94,6 +94,7 @@ class Supervisor final : public Decider {
   Decision decision_;
   Workspace workspace_;
 
+  OutageLog log_;
   Connection connection_;
 };
 

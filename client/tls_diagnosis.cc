@@ -67,22 +67,16 @@ class TlsProbe {
   }
 
   bool Dial(const Route& route) {
-    const addrinfo wanted{.ai_socktype = SOCK_STREAM};
+    const addrinfo wanted{.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM};
     addrinfo* found = nullptr;
     if (getaddrinfo(route.host.c_str(), route.port.c_str(), &wanted, &found) != 0) return false;
-    bool connected = false;
-    for (const addrinfo* one = found; one != nullptr && !connected; one = one->ai_next) {
-      if (socket_ >= 0) close(socket_);
-      socket_ = socket(one->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-      if (socket_ < 0) continue;
-      std::ignore = connect(socket_, one->ai_addr, one->ai_addrlen);
-      int error = 0;
-      socklen_t size = sizeof error;
-      connected = Await(POLLOUT) && getsockopt(socket_, SOL_SOCKET, SO_ERROR, &error, &size) == 0 &&
-                  error == 0;
-    }
+    socket_ = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    std::ignore = connect(socket_, found->ai_addr, found->ai_addrlen);
     freeaddrinfo(found);
-    return connected;
+    int error = 0;
+    socklen_t size = sizeof error;
+    return socket_ >= 0 && Await(POLLOUT) &&
+           getsockopt(socket_, SOL_SOCKET, SO_ERROR, &error, &size) == 0 && error == 0;
   }
 
   // A gRPC server speaks first once the handshake is done. Under TLS 1.3 only that shows that it

@@ -235,7 +235,7 @@ TEST_F(OutageTest, AHandoverDuringAnOutageIsMadeAfterIt) {
 
 TEST_F(OutageTest, ALaterStreamOfAClientTakesItsNpcsFromAnEarlierOneAlone) {
   const auto open = [&](uint64_t client, uint64_t sequence) {
-    auto link = internal::MakeStreamLink(server_.address(), {}, kPatience).value();
+    auto link = internal::MakeStreamLink({server_.address()}, {}, kPatience).value();
     EXPECT_EQ(link->Open(kPatience), absl::OkStatus());
     v1::StreamOrigin origin;
     origin.set_client(client);
