@@ -72,6 +72,19 @@ groups:
             Look for a perception that flickers and give its bands hysteresis, or give the actions a
             commit time.
 
+      - alert: MhicsClockFault
+        expr: |
+          sum by (archetype) (rate(mhics_clock_fault_frames_total[15m]))
+            / sum by (archetype) (rate(mhics_npc_frames_total[15m])) > 0.01
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: NPCs of {{ $labels.archetype }} learn nothing, as their clock keeps jumping
+          action: >-
+            Have the game give time in seconds, not milliseconds. If its frames really are further
+            apart than the archetype's max_gap, raise that.
+
   - name: mhics-service
     rules:
       - alert: MhicsDown
@@ -122,6 +135,27 @@ groups:
             One frame runs on one thread, so split large frames over more streams. Check that the
             machine has idle cores. Unary calls wait for the disk; use a stream.
 
+      - alert: MhicsConnectionsRefused
+        expr: increase(mhics_connection_refusals_total[10m]) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} refuses connections for lack of file descriptors"
+          action: >-
+            Raise its hard limit on open files, which prlimit can do while it runs. If it has more
+            connections than games, look for a client that leaks them.
+
+      - alert: MhicsCertificateExpiring
+        expr: (mhics_tls_certificate_expiry_timestamp_seconds > 0) - time() < 14 * 86400
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: The TLS certificate of {{ $labels.instance }} expires within 14 days
+          action: >-
+            Replace its certificate and key files, which it takes up without a restart. If you have,
+            its log says why it keeps the earlier ones.
+
       - alert: MhicsNoRecentSnapshot
         expr: |
           time() - (mhics_last_snapshot_timestamp_seconds > 0 or mhics_start_time_seconds)
@@ -147,6 +181,17 @@ groups:
           action: >-
             Its log names the cause. Mend the database or the way to it. Keep the node's volume,
             which has the changes that the database lacks.
+
+      - alert: MhicsClusterNoSynchronousStandby
+        expr: mhics_cluster_synchronous_standby == 0 and mhics_cluster_database_up == 1
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A failover of the database of {{ $labels.instance }} could lose saved brains
+          action: >-
+            Give PostgreSQL a standby, and name it in synchronous_standby_names. With Patroni, set
+            synchronous_mode and synchronous_mode_strict.
 
       - alert: MhicsClusterBrainsFenced
         expr: increase(mhics_cluster_fenced_total[10m]) > 0

@@ -289,3 +289,78 @@ tests:
               action: >-
                 Free space on its volume, or stop it with SIGTERM and replace the volume. The database
                 still gets every save.
+
+  - name: the wolves' clock goes wrong, while a few farmers are seldom sent
+    interval: 1m
+    input_series:
+      - {series: 'mhics_npc_frames_total{archetype="wolf"}', values: 0+600x60}
+      - {series: 'mhics_npc_frames_total{archetype="farmer"}', values: 0+600x60}
+      - {series: 'mhics_clock_fault_frames_total{archetype="wolf"}', values: 0x29 600+600x30}
+      - {series: 'mhics_clock_fault_frames_total{archetype="farmer"}', values: 0+1x60}
+    alert_rule_test:
+      - {alertname: MhicsClockFault, eval_time: 25m, exp_alerts: []}
+      - alertname: MhicsClockFault
+        eval_time: 55m
+        exp_alerts:
+          - exp_labels: {archetype: wolf, severity: warning}
+            exp_annotations:
+              summary: NPCs of wolf learn nothing, as their clock keeps jumping
+              action: >-
+                Have the game give time in seconds, not milliseconds. If its frames really are further
+                apart than the archetype's max_gap, raise that.
+
+  - name: one server runs out of descriptors, and another only did once
+    interval: 1m
+    input_series:
+      - {series: 'mhics_connection_refusals_total{instance="a"}', values: 0x29 5x30}
+      - {series: 'mhics_connection_refusals_total{instance="b"}', values: 3x60}
+    alert_rule_test:
+      - {alertname: MhicsConnectionsRefused, eval_time: 20m, exp_alerts: []}
+      - alertname: MhicsConnectionsRefused
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: critical}
+            exp_annotations:
+              summary: a refuses connections for lack of file descriptors
+              action: >-
+                Raise its hard limit on open files, which prlimit can do while it runs. If it has more
+                connections than games, look for a client that leaks them.
+
+  - name: one certificate comes within 14 days of its end, one is fresh, and one server has none
+    interval: 1m
+    input_series:
+      - {series: 'mhics_tls_certificate_expiry_timestamp_seconds{instance="a"}', values: 1211400x60}
+      - {series: 'mhics_tls_certificate_expiry_timestamp_seconds{instance="b"}', values: 7776000x60}
+      - {series: 'mhics_tls_certificate_expiry_timestamp_seconds{instance="c"}', values: 0x60}
+    alert_rule_test:
+      - {alertname: MhicsCertificateExpiring, eval_time: 25m, exp_alerts: []}
+      - alertname: MhicsCertificateExpiring
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations:
+              summary: The TLS certificate of a expires within 14 days
+              action: >-
+                Replace its certificate and key files, which it takes up without a restart. If you have,
+                its log says why it keeps the earlier ones.
+
+  - name: a database loses its standby, another does for a moment, and a third is away
+    interval: 1m
+    input_series:
+      - {series: 'mhics_cluster_synchronous_standby{instance="a"}', values: 1x29 0x30}
+      - {series: 'mhics_cluster_synchronous_standby{instance="b"}', values: 1x44 0x15}
+      - {series: 'mhics_cluster_synchronous_standby{instance="c"}', values: 0x60}
+      - {series: 'mhics_cluster_database_up{instance="a"}', values: 1x60}
+      - {series: 'mhics_cluster_database_up{instance="b"}', values: 1x60}
+      - {series: 'mhics_cluster_database_up{instance="c"}', values: 0x60}
+    alert_rule_test:
+      - {alertname: MhicsClusterNoSynchronousStandby, eval_time: 25m, exp_alerts: []}
+      - alertname: MhicsClusterNoSynchronousStandby
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations:
+              summary: A failover of the database of a could lose saved brains
+              action: >-
+                Give PostgreSQL a standby, and name it in synchronous_standby_names. With Patroni, set
+                synchronous_mode and synchronous_mode_strict.
