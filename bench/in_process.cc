@@ -91,7 +91,10 @@ absl::Status StoreFrozenSpawns(const Veteran& veteran, bool promoted,
   const auto host = Host::Open(**store, std::array{veteran.brain.archetype()}, {});
   if (!host.ok()) return host.status();
   Editor editor(**host);
-  absl::Status status = promoted ? editor.Promote(NpcId(0)).status() : absl::OkStatus();
+  const auto stored = (*host)->Inspect(NpcId(0));
+  absl::Status status = stored.status();
+  if (status.ok() && promoted)
+    status = editor.Promote({(*host)->catalog().Find(1), stored->brain}, NpcId(0));
   if (status.ok()) status = editor.Delete({}).status();
   if (status.ok()) status = editor.Steer({}, {.mode = Mode::kFrozen}).status();
   return status;

@@ -5,8 +5,10 @@
 #include <filesystem>
 #include <fstream>
 #include <system_error>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/cli/whole_file.h"
 
 namespace mhics::cli {
 namespace {
@@ -46,12 +48,19 @@ absl::Status Write(const std::string& path, const absl::StatusOr<std::string>& t
 }  // namespace
 
 absl::Status CheckArenaFiles(const ArenaFiles& files, std::vector<std::string> inputs) {
-  for (const std::string& path : {files.save, files.report, files.curve}) {
+  for (const auto& [path, ending] :
+       {std::pair(files.save, ".json"), std::pair(files.report, ".html"),
+        std::pair(files.curve, ".svg")}) {
     if (path.empty()) continue;
     for (const std::string& other : inputs) {
       if (!other.empty() && SameFile(path, other)) {
         return absl::InvalidArgumentError(path + " is named twice, and would be overwritten");
       }
+    }
+    // A run replaces the output of the one before, which its seeds can make again, and no more.
+    if (!path.ends_with(ending) && !CheckNothingThere(path).ok()) {
+      return absl::AlreadyExistsError(absl::StrCat(path, " already exists, and is no ", ending,
+                                                   " file; choose another name, or remove it"));
     }
     if (absl::Status status = CheckWritable(path); !status.ok()) return status;
     inputs.push_back(path);

@@ -19,8 +19,8 @@ struct ArenaFiles {
   std::string curve;
 };
 
-// Fails if a file cannot be written, or is another of them or of `inputs`. It changes nothing, so
-// call it before a long run.
+// Fails if a file cannot be written, is another of them or of `inputs`, or would replace a file of
+// another kind. It changes nothing, so call it before a long run.
 absl::Status CheckArenaFiles(const ArenaFiles& files, std::vector<std::string> inputs);
 
 // Writes as many as it can. `save` gets the first of `results`.

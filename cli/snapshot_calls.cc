@@ -63,10 +63,10 @@ absl::StatusOr<v1::DiffTotals> DiffSnapshots(
 
 absl::StatusOr<uint64_t> ExportSnapshot(const Remote& server,
                                         const v1::ExportSnapshotRequest& request,
-                                        const std::string& file) {
+                                        const std::string& file, bool overwrite) {
   WholeFile out;
   uint64_t size = 0;
-  absl::Status status = out.Open(file);
+  absl::Status status = out.Open(file, overwrite);
   if (status.ok()) {
     status = Follow(server, &Stub::ExportSnapshot, request,
                     [&](const v1::ExportSnapshotResponse& response, Progress&) {

@@ -29,7 +29,7 @@ absl::StatusOr<v1::DiffTotals> DiffSnapshots(const Remote& server,
 // `file` appears, or changes, only once it is whole. Returns its size.
 absl::StatusOr<uint64_t> ExportSnapshot(const Remote& server,
                                         const v1::ExportSnapshotRequest& request,
-                                        const std::string& file);
+                                        const std::string& file, bool overwrite);
 absl::StatusOr<v1::SnapshotInfo> ImportSnapshot(const Remote& server, const std::string& file,
                                                 const std::optional<std::string>& name);
 

@@ -18,6 +18,7 @@
 #include "mhics/cli/report.h"
 #include "mhics/cli/snapshot_calls.h"
 #include "mhics/cli/snapshot_text.h"
+#include "mhics/cli/whole_file.h"
 #include "mhics/codec/text.h"
 #include "mhics/server/snapshots/backups.h"
 #include "mhics/storage/rocksdb_backup.h"
@@ -32,6 +33,7 @@ struct SnapshotFlags {
   std::optional<std::string> other_name;
   std::string file;
   v1::SnapshotFilter filter;
+  bool overwrite = false;
   bool discard_learning = false;
   std::optional<double> min_change;
   uint32_t keep = 0;
@@ -103,8 +105,8 @@ absl::Status Diff(const SnapshotFlags& options) {
 }
 
 absl::Status Export(const SnapshotFlags& options) {
-  const auto size =
-      ExportSnapshot(options.server, Narrowed<v1::ExportSnapshotRequest>(options), options.file);
+  const auto size = ExportSnapshot(options.server, Narrowed<v1::ExportSnapshotRequest>(options),
+                                   options.file, options.overwrite);
   if (size.ok())
     std::cout << "wrote " << Printable(options.file) << ", " << SizeText(*size) << '\n';
   return size.status();
@@ -250,6 +252,7 @@ void AddSnapshotCommands(CLI::App& app, int& exit_code) {
 
   group.Add("export", "Write a snapshot to one file", Export).Name().Filter().Server();
   group.command().add_option("FILE", options.file, "The file to write")->required();
+  group.command().add_flag("--overwrite", options.overwrite, kOverwriteHelp);
 
   group.Add("import", "Add an exported file as a snapshot", Import).Server().Json();
   group.command().add_option("FILE", options.file, "The file to read")->required();

@@ -75,14 +75,19 @@ std::string DescribeSnapshot(const v1::SnapshotInfo& info) {
   return text;
 }
 
+std::string RestoreCommand(const std::string& snapshot, const Remote& server) {
+  return absl::StrCat("mhics snapshot restore ", Printable(snapshot), server.Arguments());
+}
+
 std::string UndoLine(const std::string& snapshot, const Remote& server) {
-  return absl::StrCat("to undo: mhics snapshot restore ", Printable(snapshot), server.Arguments());
+  return "to undo: " + RestoreCommand(snapshot, server);
 }
 
 std::string DescribeRestore(const v1::RestoreOutcome& outcome, const Remote& server) {
   std::string text = "restored " + Brains(outcome.restored_count());
   if (outcome.removed_count() > 0) text += " and removed " + Brains(outcome.removed_count());
   text += '\n';
+  for (const std::string& change : outcome.archetype_changes()) text += Printable(change) + "\n";
   for (const std::string& loss : outcome.losses()) text += "discarded: " + Printable(loss) + "\n";
   if (outcome.undo().damaged_count() > 0) {
     text += "replaced for good, being damaged: " + Brains(outcome.undo().damaged_count()) + "\n";

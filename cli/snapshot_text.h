@@ -23,7 +23,8 @@ std::string DescribeTotals(const v1::DiffTotals& totals);
 std::string SnapshotTable(const v1::ListSnapshotsResponse& all);
 std::string BackupTable(const v1::ListBackupsResponse& all);
 
-// The line that gives the command which restores an automatic snapshot.
+std::string RestoreCommand(const std::string& snapshot, const Remote& server);
+// The line that gives that command for an automatic snapshot.
 std::string UndoLine(const std::string& snapshot, const Remote& server);
 
 }  // namespace mhics::cli

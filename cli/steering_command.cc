@@ -62,6 +62,12 @@ absl::Status Print(const SteeringFlags& flags, const absl::StatusOr<Answer>& ans
   return answer.status();
 }
 
+// With the line that undoes the change, if it has a snapshot.
+std::string WithUndo(const std::string& text, const std::string& snapshot,
+                     const SteeringFlags& flags) {
+  return snapshot.empty() ? text : absl::StrCat(text, "\n", UndoLine(snapshot, flags.server));
+}
+
 std::string DescribePatch(const v1::PatchOutcome& patch, const SteeringFlags& flags) {
   const std::string name = Quoted(patch.archetype());
   if (!patch.changed())
@@ -80,12 +86,19 @@ std::string DescribePatch(const v1::PatchOutcome& patch, const SteeringFlags& fl
   if (patch.damaged_brains() != 0) {
     absl::StrAppend(&text, "\nnot counted: ", Count(patch.damaged_brains(), "damaged brain"));
   }
-  for (const std::string& loss : patch.losses())
-    absl::StrAppend(&text, "\nloss: ", Printable(loss));
-  if (flags.dry_run && !flags.discard_learning && !patch.losses().empty()) {
+  for (const auto* losses : {&patch.losses(), &patch.dropped_rules()}) {
+    for (const std::string& loss : *losses) absl::StrAppend(&text, "\nloss: ", Printable(loss));
+  }
+  if (patch.goes_back_to() != 0) {
+    absl::StrAppend(&text, "\nit goes back to version ", patch.goes_back_to());
+  } else if (flags.dry_run && !flags.discard_learning && !patch.losses().empty()) {
     absl::StrAppend(&text, "\napplying it needs --discard-learning");
   }
-  return text;
+  if (!patch.earlier_snapshot().empty()) {
+    absl::StrAppend(&text, "\nto bring back what was dropped since: ",
+                    RestoreCommand(patch.earlier_snapshot(), flags.server));
+  }
+  return WithUndo(text, patch.undo_snapshot(), flags);
 }
 
 absl::Status Apply(const SteeringFlags& flags) {
@@ -95,6 +108,7 @@ absl::Status Apply(const SteeringFlags& flags) {
   *request.mutable_archetype() = ArchetypeToProto(**archetype);
   request.set_dry_run(flags.dry_run);
   request.set_discard_learning(flags.discard_learning);
+  request.set_no_snapshot(flags.no_snapshot);
   return Print(flags, Ask(flags.server, request),
                [&](const auto& patch) { return DescribePatch(patch, flags); });
 }
@@ -136,7 +150,7 @@ absl::Status WriteArchetype(const SteeringFlags& flags, absl::StatusOr<Answer> a
     return absl::OkStatus();
   }
   WholeFile out;
-  absl::Status status = out.Open(flags.file);
+  absl::Status status = out.Open(flags.file, flags.overwrite);
   if (status.ok()) status = out.Write(text);
   return status.ok() ? out.Commit() : status;
 }
@@ -172,8 +186,8 @@ absl::Status Edit(const SteeringFlags& flags, Request request, const char* done,
   absl::Status status = Print(flags, answer, [&](const v1::SteeringOutcome& outcome) {
     std::string text = absl::StrCat(done, " ", Count(outcome.brains(), "brain"));
     if (lasting && (flags.all || !flags.archetype.empty())) text += ", and those made from now on";
-    if (outcome.undo_snapshot().empty()) return text;
-    return absl::StrCat(text, "\n", UndoLine(outcome.undo_snapshot(), flags.server));
+    if (outcome.rules() > 0) absl::StrAppend(&text, ", which had ", Count(outcome.rules(), "rule"));
+    return WithUndo(text, outcome.undo_snapshot(), flags);
   });
   if (!status.ok() || answer->damaged_brains() == 0) return status;
   return absl::DataLossError(absl::StrCat(Count(answer->damaged_brains(), "damaged brain"),
@@ -240,8 +254,9 @@ absl::Status Clone(const SteeringFlags& flags) {
   request.set_source(flags.id);
   request.set_target(flags.target);
   request.set_overwrite(flags.overwrite);
-  return Print(flags, Ask(flags.server, request), [&](const auto&) {
-    return absl::StrCat("cloned ", Quoted(flags.id), " as ", Quoted(flags.target));
+  return Print(flags, Ask(flags.server, request), [&](const auto& answer) {
+    return WithUndo(absl::StrCat("cloned ", Quoted(flags.id), " as ", Quoted(flags.target)),
+                    answer.undo_snapshot(), flags);
   });
 }
 
@@ -249,8 +264,9 @@ absl::Status Promote(const SteeringFlags& flags) {
   v1::PromoteBrainRequest request;
   request.set_id(flags.id);
   return Print(flags, Ask(flags.server, request), [&](const auto& answer) {
-    return absl::StrCat("new brains of ", Quoted(answer.archetype()), " start with the rules that ",
-                        Quoted(flags.id), " has now");
+    return WithUndo(absl::StrCat("new brains of ", Quoted(answer.archetype()),
+                                 " start with the rules that ", Quoted(flags.id), " has now"),
+                    answer.undo_snapshot(), flags);
   });
 }
 
@@ -258,8 +274,13 @@ absl::Status Unpromote(const SteeringFlags& flags) {
   v1::UnpromoteBrainRequest request;
   request.set_archetype(flags.archetype);
   return Print(flags, Ask(flags.server, request), [&](const auto& answer) {
-    return absl::StrCat("new brains of ", Quoted(flags.archetype), " start with its own rules",
-                        answer.promoted_from().empty() ? ", as before" : " again");
+    return WithUndo(
+        absl::StrCat("new brains of ", Quoted(flags.archetype), " start with its own rules",
+                     answer.promoted_from().empty()
+                         ? ", as before"
+                         : " again\nbrains that have played by the promoted rules keep them, until "
+                           "'mhics brain reset'"),
+        answer.undo_snapshot(), flags);
   });
 }
 
@@ -297,11 +318,13 @@ class Commands {
     for (size_t i = 0; i < pickers.size(); ++i) {
       for (size_t j = 0; j < i; ++j) pickers[i]->excludes(pickers[j]);
     }
-    if (destructive) {
-      command.add_flag("--no-snapshot", flags_->no_snapshot,
-                       "Take no automatic snapshot before changing many brains");
-    }
+    if (destructive) AddNoSnapshot(command);
     return command;
+  }
+
+  void AddNoSnapshot(CLI::App& command) {
+    command.add_flag("--no-snapshot", flags_->no_snapshot,
+                     "Take no automatic snapshot, so that it cannot be undone");
   }
 
  private:
@@ -322,6 +345,7 @@ void AddArchetypeCommands(CLI::App& app, int& exit_code) {
   AddFileLimitOptions(apply, flags.file_limits);
   apply.add_flag("--dry-run", flags.dry_run, "Only report the brains and rules that it touches");
   apply.add_flag("--discard-learning", flags.discard_learning, "Accept changes that lose learning");
+  commands.AddNoSnapshot(apply);
 
   commands.Add("list", "List archetypes, and what their new brains start with", PrintArchetypes);
 
@@ -379,6 +403,7 @@ void AddSteeringCommands(CLI::App& app, int& exit_code) {
   write.add_option("ID", flags.id, "The brain's id")->required();
   write.add_option("FILE", flags.file, "Standard output if left out");
   write.add_option("--name", flags.name, "Give the archetype another name");
+  write.add_flag("--overwrite", flags.overwrite, kOverwriteHelp);
 }
 
 }  // namespace mhics::cli

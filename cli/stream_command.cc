@@ -20,6 +20,7 @@
 #include "mhics/cli/explain_calls.h"
 #include "mhics/cli/report.h"
 #include "mhics/cli/table.h"
+#include "mhics/cli/whole_file.h"
 #include "mhics/codec/text.h"
 
 namespace mhics::cli {
@@ -32,6 +33,7 @@ mhics play archetypes/ < FILE)";
 struct StreamFlags {
   Remote server;
   bool json = false;
+  bool overwrite = false;
   std::string first;
   std::optional<std::string> second;
   std::optional<std::string> frames;
@@ -101,6 +103,8 @@ int Record(const StreamFlags& flags) {
     return kExitUsage;
   }
   const std::string path = flags.second.value_or(flags.first);
+  if (absl::Status status = CheckNothingThere(path); !status.ok() && !flags.overwrite)
+    return ExitCode(status);
   std::ofstream file;
   uint64_t frames = 0;
   const absl::Status status =
@@ -143,6 +147,7 @@ void AddStreamCommands(CLI::App& app, int& exit_code) {
   record->add_option("--frames", flags->frames, "Stop after this many frames")->type_name("N");
   record->add_option("--seconds", flags->seconds, "Stop this long after the first frame")
       ->type_name("S");
+  record->add_flag("--overwrite", flags->overwrite, kOverwriteHelp);
   record->footer(kRecordFooter);
   record->callback([flags, &exit_code] {
     if (flags->first.empty()) throw CLI::RequiredError("FILE");

@@ -27,13 +27,22 @@ extern "C" void RemoveUnfinished(int signal) {
 
 }  // namespace
 
+absl::Status CheckNothingThere(const std::string& path) {
+  std::error_code none;  // Also set for anything but a plain file.
+  if (fs::file_size(path, none) == 0 || none) return absl::OkStatus();
+  return absl::AlreadyExistsError(path +
+                                  " already exists; choose another name, or give --overwrite");
+}
+
 WholeFile::~WholeFile() {
   if (descriptor_ < 0) return;
   close(descriptor_);
   if (unfinished.exchange(nullptr) != nullptr) unlink(temporary_.c_str());
 }
 
-absl::Status WholeFile::Open(const std::string& path) {
+absl::Status WholeFile::Open(const std::string& path, bool overwrite) {
+  overwrite_ = overwrite;
+  if (absl::Status status = CheckNothingThere(path); !status.ok() && !overwrite) return status;
   std::error_code error;
   path_ = fs::weakly_canonical(fs::absolute(path, error), error);
   if (error || !path_.has_filename() ||
@@ -59,6 +68,7 @@ absl::Status WholeFile::Write(std::string_view bytes) {
 }
 
 absl::Status WholeFile::Commit() {
+  if (absl::Status status = CheckNothingThere(path_); !status.ok() && !overwrite_) return status;
   if (fsync(descriptor_) != 0 || std::rename(temporary_.c_str(), path_.c_str()) != 0) {
     return LastError();
   }

@@ -9,6 +9,11 @@
 
 namespace mhics::cli {
 
+inline constexpr const char* kOverwriteHelp = "Replace FILE if it exists";
+
+// kAlreadyExists if writing to `path` would destroy something: it is a plain file, and not empty.
+absl::Status CheckNothingThere(const std::string& path);
+
 // A file that is written under a temporary name, and takes its own only when it is whole. Without
 // Commit the temporary is removed, also on SIGINT and SIGTERM. For one thread, and one at a time.
 class WholeFile {
@@ -18,7 +23,8 @@ class WholeFile {
   WholeFile& operator=(const WholeFile&) = delete;
   ~WholeFile();
 
-  absl::Status Open(const std::string& path);
+  // Without `overwrite`, this and Commit fail as CheckNothingThere does.
+  absl::Status Open(const std::string& path, bool overwrite);
   absl::Status Write(std::string_view bytes);
   absl::Status Commit();
 
@@ -27,6 +33,7 @@ class WholeFile {
 
   std::filesystem::path path_;
   std::string temporary_;
+  bool overwrite_ = false;
   int descriptor_ = -1;
 };
 

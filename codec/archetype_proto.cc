@@ -220,6 +220,7 @@ v1::Archetype ArchetypeToProto(const Archetype& archetype) {
     Write(motivation, *proto.add_motivations());
   }
   Write(spec.learning, *proto.mutable_learning());
+  proto.set_export_id(spec.export_id);
   return proto;
 }
 
@@ -232,7 +233,8 @@ absl::StatusOr<std::shared_ptr<const Archetype>> ArchetypeFromProto(const v1::Ar
   ProtoReader reader;
   ArchetypeSpec spec{.name = proto.name(),
                      .resources = {proto.resources().begin(), proto.resources().end()},
-                     .learning = reader.Read(proto.learning())};
+                     .learning = reader.Read(proto.learning()),
+                     .export_id = proto.export_id()};
   for (const auto& own : proto.perceptions()) spec.perceptions.push_back(reader.Read(own));
   for (const auto& of_target : proto.target_perceptions()) {
     spec.target_perceptions.push_back(reader.Read(of_target));

@@ -199,6 +199,7 @@ std::string ArchetypeToYaml(const ArchetypeSpec& spec) {
     motivations.push_back(MotivationBlock(spec, motivation));
   }
   Items sections = {Entry("name", Name(spec.name)),
+                    spec.export_id.empty() ? "" : Entry("export_id", Name(spec.export_id)),
                     resources.empty() ? "" : Entry("resources", List(resources)),
                     Block("perceptions", PerceptionLines(spec.perceptions)),
                     Block("target_perceptions", PerceptionLines(spec.target_perceptions)),

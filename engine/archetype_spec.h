@@ -141,6 +141,8 @@ struct ArchetypeSpec {
   std::vector<ActionSpec> actions;
   std::vector<MotivationSpec> motivations;
   LearningSpec learning;
+  // Set by ExportArchetype: the strengths hold what a brain has learned. Differs with its rules.
+  std::string export_id;
 
   bool operator==(const ArchetypeSpec&) const = default;
 };

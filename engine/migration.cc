@@ -2,18 +2,40 @@
 
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "mhics/engine/internal/brain_state.h"
 #include "mhics/engine/internal/migrate.h"
 #include "mhics/engine/internal/name_mapping.h"
 
 namespace mhics {
 
-Migration::Migration(std::shared_ptr<const Archetype> from, std::shared_ptr<const Archetype> to)
+Migration::Migration(std::shared_ptr<const Archetype> from, std::shared_ptr<const Archetype> to,
+                     const NameMap& undone)
     : from_(std::move(from)),
       to_(std::move(to)),
-      names_(internal::MapNames(from_->spec(), to_->spec())),
+      names_(internal::MapNames(from_->spec(), to_->spec(), undone)),
       losses_(internal::ListLosses(from_->spec(), to_->spec(), names_)),
-      disturbs_(!losses_.empty() || internal::ChangesBehaviour(*from_, *to_, names_)) {}
+      keeps_learning_(from_->spec().learning.learner == to_->spec().learning.learner &&
+                      !internal::IsNewExport(from_->spec(), to_->spec())),
+      disturbs_(!losses_.empty() || !keeps_learning_ ||
+                internal::ChangesBehaviour(*from_, *to_, names_)) {}
+
+std::vector<std::string> Migration::DroppedRules() const {
+  std::vector<std::string> dropped;
+  if (!keeps_learning_) {
+    if (losses_.empty()) dropped.emplace_back("another export replaces every rule");
+    return dropped;
+  }
+  for (size_t m = 0; m < names_.rules.size(); ++m) {
+    const MotivationSpec& motivation = from_->spec().motivations[m];
+    for (size_t rule = 0; names_.motivations[m] && rule < motivation.rules.size(); ++rule) {
+      if (names_.rules[m][rule]) continue;
+      dropped.push_back(absl::StrCat("rule '", from_->Describe(motivation.rules[rule]), "' of '",
+                                     motivation.name, "' is removed or changed"));
+    }
+  }
+  return dropped;
+}
 
 Brain Migration::Apply(const Brain& brain, MigrationCounts* counts) const {
   const internal::BrainState& old = brain.state();

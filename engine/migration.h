@@ -15,7 +15,7 @@
 namespace mhics {
 
 // Where each entry of the old version stands in the new one; unset if it is gone. An entry is
-// followed by its `was` first, then by its name.
+// followed by its new `was` first, then by its name, and last by the name that it had before.
 struct NameMap {
   struct Perception {
     std::optional<int> position;
@@ -40,15 +40,23 @@ struct MigrationCounts {
 // Immutable, and usable from any thread.
 class Migration {
  public:
-  Migration(std::shared_ptr<const Archetype> from, std::shared_ptr<const Archetype> to);
+  // If `to` came before `from`, `undone` says where its entries went on the way there. They then go
+  // back the same way, whatever they were called meanwhile.
+  Migration(std::shared_ptr<const Archetype> from, std::shared_ptr<const Archetype> to,
+            const NameMap& undone = {});
 
   const std::shared_ptr<const Archetype>& from() const { return from_; }
   const std::shared_ptr<const Archetype>& to() const { return to_; }
   const NameMap& names() const { return names_; }
 
-  // The changes that can discard learning, one sentence each, such as "perception 'gold' is
-  // removed". Empty when every brain keeps all that it learned.
+  // The changes that can discard any amount of learning, one sentence each, such as "perception
+  // 'gold' is removed".
   const std::vector<std::string>& losses() const { return losses_; }
+  // The same for the smaller ones: listed rules that are gone, with what was learned about them.
+  // Every brain keeps all that it learned if both lists are empty.
+  std::vector<std::string> DroppedRules() const;
+  // False if brains start again from the new version's rules.
+  bool keeps_learning() const { return keeps_learning_; }
 
   // `brain` must be of the version from(). Adds to `counts` if given.
   Brain Apply(const Brain& brain, MigrationCounts* counts = nullptr) const;
@@ -59,6 +67,7 @@ class Migration {
   std::shared_ptr<const Archetype> to_;
   NameMap names_;
   std::vector<std::string> losses_;
+  bool keeps_learning_;
   bool disturbs_;  // A running action could be wrong under the new version.
 };
 

@@ -1,10 +1,12 @@
 #include "mhics/engine/steering.h"
 
+#include <bit>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "mhics/engine/internal/actor_critic/critic.h"
 #include "mhics/engine/internal/brain_state.h"
+#include "mhics/engine/internal/random.h"
 #include "mhics/engine/succession.h"
 
 namespace mhics {
@@ -96,13 +98,17 @@ ArchetypeSpec ExportArchetype(const Brain& brain) {
   ArchetypeSpec spec = brain.archetype()->spec();
   spec.learning.mode = Mode::kFrozen;
   spec.learning.exploration = brain.exploration();
+  uint64_t digest = 0;
   for (int m = 0; m < std::ssize(spec.motivations); ++m) {
     spec.motivations[m].personality = brain.personality(m);
     spec.motivations[m].rules.clear();
     for (LearnedRule& learned : brain.Rules(m)) {
+      digest = internal::HashText(digest ^ std::bit_cast<uint64_t>(*learned.rule.strength),
+                                  brain.archetype()->Describe(learned.rule));
       spec.motivations[m].rules.push_back(std::move(learned.rule));
     }
   }
+  spec.export_id = absl::StrCat("rules-", absl::Hex(digest, absl::kZeroPad16));
   return spec;
 }
 

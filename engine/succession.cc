@@ -60,6 +60,15 @@ void CopySettings(const Brain& from, Brain& to) {
   state.npc.DecideAtOnce();
 }
 
+void KeepSteering(const Brain& from, Brain& to) {
+  const auto keep = [&](auto setting) {
+    const auto& set = from.state().*setting;
+    if (set && std::exchange(to.state().*setting, set) != set) to.state().npc.DecideAtOnce();
+  };
+  keep(&internal::BrainState::mode_override);
+  keep(&internal::BrainState::exploration_override);
+}
+
 void ForgetPerception(Brain& brain, int perception) {
   NpcState& npc = brain.state().npc;
   if (npc.perceptions[perception] != internal::kUnknown) Forget(npc, perception);

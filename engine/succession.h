@@ -20,6 +20,10 @@ void Succeed(Brain& brain, const Brain& predecessor, Workspace& workspace);
 // Copies what SetMode, SetExploration and SetPersonality set.
 void CopySettings(const Brain& from, Brain& to);
 
+// Gives `to` the mode and the exploration that have been set on `from`, which may be of any
+// version. If it has them already, or none has been set, it stays exactly as it is.
+void KeepSteering(const Brain& from, Brain& to);
+
 // Makes one of the NPC's own perceptions as if it had never been sent.
 void ForgetPerception(Brain& brain, int perception);
 void ForgetPerception(Member& member, int perception);

@@ -36,11 +36,14 @@ mhics_library(host
 
 mhics_library(snapshots
   SOURCES
+    snapshots/archetype_files.cc
     snapshots/backups.cc
     snapshots/diff.cc
     snapshots/export_file.cc
     snapshots/lineage.cc
     snapshots/pacer.cc
+    snapshots/patching.cc
+    snapshots/restore.cc
     snapshots/rule_diff.cc
     snapshots/schedule.cc
     snapshots/selection.cc

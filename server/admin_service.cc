@@ -171,7 +171,7 @@ class AdminService final : public v1::AdminService::Service {
                               const v1::ApplyArchetypeRequest* request,
                               grpc::ServerWriter<v1::ApplyArchetypeResponse>* writer) override {
     return Guard(context, __func__, request,
-                 [&] { return Handle(host_, *request, RepliesTo(context, writer)); });
+                 [&] { return Handle(host_, snapshots_, *request, RepliesTo(context, writer)); });
   }
 
   grpc::Status ListArchetypes(grpc::ServerContext* context,
@@ -202,20 +202,20 @@ class AdminService final : public v1::AdminService::Service {
   grpc::Status CloneBrain(grpc::ServerContext* context, const v1::CloneBrainRequest* request,
                           v1::CloneBrainResponse* response) override {
     return Guard(context, __func__, request,
-                 [&] { return Answer(Handle(host_, *request), response); });
+                 [&] { return Answer(Handle(host_, snapshots_, *request), response); });
   }
 
   grpc::Status PromoteBrain(grpc::ServerContext* context, const v1::PromoteBrainRequest* request,
                             v1::PromoteBrainResponse* response) override {
     return Guard(context, __func__, request,
-                 [&] { return Answer(Handle(host_, *request), response); });
+                 [&] { return Answer(Handle(host_, snapshots_, *request), response); });
   }
 
   grpc::Status UnpromoteBrain(grpc::ServerContext* context,
                               const v1::UnpromoteBrainRequest* request,
                               v1::UnpromoteBrainResponse* response) override {
     return Guard(context, __func__, request,
-                 [&] { return Answer(Handle(host_, *request), response); });
+                 [&] { return Answer(Handle(host_, snapshots_, *request), response); });
   }
 
   grpc::Status ExportBrain(grpc::ServerContext* context, const v1::ExportBrainRequest* request,

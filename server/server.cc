@@ -28,6 +28,7 @@
 #include "mhics/server/inspector/inspector.h"
 #include "mhics/server/metrics.h"
 #include "mhics/server/services.h"
+#include "mhics/server/snapshots/archetype_files.h"
 #include "mhics/server/snapshots/backups.h"
 #include "mhics/server/snapshots/schedule.h"
 #include "mhics/server/snapshots/snapshots.h"
@@ -41,6 +42,7 @@ namespace {
 constexpr const char* kStorageHealth = "mhics.storage";
 // Games may send keepalives of their own this often.
 constexpr int kLeastClientPingMs = 1'000;
+constexpr int kPublishTries = 32;
 // For unary calls to finish at shutdown. Streams never end by themselves.
 constexpr std::chrono::milliseconds kShutdownGrace(250);
 
@@ -184,6 +186,16 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
   auto snapshots = Snapshots::Open(parts->host->store(), *parts->host, options.host.warn);
   if (!snapshots.ok()) return snapshots.status();
   parts->snapshots = *std::move(snapshots);
+  const auto publish = [&] {
+    return PublishFiles(*parts->host, *parts->snapshots, store, archetypes,
+                        options.host.discard_learning);
+  };
+  absl::Status published = absl::AbortedError("");
+  // Nodes that start together race to publish the same files.
+  for (int tries = 0; absl::IsAborted(published) && tries < kPublishTries; ++tries) {
+    published = node != nullptr ? node->RunAdminCall(publish) : publish();
+  }
+  if (!published.ok()) return published;
   parts->backups = std::make_unique<Backups>(store, *parts->host, std::move(options.backup_folder));
   parts->metrics = std::make_unique<Metrics>(MetricSources{
       .host = *parts->host,

@@ -12,40 +12,27 @@
 #include "mhics/engine/steering.h"
 #include "mhics/server/brain_report.h"
 #include "mhics/server/host/editor.h"
+#include "mhics/server/snapshots/patching.h"
 
 namespace mhics {
 namespace {
 
 constexpr int kPageArchetypes = 1000;
 
-// Reports the editor's work as the part of the whole that begins at `start`.
-Editor MakeEditor(Host& host, const Proceed& proceed, double start = 0) {
-  return Editor(host, [&proceed, start](size_t done, size_t total) {
-    return proceed(start + (1 - start) * static_cast<double>(done) / static_cast<double>(total));
-  });
-}
-
-absl::StatusOr<v1::PatchOutcome> Patch(Editor editor, const v1::ApplyArchetypeRequest& request) {
+absl::StatusOr<v1::PatchOutcome> ApplyArchetype(Host& host, Snapshots& snapshots,
+                                                const v1::ApplyArchetypeRequest& request,
+                                                const Proceed& proceed) {
   const auto archetype = ArchetypeFromProto(request.archetype());
   if (!archetype.ok()) return absl::InvalidArgumentError(archetype.status().message());
-  v1::PatchOutcome outcome;
-  outcome.set_archetype((*archetype)->name());
-  const auto describe = [&](const auto& patch) {
-    if (patch.previous != nullptr) outcome.set_previous_version(patch.previous->id);
-    for (const std::string& loss : patch.losses) outcome.add_losses(loss);
-  };
-  if (!request.dry_run()) {
-    const auto publication = editor.Apply(*archetype, request.discard_learning());
-    if (!publication.ok()) return publication.status();
-    describe(*publication);
-    outcome.set_changed(publication->version != publication->previous);
-    outcome.set_version(publication->version->id);
-    return outcome;
-  }
-  const auto forecast = editor.Forecast(*archetype);
+  const Patch patch = host.catalog().Plan(*archetype);
+  absl::Status consent = CheckConsent({&patch, 1}, request.discard_learning() || request.dry_run());
+  if (!consent.ok()) return consent;
+  if (!request.dry_run())
+    return ApplyPatch(host, snapshots, patch, {.snapshot = !request.no_snapshot()}, proceed);
+
+  const auto forecast = Editor(host, proceed).Forecast(patch);
   if (!forecast.ok()) return forecast.status();
-  describe(*forecast);
-  outcome.set_changed(forecast->changed);
+  v1::PatchOutcome outcome = DescribePatch(patch, snapshots);
   outcome.set_brains(forecast->counted.brains);
   outcome.set_damaged_brains(forecast->counted.damaged);
   outcome.set_rules_kept(forecast->rules_kept);
@@ -90,41 +77,42 @@ absl::StatusOr<Steering> ReadSteering(const v1::SteerBrainsRequest& request) {
   return steering;
 }
 
-// Runs `edit`, after an automatic snapshot if there is a `reason` and more than one brain.
+// Runs `edit`. If it drops learning, `reason` is set, and an automatic snapshot comes first.
 absl::StatusOr<v1::SteeringOutcome> EditSafely(
-    Host& host, Snapshots& snapshots, const BrainFilter& filter, const char* reason,
-    const Proceed& proceed, const std::function<absl::StatusOr<EditOutcome>(Editor)>& edit) {
+    Host& host, Snapshots& snapshots, const BrainFilter& filter, const std::string& reason,
+    bool no_snapshot, const Proceed& proceed,
+    const std::function<absl::StatusOr<EditOutcome>(Editor)>& edit) {
   v1::SteeringOutcome outcome;
-  double start = 0;
-  if (reason != nullptr) {
-    const auto ids = Editor(host).Pick(filter);
-    if (!ids.ok()) return ids.status();
-    if (!ids->empty() && filter.id.empty()) {
-      start = 0.5;
-      const auto undo = snapshots.CreateAutomatic(
-          reason, *ids, [&](double share_done) { return proceed(share_done * start); });
-      if (!undo.ok()) {
-        return absl::Status(undo.status().code(),
-                            absl::StrCat("nothing was changed, as the automatic snapshot failed: ",
-                                         undo.status().message(), "; --no-snapshot skips it"));
-      }
-      outcome.set_undo_snapshot(undo->name());
+  UndoScope scope;
+  if (!reason.empty()) {
+    auto brains = Editor(host).Survey(filter);
+    if (!brains.ok()) return brains.status();
+    for (BrainSummary& brain : *brains) {
+      outcome.set_rules(outcome.rules() + brain.rule_count);
+      if (!no_snapshot) scope.ids.push_back(std::move(brain.id));
     }
   }
-  const absl::StatusOr<EditOutcome> edited = edit(MakeEditor(host, proceed, start));
-  if (!edited.ok()) return edited.status();
-  outcome.set_brains(edited->brains);
-  outcome.set_damaged_brains(edited->damaged);
+  const auto undo = snapshots.Undoably(
+      absl::StrCat(reason, " ", filter.id.empty() ? "brains" : Quoted(filter.id)), scope, proceed,
+      [&](const Proceed& rest) {
+        const absl::StatusOr<EditOutcome> edited = edit(Editor(host, rest));
+        if (!edited.ok()) return edited.status();
+        outcome.set_brains(edited->brains);
+        outcome.set_damaged_brains(edited->damaged);
+        return absl::OkStatus();
+      });
+  if (!undo.ok()) return undo.status();
+  outcome.set_undo_snapshot(*undo);
   return outcome;
 }
 
 }  // namespace
 
-absl::Status Handle(Host& host, const v1::ApplyArchetypeRequest& request,
+absl::Status Handle(Host& host, Snapshots& snapshots, const v1::ApplyArchetypeRequest& request,
                     const Replies<v1::ApplyArchetypeResponse>& replies) {
   return WithProgress(
       replies, &v1::ApplyArchetypeResponse::mutable_outcome,
-      [&](const Proceed& proceed) { return Patch(MakeEditor(host, proceed), request); });
+      [&](const Proceed& proceed) { return ApplyArchetype(host, snapshots, request, proceed); });
 }
 
 absl::StatusOr<v1::ListArchetypesResponse> Handle(Host& host,
@@ -178,13 +166,13 @@ absl::Status Handle(Host& host, Snapshots& snapshots, const v1::SteerBrainsReque
   const auto steering = ReadSteering(request);
   if (!steering.ok()) return steering.status();
   if (absl::Status status = Editor(host).Check(*filter, *steering); !status.ok()) return status;
-  const char* reason = nullptr;
-  if (request.reheat()) reason = "reheating brains";
-  if (request.reset()) reason = "resetting brains";
+  const char* reason = "";
+  if (request.reheat()) reason = "reheating";
+  if (request.reset()) reason = "resetting";
   return WithProgress(
       replies, &v1::SteerBrainsResponse::mutable_outcome, [&](const Proceed& proceed) {
-        return EditSafely(host, snapshots, *filter, request.no_snapshot() ? nullptr : reason,
-                          proceed, [&](Editor editor) { return editor.Steer(*filter, *steering); });
+        return EditSafely(host, snapshots, *filter, reason, request.no_snapshot(), proceed,
+                          [&](Editor editor) { return editor.Steer(*filter, *steering); });
       });
 }
 
@@ -192,35 +180,70 @@ absl::Status Handle(Host& host, Snapshots& snapshots, const v1::DeleteBrainsRequ
                     const Replies<v1::DeleteBrainsResponse>& replies) {
   const auto filter = ReadSelection(request.brains());
   if (!filter.ok()) return filter.status();
-  const char* reason = request.no_snapshot() ? nullptr : "deleting brains";
-  return WithProgress(replies, &v1::DeleteBrainsResponse::mutable_outcome,
-                      [&](const Proceed& proceed) {
-                        return EditSafely(host, snapshots, *filter, reason, proceed,
-                                          [&](Editor editor) { return editor.Delete(*filter); });
-                      });
+  return WithProgress(
+      replies, &v1::DeleteBrainsResponse::mutable_outcome, [&](const Proceed& proceed) {
+        return EditSafely(host, snapshots, *filter, "deleting", request.no_snapshot(), proceed,
+                          [&](Editor editor) { return editor.Delete(*filter); });
+      });
 }
 
-absl::StatusOr<v1::CloneBrainResponse> Handle(Host& host, const v1::CloneBrainRequest& request) {
-  absl::Status status = Editor(host).Clone(request.source(), request.target(), request.overwrite());
-  if (!status.ok()) return status;
-  return v1::CloneBrainResponse();
-}
-
-absl::StatusOr<v1::PromoteBrainResponse> Handle(Host& host,
-                                                const v1::PromoteBrainRequest& request) {
-  const auto archetype = Editor(host).Promote(request.id());
-  if (!archetype.ok()) return archetype.status();
-  v1::PromoteBrainResponse response;
-  response.set_archetype(*archetype);
+absl::StatusOr<v1::CloneBrainResponse> Handle(Host& host, Snapshots& snapshots,
+                                              const v1::CloneBrainRequest& request) {
+  UndoScope scope;
+  if (request.overwrite() && !request.target().empty()) {
+    if (const auto source = host.Inspect(request.source()); !source.ok()) return source.status();
+    auto taken = Editor(host).Pick({.id = request.target()});
+    if (!taken.ok() && !absl::IsNotFound(taken.status())) return taken.status();
+    if (taken.ok()) scope.ids = *std::move(taken);
+  }
+  const auto undo = snapshots.Undoably(
+      "overwriting " + Quoted(request.target()), scope, nullptr, [&](const Proceed&) {
+        return Editor(host).Clone(request.source(), request.target(), request.overwrite());
+      });
+  if (!undo.ok()) return undo.status();
+  v1::CloneBrainResponse response;
+  response.set_undo_snapshot(*undo);
   return response;
 }
 
-absl::StatusOr<v1::UnpromoteBrainResponse> Handle(Host& host,
+absl::StatusOr<v1::PromoteBrainResponse> Handle(Host& host, Snapshots& snapshots,
+                                                const v1::PromoteBrainRequest& request) {
+  const absl::StatusOr<InspectedBrain> source = host.Inspect(request.id());
+  if (!source.ok()) return source.status();
+  const ArchetypeVersion* version = host.catalog().Find(source->summary.archetype_version);
+  UndoScope scope;
+  if (!host.SpawnModelOf(*version).promoted_from.empty()) scope.archetype = &version->latest();
+  const auto undo =
+      snapshots.Undoably("promoting " + Quoted(request.id()), scope, nullptr, [&](const Proceed&) {
+        return Editor(host).Promote({version, source->brain}, source->summary.id);
+      });
+  if (!undo.ok()) return undo.status();
+  v1::PromoteBrainResponse response;
+  response.set_archetype(version->archetype->name());
+  response.set_undo_snapshot(*undo);
+  return response;
+}
+
+absl::StatusOr<v1::UnpromoteBrainResponse> Handle(Host& host, Snapshots& snapshots,
                                                   const v1::UnpromoteBrainRequest& request) {
-  const auto promoted_from = Editor(host).Unpromote(request.archetype());
-  if (!promoted_from.ok()) return promoted_from.status();
+  const auto named = host.catalog().Named(request.archetype());
+  if (!named.ok()) return named.status();
+  const ArchetypeVersion* version = *named;
   v1::UnpromoteBrainResponse response;
-  response.set_promoted_from(*promoted_from);
+  response.set_promoted_from(host.SpawnModelOf(*version).promoted_from);
+  if (response.promoted_from().empty()) return response;
+  Editor editor(host);
+  const auto controls = editor.ControlsWithPromotedRules(*version);
+  if (!controls.ok()) return controls.status();
+  const auto undo = snapshots.Undoably(
+      "unpromoting " + Quoted(response.promoted_from()), {*controls, version}, nullptr,
+      [&](const Proceed&) {
+        absl::Status status = editor.SteerIds(*controls, {.reset = true}).status();
+        if (!status.ok()) return status;
+        return editor.Promote({version, Brain(version->archetype, /*seed=*/0, /*id=*/"")}, "");
+      });
+  if (!undo.ok()) return undo.status();
+  response.set_undo_snapshot(*undo);
   return response;
 }
 

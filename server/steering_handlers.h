@@ -12,7 +12,7 @@
 
 namespace mhics {
 
-absl::Status Handle(Host& host, const v1::ApplyArchetypeRequest& request,
+absl::Status Handle(Host& host, Snapshots& snapshots, const v1::ApplyArchetypeRequest& request,
                     const Replies<v1::ApplyArchetypeResponse>& replies);
 absl::StatusOr<v1::ListArchetypesResponse> Handle(Host& host,
                                                   const v1::ListArchetypesRequest& request);
@@ -22,9 +22,11 @@ absl::Status Handle(Host& host, Snapshots& snapshots, const v1::SteerBrainsReque
                     const Replies<v1::SteerBrainsResponse>& replies);
 absl::Status Handle(Host& host, Snapshots& snapshots, const v1::DeleteBrainsRequest& request,
                     const Replies<v1::DeleteBrainsResponse>& replies);
-absl::StatusOr<v1::CloneBrainResponse> Handle(Host& host, const v1::CloneBrainRequest& request);
-absl::StatusOr<v1::PromoteBrainResponse> Handle(Host& host, const v1::PromoteBrainRequest& request);
-absl::StatusOr<v1::UnpromoteBrainResponse> Handle(Host& host,
+absl::StatusOr<v1::CloneBrainResponse> Handle(Host& host, Snapshots& snapshots,
+                                              const v1::CloneBrainRequest& request);
+absl::StatusOr<v1::PromoteBrainResponse> Handle(Host& host, Snapshots& snapshots,
+                                                const v1::PromoteBrainRequest& request);
+absl::StatusOr<v1::UnpromoteBrainResponse> Handle(Host& host, Snapshots& snapshots,
                                                   const v1::UnpromoteBrainRequest& request);
 absl::StatusOr<v1::ExportBrainResponse> Handle(Host& host, const v1::ExportBrainRequest& request);
 

@@ -22,10 +22,6 @@ NpcState MigrateNpc(const Migration& migration, const NpcState& old);
 // The new channel that most users of an old one have, if any of them is left.
 std::optional<int> MigrateChannel(const Migration& migration, int old);
 
-inline bool KeepsLearner(const Migration& migration) {
-  return migration.from()->spec().learning.learner == migration.to()->spec().learning.learner;
-}
-
 // Moves numbers that are kept by own literal. New literals get 0.
 template <typename Number>
 std::vector<Number> MigrateByOwnLiteral(const Migration& migration,

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "mhics/engine/internal/actor_critic/tally.h"
@@ -50,14 +51,15 @@ Critic MigrateCritic(const Migration& migration, const Critic& old) {
 class RuleMigrator {
  public:
   RuleMigrator(const Migration& migration, int old_motivation, int motivation,
-               const ClassifierSystem& old, ClassifierSystem& rules)
+               const ClassifierSystem& old, ClassifierSystem& rules, std::vector<int>& new_rules)
       : migration_(migration),
         from_(*migration.from()),
         to_(*migration.to()),
         old_motivation_(old_motivation),
         motivation_(motivation),
         old_(old),
-        rules_(rules) {}
+        rules_(rules),
+        new_rules_(new_rules) {}
 
   // Returns whether the rule has a place in the new version.
   bool Carry(int old_rule) {
@@ -84,7 +86,17 @@ class RuleMigrator {
     if (!when || !action) return -1;
     spec.when = std::move(*when);
     spec.action = *action;
-    return rules_.Add(to_.layout(), spec);
+    // A discovered rule that was copied into the file must not vote twice.
+    const auto copy = std::ranges::find_if(new_rules_, [&](int listed) {
+      const RuleSpec& rule = to_.spec().motivations[motivation_].rules[listed];
+      return rule.origin == spec.origin && rule.fallback == spec.fallback &&
+             rule.action == spec.action && rule.when == spec.when;
+    });
+    if (copy == new_rules_.end()) return rules_.Add(to_.layout(), spec);
+    const int rule = AddListedRule(to_.spec(), to_.layout(), motivation_, *copy, rules_);
+    new_rules_.erase(copy);
+    rules_.strength(rule) = old_.vote(old_rule).strength;
+    return rule;
   }
 
   int AddListed(int old_rule) {
@@ -106,6 +118,7 @@ class RuleMigrator {
   int motivation_;
   const ClassifierSystem& old_;
   ClassifierSystem& rules_;
+  std::vector<int>& new_rules_;  // The listed rules that no old rule becomes.
 };
 
 void CountDropped(const ClassifierSystem& rules, int rule, MigrationCounts& counts) {
@@ -124,33 +137,37 @@ Knowledge MigrateKnowledge(const Migration& migration, const Knowledge& old,
   const Layout& layout = migration.to()->layout();
   const NameMap& names = migration.names();
   Knowledge knowledge = EmptyKnowledge(spec, layout);
-  // By new motivation: the listed rules that the old version had too.
-  std::vector<std::vector<std::optional<int>>> known_before(layout.motivation_count);
+  std::vector<std::vector<int>> new_rules;  // By new motivation.
+  for (const MotivationSpec& motivation : spec.motivations) {
+    std::vector<int>& listed = new_rules.emplace_back(motivation.rules.size());
+    std::iota(listed.begin(), listed.end(), 0);
+  }
 
   for (int m = 0; m < std::ssize(old.motivations); ++m) {
     const MotivationKnowledge& before = old.motivations[m];
     const std::optional<int> motivation = names.motivations[m];
-    if (!motivation || !KeepsLearner(migration)) {
+    if (!motivation || !migration.keeps_learning()) {
       for (int rule = 0; rule < before.rules.size(); ++rule) {
         CountDropped(before.rules, rule, counts);
       }
       continue;
     }
     MotivationKnowledge& after = knowledge.motivations[*motivation];
-    RuleMigrator migrator(migration, m, *motivation, before.rules, after.rules);
+    std::erase_if(new_rules[*motivation], [&kept = names.rules[m]](int listed) {
+      return std::find(kept.begin(), kept.end(), listed) != kept.end();
+    });
+    RuleMigrator migrator(migration, m, *motivation, before.rules, after.rules,
+                          new_rules[*motivation]);
     for (int rule = 0; rule < before.rules.size(); ++rule) {
       if (!migrator.Carry(rule)) CountDropped(before.rules, rule, counts);
     }
     counts.rules_kept += after.rules.size();
     after.rules.set_next_serial(before.rules.next_serial());
     after.critic = MigrateCritic(migration, before.critic);
-    known_before[*motivation] = names.rules[m];
   }
 
   for (int m = 0; m < layout.motivation_count; ++m) {
-    const auto& known = known_before[m];
-    for (int listed = 0; listed < std::ssize(spec.motivations[m].rules); ++listed) {
-      if (std::find(known.begin(), known.end(), listed) != known.end()) continue;
+    for (const int listed : new_rules[m]) {
       AddListedRule(spec, layout, m, listed, knowledge.motivations[m].rules);
       ++counts.rules_added;
     }

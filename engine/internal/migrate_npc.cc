@@ -19,6 +19,7 @@ class NpcMigrator {
     npc.member = old.member;
     npc.control_lot = old.control_lot;
     npc.last_time = old.last_time;
+    npc.clock_jumps = old.clock_jumps;
     npc.wake_at = old.wake_at;
     npc.decided_at = old.decided_at;
     Assign(Own(old.perceptions.data()), npc.perceptions);
@@ -35,7 +36,7 @@ class NpcMigrator {
       if (const std::optional<int> kept = MigrateChannel(migration_, channel))
         npc.draws[*kept] = old.draws[channel];
     }
-    if (!KeepsLearner(migration_)) return npc;
+    if (!migration_.keeps_learning()) return npc;
     if (old.credit.started) npc.credit = Credit(old.credit);
     npc.activations = Activations(old.activations);
     return npc;

@@ -13,38 +13,52 @@ namespace {
 
 using Positions = std::vector<std::optional<int>>;
 
+// `undone` is empty, or has for each entry of `to` the position that it came to have in `from`.
 template <typename Entry>
-Positions Follow(const std::vector<Entry>& from, const std::vector<Entry>& to) {
-  std::map<std::string_view, size_t> unclaimed;
-  for (size_t i = 0; i < from.size(); ++i) unclaimed[from[i].name] = i;
+Positions Follow(const std::vector<Entry>& from, const std::vector<Entry>& to,
+                 const Positions& undone = {}) {
   Positions positions(from.size());
   std::vector<bool> placed(to.size());
-  const auto claim = [&](auto old_name, auto agrees) {
+  const auto place = [&](size_t old, size_t now) {
+    if (positions[old] || placed[now]) return;
+    positions[old] = static_cast<int>(now);
+    placed[now] = true;
+  };
+  const auto claim = [&](auto old_name, auto new_name, auto agrees) {
+    std::map<std::string_view, size_t> named;
+    for (size_t i = 0; i < from.size(); ++i) named[from[i].*old_name] = i;
     for (size_t i = 0; i < to.size(); ++i) {
-      const auto found = unclaimed.find(to[i].*old_name);
-      if (placed[i] || found == unclaimed.end() || !agrees(from[found->second], to[i])) continue;
-      positions[found->second] = static_cast<int>(i);
-      placed[i] = true;
-      unclaimed.erase(found);
+      const auto found = named.find(to[i].*new_name);
+      if (found != named.end() && agrees(from[found->second], to[i])) place(found->second, i);
     }
   };
+  for (size_t i = 0; i < undone.size(); ++i) {
+    if (undone[i]) place(*undone[i], i);
+  }
   const auto always = [](const Entry&, const Entry&) { return true; };
   // A `was` that the old version already had tells of an earlier rename, not of this one.
-  claim(&Entry::name,
+  claim(&Entry::name, &Entry::name,
         [](const Entry& a, const Entry& b) { return !b.was.empty() && a.was == b.was; });
-  claim(&Entry::was, always);
-  claim(&Entry::name, always);
+  claim(&Entry::name, &Entry::was, always);
+  claim(&Entry::name, &Entry::name, always);
+  claim(&Entry::was, &Entry::name, always);  // A rename is taken back.
   return positions;
 }
 
 std::vector<NameMap::Perception> FollowPerceptions(const std::vector<PerceptionSpec>& from,
-                                                   const std::vector<PerceptionSpec>& to) {
-  std::vector<NameMap::Perception> mapped;
-  mapped.reserve(from.size());
-  for (const std::optional<int> position : Follow(from, to)) {
-    const std::vector<ValueSpec>& values = from[mapped.size()].values;
-    mapped.push_back(
-        {position, position ? Follow(values, to[*position].values) : Positions(values.size())});
+                                                   const std::vector<PerceptionSpec>& to,
+                                                   const std::vector<NameMap::Perception>& undone) {
+  Positions went(undone.size());
+  std::ranges::transform(undone, went.begin(), &NameMap::Perception::position);
+  std::vector<NameMap::Perception> mapped(from.size());
+  const Positions positions = Follow(from, to, went);
+  for (size_t i = 0; i < from.size(); ++i) {
+    const std::optional<int> position = positions[i];
+    mapped[i] = {position, Positions(from[i].values.size())};
+    if (!position) continue;
+    const bool goes_back = !went.empty() && went[*position];
+    mapped[i].values = Follow(from[i].values, to[*position].values,
+                              goes_back ? undone[*position].values : Positions());
   }
   return mapped;
 }
@@ -150,10 +164,17 @@ std::optional<Conditions> MapConditions(const Conditions& conditions, const Name
   return mapped;
 }
 
-NameMap MapNames(const ArchetypeSpec& from, const ArchetypeSpec& to) {
-  NameMap names = {FollowPerceptions(from.perceptions, to.perceptions),
-                   FollowPerceptions(from.target_perceptions, to.target_perceptions),
-                   Follow(from.actions, to.actions), Follow(from.motivations, to.motivations)};
+bool IsNewExport(const ArchetypeSpec& from, const ArchetypeSpec& to) {
+  return !to.export_id.empty() && to.export_id != from.export_id &&
+         to.motivations != from.motivations;
+}
+
+NameMap MapNames(const ArchetypeSpec& from, const ArchetypeSpec& to, const NameMap& undone) {
+  NameMap names = {
+      FollowPerceptions(from.perceptions, to.perceptions, undone.perceptions),
+      FollowPerceptions(from.target_perceptions, to.target_perceptions, undone.target_perceptions),
+      Follow(from.actions, to.actions, undone.actions),
+      Follow(from.motivations, to.motivations, undone.motivations)};
   for (size_t i = 0; i < from.actions.size(); ++i) {
     std::optional<int>& action = names.actions[i];
     if (action && to.actions[*action].takes_target != from.actions[i].takes_target) action.reset();
@@ -174,6 +195,13 @@ std::vector<std::string> ListLosses(const ArchetypeSpec& from, const ArchetypeSp
   std::vector<std::string> losses;
   if (from.learning.learner != to.learning.learner) {
     losses.emplace_back("the learner changes, so learning starts again");
+  }
+  // One frozen export after another is how rules that were trained elsewhere are shipped.
+  if (IsNewExport(from, to) && (from.export_id.empty() || from.learning.mode != Mode::kFrozen)) {
+    losses.push_back(absl::StrCat(
+        "the file is a brain's export, whose rules replace what every brain has learned",
+        to.learning.mode == Mode::kFrozen ? " and are frozen" : "",
+        " (give it another name, or pass its learning on with 'mhics brain promote')"));
   }
   ListPerceptionLosses("perception", from.perceptions, names.perceptions, losses);
   ListPerceptionLosses("target perception", from.target_perceptions, names.target_perceptions,

@@ -12,7 +12,12 @@
 
 namespace mhics::internal {
 
-NameMap MapNames(const ArchetypeSpec& from, const ArchetypeSpec& to);
+// `undone` is as for Migration.
+NameMap MapNames(const ArchetypeSpec& from, const ArchetypeSpec& to, const NameMap& undone);
+
+// Whether the strengths of `to` hold a brain's learning that those of `from` do not. Added to what
+// brains have learned, it would count twice.
+bool IsNewExport(const ArchetypeSpec& from, const ArchetypeSpec& to);
 
 // As Migration::losses.
 std::vector<std::string> ListLosses(const ArchetypeSpec& from, const ArchetypeSpec& to,

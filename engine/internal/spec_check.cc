@@ -32,6 +32,7 @@ class Checker {
 
   void Archetype() {
     Name(spec_.name);
+    if (!spec_.export_id.empty()) Name(spec_.export_id);
     Names("resources", spec_.resources, 0, kMaxResources);
     Names("perceptions", spec_.perceptions, 0, kMaxPerceptions);
     Names("target perceptions", spec_.target_perceptions, 0,

@@ -4,30 +4,15 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
+#include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/named_frame.h"
 #include "mhics/codec/text.h"
 
 namespace mhics {
 namespace {
 
-absl::Status WouldDiscard(const std::vector<std::string>& losses) {
-  return absl::FailedPreconditionError(absl::StrCat(
-      "the changed archetypes would discard learning: ", absl::StrJoin(losses, "; "),
-      ". Mark a rename with `was`, undo the change, or accept the loss with --discard-learning"));
-}
-
-std::string LossesIn(const Archetype& archetype, const std::vector<std::string>& losses) {
-  return absl::StrCat("in ", Quoted(archetype.name()), ", ", absl::StrJoin(losses, "; "));
-}
-
-// The version that `file` equals, if a later one has been applied to the running server.
-const ArchetypeVersion* Overtaken(const Archetype& file, const ArchetypeVersion& latest,
-                                  bool shared) {
-  if (!latest.applied && !shared) return nullptr;
-  const ArchetypeVersion* at = latest.previous;
-  while (at != nullptr && at->archetype->spec() != file.spec()) at = at->previous;
-  return at;
+size_t ContentHash(const Archetype& archetype) {
+  return std::hash<std::string>()(ArchetypeToProto(archetype).SerializeAsString());
 }
 
 // Once a file has caught up with an applied version, that version is the file's: whatever the file
@@ -49,9 +34,7 @@ absl::Status UnreadableBrain(std::string_view id, const absl::Status& cause) {
   return {cause.code(), absl::StrCat("the stored brain ", Quoted(id), what, cause.message())};
 }
 
-absl::StatusOr<std::unique_ptr<Catalog>> Catalog::Open(
-    Store& store, Archetypes files, bool discard_learning, bool shared,
-    const std::function<void(const std::string&)>& warn) {
+absl::StatusOr<std::unique_ptr<Catalog>> Catalog::Open(Store& store, Archetypes files) {
   auto stored = ReadArchetypes(store);
   if (!stored.ok()) return stored.status();
   std::vector<Change> changes;
@@ -59,63 +42,56 @@ absl::StatusOr<std::unique_ptr<Catalog>> Catalog::Open(
   std::unique_ptr<Catalog> catalog(new Catalog);
   catalog->served_.assign(files.begin(), files.end());
   for (const ArchetypeRecord& record : *stored) catalog->Add(record, /*served=*/false);
-
-  std::vector<std::string> losses;
-  for (const std::shared_ptr<const Archetype>& archetype : files) {
-    if (const ArchetypeVersion* last = catalog->Latest(archetype->name())) {
-      if (last->archetype->spec() == archetype->spec()) continue;
-      if (const ArchetypeVersion* stale = Overtaken(*archetype, *last, shared)) {
-        warn(absl::StrCat("the file of archetype ", Quoted(archetype->name()),
-                          " is stale: it is "
-                          "version ",
-                          stale->id, ", and version ", last->id,
-                          " was applied since "
-                          "and stays. Update the file, or go back with 'mhics archetype apply'"));
-        continue;
-      }
-      if (last->applied) {
-        warn(absl::StrCat("the changed file of archetype ", Quoted(archetype->name()),
-                          " replaces the applied version ", last->id,
-                          "; to see what that had, run 'mhics archetype show' with --version ",
-                          last->id));
-      }
-    }
-    const ArchetypeRecord record{catalog->versions_.size() + 1, archetype};
-    const ArchetypeVersion& version = catalog->Add(record, /*served=*/true);
+  for (const std::shared_ptr<const Archetype>& file : files) {
+    if (catalog->Latest(file->name()) != nullptr) continue;
+    const ArchetypeRecord record{catalog->versions_.size() + 1, file};
+    catalog->Add(record, /*served=*/true);
     AppendArchetype(record, changes);
-    if (version.migration && !version.migration->losses().empty()) {
-      losses.push_back(LossesIn(*archetype, version.migration->losses()));
-    }
   }
   for (const ArchetypeVersion* last : catalog->Latest()) {
     const std::string& name = last->archetype->name();
     if (last->applied && !catalog->ForNewBrain(name).ok())
       catalog->served_.push_back(last->archetype);
   }
-  if (!losses.empty() && !discard_learning) return WouldDiscard(losses);
   if (!changes.empty()) {
     if (absl::Status status = store.Commit(changes); !status.ok()) return status;
   }
   return catalog;
 }
 
-absl::StatusOr<Publication> Catalog::Publish(Store& store,
-                                             const std::shared_ptr<const Archetype>& archetype,
-                                             bool discard_learning) {
+Patch Catalog::Plan(std::shared_ptr<const Archetype> archetype) const {
+  const size_t content = ContentHash(*archetype);
+  Patch patch{.archetype = std::move(archetype)};
+  {
+    const std::lock_guard lock(mutex_);
+    const auto latest = latest_.find(patch.archetype->name());
+    if (latest == latest_.end()) return patch;
+    patch.previous = latest->second;
+    const auto equal = by_content_.find(content);
+    patch.equal = equal != by_content_.end() ? equal->second : patch.previous;
+  }
+  if (patch.equal->archetype->spec() != patch.archetype->spec()) {
+    patch.equal = nullptr;
+    patch.migration.emplace(patch.previous->archetype, patch.archetype);
+    return patch;
+  }
+  patch.archetype = patch.equal->archetype;
+  patch.migration.emplace(patch.previous->archetype, patch.archetype,
+                          NamesBetween(*patch.equal, *patch.previous));
+  return patch;
+}
+
+absl::StatusOr<const ArchetypeVersion*> Catalog::Publish(Store& store, const Patch& patch,
+                                                         bool applied) {
   const std::lock_guard lock(publishing_);
-  Publication publication{.previous = Latest(archetype->name())};
-  if (const ArchetypeVersion* last = publication.previous) {
-    if (last->archetype->spec() == archetype->spec() && ForNewBrain(archetype->name()).ok()) {
-      return Publication{last, last};
-    }
-    publication.losses = Migration(last->archetype, archetype).losses();
+  const std::string& name = patch.archetype->name();
+  if (Latest(name) != patch.previous) {
+    return absl::AbortedError("the archetype was patched meanwhile; try again");
   }
-  if (!publication.losses.empty() && !discard_learning) {
-    return WouldDiscard({LossesIn(*archetype, publication.losses)});
-  }
-  if (absl::Status status = Commit(store, {&archetype, 1}); !status.ok()) return status;
-  publication.version = Latest(archetype->name());
-  return publication;
+  if (!patch.changes() && ForNewBrain(name).ok()) return patch.previous;
+  if (absl::Status status = Commit(store, {&patch.archetype, 1}, applied); !status.ok())
+    return status;
+  return Latest(name);
 }
 
 absl::Status Catalog::Register(Store& store, Archetypes history) {
@@ -124,7 +100,8 @@ absl::Status Catalog::Register(Store& store, Archetypes history) {
     return absl::InvalidArgumentError("an archetype's history is one or more versions of one name");
   }
   const std::lock_guard lock(publishing_);
-  return Latest(history[0]->name()) != nullptr ? absl::OkStatus() : Commit(store, history);
+  return Latest(history[0]->name()) != nullptr ? absl::OkStatus()
+                                               : Commit(store, history, /*applied=*/true);
 }
 
 absl::Status Catalog::Refresh(Store& store) {
@@ -135,12 +112,12 @@ absl::Status Catalog::Refresh(Store& store) {
   return absl::OkStatus();
 }
 
-absl::Status Catalog::Commit(Store& store, Archetypes archetypes) {
+absl::Status Catalog::Commit(Store& store, Archetypes archetypes, bool applied) {
   std::vector<ArchetypeRecord> records;
   std::vector<Change> changes;
   uint64_t id = versions_.size();
   for (const std::shared_ptr<const Archetype>& archetype : archetypes) {
-    records.push_back({++id, archetype, /*applied=*/true});
+    records.push_back({++id, archetype, applied});
     AppendArchetype(records.back(), changes);
   }
   for (uint64_t left = id + 1; left <= written_; ++left) AppendArchetypeRemoval(left, changes);
@@ -150,24 +127,24 @@ absl::Status Catalog::Commit(Store& store, Archetypes archetypes) {
   return absl::OkStatus();
 }
 
-const ArchetypeVersion& Catalog::Add(const ArchetypeRecord& record, bool served) {
+void Catalog::Add(const ArchetypeRecord& record, bool served) {
   const std::string& name = record.archetype->name();
-  std::optional<Migration> migration;
-  if (const ArchetypeVersion* last = Latest(name))
-    migration.emplace(last->archetype, record.archetype);
+  Patch patch = Plan(record.archetype);
+  const size_t content = ContentHash(*patch.archetype);
 
   const std::lock_guard lock(mutex_);
   ArchetypeVersion& version = versions_.emplace_back();
   version.id = record.version;
-  version.archetype = record.archetype;
+  version.archetype = patch.archetype;
   version.applied = record.applied;
-  version.migration = std::move(migration);
-  ArchetypeVersion* previous = std::exchange(latest_[name], &version);
-  version.previous = previous;
-  if (previous != nullptr) previous->next = &version;
+  version.migration = std::move(patch.migration);
+  version.previous = patch.previous;
+  latest_[name] = by_content_[content] = &version;
+  // In this order, so that whoever finds the version also finds the way to it.
+  if (patch.equal != nullptr) versions_[patch.equal->id - 1].again = &version;
+  if (patch.previous != nullptr) versions_[patch.previous->id - 1].next = &version;
   const auto named = [&](const auto& archetype) { return archetype->name() == name; };
-  if (served && std::ranges::none_of(served_, named)) served_.push_back(record.archetype);
-  return version;
+  if (served && std::ranges::none_of(served_, named)) served_.push_back(patch.archetype);
 }
 
 const ArchetypeVersion* Catalog::Find(uint64_t id) const {
@@ -212,14 +189,18 @@ absl::StatusOr<const ArchetypeVersion*> Catalog::ForNewBrain(std::string_view na
       "archetype ", Quoted(name), " is no longer among the server's files and gets no new NPCs"));
 }
 
-absl::StatusOr<VersionedBrain> Catalog::Decode(const BrainRecord& record) const {
+absl::StatusOr<VersionedBrain> Catalog::DecodeAsStored(const BrainRecord& record) const {
   const ArchetypeVersion* stored = Find(record.archetype_version);
   if (stored == nullptr) {
     return absl::DataLossError(
         absl::StrCat("its archetype version ", record.archetype_version, " is missing"));
   }
-  absl::StatusOr<VersionedBrain> brain = DecodeBrainRecord(record, *stored);
-  if (brain.ok()) Upgrade(stored->latest(), *brain);
+  return DecodeBrainRecord(record, *stored);
+}
+
+absl::StatusOr<VersionedBrain> Catalog::Decode(const BrainRecord& record) const {
+  absl::StatusOr<VersionedBrain> brain = DecodeAsStored(record);
+  if (brain.ok()) Upgrade(brain->version->latest(), *brain);
   return brain;
 }
 

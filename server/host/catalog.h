@@ -11,6 +11,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -22,11 +23,14 @@
 
 namespace mhics {
 
-// What publishing an archetype does, or would do.
-struct Publication {
-  const ArchetypeVersion* previous = nullptr;  // The latest before; null for a new name.
-  const ArchetypeVersion* version = nullptr;   // The latest after; `previous` if nothing changed.
-  std::vector<std::string> losses;             // As Migration::losses.
+// What publishing an archetype would do.
+struct Patch {
+  bool changes() const { return previous == nullptr || previous->archetype != archetype; }
+
+  std::shared_ptr<const Archetype> archetype;  // That of `equal`, if there is one.
+  const ArchetypeVersion* previous = nullptr;  // The latest; null for a new name.
+  const ArchetypeVersion* equal = nullptr;     // The last that says the same. May be `previous`.
+  std::optional<Migration> migration;          // From `previous`.
 };
 
 // Every archetype version that a store has known. It only grows. Any thread may use it, and only
@@ -35,18 +39,13 @@ class Catalog {
  public:
   using Archetypes = std::span<const std::shared_ptr<const Archetype>>;
 
-  // Reads the stored versions, and stores as a new version each of `files` that differs from the
-  // last of its name. A file that Publish has overtaken is left out, with a warning. Unless
-  // `discard_learning` is set, a change that would discard learning is kFailedPrecondition, lists
-  // the losses, and stores nothing. In a `shared` store, another node's file overtakes too.
-  static absl::StatusOr<std::unique_ptr<Catalog>> Open(
-      Store& store, Archetypes files, bool discard_learning, bool shared,
-      const std::function<void(const std::string&)>& warn);
+  // Reads the stored versions, and serves the names of `files`. It stores those that are new, and
+  // leaves the changed ones to Publish.
+  static absl::StatusOr<std::unique_ptr<Catalog>> Open(Store& store, Archetypes files);
 
-  // Stores a version, and then makes it the latest. Losses are refused as in Open.
-  absl::StatusOr<Publication> Publish(Store& store,
-                                      const std::shared_ptr<const Archetype>& archetype,
-                                      bool discard_learning);
+  Patch Plan(std::shared_ptr<const Archetype> archetype) const;
+  // Stores a version, and then makes it the latest. kAborted if the plan is out of date.
+  absl::StatusOr<const ArchetypeVersion*> Publish(Store& store, const Patch& patch, bool applied);
   // As Host::Register.
   absl::Status Register(Store& store, Archetypes history);
 
@@ -70,6 +69,7 @@ class Catalog {
   // The version for a new brain; kInvalidArgument unless `name` picks one served archetype.
   absl::StatusOr<const ArchetypeVersion*> ForNewBrain(std::string_view name) const;
 
+  absl::StatusOr<VersionedBrain> DecodeAsStored(const BrainRecord& record) const;
   // Decodes a brain and migrates it to the latest version of its archetype.
   absl::StatusOr<VersionedBrain> Decode(const BrainRecord& record) const;
   // Reads a stored brain, and decodes it so. Unset if there is none.
@@ -78,9 +78,9 @@ class Catalog {
  private:
   Catalog() = default;
 
-  const ArchetypeVersion& Add(const ArchetypeRecord& record, bool served);
+  void Add(const ArchetypeRecord& record, bool served);
   // Needs `publishing_`.
-  absl::Status Commit(Store& store, Archetypes archetypes);
+  absl::Status Commit(Store& store, Archetypes archetypes, bool applied);
 
   std::mutex publishing_;  // Held across a commit, unlike `mutex_`.
   // After a commit that failed, the disk may hold versions up to this one.
@@ -88,7 +88,8 @@ class Catalog {
   mutable std::mutex mutex_;
   std::deque<ArchetypeVersion> versions_;
   std::map<std::string, ArchetypeVersion*, std::less<>> latest_;
-  std::vector<std::shared_ptr<const Archetype>> served_;  // Only their names matter.
+  std::unordered_map<size_t, ArchetypeVersion*> by_content_;  // The last of each ContentHash.
+  std::vector<std::shared_ptr<const Archetype>> served_;      // Only their names matter.
 };
 
 // `cause`, said of the stored brain `id`.

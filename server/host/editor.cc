@@ -40,11 +40,15 @@ void SteerBrain(const Steering& steering, Spawner& spawner, const ArchetypeVersi
 
 }  // namespace
 
+bool Editor::Report(size_t done, size_t total) const {
+  return !proceed_ || proceed_(static_cast<double>(done) / static_cast<double>(total));
+}
+
 absl::Status Editor::InBatches(
     std::span<const std::string> ids,
     const std::function<absl::Status(std::span<const std::string>)>& edit) {
   for (size_t done = 0; done < ids.size(); done += kBatchBrains) {
-    absl::Status status = progress_ && !progress_(done, ids.size())
+    absl::Status status = !Report(done, ids.size())
                               ? absl::CancelledError("the call was cancelled")
                               : edit(ids.subspan(done, std::min(kBatchBrains, ids.size() - done)));
     if (!status.ok()) {
@@ -55,25 +59,26 @@ absl::Status Editor::InBatches(
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<std::string>> Editor::Pick(const BrainFilter& filter) {
+absl::StatusOr<std::vector<BrainSummary>> Editor::Survey(const BrainFilter& filter) {
   if (absl::Status status = host_.Gather(filter); !status.ok()) return status;
   auto summaries = host_.List(filter, "", kAll);
+  if (summaries.ok() && summaries->empty() && !filter.id.empty()) return host_.NoBrain(filter.id);
+  return summaries;
+}
+
+absl::StatusOr<std::vector<std::string>> Editor::Pick(const BrainFilter& filter) {
+  auto summaries = Survey(filter);
   if (!summaries.ok()) return summaries.status();
-  if (summaries->empty() && !filter.id.empty()) return host_.NoBrain(filter.id);
   std::vector<std::string> ids;
   ids.reserve(summaries->size());
   for (BrainSummary& summary : *summaries) ids.push_back(std::move(summary.id));
   return ids;
 }
 
-absl::StatusOr<PatchForecast> Editor::Forecast(const std::shared_ptr<const Archetype>& archetype) {
-  PatchForecast forecast{.previous = host_.catalog().Latest(archetype->name())};
-  if (forecast.previous == nullptr) return forecast;
-  forecast.changed = forecast.previous->archetype->spec() != archetype->spec();
-  if (!forecast.changed) return forecast;
-  const Migration migration(forecast.previous->archetype, archetype);
-  forecast.losses = migration.losses();
-
+absl::StatusOr<PatchForecast> Editor::Forecast(const Patch& patch) {
+  PatchForecast forecast;
+  if (!patch.migration || !patch.changes()) return forecast;
+  const Migration& migration = *patch.migration;
   const auto count = [&](const std::string& id) {
     const absl::StatusOr<InspectedBrain> inspected = host_.InspectHere(id);
     forecast.counted.damaged += absl::IsDataLoss(inspected.status()) ? 1 : 0;
@@ -93,7 +98,7 @@ absl::StatusOr<PatchForecast> Editor::Forecast(const std::shared_ptr<const Arche
     forecast.learned_rules_dropped += counts.learned_rules_dropped;
     return absl::OkStatus();
   };
-  const auto ids = Pick({.archetype = archetype->name()});
+  const auto ids = Pick({.archetype = patch.archetype->name()});
   if (!ids.ok()) return ids.status();
   absl::Status status = InBatches(*ids, [&](std::span<const std::string> batch) {
     absl::Status counted;
@@ -104,19 +109,18 @@ absl::StatusOr<PatchForecast> Editor::Forecast(const std::shared_ptr<const Arche
   return forecast;
 }
 
-absl::StatusOr<Publication> Editor::Apply(const std::shared_ptr<const Archetype>& archetype,
-                                          bool discard_learning) {
-  auto publication = host_.catalog_->Publish(host_.store_, archetype, discard_learning);
-  if (!publication.ok()) return publication;
+absl::StatusOr<const ArchetypeVersion*> Editor::Apply(const Patch& patch, bool applied) {
+  auto version = host_.catalog_->Publish(host_.store_, patch, applied);
+  if (!version.ok()) return version;
   // A brain that this misses is loaded or made later, and so finds the new version itself. The
   // version is published, so the pass goes on even if its caller has gone.
   const Residents residents = host_.table_.Scan("", "", kAll);
   for (size_t done = 0; done < residents.size(); ++done) {
-    if (progress_ && done % kBatchBrains == 0) progress_(done, residents.size());
+    if (done % kBatchBrains == 0) Report(done, residents.size());
     const std::lock_guard lock(residents[done]->mutex);
     residents[done]->Upgrade();
   }
-  return publication;
+  return version;
 }
 
 absl::StatusOr<std::vector<const ArchetypeVersion*>> Editor::ArchetypesOf(
@@ -162,8 +166,13 @@ absl::StatusOr<EditOutcome> Editor::Steer(const BrainFilter& filter, const Steer
   if (!status.ok()) return status;
   const auto ids = Pick(filter);
   if (!ids.ok()) return ids.status();
+  return SteerIds(*ids, steering);
+}
+
+absl::StatusOr<EditOutcome> Editor::SteerIds(std::span<const std::string> ids,
+                                             const Steering& steering) {
   EditOutcome outcome;
-  status = InBatches(*ids, [&](auto batch) {
+  absl::Status status = InBatches(ids, [&](auto batch) {
     return host_.cluster() != nullptr ? host_.cluster()->Steer(batch, steering, outcome)
                                       : SteerBatch(batch, steering, outcome);
   });
@@ -277,36 +286,40 @@ absl::Status Editor::Clone(std::string_view from, const std::string& to, bool ov
   Brain clone = StartingBrain(source->brain).Spawn(host_.options_.seed, to);
   CopySettings(source->brain, clone);
   return host_.ReplaceBrains({{to, source->summary.archetype_version, EncodeBrain(clone)}}, {}, {},
-                             nullptr, /*may_replay=*/false);
+                             nullptr, /*restoring=*/false);
 }
 
-absl::StatusOr<std::string> Editor::Promote(std::string_view id) {
-  absl::StatusOr<InspectedBrain> source = host_.Inspect(id);
-  if (!source.ok()) return source.status();
-  VersionedBrain promoted{host_.catalog().Find(source->summary.archetype_version),
-                          std::move(source->brain)};
+absl::Status Editor::Promote(VersionedBrain rules, std::string promoted_from) {
   const std::lock_guard lock(host_.editing_);
-  SpawnModel spawn = host_.spawner_.Model(*promoted.version);
-  Upgrade(*spawn.model.version, promoted);
-  spawn.promoted_from = source->summary.id;
-  absl::Status status = StartingBrain(promoted.brain).Overwrite(spawn.model.brain);
-  if (status.ok())
-    status = host_.spawner_.Write(host_.store_, {spawn}, host_.spawner_.default_mode());
-  if (!status.ok()) return status;
-  return promoted.version->archetype->name();
+  SpawnModel spawn = host_.spawner_.Model(*rules.version);
+  Upgrade(*spawn.model.version, rules);
+  spawn.promoted_from = std::move(promoted_from);
+  if (absl::Status status = StartingBrain(rules.brain).Overwrite(spawn.model.brain); !status.ok())
+    return status;
+  return host_.spawner_.Write(host_.store_, {spawn}, host_.spawner_.default_mode());
 }
 
-absl::StatusOr<std::string> Editor::Unpromote(std::string_view archetype) {
-  const auto version = host_.catalog().Named(archetype);
-  if (!version.ok()) return version.status();
-  const std::lock_guard lock(host_.editing_);
-  SpawnModel spawn = host_.spawner_.Model(**version);
-  std::string was = std::exchange(spawn.promoted_from, "");
-  absl::Status status = StartingBrain(spawn.model.version->archetype).Overwrite(spawn.model.brain);
-  if (status.ok())
-    status = host_.spawner_.Write(host_.store_, {spawn}, host_.spawner_.default_mode());
-  if (!status.ok()) return status;
-  return was;
+absl::StatusOr<std::vector<std::string>> Editor::ControlsWithPromotedRules(
+    const ArchetypeVersion& version) {
+  if (version.archetype->spec().learning.control_group == 0) return std::vector<std::string>();
+  const Brain promoted = host_.spawner_.Model(version).model.brain;
+  const auto holds_them = [&](const Brain& brain) {
+    if (brain.archetype() != promoted.archetype()) return false;
+    for (int m = 0; m < std::ssize(brain.archetype()->spec().motivations); ++m) {
+      if (brain.Rules(m) != promoted.Rules(m)) return false;
+    }
+    return true;
+  };
+  auto ids = Pick({.archetype = version.archetype->name()});
+  if (!ids.ok()) return ids;
+  std::vector<std::string> controls;
+  for (std::string& id : *ids) {
+    const absl::StatusOr<InspectedBrain> found = host_.InspectHere(id);
+    if (absl::IsUnavailable(found.status())) return found.status();
+    if (found.ok() && PlaysAsControl(found->brain) && holds_them(found->brain))
+      controls.push_back(std::move(id));
+  }
+  return controls;
 }
 
 }  // namespace mhics

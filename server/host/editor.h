@@ -39,9 +39,6 @@ struct EditOutcome {
 };
 
 struct PatchForecast {
-  const ArchetypeVersion* previous = nullptr;  // Null for a new name.
-  bool changed = true;
-  std::vector<std::string> losses;
   EditOutcome counted;
   // As in MigrationCounts, over all brains.
   uint64_t rules_kept = 0;
@@ -55,25 +52,25 @@ struct PatchForecast {
 // editor; any number of editors may work on one host.
 class Editor {
  public:
-  // Told of how many brains are done, out of how many. Returns false to cancel the rest.
-  using Progress = std::function<bool(size_t, size_t)>;
-
-  explicit Editor(Host& host, Progress progress = nullptr)
-      : host_(host), progress_(std::move(progress)) {}
+  explicit Editor(Host& host, Proceed proceed = nullptr)
+      : host_(host), proceed_(std::move(proceed)) {}
 
   // What Apply would do to the brains as they are now.
-  absl::StatusOr<PatchForecast> Forecast(const std::shared_ptr<const Archetype>& archetype);
+  absl::StatusOr<PatchForecast> Forecast(const Patch& patch);
   // As Catalog::Publish. When it returns, every frame is decided by the new version.
-  absl::StatusOr<Publication> Apply(const std::shared_ptr<const Archetype>& archetype,
-                                    bool discard_learning);
+  absl::StatusOr<const ArchetypeVersion*> Apply(const Patch& patch, bool applied = true);
 
-  // The ids that `filter` picks. Its `id` must be a brain's.
+  // The brains that `filter` picks. Its `id` must be a brain's.
+  absl::StatusOr<std::vector<BrainSummary>> Survey(const BrainFilter& filter);
+  // Their ids.
   absl::StatusOr<std::vector<std::string>> Pick(const BrainFilter& filter);
 
   // Refuses what Steer would refuse, and changes nothing.
   absl::Status Check(const BrainFilter& filter, const Steering& steering);
   // If `filter` picks a whole archetype, or all, the settings also go to brains made later.
   absl::StatusOr<EditOutcome> Steer(const BrainFilter& filter, const Steering& steering);
+  // `steering` has passed Check.
+  absl::StatusOr<EditOutcome> SteerIds(std::span<const std::string> ids, const Steering& steering);
 
   // In a cluster: steers those of `ids` that this node has or can claim, and returns the others.
   absl::StatusOr<std::vector<std::string>> SteerHere(std::span<const std::string> ids,
@@ -87,12 +84,16 @@ class Editor {
   // set, a `to` that exists is kAlreadyExists.
   absl::Status Clone(std::string_view from, const std::string& to, bool overwrite);
 
-  // New brains of its archetype start with a copy of this brain's rules. Returns that archetype.
-  absl::StatusOr<std::string> Promote(std::string_view id);
-  // Returns the id that had been promoted; empty if there was none.
-  absl::StatusOr<std::string> Unpromote(std::string_view archetype);
+  // New brains of its archetype start with a copy of this brain's rules, which are those of the id
+  // `promoted_from`. If that is empty, they start with the archetype's own.
+  absl::Status Promote(VersionedBrain rules, std::string promoted_from);
+  // The NPCs of the control group that hold the promoted rules as they got them.
+  absl::StatusOr<std::vector<std::string>> ControlsWithPromotedRules(
+      const ArchetypeVersion& version);
 
  private:
+  // False if the rest is cancelled.
+  bool Report(size_t done, size_t total) const;
   // Calls `edit` for a few ids at a time, so that other editors and loads get their turns.
   absl::Status InBatches(std::span<const std::string> ids,
                          const std::function<absl::Status(std::span<const std::string>)>& edit);
@@ -104,7 +105,7 @@ class Editor {
   bool SteerResident(Resident& resident, const Steering& steering);
 
   Host& host_;
-  const Progress progress_;
+  const Proceed proceed_;
 };
 
 }  // namespace mhics

@@ -91,8 +91,7 @@ absl::StatusOr<std::unique_ptr<Host>> Host::Open(
     Store& store, std::span<const std::shared_ptr<const Archetype>> archetypes,
     HostOptions options) {
   if (absl::Status status = EnsureStoreFormat(store); !status.ok()) return status;
-  auto catalog = Catalog::Open(store, archetypes, options.discard_learning,
-                               /*shared=*/options.cluster != nullptr, options.warn);
+  auto catalog = Catalog::Open(store, archetypes);
   if (!catalog.ok()) return catalog.status();
   std::unique_ptr<Host> host(new Host(store, *std::move(catalog), std::move(options)));
   if (absl::Status status = host->spawner_.Read(store, host->catalog()); !status.ok())
@@ -204,7 +203,7 @@ Host::Admission Host::Admit(Resident& npc, const std::shared_ptr<Resident>& shar
   Admission admission;
   Resident& owner = shared != nullptr ? *shared : npc;
   if (!owner.brain) {
-    VersionedBrain spawned = spawner_.Spawn(version, seed, owner.id);
+    VersionedBrain spawned = spawner_.Spawn(version, seed, owner.id, /*shared=*/shared != nullptr);
     if (owner.orphaned()) Inherit(owner.carryover.predecessor, /*may_replay=*/true, spawned);
     owner.SetBrain(std::move(spawned), stats_);
     ++owner.changes;

@@ -47,7 +47,7 @@ struct HostOptions {
   uint64_t seed = 0;  // Of new brains, together with their ids.
   std::chrono::duration<double> save_interval = std::chrono::seconds(10);
   size_t memory_budget = size_t{1} << 30;
-  bool discard_learning = false;  // See Catalog::Open.
+  bool discard_learning = false;  // See PublishFiles.
   int load_threads = 4;
   // How many threads one large frame may use; from 1 to kMaxFrameThreads.
   int frame_threads = std::min(UsableCores(), kMaxFrameThreads);
@@ -58,7 +58,7 @@ struct HostOptions {
   // Saves that are this much later than their interval count as failing.
   std::chrono::duration<double> overdue_after = std::chrono::seconds(30);
   ClusterLink* cluster = nullptr;  // Null on a single node. Must outlive the host.
-  // Told of trouble with the store and of stale files, on any thread.
+  // Told of trouble with the store and of learning that is dropped, on any thread.
   std::function<void(const std::string&)> warn = [](const std::string&) {};
 };
 
@@ -86,7 +86,8 @@ struct InspectedBrain {
 // Any thread may call it. The methods that return a status may wait for the disk.
 class Host {
  public:
-  // `store` must outlive the host, and the host its drivers, pins and calls.
+  // `store` must outlive the host, and the host its drivers, pins and calls. `archetypes` are as
+  // for Catalog::Open.
   static absl::StatusOr<std::unique_ptr<Host>> Open(
       Store& store, std::span<const std::shared_ptr<const Archetype>> archetypes,
       HostOptions options);
@@ -143,6 +144,7 @@ class Host {
   // Puts `brains` in place, migrated to their latest versions, and deletes those of `removals`: all
   // or nothing, on disk before any frame sees it. `also` goes into the same commit. Streams keep
   // their NPCs, unless the archetype is another; one that is removed carries on with a new brain.
+  // A mode or an exploration that an operator has set stays.
   //
   // If an NPC's next frame is not later than its last, the game is replaying, and the brain goes on
   // exactly; so it does if the game had not passed the brain's own time. Otherwise that frame is a
@@ -175,6 +177,8 @@ class Host {
   absl::Status Standing() const {
     return cluster() != nullptr ? cluster()->Standing() : absl::OkStatus();
   }
+
+  void Warn(const std::string& line) const { options_.warn(line); }
 
   ClusterLink* cluster() const { return options_.cluster; }
   const Limits& limits() const { return options_.limits; }
@@ -243,7 +247,7 @@ class Host {
 
   absl::Status ReplaceBrains(std::vector<EncodedBrain> brains,
                              std::span<const std::string> removals, std::vector<Change> changes,
-                             const std::function<bool(size_t)>& progress, bool may_replay);
+                             const std::function<bool(size_t)>& progress, bool restoring);
   void Install(const std::shared_ptr<Resident>& held, std::optional<VersionedBrain> heir,
                bool may_replay, uint64_t prepared_at);
 

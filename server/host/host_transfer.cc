@@ -8,6 +8,7 @@
 #include "mhics/codec/brain_codec.h"
 #include "mhics/codec/named_frame.h"
 #include "mhics/codec/text.h"
+#include "mhics/engine/succession.h"
 #include "mhics/server/host/host.h"
 
 namespace mhics {
@@ -102,12 +103,12 @@ absl::StatusOr<CapturedBrains> Host::Capture(const BrainFilter& filter, std::str
 
 absl::Status Host::Replace(std::vector<EncodedBrain> brains, std::span<const std::string> removals,
                            std::vector<Change> also, const std::function<bool(size_t)>& progress) {
-  return ReplaceBrains(std::move(brains), removals, std::move(also), progress, /*may_replay=*/true);
+  return ReplaceBrains(std::move(brains), removals, std::move(also), progress, /*restoring=*/true);
 }
 
 absl::Status Host::ReplaceBrains(std::vector<EncodedBrain> brains,
                                  std::span<const std::string> removals, std::vector<Change> changes,
-                                 const std::function<bool(size_t)>& progress, bool may_replay) {
+                                 const std::function<bool(size_t)>& progress, bool restoring) {
   std::vector<std::string> ids;
   ids.reserve(brains.size() + removals.size());
   for (EncodedBrain& brain : brains) ids.push_back(std::move(brain.id));
@@ -124,20 +125,25 @@ absl::Status Host::ReplaceBrains(std::vector<EncodedBrain> brains,
       return {heir.status().code(),
               absl::StrCat("cannot use the brain ", Quoted(ids[i]), ": ", heir.status().message())};
     }
+    // What an operator has set stays: on the brain that is replaced, or else for new brains.
+    const auto keep_steering = [&](const Brain* replaced) {
+      if (!restoring) return;
+      KeepSteering(replaced != nullptr ? *replaced : spawner_.Model(*heir->version).model.brain,
+                   heir->brain);
+    };
     if (const std::shared_ptr<Resident>& resident = edit->resident(i)) {
-      heirs[i] = *heir;
       const std::lock_guard lock(resident->mutex);
-      InheritFrom(*resident, may_replay, *heir);
+      keep_steering(resident->brain ? &*resident->brain : nullptr);
+      heirs[i] = *heir;
+      InheritFrom(*resident, restoring, *heir);
       prepared_at[i] = resident->changes;
     } else {
-      const auto read = catalog_->ReadBrain(store_, ids[i]);
+      auto read = catalog_->ReadBrain(store_, ids[i]);
       // Replacing a damaged brain is how it is mended.
       if (!read.ok() && !absl::IsDataLoss(read.status())) return read.status();
-      if (read.ok()) {
-        if (const std::optional<VersionedBrain>& old = *read; old) {
-          Inherit(LastHeard(*old->version, old->brain, old->carryover), may_replay, *heir);
-        }
-      }
+      const std::optional<VersionedBrain> old = std::move(read).value_or(std::nullopt);
+      keep_steering(old ? &old->brain : nullptr);
+      if (old) Inherit(LastHeard(*old->version, old->brain, old->carryover), restoring, *heir);
     }
     AppendBrain(ids[i], *heir, changes);
   }
@@ -157,7 +163,7 @@ absl::Status Host::ReplaceBrains(std::vector<EncodedBrain> brains,
     const std::shared_ptr<Resident>& resident = edit->resident(i);
     if (resident == nullptr) continue;
     if (status.ok()) {
-      Install(resident, std::move(heirs[i]), may_replay, prepared_at[i]);
+      Install(resident, std::move(heirs[i]), restoring, prepared_at[i]);
     } else {
       // The commit may have reached the disk all the same.
       const std::lock_guard lock(resident->mutex);
@@ -189,7 +195,7 @@ void Host::Install(const std::shared_ptr<Resident>& held, std::optional<Versione
   const bool fresh = !heir;
   if (!heir) {
     const uint64_t seed = resident.claim != nullptr ? resident.claim->seed : options_.seed;
-    heir = spawner_.Spawn(*resident.version, seed, resident.id);
+    heir = spawner_.Spawn(*resident.version, seed, resident.id, /*shared=*/resident.members > 0);
     ++stats_.created;
   }
   if (lock.shared() != nullptr) Leave(resident, /*settle=*/true);

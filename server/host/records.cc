@@ -7,7 +7,6 @@
 #include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/brain_codec.h"
 #include "mhics/storage/envelope.h"
-#include "mhics/v1/store.pb.h"
 
 namespace mhics {
 namespace {
@@ -138,12 +137,18 @@ absl::StatusOr<VersionedBrain> DecodeBrainRecord(const BrainRecord& record,
   return brain;
 }
 
-void AppendSpawnModel(const VersionedBrain& model, const std::string& promoted_from,
-                      std::vector<Change>& changes) {
+v1::StoredSpawnModel EncodeSpawnModel(const VersionedBrain& model,
+                                      const std::string& promoted_from) {
   v1::StoredSpawnModel stored;
   ToStored(model, *stored.mutable_model());
   stored.set_promoted_from(promoted_from);
-  Append(Table::kMeta, kSpawnModelKey + model.version->archetype->name(), stored, changes);
+  return stored;
+}
+
+void AppendSpawnModel(const VersionedBrain& model, const std::string& promoted_from,
+                      std::vector<Change>& changes) {
+  Append(Table::kMeta, kSpawnModelKey + model.version->archetype->name(),
+         EncodeSpawnModel(model, promoted_from), changes);
 }
 
 void AppendSpawnDefaults(std::optional<Mode> mode, std::vector<Change>& changes) {

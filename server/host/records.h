@@ -18,6 +18,7 @@
 #include "mhics/engine/brain.h"
 #include "mhics/server/host/version.h"
 #include "mhics/storage/store.h"
+#include "mhics/v1/store.pb.h"
 
 namespace mhics {
 
@@ -71,6 +72,8 @@ void AppendBrainRemoval(const std::string& id, std::vector<Change>& changes);
 absl::StatusOr<VersionedBrain> DecodeBrainRecord(const BrainRecord& record,
                                                  const ArchetypeVersion& version);
 
+v1::StoredSpawnModel EncodeSpawnModel(const VersionedBrain& model,
+                                      const std::string& promoted_from);
 void AppendSpawnModel(const VersionedBrain& model, const std::string& promoted_from,
                       std::vector<Change>& changes);
 void AppendSpawnDefaults(std::optional<Mode> mode, std::vector<Change>& changes);

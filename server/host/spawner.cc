@@ -19,16 +19,24 @@ absl::Status Spawner::Read(Store& store, const Catalog& catalog) {
   const std::lock_guard lock(mutex_);
   default_mode_ = records->default_mode;
   for (const SpawnRecords::Model& record : records->models) {
-    absl::StatusOr<VersionedBrain> model = catalog.Decode(record.brain);
+    absl::StatusOr<VersionedBrain> model = catalog.DecodeAsStored(record.brain);
     if (!model.ok()) return unreadable(model.status());
     Put({*std::move(model), record.promoted_from});
   }
   return absl::OkStatus();
 }
 
-void Spawner::Put(SpawnModel spawn) {
-  std::shared_ptr<const Entry>& entry = entries_[spawn.model.version->archetype->name()];
-  entry = std::make_shared<const Entry>(std::move(spawn));
+void Spawner::Put(SpawnModel stored) {
+  SpawnModel spawn = stored;
+  const ArchetypeVersion& latest = spawn.model.version->latest();
+  Upgrade(latest, spawn.model);
+  // Without a promotion, new brains must be just what the archetype's file gives.
+  if (spawn.promoted_from.empty()) {
+    StartingBrain(latest.archetype).Overwrite(spawn.model.brain).IgnoreError();
+  }
+  StartingBrain rules(spawn.model.brain);
+  entries_[latest.archetype->name()] =
+      std::make_shared<const Entry>(Entry{std::move(stored), std::move(spawn), std::move(rules)});
 }
 
 std::shared_ptr<const Spawner::Entry> Spawner::Find(const ArchetypeVersion& version) {
@@ -40,23 +48,19 @@ std::shared_ptr<const Spawner::Entry> Spawner::Find(const ArchetypeVersion& vers
     SetMode(model, default_mode_);
     Put({{&latest, std::move(model)}});
   } else if (entry->spawn.model.version != &latest) {
-    SpawnModel spawn = entry->spawn;
-    Upgrade(latest, spawn.model);
-    // Without a promotion, new brains must be just what the archetype's file gives.
-    if (spawn.promoted_from.empty()) {
-      StartingBrain(latest.archetype).Overwrite(spawn.model.brain).IgnoreError();
-    }
-    Put(std::move(spawn));
+    Put(entry->stored);
   }
   return entry;
 }
 
-VersionedBrain Spawner::Spawn(const ArchetypeVersion& version, uint64_t seed, std::string_view id) {
+VersionedBrain Spawner::Spawn(const ArchetypeVersion& version, uint64_t seed, std::string_view id,
+                              bool shared) {
   const std::shared_ptr<const Entry> entry = Find(version);
   const VersionedBrain& model = entry->spawn.model;
-  VersionedBrain spawned{model.version, entry->spawn.promoted_from.empty()
-                                            ? Brain(model.version->archetype, seed, id)
-                                            : entry->rules.Spawn(seed, id)};
+  VersionedBrain spawned{model.version, Brain(model.version->archetype, seed, id)};
+  if (!entry->spawn.promoted_from.empty() && (shared || !spawned.brain.in_control_group())) {
+    spawned.brain = entry->rules.Spawn(seed, id);
+  }
   CopySettings(model.brain, spawned.brain);
   return spawned;
 }
@@ -66,7 +70,7 @@ SpawnModel Spawner::Model(const ArchetypeVersion& version) { return Find(version
 void Spawner::Restart(const ArchetypeVersion*& version, Brain& brain, Carryover& carryover) {
   const std::shared_ptr<const Entry> entry = Find(*version);
   Upgrade(*entry->spawn.model.version, version, brain, carryover.stranded);
-  const bool promoted = !entry->spawn.promoted_from.empty();
+  const bool promoted = !entry->spawn.promoted_from.empty() && !PlaysAsControl(brain);
   // Both are now of one version.
   (promoted ? entry->rules : StartingBrain(version->archetype)).Overwrite(brain).IgnoreError();
 }

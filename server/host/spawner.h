@@ -24,6 +24,12 @@ struct SpawnModel {
   std::string promoted_from;  // Empty while the rules are the archetype's.
 };
 
+// Whether this is the brain of an NPC that plays in the control group. A shared brain has no frames
+// of its own, and learns whatever its id.
+inline bool PlaysAsControl(const Brain& brain) {
+  return brain.in_control_group() && brain.last_time();
+}
+
 // Makes new brains, as operators have steered and promoted. Any thread may call it, also under a
 // Resident's lock; only Read and Write wait for the disk.
 class Spawner {
@@ -31,8 +37,10 @@ class Spawner {
   // Call before anything else, and again when another node has written.
   absl::Status Read(Store& store, const Catalog& catalog);
 
-  // These three give the latest version of `version`'s archetype.
-  VersionedBrain Spawn(const ArchetypeVersion& version, uint64_t seed, std::string_view id);
+  // These three give the latest version of `version`'s archetype. An NPC of the control group gets
+  // no promoted rules: it would carry them unseen, and play by them once the group has ended.
+  VersionedBrain Spawn(const ArchetypeVersion& version, uint64_t seed, std::string_view id,
+                       bool shared);
   SpawnModel Model(const ArchetypeVersion& version);
   // Gives a brain the rules that a new one would have.
   void Restart(const ArchetypeVersion*& version, Brain& brain, Carryover& carryover);
@@ -50,14 +58,14 @@ class Spawner {
 
  private:
   struct Entry {
-    explicit Entry(SpawnModel from) : spawn(std::move(from)), rules(spawn.model.brain) {}
-
-    SpawnModel spawn;
+    // Following patches from the stored model, it loses nothing to one that was taken back.
+    SpawnModel stored;
+    SpawnModel spawn;  // The same in the latest version.
     StartingBrain rules;
   };
 
   std::shared_ptr<const Entry> Find(const ArchetypeVersion& version);
-  void Put(SpawnModel spawn);
+  void Put(SpawnModel stored);
 
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<const Entry>, std::less<>> entries_;  // By archetype.

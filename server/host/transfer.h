@@ -41,9 +41,6 @@ class ImportPath {
   static absl::StatusOr<ImportPath> Plan(const Catalog& catalog,
                                          std::span<const std::shared_ptr<const Archetype>> history);
 
-  // The catalog's version that it ends at.
-  uint64_t to() const { return to_; }
-
   // As Migration::losses, over the steps that are not in the catalog.
   std::vector<std::string> losses() const;
 
@@ -55,7 +52,7 @@ class ImportPath {
 
   std::shared_ptr<const Archetype> from_;
   std::vector<Migration> steps_;
-  uint64_t to_ = 0;
+  uint64_t to_ = 0;  // The catalog's version that it ends at.
 };
 
 }  // namespace mhics

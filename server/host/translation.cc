@@ -11,35 +11,6 @@ namespace {
 using Positions = std::vector<std::optional<int>>;
 using Perceptions = std::vector<NameMap::Perception>;
 
-Positions Unmoved(size_t count) {
-  Positions positions(count);
-  for (size_t i = 0; i < count; ++i) positions[i] = static_cast<int>(i);
-  return positions;
-}
-
-Perceptions Unmoved(const std::vector<PerceptionSpec>& specs) {
-  Perceptions perceptions;
-  for (const PerceptionSpec& spec : specs) {
-    perceptions.push_back({static_cast<int>(perceptions.size()), Unmoved(spec.values.size())});
-  }
-  return perceptions;
-}
-
-void Follow(const Positions& step, Positions& positions) {
-  for (std::optional<int>& position : positions) {
-    if (position) position = step[*position];
-  }
-}
-
-void Follow(const Perceptions& step, Perceptions& perceptions) {
-  for (NameMap::Perception& perception : perceptions) {
-    if (!perception.position) continue;
-    const NameMap::Perception& moved = step[*perception.position];
-    Follow(moved.values, perception.values);
-    perception.position = moved.position;
-  }
-}
-
 // A number that falls into the band, whichever band the last one did.
 double NumberIn(const PerceptionSpec& perception, size_t band) {
   const std::vector<double>& cuts = perception.cuts;
@@ -127,20 +98,8 @@ bool SameNames(const ArchetypeSpec& a, const ArchetypeSpec& b) {
 Translation::Translation(const ArchetypeVersion& game, const ArchetypeVersion& brain)
     : from_(game.archetype->spec()),
       to_(brain.archetype->spec()),
-      names_{.perceptions = Unmoved(from_.perceptions),
-             .target_perceptions = Unmoved(from_.target_perceptions),
-             .actions = Unmoved(from_.actions.size()),
-             .motivations = Unmoved(from_.motivations.size())},
+      names_(NamesBetween(game, brain)),
       game_actions_(to_.actions.size()) {
-  for (const ArchetypeVersion* at = &game; at != &brain;) {
-    at = at->next;
-    if (!at->migration) break;
-    const NameMap& step = at->migration->names();
-    Follow(step.perceptions, names_.perceptions);
-    Follow(step.target_perceptions, names_.target_perceptions);
-    Follow(step.actions, names_.actions);
-    Follow(step.motivations, names_.motivations);
-  }
   for (int action = 0; action < std::ssize(names_.actions); ++action) {
     if (const std::optional<int> kept = names_.actions[action]) game_actions_[*kept] = action;
   }
@@ -250,6 +209,7 @@ void Translation::Back(Decision& decision) const {
 
 ArchetypeSpec Translation::GamesSpecWithBrainsNever() const {
   ArchetypeSpec spec = from_;
+  spec.export_id = to_.export_id;  // Or the brain would start again from this version's rules.
   for (size_t action = 0; action < spec.actions.size(); ++action) {
     std::vector<Conditions>& never = spec.actions[action].never;
     const std::optional<int> now = names_.actions[action];

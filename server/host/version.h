@@ -15,7 +15,7 @@
 
 namespace mhics {
 
-// Lives as long as its catalog, and any thread may read it. Only `next` ever changes, once.
+// Lives as long as its catalog, and any thread may read it. Only the atomics ever change, once.
 struct ArchetypeVersion {
   const ArchetypeVersion& latest() const;
   // This version or an earlier one of its name; null if none has the id.
@@ -27,7 +27,13 @@ struct ArchetypeVersion {
   const ArchetypeVersion* previous = nullptr;  // Of the same name.
   std::optional<Migration> migration;          // From `previous`.
   std::atomic<const ArchetypeVersion*> next = nullptr;
+  // The first later version that goes back to this one. It shares `archetype`.
+  std::atomic<const ArchetypeVersion*> again = nullptr;
 };
+
+// Where the entries of `earlier` stand in `later`, which is the same version or a later one of its
+// name. It has no `rules`.
+NameMap NamesBetween(const ArchetypeVersion& earlier, const ArchetypeVersion& later);
 
 // An action that the game is running, and that a later version removed.
 struct StrandedAction {
@@ -54,7 +60,8 @@ struct VersionedBrain {
 };
 
 // Migrates through each version up to `to`, as a `was` names an entry of the version just before.
-// Adds the running actions that are lost on the way to `stranded`.
+// Patches that were taken back are skipped. Adds the running actions that are lost on the way to
+// `stranded`.
 void Upgrade(const ArchetypeVersion& to, const ArchetypeVersion*& version, Brain& brain,
              std::vector<StrandedAction>& stranded);
 void Upgrade(const ArchetypeVersion& to, const ArchetypeVersion*& version, Member& member,

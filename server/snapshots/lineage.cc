@@ -122,14 +122,10 @@ absl::Status Lineage::Register(uint64_t version, Host& host) const {
 
 absl::StatusOr<EncodedBrain> Lineage::Localize(v1::SnapshotEntry entry) {
   const uint64_t version = entry.archetype_version();
-  if (!imported_ && !versions_.contains(version)) {
-    return EncodedBrain{entry.id(), version, std::move(*entry.mutable_state())};
-  }
+  if (!imported_) return EncodedBrain{entry.id(), version, std::move(*entry.mutable_state())};
   const absl::StatusOr<const ImportPath*> path = PathFrom(version);
   if (!path.ok()) return path.status();
-  if (imported_) return (*path)->Convert(entry.id(), entry.state());
-  // The newest equal version reads the same bytes, and skips the patches that were taken back.
-  return EncodedBrain{entry.id(), (*path)->to(), std::move(*entry.mutable_state())};
+  return (*path)->Convert(entry.id(), entry.state());
 }
 
 }  // namespace mhics

@@ -32,7 +32,8 @@ class StoredSelection {
   // Once Next has come to the end: fails if it picked nothing.
   absl::Status CheckPicked() const;
 
-  const v1::SnapshotInfo& info() const { return reader_.record().info(); }
+  const v1::StoredSnapshot& record() const { return reader_.record(); }
+  const v1::SnapshotInfo& info() const { return record().info(); }
   double share_read() const { return reader_.share_read(); }
   Lineage& lineage() { return lineage_; }
 

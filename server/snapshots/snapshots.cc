@@ -1,4 +1,4 @@
-// Making and restoring snapshots.
+// Making snapshots, and pruning those that the server makes by itself.
 
 #include "mhics/server/snapshots/snapshots.h"
 
@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "mhics/codec/text.h"
 #include "mhics/server/snapshots/pacer.h"
 #include "mhics/server/snapshots/selection.h"
@@ -18,14 +17,6 @@ namespace mhics {
 namespace {
 
 using Info = v1::SnapshotInfo;
-
-// The shares of a restore that are done once it has read its snapshot, and made the automatic one.
-constexpr double kReadShare = 0.2;
-constexpr double kUndoShare = 0.6;
-
-double Share(size_t done, size_t total) {
-  return static_cast<double>(done) / static_cast<double>(std::max<size_t>(total, 1));
-}
 
 // Adds the selection's next brain to the draft, or counts it as damaged. False after the last.
 absl::StatusOr<bool> TakeNext(LiveSelection& live, Shelf::Draft& draft, const Shelf::Warn& warn) {
@@ -43,69 +34,11 @@ absl::StatusOr<bool> TakeNext(LiveSelection& live, Shelf::Draft& draft, const Sh
   return true;
 }
 
-// What a restore is about to do. Being all or nothing, it holds all of its brains at once.
-struct RestorePlan {
-  std::vector<std::string> ids;
-  std::vector<v1::SnapshotEntry> entries;  // Those that have a brain.
-  std::vector<std::string> removals;
-  std::set<uint64_t> versions;
-  std::set<std::string> losses;
-};
-
-absl::StatusOr<RestorePlan> PlanRestore(StoredSelection& selection, size_t max_bytes,
-                                        Pacer& pacer) {
-  RestorePlan plan;
-  size_t bytes = 0;
-  while (true) {
-    auto next = selection.Next();
-    if (!next.ok()) return next.status();
-    std::optional<v1::SnapshotEntry>& entry = *next;
-    if (!entry) break;
-    bytes += entry->ByteSizeLong();
-    if (bytes > max_bytes) {
-      return absl::ResourceExhaustedError(
-          absl::StrCat("these brains take more than the limit of ", max_bytes,
-                       " bytes (--max-restore-size); restore them a --prefix at a time"));
-    }
-    plan.ids.push_back(entry->id());
-    if (entry->has_state()) {
-      plan.versions.insert(entry->archetype_version());
-      plan.entries.push_back(*std::move(entry));
-    } else {
-      plan.removals.push_back(entry->id());
-    }
-    if (absl::Status status = pacer.Step(kReadShare * selection.share_read()); !status.ok()) {
-      return status;
-    }
-  }
-  if (absl::Status status = selection.CheckPicked(); !status.ok()) return status;
-  for (const uint64_t version : plan.versions) {
-    const auto losses = selection.lineage().Losses(version);
-    if (!losses.ok()) return losses.status();
-    plan.losses.insert(losses->begin(), losses->end());
-  }
-  return plan;
-}
-
-absl::Status CarryOut(RestorePlan& plan, Lineage& lineage, Host& host, const Proceed& proceed) {
-  for (const uint64_t version : plan.versions) {
-    if (absl::Status status = lineage.Register(version, host); !status.ok()) return status;
-  }
-  Pacer pacer(proceed);
-  std::vector<EncodedBrain> brains;
-  brains.reserve(plan.entries.size());
-  for (v1::SnapshotEntry& entry : plan.entries) {
-    absl::StatusOr<EncodedBrain> brain = lineage.Localize(std::move(entry));
-    if (!brain.ok()) return brain.status();
-    brains.push_back(*std::move(brain));
-    if (absl::Status status = pacer.Step(kUndoShare); !status.ok()) return status;
-  }
-  return host.Replace(std::move(brains), plan.removals, {}, [&](size_t prepared) {
-    return pacer.Step(kUndoShare + (1 - kUndoShare) * Share(prepared, plan.ids.size())).ok();
-  });
-}
-
 }  // namespace
+
+Proceed PartOf(const Proceed& whole, double from, double to) {
+  return [&whole, from, to](double share) { return !whole || whole(from + (to - from) * share); };
+}
 
 absl::StatusOr<std::unique_ptr<Snapshots>> Snapshots::Open(Store& store, Host& host,
                                                            Shelf::Warn warn) {
@@ -145,7 +78,7 @@ absl::Status Snapshots::Capture(const v1::SnapshotFilter& filter, Shelf::Draft& 
     const absl::StatusOr<bool> more = TakeNext(live, draft, warn_);
     if (!more.ok()) return more.status();
     if (!*more) return taken > 1 ? absl::OkStatus() : NothingPicked(filter, "on the server");
-    if (absl::Status status = pacer.Step(Share(taken, *total)); !status.ok()) return status;
+    if (absl::Status status = pacer.Step(ShareDone(taken, *total)); !status.ok()) return status;
   }
 }
 
@@ -165,7 +98,7 @@ absl::Status Snapshots::Capture(std::span<const std::string> ids, Shelf::Draft& 
       absent.set_id(filter.npc());
       status = draft.Add(absent);
     }
-    if (status.ok()) status = pacer.Step(Share(++taken, ids.size()));
+    if (status.ok()) status = pacer.Step(ShareDone(++taken, ids.size()));
     if (!status.ok()) return status;
   }
   return absl::OkStatus();
@@ -182,10 +115,20 @@ absl::StatusOr<Info> Snapshots::Conclude(const absl::Status& captured, Shelf::Dr
   return info;
 }
 
-void Snapshots::KeepNewest(Info::Kind kind, size_t keep) {
+void Snapshots::PruneAutomatic() {
   shelf_->Refresh().IgnoreError();  // The next time will do.
-  const std::vector<Info> infos = shelf_->OfKind(kind);
-  for (size_t i = 0; i + keep < infos.size(); ++i) Drop(infos[i].name());
+  const std::vector<Info> infos = shelf_->OfKind(Info::KIND_AUTOMATIC);
+  size_t later = 0;
+  uint64_t later_bytes = 0;
+  for (auto info = infos.rbegin(); info != infos.rend(); ++info) {
+    if (later >= kAutomaticSnapshotsKept &&
+        later_bytes >= kAutomaticSnapshotWeight * info->size_bytes()) {
+      Drop(info->name());
+    } else {
+      ++later;
+      later_bytes += info->size_bytes();
+    }
+  }
 }
 
 void Snapshots::Drop(const std::string& name) {
@@ -206,70 +149,50 @@ absl::StatusOr<Info> Snapshots::CreateScheduled(size_t keep, const Proceed& proc
   Shelf::Draft draft = shelf_->BeginUnnamed("scheduled", Info::KIND_SCHEDULED);
   const v1::SnapshotFilter& all = *draft.record().mutable_info()->mutable_filter();
   absl::StatusOr<Info> info = Conclude(Capture(all, draft, proceed), draft);
-  if (info.ok()) KeepNewest(Info::KIND_SCHEDULED, keep);
+  if (!info.ok()) return info;
+  shelf_->Refresh().IgnoreError();  // The next time will do.
+  const std::vector<Info> infos = shelf_->OfKind(Info::KIND_SCHEDULED);
+  for (size_t i = 0; i + keep < infos.size(); ++i) Drop(infos[i].name());
   return info;
 }
 
-template <typename Brains>
-absl::StatusOr<Info> Snapshots::Safeguard(const std::string& reason, const Brains& brains,
-                                          const Proceed& proceed) {
+absl::StatusOr<Info> Snapshots::CreateAutomatic(const std::string& reason, const UndoScope& scope,
+                                                const Proceed& proceed) {
   Shelf::Draft draft = shelf_->BeginUnnamed("auto", Info::KIND_AUTOMATIC);
-  draft.record().mutable_info()->set_reason(reason);
-  return Conclude(Capture(brains, draft, proceed), draft);
-}
-
-absl::StatusOr<Info> Snapshots::CreateAutomatic(const std::string& reason,
-                                                const v1::SnapshotFilter& filter,
-                                                const Proceed& proceed) {
-  absl::StatusOr<Info> info = Safeguard(reason, filter, proceed);
-  KeepNewest(Info::KIND_AUTOMATIC, kAutomaticSnapshotsKept);
-  return info;
-}
-
-absl::StatusOr<Info> Snapshots::CreateAutomatic(const std::string& reason,
-                                                std::span<const std::string> ids,
-                                                const Proceed& proceed) {
-  absl::StatusOr<Info> info = Safeguard(reason, ids, proceed);
-  KeepNewest(Info::KIND_AUTOMATIC, kAutomaticSnapshotsKept);
-  return info;
-}
-
-absl::StatusOr<v1::RestoreOutcome> Snapshots::Restore(const v1::RestoreSnapshotRequest& request,
-                                                      const Proceed& proceed) {
-  const std::lock_guard lock(restore_mutex_);
-  auto selection =
-      StoredSelection::Open(*shelf_, host_.catalog(), request.name(), request.filter());
-  if (!selection.ok()) return selection.status();
-  Pacer pacer(proceed);
-  absl::StatusOr<RestorePlan> plan =
-      PlanRestore(*selection, host_.limits().max_restore_size, pacer);
-  if (!plan.ok()) return plan.status();
-  if (!plan->losses.empty() && !request.discard_learning()) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "this server's archetypes would discard some of what the snapshot's brains learned: ",
-        absl::StrJoin(plan->losses, "; "),
-        ". Apply the archetype that they came with, or accept the loss with --discard-learning"));
+  Info& info = *draft.record().mutable_info();
+  info.set_reason(reason);
+  if (scope.archetype != nullptr) {
+    const SpawnModel spawn = host_.SpawnModelOf(*scope.archetype);
+    *draft.record().mutable_spawn_model() = EncodeSpawnModel(spawn.model, spawn.promoted_from);
+    info.set_size_bytes(draft.record().spawn_model().model().state().size());
+    if (scope.patch) info.set_patched_version(scope.archetype->id);
   }
+  return Conclude(Capture(scope.ids, draft, proceed), draft);
+}
 
-  const absl::StatusOr<Info> undo =
-      Safeguard("restoring " + Quoted(request.name()), plan->ids, [&](double share) {
-        return !proceed || proceed(kReadShare + (kUndoShare - kReadShare) * share);
-      });
-  if (!undo.ok()) return undo.status();
-  if (absl::Status status = CarryOut(*plan, selection->lineage(), host_, proceed); !status.ok()) {
-    // A commit that failed may still have happened.
-    if (!absl::IsUnavailable(status)) Drop(undo->name());
-    return status;
+absl::StatusOr<std::string> Snapshots::Undoably(
+    const std::string& reason, const UndoScope& scope, const Proceed& proceed,
+    absl::FunctionRef<absl::Status(const Proceed&)> change) {
+  std::string name;
+  if (!scope.ids.empty() || scope.archetype != nullptr) {
+    const absl::StatusOr<Info> undo = CreateAutomatic(reason, scope, PartOf(proceed, 0, 0.5));
+    if (!undo.ok()) {
+      return absl::Status(undo.status().code(),
+                          absl::StrCat("nothing was changed, as the automatic snapshot failed: ",
+                                       undo.status().message()));
+    }
+    name = undo->name();
+    // Damaged brains are left out, and may have been all.
+    if (undo->size_bytes() == 0) Drop(std::exchange(name, ""));
+    PruneAutomatic();
   }
-  // Only now, as the oldest could be the very snapshot that was to be restored.
-  KeepNewest(Info::KIND_AUTOMATIC, kAutomaticSnapshotsKept);
-
-  v1::RestoreOutcome outcome;
-  outcome.set_restored_count(plan->entries.size());
-  outcome.set_removed_count(plan->removals.size());
-  *outcome.mutable_undo() = *undo;
-  outcome.mutable_losses()->Assign(plan->losses.begin(), plan->losses.end());
-  return outcome;
+  const absl::Status status = change(PartOf(proceed, name.empty() ? 0 : 0.5, 1));
+  if (status.ok()) return name;
+  // Another change came first, so this one did nothing, and the snapshot may be of either state.
+  if (absl::IsAborted(status) && !name.empty()) Drop(std::exchange(name, ""));
+  if (name.empty()) return status;
+  return absl::Status(status.code(), absl::StrCat(status.message(), "; snapshot ", name,
+                                                  " has what there was before"));
 }
 
 }  // namespace mhics

@@ -12,7 +12,9 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "mhics/server/host/host.h"
@@ -22,8 +24,19 @@
 
 namespace mhics {
 
-// How many automatic snapshots a server keeps.
+// An automatic snapshot is deleted once there are this many later ones, and they are together
+// kAutomaticSnapshotWeight times its size. Small changes thus do not push out the undo of a large
+// one.
 inline constexpr size_t kAutomaticSnapshotsKept = 20;
+inline constexpr uint64_t kAutomaticSnapshotWeight = 10;
+
+// What a change is about to touch, and restoring its automatic snapshot puts back.
+struct UndoScope {
+  // An id that has no brain is recorded as such, so that restoring removes one made since.
+  std::vector<std::string> ids;
+  const ArchetypeVersion* archetype = nullptr;  // The latest of one whose promoted rules are kept.
+  bool patch = false;                           // Restoring also goes back to that version.
+};
 
 // Of snapshots of every kind but imported. Any thread may read these.
 struct SnapshotStats {
@@ -31,6 +44,9 @@ struct SnapshotStats {
   std::atomic<uint64_t> failed = 0;  // Not counting those that were refused or cancelled.
   std::atomic<int64_t> last_success_unix_ms = 0;  // When the newest was begun; 0 if there is none.
 };
+
+// The Proceed for the part of some work from one share of it to another. `whole` must outlive it.
+Proceed PartOf(const Proceed& whole, double from, double to);
 
 // Any thread may call it, holding no brain's lock, and each method waits for the disk. A Proceed
 // may be empty.
@@ -45,15 +61,12 @@ class Snapshots {
   // Of all brains. Then deletes all but the newest `keep` scheduled snapshots.
   absl::StatusOr<v1::SnapshotInfo> CreateScheduled(size_t keep, const Proceed& proceed);
 
-  // Call one of these before a change that destroys learning; restoring the snapshot undoes it.
-  // `reason` completes "before ...", as in "resetting brains".
-  absl::StatusOr<v1::SnapshotInfo> CreateAutomatic(const std::string& reason,
-                                                   const v1::SnapshotFilter& filter,
-                                                   const Proceed& proceed);
-  // An id that has no brain is recorded as such, so that restoring removes one made since.
-  absl::StatusOr<v1::SnapshotInfo> CreateAutomatic(const std::string& reason,
-                                                   std::span<const std::string> ids,
-                                                   const Proceed& proceed);
+  // Runs a `change` that drops learning, after an automatic snapshot of `scope`. Returns the name
+  // of that snapshot, which is empty if there was nothing to keep. `reason` completes "before ...",
+  // as in "resetting brains". `change` gets the Proceed for its part of the work.
+  absl::StatusOr<std::string> Undoably(const std::string& reason, const UndoScope& scope,
+                                       const Proceed& proceed,
+                                       absl::FunctionRef<absl::Status(const Proceed&)> change);
 
   absl::StatusOr<v1::RestoreOutcome> Restore(const v1::RestoreSnapshotRequest& request,
                                              const Proceed& proceed);
@@ -86,14 +99,12 @@ class Snapshots {
                        const Proceed& proceed);
   absl::Status Capture(std::span<const std::string> ids, Shelf::Draft& draft,
                        const Proceed& proceed);
-  // An automatic snapshot of a filter's brains, or of listed ones.
-  template <typename Brains>
-  absl::StatusOr<v1::SnapshotInfo> Safeguard(const std::string& reason, const Brains& brains,
-                                             const Proceed& proceed);
+  absl::StatusOr<v1::SnapshotInfo> CreateAutomatic(const std::string& reason,
+                                                   const UndoScope& scope, const Proceed& proceed);
   // Publishes the draft if `captured` is OK, and counts the outcome.
   absl::StatusOr<v1::SnapshotInfo> Conclude(const absl::Status& captured, Shelf::Draft& draft);
   void NoteNewest();
-  void KeepNewest(v1::SnapshotInfo::Kind kind, size_t keep);
+  void PruneAutomatic();
   void Drop(const std::string& name);
 
   Host& host_;

@@ -8,6 +8,7 @@ endfunction()
 
 cluster_test(ownership Handover Joining SharedBrains)
 cluster_test(admin Admin)
+cluster_test(undo Outputs Undo UndoInCluster)
 cluster_test(fixture Fixtures)
 
 # These mostly wait for leases and restarts, or run none of our C++.

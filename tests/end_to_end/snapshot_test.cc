@@ -366,6 +366,7 @@ TEST(SnapshotTest, ASnapshotSkipsAPatchThatWasTakenBack) {
   Output(village.Snapshot({"create", "old"}));
   village.Patch({{"  raining: bool\n", ""}, {"when: {raining: false}, ", ""}},
                 {"--discard-learning"});
+  village.Play(80, 81, {"anna"});
   village.Patch({});
   EXPECT_NE(village.Rules("anna"), learned);
   Output(village.Snapshot({"restore", "old"}));

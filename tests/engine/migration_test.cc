@@ -141,6 +141,30 @@ TEST_F(Migrating, AnUnchangedArchetypeKeepsEveryByte) {
   EXPECT_EQ(EncodeBrain(To(kFisher).Apply(trained_.brain())), EncodeBrain(trained_.brain()));
 }
 
+TEST_F(Migrating, TakingARenameBackKeepsEveryRule) {
+  const Migration there = To(kAngler);
+  const Migration back(there.to(), there.from());
+  EXPECT_THAT(back.losses(), IsEmpty());
+  EXPECT_THAT(back.DroppedRules(), IsEmpty());
+  EXPECT_EQ(back.Apply(there.Apply(trained_.brain())).Rules(0), trained_.brain().Rules(0));
+}
+
+TEST_F(Migrating, NamesThatWereSwappedGoBackTheWayTheyCame) {
+  const Migration there =
+      To(Edited(kFisher, "[lake, river,", "[{name: river, was: lake}, {name: lake, was: river},"));
+  const Migration back(there.to(), there.from(), there.names());
+  EXPECT_EQ(back.Apply(there.Apply(trained_.brain())).Rules(0), trained_.brain().Rules(0));
+}
+
+TEST_F(Migrating, ADiscoveredRuleThatIsCopiedIntoTheFileVotesOnce) {
+  const std::vector<LearnedRule> learned = trained_.brain().Rules(0);
+  ASSERT_EQ(learned.back().rule.origin, Origin::kDiscovered);
+  ArchetypeSpec spec = trained_.brain().archetype()->spec();
+  spec.motivations[0].rules.push_back(learned.back().rule);
+  const Migration migration(trained_.brain().archetype(), Archetype::Create(spec).value());
+  EXPECT_EQ(migration.Apply(trained_.brain()).Rules(0), learned);
+}
+
 TEST_F(Migrating, AddingAPerceptionAndAValueKeepsEveryRule) {
   const Migration migration = To(Edited(
       Edited(kFisher, "  rain: bool", "  moon: bool\n  rain: bool"), "[lake,", "[pond, lake,"));

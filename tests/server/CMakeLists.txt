@@ -4,4 +4,4 @@ mhics_library(test_villager SOURCES villager.cc PUBLIC mhics::codec PRIVATE absl
 mhics_test(host
   SOURCES aftermath_test.cc driving_test.cc editing_test.cc large_frame_test.cc persistence_test.cc
           racing_test.cc
-  LIBRARIES mhics::host mhics::test_villager)
+  LIBRARIES mhics::snapshots mhics::test_villager)

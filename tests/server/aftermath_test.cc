@@ -52,7 +52,7 @@ TEST_F(AftermathTest, WhatADeletedBrainRanIsNotKeptForEver) {
 
 TEST_F(AftermathTest, AFileThatCaughtUpWithAPatchCanGoBack) {
   const std::string patched = EditedVillager({{"commit: 3", "commit: 4"}});
-  ASSERT_EQ(Editor(*host_).Apply(Parse(patched), false).status(), absl::OkStatus());
+  Publish(patched);
   const auto started_with = [&](const std::string& yaml) {
     EXPECT_EQ(Open({yaml}), absl::OkStatus());
     return host_->catalog().Latest("villager")->archetype->spec();

@@ -83,7 +83,7 @@ class EditingTest : public HostFixture {
                       [this, given = std::move(brains)] { return host_->Replace(given, {}); });
   }
   void Apply(const std::vector<std::pair<std::string, std::string>>& edits) {
-    ASSERT_EQ(Editor(*host_).Apply(Parse(EditedVillager(edits)), true).status(), absl::OkStatus());
+    Publish(EditedVillager(edits));
   }
   static v1::Attached Join(Driver& driver, const std::string& id, const std::string& shared) {
     v1::AttachRequest request = AttachRequest({id});
@@ -314,6 +314,16 @@ TEST_F(EditingTest, AnOldStreamStopsARemovedActionAndIsSentNoNewOne) {
       EXPECT_FALSE(game->running().contains({kWork}));
     }
   }
+}
+
+TEST_F(EditingTest, AnOldStreamHasItsActionAgainOnceThePatchIsTakenBack) {
+  Driver driver(*host_);
+  Game game(AttachOne(driver, "anna").handle());
+  game.PlayUntilWorking(driver);
+  Apply({{"work", "dance"}});
+  EXPECT_THAT(game.PlayOn(driver, 1).front().stopped, Contains(ActionRef{kWork}));
+  Apply({});
+  game.PlayUntilWorking(driver);
 }
 
 TEST_F(EditingTest, ANeverOnARemovedValueFailsSafeFromTheNextFrame) {

@@ -10,8 +10,10 @@
 
 #include "mhics/codec/brain_codec.h"
 #include "mhics/server/host/driver.h"
+#include "mhics/server/host/editor.h"
 #include "mhics/server/host/host.h"
 #include "mhics/server/host/named_call.h"
+#include "mhics/server/snapshots/archetype_files.h"
 #include "mhics/tests/server/faulty_store.h"
 #include "mhics/tests/server/villager.h"
 
@@ -35,8 +37,20 @@ class HostFixture : public ::testing::Test {
     archetypes.reserve(yamls.size());
     for (const std::string& yaml : yamls) archetypes.push_back(Parse(yaml));
     auto host = Host::Open(store_, archetypes, options_);
-    if (host.ok()) host_ = std::move(*host);
-    return host.status();
+    if (!host.ok()) return host.status();
+    host_ = std::move(*host);
+    return PublishFiles(*host_, *Snapshots::Open(store_, *host_, options_.warn).value(), store_,
+                        archetypes, options_.discard_learning);
+  }
+
+  void Publish(const std::string& yaml) {
+    ASSERT_EQ(Editor(*host_).Apply(host_->catalog().Plan(Parse(yaml))).status(), absl::OkStatus());
+  }
+
+  void Promote(const std::string& id) {
+    InspectedBrain found = host_->Inspect(id).value();
+    const ArchetypeVersion* version = host_->catalog().Find(found.summary.archetype_version);
+    ASSERT_EQ(Editor(*host_).Promote({version, std::move(found.brain)}, id), absl::OkStatus());
   }
 
   static void AwaitLoads(std::span<const Pin> pins) {

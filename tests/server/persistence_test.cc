@@ -274,10 +274,11 @@ TEST_F(PersistenceTest, AChangeThatDiscardsLearningNeedsConsent) {
   const auto learned = Learned("anna");
   const std::string dry =
       EditedVillager({{"  raining: bool\n", ""}, {"when: {raining: false}, ", ""}});
-  EXPECT_THAT(Open({guard_yaml_, dry}).ToString(),
+  ASSERT_EQ(Open({guard_yaml_, kVillagerYaml}), absl::OkStatus());
+  EXPECT_THAT(Open({guard_yaml_ + "learning: {horizon: 5}\n", dry}).ToString(),
               AllOf(HasSubstr("raining"), HasSubstr("--discard-learning")));
   ASSERT_EQ(Open(), absl::OkStatus());
-  EXPECT_EQ(host_->catalog().Find(2), nullptr);
+  EXPECT_EQ(host_->catalog().Find(3), nullptr);
   EXPECT_EQ(Learned("anna"), learned);
 
   options_.discard_learning = true;
@@ -287,7 +288,7 @@ TEST_F(PersistenceTest, AChangeThatDiscardsLearningNeedsConsent) {
 
 TEST_F(PersistenceTest, AFrozenNpcSharesThePromotedRulesAgainAfterARestart) {
   Train({"veteran", "other"}, 300);
-  ASSERT_TRUE(Editor(*host_).Promote("veteran").ok());
+  Promote("veteran");
   ASSERT_TRUE(Editor(*host_).Steer({}, {.mode = Mode::kFrozen}).ok());
   Train({"recruit"}, 5);
   const size_t spawned_bytes = host_->Inspect("recruit").value().brain.MemoryBytes();

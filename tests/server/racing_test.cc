@@ -79,10 +79,12 @@ class RacingTest : public HostFixture {
   }
 
   void PatchAndSteer(Random& random) {
-    const auto patch = Parse(EditedVillager({{"day_job", "job" + std::to_string(++patches_)}}));
-    EXPECT_EQ(Editor(*host_).Apply(patch, false).status(), absl::OkStatus());
+    // Every third goes back to an earlier version.
+    const int patch = ++patches_;
+    const int job = patch % 3 == 0 ? 1 : patch;
+    Publish(EditedVillager({{"day_job", "job" + std::to_string(job)}}));
     EXPECT_EQ(Editor(*host_).Steer({.prefix = "npc"}, {.reheat = true}).status(), absl::OkStatus());
-    EXPECT_EQ(Editor(*host_).Promote(ids_[random() % ids_.size()]).status(), absl::OkStatus());
+    Promote(ids_[random() % ids_.size()]);
     // Versions are never freed, so they keep pace with the frames.
     const int step = step_;
     EXPECT_TRUE(Eventually([&] { return step_ > step + 20 || done_; }));

@@ -1,0 +1,130 @@
+#include "mhics/server/snapshots/patching.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "mhics/codec/text.h"
+#include "mhics/server/host/editor.h"
+
+namespace mhics {
+namespace {
+
+constexpr size_t kMostRulesNamed = 20;
+
+// An export that lacks its `export_id`, whose strengths would be added to what brains have learned:
+// it freezes an archetype that was learning, and is the first version to list discovered rules.
+bool IsUnmarkedExport(const Migration& migration) {
+  const ArchetypeSpec& from = migration.from()->spec();
+  const ArchetypeSpec& to = migration.to()->spec();
+  if (!to.export_id.empty() || to.learning.mode != Mode::kFrozen ||
+      from.learning.mode == Mode::kFrozen) {
+    return false;
+  }
+  const auto discovered = [](const ArchetypeSpec& spec) {
+    return std::ranges::any_of(spec.motivations, [](const MotivationSpec& motivation) {
+      return std::ranges::count(motivation.rules, Origin::kDiscovered, &RuleSpec::origin) > 0;
+    });
+  };
+  return discovered(to) && !discovered(from);
+}
+
+void LogPatch(const v1::PatchOutcome& outcome, size_t brains, const Host& host) {
+  const std::string version =
+      absl::StrCat("version ", outcome.version(), " of archetype ", Quoted(outcome.archetype()));
+  if (outcome.goes_back_to() != 0) {
+    std::string line = absl::StrCat(version, " goes back to version ", outcome.goes_back_to());
+    if (!outcome.earlier_snapshot().empty()) {
+      absl::StrAppend(&line, ". To bring back what was dropped since: mhics snapshot restore ",
+                      outcome.earlier_snapshot());
+    }
+    host.Warn(line);
+  }
+  std::vector<std::string> dropped(outcome.losses().begin(), outcome.losses().end());
+  dropped.insert(dropped.end(), outcome.dropped_rules().begin(), outcome.dropped_rules().end());
+  if (dropped.empty() || (brains == 0 && outcome.undo_snapshot().empty())) return;
+  host.Warn(
+      absl::StrCat(version, " drops learning from ", brains,
+                   brains == 1 ? " brain: " : " brains: ", absl::StrJoin(dropped, "; "),
+                   outcome.undo_snapshot().empty() ? "" : ". To undo: mhics snapshot restore ",
+                   outcome.undo_snapshot()));
+}
+
+}  // namespace
+
+absl::Status CheckConsent(std::span<const Patch> patches, bool discard_learning) {
+  std::vector<std::string> losses;
+  for (const Patch& patch : patches) {
+    if (!patch.migration || patch.equal != nullptr) continue;
+    const std::string name = Quoted(patch.archetype->name());
+    if (IsUnmarkedExport(*patch.migration)) {
+      return absl::FailedPreconditionError(absl::StrCat(
+          "the file of ", name,
+          " looks like a brain's export, and would freeze every brain with its strengths counted "
+          "twice. Give it another name; or to replace what they have learned, add `export_id: 1`"));
+    }
+    if (patch.migration->losses().empty()) continue;
+    losses.push_back(
+        absl::StrCat("in ", name, ", ", absl::StrJoin(patch.migration->losses(), "; ")));
+  }
+  if (losses.empty() || discard_learning) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat(
+      "the changed archetypes would discard learning: ", absl::StrJoin(losses, "; "),
+      ". Mark a rename with `was`, undo the change, or accept the loss with --discard-learning"));
+}
+
+v1::PatchOutcome DescribePatch(const Patch& patch, Snapshots& snapshots) {
+  v1::PatchOutcome outcome;
+  outcome.set_archetype(patch.archetype->name());
+  outcome.set_changed(patch.changes());
+  if (!patch.migration) return outcome;
+  outcome.set_previous_version(patch.previous->id);
+  if (!patch.changes()) return outcome;
+
+  for (const std::string& loss : patch.migration->losses()) outcome.add_losses(loss);
+  std::vector<std::string> rules = patch.migration->DroppedRules();
+  if (const size_t count = rules.size(); count > kMostRulesNamed) {
+    rules.resize(kMostRulesNamed);
+    rules.push_back(absl::StrCat(count, " rules in all are removed or changed"));
+  }
+  outcome.mutable_dropped_rules()->Assign(rules.begin(), rules.end());
+
+  if (patch.equal == nullptr) return outcome;
+  outcome.set_goes_back_to(patch.equal->id);
+  snapshots.Refresh().IgnoreError();  // It is only a hint.
+  for (const v1::SnapshotInfo& info : snapshots.shelf().OfKind(v1::SnapshotInfo::KIND_AUTOMATIC)) {
+    if (info.patched_version() == patch.equal->id) outcome.set_earlier_snapshot(info.name());
+  }
+  return outcome;
+}
+
+absl::StatusOr<v1::PatchOutcome> ApplyPatch(Host& host, Snapshots& snapshots, const Patch& patch,
+                                            PatchOptions options, const Proceed& proceed) {
+  v1::PatchOutcome outcome = DescribePatch(patch, snapshots);
+  UndoScope scope;
+  if (!outcome.losses().empty() || !outcome.dropped_rules().empty()) {
+    auto ids = Editor(host).Pick({.archetype = outcome.archetype()});
+    if (!ids.ok()) return ids.status();
+    if (!ids->empty() || !host.SpawnModelOf(*patch.previous).promoted_from.empty()) {
+      scope = {*std::move(ids), patch.previous, /*patch=*/true};
+    }
+  }
+  const size_t brains = scope.ids.size();
+  if (!options.snapshot) scope = {};
+  const absl::StatusOr<std::string> undo = snapshots.Undoably(
+      "patching " + Quoted(outcome.archetype()), scope, proceed, [&](const Proceed& rest) {
+        const auto version = Editor(host, rest).Apply(patch, options.applied);
+        if (version.ok()) outcome.set_version((*version)->id);
+        return version.status();
+      });
+  if (!undo.ok()) return undo.status();
+  outcome.set_changed(outcome.version() != outcome.previous_version());
+  outcome.set_undo_snapshot(*undo);
+  LogPatch(outcome, brains, host);
+  return outcome;
+}
+
+}  // namespace mhics

@@ -1,0 +1,36 @@
+// Patches that say what they drop, and can be undone. docs/patching.md states the guarantees. Any
+// thread may call these, and they wait for the disk.
+
+#ifndef MHICS_SERVER_SNAPSHOTS_PATCHING_H_
+#define MHICS_SERVER_SNAPSHOTS_PATCHING_H_
+
+#include <span>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "mhics/server/host/host.h"
+#include "mhics/server/snapshots/snapshots.h"
+#include "mhics/v1/steering.pb.h"
+
+namespace mhics {
+
+// kFailedPrecondition, with the losses, if any of the patches needs an operator's consent and
+// `discard_learning` does not give it. Going back to an earlier version needs none.
+absl::Status CheckConsent(std::span<const Patch> patches, bool discard_learning);
+
+// What `patch` would do, without the counts of a dry run.
+v1::PatchOutcome DescribePatch(const Patch& patch, Snapshots& snapshots);
+
+struct PatchOptions {
+  bool applied = true;  // As in ArchetypeVersion.
+  bool snapshot = true;
+};
+
+// Publishes a patch. If it drops learning, it first takes an automatic snapshot, and then logs what
+// is gone and how to undo that.
+absl::StatusOr<v1::PatchOutcome> ApplyPatch(Host& host, Snapshots& snapshots, const Patch& patch,
+                                            PatchOptions options, const Proceed& proceed);
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_SNAPSHOTS_PATCHING_H_

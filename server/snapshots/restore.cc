@@ -1,0 +1,182 @@
+// Restoring a snapshot.
+
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "mhics/codec/text.h"
+#include "mhics/server/host/editor.h"
+#include "mhics/server/snapshots/pacer.h"
+#include "mhics/server/snapshots/selection.h"
+#include "mhics/server/snapshots/snapshots.h"
+
+namespace mhics {
+namespace {
+
+// The shares of a restore that are done once it has read its snapshot, and made the automatic one.
+constexpr double kReadShare = 0.2;
+constexpr double kUndoShare = 0.6;
+
+// What a restore is about to do. Being all or nothing, it holds all of its brains at once.
+struct RestorePlan {
+  std::vector<std::string> ids;
+  std::vector<v1::SnapshotEntry> entries;  // Those that have a brain.
+  std::vector<std::string> removals;
+  std::set<uint64_t> versions;
+  std::set<std::string> losses;
+};
+
+absl::StatusOr<RestorePlan> PlanRestore(StoredSelection& selection, size_t max_bytes,
+                                        const Proceed& proceed) {
+  Pacer pacer(proceed);
+  RestorePlan plan;
+  size_t bytes = 0;
+  while (true) {
+    auto next = selection.Next();
+    if (!next.ok()) return next.status();
+    std::optional<v1::SnapshotEntry>& entry = *next;
+    if (!entry) break;
+    bytes += entry->ByteSizeLong();
+    if (bytes > max_bytes) {
+      return absl::ResourceExhaustedError(
+          absl::StrCat("these brains take more than the limit of ", max_bytes,
+                       " bytes (--max-restore-size); restore them a --prefix at a time"));
+    }
+    plan.ids.push_back(entry->id());
+    if (entry->has_state()) {
+      plan.versions.insert(entry->archetype_version());
+      plan.entries.push_back(*std::move(entry));
+    } else {
+      plan.removals.push_back(entry->id());
+    }
+    if (absl::Status status = pacer.Step(selection.share_read()); !status.ok()) {
+      return status;
+    }
+  }
+  for (const uint64_t version : plan.versions) {
+    const auto losses = selection.lineage().Losses(version);
+    if (!losses.ok()) return losses.status();
+    plan.losses.insert(losses->begin(), losses->end());
+  }
+  return plan;
+}
+
+absl::Status CarryOut(RestorePlan& plan, Lineage& lineage, Host& host, const Proceed& proceed) {
+  for (const uint64_t version : plan.versions) {
+    if (absl::Status status = lineage.Register(version, host); !status.ok()) return status;
+  }
+  Pacer pacer(proceed);
+  std::vector<EncodedBrain> brains;
+  brains.reserve(plan.entries.size());
+  for (v1::SnapshotEntry& entry : plan.entries) {
+    absl::StatusOr<EncodedBrain> brain = lineage.Localize(std::move(entry));
+    if (!brain.ok()) return brain.status();
+    brains.push_back(*std::move(brain));
+    if (absl::Status status = pacer.Step(0); !status.ok()) return status;
+  }
+  return host.Replace(std::move(brains), plan.removals, {}, [&](size_t prepared) {
+    return pacer.Step(ShareDone(prepared, plan.ids.size())).ok();
+  });
+}
+
+// What an automatic snapshot holds of an archetype.
+struct ArchetypeUndo {
+  SpawnModel spawn;
+  std::optional<Patch> patch;  // The way back, if another version is the latest.
+};
+
+// Unset if the snapshot holds nothing but brains, or only some of its brains are picked.
+absl::StatusOr<std::optional<ArchetypeUndo>> PlanArchetypeUndo(const v1::StoredSnapshot& record,
+                                                               const v1::SnapshotFilter& filter,
+                                                               const Catalog& catalog) {
+  if (!record.has_spawn_model() || filter.ByteSizeLong() > 0) return std::nullopt;
+  const v1::StoredBrain& stored = record.spawn_model().model();
+  absl::StatusOr<VersionedBrain> model =
+      catalog.DecodeAsStored({stored.archetype_version(), stored.state()});
+  if (!model.ok()) return model.status();
+  ArchetypeUndo undo{{*std::move(model), record.spawn_model().promoted_from()}};
+  if (const ArchetypeVersion* patched = catalog.Find(record.info().patched_version())) {
+    if (Patch back = catalog.Plan(patched->archetype); back.changes()) undo.patch = std::move(back);
+  }
+  return undo;
+}
+
+absl::Status UndoArchetype(const ArchetypeUndo& undo, Host& host, v1::RestoreOutcome& outcome) {
+  const SpawnModel& spawn = undo.spawn;
+  const std::string name = Quoted(spawn.model.version->archetype->name());
+  if (undo.patch) {
+    const auto version = Editor(host).Apply(*undo.patch);
+    if (!version.ok()) return version.status();
+    outcome.add_archetype_changes(absl::StrCat(
+        name, " went back to version ", undo.patch->equal->id, ", as version ", (*version)->id));
+  }
+  if (spawn.promoted_from.empty() &&
+      host.SpawnModelOf(*spawn.model.version).promoted_from.empty()) {
+    return absl::OkStatus();
+  }
+  outcome.add_archetype_changes(absl::StrCat(
+      "new brains of ", name, " start with ",
+      spawn.promoted_from.empty() ? "its own rules"
+                                  : "the rules promoted from " + Quoted(spawn.promoted_from)));
+  return Editor(host).Promote(spawn.model, spawn.promoted_from);
+}
+
+}  // namespace
+
+absl::StatusOr<v1::RestoreOutcome> Snapshots::Restore(const v1::RestoreSnapshotRequest& request,
+                                                      const Proceed& proceed) {
+  const std::lock_guard lock(restore_mutex_);
+  auto selection =
+      StoredSelection::Open(*shelf_, host_.catalog(), request.name(), request.filter());
+  if (!selection.ok()) return selection.status();
+  absl::StatusOr<RestorePlan> plan =
+      PlanRestore(*selection, host_.limits().max_restore_size, PartOf(proceed, 0, kReadShare));
+  if (!plan.ok()) return plan.status();
+  const auto planned = PlanArchetypeUndo(selection->record(), request.filter(), host_.catalog());
+  if (!planned.ok()) return planned.status();
+  const std::optional<ArchetypeUndo>& archetype = *planned;
+  if (absl::Status status = selection->CheckPicked(); !status.ok() && !archetype) return status;
+  if (!plan->losses.empty() && !request.discard_learning()) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "this server's archetypes would discard some of what the snapshot's brains learned: ",
+        absl::StrJoin(plan->losses, "; "),
+        ". Apply the archetype that they came with, or accept the loss with --discard-learning"));
+  }
+
+  UndoScope scope{plan->ids};
+  if (archetype) scope.archetype = &archetype->spawn.model.version->latest();
+  if (archetype && archetype->patch) {
+    // Going back also touches the brains that were made since.
+    const auto ids = Editor(host_).Pick({.archetype = scope.archetype->archetype->name()});
+    if (!ids.ok()) return ids.status();
+    scope.ids.insert(scope.ids.end(), ids->begin(), ids->end());
+    scope.patch = true;
+  }
+  const absl::StatusOr<v1::SnapshotInfo> undo = CreateAutomatic(
+      "restoring " + Quoted(request.name()), scope, PartOf(proceed, kReadShare, kUndoShare));
+  if (!undo.ok()) return undo.status();
+
+  v1::RestoreOutcome outcome;
+  absl::Status status = archetype ? UndoArchetype(*archetype, host_, outcome) : absl::OkStatus();
+  if (status.ok() && !plan->ids.empty()) {
+    status = CarryOut(*plan, selection->lineage(), host_, PartOf(proceed, kUndoShare, 1));
+  }
+  if (!status.ok()) {
+    // A commit that failed may still have happened.
+    if (!absl::IsUnavailable(status) && !archetype) Drop(undo->name());
+    return status;
+  }
+  // Only now, as the oldest could be the very snapshot that was to be restored.
+  PruneAutomatic();
+
+  outcome.set_restored_count(plan->entries.size());
+  outcome.set_removed_count(plan->removals.size());
+  *outcome.mutable_undo() = *undo;
+  outcome.mutable_losses()->Assign(plan->losses.begin(), plan->losses.end());
+  return outcome;
+}
+
+}  // namespace mhics
