@@ -14,13 +14,6 @@ namespace {
 
 constexpr size_t kChecksumBytes = 8;
 
-std::string Checksum(std::string_view key, std::string_view bytes) {
-  const uint64_t seed = XXH3_64bits(key.data(), key.size());
-  XXH64_canonical_t big_endian;
-  XXH64_canonicalFromHash(&big_endian, XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed));
-  return {reinterpret_cast<const char*>(big_endian.digest), kChecksumBytes};
-}
-
 absl::Status NewerFormat(const char* what, int format) {
   return absl::FailedPreconditionError(
       absl::StrCat(what, " has format ", format, ", but this mhics reads only up to format ",
@@ -40,6 +33,13 @@ absl::Status MarkEmptyStore(Store& store) {
 }
 
 }  // namespace
+
+std::string Checksum(std::string_view key, std::string_view bytes) {
+  const uint64_t seed = XXH3_64bits(key.data(), key.size());
+  XXH64_canonical_t big_endian;
+  XXH64_canonicalFromHash(&big_endian, XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed));
+  return {reinterpret_cast<const char*>(big_endian.digest), kChecksumBytes};
+}
 
 absl::Status EnsureStoreFormat(Store& store) {
   const auto found = store.Get(Table::kMeta, kStoreFormatKey);

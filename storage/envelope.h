@@ -21,6 +21,9 @@ inline constexpr const char* kStoreFormatKey = "format";
 // that has records but no readable mark with kDataLoss.
 absl::Status EnsureStoreFormat(Store& store);
 
+// Eight bytes that depend on both arguments.
+std::string Checksum(std::string_view key, std::string_view bytes);
+
 // `payload` with a format version and a checksum. The checksum also covers `key`, so a record found
 // under another key counts as damaged.
 std::string Seal(std::string_view key, std::string_view payload);

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/storage/private_folder.h"
 #include "mhics/storage/rocksdb_internal.h"
 
 namespace mhics {
@@ -100,9 +101,7 @@ uint64_t LiveBytes(rocksdb::DB& db) {
 absl::StatusOr<Backup> internal::BackUpDatabase(rocksdb::DB& db, const std::string& folder,
                                                 uint32_t keep, const Proceed& proceed) {
   const std::string what = "cannot back up to " + folder;
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) return Failure(what, error);
+  if (const std::error_code error = CreatePrivateFolder(folder)) return Failure(what, error);
   const FolderLock lock(folder);
   if (lock.taken_by_another()) {
     return absl::FailedPreconditionError(what + ": another backup or restore is using it");
@@ -112,6 +111,7 @@ absl::StatusOr<Backup> internal::BackUpDatabase(rocksdb::DB& db, const std::stri
   rocksdb::Status status = rocksdb::BackupEngine::Open(engine_options, db.GetEnv(), &opened);
   if (!status.ok()) return Failure(what, status);
   const std::unique_ptr<rocksdb::BackupEngine> engine(opened);
+  RestrictToOwner(folder, nullptr);  // The engine has made its folders, and copied nothing yet.
 
   rocksdb::CreateBackupOptions options;
   options.flush_before_backup = true;
@@ -164,8 +164,8 @@ absl::StatusOr<RestoredBackup> RestoreBackup(const RestoreBackupOptions& options
 
   const std::string what = absl::StrCat("cannot restore backup ", backup->id);
   const fs::path store = internal::StoreFolder(options.data_folder);
-  std::error_code error;
-  fs::create_directories(store, error);
+  std::error_code error = CreatePrivateFolder(store);
+  RestrictToOwner(options.data_folder, nullptr);
   const bool occupied = !error && !fs::is_empty(store, error);
   if (error) return Failure(what + " into " + options.data_folder, error);
   const internal::FolderLock store_lock(store);
@@ -179,6 +179,8 @@ absl::StatusOr<RestoredBackup> RestoreBackup(const RestoreBackupOptions& options
   // RocksDB checks each file against its checksum as it copies.
   const fs::path staged = store.parent_path() / "store-restoring";
   fs::remove_all(staged, error);
+  error = CreatePrivateFolder(staged);
+  if (error) return Failure(what + " into " + options.data_folder, error);
   const rocksdb::Status status = (*engine)->RestoreDBFromBackup(backup->id, staged, staged);
   if (!status.ok()) {
     fs::remove_all(staged, error);

@@ -16,6 +16,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "mhics/storage/commit_counter.h"
 #include "mhics/storage/store.h"
 
 namespace mhics::internal {
@@ -58,6 +59,7 @@ inline bool HoldsData(const std::filesystem::path& folder, std::error_code& erro
        file.increment(error)) {
     const std::filesystem::path extension = file->path().extension();
     if (extension == ".sst" || extension == ".blob" || extension == ".log") return true;
+    if (file->path().filename() == CommitCounter::kFileName) return true;
   }
   return false;
 }

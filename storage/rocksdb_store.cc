@@ -23,6 +23,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/storage/commit_counter.h"
+#include "mhics/storage/private_folder.h"
 #include "mhics/storage/rocksdb_internal.h"
 
 namespace mhics {
@@ -94,7 +96,7 @@ std::string PastPrefix(std::string prefix) {
 
 size_t BatchSizeBound(std::span<const Change> changes) {
   constexpr size_t kMostFramingBytes = 32;
-  size_t bytes = 0;
+  size_t bytes = 3 * kMostFramingBytes;  // The batch's header and its commit numbers.
   for (const Change& change : changes) {
     bytes += kMostFramingBytes + change.key.size() + (change.value ? change.value->size() : 0);
   }
@@ -134,12 +136,18 @@ bool HasRoomForLog(const fs::path& folder) {
 class RocksDbStore final : public Store {
  public:
   RocksDbStore(const fs::path& folder, rocksdb::Options options)
-      : folder_(folder), folder_lock_(folder), options_(std::move(options)) {
+      : folder_(folder), folder_lock_(folder), commits_(folder), options_(std::move(options)) {
     options_.listeners.push_back(trouble_);
   }
   RocksDbStore(const RocksDbStore&) = delete;
   RocksDbStore& operator=(const RocksDbStore&) = delete;
-  ~RocksDbStore() override { Close(); }
+  // RocksDB would leave the last commits in the log alone. They stay there if this fails.
+  ~RocksDbStore() override {
+    if (db_ != nullptr && open_status_.ok() && write_status_.ok()) {
+      Flush(families_).PermitUncheckedError();
+    }
+    Close();
+  }
 
   bool taken_by_another() const { return folder_lock_.taken_by_another(); }
 
@@ -147,30 +155,27 @@ class RocksDbStore final : public Store {
   rocksdb::Status Open() {
     const std::unique_lock lock(db_mutex_);
     const bool again = std::exchange(opened_, true);
-    Close();
-    const std::vector<rocksdb::ColumnFamilyDescriptor> families = Families();
-    rocksdb::DB* db = nullptr;
-    open_status_ = rocksdb::DB::Open(options_, folder_, families, &families_, &db);
+    // Opening for writing deletes the logs, so look for lost commits first.
+    open_status_ = commits_.ReadAcknowledged() ? OpenChecked() : rocksdb::Status::OK();
+    if (open_status_.ok()) open_status_ = OpenDatabase(/*writable=*/true);
+    if (open_status_.ok()) open_status_ = commits_.Load(*db_);
+    if (open_status_.ok()) open_status_ = commits_.Sync();
     options_.create_if_missing = false;
-    if (!open_status_.ok() && again) {
-      rocksdb::DB::OpenForReadOnly(options_, folder_, families, &families_, &db)
-          .PermitUncheckedError();
+    if (!open_status_.ok() && again && db_ == nullptr) {
+      OpenDatabase(/*writable=*/false).PermitUncheckedError();
     }
-    db_.reset(db);
     compacting_ = true;
     collecting_ = true;
     return open_status_;
   }
 
   // For good: writes are refused from then on.
-  rocksdb::Status OpenToRead() {
+  rocksdb::Status OpenToRead(DamagedLog damaged_log) {
     read_only_ = true;
     open_status_ = rocksdb::Status::NotSupported("the store is open for reading only");
-    rocksdb::DB* db = nullptr;
-    rocksdb::Status status =
-        rocksdb::DB::OpenForReadOnly(options_, folder_, Families(), &families_, &db);
-    db_.reset(db);
-    return status;
+    if (damaged_log == DamagedLog::kRefuse) return OpenChecked();
+    options_.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
+    return OpenDatabase(/*writable=*/false);
   }
 
   absl::StatusOr<std::optional<std::string>> Get(Table table, std::string_view key) override {
@@ -225,12 +230,10 @@ class RocksDbStore final : public Store {
     rocksdb::WriteOptions options;
     options.disableWAL = one_family && compacting_ && batch.GetDataSize() >= kLeastUnloggedBytes;
     options.sync = !options.disableWAL;
-    rocksdb::Status status = db_->Write(options, &batch);
-    if (status.ok() && options.disableWAL) {
-      rocksdb::FlushOptions flush;
-      flush.allow_write_stall = true;  // Or it would wait for a compaction that may never succeed.
-      status = db_->Flush(flush, families_.front());
-    }
+    rocksdb::Status status = commits_.Number(batch);
+    if (status.ok()) status = db_->Write(options, &batch);
+    if (status.ok() && options.disableWAL) status = Flush({families_.front()});
+    if (status.ok()) status = commits_.Acknowledge();
     return ToStatus(Note(status));
   }
 
@@ -298,8 +301,35 @@ class RocksDbStore final : public Store {
   }
 
  private:
-  std::vector<rocksdb::ColumnFamilyDescriptor> Families() const {
-    return {{rocksdb::kDefaultColumnFamilyName, options_}, {kSnapshotFamily, {}}};
+  rocksdb::Status OpenDatabase(bool writable) {
+    Close();
+    const std::vector<rocksdb::ColumnFamilyDescriptor> families = {
+        {rocksdb::kDefaultColumnFamilyName, options_}, {kSnapshotFamily, {}}};
+    rocksdb::DB* db = nullptr;
+    rocksdb::Status status =
+        writable ? rocksdb::DB::Open(options_, folder_, families, &families_, &db)
+                 : rocksdb::DB::OpenForReadOnly(options_, folder_, families, &families_, &db);
+    db_.reset(db);
+    return status;
+  }
+
+  // For reading. Fails if an acknowledged commit is lost, and leaves the recovery mode that worked.
+  rocksdb::Status OpenChecked() {
+    options_.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+    rocksdb::Status status = OpenDatabase(/*writable=*/false);
+    if (status.IsCorruption() && commits_.ReadAcknowledged()) {
+      // A power cut can leave zeroes or garbage in place of the last write. The count of commits
+      // tells that from damage further up.
+      options_.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
+      status = OpenDatabase(/*writable=*/false);
+    }
+    return status.ok() ? commits_.Load(*db_) : status;
+  }
+
+  rocksdb::Status Flush(const std::vector<rocksdb::ColumnFamilyHandle*>& families) {
+    rocksdb::FlushOptions options;
+    options.allow_write_stall = true;  // Or it would wait for a compaction that may never succeed.
+    return db_->Flush(options, families);
   }
 
   rocksdb::ColumnFamilyHandle* Family(Table table) const {
@@ -375,6 +405,7 @@ class RocksDbStore final : public Store {
   bool read_only_ = false;
 
   std::mutex commit_mutex_;
+  internal::CommitCounter commits_;
   rocksdb::Status write_status_;
   bool compacting_ = true;
   bool collecting_ = true;
@@ -414,13 +445,13 @@ rocksdb::Options StoreOptions() {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Store>> OpenRocksDbStore(
-    const std::string& data_folder, std::function<void(const std::string&)> log_error) {
+    const std::string& data_folder, const std::function<void(const std::string&)>& log_error) {
   if (absl::Status status = internal::CheckDataFolder(data_folder); !status.ok()) return status;
   const fs::path folder = internal::StoreFolder(data_folder);
   rocksdb::Options options = StoreOptions();
-  options.info_log = std::make_shared<ErrorLogger>(std::move(log_error));
-  std::error_code error;
-  fs::create_directories(folder, error);
+  options.info_log = std::make_shared<ErrorLogger>(log_error);
+  std::error_code error = CreatePrivateFolder(folder);
+  RestrictToOwner(data_folder, log_error);
   // Given data without its CURRENT file, RocksDB would start afresh and delete the data.
   if (!error) options.create_if_missing = !internal::HoldsData(folder, error);
   if (error) {
@@ -445,12 +476,9 @@ absl::StatusOr<std::unique_ptr<Store>> OpenRocksDbStoreToRead(const std::string&
   }
   rocksdb::Options options = StoreOptions();
   options.info_log = std::make_shared<ErrorLogger>(nullptr);
-  if (damaged_log == DamagedLog::kStopThere) {
-    options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
-  }
   auto store = std::make_unique<RocksDbStore>(folder, std::move(options));
   if (store->taken_by_another()) return internal::InUse(data_folder);
-  const rocksdb::Status status = store->OpenToRead();
+  const rocksdb::Status status = store->OpenToRead(damaged_log);
   if (!status.ok()) return internal::OpenFailure(data_folder, status);
   return store;
 }

@@ -12,12 +12,13 @@
 namespace mhics {
 
 // Opens the store inside `data_folder`, making both if they are missing. A folder that another
-// server has open is kFailedPrecondition; a damaged one is kDataLoss and is left as it was found.
-// `log_error`, if set, receives RocksDB's own errors, on any thread.
+// server has open is kFailedPrecondition; one that is damaged or lacks an acknowledged commit is
+// kDataLoss, and is left as it was found. Destroying the store empties its write-ahead log into
+// tables. `log_error`, if set, is told of trouble, such as RocksDB's own errors, on any thread.
 absl::StatusOr<std::unique_ptr<Store>> OpenRocksDbStore(
-    const std::string& data_folder, std::function<void(const std::string&)> log_error = {});
+    const std::string& data_folder, const std::function<void(const std::string&)>& log_error = {});
 
-// What to do about damage in the write-ahead log, other than a torn last write.
+// What to do about a write-ahead log that has lost more than a torn last write.
 enum class DamagedLog : uint8_t { kRefuse, kStopThere };
 
 // Opens an existing store, and changes no file of it: every write fails. No server

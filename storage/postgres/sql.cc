@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "mhics/storage/postgres/conninfo.h"
 
 namespace mhics::sql {
 namespace {
@@ -38,21 +39,15 @@ std::string OneLine(const char* text) {
       " ");
 }
 
-// libpq's own complaints quote the string. A password with a bare @ or / would be taken for a
-// host, port or database, which errors name.
-absl::Status CheckConninfo(const std::string& conninfo) {
-  PQconninfoOption* options = PQconninfoParse(conninfo.c_str(), nullptr);
-  bool sound = options != nullptr;
-  for (const PQconninfoOption* at = options; sound && at->keyword != nullptr; ++at) {
-    const std::string_view key = at->keyword;
-    if (at->val == nullptr || (key != "host" && key != "port" && key != "dbname")) continue;
-    sound = !absl::StrContains(at->val, '@') || !conninfo.starts_with("postgres");
-  }
-  PQconninfoFree(options);
-  if (sound) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      "--cluster is not a connection string such as 'host=db dbname=mhics user=mhics' or "
-      "postgresql://mhics@db/mhics; in a URI, write a password's @ as %40 and / as %2F");
+// A name can come to lead to another database at any time, so every connection asks.
+absl::Status CheckCluster(Connection& connection, const std::string& expected) {
+  auto found = connection.Run("SELECT WHERE to_regclass('mhics.cluster') IS NOT NULL");
+  if (found.ok() && found->size() > 0) found = connection.Run("SELECT id::text FROM mhics.cluster");
+  if (!found.ok() || (found->size() > 0 && found->String(0, 0) == expected)) return found.status();
+  return absl::UnavailableError(absl::StrCat(
+      "this node belongs to cluster ", expected, ", but the database has ",
+      found->size() > 0 ? "another cluster, " + found->String(0, 0) : "no cluster",
+      "; check --cluster. To leave the old cluster for good, delete the folder 'node' in --data"));
 }
 
 }  // namespace
@@ -75,7 +70,14 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const Target& targe
   std::unique_ptr<Connection> made(
       new Connection(target, PQconnectdbParams(keys.data(), values.data(), /*expand_dbname=*/1)));
   if (PQstatus(made->connection_) != CONNECTION_OK || PQsetnonblocking(made->connection_, 1) != 0) {
-    return made->Lost();
+    const absl::Status lost = made->Lost();
+    const bool about_tls = absl::StrContains(lost.message(), "SSL") ||
+                           absl::StrContains(lost.message(), "certificate");
+    if (!about_tls) return lost;
+    return absl::UnavailableError(absl::StrCat(
+        lost.message(),
+        " (off loopback, sslmode is verify-full unless you set it, and sslrootcert names the "
+        "database's authority)"));
   }
   // A wait for the standby that somebody cancels ends in success, with only this warning.
   PQsetNoticeReceiver(
@@ -90,6 +92,8 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const Target& targe
   const auto set =
       made->Run(kSessionSettings, {Milliseconds(target.patience), Milliseconds(target.idle_limit)});
   if (!set.ok()) return set.status();
+  if (target.cluster.empty()) return made;
+  if (absl::Status status = CheckCluster(*made, target.cluster); !status.ok()) return status;
   return made;
 }
 
@@ -135,8 +139,9 @@ absl::StatusOr<Rows> Connection::Finish(bool sent) {
     const std::string code = OneLine(PQresultErrorField(result, PG_DIAG_SQLSTATE));
     if (code.empty()) return Lost();
     deadlocked_ = code == "40P01";
-    // After a failover, this may be a standby.
-    broken_ = broken_ || code == "25006";
+    // After a failover, this may be a standby. A table that is gone may come back as another
+    // cluster's.
+    broken_ = broken_ || code == "25006" || code == "42P01";
     outcome = absl::Status(
         code == "23505" ? absl::StatusCode::kAlreadyExists : absl::StatusCode::kUnavailable,
         "the cluster's database refused: " +

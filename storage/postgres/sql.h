@@ -58,6 +58,7 @@ class Rows {
 struct Target {
   std::string conninfo;        // As libpq takes it. No error repeats its password.
   std::string name = "mhics";  // What the database shows as the application.
+  std::string cluster;         // If set, a database without the cluster of this id is refused.
   // For each statement. Its connection is then dropped, as cancelling could report a commit that
   // no standby has.
   std::chrono::duration<double> patience{60};

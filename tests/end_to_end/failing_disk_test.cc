@@ -118,6 +118,19 @@ TEST_P(FailingDiskTest, AKillMeanwhileLeavesAStoreThatOpens) {
   ExpectBrainsAt(3, "npc", 50);
 }
 
+TEST_P(FailingDiskTest, AStopThatCannotFlushLeavesTheSavesInTheLog) {
+  Stream stream(server_);
+  stream.Frame(3, Handles(stream.Attach(AttachRequest(NumberedIds("npc", 50)))));
+  ASSERT_EQ(stream.Finish(), absl::OkStatus());
+  Break();
+  const Outcome stopped = server_.Stop();
+  EXPECT_EQ(stopped.exit_code, 0);
+  EXPECT_THAT(stopped.err, HasSubstr(GetParam().cause));
+  Mend();
+  server_.Start();
+  ExpectBrainsAt(3, "npc", 50);
+}
+
 TEST_P(FailingDiskTest, HealthReturnsOnAServerWithNothingToSave) {
   Break();
   EXPECT_FALSE(Operator(server_).Patch(EditedVillager({{"day_job", "job"}})).ok());

@@ -36,16 +36,22 @@ INSTANTIATE_TEST_SUITE_P(Stores, StoreContractTest, ::testing::Values(OpenRocksD
 
 class RocksDbStoreTest : public ::testing::Test {
  protected:
-  // Commits the keys "0" to "19" one by one and closes the store. Returns its write-ahead log.
+  // Leaves the files as a kill would after committing the keys "0" to "19", before the last was
+  // acknowledged. Returns the write-ahead log.
   fs::path FillLog() {
-    const std::unique_ptr<Store> store = OpenRocksDb(folder_.path());
+    const test::TempDir live;
+    const std::unique_ptr<Store> store = OpenRocksDb(live.path());
+    const auto copy = fs::copy_options::recursive | fs::copy_options::overwrite_existing;
+    fs::path log;
+    for (const auto& file : fs::directory_iterator(live.Path("store"))) {
+      if (file.path().extension() == ".log") log = file.path();
+    }
     for (int i = 0; i < 20; ++i) {
+      if (i == 19) fs::copy(live.path(), folder_.path(), copy);
       Commit(*store, {{Table::kBrains, std::to_string(i), std::string(5000, 'x')}});
     }
-    for (const auto& file : fs::directory_iterator(folder_.Path("store"))) {
-      if (file.path().extension() == ".log") return file.path();
-    }
-    return {};
+    fs::copy(log, folder_.Path("store"), copy);
+    return folder_.Path("store") / log.filename();
   }
 
   absl::Status OpenStatus() { return OpenRocksDbStore(folder_.path()).status(); }
