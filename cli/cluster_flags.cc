@@ -5,12 +5,11 @@
 #include <CLI/CLI.hpp>
 #include <array>
 #include <chrono>
-#include <filesystem>
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
 #include "mhics/server/address.h"
-#include "mhics/server/cluster/upload.h"
+#include "mhics/storage/postgres/conninfo.h"
 
 namespace mhics::cli {
 namespace {
@@ -86,26 +85,9 @@ absl::Status SettleClusterFlags(const CLI::App& serve, ServerOptions& options) {
   if (cluster.grace < cluster.lease) {
     return absl::InvalidArgumentError("--cluster-grace must be at least --cluster-lease");
   }
+  sql::RequireTlsOffLoopback(cluster.conninfo);
   if (cluster.address.empty()) cluster.address = OwnAddress(options.listen_address);
   return absl::OkStatus();
-}
-
-absl::StatusOr<std::string> ChooseDataFolder(const std::string& data, const std::string& conninfo) {
-  const std::string of_node = data + "/node";
-  std::error_code ignored;
-  const bool was_single = std::filesystem::exists(data + "/store", ignored);
-  if (conninfo.empty()) {
-    if (was_single || !std::filesystem::exists(of_node + "/store", ignored)) return data;
-    return absl::FailedPreconditionError(absl::StrCat(
-        data, " is a cluster node's folder; give --cluster, or give --data another folder"));
-  }
-  const absl::StatusOr<bool> moved = was_single ? ClusterHasData(conninfo) : true;
-  if (!moved.ok()) return moved.status();
-  if (*moved) return of_node;
-  return absl::FailedPreconditionError(
-      absl::StrCat("the cluster is empty, and ", data,
-                   " holds a single node's brains; move them in with "
-                   "'mhics store upload', or give --data another folder"));
 }
 
 }  // namespace mhics::cli

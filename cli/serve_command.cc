@@ -25,8 +25,9 @@
 #include "mhics/cli/settings.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
+#include "mhics/server/cluster/data_folder.h"
 #include "mhics/server/server.h"
-#include "mhics/storage/rocksdb_store.h"
+#include "mhics/storage/private_folder.h"
 
 namespace mhics::cli {
 namespace {
@@ -133,9 +134,11 @@ absl::Status Serve(ServeOptions options, const ServerLog& log) {
   std::error_code ignored;
   const std::filesystem::path data = std::filesystem::absolute(options.data, ignored);
   const bool is_new = !std::filesystem::exists(data / "store", ignored);
-  const absl::StatusOr<std::string> folder = ChooseDataFolder(options.data, cluster);
-  if (!folder.ok()) return folder.status();
-  const auto store = OpenRocksDbStore(*folder, warn);
+  RestrictToOwner(options.server.backup_folder, warn);
+  options.server.cluster.upload.discard_learning = options.server.host.discard_learning;
+  const auto store = cluster.empty()
+                         ? OpenSingleStore(options.data, warn)
+                         : OpenWorkingStore(options.data, options.server.cluster.upload, warn);
   if (!store.ok()) return store.status();
   options.server.host.save_interval = std::chrono::duration<double>(options.save_interval);
   options.server.host.warn = warn;
@@ -166,7 +169,6 @@ absl::Status Serve(ServeOptions options, const ServerLog& log) {
     std::this_thread::sleep_for(std::chrono::seconds(1));
     saved = server.Shutdown();
   }
-  if (saved.ok()) info("every brain is saved");
   return saved;
 }
 
@@ -177,7 +179,11 @@ int ConfigureAndServe(CLI::App& command, ServeOptions& options) {
   for (const std::string& warning : UnknownVariables(command))
     log.Write(LogLevel::kWarning, warning);
   const absl::Status status = configured.ok() ? Serve(options, log) : configured;
-  if (status.ok()) return 0;
+  if (status.ok()) {
+    // Only now is the store closed, and in need of no log.
+    log.Write(LogLevel::kInfo, "every brain is saved");
+    return 0;
+  }
   if (options.log_format == LogFormat::kJson) {
     log.Write(LogLevel::kError, std::string(status.message()));
   } else {

@@ -13,8 +13,10 @@
 #include "mhics/cli/report.h"
 #include "mhics/cli/words.h"
 #include "mhics/codec/text.h"
-#include "mhics/server/cluster/upload.h"
+#include "mhics/server/cluster/data_folder.h"
+#include "mhics/server/cluster/node.h"
 #include "mhics/server/store_check.h"
+#include "mhics/storage/postgres/conninfo.h"
 #include "mhics/storage/rocksdb_store.h"
 
 namespace mhics::cli {
@@ -24,15 +26,10 @@ struct StoreFlags {
   std::string data = "mhics-data";
   std::string to;
   std::string cluster;
+  bool discard_learning = false;
 };
 
 void PrintFinding(const std::string& line) { std::cout << Printable(line) << '\n'; }
-
-void PrintCensus(const std::string& where, const StoreCensus& sound) {
-  PrintFinding(absl::StrCat("Sound in ", where, ": ", Count(sound.brains, "brain"), ", ",
-                            Count(sound.archetype_versions, "archetype version"), ", ",
-                            Count(sound.snapshots, "snapshot")));
-}
 
 // Returns the number of faults.
 absl::StatusOr<size_t> PrintVerdict(const std::string& data) {
@@ -44,7 +41,9 @@ absl::StatusOr<size_t> PrintVerdict(const std::string& data) {
     PrintFinding(fault);
   });
   if (!sound.ok()) return sound.status();
-  PrintCensus(data, *sound);
+  PrintFinding(absl::StrCat("Sound in ", data, ": ", Count(sound->brains, "brain"), ", ",
+                            Count(sound->archetype_versions, "archetype version"), ", ",
+                            Count(sound->snapshots, "snapshot")));
   return faults;
 }
 
@@ -65,7 +64,8 @@ absl::Status CopyFolder(const StoreFlags& flags) {
       return absl::DataLossError(
           absl::StrCat(from.status().message(), ". Salvage cannot open it either"));
     }
-    PrintFinding("The write-ahead log is damaged: what was saved after the damage is left out");
+    PrintFinding(
+        "The write-ahead log is damaged or missing: what was saved after the damage is left out");
   }
   if (!from.ok()) return from.status();
   const auto to = OpenRocksDbStore(flags.to);
@@ -81,13 +81,23 @@ absl::Status SalvageFolder(const StoreFlags& flags) {
   return PrintVerdict(flags.to).status();
 }
 
+// As a node that serves nobody, so that the other nodes take the brains up at once.
 absl::Status UploadFolder(const StoreFlags& flags) {
-  if (absl::Status status = VerifyFolder(flags); !status.ok()) return status;
-  const auto from = OpenRocksDbStoreToRead(flags.data);
-  if (!from.ok()) return from.status();
-  const absl::StatusOr<StoreCensus> sound = UploadStore(**from, flags.cluster, PrintFinding);
-  if (sound.ok()) PrintCensus("the cluster", *sound);
-  return sound.status();
+  sql::RequireTlsOffLoopback(flags.cluster);
+  if (absl::Status status = OpenRocksDbStoreToRead(flags.data).status(); !status.ok())
+    return status;
+  ClusterOptions options = {
+      .conninfo = flags.cluster,
+      .address = "store upload",
+      .upload = {.requested = true, .discard_learning = flags.discard_learning}};
+  const auto local = OpenWorkingStore(flags.data, options.upload, PrintFinding);
+  if (!local.ok()) return local.status();
+  const auto node = Node::Join(**local, options, PrintFinding);
+  if (!node.ok()) return node.status();
+  const auto host = (*node)->OpenHost({}, {});
+  absl::Status status = host.ok() ? (*node)->Drain() : host.status();
+  (*node)->Close();
+  return status;
 }
 
 }  // namespace
@@ -99,7 +109,7 @@ void AddStoreCommands(CLI::App& app, int& exit_code) {
   const auto flags = std::make_shared<StoreFlags>();
   const auto add = [&](const char* name, const char* help, absl::Status (*run)(const StoreFlags&)) {
     CLI::App* command = group->add_subcommand(name, help);
-    command->add_option("--data", flags->data, "The data folder, which is not changed")
+    command->add_option("--data", flags->data, "The data folder, whose store is not changed")
         ->type_name("DIR")
         ->capture_default_str();
     return command->callback([flags, run, &exit_code] { exit_code = ExitCode(run(*flags)); });
@@ -109,8 +119,10 @@ void AddStoreCommands(CLI::App& app, int& exit_code) {
       ->add_option("--to", flags->to, "The new data folder")
       ->type_name("DIR")
       ->required();
-  add("upload", "Copy a single node's data into the database of a new cluster", UploadFolder)
-      ->add_option("--cluster", flags->cluster, "The PostgreSQL database, as for 'mhics serve'")
+  CLI::App* upload = add("upload", "Copy a single server's data into a cluster", UploadFolder);
+  upload->add_flag("--discard-learning", flags->discard_learning,
+                   "Accept archetypes that differ so that brains lose some of what they learned");
+  upload->add_option("--cluster", flags->cluster, "The PostgreSQL database, as for 'mhics serve'")
       ->type_name("CONNINFO")
       ->envname("MHICS_CLUSTER")
       ->check([](const std::string& text) { return text.empty() ? "it is empty" : ""; })

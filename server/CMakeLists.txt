@@ -61,10 +61,13 @@ mhics_library(cluster
     cluster/answers.cc
     cluster/claimer.cc
     cluster/custodian.cc
+    cluster/data_folder.cc
     cluster/node.cc
     cluster/node_admin.cc
     cluster/peers.cc
     cluster/upload.cc
+    cluster/upload_archetypes.cc
+    cluster/upload_snapshots.cc
     cluster/working_store.cc
   PUBLIC mhics::host mhics::postgres
   PRIVATE absl::strings mhics::reports mhics::snapshots)

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/server/cluster/answers.h"
+#include "mhics/server/cluster/upload.h"
 #include "mhics/storage/postgres/schema.h"
 
 namespace mhics {
@@ -26,10 +27,25 @@ constexpr size_t kMostReleases = 4096;
 constexpr double kCheckpointRound = 8.0 / 9;
 constexpr int kCheckpointTicks = 18;
 
-sql::Target TargetOf(const ClusterOptions& options) {
-  return {.conninfo = options.conninfo,
-          .name = "mhics " + options.address,
-          .idle_limit = std::max(options.lease, Span(2))};
+// The database, held to the cluster that `local` belongs to, or else to the one that it has now.
+absl::StatusOr<sql::Target> FindCluster(Store& local, const ClusterOptions& options,
+                                        const WorkingStore::Warn& warn) {
+  const absl::StatusOr<v1::StoredNode> last = WorkingStore::LastRun(local);
+  if (!last.ok()) return last.status();
+  sql::Target target = {.conninfo = options.conninfo,
+                        .name = "mhics " + options.address,
+                        .cluster = last->cluster(),
+                        .idle_limit = std::max(options.lease, Span(2))};
+  sql::Pool pool(target, 1);
+  if (absl::Status status = MigrateSchema(pool); !status.ok()) return status;
+  PostgresStore store(pool);
+  const absl::StatusOr<PostgresStore::Identity> identity = store.Identify();
+  if (!identity.ok()) return identity.status();
+  target.cluster = identity->cluster;
+  if (identity->revision > 0) return target;
+  warn("the database is empty, so this founds a new cluster, " + target.cluster);
+  if (absl::Status status = Upload::StartRecording(store); !status.ok()) return status;
+  return target;
 }
 
 // While renewals fail, nothing else waits for the database.
@@ -40,26 +56,28 @@ sql::Target GivingUpWith(const Lease& lease, sql::Target target) {
 
 }  // namespace
 
-Node::Node(Store& local, ClusterOptions options, WorkingStore::Warn warn)
+Node::Node(Store& local, ClusterOptions options, const sql::Target& target, WorkingStore::Warn warn)
     : options_(std::move(options)),
       warn_(std::move(warn)),
-      lease_(TargetOf(options_), options_.lease),
-      pool_(GivingUpWith(lease_, TargetOf(options_)), kPooledConnections),
+      lease_(target, options_.lease),
+      pool_(GivingUpWith(lease_, target), kPooledConnections),
       working_(local, stats_, warn_),
       peers_(pool_, lease_, store_, [this] { return custodian_->Refresh(); }) {}
 
 absl::StatusOr<std::unique_ptr<Node>> Node::Join(Store& local, ClusterOptions options,
                                                  WorkingStore::Warn warn) {
-  std::unique_ptr<Node> node(new Node(local, std::move(options), std::move(warn)));
-  absl::Status status = MigrateSchema(node->pool_);
-  if (status.ok()) status = node->lease_.Begin();
-  if (!status.ok()) return status;
-  const absl::StatusOr<PostgresStore::Identity> identity = node->store_.Identify();
-  if (!identity.ok()) return identity.status();
-  status =
-      node->working_.Recover(node->pool_, node->claims_, identity->cluster, node->incarnation());
+  const absl::StatusOr<sql::Target> target = FindCluster(local, options, warn);
+  if (!target.ok()) return target.status();
+  std::unique_ptr<Node> node(new Node(local, std::move(options), *target, std::move(warn)));
+  // Before the folder becomes a node's, so that a refusal leaves it to the single server.
+  auto upload = Upload::Begin(node->options_.upload, node->store_, node->warn_);
+  if (!upload.ok()) return upload.status();
+  node->upload_ = *std::move(upload);
+  absl::Status status = node->lease_.Begin();
+  if (status.ok()) status = node->working_.Recover(node->pool_, node->claims_, node->incarnation());
   if (status.ok()) status = node->lease_.Renew(node->options_.address);
   if (!status.ok()) return status;
+  node->WatchStandby();
   node->renewals_.emplace(std::min(node->options_.lease / 5, kLongestRenewalPause),
                           [self = node.get()] { self->Renew(); });
   return node;
@@ -87,6 +105,12 @@ absl::StatusOr<std::unique_ptr<Host>> Node::OpenHost(Catalog::Archetypes archety
   peers_.Open([this](const v1::NodeCall& call, v1::NodeReply& reply) {
     return AnswerNode(*custodian_, call, reply);
   });
+  if (const std::unique_ptr<Upload> upload = std::move(upload_)) {
+    if (absl::Status status = upload->Finish(**host); !status.ok()) {
+      Close();
+      return status;
+    }
+  }
   tidying_.emplace(kTidyPause, [this] { Tidy(); });
   guest_renewals_.emplace(options_.save_interval,
                           [this] { claimer_->RenewGuests().IgnoreError(); });
@@ -111,6 +135,14 @@ absl::Status Node::Standing() const {
                    options_.grace.count(), " seconds (--cluster-grace); use another"));
 }
 
+void Node::WatchStandby() {
+  const bool has_standby = lease_.view().synchronous_standby;
+  if (std::exchange(had_standby_, has_standby) == has_standby) return;
+  warn_(has_standby ? "the cluster's database has a synchronous standby now"
+                    : "the cluster's database has no synchronous standby, so a failover can lose "
+                      "acknowledged saves; set synchronous_standby_names");
+}
+
 void Node::Renew() {
   const bool was_away = DatabaseAway();
   const absl::Status status = lease_.Renew(options_.address);
@@ -120,6 +152,7 @@ void Node::Renew() {
                        options_.grace.count(), " seconds, and new claims fail"));
   }
   if (status.ok() && was_away) warn_("the cluster's database is back");
+  WatchStandby();
   const absl::Status standing = Standing();
   if (!std::exchange(past_grace_, !standing.ok()) && past_grace_)
     warn_(std::string(standing.message()));

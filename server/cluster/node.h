@@ -19,16 +19,19 @@
 
 namespace mhics {
 
+class Upload;
+
 // One thread at a time may call OpenHost and the three that stop it, and any thread the rest.
 class Node final : public ClusterLink {
  public:
   // Migrates the schema, recovers what the last run left in `local`, and takes a lease. `local`
-  // must outlive the node.
+  // must outlive the node, and ties it to the first cluster that it joins.
   static absl::StatusOr<std::unique_ptr<Node>> Join(Store& local, ClusterOptions options,
                                                     WorkingStore::Warn warn);
   ~Node() override;
 
-  // Call once. The node must outlive the host, but be closed before it is destroyed.
+  // Call once. It finishes any upload. The node must outlive the host, but be closed before it is
+  // destroyed.
   absl::StatusOr<std::unique_ptr<Host>> OpenHost(Catalog::Archetypes archetypes,
                                                  HostOptions options);
 
@@ -74,8 +77,9 @@ class Node final : public ClusterLink {
  private:
   using Clock = std::chrono::steady_clock;
 
-  Node(Store& local, ClusterOptions options, WorkingStore::Warn warn);
+  Node(Store& local, ClusterOptions options, const sql::Target& target, WorkingStore::Warn warn);
 
+  void WatchStandby();
   void Renew();
   void Tidy();
   void SendReleases();
@@ -94,6 +98,7 @@ class Node final : public ClusterLink {
   Peers peers_;
   std::optional<Custodian> custodian_;
   std::optional<Claimer> claimer_;
+  std::unique_ptr<Upload> upload_;  // From Join until OpenHost.
 
   std::mutex releases_mutex_;
   std::vector<Holding> releases_;
@@ -101,6 +106,7 @@ class Node final : public ClusterLink {
 
   // Each belongs to one of the tickers.
   bool past_grace_ = false;
+  bool had_standby_ = true;
   uint64_t lapses_seen_ = 0;
   Clock::time_point next_sweep_;
 

@@ -1,38 +1,154 @@
+// An upload's course, and its brains.
+
 #include "mhics/server/cluster/upload.h"
 
+#include <array>
+#include <vector>
+
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "mhics/storage/postgres/postgres_store.h"
-#include "mhics/storage/postgres/schema.h"
+#include "mhics/storage/envelope.h"
+#include "mhics/storage/rocksdb_store.h"
+#include "mhics/storage/walk.h"
 
 namespace mhics {
+namespace {
 
-absl::StatusOr<bool> ClusterHasData(const std::string& conninfo) {
-  sql::Pool pool({.conninfo = conninfo}, 1);
-  if (absl::Status status = MigrateSchema(pool); !status.ok()) return status;
-  const auto any = pool.Run("SELECT FROM mhics.records LIMIT 1");
-  if (!any.ok()) return any.status();
-  return any->size() > 0;
+// In Table::kMeta. Followed by a slash and a store's fingerprint, it holds the next id to copy.
+constexpr const char* kUploadKey = "upload";
+// No id starts with this byte, as they are UTF-8.
+constexpr const char* kUploadDone = "\xff";
+constexpr size_t kUploadRows = 512;
+constexpr int kUploadTries = 32;
+
+// By content, so that a copy of an uploaded folder counts as uploaded.
+absl::StatusOr<std::string> Fingerprint(Store& store) {
+  std::string sum;
+  absl::Status status;
+  const auto add = [&sum](const Row& row) {
+    sum = Checksum(sum + row.key, row.value);
+    return absl::OkStatus();
+  };
+  for (const Table table : {Table::kArchetypes, Table::kBrains, Table::kMeta, Table::kSnapshots}) {
+    status.Update(WalkTable(store, table, add, [](const Gap&) {}));  // Verify names the damage.
+  }
+  if (!status.ok()) return status;
+  return absl::BytesToHexString(sum);
 }
 
-absl::StatusOr<StoreCensus> UploadStore(Store& from, const std::string& conninfo,
-                                        const FaultReport& report) {
-  constexpr const char* kStartOver =
-      "run DROP SCHEMA mhics CASCADE in the database, and upload again";
-  const absl::StatusOr<bool> used = ClusterHasData(conninfo);
-  if (!used.ok()) return used.status();
-  if (*used) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "the cluster has data already; add these brains with 'mhics snapshot export', 'import' and "
-        "'restore'. To discard the cluster's instead, ",
-        kStartOver));
+}  // namespace
+
+absl::Status Upload::StartRecording(Store& cluster) {
+  return cluster.Commit(std::array{Change{Table::kMeta, kUploadKey, "recorded"}});
+}
+
+absl::StatusOr<std::unique_ptr<Upload>> Upload::Begin(const UploadOptions& options,
+                                                      PostgresStore& cluster, Shelf::Warn report) {
+  if (options.data_folder.empty()) return nullptr;
+  auto source = OpenRocksDbStoreToRead(options.data_folder);
+  if (!source.ok()) return source.status();
+  std::unique_ptr<Upload> upload(
+      new Upload(options, *std::move(source), cluster, std::move(report)));
+  const absl::StatusOr<bool> due = upload->IsDue();
+  if (!due.ok()) return due.status();
+  if (!*due) return nullptr;
+  absl::Status status = upload->Verify();
+  if (status.ok()) status = upload->CopyArchetypes();
+  for (int tries = 1; absl::IsAborted(status) && tries < kUploadTries; ++tries) {
+    status = upload->CopyArchetypes();
   }
-  sql::Pool pool({.conninfo = conninfo}, 1);
-  PostgresStore to(pool);
-  if (const absl::Status status = SalvageStore(from, to, report); !status.ok()) {
-    return absl::Status(status.code(),
-                        absl::StrCat(status.message(), "; the copy is not whole: ", kStartOver));
+  if (status.ok()) return upload;
+  return absl::Status(status.code(), absl::StrCat("cannot upload the single server's brains in ",
+                                                  options.data_folder, ": ", status.message()));
+}
+
+absl::StatusOr<bool> Upload::IsDue() {
+  const absl::StatusOr<std::string> fingerprint = Fingerprint(*source_);
+  if (!fingerprint.ok()) return fingerprint.status();
+  progress_key_ = absl::StrCat(kUploadKey, "/", *fingerprint);
+  const auto progress = cluster_.Get(Table::kMeta, progress_key_);
+  if (!progress.ok()) return progress.status();
+  next_id_ = progress->value_or("");
+  if (next_id_ == kUploadDone) {
+    report_(absl::StrCat("the cluster has the brains of ", options_.data_folder,
+                         " already, so the folder 'store' in it can be deleted"));
+    return false;
   }
-  return VerifyStore(to, report);
+  const auto recording = cluster_.Get(Table::kMeta, kUploadKey);
+  if (!recording.ok()) return recording.status();
+  if (*recording || *progress || options_.requested) return true;
+  // A second upload would take back all that the brains have learned since the first.
+  report_(absl::StrCat(
+      options_.data_folder,
+      " holds a single server's brains, and this cluster is too old to know if it has them. If "
+      "it does, delete the folder 'store' there; if not, run 'mhics store upload'"));
+  return false;
+}
+
+absl::Status Upload::Verify() {
+  absl::Status sound;
+  const auto census = VerifyStore(*source_, [&sound](const std::string& fault) {
+    sound.Update(absl::DataLossError(fault + "; 'mhics store verify' names every fault"));
+  });
+  if (!census.ok()) return census.status();
+  census_ = *census;
+  auto catalog = Catalog::Open(*source_, {}, /*discard_learning=*/false, /*shared=*/false, report_);
+  if (!catalog.ok()) return catalog.status();
+  catalog_ = *std::move(catalog);
+  return sound;
+}
+
+absl::Status Upload::Finish(Host& host) {
+  const auto shelf = Shelf::Open(cluster_, report_, host.cluster()->incarnation());
+  absl::Status status = shelf.status();
+  if (status.ok()) status = SnapshotReplacedBrains(host, **shelf);
+  if (status.ok()) status = CopyBrains(host);
+  if (status.ok()) status = CopySnapshots(host.catalog(), **shelf);
+  if (status.ok())
+    status = cluster_.Commit(std::array{Change{Table::kMeta, progress_key_, kUploadDone}});
+  if (!status.ok()) {
+    return {status.code(),
+            absl::StrCat("the upload of ", options_.data_folder,
+                         " stopped, and resumes if you try again: ", status.message())};
+  }
+  report_(absl::StrCat("uploaded ", options_.data_folder, " to the cluster (brains: ",
+                       census_.brains, ", snapshots: ", census_.snapshots, ")"));
+  return absl::OkStatus();
+}
+
+// The commit fences any node that has one of these ids, which then takes the new brain up.
+absl::Status Upload::CopyBrains(Host& host) {
+  while (true) {
+    const auto rows = source_->Scan(Table::kBrains, "", next_id_, kUploadRows);
+    if (!rows.ok() || rows->empty()) return rows.status();
+    next_id_ = rows->back().key + '\0';
+    std::vector<Change> changes = {{Table::kMeta, progress_key_, next_id_}};
+    std::vector<std::string> ids;
+    absl::Status status;
+    for (const Row& row : *rows) {
+      ids.push_back(row.key);
+      status.Update(AppendCopy(row, host.catalog(), changes));
+    }
+    if (status.ok()) status = cluster_.Commit(changes);
+    if (status.ok()) status = host.cluster()->Reconcile(ids);
+    if (!status.ok()) return status;
+  }
+}
+
+absl::Status Upload::AppendCopy(const Row& row, const Catalog& target,
+                                std::vector<Change>& changes) {
+  if (same_versions_) {
+    auto summary = source_->Get(Table::kSummaries, row.key);
+    if (!summary.ok()) return summary.status();
+    changes.push_back({Table::kBrains, row.key, row.value});
+    changes.push_back({Table::kSummaries, row.key, *std::move(summary)});
+    return absl::OkStatus();
+  }
+  const absl::StatusOr<BrainRecord> record = ParseBrainRecord(row.key, row.value);
+  if (!record.ok()) return record.status();
+  const absl::StatusOr<VersionedBrain> brain = Convert(*record, target);
+  if (brain.ok()) AppendBrain(row.key, *brain, changes);
+  return brain.status();
 }
 
 }  // namespace mhics

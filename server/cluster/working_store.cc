@@ -22,27 +22,27 @@ bool Unpack(std::string_view key, std::string_view record, google::protobuf::Mes
 
 }  // namespace
 
-absl::Status WorkingStore::Recover(sql::Pool& pool, Claims& claims, const std::string& cluster,
-                                   uint64_t incarnation) {
-  if (absl::Status status = EnsureStoreFormat(local_); !status.ok()) return status;
-  const auto mark = local_.Get(Table::kMeta, kNodeKey);
+absl::StatusOr<v1::StoredNode> WorkingStore::LastRun(Store& local) {
+  const auto mark = local.Get(Table::kMeta, kNodeKey);
   if (!mark.ok()) return mark.status();
   v1::StoredNode last;
-  absl::Status status;
-  if (*mark && Unpack(kNodeKey, **mark, last) && last.cluster() == cluster) {
-    status = Replay(claims);
-    if (status.ok()) status = RetireNode(pool, last.incarnation());
-    if (status.ok()) status = local_.Erase(Table::kBrains, "");
-  } else if (const auto any = local_.Scan(Table::kBrains, "", "", 1); !any.ok() || !any->empty()) {
-    status = absl::FailedPreconditionError(
-        "the folder 'node' in --data holds unsaved brains of another cluster; check --cluster, or "
-        "delete that folder to give them up");
-  }
+  if (!*mark || Unpack(kNodeKey, **mark, last)) return last;
+  return absl::DataLossError(
+      "the folder 'node' in --data does not say which cluster it belongs to; delete that folder");
+}
+
+absl::Status WorkingStore::Recover(sql::Pool& pool, Claims& claims, uint64_t incarnation) {
+  if (absl::Status status = EnsureStoreFormat(local_); !status.ok()) return status;
+  absl::StatusOr<v1::StoredNode> run = LastRun(local_);
+  if (!run.ok()) return run.status();
+  absl::Status status = Replay(claims);
+  if (status.ok()) status = RetireNode(pool, run->incarnation());
+  if (status.ok()) status = Clear();
   if (!status.ok()) return status;
-  last.set_cluster(cluster);
-  last.set_incarnation(incarnation);
+  run->set_cluster(pool.target().cluster);
+  run->set_incarnation(incarnation);
   return local_.Commit(
-      std::array{Change{Table::kMeta, kNodeKey, Seal(kNodeKey, last.SerializeAsString())}});
+      std::array{Change{Table::kMeta, kNodeKey, Seal(kNodeKey, run->SerializeAsString())}});
 }
 
 absl::Status WorkingStore::Replay(Claims& claims) {

@@ -26,10 +26,12 @@ class WorkingStore {
   WorkingStore(Store& local, ClusterStats& stats, Warn warn)
       : local_(local), stats_(stats), warn_(std::move(warn)) {}
 
+  // The cluster and the run that last used `local`; empty if none has.
+  static absl::StatusOr<v1::StoredNode> LastRun(Store& local);
+
   // Saves the last run's copies under its claims, so that those it has lost change nothing, and
-  // ends its lease. Then empties the store, for the run `incarnation`.
-  absl::Status Recover(sql::Pool& pool, Claims& claims, const std::string& cluster,
-                       uint64_t incarnation);
+  // ends its lease. Then empties the store, for the run `incarnation` in the pool's cluster.
+  absl::Status Recover(sql::Pool& pool, Claims& claims, uint64_t incarnation);
 
   // Copies the next of the host's brains, so many that each has its turn once in `round`.
   void Advance(Custodian& custodian, Clock::duration round);

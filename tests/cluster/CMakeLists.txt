@@ -7,6 +7,7 @@ function(cluster_test name)
 endfunction()
 
 cluster_test(ownership Handover Joining SharedBrains)
+cluster_test(joining Membership Tls Uploading)
 cluster_test(admin Admin)
 cluster_test(undo Outputs Undo UndoInCluster)
 cluster_test(fixture Fixtures)

@@ -1,6 +1,5 @@
 """Claims, handover, fencing, outages of the database and draining, on real nodes."""
 
-import shutil
 import unittest
 import unittest.mock
 
@@ -188,8 +187,8 @@ class Failures(ClusterTest):
 
         # Nor does a start on the wrong database give them up.
         self.database.sql("ALTER SCHEMA mhics RENAME TO aside")
-        self.assertRaisesRegex(AssertionError, "unsaved brains of another cluster", a.start)
-        self.database.sql("DROP SCHEMA mhics CASCADE; ALTER SCHEMA aside RENAME TO mhics")
+        self.assertRaisesRegex(AssertionError, "has no cluster", a.start)
+        self.database.sql("ALTER SCHEMA aside RENAME TO mhics")
         a.start()
         self.assertEqual(self.game(a).last_step("anna"), 3)
 
@@ -237,24 +236,6 @@ class SharedBrains(ClusterTest):
 
 
 class Joining(ClusterTest):
-    def test_a_single_nodes_data_moves_in(self) -> None:
-        fixture = "tests/fixtures/format-1"
-        shutil.copytree(f"{fixture}/data", self.folder / "data")
-        data = ["--data", str(self.folder / "data")]
-        cluster = ["--cluster", self.database.conninfo()]
-        archetypes = f"{fixture}/archetypes"
-        self.assertRaisesRegex(AssertionError, "mhics store upload",
-                               self.serve, archetypes, *cluster)
-        found, copied = self.run_program(MHICS, "store", "upload", *data, *cluster).splitlines()
-        self.assertEqual(found.split(": ")[-1], copied.split("the cluster: ")[-1])
-        self.assertIn("has data already",
-                      self.run_program(MHICS, "store", "upload", *data, *cluster, status=1))
-
-        node, single = self.node("a", archetypes=archetypes), self.serve(archetypes)
-        for listing in "brain", "snapshot", "archetype":
-            self.assertEqual(self.json(node, listing, "list"), self.json(single, listing, "list"))
-        self.assert_stored_as_on(single, len(self.json(single, "brain", "list")["brains"]))
-
     def test_a_node_that_lacks_its_flag_does_not_serve_empty_brains(self) -> None:
         self.node("data").stop()
         self.assertRaisesRegex(AssertionError, "a cluster node's folder; give --cluster",

@@ -3,7 +3,6 @@
 import copy
 import http.client
 import json
-import os
 import re
 import shlex
 import shutil
@@ -13,6 +12,7 @@ import subprocess
 import tempfile
 import time
 import unittest
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ import yaml  # type: ignore[import]
 import conda_forge
 from control_plane import control_plane, run
 from pod import Files, Pod, files_of, only
+from postgres import HOST, Postgres
 from serving import MHICS, PATIENCE, ProgramTest, Server, code_blocks
 
 CHART = Path("deploy/helm/mhics")
@@ -50,7 +51,8 @@ TUNED = SECURE | {
     "extraVolumeMounts": [{"name": "backups", "mountPath": "/mnt/backups"}]}
 # Names that YAML would take for numbers and booleans, and text that it would take for YAML.
 PLACED: Values = CLUSTER | {
-    "fullnameOverride": "no", "cluster": {"existingSecret": "1", "secretKey": "2"},
+    "fullnameOverride": "no",
+    "cluster": {"existingSecret": "1", "secretKey": "2", "caSecret": "0"},
     "tls": {"existingSecret": "true", "clientCaSecret": "null"}, "tokens": {"existingSecret": "3"},
     "archetypes": {"files": {"1.yaml": AWKWARD}}, "imagePullSecrets": [{"name": "4"}],
     "serviceMonitor": {"enabled": True, "caKey": "", "tokenKey": "5", "clientCertSecret": "6",
@@ -109,6 +111,7 @@ class HelmTemplates(ChartTest):
             (OPEN | {"settings": {"memory-budget": "8Gi"}}, "memory-budget"),
             (OPEN | {"settings": {"seed": 2**64 - 1}}, "seed"),
             (OPEN | {"settings": {"cluster": "password=x"}}, "'cluster' not allowed"),
+            (OPEN | {"cluster": {"caSecret": "authority"}}, "caSecret needs"),
             (OPEN | {"settings": {"cluster-lease": 5}}, "cluster-lease needs"),
             (CLUSTER | {"settings": {"backup-dir": "/mnt/backups"}}, "back up PostgreSQL"),
             (OPEN | {"cluster": {"existingSecret": "postgresql://db"}}, "cluster.existingSecret"),
@@ -327,18 +330,22 @@ class HelmContainer(ChartTest):
         connection.request("GET", endpoint["path"], headers=headers)
         return connection.getresponse().read().decode()
 
-    def start(self, values: Values) -> tuple[Pod, Server, str]:
+    def start(self, values: Values, ordinal: int = 0,
+              warnings: Sequence[str] = ()) -> tuple[Pod, Server, str]:
         """Probes and scrapes the server, and also returns its metrics."""
         objects = self.render(values)
-        pod = Pod(objects, self.existing, self.folder / "pod")
+        pod = Pod(objects, self.existing, self.folder / f"pod-{ordinal}", ordinal)
         server = pod.start()
         self.addCleanup(server.kill)
         for kind in "startup", "readiness", "liveness":
             self.probe(server, pod.container[f"{kind}Probe"])
         metrics = self.scrape(server, only(objects, "ServiceMonitor")["spec"]["endpoints"][0])
         self.assertIn('archetype="villager"', metrics)
-        self.assertEqual([line for line in server.log.read_text().splitlines()
-                          if json.loads(line)["level"] != "info"], [])
+        warned = [line for line in server.log.read_text().splitlines()
+                  if json.loads(line)["level"] != "info"]
+        self.assertEqual(len(warned), len(warnings), warned)
+        for line, warning in zip(warned, warnings):
+            self.assertIn(warning, line)
         return pod, server, metrics
 
     def tls_flags(self, server: Server) -> list[str]:
@@ -378,36 +385,48 @@ class HelmContainer(ChartTest):
         self.assertTrue(any((pod.root / "mnt/backups").iterdir()))
         self.assertEqual(pod.written_outside_volumes(), [])
 
-    def start_postgres(self) -> str:
-        """Returns its connection string. It listens only on a socket in its own folder."""
-        folder = self.enterContext(tempfile.TemporaryDirectory())
-        options: dict[str, Any] = {"cwd": folder, "env": {}}
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
-            shutil.chown(folder, "nobody")
-            options["user"] = "nobody"
-        programs = max(Path("/usr/lib/postgresql").glob("*/bin/initdb")).parent
-        self.run_program(programs / "initdb", "--no-sync", "--auth=trust", "--username=mhics",
-                         "--encoding=UTF8", "data", **options)
-        control = [str(programs / "pg_ctl"), "--pgdata=data", f"--timeout={PATIENCE}"]
-        self.run_program(*control, "start", "--log=log", f"--options=-F -h '' -k {folder}",
-                         **options)
-        self.addCleanup(self.run_program, *control, "stop", "--mode=immediate", **options)
-        return f"host={folder} user=mhics dbname=postgres"
+    def with_database(self) -> Values:
+        """It has a remote host's name and certificate, at a loopback address."""
+        self.existing["authority"] = self.certificate("db.example")
+        database = Postgres("fsync=off")
+        self.addCleanup(database.close)
+        database.use_tls(self.file("authority", "tls.crt"), self.file("authority", "tls.key"))
+        conninfo = f"host=db.example hostaddr={HOST} port={database.ports[0]} user=postgres\n"
+        self.existing["database"] = {"uri": conninfo.encode()}
+        return CLUSTER | {"cluster": {"existingSecret": "database", "caSecret": "authority"}}
+
+    def admin(self, server: Server, words: str, **options: Any) -> str:
+        return self.run_program(MHICS, *words.split(), *self.tls_flags(server), "--token-file",
+                                self.file("tokens", "admin.token"), **options)
+
+    def play(self, server: Server, time: int, *npcs: str) -> None:
+        self.admin(server, "play archetypes/villager.yaml",
+                   input=json.dumps({"time": time, "npcs": [{"id": npc} for npc in npcs]}))
+
+    def test_scaling_up_from_one_node_keeps_its_brains(self) -> None:
+        """A StatefulSet makes the new pods first, and replaces the old one once they are ready."""
+        _, single, _ = self.start(SECURE)
+        self.play(single, 100, "anna", "bert")
+        cluster = self.with_database()
+        _, new, _ = self.start(cluster, 1, ["founds", "standby"])
+        self.play(new, 1, "anna", "cleo")
+        single.stop()
+        self.start(cluster, 0, ["standby", "replaces 1 of", "uploaded"])[1].stop()
+        brains = json.loads(self.admin(new, "brain list --json"))["brains"]
+        self.assertEqual({brain["id"]: brain["last_time"] for brain in brains},
+                         {"anna": 100, "bert": 100, "cleo": 1})
+        self.assertRaisesRegex(AssertionError, "give --cluster", self.start, SECURE)
 
     def test_a_node_joins_by_the_secret_and_a_brain_outlives_its_volume(self) -> None:
-        self.existing["database"] = {"uri": self.start_postgres().encode() + b"\n"}
-        pod, server, _ = self.start(CLUSTER)
+        pod, server, _ = self.start(self.with_database(), 0, ["founds", "standby"])
         self.assertIn("--cluster-address=mhics-0.mhics-nodes.game.svc:7411", pod.arguments)
-        self.assertNotIn("dbname", " ".join(pod.arguments))
-        token = ["--token-file", str(self.file("tokens", "admin.token"))]
-        self.run_program(MHICS, "play", "archetypes/villager.yaml", *self.tls_flags(server), *token,
-                         input='{"time": 0, "npcs": [{"id": "anna"}]}')
+        self.assertNotIn("db.example", " ".join(pod.arguments))
+        self.play(server, 0, "anna")
         server.stop()
         self.assertEqual(pod.written_outside_volumes(), [])
         shutil.rmtree(pod.root / "var/lib/mhics/data")
         server.start()
-        self.assertIn("anna",
-                      self.run_program(MHICS, "brain", "list", *self.tls_flags(server), *token))
+        self.assertIn("anna", self.admin(server, "brain list"))
 
 
 if __name__ == "__main__":

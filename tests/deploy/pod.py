@@ -3,6 +3,7 @@
 import base64
 import math
 import re
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +25,14 @@ def files_of(config_map: Any) -> Files:
 
 
 class Pod:
-    """`existing` has the Secrets and ConfigMaps that the user made, by name."""
+    """`existing` has the Secrets and ConfigMaps that the user made, by name. A pod with the
+    `root` of an earlier one has its claimed volume."""
 
-    def __init__(self, objects: list[Any], existing: dict[str, Files], root: Path) -> None:
+    def __init__(self, objects: list[Any], existing: dict[str, Files], root: Path,
+                 ordinal: int = 0) -> None:
+        shutil.rmtree(root / "etc", ignore_errors=True)
         stateful_set = only(objects, "StatefulSet")
-        self.name = stateful_set["metadata"]["name"] + "-0"
+        self.name = f"{stateful_set['metadata']['name']}-{ordinal}"
         self.root = root
         self.sources = existing | {each["metadata"]["name"]: files_of(each)
                                    for each in objects if each["kind"] == "ConfigMap"}
@@ -40,7 +44,7 @@ class Pod:
         self.writable = []
         for mount in self.container["volumeMounts"]:
             folder = Path(self.moved(mount["mountPath"]))
-            folder.mkdir(parents=True)
+            folder.mkdir(parents=True, exist_ok=True)
             self.fill(folder, volumes[mount["name"]])
             if not mount.get("readOnly"):
                 self.writable.append(folder)
@@ -70,7 +74,7 @@ class Pod:
     def value_of(self, variable: Any) -> str:
         match variable.get("valueFrom"):
             case None:
-                return str(variable["value"])
+                return self.moved(variable["value"])
             case {"fieldRef": {"fieldPath": "metadata.name"}}:
                 return str(self.name)
             case {"resourceFieldRef": {"resource": "limits.cpu", "divisor": "1"}}:

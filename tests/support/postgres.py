@@ -103,6 +103,15 @@ class Postgres(Database):
         if self.process.poll() is not None:
             raise AssertionError(f"PostgreSQL did not start:\n{log.read_text()}")
 
+    def use_tls(self, certificate: Path, key: Path) -> None:
+        self.stop()
+        for source, name in (certificate, "server.crt"), (key, "server.key"):
+            copy = Path(shutil.copyfile(source, self.folder / "data" / name))
+            os.chown(copy, self.folder.stat().st_uid, -1)
+            copy.chmod(0o600)
+        self.settings.append("ssl=on")
+        self.start()
+
     def stop(self, crash: bool = False) -> None:
         self.process.send_signal(signal.SIGQUIT if crash else signal.SIGINT)
         self.process.wait(PATIENCE)

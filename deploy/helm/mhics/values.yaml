@@ -19,9 +19,13 @@ archetypes:
   files: {}
 
 cluster:
-  # A Secret with a PostgreSQL connection string. Without one, the release is a single node.
+  # A Secret with a PostgreSQL connection string. Without one, the release is a single node. Setting
+  # it later moves that node's brains into the database.
   existingSecret: ""
   secretKey: uri
+  # A Secret with ca.crt, the authority of the database's certificate. Needed unless the connection
+  # string sets sslmode or sslrootcert.
+  caSecret: ""
 
 tls:
   # A Secret with tls.crt and tls.key.

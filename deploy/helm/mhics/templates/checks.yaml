@@ -20,6 +20,9 @@
 {{- if gt (int $v.replicaCount) 1 -}}
 {{- $faults = append $faults "a replicaCount above 1 needs cluster.existingSecret, or each pod would have its own brain for an NPC" -}}
 {{- end -}}
+{{- if $v.cluster.caSecret -}}
+{{- $faults = append $faults "cluster.caSecret needs cluster.existingSecret" -}}
+{{- end -}}
 {{- range $key, $_ := $v.settings -}}
 {{- if hasPrefix "cluster-" $key -}}
 {{- $faults = append $faults (printf "settings.%s needs cluster.existingSecret" $key) -}}

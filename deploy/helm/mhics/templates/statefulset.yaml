@@ -10,6 +10,7 @@
 {{- range list
       (dict "folder" "tls" "name" $v.tls.existingSecret "keys" (list "tls.crt" "tls.key"))
       (dict "folder" "client-ca" "name" $v.tls.clientCaSecret "keys" (list "ca.crt"))
+      (dict "folder" "database-ca" "name" $v.cluster.caSecret "keys" (list "ca.crt"))
       (dict "folder" "tokens" "name" $v.tokens.existingSecret "keys" (list "game.token" "read.token" "admin.token")) -}}
 {{- if .name }}{{ $secrets = append $secrets . }}{{ end -}}
 {{- end -}}
@@ -73,6 +74,10 @@ spec:
                 secretKeyRef:
                   name: {{ quote $v.cluster.existingSecret }}
                   key: {{ quote $v.cluster.secretKey }}
+            {{- end }}
+            {{- if $v.cluster.caSecret }}
+            - name: PGSSLROOTCERT
+              value: /etc/mhics/database-ca/ca.crt
             {{- end }}
             {{- if and (dig "limits" "cpu" "" ($v.resources | default dict)) (not (hasKey $v.settings "frame-threads")) }}
             - name: MHICS_FRAME_THREADS

@@ -1,0 +1,112 @@
+// The methods of Upload that bring the cluster's archetypes in line with the source's.
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "mhics/codec/brain_codec.h"
+#include "mhics/codec/text.h"
+#include "mhics/server/cluster/upload.h"
+#include "mhics/storage/envelope.h"
+
+namespace mhics {
+namespace {
+
+// Whether the cluster lacks the archetype, or has it as it was before `version`. Its nodes may have
+// started on files that patches have overtaken.
+bool IsAhead(const ArchetypeVersion& version, const Catalog& target) {
+  const ArchetypeVersion* theirs = target.Latest(version.archetype->name());
+  if (theirs == nullptr) return true;
+  const ArchetypeVersion* same = &version.latest();
+  while (same != nullptr && same->archetype->spec() != theirs->archetype->spec())
+    same = same->previous;
+  return same != nullptr && same->id < version.id;
+}
+
+absl::Status CheckLosses(const UploadOptions& options, const Archetype& archetype,
+                         const char* whose, const std::vector<std::string>& losses) {
+  if (losses.empty() || options.discard_learning) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat(
+      "its archetype ", Quoted(archetype.name()), " differs from the cluster's, and ", whose,
+      " brains would discard learning: ", absl::StrJoin(losses, "; "),
+      ". Apply its archetype to the cluster, or accept the loss with --discard-learning"));
+}
+
+}  // namespace
+
+absl::Status Upload::CopyArchetypes() {
+  const absl::StatusOr<PostgresStore::Identity> identity = cluster_.Identify();
+  if (!identity.ok()) return identity.status();
+  cluster_.Learn(identity->revision);
+  if (absl::Status status = EnsureStoreFormat(cluster_); !status.ok()) return status;
+  const auto opened =
+      Catalog::Open(cluster_, {}, /*discard_learning=*/false, /*shared=*/true, report_);
+  if (!opened.ok()) return opened.status();
+  Catalog& target = **opened;
+
+  uint64_t last = 0;
+  for (const ArchetypeVersion* version : target.Latest()) last = std::max(last, version->id);
+  std::vector<Change> changes;
+  absl::Status status;
+  for (uint64_t id = 1; const ArchetypeVersion* version = catalog_->Find(id); ++id) {
+    if (!IsAhead(*version, target)) continue;
+    AppendArchetype({++last, version->archetype, version->applied}, changes);
+    if (version->migration && target.Latest(version->archetype->name()) != nullptr) {
+      status.Update(CheckLosses(options_, *version->archetype, "the cluster's",
+                                version->migration->losses()));
+    }
+  }
+  if (status.ok()) status = cluster_.Commit(changes);
+  if (status.ok()) status = target.Refresh(cluster_);
+  if (status.ok()) status = PlanPaths(target);
+  return status.ok() ? CopySpawnSettings(target) : status;
+}
+
+absl::Status Upload::PlanPaths(const Catalog& target) {
+  for (uint64_t id = 1; const ArchetypeVersion* ours = catalog_->Find(id); ++id) {
+    const ArchetypeVersion* theirs = target.Find(id);
+    same_versions_ &= theirs != nullptr && theirs->archetype->spec() == ours->archetype->spec();
+  }
+  absl::Status status;
+  for (const ArchetypeVersion* version : catalog_->Latest()) {
+    absl::StatusOr<ImportPath> path = ImportPath::Plan(target, {&version->archetype, 1});
+    if (!path.ok()) return path.status();
+    status.Update(CheckLosses(options_, *version->archetype, "the uploaded", path->losses()));
+    paths_.insert_or_assign(version->archetype->name(), *std::move(path));
+  }
+  return status;
+}
+
+// What an operator has set in the cluster stays.
+absl::Status Upload::CopySpawnSettings(const Catalog& target) {
+  const absl::StatusOr<SpawnRecords> records = ReadSpawns(*source_);
+  if (!records.ok()) return records.status();
+  std::vector<Change> changes;
+  if (records->default_mode) AppendSpawnDefaults(records->default_mode, changes);
+  for (const SpawnRecords::Model& record : records->models) {
+    const absl::StatusOr<VersionedBrain> model = Convert(record.brain, target);
+    if (!model.ok()) return model.status();
+    AppendSpawnModel(*model, record.promoted_from, changes);
+  }
+  absl::Status status;
+  std::erase_if(changes, [&](const Change& change) {
+    const auto theirs = cluster_.Get(change.table, change.key);
+    status.Update(theirs.status());
+    return theirs.ok() && theirs->has_value();
+  });
+  return status.ok() ? cluster_.Commit(changes) : status;
+}
+
+absl::StatusOr<VersionedBrain> Upload::Convert(const BrainRecord& record,
+                                               const Catalog& target) const {
+  const absl::StatusOr<VersionedBrain> latest = catalog_->Decode(record);
+  if (!latest.ok()) return latest.status();
+  absl::StatusOr<EncodedBrain> moved =
+      paths_.at(latest->version->archetype->name()).Convert("", EncodeBrain(latest->brain));
+  if (!moved.ok()) return moved.status();
+  return target.Decode({moved->archetype_version, std::move(moved->state)});
+}
+
+}  // namespace mhics

@@ -1,0 +1,106 @@
+// The methods of Upload that write snapshots.
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/codec/archetype_proto.h"
+#include "mhics/server/cluster/upload.h"
+#include "mhics/server/snapshots/selection.h"
+#include "mhics/storage/walk.h"
+
+namespace mhics {
+namespace {
+
+// Oldest first, which is the order in which scheduled ones are dropped.
+std::vector<v1::SnapshotInfo> AllSnapshots(const Shelf& shelf) {
+  std::vector<v1::SnapshotInfo> all;
+  for (int kind = v1::SnapshotInfo::Kind_MIN; kind <= v1::SnapshotInfo::Kind_MAX; ++kind) {
+    const auto some = shelf.OfKind(static_cast<v1::SnapshotInfo::Kind>(kind));
+    all.insert(all.end(), some.begin(), some.end());
+  }
+  std::ranges::stable_sort(all, {}, &v1::SnapshotInfo::created_unix_ms);
+  return all;
+}
+
+absl::Status CopySnapshot(StoredSelection& from, const Catalog& target, Shelf& shelf) {
+  v1::SnapshotInfo info = from.info();
+  absl::StatusOr<Shelf::Draft> draft = shelf.Begin(info.name(), info.kind());
+  while (absl::IsAlreadyExists(draft.status())) {
+    info.set_name(info.name() + "-uploaded");
+    draft = shelf.Begin(info.name(), info.kind());
+  }
+  if (!draft.ok()) return draft.status();
+  // The draft counts these.
+  info.clear_brain_count();
+  info.clear_absent_count();
+  info.clear_size_bytes();
+  // Where the cluster's version numbers mean something else, it brings its own, as an import does.
+  for (const auto& version : from.lineage().versions()) {
+    const ArchetypeVersion* theirs = target.Find(version.first);
+    if (theirs == nullptr || theirs->archetype->spec() != version.second->spec()) {
+      info.set_kind(v1::SnapshotInfo::KIND_IMPORTED);
+    }
+    v1::StoredArchetype& stored = *draft->record().add_archetypes();
+    stored.set_version(version.first);
+    *stored.mutable_archetype() = ArchetypeToProto(*version.second);
+  }
+  if (info.kind() != v1::SnapshotInfo::KIND_IMPORTED) draft->record().clear_archetypes();
+  *draft->record().mutable_info() = info;
+  while (true) {
+    const auto entry = from.Next();
+    if (!entry.ok()) return entry.status();
+    if (!*entry) return draft->Publish().status();
+    if (absl::Status status = draft->Add(**entry); !status.ok()) return status;
+  }
+}
+
+}  // namespace
+
+// Nodes that came first have given these NPCs new brains.
+absl::Status Upload::SnapshotReplacedBrains(Host& host, Shelf& shelf) {
+  Shelf::Draft draft = shelf.BeginUnnamed("before-upload", v1::SnapshotInfo::KIND_MANUAL);
+  const auto add_if_replaced = [&](const Row& row) {
+    const auto ours = source_->Get(Table::kSummaries, row.key);
+    if (!ours.ok() || !*ours || row.key < next_id_) return ours.status();
+    const auto theirs = ReadBrainRecord(cluster_, row.key);
+    if (absl::IsDataLoss(theirs.status())) return absl::OkStatus();  // Replacing it mends it.
+    if (!theirs.ok() || !*theirs) return theirs.status();
+    v1::SnapshotEntry entry;
+    entry.set_id(row.key);
+    entry.set_archetype_version((*theirs)->archetype_version);
+    entry.set_state((*theirs)->state);
+    return draft.Add(entry);
+  };
+  absl::Status status = host.Gather(BrainFilter());
+  if (status.ok())
+    status = WalkTable(cluster_, Table::kSummaries, add_if_replaced, [](const Gap&) {});
+  if (!status.ok() || draft.record().info().brain_count() == 0) return status;
+  const absl::StatusOr<v1::SnapshotInfo> info = draft.Publish();
+  if (!info.ok()) return info.status();
+  report_(absl::StrCat("the upload replaces ", info->brain_count(),
+                       " of the cluster's brains; to put them back: mhics snapshot restore ",
+                       info->name()));
+  return absl::OkStatus();
+}
+
+absl::Status Upload::CopySnapshots(const Catalog& target, Shelf& shelf) {
+  const auto from = Shelf::Open(*source_, [](const std::string&) {});
+  if (!from.ok()) return from.status();
+  const std::vector<v1::SnapshotInfo> theirs = AllSnapshots(shelf);
+  for (const v1::SnapshotInfo& info : AllSnapshots(**from)) {
+    const auto is_its_copy = [&info](const v1::SnapshotInfo& other) {
+      return other.created_unix_ms() == info.created_unix_ms() &&
+             other.name().starts_with(info.name());
+    };
+    if (std::ranges::any_of(theirs, is_its_copy)) continue;
+    auto selection = StoredSelection::Open(**from, *catalog_, info.name(), {});
+    absl::Status status =
+        selection.ok() ? CopySnapshot(*selection, target, shelf) : selection.status();
+    if (!status.ok()) return status;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace mhics
