@@ -115,6 +115,23 @@ absl::Status CheckBackupFolder(const std::string& folder) {
   return absl::InvalidArgumentError("--backup-dir " + Quoted(folder) + " cannot be a folder");
 }
 
+// A node's working store keeps what the database does not take. A single server's unsaved brains
+// are nowhere else, so only another signal makes it give them up.
+absl::Status ShutDown(Server& server, bool is_node, const sigset_t& stop_signals,
+                      const ServerLog& log) {
+  absl::Status saved = server.Shutdown();
+  for (int retry = 0; retry < kShutdownRetries && !saved.ok(); ++retry) {
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    saved = server.Shutdown();
+  }
+  if (saved.ok() || is_node) return saved;
+  log.Write(LogLevel::kError,
+            absl::StrCat(saved.message(), "; trying until it works. Signal again to give them up"));
+  const timespec pause = {.tv_sec = 1};
+  while (!saved.ok() && sigtimedwait(&stop_signals, nullptr, &pause) < 0) saved = server.Shutdown();
+  return saved;
+}
+
 absl::Status Serve(ServeOptions options, const ServerLog& log) {
   options.server.snapshot_interval = std::chrono::duration<double>(options.snapshot_interval);
   const auto archetypes = LoadArchetypes(options.archetypes, options.file_limits);
@@ -164,12 +181,7 @@ absl::Status Serve(ServeOptions options, const ServerLog& log) {
   int received = 0;
   sigwait(&stop_signals, &received);
   info("stopping");
-  absl::Status saved = server.Shutdown();
-  for (int retry = 0; retry < kShutdownRetries && !saved.ok(); ++retry) {
-    std::this_thread::sleep_for(std::chrono::seconds(1));
-    saved = server.Shutdown();
-  }
-  return saved;
+  return ShutDown(server, /*is_node=*/!cluster.empty(), stop_signals, log);
 }
 
 int ConfigureAndServe(CLI::App& command, ServeOptions& options) {

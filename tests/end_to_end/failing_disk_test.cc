@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <chrono>
+#include <csignal>
 #include <filesystem>
 
 #include "mhics/tests/end_to_end/safety_fixture.h"
@@ -129,6 +130,27 @@ TEST_P(FailingDiskTest, AStopThatCannotFlushLeavesTheSavesInTheLog) {
   Mend();
   server_.Start();
   ExpectBrainsAt(3, "npc", 50);
+}
+
+TEST_P(FailingDiskTest, AStopWaitsUntilTheBrainsAreSaved) {
+  Break();
+  village_.Decide(NamedFrame(3, NumberedIds("npc", 50)));
+  server_.process().Signal(SIGTERM);
+  ASSERT_TRUE(Eventually(
+      [&] { return server_.process().err().find("Signal again") != std::string::npos; }));
+  Mend();
+  EXPECT_EQ(server_.process().Wait().exit_code, 0);
+  server_.Start();
+  ExpectBrainsAt(3, "npc", 50);
+}
+
+TEST_P(FailingDiskTest, ASecondSignalGivesUpUnsavedBrains) {
+  Break();
+  village_.Decide(NamedFrame(3, {"anna"}));
+  server_.process().Signal(SIGINT);
+  const Outcome stopped = server_.Stop();
+  EXPECT_EQ(stopped.exit_code, 1);
+  EXPECT_THAT(stopped.err, HasSubstr("mhics: cannot save brains"));
 }
 
 TEST_P(FailingDiskTest, HealthReturnsOnAServerWithNothingToSave) {
