@@ -246,6 +246,8 @@ void AddServeCommand(CLI::App& app, int& exit_code) {
       ->check([](const std::string& count) { return count == "0" ? "must be at least 1" : ""; });
   add("--backup-dir", options->server.backup_folder, "DIR",
       "Where 'mhics backup create' puts backups");
+  add("--backup-keep", options->server.backup_keep, "N", "How many backups to keep; 0 keeps all")
+      ->transform(CLI::Validator(AsDecimal, ""));
   command->add_flag("--discard-learning", host.discard_learning,
                     "Accept archetype changes that make brains lose some of what they learned");
   AddWordOption(*command, "--log-format", options->log_format, {"text", "json"},

@@ -78,4 +78,4 @@ endif()
 # Laid out as in the source tree, so that the links of the docs hold.
 install(DIRECTORY archetypes docs examples proto schema DESTINATION ${data_folder}
         COMPONENT ${data_component} REGEX "/proto/CMakeLists.txt$|/__pycache__$" EXCLUDE)
-install(FILES README.md DESTINATION ${data_folder} COMPONENT ${data_component})
+install(FILES CHANGELOG.md README.md DESTINATION ${data_folder} COMPONENT ${data_component})

@@ -24,6 +24,7 @@ services:
       MHICS_ADMIN_TOKEN_FILE: /run/secrets/admin.token
       MHICS_INSPECTOR: "true"
       MHICS_SNAPSHOT_INTERVAL: "3600"
+      MHICS_SNAPSHOT_KEEP: "24"
       # For commands in the container, such as: docker compose exec mhics mhics brain list
       MHICS_SERVER_CA_FILE: /run/secrets/server.pem
       MHICS_TOKEN_FILE: /run/secrets/admin.token

@@ -196,7 +196,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
     published = node != nullptr ? node->RunAdminCall(publish) : publish();
   }
   if (!published.ok()) return published;
-  parts->backups = std::make_unique<Backups>(store, *parts->host, std::move(options.backup_folder));
+  parts->backups = std::make_unique<Backups>(store, *parts->host, std::move(options.backup_folder),
+                                             options.backup_keep);
   parts->metrics = std::make_unique<Metrics>(MetricSources{
       .host = *parts->host,
       .store = store,

@@ -31,6 +31,7 @@ struct ServerOptions {
   std::chrono::duration<double> snapshot_interval{0};  // Of scheduled snapshots; 0 for none.
   size_t snapshot_keep = 24;                           // Of scheduled snapshots.
   std::string backup_folder;                           // Empty: backups are refused.
+  uint32_t backup_keep = 0;                            // 0 keeps all.
 };
 
 // The whole service: decisions, administration, health and reflection on one port, and metrics

@@ -274,6 +274,12 @@ class RocksDbStore final : public Store {
     return internal::BackUpDatabase(*db_, folder, keep, proceed);
   }
 
+  std::optional<uint64_t> FreeBytes() override {
+    std::error_code error;
+    const uint64_t available = fs::space(folder_, error).available;
+    return error ? std::nullopt : std::optional(available);
+  }
+
   StoreStats Stats() override {
     StoreStats stats = {.bytes = last_bytes_,
                         .write_stalls = trouble_->stalls(),

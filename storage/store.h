@@ -89,6 +89,9 @@ class Store {
   virtual absl::StatusOr<Backup> BackUp(const std::string& folder, uint32_t keep,
                                         const Proceed& proceed);
 
+  // How many more bytes its disk takes. Unset if that is not known.
+  virtual std::optional<uint64_t> FreeBytes() { return std::nullopt; }
+
   // Reads no rows. All zero for a store that is watched by other means.
   virtual StoreStats Stats() { return {}; }
 };

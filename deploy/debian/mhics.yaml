@@ -7,6 +7,11 @@ archetypes: archetypes
 backup-dir: /var/lib/mhics/backups
 audit-log: /var/log/mhics/audit.jsonl
 
+# Two days of snapshots, each a full copy of the brains, and a week of daily backups.
+snapshot-interval: 21600
+snapshot-keep: 8
+backup-keep: 7
+
 listen: 127.0.0.1:7411
 metrics: 127.0.0.1:7412
 
@@ -20,7 +25,5 @@ metrics: 127.0.0.1:7412
 
 #memory-budget: 1GiB
 #save-interval: 10
-#snapshot-interval: 3600
-#snapshot-keep: 24
 #log-format: json
 #log-level: info

@@ -92,7 +92,7 @@ absl::Status Upload::Verify() {
   });
   if (!census.ok()) return census.status();
   census_ = *census;
-  auto catalog = Catalog::Open(*source_, {}, /*discard_learning=*/false, /*shared=*/false, report_);
+  auto catalog = Catalog::Open(*source_, {});
   if (!catalog.ok()) return catalog.status();
   catalog_ = *std::move(catalog);
   return sound;

@@ -41,8 +41,7 @@ absl::Status Upload::CopyArchetypes() {
   if (!identity.ok()) return identity.status();
   cluster_.Learn(identity->revision);
   if (absl::Status status = EnsureStoreFormat(cluster_); !status.ok()) return status;
-  const auto opened =
-      Catalog::Open(cluster_, {}, /*discard_learning=*/false, /*shared=*/true, report_);
+  const auto opened = Catalog::Open(cluster_, {});
   if (!opened.ok()) return opened.status();
   Catalog& target = **opened;
 

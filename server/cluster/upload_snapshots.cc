@@ -24,7 +24,8 @@ std::vector<v1::SnapshotInfo> AllSnapshots(const Shelf& shelf) {
   return all;
 }
 
-absl::Status CopySnapshot(StoredSelection& from, const Catalog& target, Shelf& shelf) {
+absl::Status CopySnapshot(StoredSelection& from, const Catalog& target, bool same_versions,
+                          Shelf& shelf) {
   v1::SnapshotInfo info = from.info();
   absl::StatusOr<Shelf::Draft> draft = shelf.Begin(info.name(), info.kind());
   while (absl::IsAlreadyExists(draft.status())) {
@@ -47,6 +48,11 @@ absl::Status CopySnapshot(StoredSelection& from, const Catalog& target, Shelf& s
     *stored.mutable_archetype() = ArchetypeToProto(*version.second);
   }
   if (info.kind() != v1::SnapshotInfo::KIND_IMPORTED) draft->record().clear_archetypes();
+  // An undo of a patch or a promotion goes by version numbers. With others, only its brains are
+  // kept.
+  if (!same_versions) info.clear_patched_version();
+  if (same_versions && from.record().has_spawn_model())
+    *draft->record().mutable_spawn_model() = from.record().spawn_model();
   *draft->record().mutable_info() = info;
   while (true) {
     const auto entry = from.Next();
@@ -96,8 +102,8 @@ absl::Status Upload::CopySnapshots(const Catalog& target, Shelf& shelf) {
     };
     if (std::ranges::any_of(theirs, is_its_copy)) continue;
     auto selection = StoredSelection::Open(**from, *catalog_, info.name(), {});
-    absl::Status status =
-        selection.ok() ? CopySnapshot(*selection, target, shelf) : selection.status();
+    absl::Status status = selection.ok() ? CopySnapshot(*selection, target, same_versions_, shelf)
+                                         : selection.status();
     if (!status.ok()) return status;
   }
   return absl::OkStatus();

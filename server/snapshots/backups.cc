@@ -31,7 +31,8 @@ absl::StatusOr<v1::BackupInfo> Backups::Create(const v1::CreateBackupRequest& re
                                                const Proceed& proceed) {
   if (absl::Status status = CheckFolder(); !status.ok()) return status;
   if (absl::Status status = host_.SaveAll(); !status.ok()) return status;
-  const absl::StatusOr<Backup> backup = store_.BackUp(folder_, request.keep(), proceed);
+  const absl::StatusOr<Backup> backup =
+      store_.BackUp(folder_, request.keep() != 0 ? request.keep() : keep_, proceed);
   if (!backup.ok()) return backup.status();
   return ReportBackup(*backup);
 }

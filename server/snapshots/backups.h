@@ -18,8 +18,8 @@ v1::BackupInfo ReportBackup(const Backup& backup);
 class Backups {
  public:
   // With an empty `folder` every call is kFailedPrecondition. The references must outlive it.
-  Backups(Store& store, Host& host, std::string folder)
-      : store_(store), host_(host), folder_(std::move(folder)) {}
+  Backups(Store& store, Host& host, std::string folder, uint32_t keep)
+      : store_(store), host_(host), folder_(std::move(folder)), keep_(keep) {}
 
   // Saves the changed brains first.
   absl::StatusOr<v1::BackupInfo> Create(const v1::CreateBackupRequest& request,
@@ -32,6 +32,7 @@ class Backups {
   Store& store_;
   Host& host_;
   const std::string folder_;
+  const uint32_t keep_;  // For a request that does not say; 0 keeps all.
 };
 
 }  // namespace mhics

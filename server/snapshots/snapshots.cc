@@ -18,6 +18,8 @@ namespace {
 
 using Info = v1::SnapshotInfo;
 
+constexpr uint64_t kRoomForSaves = uint64_t{128} << 20;
+
 // Adds the selection's next brain to the draft, or counts it as damaged. False after the last.
 absl::StatusOr<bool> TakeNext(LiveSelection& live, Shelf::Draft& draft, const Shelf::Warn& warn) {
   const auto next = live.Next();
@@ -146,6 +148,15 @@ absl::StatusOr<Info> Snapshots::Create(const v1::CreateSnapshotRequest& request,
 }
 
 absl::StatusOr<Info> Snapshots::CreateScheduled(size_t keep, const Proceed& proceed) {
+  const std::vector<Info> earlier = shelf_->OfKind(Info::KIND_SCHEDULED);
+  const uint64_t size = earlier.empty() ? host_.store().Stats().bytes : earlier.back().size_bytes();
+  if (const auto room = host_.store().FreeBytes(); room && *room < 2 * size + kRoomForSaves) {
+    ++stats_.failed;
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the disk has ", *room >> 20,
+                     " MiB free, which saves may need; free some space, or delete snapshots and "
+                     "lower --snapshot-keep"));
+  }
   Shelf::Draft draft = shelf_->BeginUnnamed("scheduled", Info::KIND_SCHEDULED);
   const v1::SnapshotFilter& all = *draft.record().mutable_info()->mutable_filter();
   absl::StatusOr<Info> info = Conclude(Capture(all, draft, proceed), draft);

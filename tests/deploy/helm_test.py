@@ -34,8 +34,8 @@ LEAST: Values = {"image": {"repository": "mhics"}, "archetypes": {"existingConfi
 OPEN = LEAST | {"insecure": True, "serviceMonitor": {"enabled": True}}
 TOKENS = OPEN | {"tokens": {"existingSecret": "tokens"}}
 SECURE = TOKENS | {"insecure": False, "tls": {"existingSecret": "tls"}}
-MUTUAL = LEAST | {"tls": {"existingSecret": "tls", "clientCaSecret": "clients"},
-                  "serviceMonitor": {"enabled": True, "clientCertSecret": "clients"}}
+MUTUAL = SECURE | {"tls": {"existingSecret": "tls", "clientCaSecret": "clients"},
+                   "serviceMonitor": {"enabled": True, "clientCertSecret": "clients"}}
 CLUSTER = SECURE | {"replicaCount": 3, "cluster": {"existingSecret": "database"},
                     "settings": {"cluster-lease": 20, "cluster-save-interval": 30,
                                  "cluster-grace": 60},
@@ -121,6 +121,7 @@ class HelmTemplates(ChartTest):
             (OPEN | {"fullnameOverride": "a" * 53}, "at most 52"),
             (OPEN | {"tls": {"clientCaSecret": "clients"}}, "needs tls.existingSecret"),
             (LEAST | {"tls": SECURE["tls"]}, "tokens.existingSecret"),
+            (LEAST | {"tls": MUTUAL["tls"]}, "tokens.existingSecret"),
             (TOKENS | {"insecure": False}, "tls.existingSecret"),
             (MUTUAL | {"serviceMonitor": {"enabled": True}}, "clientCertSecret")]
         for values, reason in mistakes:
@@ -361,10 +362,21 @@ class HelmContainer(ChartTest):
     def test_mutual_tls_lets_in_only_clients_with_a_certificate(self) -> None:
         pod, server, _ = self.start(MUTUAL)
         command = [MHICS, "backup", "create", *self.tls_flags(server)]
-        self.run_program(*command, status=1)
-        self.run_program(*command, "--client-cert-file", self.file("clients", "tls.crt"),
-                         "--client-key-file", self.file("clients", "tls.key"))
+        token = [f"--token-file={self.file('tokens', 'admin.token')}"]
+        certificate = [f"--client-cert-file={self.file('clients', 'tls.crt')}",
+                       f"--client-key-file={self.file('clients', 'tls.key')}"]
+        self.run_program(*command, *token, status=1)
+        self.run_program(*command, *certificate, status=1)
+        self.run_program(*command, *token, *certificate)
         self.assertTrue(any((pod.root / "var/lib/mhics/backups").iterdir()))
+
+    def test_by_default_it_takes_snapshots_and_keeps_a_bounded_number_of_backups(self) -> None:
+        _, server, metrics = self.start(OPEN)
+        self.assertIn("\nmhics_snapshot_interval_seconds 21600\n", metrics)
+        for _ in range(9):
+            self.run_program(MHICS, "backup", "create", "--server", server.address)
+        listed = self.run_program(MHICS, "backup", "list", "--json", "--server", server.address)
+        self.assertEqual([each["id"] for each in json.loads(listed)["backups"]], [*range(3, 10)])
 
     def test_settings_arrive_and_a_brain_outlives_a_restart_on_the_volume(self) -> None:
         pod, server, metrics = self.start(TUNED)

@@ -310,6 +310,7 @@ TEST(ServeTest, TheExitStatusSaysWhenBrainsCouldNotBeSaved) {
   Village village(SaveOnlyOnRequest());
   village.Decide(NamedFrame(0, NumberedIds("npc", 500)));
   LimitFileSizes(village.server(), 16 << 10);
+  village.server().process().Signal(SIGINT);  // It keeps trying until a second signal.
   const Outcome stopped = village.server().Stop();
   EXPECT_EQ(stopped.exit_code, 1);
   EXPECT_THAT(stopped.err, HasSubstr("mhics: cannot save brains"));

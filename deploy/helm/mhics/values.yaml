@@ -43,6 +43,7 @@ insecure: false
 # Flags of `mhics serve`, without the --, such as memory-budget or cluster-lease. The chart itself
 # sets the addresses, the data and archetype folders, and the flags for the values above.
 # A single node's backup-dir is on its own volume, unless given here. A cluster takes none.
+# Unless given here, backup-keep is 7, and snapshot-interval 21600 with a snapshot-keep of 8.
 settings:
   log-format: json
 

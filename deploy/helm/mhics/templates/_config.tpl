@@ -20,6 +20,15 @@ admin-token-file: /etc/mhics/tokens/admin.token
 {{- if not (or .Values.cluster.existingSecret (hasKey .Values.settings "backup-dir")) }}
 backup-dir: /var/lib/mhics/backups
 {{- end }}
+{{- if not (or .Values.cluster.existingSecret (hasKey .Values.settings "backup-keep")) }}
+backup-keep: 7
+{{- end }}
+{{- if not (hasKey .Values.settings "snapshot-interval") }}
+snapshot-interval: 21600
+{{- if not (hasKey .Values.settings "snapshot-keep") }}
+snapshot-keep: 8
+{{- end }}
+{{- end }}
 {{- range $key, $value := .Values.settings }}
 {{ $key }}: {{ toJson $value }}
 {{- end }}

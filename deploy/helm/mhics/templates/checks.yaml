@@ -30,8 +30,8 @@
 {{- end -}}
 {{- end -}}
 
-{{- if not (or $v.insecure (and $v.tls.existingSecret (or $v.tokens.existingSecret $v.tls.clientCaSecret))) -}}
-{{- $faults = append $faults "set tls.existingSecret, and tokens.existingSecret or tls.clientCaSecret; or, behind a service mesh, insecure=true" -}}
+{{- if not (or $v.insecure (and $v.tls.existingSecret $v.tokens.existingSecret)) -}}
+{{- $faults = append $faults "set tls.existingSecret and tokens.existingSecret; or, behind a service mesh, insecure=true" -}}
 {{- end -}}
 
 {{- if $v.tls.clientCaSecret -}}
