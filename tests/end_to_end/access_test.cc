@@ -392,7 +392,7 @@ TEST_F(AccessTest, NoNameOrIdBecomesAPath) {
   for (const std::string& name : names) {
     Spawn(name);
     succeeds({"snapshot", "create", name, "--npc", name});
-    succeeds({"snapshot", "export", name, folder_.Path("exported")});
+    succeeds({"snapshot", "export", name, folder_.Path("exported"), "--overwrite"});
     succeeds({"snapshot", "delete", name});
     succeeds({"snapshot", "import", folder_.Path("exported")});
     succeeds({"snapshot", "restore", name});

@@ -367,7 +367,8 @@ TEST_F(LiveGameTest, ARecordingFromMidwayStandsAloneAndEndsOnCtrlC) {
   EXPECT_FALSE(Json::parse(frames[1])["npcs"][0].contains("perceptions"));
   EXPECT_THAT(Run({"play", archetypes_}, frames), HasSubstr("sleep"));
 
-  EXPECT_THAT(Refusal({"stream", "record", "99", recording_}), HasSubstr("not open"));
+  EXPECT_THAT(Refusal({"stream", "record", "99", recording_, "--overwrite"}),
+              HasSubstr("not open"));
   EXPECT_EQ(Split(ReadFile(recording_)), frames);
   EXPECT_THAT(Refusal({"stream", "record", "1"}, 2), HasSubstr("give a FILE"));
   EXPECT_THAT(Refusal({"stream", "record", folder_.Path("no/such")}), HasSubstr("cannot write"));

@@ -107,7 +107,7 @@ TEST_F(ExportTest, FollowsRenamesThatOnlyTheFileKnowsOf) {
   source_.Patch({slower});
   Export();
   source_.Patch({slower, {"eat: {", "dine: {was: eat, "}, {"do: eat", "do: dine"}});
-  Output(source_.Snapshot({"export", "trained", file_}));
+  Output(source_.Snapshot({"export", "trained", file_, "--overwrite"}));
   for (SnapshotVillage* village : {&source_, &target_}) {
     village->Patch({slower, {"eat: {", "feast: {was: dine, "}, {"do: eat", "do: feast"}},
                    {"--discard-learning"});
