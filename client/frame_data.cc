@@ -3,7 +3,7 @@
 #include <span>
 #include <utility>
 
-#include "mhics/codec/packed_frame.h"
+#include "mhics/codec/wire/packed_frame.h"
 
 namespace mhics::internal {
 namespace {

@@ -17,7 +17,7 @@
 
 #include "absl/status/status.h"
 #include "mhics/client/client.h"
-#include "mhics/codec/named_frame.h"
+#include "mhics/codec/wire/named_frame.h"
 #include "mhics/engine/archetype.h"
 #include "mhics/engine/observation.h"
 

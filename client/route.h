@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "mhics/client/credentials.h"
-#include "mhics/credentials/tls.h"
+#include "mhics/codec/credentials/tls.h"
 
 namespace mhics::internal {
 

@@ -16,7 +16,7 @@
 #include "mhics/client/frame_data.h"
 #include "mhics/client/link.h"
 #include "mhics/client/unsent_input.h"
-#include "mhics/codec/packed_frame.h"
+#include "mhics/codec/wire/packed_frame.h"
 #include "mhics/v1/decision.pb.h"
 
 namespace mhics::internal {

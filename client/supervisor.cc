@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "mhics/codec/explanation_proto.h"
-#include "mhics/codec/named_frame.h"
+#include "mhics/codec/wire/named_frame.h"
 #include "mhics/engine/death.h"
 #include "mhics/engine/steering.h"
 

@@ -20,6 +20,7 @@ function(mhics_install_part name)
 
   foreach(header ${arg_HEADERS})
     cmake_path(GET header PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
     if(folder STREQUAL v1)
       set(header ${PROJECT_BINARY_DIR}/generated/mhics/${header})
     endif()
@@ -57,7 +58,7 @@ if(MHICS_BUILD_CLIENT)
     HEADERS client/client.h client/credentials.h
     REQUIRES mhics-codec grpc++ openssl
     LIBS -lmhics_client -lmhics_credentials -lmhics_proto_grpc -pthread)
-  mhics_install_part(c TARGETS c HEADERS capi/mhics.h LIBS -lmhics)
+  mhics_install_part(c TARGETS c HEADERS client/capi/mhics.h LIBS -lmhics)
 endif()
 
 write_basic_package_version_file(mhics-config-version.cmake COMPATIBILITY SameMinorVersion)

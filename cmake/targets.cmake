@@ -4,13 +4,30 @@
 # engine/ or client/. A link for each folder gives the source tree that prefix.
 set(MHICS_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${MHICS_INCLUDE_DIR}/mhics)
-foreach(folder arena bench capi cli client codec credentials engine server storage tests)
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${MHICS_INCLUDE_DIR}/mhics/${folder} SYMBOLIC)
+foreach(folder client client/capi codec engine server storage tests tools)
+  cmake_path(GET folder FILENAME name)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${MHICS_INCLUDE_DIR}/mhics/${name} SYMBOLIC)
 endforeach()
 
-# mhics_library(NAME SOURCES file... [PUBLIC target...] [PRIVATE target...]) makes mhics::NAME.
+# mhics_sources(VARIABLE) lists the C++ sources of the current folder, and of those below it that
+# have no CMakeLists.txt of their own.
+function(mhics_sources variable)
+  file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cc)
+  file(GLOB others RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+  foreach(other ${others})
+    cmake_path(GET other PARENT_PATH folder)
+    list(FILTER sources EXCLUDE REGEX "^${folder}/")
+  endforeach()
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+# mhics_library(NAME [SOURCES file...] [PUBLIC target...] [PRIVATE target...]) makes mhics::NAME,
+# by default of mhics_sources.
 function(mhics_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  if(NOT arg_SOURCES)
+    mhics_sources(arg_SOURCES)
+  endif()
   add_library(mhics_${name} STATIC ${arg_SOURCES})
   add_library(mhics::${name} ALIAS mhics_${name})
   target_include_directories(mhics_${name} PUBLIC $<BUILD_INTERFACE:${MHICS_INCLUDE_DIR}>)
@@ -32,10 +49,10 @@ function(mhics_for_games)
   endforeach()
 endfunction()
 
-# mhics_built_in_files(HEADER header NAMESPACE namespace FILES file...) writes built_in_files.cc in
-# the current build folder. It defines the header's BuiltInFile, with each text as a string literal.
-function(mhics_built_in_files)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "HEADER;NAMESPACE" "FILES")
+# mhics_built_in_files(TARGET HEADER header NAMESPACE namespace FILES file...) adds a source that
+# defines the header's BuiltInFile, with each text as a string literal.
+function(mhics_built_in_files target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADER;NAMESPACE" "FILES")
   set(lookups "")
   foreach(file ${arg_FILES})
     set(path ${PROJECT_SOURCE_DIR}/${file})
@@ -44,6 +61,7 @@ function(mhics_built_in_files)
     string(APPEND lookups "  if (file == \"${file}\") return R\"file(${text})file\";\n")
   endforeach()
   configure_file(${PROJECT_SOURCE_DIR}/cmake/built_in_files.cc.in built_in_files.cc @ONLY)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/built_in_files.cc)
 endfunction()
 
 # mhics_test(NAME SOURCES file... LIBRARIES target... [LABEL label]) makes the program NAME_test.

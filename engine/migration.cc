@@ -4,8 +4,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/engine/internal/brain_state.h"
-#include "mhics/engine/internal/migrate.h"
-#include "mhics/engine/internal/name_mapping.h"
+#include "mhics/engine/internal/migration/migrate.h"
+#include "mhics/engine/internal/migration/name_mapping.h"
 
 namespace mhics {
 

@@ -56,7 +56,8 @@ def inputs(source: Path) -> list[Path]:
     found = [source]
     for file in found:
         for name in PROJECT_INCLUDE.findall(read(file)):
-            for header in (Path(name), file.parent / name, BUILD / "generated" / "mhics" / name):
+            for header in (Path(name), file.parent / name, "client" / Path(name),
+                           BUILD / "generated" / "mhics" / name):
                 if header not in found and header.is_file():
                     found.append(header)
     return found
@@ -105,11 +106,12 @@ class Batch:
 
 
 def group_of(source: Path) -> str:
-    """Its top folder; or its own, if it is a project apart that includes headers from there."""
+    """Its top folder or tool; or its own, if it is a project apart that includes headers from there."""
     if source.suffix != ".cc":
         return str(source)
     apart = any((source.parent / name).is_file() for name in PROJECT_INCLUDE.findall(read(source)))
-    return str(source.parent) if apart else source.parts[0]
+    top = source.parts[:2] if source.parts[0] == "tools" else source.parts[:1]
+    return str(source.parent) if apart else "/".join(top)
 
 
 def make_batches(sources: list[Path]) -> list[list[Path]]:

@@ -8,9 +8,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/credentials/credential_file.h"
+#include "mhics/codec/credentials/tokens.h"
 #include "mhics/codec/text.h"
-#include "mhics/credentials/credential_file.h"
-#include "mhics/credentials/tokens.h"
 
 namespace mhics {
 

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "mhics/credentials/tls.h"
+#include "mhics/codec/credentials/tls.h"
 #include "mhics/server/access/options.h"
 #include "mhics/server/access/policy.h"
 

@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "mhics/server/access/address.h"
 #include "mhics/server/access/options.h"
-#include "mhics/server/address.h"
 
 namespace mhics {
 

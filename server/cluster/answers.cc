@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "mhics/codec/brain_codec.h"
-#include "mhics/server/brain_report.h"
 #include "mhics/server/cluster/peers.h"
-#include "mhics/server/explain_calls.h"
+#include "mhics/server/reports/brain_report.h"
+#include "mhics/server/reports/explain_calls.h"
 
 namespace mhics {
 namespace {

@@ -11,11 +11,11 @@
 #include <string>
 #include <vector>
 
-#include "mhics/server/admin_call.h"
 #include "mhics/server/cluster/claimer.h"
 #include "mhics/server/cluster/options.h"
 #include "mhics/server/cluster/working_store.h"
 #include "mhics/server/host/ticker.h"
+#include "mhics/server/reports/admin_call.h"
 
 namespace mhics {
 

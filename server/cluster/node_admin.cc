@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/server/cluster/answers.h"
 #include "mhics/server/cluster/node.h"
-#include "mhics/server/explain_calls.h"
+#include "mhics/server/reports/explain_calls.h"
 
 namespace mhics {
 namespace {

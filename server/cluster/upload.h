@@ -11,7 +11,7 @@
 #include "mhics/server/cluster/options.h"
 #include "mhics/server/host/host.h"
 #include "mhics/server/snapshots/shelf.h"
-#include "mhics/server/store_check.h"
+#include "mhics/server/snapshots/store_check.h"
 #include "mhics/storage/postgres/postgres_store.h"
 
 namespace mhics {

@@ -6,8 +6,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_proto.h"
-#include "mhics/codec/named_frame.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/wire/named_frame.h"
 
 namespace mhics {
 namespace {

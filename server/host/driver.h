@@ -14,7 +14,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "mhics/codec/packed_frame.h"
+#include "mhics/codec/wire/packed_frame.h"
 #include "mhics/server/host/departed.h"
 #include "mhics/server/host/frame_work.h"
 #include "mhics/server/host/host.h"

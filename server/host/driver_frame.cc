@@ -8,8 +8,8 @@
 #include <mutex>
 #include <utility>
 
-#include "mhics/codec/lasting_input.h"
-#include "mhics/codec/named_frame.h"
+#include "mhics/codec/wire/lasting_input.h"
+#include "mhics/codec/wire/named_frame.h"
 #include "mhics/server/host/driver.h"
 
 namespace mhics {

@@ -8,8 +8,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/brain_codec.h"
-#include "mhics/codec/named_frame.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/wire/named_frame.h"
 #include "mhics/engine/steering.h"
 #include "mhics/engine/succession.h"
 

@@ -10,8 +10,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/explanation_proto.h"
-#include "mhics/codec/named_frame.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/wire/named_frame.h"
 #include "mhics/storage/envelope.h"
 
 namespace mhics {

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "mhics/codec/named_frame.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/wire/named_frame.h"
 #include "mhics/server/host/host.h"
 
 namespace mhics {

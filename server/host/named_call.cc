@@ -7,8 +7,8 @@
 #include <unordered_set>
 #include <utility>
 
-#include "mhics/codec/named_frame.h"
-#include "mhics/codec/packed_frame.h"
+#include "mhics/codec/wire/named_frame.h"
+#include "mhics/codec/wire/packed_frame.h"
 #include "mhics/server/host/members.h"
 
 namespace mhics {

@@ -10,8 +10,8 @@
 #include "mhics/codec/explanation_proto.h"
 #include "mhics/codec/text.h"
 #include "mhics/server/access/policy.h"
-#include "mhics/server/brain_report.h"
 #include "mhics/server/inspector/page_files.h"
+#include "mhics/server/reports/brain_report.h"
 
 namespace mhics::inspector {
 namespace {
@@ -69,8 +69,7 @@ void ReplyError(const HttpExchange& exchange, const absl::Status& status) {
 
 void ReplyFile(const HttpExchange& exchange) {
   const std::string name(exchange.path() == "/" ? "/index.html" : exchange.path());
-  std::string_view text = BuiltInFile("server/inspector/page" + name);
-  if (text.empty()) text = BuiltInFile("arena/report" + name);
+  const std::string_view text = BuiltInFile("server/inspector/page" + name);
   if (text.empty()) return exchange.ReplyText(404, "no such page");
   const char* type = "text/html";
   if (name.ends_with(".css")) type = "text/css";

@@ -7,9 +7,9 @@
 
 #include "absl/status/statusor.h"
 #include "mhics/server/host/host.h"
-#include "mhics/server/http_listener.h"
+#include "mhics/server/http/http_listener.h"
 #include "mhics/server/inspector/overview.h"
-#include "mhics/server/metrics.h"
+#include "mhics/server/metrics/metrics.h"
 
 namespace mhics::inspector {
 

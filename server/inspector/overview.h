@@ -12,7 +12,7 @@
 
 #include "mhics/server/host/resident.h"
 #include "mhics/server/inspector/learning_curve.h"
-#include "mhics/server/metrics.h"
+#include "mhics/server/metrics/metrics.h"
 
 namespace mhics::inspector {
 

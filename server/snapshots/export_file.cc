@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_proto.h"
-#include "mhics/codec/named_frame.h"
+#include "mhics/codec/wire/named_frame.h"
 #include "mhics/server/snapshots/pacer.h"
 #include "mhics/server/snapshots/selection.h"
 #include "mhics/server/snapshots/snapshots.h"

@@ -5,10 +5,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "mhics/arena/interpreter.h"
-#include "mhics/arena/summary.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/tests/arena/play.h"
+#include "mhics/tools/arena/interpreter.h"
+#include "mhics/tools/arena/summary.h"
 
 namespace mhics::arena {
 namespace {

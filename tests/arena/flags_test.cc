@@ -4,9 +4,9 @@
 
 #include <set>
 
-#include "mhics/arena/flags/game.h"
-#include "mhics/arena/statistics.h"
 #include "mhics/tests/arena/play.h"
+#include "mhics/tools/arena/flags/game.h"
+#include "mhics/tools/arena/statistics.h"
 
 namespace mhics::arena::flags {
 namespace {

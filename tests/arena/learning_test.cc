@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "mhics/arena/summary.h"
 #include "mhics/tests/arena/play.h"
+#include "mhics/tools/arena/summary.h"
 
 namespace mhics::arena {
 namespace {

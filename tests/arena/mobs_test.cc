@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
-#include "mhics/arena/tasks/tasks.h"
 #include "mhics/tests/arena/play.h"
+#include "mhics/tools/arena/tasks/tasks.h"
 
 namespace mhics::arena {
 namespace {

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "mhics/arena/plan.h"
+#include "mhics/tools/arena/plan.h"
 
 namespace mhics::arena {
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
-#include "mhics/arena/luck.h"
 #include "mhics/tests/arena/play.h"
+#include "mhics/tools/arena/luck.h"
 
 namespace mhics::arena {
 namespace {

@@ -13,7 +13,7 @@ from serving import MHICS, ProgramTest, code_blocks
 CAPI_TEST = os.environ["CAPI_TEST"]
 LIBRARY = os.environ["LIBMHICS"]
 SENTRY = "tests/capi/sentry.yaml"
-HEADER = re.sub(r"//.*", "", Path("capi/mhics.h").read_text())
+HEADER = re.sub(r"//.*", "", Path("client/capi/mhics.h").read_text())
 
 # Leaves 32 MiB of address space, and adds to one frame until that is used up.
 RUN_OUT_OF_MEMORY = """

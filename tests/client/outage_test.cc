@@ -9,11 +9,11 @@
 #include <csignal>
 
 #include "absl/strings/str_replace.h"
-#include "mhics/bench/scrape.h"
 #include "mhics/client/session.h"
 #include "mhics/tests/client/sorting_zone.h"
 #include "mhics/tests/support/eventually.h"
 #include "mhics/tests/support/test_server.h"
+#include "mhics/tools/bench/scrape.h"
 #include "mhics/v1/explanation.pb.h"
 
 namespace mhics::test {

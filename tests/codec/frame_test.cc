@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "mhics/codec/archetype_yaml.h"
-#include "mhics/codec/named_frame.h"
-#include "mhics/codec/packed_frame.h"
+#include "mhics/codec/wire/named_frame.h"
+#include "mhics/codec/wire/packed_frame.h"
 #include "mhics/engine/brain.h"
 
 namespace mhics {

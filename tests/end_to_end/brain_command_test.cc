@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "mhics/codec/packed_frame.h"
+#include "mhics/codec/wire/packed_frame.h"
 #include "mhics/tests/end_to_end/serving_fixture.h"
 #include "mhics/v1/admin.pb.h"
 

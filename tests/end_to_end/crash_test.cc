@@ -14,7 +14,7 @@
 #include <thread>
 
 #include "mhics/codec/brain_codec.h"
-#include "mhics/codec/packed_frame.h"
+#include "mhics/codec/wire/packed_frame.h"
 #include "mhics/server/host/records.h"
 #include "mhics/storage/rocksdb_store.h"
 #include "mhics/tests/end_to_end/safety_fixture.h"

@@ -8,7 +8,7 @@
 #include <map>
 
 #include "absl/strings/str_split.h"
-#include "mhics/codec/packed_frame.h"
+#include "mhics/codec/wire/packed_frame.h"
 #include "mhics/storage/rocksdb_store.h"
 #include "mhics/tests/end_to_end/safety_fixture.h"
 #include "mhics/tests/support/eventually.h"

@@ -12,7 +12,7 @@
 #include <random>
 #include <thread>
 
-#include "mhics/codec/packed_frame.h"
+#include "mhics/codec/wire/packed_frame.h"
 #include "mhics/storage/record_file.h"
 #include "mhics/tests/end_to_end/safety_fixture.h"
 #include "mhics/tests/support/eventually.h"

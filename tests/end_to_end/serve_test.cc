@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
-#include "mhics/codec/packed_frame.h"
+#include "mhics/codec/wire/packed_frame.h"
 #include "mhics/server/server.h"
 #include "mhics/tests/end_to_end/serving_fixture.h"
 #include "mhics/tests/server/faulty_store.h"

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "mhics/codec/packed_frame.h"
+#include "mhics/codec/wire/packed_frame.h"
 #include "mhics/storage/record_file.h"
 #include "mhics/storage/rocksdb_store.h"
 #include "mhics/tests/end_to_end/snapshot_fixture.h"

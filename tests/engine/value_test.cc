@@ -7,7 +7,7 @@
 #include <random>
 
 #include "mhics/engine/internal/actor_critic/critic.h"
-#include "mhics/engine/internal/migrate.h"
+#include "mhics/engine/internal/migration/migrate.h"
 #include "mhics/tests/engine/harness.h"
 
 namespace mhics::engine_test {

@@ -10,9 +10,9 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "mhics/codec/archetype_proto.h"
-#include "mhics/codec/archetype_warnings.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/yaml/archetype_warnings.h"
 #include "mhics/tests/fuzz/game.h"
 #include "mhics/tests/fuzz/target.h"
 

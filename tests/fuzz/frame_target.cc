@@ -3,7 +3,7 @@
 #include <map>
 
 #include "mhics/codec/brain_codec.h"
-#include "mhics/codec/packed_frame.h"
+#include "mhics/codec/wire/packed_frame.h"
 #include "mhics/engine/death.h"
 #include "mhics/tests/fuzz/game.h"
 #include "mhics/tests/fuzz/target.h"

@@ -6,7 +6,7 @@
 #include <set>
 #include <thread>
 
-#include "mhics/codec/named_frame.h"
+#include "mhics/codec/wire/named_frame.h"
 #include "mhics/tests/server/host_fixture.h"
 
 namespace mhics::test {

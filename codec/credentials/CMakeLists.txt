@@ -1,0 +1,5 @@
+find_package(OpenSSL 3 REQUIRED)
+
+mhics_library(credentials
+  PUBLIC absl::status absl::statusor OpenSSL::SSL
+  PRIVATE absl::strings mhics::codec)

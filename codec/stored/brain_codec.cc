@@ -1,0 +1,57 @@
+#include "mhics/codec/brain_codec.h"
+
+#include <climits>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/codec/stored/brain_state_codec.h"
+#include "mhics/engine/internal/brain_state.h"
+
+namespace mhics {
+
+std::string EncodeBrain(const Brain& brain) {
+  const internal::BrainState& state = brain.state();
+  const internal::Layout& layout = state.archetype->layout();
+  v1::BrainState proto;
+  if (state.inherited != layout.innate) {
+    internal::EncodeKnowledge(layout, state.knowledge(), *proto.mutable_knowledge());
+  }
+  internal::EncodeNpc(state.npc, *proto.mutable_npc());
+  if (state.mode_override) proto.set_mode(static_cast<uint32_t>(*state.mode_override));
+  if (state.exploration_override) proto.set_exploration(*state.exploration_override);
+  return proto.SerializeAsString();
+}
+
+absl::StatusOr<Brain> DecodeBrain(std::string_view bytes,
+                                  std::shared_ptr<const Archetype> archetype) {
+  auto state = std::make_unique<internal::BrainState>(std::move(archetype), /*seed=*/0);
+  const auto damaged = [&](const char* part) {
+    return absl::DataLossError(absl::StrCat("the brain is damaged: ", part, " archetype '",
+                                            state->archetype->name(), "'"));
+  };
+  v1::BrainState proto;
+  if (bytes.size() > INT_MAX ||
+      !proto.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+    return damaged("its bytes are no brain of");
+  }
+  if (proto.has_knowledge()) {
+    std::optional<internal::Knowledge> knowledge =
+        internal::DecodeKnowledge(*state->archetype, proto.knowledge());
+    if (!knowledge) return damaged("its rules do not fit");
+    state->learned = std::move(*knowledge);
+    state->inherited = nullptr;
+  }
+  std::optional<internal::NpcState> npc = internal::DecodeNpc(*state->archetype, proto.npc());
+  if (!npc) return damaged("its perceptions, actions or open credit do not fit");
+  state->npc = std::move(*npc);
+
+  if (proto.mode() > static_cast<uint32_t>(Mode::kFrozen) ||
+      !(proto.exploration() >= 0 && proto.exploration() <= kMaxSetting)) {
+    return damaged("its settings do not fit");
+  }
+  if (proto.has_mode()) state->mode_override = static_cast<Mode>(proto.mode());
+  if (proto.has_exploration()) state->exploration_override = proto.exploration();
+  return Brain(std::move(state));
+}
+
+}  // namespace mhics

@@ -1,0 +1,78 @@
+// The two halves of brain_codec.h. For the codec's own use.
+
+#ifndef MHICS_CODEC_STORED_BRAIN_STATE_CODEC_H_
+#define MHICS_CODEC_STORED_BRAIN_STATE_CODEC_H_
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "mhics/engine/archetype.h"
+#include "mhics/engine/internal/knowledge.h"
+#include "mhics/engine/internal/npc_state.h"
+#include "mhics/v1/brain.pb.h"
+
+namespace mhics::internal {
+
+void EncodeKnowledge(const Layout& layout, const Knowledge& knowledge, v1::KnowledgeState& proto);
+void EncodeNpc(const NpcState& npc, v1::NpcState& proto);
+
+// Empty if the message is one that no brain of the archetype could have been encoded as, and on
+// which the engine would not be safe.
+std::optional<Knowledge> DecodeKnowledge(const Archetype& archetype,
+                                         const v1::KnowledgeState& proto);
+std::optional<NpcState> DecodeNpc(const Archetype& archetype, const v1::NpcState& proto);
+
+// Appends `size` numbers, which the caller must set.
+template <typename Number>
+Number* Extend(size_t size, google::protobuf::RepeatedField<Number>& column) {
+  if (size == 0) return nullptr;
+  column.Reserve(column.size() + static_cast<int>(size));
+  return column.AddNAlreadyReserved(static_cast<int>(size));
+}
+
+template <typename Item, typename Number, typename Field>
+void FillColumn(std::span<const Item> items, google::protobuf::RepeatedField<Number>& column,
+                Field field) {
+  Number* number = Extend(items.size(), column);
+  for (const Item& item : items) *number++ = std::invoke(field, item);
+}
+
+static_assert(std::endian::native == std::endian::little, "columns are copied as they lie");
+
+template <typename Item>
+void ToBytes(std::span<const Item> items, std::string& bytes) {
+  bytes.assign(reinterpret_cast<const char*>(items.data()), items.size_bytes());
+}
+
+// Leaves out any part of an item at the end.
+template <typename Item>
+std::vector<Item> FromBytes(const std::string& bytes) {
+  std::vector<Item> items(bytes.size() / sizeof(Item));
+  if (!items.empty())
+    std::memcpy(static_cast<void*>(items.data()), bytes.data(), items.size() * sizeof(Item));
+  return items;
+}
+
+// Far above anything that the engine computes, and far enough below overflow to go on from.
+inline constexpr double kLargestStored = 1e30;
+
+template <typename... Number>
+bool Sound(Number... numbers) {
+  return (... && (std::abs(numbers) <= kLargestStored));
+}
+
+template <typename Column>
+bool AllSound(const Column& column) {
+  return std::all_of(column.begin(), column.end(), [](auto number) { return Sound(number); });
+}
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_CODEC_STORED_BRAIN_STATE_CODEC_H_

@@ -1,0 +1,358 @@
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <string>
+
+#include "mhics/codec/stored/brain_state_codec.h"
+
+namespace mhics::internal {
+namespace {
+
+using google::protobuf::RepeatedPtrField;
+
+constexpr double kRounding = 1;       // Of the largest times, in seconds.
+constexpr float kLargestTrace = 100;  // The engine's stay below 16.
+
+std::string Bytes(std::span<const Sensed> values) { return {values.begin(), values.end()}; }
+std::vector<Sensed> SensedOf(const std::string& bytes) { return {bytes.begin(), bytes.end()}; }
+
+template <typename T>
+std::optional<T> If(bool present, T value) {
+  return present ? std::optional(value) : std::nullopt;
+}
+
+void EncodeRef(const ActionRef& ref, v1::ActionRefState& proto) {
+  proto.set_action(ref.action);
+  if (ref.target) proto.set_target(*ref.target);
+}
+
+void EncodeRunning(const RunningList& list, RepeatedPtrField<v1::RunningState>& protos) {
+  for (const Running& running : list) {
+    v1::RunningState& proto = *protos.Add();
+    EncodeRef(running.ref, *proto.mutable_ref());
+    proto.set_started_at(running.started_at);
+    proto.set_choices(running.choices);
+  }
+}
+
+void EncodeCredit(const OpenCredit& credit, v1::CreditState& proto) {
+  const auto add = [](auto* column, const auto& items) { column->Add(items.begin(), items.end()); };
+  proto.set_tick(credit.tick);
+  proto.set_tick_began_at(credit.tick_began_at);
+  proto.set_tick_perceptions(Bytes(credit.tick_perceptions));
+  add(proto.mutable_tick_rewards(), credit.tick_rewards);
+  add(proto.mutable_quiet_ticks(), credit.quiet_ticks);
+  add(proto.mutable_trace(), credit.trace);
+  add(proto.mutable_errors(), credit.errors.items());
+  const std::span<const OpenChoice> choices = credit.choices.items();
+  FillColumn(choices, *proto.mutable_ages(),
+             [&](const OpenChoice& one) { return credit.tick - one.tick; });
+  FillColumn(choices, *proto.mutable_chosen(), &OpenChoice::chosen);
+  FillColumn(choices, *proto.mutable_target_counts(), &OpenChoice::target_count);
+  FillColumn(choices, *proto.mutable_share_counts(), &OpenChoice::share_count);
+  FillColumn(choices, *proto.mutable_durations(), &OpenChoice::duration);
+  for (uint32_t i = 0; i < choices.size(); ++i) {
+    if (choices[i].refused) proto.add_refused(i);
+  }
+  ToBytes(credit.prior_errors.items(), *proto.mutable_prior_errors());
+  ToBytes(credit.perceptions.items(), *proto.mutable_perceptions());
+  FillColumn(credit.shares.items(), *proto.mutable_shares(),
+             [](Share share) { return std::bit_cast<uint32_t>(share); });
+}
+
+void EncodeActivation(const Activation& activation, v1::ActivationState& proto) {
+  proto.set_motivation(activation.motivation);
+  proto.set_serial(activation.serial);
+  proto.set_action(activation.action);
+  if (activation.active_since) proto.set_active_since(*activation.active_since);
+  if (activation.due_at) proto.set_due_at(*activation.due_at);
+  proto.set_reference_time(activation.reference_time);
+  proto.set_reference_level(activation.reference_level);
+  proto.set_perceptions(Bytes(activation.perceptions));
+}
+
+// Each method fills its part of the state, and returns whether that part was sound.
+class NpcDecoder {
+ public:
+  NpcDecoder(const Archetype& archetype, NpcState& npc)
+      : spec_(archetype.spec()),
+        layout_(archetype.layout()),
+        vocabulary_(layout_.vocabulary),
+        npc_(npc) {}
+
+  bool Decode(const v1::NpcState& proto) {
+    npc_.last_time = If(proto.has_last_time(), proto.last_time());
+    if (proto.has_wake_at()) npc_.wake_at = proto.wake_at();
+    if (proto.has_control_lot()) npc_.control_lot = proto.control_lot();
+    if (!(npc_.control_lot >= 0 && npc_.control_lot <= 1)) return false;
+    npc_.clock_jumps = std::min<uint32_t>(proto.clock_jumps(), kJumpsInClockFault);
+    npc_.decided_at = proto.decided_at();
+    npc_.intensities.assign(proto.intensities().begin(), proto.intensities().end());
+    return Sound(proto.last_time(), proto.wake_at(), proto.decided_at()) &&
+           proto.intensities_size() == layout_.motivation_count && AllSound(npc_.intensities) &&
+           Perceptions(proto) && Drives(proto) && Actions(proto.running(), npc_.running) &&
+           Actions(proto.incumbents(), npc_.incumbents) && Timers(proto) &&
+           (!proto.has_credit() || Credit(proto.credit())) && Activations(proto);
+  }
+
+ private:
+  bool IsAction(uint32_t action) const { return action < spec_.actions.size(); }
+
+  // Checks and skips `count` values of the perceptions from `first` on.
+  bool Take(std::span<const Sensed>& values, int first, int count) const {
+    if (std::ssize(values) < count) return false;
+    for (int i = 0; i < count; ++i) {
+      if (values[i] > vocabulary_.values(first + i)) return false;
+    }
+    values = values.subspan(count);
+    return true;
+  }
+
+  bool TakeTargets(std::span<const Sensed>& values, size_t targets) const {
+    for (size_t i = 0; i < targets; ++i) {
+      if (!Take(values, vocabulary_.own_perceptions(), vocabulary_.target_perceptions())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  bool AreFirst(std::span<const Sensed> values, int count) const {
+    return Take(values, 0, count) && values.empty();
+  }
+
+  bool Ref(const v1::ActionRefState& proto, ActionRef& ref) const {
+    ref = {static_cast<int>(proto.action()), If(proto.has_target(), proto.target())};
+    return IsAction(proto.action()) && npc_.SlotOf(ref) >= 0 &&
+           (!ref.target || spec_.actions[ref.action].takes_target);
+  }
+
+  bool Perceptions(const v1::NpcState& proto) {
+    Assign(proto.perceptions(), npc_.perceptions);
+    npc_.targets.assign(proto.targets().begin(), proto.targets().end());
+    Assign(proto.target_perceptions(), npc_.target_perceptions);
+    std::span<const Sensed> rest = npc_.target_perceptions;
+    return AreFirst(npc_.perceptions, vocabulary_.own_perceptions()) &&
+           npc_.targets.size() <= kMaxTargets &&
+           std::adjacent_find(npc_.targets.begin(), npc_.targets.end(), std::greater_equal()) ==
+               npc_.targets.end() &&
+           TakeTargets(rest, npc_.targets.size()) && rest.empty() &&
+           std::all_of(proto.unavailable().begin(), proto.unavailable().end(),
+                       [&](const auto& ref) { return Ref(ref, npc_.unavailable.emplace_back()); });
+  }
+
+  bool Drives(const v1::NpcState& proto) {
+    if (proto.drives_size() != layout_.motivation_count) return false;
+    for (int m = 0; m < layout_.motivation_count; ++m) {
+      const v1::DriveState& drive = proto.drives(m);
+      if (!(std::abs(drive.own()) <= kMaxScore && std::abs(drive.rival()) <= kMaxScore &&
+            drive.personality() >= 0 && drive.personality() <= kMaxSetting)) {
+        return false;
+      }
+      npc_.drives[m] = {If(drive.has_own(), drive.own()), If(drive.has_rival(), drive.rival()),
+                        If(drive.has_personality(), drive.personality())};
+    }
+    return true;
+  }
+
+  bool Actions(const RepeatedPtrField<v1::RunningState>& protos, RunningList& list) const {
+    for (const v1::RunningState& proto : protos) {
+      Running running = {.started_at = proto.started_at(), .choices = proto.choices()};
+      if (!Ref(proto.ref(), running.ref) || !Sound(running.started_at) ||
+          running.ref.target.has_value() != spec_.actions[running.ref.action].takes_target ||
+          (!list.empty() && list.back().ref.action >= running.ref.action)) {
+        return false;
+      }
+      list.push_back(running);
+    }
+    return true;
+  }
+
+  bool Timers(const v1::NpcState& proto) {
+    for (const v1::CooldownState& cooldown : proto.cooldowns()) {
+      if (!IsAction(cooldown.action()) || !Sound(cooldown.ended_at())) return false;
+      npc_.cooldowns.push_back({static_cast<int>(cooldown.action()), cooldown.ended_at()});
+    }
+    if (proto.draws_size() != layout_.channel_count()) return false;
+    for (int channel = 0; channel < layout_.channel_count(); ++channel) {
+      const v1::DrawState& draw = proto.draws(channel);
+      if (!Sound(draw.drawn_at())) return false;
+      npc_.draws[channel] = {draw.key(), draw.drawn_at(), draw.due(), draw.finishes()};
+    }
+    return true;
+  }
+
+  bool Credit(const v1::CreditState& proto) {
+    OpenCredit& credit = npc_.credit;
+    credit.started = true;
+    credit.tick = proto.tick();
+    credit.tick_began_at = proto.tick_began_at();
+    Assign(proto.tick_perceptions(), credit.tick_perceptions);
+    credit.tick_rewards.assign(proto.tick_rewards().begin(), proto.tick_rewards().end());
+    credit.quiet_ticks.assign(proto.quiet_ticks().begin(), proto.quiet_ticks().end());
+    credit.claimed.assign(layout_.motivation_count, 0);  // Only members claim; none is stored.
+    credit.trace.assign(proto.trace().begin(), proto.trace().end());
+    credit.errors.Push({proto.errors().data(), static_cast<size_t>(proto.errors_size())});
+    const std::vector<ShortFloat> prior_errors = FromBytes<ShortFloat>(proto.prior_errors());
+    credit.prior_errors.Push(prior_errors);
+    credit.perceptions.Push(SensedOf(proto.perceptions()));
+    const int64_t motivations = layout_.motivation_count;
+    return Sound(credit.tick_began_at) && npc_.last_time &&
+           credit.tick_began_at <= *npc_.last_time + kRounding &&
+           AreFirst(credit.tick_perceptions, vocabulary_.own_perceptions()) &&
+           proto.tick_rewards_size() == motivations && proto.quiet_ticks_size() == motivations &&
+           AllSound(credit.tick_rewards) && proto.trace_size() == vocabulary_.own_literals() &&
+           std::ranges::all_of(credit.trace,
+                               [](float trace) { return trace >= 0 && trace <= kLargestTrace; }) &&
+           proto.errors_size() == (proto.ages().empty() ? 0 : proto.ages(0)) * motivations &&
+           AllSound(proto.errors()) &&
+           std::ssize(prior_errors) == 2 * motivations * proto.ages_size() &&
+           std::all_of(prior_errors.begin(), prior_errors.end(),
+                       [](ShortFloat error) { return Sound(error.value()); }) &&
+           Choices(proto);
+  }
+
+  bool Choices(const v1::CreditState& proto) {
+    OpenCredit& credit = npc_.credit;
+    const int count = proto.ages_size();
+    const int shares = proto.shares_size();
+    if (proto.chosen_size() != count || proto.target_counts_size() != count ||
+        proto.share_counts_size() != count || proto.durations_size() != count ||
+        !std::is_sorted(proto.ages().begin(), proto.ages().end(), std::greater())) {
+      return false;
+    }
+    std::span<const Sensed> perceptions = credit.perceptions.items();
+    int share = 0;
+    for (int i = 0; i < count; ++i) {
+      const uint32_t targets = proto.target_counts(i);
+      if (proto.chosen(i) >= layout_.actions.size() || targets > kMaxTargets ||
+          proto.share_counts(i) > static_cast<uint32_t>(shares - share) ||
+          !Take(perceptions, 0, vocabulary_.own_perceptions()) ||
+          !TakeTargets(perceptions, targets)) {
+        return false;
+      }
+      credit.choices.Push({credit.tick - proto.ages(i), proto.share_counts(i),
+                           static_cast<uint16_t>(proto.chosen(i)), static_cast<uint16_t>(targets),
+                           static_cast<uint16_t>(proto.durations(i))});
+      for (uint32_t left = proto.share_counts(i); left > 0; --left, ++share) {
+        const auto item = std::bit_cast<Share>(proto.shares(share));
+        if (!IsAction(item.action()) || item.slot() > static_cast<int>(targets) ||
+            item.units() < -Share::kUnit) {
+          return false;
+        }
+        credit.shares.Push(item);
+      }
+    }
+    for (const uint32_t refused : proto.refused()) {
+      if (refused >= credit.choices.size()) return false;
+      credit.choices.items()[refused].refused = true;
+    }
+    return share == shares && perceptions.empty();
+  }
+
+  bool Activations(const v1::NpcState& npc) {
+    for (const v1::ActivationState& proto : npc.activations()) {
+      npc_.activations.push_back(
+          {.motivation = static_cast<int>(proto.motivation()),
+           .serial = proto.serial(),
+           .action = static_cast<int>(proto.action()),
+           .active_since = If(proto.has_active_since(), proto.active_since()),
+           .due_at = If(proto.has_due_at(), proto.due_at()),
+           .reference_time = proto.reference_time(),
+           .reference_level = proto.reference_level(),
+           .perceptions = SensedOf(proto.perceptions())});
+      if (proto.motivation() >= spec_.motivations.size() || !IsAction(proto.action()) ||
+          !Sound(proto.active_since(), proto.due_at(), proto.reference_time(),
+                 proto.reference_level()) ||
+          !AreFirst(npc_.activations.back().perceptions, vocabulary_.perceptions())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  const ArchetypeSpec& spec_;
+  const Layout& layout_;
+  const Vocabulary& vocabulary_;
+  NpcState& npc_;
+};
+
+bool IsForbidden(const Layout& layout, const NpcState& npc, const ActionRef& ref) {
+  const Vocabulary& vocabulary = layout.vocabulary;
+  const internal::ConditionIndex& never = layout.never;
+  for (int clause = 0; clause < never.size(); ++clause) {
+    if (layout.never_actions[clause] != ref.action) continue;
+    const int word = clause / 64;
+    auto holding = never.MatchOwn(vocabulary, npc.perceptions.data(), word, never.All<1>(word));
+    if (ref.target) {
+      const int first = (npc.SlotOf(ref) - 1) * vocabulary.target_perceptions();
+      holding = never.MatchTarget(vocabulary, npc.target_perceptions.data() + first, word, holding);
+    }
+    if ((holding[0] >> clause % 64 & 1) != 0) return true;
+  }
+  return false;
+}
+
+// A frame without news repeats the running actions unchecked.
+bool MayRunOn(const Layout& layout, const NpcState& npc) {
+  return std::ranges::none_of(npc.running, [&](const Running& running) {
+    const ActionRef& ref = running.ref;
+    const auto clashes = [&](const Running& other) {
+      return &other != &running && layout.Conflict(other.ref.action, ref.action);
+    };
+    const auto rules_out = [&](const ActionRef& entry) {
+      return entry.action == ref.action && (!entry.target || entry.target == ref.target);
+    };
+    return std::ranges::any_of(npc.running, clashes) ||
+           std::ranges::any_of(npc.unavailable, rules_out) || IsForbidden(layout, npc, ref);
+  });
+}
+
+}  // namespace
+
+void EncodeNpc(const NpcState& npc, v1::NpcState& proto) {
+  if (npc.last_time) proto.set_last_time(*npc.last_time);
+  if (std::isfinite(npc.wake_at)) proto.set_wake_at(npc.wake_at);
+  proto.set_perceptions(Bytes(npc.perceptions));
+  proto.mutable_targets()->Add(npc.targets.begin(), npc.targets.end());
+  proto.set_target_perceptions(Bytes(npc.target_perceptions));
+  for (const ActionRef& ref : npc.unavailable) EncodeRef(ref, *proto.add_unavailable());
+  for (const Drive& drive : npc.drives) {
+    v1::DriveState& state = *proto.add_drives();
+    if (drive.own) state.set_own(*drive.own);
+    if (drive.rival) state.set_rival(*drive.rival);
+    if (drive.personality) state.set_personality(*drive.personality);
+  }
+  EncodeRunning(npc.running, *proto.mutable_running());
+  for (const Cooldown& cooldown : npc.cooldowns) {
+    v1::CooldownState& state = *proto.add_cooldowns();
+    state.set_action(cooldown.action);
+    state.set_ended_at(cooldown.ended_at);
+  }
+  proto.set_generator(npc.generator);
+  proto.set_control_lot(npc.control_lot);
+  proto.set_clock_jumps(npc.clock_jumps);
+  for (const Draw& draw : npc.draws) {
+    v1::DrawState& state = *proto.add_draws();
+    state.set_key(draw.key);
+    state.set_drawn_at(draw.drawn_at);
+    state.set_due(draw.due);
+    state.set_finishes(draw.finishes);
+  }
+  proto.set_decided_at(npc.decided_at);
+  EncodeRunning(npc.incumbents, *proto.mutable_incumbents());
+  proto.mutable_intensities()->Add(npc.intensities.begin(), npc.intensities.end());
+  if (npc.credit.started) EncodeCredit(npc.credit, *proto.mutable_credit());
+  for (const Activation& activation : npc.activations) {
+    EncodeActivation(activation, *proto.add_activations());
+  }
+}
+
+std::optional<NpcState> DecodeNpc(const Archetype& archetype, const v1::NpcState& proto) {
+  NpcState npc(archetype.layout(), proto.generator());
+  if (!NpcDecoder(archetype, npc).Decode(proto)) return std::nullopt;
+  if (!MayRunOn(archetype.layout(), npc)) npc.DecideAtOnce();
+  return npc;
+}
+
+}  // namespace mhics::internal

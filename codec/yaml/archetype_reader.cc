@@ -1,0 +1,384 @@
+#include "mhics/codec/yaml/archetype_reader.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "mhics/codec/text.h"
+#include "mhics/codec/yaml/archetype_words.h"
+#include "mhics/codec/yaml/yaml_reader.h"
+
+namespace mhics::internal {
+namespace {
+
+using NodeKind = YamlNode::Kind;
+
+constexpr NumberRange kCutRange = {.min = -kMaxScore, .max = kMaxScore};
+constexpr NumberRange kHysteresisRange = {.min = 0, .max = kMaxScore};
+constexpr NumberRange kMaxRulesRange = {.min = 10, .max = kMaxRules};
+
+bool IsGiven(YamlEntry entry) { return entry.value != nullptr; }
+
+// An entry whose value is its own key, for maps whose keys are names.
+YamlEntry KeyOf(YamlEntry entry) { return {entry.key, entry.key}; }
+
+// The names that one list declares, and the earlier names that its entries claim.
+struct Declared {
+  NameList names;
+  NameList earlier;
+};
+
+// What a condition may say about one perception.
+struct Perceivable {
+  bool on_target = false;
+  int index = 0;
+  NameList values;
+};
+
+// Reads one file, in the order in which its parts depend on each other. For one thread.
+class SpecReader {
+ public:
+  explicit SpecReader(const YamlTree& tree) : in_(tree) {}
+
+  absl::StatusOr<ArchetypeSpec> Read(const YamlNode& root) && {
+    if (root.kind != NodeKind::kMap) {
+      in_.Fail(root, "an archetype is a map with the keys name, actions and motivations");
+    }
+    in_.AllowKeys(KeyOf({&root}), {"name", "resources", "perceptions", "target_perceptions",
+                                   "actions", "motivations", "learning", "export_id"});
+    spec_.name = in_.Name(in_.Require(root, "name", "an archetype"));
+    spec_.export_id = in_.Name(Field(root, "export_id"));
+    for (const YamlEntry item : in_.List(Field(root, "resources"), kMaxResources)) {
+      spec_.resources.push_back(Declare(item, "resource", resources_));
+    }
+    ReadPerceptions(Field(root, "perceptions"), /*on_target=*/false);
+    ReadPerceptions(Field(root, "target_perceptions"), /*on_target=*/true);
+    for (const YamlEntry entry : RequireSome(root, "actions", kMaxActions)) {
+      spec_.actions.push_back(ReadAction(entry));
+    }
+    ReadLearning(Field(root, "learning"));
+    Declared motivations;
+    for (const YamlEntry entry : RequireSome(root, "motivations", kMaxMotivations)) {
+      spec_.motivations.push_back(ReadMotivation(entry, motivations));
+    }
+    if (!in_.ok()) return in_.status();
+    return std::move(spec_);
+  }
+
+ private:
+  std::span<const YamlEntry> RequireSome(const YamlNode& root, std::string_view key, size_t limit) {
+    const YamlEntry entry = in_.Require(root, key, "an archetype");
+    const std::span<const YamlEntry> entries = in_.Map(entry, limit);
+    if (IsGiven(entry) && entries.empty()) {
+      in_.Fail(*entry.key, Quoted(key) + " needs at least one entry");
+    }
+    return entries;
+  }
+
+  std::string Declare(YamlEntry entry, const std::string& kind, Declared& declared) {
+    std::string name = in_.Name(entry);
+    if (in_.ok() && !declared.names.Add(name)) {
+      in_.Fail(*entry.value, absl::StrCat("repeated ", kind, " ", Quoted(name)));
+    }
+    return name;
+  }
+
+  std::string ReadWas(const YamlNode& map, Declared& declared) {
+    const YamlEntry entry = Field(map, "was");
+    std::string was = in_.Name(entry);
+    if (!was.empty() && !declared.earlier.Add(was)) {
+      in_.Fail(*entry.value, "two entries say that they were " + Quoted(was) +
+                                 "; only one can inherit what was learned");
+    }
+    return was;
+  }
+
+  template <typename Spec, size_t kCount>
+  void ReadNumbers(const YamlNode& map, const std::array<NumberSetting<Spec>, kCount>& settings,
+                   Spec& spec) {
+    for (const NumberSetting<Spec>& setting : settings) {
+      double& value = spec.*setting.field;
+      value = in_.Number(Field(map, setting.key), setting.range).value_or(value);
+    }
+  }
+
+  void ReadPerceptions(YamlEntry section, bool on_target) {
+    std::vector<PerceptionSpec>& specs = on_target ? spec_.target_perceptions : spec_.perceptions;
+    Declared declared;
+    for (const YamlEntry entry : in_.Map(section, kMaxPerceptions)) {
+      PerceptionSpec perception{.name = Declare(KeyOf(entry), "perception", declared)};
+      if (!on_target && perception.name.starts_with(kTargetPrefix)) {
+        in_.Fail(*entry.key,
+                 "a perception's name cannot begin with \"target.\"; declare what an NPC knows of "
+                 "its targets under target_perceptions, without the prefix");
+      }
+      if (perceivables_.size() == kMaxPerceptions) {
+        in_.Fail(*entry.key, absl::StrCat("more than ", kMaxPerceptions,
+                                          " perceptions and target perceptions together"));
+      }
+      Perceivable perceivable{.on_target = on_target, .index = static_cast<int>(specs.size())};
+      if (entry.value->kind == NodeKind::kMap) {
+        ReadLongForm(entry, on_target, perception);
+        perception.was = ReadWas(*entry.value, declared);
+      } else if (entry.value->kind == NodeKind::kList) {
+        ReadValues(entry, PerceptionKind::kValues, perception);
+      } else {
+        ReadBoolType(entry, perception);
+      }
+      for (const ValueSpec& value : perception.values) perceivable.values.Add(value.name);
+      condition_keys_.Add(std::string(on_target ? kTargetPrefix : "") + perception.name);
+      perceivables_.push_back(std::move(perceivable));
+      specs.push_back(std::move(perception));
+    }
+  }
+
+  void ReadBoolType(YamlEntry entry, PerceptionSpec& perception) {
+    const std::string type = absl::AsciiStrToLower(entry.value->text);
+    if (type != "bool" && type != "boolean") {
+      in_.Expected(entry, "\"bool\", a list of values or {bands: [...], cuts: [...]}");
+    }
+    perception.values = {{.name = "false"}, {.name = "true"}};
+  }
+
+  void ReadLongForm(YamlEntry entry, bool on_target, PerceptionSpec& perception) {
+    in_.AllowKeys(entry, {"type", "values", "bands", "cuts", "hysteresis", "was"});
+    const YamlNode& map = *entry.value;
+    const YamlEntry type = Field(map, "type");
+    const YamlEntry values = Field(map, "values");
+    const YamlEntry bands = Field(map, "bands");
+    const std::array forms = {type, values, bands};
+    if (std::count_if(forms.begin(), forms.end(), IsGiven) != 1) {
+      in_.Fail(map,
+               "a perception needs exactly one of the keys \"type\", \"values\" and \"bands\"");
+    } else if (IsGiven(bands)) {
+      ReadValues(bands, PerceptionKind::kBands, perception);
+      ReadCuts(map, on_target, perception);
+    } else {
+      for (const YamlEntry stray : {Field(map, "cuts"), Field(map, "hysteresis")}) {
+        if (IsGiven(stray)) in_.Fail(*stray.key, Quoted(stray.key->text) + " needs \"bands\"");
+      }
+      if (IsGiven(type)) ReadBoolType(type, perception);
+      if (IsGiven(values)) ReadValues(values, PerceptionKind::kValues, perception);
+    }
+  }
+
+  void ReadValues(YamlEntry list, PerceptionKind kind, PerceptionSpec& perception) {
+    perception.kind = kind;
+    Declared declared;
+    for (const YamlEntry item : in_.List(list, kMaxValues)) {
+      if (item.value->kind == NodeKind::kMap) {
+        in_.AllowKeys(item, {"name", "was"});
+        const YamlEntry name = in_.Require(*item.value, "name", "a renamed value");
+        perception.values.push_back(
+            {Declare(name, "value", declared), ReadWas(*item.value, declared)});
+      } else {
+        perception.values.push_back({.name = Declare(item, "value", declared)});
+      }
+    }
+    if (perception.values.empty()) {
+      in_.Fail(*list.value, Quoted(perception.name) + " needs at least one value");
+    }
+  }
+
+  void ReadCuts(const YamlNode& map, bool on_target, PerceptionSpec& perception) {
+    const YamlEntry cuts = in_.Require(map, "cuts", "a perception with bands");
+    const std::vector<YamlEntry> items = in_.List(cuts);
+    if (in_.ok() && items.size() + 1 != perception.values.size()) {
+      in_.Fail(*cuts.value, absl::StrCat("\"cuts\" needs one number fewer than there are bands: ",
+                                         perception.values.size() - 1, ", not ", items.size()));
+    }
+    for (const YamlEntry item : items) {
+      const double cut = in_.Number(item, kCutRange).value_or(0);
+      if (!perception.cuts.empty() && cut <= perception.cuts.back()) {
+        in_.Fail(*item.value, absl::StrCat("cuts must ascend, but ", FormatNumber(cut), " follows ",
+                                           FormatNumber(perception.cuts.back())));
+      }
+      perception.cuts.push_back(cut);
+    }
+    const YamlEntry hysteresis = Field(map, "hysteresis");
+    perception.hysteresis = in_.Number(hysteresis, kHysteresisRange).value_or(0);
+    if (on_target && perception.hysteresis != 0) {
+      in_.Fail(*hysteresis.key,
+               "a target perception cannot have hysteresis, as nothing about a target carries "
+               "over from one frame to the next");
+    }
+  }
+
+  Conditions ReadConditions(YamlEntry map, const ActionSpec& action) {
+    Conditions conditions;
+    for (const YamlEntry entry : in_.Map(map)) {
+      // Too far from the right name by edits to be suggested, but the likeliest slip of all.
+      const std::string prefixed = std::string(kTargetPrefix) + entry.key->text;
+      if (!condition_keys_.Find(entry.key->text) && condition_keys_.Find(prefixed)) {
+        in_.Fail(*entry.key, UnknownName("perception", entry.key->text, {&prefixed, 1}));
+      }
+      const std::optional<int> found = in_.Lookup(KeyOf(entry), condition_keys_, "perception");
+      if (!found) break;
+      const Perceivable& perceivable = perceivables_[*found];
+      if (perceivable.on_target && !action.takes_target) {
+        in_.Fail(*entry.key,
+                 absl::StrCat(Quoted(entry.key->text), " reads a target, but the action ",
+                              Quoted(action.name), " takes none; give the action target: true"));
+      }
+      conditions.push_back({.on_target = perceivable.on_target,
+                            .perception = perceivable.index,
+                            .values = ReadTest(entry, perceivable)});
+    }
+    return conditions;
+  }
+
+  // A value, a list of values, or {not: ...} of either.
+  std::vector<int> ReadTest(YamlEntry entry, const Perceivable& perceivable) {
+    const bool negated = entry.value->kind == NodeKind::kMap;
+    if (negated) {
+      in_.AllowKeys(entry, {"not"});
+      entry.value = in_.Require(*entry.value, "not", "a condition in braces").value;
+      if (!in_.ok()) return {};
+    }
+    std::vector<bool> named(perceivable.values.names().size());
+    const bool several = entry.value->kind == NodeKind::kList;
+    for (const YamlEntry item : several ? in_.List(entry) : std::vector{entry}) {
+      if (const std::optional<int> value = ReadValue(item, perceivable)) named[*value] = true;
+    }
+    std::vector<int> values;
+    for (size_t value = 0; value < named.size(); ++value) {
+      if (named[value] != negated) values.push_back(static_cast<int>(value));
+    }
+    return values;
+  }
+
+  std::optional<int> ReadValue(YamlEntry entry, const Perceivable& perceivable) {
+    const PerceptionSpec& perception =
+        (perceivable.on_target ? spec_.target_perceptions : spec_.perceptions)[perceivable.index];
+    if (perception.kind == PerceptionKind::kBool) return in_.Bool(entry);
+    return in_.Lookup(entry, perceivable.values,
+                      perception.kind == PerceptionKind::kBands ? "band" : "value");
+  }
+
+  ActionSpec ReadAction(YamlEntry entry) {
+    ActionSpec action{.name = Declare(KeyOf(entry), "action", actions_)};
+    in_.AllowKeys(entry, {"uses", "target", "never", "commit", "cooldown", "was"});
+    const YamlNode& map = *entry.value;
+    action.was = ReadWas(map, actions_);
+    for (const YamlEntry item : in_.List(Field(map, "uses"))) {
+      const std::optional<int> resource = in_.Lookup(item, resources_.names, "resource");
+      if (!resource) break;
+      if (std::find(action.uses.begin(), action.uses.end(), *resource) != action.uses.end()) {
+        in_.Fail(*item.value, "repeated resource " + Quoted(item.value->text));
+      }
+      action.uses.push_back(*resource);
+    }
+    action.takes_target = in_.Bool(Field(map, "target")).value_or(false);
+    for (const YamlEntry item : in_.List(Field(map, "never"), kMaxRules)) {
+      // A leftover dash would otherwise forbid the action altogether.
+      if (item.value->null) in_.Expected(item, "conditions, {perception: value},");
+      action.never.push_back(ReadConditions(item, action));
+    }
+    ReadNumbers(map, kActionNumbers, action);
+    return action;
+  }
+
+  MotivationSpec ReadMotivation(YamlEntry entry, Declared& declared) {
+    MotivationSpec motivation{.name = Declare(KeyOf(entry), "motivation", declared)};
+    in_.AllowKeys(entry, {"signal", "personality", "rules", "was"});
+    const YamlNode& map = *entry.value;
+    motivation.was = ReadWas(map, declared);
+    const YamlEntry signal = Field(map, "signal");
+    if (!IsGiven(signal)) {
+      in_.Fail(*entry.key, "the motivation " + Quoted(motivation.name) +
+                               " needs the key \"signal\": score or need");
+    }
+    in_.Choice(signal, kSignalWords, motivation.signal);
+    motivation.personality =
+        in_.Number(Field(map, "personality"), kZeroOrMore).value_or(motivation.personality);
+    for (const YamlEntry item : in_.List(Field(map, "rules"), kMaxRules)) {
+      motivation.rules.push_back(ReadRule(item));
+    }
+    return motivation;
+  }
+
+  RuleSpec ReadRule(YamlEntry entry) {
+    in_.AllowKeys(entry, {"when", "do", "name", "strength", "origin", "fallback"});
+    const YamlNode& map = *entry.value;
+    const std::optional<int> action =
+        in_.Lookup(in_.Require(map, "do", "a rule"), actions_.names, "action");
+    if (!action) return {};
+    RuleSpec rule{.name = in_.Name(Field(map, "name")),
+                  .when = ReadConditions(Field(map, "when"), spec_.actions[*action]),
+                  .action = *action,
+                  .strength = in_.Number(Field(map, "strength"), kAnySetting)};
+    in_.Choice(Field(map, "origin"), kOriginWords, rule.origin);
+    const YamlEntry fallback = Field(map, "fallback");
+    rule.fallback = in_.Bool(fallback).value_or(false);
+    if (rule.fallback && rule.origin != Origin::kDiscovered) {
+      in_.Fail(*fallback.key, "only a rule with origin: discovered can be a fallback");
+    }
+    return rule;
+  }
+
+  void ReadLearning(YamlEntry entry) {
+    if (!IsGiven(entry)) return;
+    in_.AllowKeys(entry, {"learner", "mode", "exploration", "horizon", "max_gap", "max_rules",
+                          "control_group", "paper"});
+    const YamlNode& map = *entry.value;
+    LearningSpec& learning = spec_.learning;
+    in_.Choice(Field(map, "learner"), kLearnerWords, learning.learner);
+    in_.Choice(Field(map, "mode"), kModeWords, learning.mode);
+    ReadNumbers(map, kLearningNumbers, learning);
+    const YamlEntry max_rules = Field(map, "max_rules");
+    if (const std::optional<double> count = in_.Number(max_rules, kMaxRulesRange)) {
+      if (*count != std::floor(*count)) in_.Expected(max_rules, "a whole number");
+      learning.max_rules = static_cast<int>(*count);
+    }
+    ReadPaper(Field(map, "paper"), learning.paper);
+  }
+
+  void ReadPaper(YamlEntry entry, PaperSettings& paper) {
+    if (!IsGiven(entry)) return;
+    std::vector<std::string_view> keys = {"reward", "slope_from", "compromise"};
+    for (const auto& setting : kPaperNumbers) keys.push_back(setting.key);
+    in_.AllowKeys(entry, keys);
+    const YamlNode& map = *entry.value;
+    ReadNumbers(map, kPaperNumbers, paper);
+    in_.Choice(Field(map, "reward"), kRewardWords, paper.reward);
+    in_.Choice(Field(map, "slope_from"), kSlopeFromWords, paper.slope_from);
+    in_.Choice(Field(map, "compromise"), kCompromiseWords, paper.compromise);
+  }
+
+  YamlReader in_;
+  ArchetypeSpec spec_;
+  Declared resources_;
+  Declared actions_;
+  NameList condition_keys_;                // "place", "target.hostile"
+  std::vector<Perceivable> perceivables_;  // One for each of condition_keys_.
+};
+
+}  // namespace
+
+absl::StatusOr<ArchetypeSpec> ReadArchetypeSpec(const YamlTree& tree) {
+  return SpecReader(tree).Read(tree.root());
+}
+
+size_t SubjectOffset(const YamlTree& tree, const ArchetypeWarning& warning) {
+  const auto declaration = [&](std::string_view section) {
+    return Field(tree.root(), section).value->entries[warning.index];
+  };
+  switch (warning.subject) {
+    case ArchetypeWarning::Subject::kPerception:
+      return declaration("perceptions").key->offset;
+    case ArchetypeWarning::Subject::kTargetPerception:
+      return declaration("target_perceptions").key->offset;
+    case ArchetypeWarning::Subject::kAction:
+      return declaration("actions").key->offset;
+    case ArchetypeWarning::Subject::kRule:
+      return Field(*declaration("motivations").value, "rules").value->items[warning.rule]->offset;
+  }
+  return 0;
+}
+
+}  // namespace mhics::internal

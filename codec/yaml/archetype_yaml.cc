@@ -1,0 +1,144 @@
+#include "mhics/codec/archetype_yaml.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <system_error>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "mhics/codec/text.h"
+#include "mhics/codec/yaml/archetype_reader.h"
+#include "mhics/codec/yaml/archetype_warnings.h"
+#include "mhics/codec/yaml/yaml_reader.h"
+#include "mhics/codec/yaml_tree.h"
+
+namespace mhics {
+namespace {
+
+namespace fs = std::filesystem;
+using internal::YamlTree;
+
+constexpr size_t kMostWarnings = 100;
+
+absl::Status CannotRead(const std::string& path, std::error_code error) {
+  return {absl::ErrnoToStatusCode(error.value()),
+          absl::StrCat(Printable(path), ": cannot be read: ", error.message())};
+}
+
+// Stops just past the size limit, which the parser then reports. A pipe has no size to ask for.
+absl::StatusOr<std::string> ReadFile(const std::string& file, const FileLimits& limits) {
+  std::ifstream stream(file, std::ios::binary);
+  std::string bytes;
+  std::array<char, 16384> block{};
+  while (stream.good() && bytes.size() <= limits.bytes) {
+    stream.read(block.data(), block.size());
+    bytes.append(block.data(), stream.gcount());
+  }
+  if (!stream.good() && !stream.eof()) return CannotRead(file, {errno, std::generic_category()});
+  return bytes;
+}
+
+absl::StatusOr<std::vector<std::string>> ListFiles(const std::string& path) {
+  std::error_code error;
+  if (!fs::is_directory(path, error)) return std::vector{path};
+  std::vector<std::string> files;
+  for (fs::directory_iterator entry(path, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    const std::string extension = absl::AsciiStrToLower(entry->path().extension().string());
+    const bool hidden = entry->path().filename().string().starts_with('.');
+    std::error_code reported_on_reading;
+    if ((extension == ".yaml" || extension == ".yml") && !hidden &&
+        !entry->is_directory(reported_on_reading)) {
+      files.push_back(entry->path().string());
+    }
+  }
+  if (error) return CannotRead(path, error);
+  if (files.empty()) {
+    return absl::NotFoundError(Printable(path) + ": the folder holds no .yaml or .yml file");
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+absl::StatusOr<std::shared_ptr<const Archetype>> Parse(std::string_view text, YamlTree& tree) {
+  if (absl::Status status = tree.Parse(text); !status.ok()) return status;
+  absl::StatusOr<ArchetypeSpec> spec = internal::ReadArchetypeSpec(tree);
+  if (!spec.ok()) return spec.status();
+  absl::StatusOr<std::shared_ptr<const Archetype>> archetype = Archetype::Create(*std::move(spec));
+  if (archetype.ok()) return archetype;
+  return tree.Fault(tree.root().offset, Printable(std::string(archetype.status().message())));
+}
+
+// `files_by_name` holds the archetypes already read from the same folder, and gains this one.
+absl::StatusOr<CheckedArchetype> CheckFile(const std::string& file, const FileLimits& limits,
+                                           std::map<std::string, std::string>& files_by_name) {
+  const absl::StatusOr<std::string> bytes = ReadFile(file, limits);
+  if (!bytes.ok()) return bytes.status();
+  YamlTree tree(file, limits);
+  absl::StatusOr<std::shared_ptr<const Archetype>> archetype = Parse(*bytes, tree);
+  if (!archetype.ok()) return archetype.status();
+  CheckedArchetype checked{.file = file, .archetype = *std::move(archetype)};
+  const auto [first, added] = files_by_name.emplace(checked.archetype->name(), file);
+  if (!added) {
+    return tree.Fault(internal::Field(tree.root(), "name").value->offset,
+                      absl::StrCat("the archetype ", Quoted(first->first), " is also defined in ",
+                                   Printable(first->second)));
+  }
+  const std::vector<ArchetypeWarning> warnings = FindArchetypeWarnings(*checked.archetype);
+  for (size_t i = 0; i < warnings.size() && i <= kMostWarnings; ++i) {
+    checked.warnings.push_back(
+        absl::StrCat(tree.Place(internal::SubjectOffset(tree, warnings[i])), ": warning: ",
+                     i < kMostWarnings
+                         ? warnings[i].message
+                         : absl::StrCat(warnings.size() - i, " more, of which the first is here")));
+  }
+  if (const auto note = FindPerceptionsLeftToDiscovery(*checked.archetype)) {
+    checked.notes.push_back(tree.Place(internal::SubjectOffset(tree, *note)) +
+                            ": note: " + note->message);
+  }
+  return checked;
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const Archetype>> ParseArchetypeYaml(std::string_view text,
+                                                                    std::string_view source,
+                                                                    const FileLimits& limits) {
+  YamlTree tree(source, limits);
+  return Parse(text, tree);
+}
+
+absl::StatusOr<std::shared_ptr<const Archetype>> LoadArchetype(const std::string& file,
+                                                               const FileLimits& limits) {
+  const absl::StatusOr<std::string> bytes = ReadFile(file, limits);
+  if (!bytes.ok()) return bytes.status();
+  return ParseArchetypeYaml(*bytes, file, limits);
+}
+
+absl::StatusOr<std::vector<std::shared_ptr<const Archetype>>> LoadArchetypes(
+    const std::string& path, const FileLimits& limits) {
+  std::vector<std::shared_ptr<const Archetype>> archetypes;
+  for (const absl::StatusOr<CheckedArchetype>& checked : CheckArchetypes(path, limits)) {
+    if (!checked.ok()) return checked.status();
+    archetypes.push_back(checked->archetype);
+  }
+  return archetypes;
+}
+
+std::vector<absl::StatusOr<CheckedArchetype>> CheckArchetypes(const std::string& path,
+                                                              const FileLimits& limits) {
+  const absl::StatusOr<std::vector<std::string>> files = ListFiles(path);
+  if (!files.ok()) return {files.status()};
+  std::vector<absl::StatusOr<CheckedArchetype>> results;
+  std::map<std::string, std::string> files_by_name;
+  for (const std::string& file : *files) results.push_back(CheckFile(file, limits, files_by_name));
+  return results;
+}
+
+}  // namespace mhics

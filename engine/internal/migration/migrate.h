@@ -1,0 +1,42 @@
+// The two halves of Migration::Apply.
+
+#ifndef MHICS_ENGINE_INTERNAL_MIGRATION_MIGRATE_H_
+#define MHICS_ENGINE_INTERNAL_MIGRATION_MIGRATE_H_
+
+#include <vector>
+
+#include "mhics/engine/internal/knowledge.h"
+#include "mhics/engine/internal/layout.h"
+#include "mhics/engine/internal/migration/name_mapping.h"
+#include "mhics/engine/internal/npc_state.h"
+#include "mhics/engine/migration.h"
+
+namespace mhics::internal {
+
+// Rules keep their order and serials; the new version's further rules come after them.
+Knowledge MigrateKnowledge(const Migration& migration, const Knowledge& old,
+                           MigrationCounts& counts);
+
+NpcState MigrateNpc(const Migration& migration, const NpcState& old);
+
+// The new channel that most users of an old one have, if any of them is left.
+std::optional<int> MigrateChannel(const Migration& migration, int old);
+
+// Moves numbers that are kept by own literal. New literals get 0.
+template <typename Number>
+std::vector<Number> MigrateByOwnLiteral(const Migration& migration,
+                                        const std::vector<Number>& old) {
+  const Vocabulary& from = migration.from()->layout().vocabulary;
+  const Vocabulary& to = migration.to()->layout().vocabulary;
+  std::vector<Number> moved(to.own_literals());
+  if (old.empty()) return moved;
+  ForEachKeptLiteral(migration, [&](int old_perception, int old_value, int perception, int value) {
+    if (perception >= to.own_perceptions()) return;
+    moved[to.Literal(perception, value)] = old[from.Literal(old_perception, old_value)];
+  });
+  return moved;
+}
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_ENGINE_INTERNAL_MIGRATION_MIGRATE_H_

@@ -1,0 +1,192 @@
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "mhics/engine/internal/actor_critic/tally.h"
+#include "mhics/engine/internal/migration/migrate.h"
+
+namespace mhics::internal {
+namespace {
+
+void MigrateTally(const Migration& migration, TallyView old, Tally tally) {
+  const Vocabulary& from = migration.from()->layout().vocabulary;
+  const Vocabulary& to = migration.to()->layout().vocabulary;
+  if (migration.to()->spec().learning.learner == Learner::kPaper) {
+    ForEachKeptLiteral(
+        migration, [&](int old_perception, int old_value, int perception, int value) {
+          std::copy_n(&old[2 * static_cast<size_t>(from.Literal(old_perception, old_value))], 2,
+                      &tally[2 * static_cast<size_t>(to.Literal(perception, value))]);
+        });
+    return;
+  }
+  std::copy_n(old.begin(), actor_critic::kTallyHeader, tally.begin());
+  ForEachKeptLiteral(migration, [&](int old_perception, int old_value, int perception, int value) {
+    if (value <= 1) return;
+    tally[actor_critic::ColumnOf(to, perception, value)] =
+        actor_critic::ColumnFor(from, old, old_perception, old_value);
+  });
+}
+
+Critic MigrateCritic(const Migration& migration, const Critic& old) {
+  Critic critic = old;
+  if (old.channels.empty()) return critic;
+  critic.values = MigrateByOwnLiteral(migration, old.values);
+  critic.pivot = {};
+  ForEachKeptLiteral(migration, [&](int old_perception, int old_value, int perception, int value) {
+    if (value == kUnknown || old_perception != old.pivot.perception || old_value != old.pivot.value)
+      return;
+    critic.pivot = {static_cast<uint16_t>(perception), static_cast<Sensed>(value)};
+  });
+  if (critic.pivot.value == kUnknown) SetPivot({}, critic);
+  critic.channels.assign(migration.to()->layout().channel_count(), {});
+  for (int channel = 0; channel < std::ssize(old.channels); ++channel) {
+    if (const std::optional<int> kept = MigrateChannel(migration, channel)) {
+      critic.channels[*kept] = old.channels[channel];
+    }
+  }
+  return critic;
+}
+
+// One motivation that both versions have.
+class RuleMigrator {
+ public:
+  RuleMigrator(const Migration& migration, int old_motivation, int motivation,
+               const ClassifierSystem& old, ClassifierSystem& rules, std::vector<int>& new_rules)
+      : migration_(migration),
+        from_(*migration.from()),
+        to_(*migration.to()),
+        old_motivation_(old_motivation),
+        motivation_(motivation),
+        old_(old),
+        rules_(rules),
+        new_rules_(new_rules) {}
+
+  // Returns whether the rule has a place in the new version.
+  bool Carry(int old_rule) {
+    const RuleRecord& record = old_.record(old_rule);
+    const int rule =
+        record.listed == RuleRecord::kNone ? AddLearned(old_rule) : AddListed(old_rule);
+    if (rule < 0) return false;
+    RuleRecord& carried = rules_.record(rule);
+    const RuleRecord added = std::exchange(carried, record);
+    carried.listed = added.listed;
+    carried.conditions = added.conditions;
+    if (to_.layout().learner == Learner::kPaper) rules_.paper(rule) = old_.paper(old_rule);
+    if (!old_.tally(old_rule).empty()) {
+      MigrateTally(migration_, old_.tally(old_rule), rules_.OpenTally(rule));
+    }
+    return true;
+  }
+
+ private:
+  int AddLearned(int old_rule) {
+    RuleSpec spec = old_.Spec(from_.layout(), old_rule);
+    std::optional<Conditions> when = MapConditions(spec.when, migration_.names());
+    const std::optional<int> action = migration_.names().actions[spec.action];
+    if (!when || !action) return -1;
+    spec.when = std::move(*when);
+    spec.action = *action;
+    // A discovered rule that was copied into the file must not vote twice.
+    const auto copy = std::ranges::find_if(new_rules_, [&](int listed) {
+      const RuleSpec& rule = to_.spec().motivations[motivation_].rules[listed];
+      return rule.origin == spec.origin && rule.fallback == spec.fallback &&
+             rule.action == spec.action && rule.when == spec.when;
+    });
+    if (copy == new_rules_.end()) return rules_.Add(to_.layout(), spec);
+    const int rule = AddListedRule(to_.spec(), to_.layout(), motivation_, *copy, rules_);
+    new_rules_.erase(copy);
+    rules_.strength(rule) = old_.vote(old_rule).strength;
+    return rule;
+  }
+
+  int AddListed(int old_rule) {
+    const int old_listed = old_.record(old_rule).listed;
+    const std::optional<int> listed = migration_.names().rules[old_motivation_][old_listed];
+    if (!listed) return -1;
+    const int rule = AddListedRule(to_.spec(), to_.layout(), motivation_, *listed, rules_);
+    // What was learned goes on top of any new starting strength.
+    const auto old_start = static_cast<float>(StartingStrength(
+        from_.spec(), from_.spec().motivations[old_motivation_].rules[old_listed]));
+    rules_.strength(rule) = old_.vote(old_rule).strength + (rules_.strength(rule) - old_start);
+    return rule;
+  }
+
+  const Migration& migration_;
+  const Archetype& from_;
+  const Archetype& to_;
+  int old_motivation_;
+  int motivation_;
+  const ClassifierSystem& old_;
+  ClassifierSystem& rules_;
+  std::vector<int>& new_rules_;  // The listed rules that no old rule becomes.
+};
+
+void CountDropped(const ClassifierSystem& rules, int rule, MigrationCounts& counts) {
+  const RuleRecord& record = rules.record(rule);
+  ++counts.rules_dropped;
+  if (record.use > 0 || (record.listed == RuleRecord::kNone && !rules.IsCovering(rule))) {
+    ++counts.learned_rules_dropped;
+  }
+}
+
+}  // namespace
+
+Knowledge MigrateKnowledge(const Migration& migration, const Knowledge& old,
+                           MigrationCounts& counts) {
+  const ArchetypeSpec& spec = migration.to()->spec();
+  const Layout& layout = migration.to()->layout();
+  const NameMap& names = migration.names();
+  Knowledge knowledge = EmptyKnowledge(spec, layout);
+  std::vector<std::vector<int>> new_rules;  // By new motivation.
+  for (const MotivationSpec& motivation : spec.motivations) {
+    std::vector<int>& listed = new_rules.emplace_back(motivation.rules.size());
+    std::iota(listed.begin(), listed.end(), 0);
+  }
+
+  for (int m = 0; m < std::ssize(old.motivations); ++m) {
+    const MotivationKnowledge& before = old.motivations[m];
+    const std::optional<int> motivation = names.motivations[m];
+    if (!motivation || !migration.keeps_learning()) {
+      for (int rule = 0; rule < before.rules.size(); ++rule) {
+        CountDropped(before.rules, rule, counts);
+      }
+      continue;
+    }
+    MotivationKnowledge& after = knowledge.motivations[*motivation];
+    std::erase_if(new_rules[*motivation], [&kept = names.rules[m]](int listed) {
+      return std::find(kept.begin(), kept.end(), listed) != kept.end();
+    });
+    RuleMigrator migrator(migration, m, *motivation, before.rules, after.rules,
+                          new_rules[*motivation]);
+    for (int rule = 0; rule < before.rules.size(); ++rule) {
+      if (!migrator.Carry(rule)) CountDropped(before.rules, rule, counts);
+    }
+    counts.rules_kept += after.rules.size();
+    after.rules.set_next_serial(before.rules.next_serial());
+    after.critic = MigrateCritic(migration, before.critic);
+  }
+
+  for (int m = 0; m < layout.motivation_count; ++m) {
+    for (const int listed : new_rules[m]) {
+      AddListedRule(spec, layout, m, listed, knowledge.motivations[m].rules);
+      ++counts.rules_added;
+    }
+  }
+
+  std::vector<bool> carried(layout.action_count);
+  for (size_t a = 0; a < names.actions.size(); ++a) {
+    if (const std::optional<int> action = names.actions[a]) {
+      knowledge.salts[*action] = old.salts[a];
+      carried[*action] = true;
+    }
+  }
+  // A new action may bear the name from which a renamed one got its salt.
+  for (int action = 0; action < layout.action_count; ++action) {
+    uint64_t& salt = knowledge.salts[action];
+    while (!carried[action] && std::count(old.salts.begin(), old.salts.end(), salt) > 0) ++salt;
+  }
+  SaltIdling(layout, knowledge);
+  return knowledge;
+}
+
+}  // namespace mhics::internal

@@ -1,0 +1,191 @@
+#include <algorithm>
+#include <tuple>
+
+#include "mhics/engine/internal/migration/migrate.h"
+
+namespace mhics::internal {
+namespace {
+
+class NpcMigrator {
+ public:
+  explicit NpcMigrator(const Migration& migration)
+      : migration_(migration),
+        names_(migration.names()),
+        from_(migration.from()->layout()),
+        to_(migration.to()->layout()) {}
+
+  NpcState Migrate(const NpcState& old) const {
+    NpcState npc(to_, old.generator);
+    npc.member = old.member;
+    npc.control_lot = old.control_lot;
+    npc.last_time = old.last_time;
+    npc.clock_jumps = old.clock_jumps;
+    npc.wake_at = old.wake_at;
+    npc.decided_at = old.decided_at;
+    Assign(Own(old.perceptions.data()), npc.perceptions);
+    npc.targets = old.targets;
+    Assign(Targets(old.target_perceptions.data(), old.targets.size()), npc.target_perceptions);
+    Assign(MapMotivations<Drive>(old.drives), npc.drives);
+    Assign(MapMotivations<double>(old.intensities), npc.intensities);
+    npc.unavailable = ByAction(old.unavailable, [](auto& ref) -> auto& { return ref.action; });
+    Assign(ByAction(old.running, [](auto& item) -> auto& { return item.ref.action; }), npc.running);
+    Assign(ByAction(old.incumbents, [](auto& item) -> auto& { return item.ref.action; }),
+           npc.incumbents);
+    npc.cooldowns = ByAction(old.cooldowns, [](auto& item) -> auto& { return item.action; });
+    for (int channel = 0; channel < from_.channel_count(); ++channel) {
+      if (const std::optional<int> kept = MigrateChannel(migration_, channel))
+        npc.draws[*kept] = old.draws[channel];
+    }
+    if (!migration_.keeps_learning()) return npc;
+    if (old.credit.started) npc.credit = Credit(old.credit);
+    npc.activations = Activations(old.activations);
+    return npc;
+  }
+
+ private:
+  // Appends `count` values; a perception that is new, or whose value is gone, is unknown.
+  static void AppendValues(const std::vector<NameMap::Perception>& names, const Sensed* old,
+                           int count, std::vector<Sensed>& values) {
+    const size_t first = values.size();
+    values.resize(first + count, kUnknown);
+    for (size_t i = 0; i < names.size(); ++i) {
+      const std::optional<int> position = names[i].position;
+      if (!position || old[i] == kUnknown) continue;
+      values[first + *position] = static_cast<Sensed>(names[i].values[old[i] - 1].value_or(-1) + 1);
+    }
+  }
+
+  std::vector<Sensed> Own(const Sensed* old) const {
+    std::vector<Sensed> values;
+    AppendValues(names_.perceptions, old, to_.vocabulary.own_perceptions(), values);
+    return values;
+  }
+
+  std::vector<Sensed> Targets(const Sensed* old, size_t count) const {
+    std::vector<Sensed> values;
+    for (size_t i = 0; i < count; ++i, old += from_.vocabulary.target_perceptions()) {
+      AppendValues(names_.target_perceptions, old, to_.vocabulary.target_perceptions(), values);
+    }
+    return values;
+  }
+
+  // `old` is any number of runs with an item for each motivation.
+  template <typename Item>
+  std::vector<Item> MapMotivations(std::span<const Item> old) const {
+    std::vector<Item> items(old.size() / from_.motivation_count * to_.motivation_count);
+    for (size_t i = 0; i < old.size(); ++i) {
+      if (const std::optional<int> kept = names_.motivations[i % from_.motivation_count]) {
+        items[i / from_.motivation_count * to_.motivation_count + *kept] = old[i];
+      }
+    }
+    return items;
+  }
+
+  // Drops the items whose action is gone, and orders the rest by action.
+  template <typename Items, typename ActionOf, typename Item = typename Items::value_type>
+  std::vector<Item> ByAction(const Items& old, ActionOf action_of) const {
+    std::vector<Item> items;
+    for (Item item : old) {
+      const std::optional<int> kept = names_.actions[action_of(item)];
+      if (!kept) continue;
+      action_of(item) = *kept;
+      items.push_back(item);
+    }
+    std::stable_sort(items.begin(), items.end(),
+                     [&](const Item& a, const Item& b) { return action_of(a) < action_of(b); });
+    return items;
+  }
+
+  std::optional<int> Chosen(int old) const {
+    if (!from_.IsIdle(old)) return names_.actions[old];
+    return to_.IdleOn(MigrateChannel(migration_, old - from_.action_count).value_or(0));
+  }
+
+  std::vector<Share> Shares(std::span<const Share> old) const {
+    std::vector<Share> shares;
+    for (const Share& share : old) {
+      const std::optional<int> action = names_.actions[share.action()];
+      if (action) shares.emplace_back(*action, share.slot(), share.units());
+    }
+    std::stable_sort(shares.begin(), shares.end(),
+                     [](const Share& a, const Share& b) { return a.action() < b.action(); });
+    return shares;
+  }
+
+  OpenCredit Credit(const OpenCredit& old) const {
+    OpenCredit credit = {.started = true,
+                         .tick = old.tick,
+                         .tick_began_at = old.tick_began_at,
+                         .claimed = MapMotivations<double>(old.claimed),
+                         .trace = MigrateByOwnLiteral(migration_, old.trace)};
+    Assign(Own(old.tick_perceptions.data()), credit.tick_perceptions);
+    Assign(MapMotivations<double>(old.tick_rewards), credit.tick_rewards);
+    Assign(MapMotivations<uint32_t>(old.quiet_ticks), credit.quiet_ticks);
+    credit.errors.Push(MapMotivations(old.errors.items()));
+    credit.prior_errors.Push(MapMotivations(old.prior_errors.items()));
+    const Sensed* perceptions = old.perceptions.items().data();
+    std::span<const Share> shares = old.shares.items();
+    for (OpenChoice choice : old.choices.items()) {
+      credit.perceptions.Push(Own(perceptions));
+      perceptions += from_.vocabulary.own_perceptions();
+      credit.perceptions.Push(Targets(perceptions, choice.target_count));
+      perceptions += size_t{choice.target_count} * from_.vocabulary.target_perceptions();
+
+      const std::span<const Share> run = shares.first(choice.share_count);
+      shares = shares.subspan(run.size());
+      const std::vector<Share> kept = Shares(run);
+      credit.shares.Push(kept);
+      choice.share_count = kept.size();
+      const std::optional<int> chosen = Chosen(choice.chosen);
+      choice.chosen = static_cast<uint16_t>(chosen.value_or(to_.IdleOn(0)));
+      choice.refused |= !chosen;
+      credit.choices.Push(choice);
+    }
+    return credit;
+  }
+
+  std::vector<Activation> Activations(const std::vector<Activation>& old) const {
+    std::vector<Activation> activations;
+    for (Activation& activation : ByAction(old, [](auto& item) -> auto& { return item.action; })) {
+      const std::optional<int> motivation = names_.motivations[activation.motivation];
+      if (!motivation) continue;
+      activation.motivation = *motivation;
+      std::vector<Sensed> values = Own(activation.perceptions.data());
+      AppendValues(names_.target_perceptions,
+                   activation.perceptions.data() + from_.vocabulary.own_perceptions(),
+                   to_.vocabulary.target_perceptions(), values);
+      activation.perceptions = std::move(values);
+      activations.push_back(std::move(activation));
+    }
+    std::sort(activations.begin(), activations.end(), [](const Activation& a, const Activation& b) {
+      return std::tie(a.motivation, a.serial) < std::tie(b.motivation, b.serial);
+    });
+    return activations;
+  }
+
+  const Migration& migration_;
+  const NameMap& names_;
+  const Layout& from_;
+  const Layout& to_;
+};
+
+}  // namespace
+
+std::optional<int> MigrateChannel(const Migration& migration, int old) {
+  const Layout& to = migration.to()->layout();
+  std::vector<int> users(to.channel_count());
+  for (const int user : migration.from()->layout().channel_users[old]) {
+    const std::optional<int> action = migration.names().actions[user];
+    if (!action) continue;
+    for (const int channel : to.actions[*action].channels) ++users[channel];
+  }
+  const auto most = std::max_element(users.begin(), users.end());
+  if (*most == 0) return std::nullopt;
+  return static_cast<int>(most - users.begin());
+}
+
+NpcState MigrateNpc(const Migration& migration, const NpcState& old) {
+  return NpcMigrator(migration).Migrate(old);
+}
+
+}  // namespace mhics::internal

@@ -1,0 +1,1 @@
+mhics_library(reports PUBLIC mhics::host PRIVATE absl::strings)

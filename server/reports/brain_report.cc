@@ -1,0 +1,134 @@
+#include "mhics/server/reports/brain_report.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace mhics {
+namespace {
+
+constexpr size_t kMaxPageSize = 1000;
+
+double Strength(const LearnedRule& learned) { return learned.rule.strength.value_or(0); }
+
+double Influence(const LearnedRule& learned) { return std::abs(Strength(learned)) * learned.use; }
+
+void ReportCondition(const Condition& condition, const ArchetypeSpec& spec,
+                     v1::ConditionReport& report) {
+  const PerceptionSpec& perception =
+      (condition.on_target ? spec.target_perceptions : spec.perceptions)[condition.perception];
+  report.set_perception(perception.name);
+  report.set_on_target(condition.on_target);
+  for (const int value : condition.values) report.add_values(perception.values[value].name);
+}
+
+void ReportRule(const LearnedRule& learned, const Archetype& archetype, v1::RuleReport& report) {
+  const RuleSpec& rule = learned.rule;
+  report.set_text(archetype.Describe(rule));
+  report.set_name(rule.name);
+  for (const Condition& condition : rule.when) {
+    ReportCondition(condition, archetype.spec(), *report.add_when());
+  }
+  report.set_action(archetype.spec().actions[rule.action].name);
+  report.set_strength(Strength(learned));
+  report.set_origin(rule.origin == Origin::kAuthored ? v1::RuleSpec::ORIGIN_AUTHORED
+                                                     : v1::RuleSpec::ORIGIN_DISCOVERED);
+  report.set_fallback(rule.fallback);
+  report.set_use(learned.use);
+  report.set_influence(Influence(learned));
+  report.set_eval(learned.eval);
+}
+
+void ReportMotivation(const Brain& brain, int motivation, size_t top_rules,
+                      v1::MotivationReport& report) {
+  const Archetype& archetype = *brain.archetype();
+  report.set_name(archetype.spec().motivations[motivation].name);
+  report.set_personality(brain.personality(motivation));
+  report.set_value(brain.motivation_value(motivation));
+  report.set_intensity(brain.motivational_intensity(motivation));
+  report.set_rule_count(brain.rule_count(motivation));
+
+  std::vector<LearnedRule> rules = brain.Rules(motivation);
+  std::stable_sort(rules.begin(), rules.end(), [](const LearnedRule& a, const LearnedRule& b) {
+    return std::pair(Influence(a), std::abs(Strength(a))) >
+           std::pair(Influence(b), std::abs(Strength(b)));
+  });
+  if (top_rules != 0 && rules.size() > top_rules) rules.resize(top_rules);
+  for (const LearnedRule& rule : rules) ReportRule(rule, archetype, *report.add_rules());
+}
+
+}  // namespace
+
+v1::LearningSpec::Mode ReportMode(Mode mode) {
+  switch (mode) {
+    case Mode::kDiscover:
+      return v1::LearningSpec::MODE_DISCOVER;
+    case Mode::kTune:
+      return v1::LearningSpec::MODE_TUNE;
+    case Mode::kFrozen:
+      return v1::LearningSpec::MODE_FROZEN;
+  }
+  return v1::LearningSpec::MODE_UNSPECIFIED;
+}
+
+v1::BrainSummary ReportSummary(const BrainSummary& summary, const Catalog& catalog) {
+  v1::BrainSummary report;
+  report.set_id(summary.id);
+  if (const ArchetypeVersion* version = catalog.Find(summary.archetype_version)) {
+    report.set_archetype(version->archetype->name());
+  }
+  report.set_archetype_version(summary.archetype_version);
+  report.set_rule_count(summary.rule_count);
+  if (summary.last_time) report.set_last_time(*summary.last_time);
+  report.set_resident(summary.resident);
+  report.set_attached(summary.attached);
+  report.set_members(summary.members);
+  if (!summary.node.empty()) report.set_node(summary.node);
+  report.set_error(std::string(summary.fault.message()));
+  return report;
+}
+
+absl::StatusOr<v1::ListBrainsResponse> ListBrains(Host& host,
+                                                  const v1::ListBrainsRequest& request) {
+  const size_t asked = request.page_size();
+  const size_t size = asked == 0 ? kMaxPageSize : std::min(asked, kMaxPageSize);
+  auto brains = host.List({.prefix = request.prefix(), .archetype = request.archetype()},
+                          request.page_token(), size + 1, /*survey=*/true);
+  if (!brains.ok()) return brains.status();
+  v1::ListBrainsResponse response;
+  if (brains->size() > size) {
+    brains->pop_back();
+    response.set_next_page_token(brains->back().id);
+  }
+  for (const BrainSummary& brain : *brains) {
+    *response.add_brains() = ReportSummary(brain, host.catalog());
+  }
+  return response;
+}
+
+v1::GetBrainResponse ReportBrain(const InspectedBrain& inspected, const Catalog& catalog,
+                                 size_t top_rules) {
+  const Brain& brain = inspected.brain;
+  const ArchetypeSpec& spec = brain.archetype()->spec();
+  v1::GetBrainResponse report;
+  *report.mutable_summary() = ReportSummary(inspected.summary, catalog);
+  report.set_learner(spec.learning.learner == Learner::kPaper
+                         ? v1::LearningSpec::LEARNER_PAPER
+                         : v1::LearningSpec::LEARNER_ACTOR_CRITIC);
+  report.set_mode(ReportMode(brain.mode()));
+  report.set_exploration(brain.exploration());
+  report.set_in_control_group(brain.in_control_group());
+  for (const ActionRef& running : brain.running()) {
+    v1::ActionRef& action = *report.add_running();
+    action.set_action(spec.actions[running.action].name);
+    if (running.target) action.set_target(*running.target);
+  }
+  for (int m = 0; m < static_cast<int>(spec.motivations.size()); ++m) {
+    ReportMotivation(brain, m, top_rules, *report.add_motivations());
+  }
+  return report;
+}
+
+}  // namespace mhics

@@ -1,0 +1,3 @@
+mhics_library(rpc
+  PUBLIC mhics::metrics mhics::proto_grpc
+  PRIVATE absl::strings absl::time)

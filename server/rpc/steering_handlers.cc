@@ -1,0 +1,260 @@
+#include "mhics/server/rpc/steering_handlers.h"
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/codec/archetype_proto.h"
+#include "mhics/codec/text.h"
+#include "mhics/engine/steering.h"
+#include "mhics/server/host/editor.h"
+#include "mhics/server/reports/brain_report.h"
+#include "mhics/server/snapshots/patching.h"
+
+namespace mhics {
+namespace {
+
+constexpr int kPageArchetypes = 1000;
+
+absl::StatusOr<v1::PatchOutcome> ApplyArchetype(Host& host, Snapshots& snapshots,
+                                                const v1::ApplyArchetypeRequest& request,
+                                                const Proceed& proceed) {
+  const auto archetype = ArchetypeFromProto(request.archetype());
+  if (!archetype.ok()) return absl::InvalidArgumentError(archetype.status().message());
+  const Patch patch = host.catalog().Plan(*archetype);
+  absl::Status consent = CheckConsent({&patch, 1}, request.discard_learning() || request.dry_run());
+  if (!consent.ok()) return consent;
+  if (!request.dry_run())
+    return ApplyPatch(host, snapshots, patch, {.snapshot = !request.no_snapshot()}, proceed);
+
+  const auto forecast = Editor(host, proceed).Forecast(patch);
+  if (!forecast.ok()) return forecast.status();
+  v1::PatchOutcome outcome = DescribePatch(patch, snapshots);
+  outcome.set_brains(forecast->counted.brains);
+  outcome.set_damaged_brains(forecast->counted.damaged);
+  outcome.set_rules_kept(forecast->rules_kept);
+  outcome.set_rules_added(forecast->rules_added);
+  outcome.set_rules_dropped(forecast->rules_dropped);
+  outcome.set_learned_rules_dropped(forecast->learned_rules_dropped);
+  return outcome;
+}
+
+absl::StatusOr<BrainFilter> ReadSelection(const v1::BrainSelection& brains) {
+  if (brains.npc().empty() && brains.prefix().empty() && brains.archetype().empty() &&
+      !brains.all()) {
+    return absl::InvalidArgumentError(
+        "pick brains by an id, a prefix or an archetype that is not empty, or pick all");
+  }
+  return BrainFilter{
+      .prefix = brains.prefix(), .archetype = brains.archetype(), .id = brains.npc()};
+}
+
+std::optional<double> ReadSetting(const v1::NumberSetting& setting) {
+  return setting.has_value() ? std::optional(setting.value()) : std::nullopt;
+}
+
+absl::StatusOr<Steering> ReadSteering(const v1::SteerBrainsRequest& request) {
+  Steering steering{.reheat = request.reheat(), .reset = request.reset()};
+  if (request.has_mode()) {
+    std::optional<Mode>& asked = steering.mode.emplace();
+    for (const Mode mode : {Mode::kDiscover, Mode::kTune, Mode::kFrozen}) {
+      if (ReportMode(mode) == request.mode()) asked = mode;
+    }
+    if (!asked && request.mode() != v1::LearningSpec::MODE_UNSPECIFIED) {
+      return absl::InvalidArgumentError("the mode is unknown");
+    }
+  }
+  if (request.has_exploration()) steering.exploration.emplace(ReadSetting(request.exploration()));
+  for (const auto& entry : request.personalities()) {
+    steering.personalities.push_back({entry.first, ReadSetting(entry.second)});
+  }
+  if (!steering.sets() && !steering.reheat && !steering.reset) {
+    return absl::InvalidArgumentError("there is nothing to change");
+  }
+  return steering;
+}
+
+// Runs `edit`. If it drops learning, `reason` is set, and an automatic snapshot comes first.
+absl::StatusOr<v1::SteeringOutcome> EditSafely(
+    Host& host, Snapshots& snapshots, const BrainFilter& filter, const std::string& reason,
+    bool no_snapshot, const Proceed& proceed,
+    const std::function<absl::StatusOr<EditOutcome>(Editor)>& edit) {
+  v1::SteeringOutcome outcome;
+  UndoScope scope;
+  if (!reason.empty()) {
+    auto brains = Editor(host).Survey(filter);
+    if (!brains.ok()) return brains.status();
+    for (BrainSummary& brain : *brains) {
+      outcome.set_rules(outcome.rules() + brain.rule_count);
+      if (!no_snapshot) scope.ids.push_back(std::move(brain.id));
+    }
+  }
+  const auto undo = snapshots.Undoably(
+      absl::StrCat(reason, " ", filter.id.empty() ? "brains" : Quoted(filter.id)), scope, proceed,
+      [&](const Proceed& rest) {
+        const absl::StatusOr<EditOutcome> edited = edit(Editor(host, rest));
+        if (!edited.ok()) return edited.status();
+        outcome.set_brains(edited->brains);
+        outcome.set_damaged_brains(edited->damaged);
+        return absl::OkStatus();
+      });
+  if (!undo.ok()) return undo.status();
+  outcome.set_undo_snapshot(*undo);
+  return outcome;
+}
+
+}  // namespace
+
+absl::Status Handle(Host& host, Snapshots& snapshots, const v1::ApplyArchetypeRequest& request,
+                    const Replies<v1::ApplyArchetypeResponse>& replies) {
+  return WithProgress(
+      replies, &v1::ApplyArchetypeResponse::mutable_outcome,
+      [&](const Proceed& proceed) { return ApplyArchetype(host, snapshots, request, proceed); });
+}
+
+absl::StatusOr<v1::ListArchetypesResponse> Handle(Host& host,
+                                                  const v1::ListArchetypesRequest& request) {
+  v1::ListArchetypesResponse response;
+  for (const ArchetypeVersion* version : host.catalog().Latest()) {
+    const std::string& name = version->archetype->name();
+    if (name <= request.page_token()) continue;
+    if (response.archetypes_size() == kPageArchetypes) {
+      response.set_next_page_token(response.archetypes().rbegin()->name());
+      break;
+    }
+    const SpawnModel spawn = host.SpawnModelOf(*version);
+    v1::ArchetypeSummary& summary = *response.add_archetypes();
+    summary.set_name(name);
+    summary.set_version(version->id);
+    summary.set_applied(version->applied);
+    summary.set_served(host.catalog().ForNewBrain(name).ok());
+    summary.set_mode(ReportMode(spawn.model.brain.mode()));
+    summary.set_exploration(spawn.model.brain.exploration());
+    summary.set_promoted_from(spawn.promoted_from);
+  }
+  return response;
+}
+
+absl::StatusOr<v1::GetArchetypeResponse> Handle(Host& host,
+                                                const v1::GetArchetypeRequest& request) {
+  const auto latest = host.catalog().Named(request.name());
+  if (!latest.ok()) return latest.status();
+  const ArchetypeVersion* version =
+      request.version() == 0 ? *latest : (*latest)->Earlier(request.version());
+  if (version == nullptr) {
+    std::string known;
+    for (const ArchetypeVersion* at = *latest; at != nullptr; at = at->previous) {
+      absl::StrAppend(&known, known.empty() ? "" : ", ", at->id);
+    }
+    return absl::NotFoundError(absl::StrCat("archetype ", Quoted(request.name()),
+                                            " has no version ", request.version(), "; it has ",
+                                            known));
+  }
+  v1::GetArchetypeResponse response;
+  response.set_version(version->id);
+  *response.mutable_archetype() = ArchetypeToProto(*version->archetype);
+  return response;
+}
+
+absl::Status Handle(Host& host, Snapshots& snapshots, const v1::SteerBrainsRequest& request,
+                    const Replies<v1::SteerBrainsResponse>& replies) {
+  const auto filter = ReadSelection(request.brains());
+  if (!filter.ok()) return filter.status();
+  const auto steering = ReadSteering(request);
+  if (!steering.ok()) return steering.status();
+  if (absl::Status status = Editor(host).Check(*filter, *steering); !status.ok()) return status;
+  const char* reason = "";
+  if (request.reheat()) reason = "reheating";
+  if (request.reset()) reason = "resetting";
+  return WithProgress(
+      replies, &v1::SteerBrainsResponse::mutable_outcome, [&](const Proceed& proceed) {
+        return EditSafely(host, snapshots, *filter, reason, request.no_snapshot(), proceed,
+                          [&](Editor editor) { return editor.Steer(*filter, *steering); });
+      });
+}
+
+absl::Status Handle(Host& host, Snapshots& snapshots, const v1::DeleteBrainsRequest& request,
+                    const Replies<v1::DeleteBrainsResponse>& replies) {
+  const auto filter = ReadSelection(request.brains());
+  if (!filter.ok()) return filter.status();
+  return WithProgress(
+      replies, &v1::DeleteBrainsResponse::mutable_outcome, [&](const Proceed& proceed) {
+        return EditSafely(host, snapshots, *filter, "deleting", request.no_snapshot(), proceed,
+                          [&](Editor editor) { return editor.Delete(*filter); });
+      });
+}
+
+absl::StatusOr<v1::CloneBrainResponse> Handle(Host& host, Snapshots& snapshots,
+                                              const v1::CloneBrainRequest& request) {
+  UndoScope scope;
+  if (request.overwrite() && !request.target().empty()) {
+    if (const auto source = host.Inspect(request.source()); !source.ok()) return source.status();
+    auto taken = Editor(host).Pick({.id = request.target()});
+    if (!taken.ok() && !absl::IsNotFound(taken.status())) return taken.status();
+    if (taken.ok()) scope.ids = *std::move(taken);
+  }
+  const auto undo = snapshots.Undoably(
+      "overwriting " + Quoted(request.target()), scope, nullptr, [&](const Proceed&) {
+        return Editor(host).Clone(request.source(), request.target(), request.overwrite());
+      });
+  if (!undo.ok()) return undo.status();
+  v1::CloneBrainResponse response;
+  response.set_undo_snapshot(*undo);
+  return response;
+}
+
+absl::StatusOr<v1::PromoteBrainResponse> Handle(Host& host, Snapshots& snapshots,
+                                                const v1::PromoteBrainRequest& request) {
+  const absl::StatusOr<InspectedBrain> source = host.Inspect(request.id());
+  if (!source.ok()) return source.status();
+  const ArchetypeVersion* version = host.catalog().Find(source->summary.archetype_version);
+  UndoScope scope;
+  if (!host.SpawnModelOf(*version).promoted_from.empty()) scope.archetype = &version->latest();
+  const auto undo =
+      snapshots.Undoably("promoting " + Quoted(request.id()), scope, nullptr, [&](const Proceed&) {
+        return Editor(host).Promote({version, source->brain}, source->summary.id);
+      });
+  if (!undo.ok()) return undo.status();
+  v1::PromoteBrainResponse response;
+  response.set_archetype(version->archetype->name());
+  response.set_undo_snapshot(*undo);
+  return response;
+}
+
+absl::StatusOr<v1::UnpromoteBrainResponse> Handle(Host& host, Snapshots& snapshots,
+                                                  const v1::UnpromoteBrainRequest& request) {
+  const auto named = host.catalog().Named(request.archetype());
+  if (!named.ok()) return named.status();
+  const ArchetypeVersion* version = *named;
+  v1::UnpromoteBrainResponse response;
+  response.set_promoted_from(host.SpawnModelOf(*version).promoted_from);
+  if (response.promoted_from().empty()) return response;
+  Editor editor(host);
+  const auto controls = editor.ControlsWithPromotedRules(*version);
+  if (!controls.ok()) return controls.status();
+  const auto undo = snapshots.Undoably(
+      "unpromoting " + Quoted(response.promoted_from()), {*controls, version}, nullptr,
+      [&](const Proceed&) {
+        absl::Status status = editor.SteerIds(*controls, {.reset = true}).status();
+        if (!status.ok()) return status;
+        return editor.Promote({version, Brain(version->archetype, /*seed=*/0, /*id=*/"")}, "");
+      });
+  if (!undo.ok()) return undo.status();
+  response.set_undo_snapshot(*undo);
+  return response;
+}
+
+absl::StatusOr<v1::ExportBrainResponse> Handle(Host& host, const v1::ExportBrainRequest& request) {
+  const auto inspected = host.Inspect(request.id());
+  if (!inspected.ok()) return inspected.status();
+  const auto archetype = Archetype::Create(ExportArchetype(inspected->brain));
+  if (!archetype.ok()) return archetype.status();
+  v1::ExportBrainResponse response;
+  *response.mutable_archetype() = ArchetypeToProto(**archetype);
+  return response;
+}
+
+}  // namespace mhics

@@ -1,0 +1,1 @@
+mhics_library(snapshots PUBLIC mhics::host PRIVATE absl::strings absl::time)

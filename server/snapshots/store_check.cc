@@ -1,0 +1,181 @@
+#include "mhics/server/snapshots/store_check.h"
+
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/codec/text.h"
+#include "mhics/server/host/host.h"
+#include "mhics/server/snapshots/selection.h"
+#include "mhics/server/snapshots/shelf.h"
+#include "mhics/storage/envelope.h"
+#include "mhics/storage/walk.h"
+
+namespace mhics {
+namespace {
+
+std::function<void(const Gap&)> ReportGaps(const char* table, const FaultReport& report) {
+  return [table, &report](const Gap& gap) {
+    report(absl::StrCat("a damaged file hides some of the ", table, ", up to ", Quoted(gap.last),
+                        ": ", gap.cause.message()));
+  };
+}
+
+// Each of the two tables has every id, so damage to one hides none.
+absl::StatusOr<std::set<std::string>> StoredIds(Store& store, const FaultReport& report) {
+  std::set<std::string> ids;
+  const auto take = [&ids](Row row) {
+    ids.insert(std::move(row.key));
+    return absl::OkStatus();
+  };
+  absl::Status status = WalkTable(store, Table::kSummaries, take, ReportGaps("summaries", report));
+  if (status.ok()) status = WalkTable(store, Table::kBrains, take, ReportGaps("brains", report));
+  if (!status.ok()) return status;
+  return ids;
+}
+
+absl::Status VerifyBrain(Store& store, const Catalog& catalog, const std::string& id) {
+  const auto read = catalog.ReadBrain(store, id);
+  if (!read.ok()) return read.status();
+  const std::optional<VersionedBrain>& stored = *read;
+  if (!stored) return UnreadableBrain(id, absl::DataLossError("only its summary is left"));
+  const auto lines = ReadSummaries(store, id, id, 1);
+  if (lines.ok() && !lines->empty() && lines->front().id == id && lines->front().fault.ok() &&
+      lines->front().last_time == stored->brain.last_time()) {
+    return absl::OkStatus();
+  }
+  return absl::DataLossError(absl::StrCat("the summary of brain ", Quoted(id),
+                                          " is damaged; the brain's next save mends it"));
+}
+
+absl::Status VerifySnapshot(Shelf& shelf, const Catalog& catalog, const std::string& name) {
+  auto selection = StoredSelection::Open(shelf, catalog, name, {});
+  if (!selection.ok()) return selection.status();
+  while (true) {
+    const auto next = selection->Next();
+    if (!next.ok()) return next.status();
+    const std::optional<v1::SnapshotEntry>& entry = *next;
+    if (!entry) return absl::OkStatus();
+    if (!entry->has_state()) continue;
+    if (const absl::Status status = selection->lineage().Check(*entry); !status.ok()) {
+      return {status.code(), absl::StrCat("in snapshot ", Quoted(name), ", ", status.message())};
+    }
+  }
+}
+
+// Gathers rows into commits of a few MiB. The first failure sticks.
+class RowCopier {
+ public:
+  explicit RowCopier(Store& to) : to_(to) {}
+
+  absl::Status Add(Table table, Row row) {
+    constexpr size_t kCopyBytes = size_t{4} << 20;
+    bytes_ += row.key.size() + row.value.size();
+    if (table == Table::kSnapshotEntries) {
+      entries_.push_back(std::move(row));
+    } else {
+      changes_.push_back({table, std::move(row.key), std::move(row.value)});
+    }
+    return bytes_ >= kCopyBytes ? Flush() : absl::OkStatus();
+  }
+
+  absl::Status Flush() {
+    bytes_ = 0;
+    status_.Update(to_.Append(Table::kSnapshotEntries, std::exchange(entries_, {})));
+    status_.Update(to_.Commit(std::exchange(changes_, {})));
+    return status_;
+  }
+
+ private:
+  Store& to_;
+  std::vector<Change> changes_;
+  std::vector<Row> entries_;
+  size_t bytes_ = 0;
+  absl::Status status_;
+};
+
+absl::Status CopyBrains(Store& from, RowCopier& copier, const FaultReport& report) {
+  const auto ids = StoredIds(from, report);
+  if (!ids.ok()) return ids.status();
+  for (const std::string& id : *ids) {
+    for (const Table table : {Table::kBrains, Table::kSummaries}) {
+      const auto found = from.Get(table, id);
+      if (!found.ok() && !absl::IsDataLoss(found.status())) return found.status();
+      // An empty record reads as a damaged one.
+      absl::Status status = copier.Add(table, {id, found.value_or("").value_or("")});
+      if (!status.ok()) return status;
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<StoreCensus> VerifyStore(Store& store, const FaultReport& report) {
+  const auto host = Host::Open(store, {}, {});
+  if (!host.ok()) return host.status();
+  const Catalog& catalog = (*host)->catalog();
+  const auto shelf = Shelf::Open(store, [](const std::string&) {});
+  if (!shelf.ok()) return shelf.status();
+  const auto ids = StoredIds(store, report);
+  if (!ids.ok()) return ids.status();
+
+  StoreCensus census;
+  const auto count = [&report](const absl::Status& status, size_t& sound) {
+    if (!status.ok()) return report(std::string(status.message()));
+    ++sound;
+  };
+  while (catalog.Find(census.archetype_versions + 1) != nullptr) ++census.archetype_versions;
+  for (const std::string& id : *ids) count(VerifyBrain(store, catalog, id), census.brains);
+  v1::ListSnapshotsRequest request;
+  do {
+    const v1::ListSnapshotsResponse page = (*shelf)->List(request);
+    for (const v1::SnapshotInfo& info : page.snapshots()) {
+      count(VerifySnapshot(**shelf, catalog, info.name()), census.snapshots);
+    }
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return census;
+}
+
+absl::Status SalvageStore(Store& from, Store& to, const FaultReport& report) {
+  absl::Status format = EnsureStoreFormat(from);
+  if (absl::IsFailedPrecondition(format)) return format;
+  // Brains refer to their archetype version by position, and mean nothing without it.
+  const auto archetypes = ReadArchetypes(from);
+  if (!archetypes.ok() || archetypes->empty()) {
+    return absl::DataLossError(
+        absl::StrCat(archetypes.ok() ? "the store has no archetype" : archetypes.status().message(),
+                     "; only 'mhics backup restore' can help"));
+  }
+
+  RowCopier copier(to);
+  absl::Status status;
+  const auto copy = [&](Table table, const char* name) {
+    const auto take = [&](Row row) { return copier.Add(table, std::move(row)); };
+    if (status.ok()) status = WalkTable(from, table, take, ReportGaps(name, report));
+  };
+  copy(Table::kArchetypes, "archetypes");
+  status.Update(copier.Flush());  // With these but no format, the copy counts as damaged.
+  copy(Table::kSnapshots, "snapshots");
+  copy(Table::kSnapshotEntries, "snapshots' brains");
+  if (status.ok()) status = CopyBrains(from, copier, report);
+  const auto take_setting = [&](Row row) {
+    if (row.key == kStoreFormatKey) return absl::OkStatus();
+    if (!IsSpawnKey(row.key) || Unseal(row.key, row.value).ok()) {
+      return copier.Add(Table::kMeta, std::move(row));
+    }
+    report(absl::StrCat("the record ", Quoted(row.key),
+                        " is damaged and was left out; steer or promote for new brains again"));
+    return absl::OkStatus();
+  };
+  if (status.ok()) {
+    status = WalkTable(from, Table::kMeta, take_setting, ReportGaps("settings", report));
+  }
+  if (status.ok()) status = copier.Add(Table::kMeta, {kStoreFormatKey, absl::StrCat(kStoreFormat)});
+  return status.ok() ? copier.Flush() : status;
+}
+
+}  // namespace mhics

@@ -1,0 +1,3 @@
+add_subdirectory(arena)
+add_subdirectory(bench)
+add_subdirectory(cli)

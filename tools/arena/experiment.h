@@ -1,0 +1,66 @@
+#ifndef MHICS_TOOLS_ARENA_EXPERIMENT_H_
+#define MHICS_TOOLS_ARENA_EXPERIMENT_H_
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "mhics/tools/arena/match.h"
+#include "mhics/tools/arena/showcase.h"
+#include "mhics/tools/arena/task.h"
+
+namespace mhics::arena {
+
+// One way to play the measured side: brains of an archetype, or else a script.
+struct Contender {
+  std::string learner;
+  std::string mode;  // Empty for a script.
+  std::shared_ptr<const Archetype> archetype;
+  ScriptMaker script;
+};
+
+// Makes the driver of one match's brains. Called on several threads at once.
+using DriverMaker = std::function<absl::StatusOr<std::unique_ptr<Driver>>(
+    const std::shared_ptr<const Archetype>& archetype, uint64_t seed,
+    const std::vector<std::string>& ids)>;
+
+// Every contender plays one task on each of the same seeds.
+struct Experiment {
+  std::shared_ptr<const Task> task;
+  std::string setting;  // What sets it apart from other runs of the task, in words; may be empty.
+  const Opponent* opponent = nullptr;  // Set if the task has opponents.
+  std::vector<Contender> contenders;
+  uint64_t first_seed = 1;  // A seed gives both the world's luck and the brains'.
+  int seeds = 1;
+  int seconds = kSecondsPerHour;
+  int frames_per_second = 1;
+  double reward_scale = 1;
+  std::string id_prefix;         // A brain's id is PREFIX-SEED-SLOT.
+  DriverMaker make_driver;       // Unset: new brains in this process.
+  bool showcase = false;         // Look closely at each contender's first seed.
+  bool compare_learners = true;  // Otherwise only the modes of each learner.
+};
+
+struct Outcome {
+  uint64_t seed = 0;
+  MatchResult match;
+  std::vector<Knowledge> brains;
+  std::optional<Showcase> showcase;
+};
+
+// By contender, then by seed.
+using Outcomes = std::vector<std::vector<Outcome>>;
+
+// Plays `jobs` matches at a time; the outcomes do not depend on how many. `progress` is called a
+// few times a second, on the calling thread, with the share that is done. The first failure stops
+// all.
+absl::StatusOr<Outcomes> RunExperiment(const Experiment& experiment, int jobs,
+                                       const std::function<void(double)>& progress = {});
+
+}  // namespace mhics::arena
+
+#endif  // MHICS_TOOLS_ARENA_EXPERIMENT_H_

@@ -1,0 +1,227 @@
+#include "mhics/tools/arena/plan.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/codec/archetype_yaml.h"
+#include "mhics/codec/text.h"
+#include "mhics/tools/arena/brain_driver.h"
+#include "mhics/tools/arena/interpreter.h"
+#include "mhics/tools/arena/tasks/tasks.h"
+
+namespace mhics::arena {
+namespace {
+
+// The first two in the order of Learner.
+enum Player { kActorCritic, kPaper, kPaperRepaired, kScripted, kRandom };
+
+std::vector<std::string> PlayerNames() {
+  return {"actor_critic", "paper", "paper_repaired", "scripted", "random"};
+}
+
+// In the order of Mode.
+std::vector<std::string> ModeNames() { return {"discover", "tune", "frozen"}; }
+
+// The position of each of `chosen` in `names`; or just `otherwise`, if nothing was chosen.
+absl::StatusOr<std::vector<int>> Choose(const std::string& kind,
+                                        const std::vector<std::string>& chosen,
+                                        const std::vector<std::string>& names, int otherwise) {
+  std::vector<int> positions;
+  for (const std::string& name : chosen) {
+    const auto found = std::find(names.begin(), names.end(), name);
+    if (found == names.end()) return absl::InvalidArgumentError(UnknownName(kind, name, names));
+    if (std::count(chosen.begin(), chosen.end(), name) > 1) {
+      return absl::InvalidArgumentError(absl::StrCat(kind, " ", Quoted(name), " is given twice"));
+    }
+    positions.push_back(static_cast<int>(found - names.begin()));
+  }
+  if (positions.empty()) positions.push_back(otherwise);
+  return positions;
+}
+
+absl::Status CheckRange(const char* option, double value, double low, double high) {
+  if (value >= low && value <= high) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(option, " must be from ", FormatNumber(low),
+                                                 " to ", FormatNumber(high), ", not ", value));
+}
+
+absl::StatusOr<const Opponent*> FindOpponent(const Task& task, const std::string& name) {
+  if (name.empty()) return task.opponents.empty() ? nullptr : &task.opponents.front();
+  std::vector<std::string> names;
+  for (const Opponent& opponent : task.opponents) {
+    if (opponent.name == name) return &opponent;
+    names.push_back(opponent.name);
+  }
+  return absl::InvalidArgumentError(names.empty() ? "task " + task.name + " has no opponent"
+                                                  : UnknownName("opponent", name, names));
+}
+
+absl::StatusOr<std::shared_ptr<const Archetype>> BaseArchetype(const Plan& plan, const Task& task) {
+  absl::StatusOr<std::shared_ptr<const Archetype>> original = TaskArchetype(task);
+  if (!original.ok() || plan.archetype_file.empty()) return original;
+  absl::StatusOr<std::shared_ptr<const Archetype>> own =
+      LoadArchetype(plan.archetype_file, plan.file_limits);
+  if (!own.ok()) return own;
+  const absl::Status status = CheckVariant(**original, **own);
+  if (status.ok()) return own;
+  return absl::InvalidArgumentError(absl::StrCat(plan.archetype_file, " does not fit the task ",
+                                                 task.name, ": ", status.message()));
+}
+
+absl::Status AddContenders(const Plan& plan, const Archetype& base, Experiment& experiment) {
+  const LearningSpec& learning = base.spec().learning;
+  const absl::StatusOr<std::vector<int>> players =
+      Choose("learner", plan.learners, PlayerNames(), static_cast<int>(learning.learner));
+  if (!players.ok()) return players.status();
+  const absl::StatusOr<std::vector<int>> modes =
+      Choose("mode", plan.modes, ModeNames(), static_cast<int>(learning.mode));
+  if (!modes.ok()) return modes.status();
+
+  const ScriptMaker random = [](uint64_t seed, int slot, int) {
+    return MakeRandomScript(seed, slot);
+  };
+  for (const int player : *players) {
+    if (player == kScripted || player == kRandom) {
+      experiment.contenders.push_back(
+          {.learner = PlayerNames()[player],
+           .script = player == kRandom ? random : experiment.task->reference});
+      continue;
+    }
+    Variant variant = plan.variant;
+    variant.learner = player == kActorCritic ? Learner::kActorCritic : Learner::kPaper;
+    if (player == kPaperRepaired) variant.paper = RepairedPaperSettings();
+    for (const int mode : *modes) {
+      variant.mode = static_cast<Mode>(mode);
+      const absl::StatusOr<std::shared_ptr<const Archetype>> archetype = MakeVariant(base, variant);
+      if (!archetype.ok()) return archetype.status();
+      experiment.contenders.push_back(
+          {.learner = PlayerNames()[player], .mode = ModeNames()[mode], .archetype = *archetype});
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Gives `experiment` its task, with the wolves and the brains that `plan` asks for.
+absl::Status Populate(const Plan& plan, Experiment& experiment) {
+  if (plan.server) return absl::InvalidArgumentError("task mobs cannot be played with --server");
+  const std::vector<std::string> kinds = {"shared", "individual", "veteran"};
+  const std::string brains = plan.brains.empty() ? kinds.front() : plan.brains;
+  if (std::ranges::count(kinds, brains) == 0) {
+    return absl::InvalidArgumentError(UnknownName("kind of --brains", brains, kinds));
+  }
+  if (brains == "veteran") {
+    if (plan.members.value_or(1) != 1 || plan.saboteurs.value_or(0) != 0) {
+      return absl::InvalidArgumentError(
+          "a veteran hunts alone: leave out --members and --saboteurs");
+    }
+    experiment.task = std::make_shared<Task>(MobsTask({.members = 1, .mortal = false}));
+    experiment.setting = "one veteran";
+    return absl::OkStatus();
+  }
+  Population population;
+  population.members = plan.members.value_or(population.members);
+  const double share = plan.saboteurs.value_or(0);
+  absl::Status status = CheckRange("--members", population.members, 1, 10000);
+  status.Update(CheckRange("--saboteurs", share, 0, 1));
+  if (!status.ok()) return status;
+  population.saboteurs = static_cast<int>(std::lround(share * population.members));
+  if (population.saboteurs == population.members) {
+    return absl::InvalidArgumentError("--saboteurs must leave at least one honest member");
+  }
+  experiment.task = std::make_shared<Task>(MobsTask(population));
+  experiment.make_driver = brains == "shared" ? MakeSharedBrainDriver : MakeMortalBrainDriver;
+  experiment.setting = absl::StrCat(population.members, " alive at once with ",
+                                    brains == "shared" ? "one shared brain" : "individual brains");
+  if (share > 0) absl::StrAppend(&experiment.setting, ", ", population.saboteurs, " sabotaging");
+  return absl::OkStatus();
+}
+
+absl::Status SetTask(const Plan& plan, Experiment& experiment) {
+  const absl::StatusOr<const Task*> task = FindTask(plan.task);
+  if (!task.ok()) return task.status();
+  const absl::StatusOr<const Opponent*> opponent = FindOpponent(**task, plan.opponent);
+  if (!opponent.ok()) return opponent.status();
+  experiment.opponent = *opponent;
+  if (plan.task == kMobs) return Populate(plan, experiment);
+  if (plan.members || plan.saboteurs || !plan.brains.empty()) {
+    return absl::InvalidArgumentError("--members, --brains and --saboteurs are for the task mobs");
+  }
+  experiment.task = std::make_shared<Task>(**task);
+  if (const std::optional<int> count = plan.variant.motivations) {
+    experiment.setting = absl::StrCat(*count, *count == 1 ? " motivation" : " motivations");
+  }
+  return absl::OkStatus();
+}
+
+std::vector<Plan> PaperPlans(Plan plan) {
+  constexpr int kPaperSeeds = 10;
+  plan.task = "flags";
+  plan.seeds = plan.seeds.value_or(kPaperSeeds);
+  if (plan.learners.empty()) plan.learners = {"actor_critic", "paper", "paper_repaired"};
+  if (plan.modes.empty()) plan.modes = {"frozen", "tune", "discover"};
+  std::vector<int> counts = {1, 3};
+  if (plan.variant.motivations) counts = {*plan.variant.motivations};
+  std::vector<std::string> opponents = {"expert", "novice"};
+  if (!plan.opponent.empty()) opponents = {plan.opponent};
+  std::vector<Plan> plans;
+  for (const int count : counts) {
+    for (const std::string& opponent : opponents) {
+      plan.variant.motivations = count;
+      plan.opponent = opponent;
+      plans.push_back(plan);
+    }
+  }
+  return plans;
+}
+
+}  // namespace
+
+absl::StatusOr<Experiment> Prepare(const Plan& plan) {
+  Experiment experiment;
+  if (absl::Status status = SetTask(plan, experiment); !status.ok()) return status;
+  const Task& task = *experiment.task;
+
+  const double hours = plan.hours.value_or(task.hours);
+  const int frames_per_second = plan.frames_per_second.value_or(task.frames_per_second);
+  absl::Status status = CheckRange("--hours", hours, 0.01, 10000);
+  status.Update(CheckRange("--fps", frames_per_second, 1, 240));
+  status.Update(CheckRange("--seeds", plan.seeds.value_or(1), 1, 1000));
+  status.Update(CheckRange("--first-seed", static_cast<double>(plan.first_seed), 0, 1e15));
+  status.Update(CheckRange("--reward-scale", plan.reward_scale, 1e-9, 1e9));
+  if (!status.ok()) return status;
+
+  experiment.first_seed = static_cast<uint64_t>(plan.first_seed);
+  experiment.seeds = plan.seeds.value_or(1);
+  experiment.seconds = static_cast<int>(std::lround(hours * kSecondsPerHour));
+  experiment.frames_per_second = frames_per_second;
+  experiment.reward_scale = plan.reward_scale;
+  experiment.id_prefix = plan.id_prefix.empty() ? task.name : plan.id_prefix;
+  const absl::StatusOr<std::shared_ptr<const Archetype>> base = BaseArchetype(plan, task);
+  if (!base.ok()) return base.status();
+  if (plan.server) {
+    experiment.contenders.push_back({.learner = "server", .archetype = *base});
+    experiment.make_driver = plan.server;
+    return experiment;
+  }
+  status = AddContenders(plan, **base, experiment);
+  if (!status.ok()) return status;
+  return experiment;
+}
+
+absl::StatusOr<std::vector<Experiment>> PrepareAll(const Plan& plan) {
+  const bool paper = plan.task == kPaperExperiments;
+  if (paper && plan.server) {
+    return absl::InvalidArgumentError("the paper's experiments cannot be played with --server");
+  }
+  std::vector<Experiment> experiments;
+  for (const Plan& one : paper ? PaperPlans(plan) : std::vector{plan}) {
+    absl::StatusOr<Experiment> experiment = Prepare(one);
+    if (!experiment.ok()) return experiment.status();
+    experiment->compare_learners = !paper;
+    experiments.push_back(*std::move(experiment));
+  }
+  return experiments;
+}
+
+}  // namespace mhics::arena

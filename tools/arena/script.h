@@ -1,0 +1,51 @@
+// Hand-written players: opponents, and references for what a task allows. A script is told what a
+// brain is told, in the same bands, and is held to the same resources, cooldowns and `unavailable`.
+
+#ifndef MHICS_TOOLS_ARENA_SCRIPT_H_
+#define MHICS_TOOLS_ARENA_SCRIPT_H_
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "mhics/tools/arena/driver.h"
+
+namespace mhics::arena {
+
+// One frame as a brain would see it. A value is a position in its perception's values or bands.
+struct Sight {
+  double time = 0;
+  std::vector<int> perceptions;
+  std::vector<double> needs;  // By motivation; 0 for one that has a score.
+  std::vector<uint64_t> targets;
+  std::vector<int> target_perceptions;  // A row for each target.
+  std::vector<ActionRef> running;       // Chosen in the last frame, and neither ended nor barred.
+  std::vector<ActionRef> candidates;    // All that can be chosen now.
+
+  int OfTarget(size_t target, int perception) const {
+    return target_perceptions[target * (target_perceptions.size() / targets.size()) + perception];
+  }
+  bool Runs(const ActionRef& action) const;
+};
+
+// Plays one NPC. For one thread.
+class Script {
+ public:
+  virtual ~Script() = default;
+
+  // Appends what the NPC would like to do, best first. It gets each wish that is a candidate and
+  // whose resources no earlier wish took.
+  virtual void Choose(const Sight& sight, std::vector<ActionRef>& wishes) = 0;
+};
+
+// One script for each NPC. `archetype` is a task's own, which has no `never`, `commit` or
+// hysteresis.
+std::unique_ptr<Driver> MakeScriptDriver(std::shared_ptr<const Archetype> archetype,
+                                         std::vector<std::unique_ptr<Script>> scripts);
+
+// Lets its actions run to their end, and fills free resources with any candidates: chance.
+std::unique_ptr<Script> MakeRandomScript(uint64_t seed, int npc);
+
+}  // namespace mhics::arena
+
+#endif  // MHICS_TOOLS_ARENA_SCRIPT_H_

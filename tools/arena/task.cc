@@ -1,0 +1,31 @@
+#include "mhics/tools/arena/task.h"
+
+#include "mhics/codec/archetype_yaml.h"
+#include "mhics/codec/text.h"
+#include "mhics/tools/arena/built_in_files.h"
+#include "mhics/tools/arena/tasks/tasks.h"
+
+namespace mhics::arena {
+
+std::span<const Task> Tasks() {
+  static const auto* const kTasks =
+      new std::vector<Task>{FlagsTask(), ListTask(), Mux6Task(), Mux11Task(), InvertedListTask(),
+                            NeedsTask(), RaidTask(), HarmTask(), MobsTask()};
+  return *kTasks;
+}
+
+absl::StatusOr<const Task*> FindTask(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Task& task : Tasks()) {
+    if (task.name == name) return &task;
+    names.push_back(task.name);
+  }
+  return absl::InvalidArgumentError(UnknownName("task", name, names));
+}
+
+absl::StatusOr<std::shared_ptr<const Archetype>> TaskArchetype(const Task& task) {
+  const std::string file = "archetypes/" + task.archetype_file;
+  return ParseArchetypeYaml(BuiltInFile(file), file);
+}
+
+}  // namespace mhics::arena

@@ -1,0 +1,78 @@
+#ifndef MHICS_TOOLS_ARENA_TASK_H_
+#define MHICS_TOOLS_ARENA_TASK_H_
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "mhics/tools/arena/camera.h"
+#include "mhics/tools/arena/script.h"
+#include "mhics/tools/arena/world.h"
+
+namespace mhics::arena {
+
+// Something reported for a period of play: `scale` times the growth of one of the world's totals,
+// divided by the growth of another. Every world also has the total "hours".
+struct Figure {
+  std::string name;
+  std::string total;
+  std::string per = "hours";
+  double scale = 1;
+  int decimals = 3;
+  bool in_table = true;  // Otherwise only in the JSON.
+};
+
+// Makes the script of the NPC in one slot of a side, for a match of so many game seconds.
+using ScriptMaker = std::function<std::unique_ptr<Script>(uint64_t seed, int slot, int seconds)>;
+
+struct Opponent {
+  std::string name;
+  ScriptMaker make;
+};
+
+// A score to reach, over a trailing window.
+struct Goal {
+  double score = 0;
+  int window_seconds = 1;
+};
+
+// A world, the archetype that plays it, and how play is measured. Immutable; for any thread.
+struct Task {
+  std::string name;
+  std::string score_meaning;  // "right answers in 5 s"
+  bool lower_is_better = false;
+  std::string archetype_file;  // Under archetypes/, and built into the program.
+  double hours = 12;           // Unless the user says otherwise.
+  int frames_per_second = 1;   // Likewise.
+
+  // The measured side's NPCs are the world's first. An opponent's, as many, follow them.
+  int npcs = 1;
+  std::function<std::unique_ptr<World>(uint64_t seed, int seconds)> make_world;
+  std::vector<Figure> figures;  // The first is "score".
+
+  // For a task whose rules change at half time: the score that counts as having relearned them.
+  std::optional<double> recovery_score;
+  std::optional<Goal> goal;
+  std::optional<Camera> camera;
+
+  ScriptMaker reference;            // The best hand-written player.
+  std::vector<Opponent> opponents;  // The first is the default.
+};
+
+std::span<const Task> Tasks();
+
+// Fails with kInvalidArgument and the valid names.
+absl::StatusOr<const Task*> FindTask(std::string_view name);
+
+// The archetype whose positions the task's world uses.
+absl::StatusOr<std::shared_ptr<const Archetype>> TaskArchetype(const Task& task);
+
+}  // namespace mhics::arena
+
+#endif  // MHICS_TOOLS_ARENA_TASK_H_

@@ -1,0 +1,58 @@
+// Flags: the paper's game, as a task.
+
+#include "mhics/tools/arena/flags/camera.h"
+#include "mhics/tools/arena/flags/game.h"
+#include "mhics/tools/arena/flags/opponents.h"
+#include "mhics/tools/arena/tasks/tasks.h"
+
+namespace mhics::arena {
+namespace {
+
+std::vector<Figure> FlagsFigures() {
+  std::vector<Figure> figures = {{.name = "score", .total = "net_captures", .decimals = 1}};
+  for (const char* name : {"captures", "rival_captures", "kills", "deaths"}) {
+    figures.push_back({.name = name, .total = name, .decimals = 1});
+  }
+  figures.push_back({.name = "friendly_fire", .total = "shots_at_teammates", .per = "shots"});
+  const auto add_detail = [&](const std::string& name) {
+    figures.push_back({.name = name, .total = name, .in_table = false});
+  };
+  add_detail("rival_kills");
+  add_detail("rival_deaths");
+  for (const std::string side : {"", "rival_"}) {
+    for (const char* name : {"shots", "shots_at_teammates", "teammates_killed"})
+      add_detail(side + name);
+    for (const char* name : {"individual_", "deaths_"}) {
+      for (int slot = 0; slot < flags::kTeamSize; ++slot)
+        add_detail(side + name + std::to_string(slot));
+    }
+  }
+  return figures;
+}
+
+}  // namespace
+
+Task FlagsTask() {
+  const ScriptMaker expert = [](uint64_t, int slot, int) { return flags::MakeExpert(slot); };
+  const ScriptMaker novice = [](uint64_t seed, int slot, int) {
+    return flags::MakeNovice(seed, slot);
+  };
+  return {
+      .name = "flags",
+      .score_meaning = "the team's captures less the opponent's, in an hour",
+      .archetype_file = "soldier.yaml",
+      .hours = 24,
+      .frames_per_second = 2,
+      .npcs = flags::kTeamSize,
+      .make_world =
+          [](uint64_t seed, int) {
+            return std::make_unique<flags::Game>(seed, seed % 2 == 1 ? flags::kRed : flags::kBlue);
+          },
+      .figures = FlagsFigures(),
+      .camera = flags::GameCamera(),
+      .reference = expert,
+      .opponents = {{"expert", expert}, {"novice", novice}},
+  };
+}
+
+}  // namespace mhics::arena

@@ -1,0 +1,203 @@
+// Mobs: wolves that die too soon to learn alone how to hunt.
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "mhics/tools/arena/effort.h"
+#include "mhics/tools/arena/luck.h"
+#include "mhics/tools/arena/tasks/tasks.h"
+
+namespace mhics::arena {
+namespace {
+
+enum Perception { kPackNear, kNight, kRaining, kHungry, kPerceptions };
+enum TargetPerception { kLarge, kFleeing, kMale, kSpotted, kTargetPerceptions };
+enum Tactic { kCircle, kAmbush, kChase, kPounce };
+
+constexpr int kShortestLife = 30;  // Seconds, as are the next four.
+constexpr int kLongestLife = 60;
+constexpr int kShortestEncounter = 3;
+constexpr int kLongestEncounter = 7;
+constexpr int kLatestMeal = 3;
+constexpr double kMealChanceIfRight = 0.8;
+constexpr double kMealChanceIfWrong = 0.2;
+constexpr double kHungerPerSecond = 0.1;
+constexpr double kSabotage = -1e6;
+
+// The goal is judged on as much hunting, and so with as much noise, for any number of wolves.
+constexpr double kGoalScore = 0.9;
+constexpr int kGoalWolfSeconds = 2000;
+constexpr int kShortestGoalWindow = 10;
+
+Tactic RightTactic(bool pack_near, bool large, bool fleeing) {
+  if (large) return pack_near ? kCircle : kAmbush;
+  return fleeing ? kChase : kPounce;
+}
+
+// Ticks of the encounters that have ended.
+struct Tally {
+  int64_t won = 0;
+  int64_t spent = 0;  // With those lost to idling or a change of tactic.
+  int64_t deaths = 0;
+};
+
+// One life. `key` tells it from all other lives of a match.
+class Wolf {
+ public:
+  Wolf(uint64_t seed, uint64_t key, bool mortal) : seed_(seed), key_(key) {
+    if (mortal) {
+      dies_at_ = Luck(seed, key, 0).Between(kShortestLife, kLongestLife) * kTicksPerSecond;
+    }
+    BeginEncounter();
+  }
+
+  void Observe(ObservationBuilder& seen, double signal_scale) {
+    if (std::exchange(newborn_, false)) seen.Reset();
+    const int whole_seconds = age_ / kTicksPerSecond;
+    seen.Signal(0, SignalField::kOwn, signal_scale * meals_);
+    seen.Signal(0, SignalField::kRival, signal_scale * kHungerPerSecond * whole_seconds);
+    effort_.Report(seen);
+    if (dead()) return;
+    for (int i = 0; i < kPerceptions; ++i) seen.Perceive(i, Bit(i) ? 1 : 0);
+    seen.AddTarget(prey_);
+    for (int i = 0; i < kTargetPerceptions; ++i) {
+      seen.PerceiveTarget(i, Bit(kPerceptions + i) ? 1 : 0);
+    }
+  }
+
+  void Act(const Decision& decision) { effort_.Follow(decision); }
+
+  void Tick(Tally& tally) {
+    const bool was_dead = dead();
+    ++age_;
+    if (was_dead) return;
+    const std::optional<ActionRef> tactic = effort_.running();
+    const int unbroken = effort_.Tick();
+    const bool complete = tactic && unbroken == encounter_.ticks;
+    if (complete) Complete(tactic->action, tally);
+    meals_ += std::exchange(owed_[age_ % owed_.size()], 0);
+    if (!dead()) return;
+    // No player could have finished the last encounter, so only the time wasted on it counts.
+    if (!complete) tally.spent += age_ - encounter_.began - unbroken;
+    for (const int late : owed_) meals_ += late;
+    ++tally.deaths;
+  }
+
+  // The dead stay for a second, so that at any frame rate a frame brings their last signals.
+  bool gone() const { return dies_at_ && age_ >= *dies_at_ + kTicksPerSecond; }
+
+ private:
+  struct Encounter {
+    uint64_t bits = 0;
+    int began = 0;
+    int ticks = 0;
+    int meal_delay_ticks = 0;
+    double meal_luck = 0;
+  };
+
+  bool dead() const { return dies_at_ && age_ >= *dies_at_; }
+  bool Bit(int position) const { return (encounter_.bits >> position & 1) != 0; }
+
+  void BeginEncounter() {
+    Luck luck(seed_, key_, ++prey_);
+    encounter_ = {.bits = luck.Bits(),
+                  .began = age_,
+                  .ticks = luck.Between(kShortestEncounter, kLongestEncounter) * kTicksPerSecond,
+                  .meal_delay_ticks = luck.Between(0, kLatestMeal) * kTicksPerSecond,
+                  .meal_luck = luck.Uniform()};
+  }
+
+  void Complete(int tactic, Tally& tally) {
+    const bool right = tactic == RightTactic(Bit(kPackNear), Bit(int{kPerceptions} + kLarge),
+                                             Bit(int{kPerceptions} + kFleeing));
+    if (right) tally.won += encounter_.ticks;
+    tally.spent += age_ - encounter_.began;
+    if (encounter_.meal_luck < (right ? kMealChanceIfRight : kMealChanceIfWrong)) {
+      ++owed_[(age_ + encounter_.meal_delay_ticks) % owed_.size()];
+    }
+    effort_.Finish();
+    BeginEncounter();
+  }
+
+  uint64_t seed_;
+  uint64_t key_;
+  std::optional<int> dies_at_;  // In ticks, as is the age.
+  int age_ = 0;
+  bool newborn_ = true;
+  uint64_t prey_ = 0;
+  Encounter encounter_;
+  Effort effort_;
+  std::array<int, kLatestMeal * kTicksPerSecond + 1> owed_{};  // By the age at which it is due.
+  int meals_ = 0;
+};
+
+class Forest final : public World {
+ public:
+  Forest(const Population& population, uint64_t seed)
+      : population_(population), seed_(seed), lives_(population.members) {
+    for (int npc = 0; npc < population.members; ++npc) wolves_.push_back(Bear(npc));
+  }
+
+  void Observe(int npc, ObservationBuilder& seen) override {
+    wolves_[npc].Observe(seen, Honest(npc) ? 1 : kSabotage);
+  }
+
+  void Act(int npc, const Decision& decision) override { wolves_[npc].Act(decision); }
+
+  void Tick() override {
+    Tally ignored;
+    for (int npc = 0; npc < population_.members; ++npc) {
+      wolves_[npc].Tick(Honest(npc) ? tally_ : ignored);
+      if (wolves_[npc].gone()) wolves_[npc] = Bear(npc);
+    }
+  }
+
+  Totals totals() const override {
+    return {{"won", tally_.won}, {"spent", tally_.spent}, {"deaths", tally_.deaths}};
+  }
+
+ private:
+  bool Honest(int npc) const { return npc < population_.members - population_.saboteurs; }
+
+  Wolf Bear(int npc) {
+    return {seed_, (static_cast<uint64_t>(npc) + 1) << 32 | lives_[npc]++, population_.mortal};
+  }
+
+  Population population_;
+  uint64_t seed_;
+  std::vector<uint32_t> lives_;  // Begun in each slot.
+  std::vector<Wolf> wolves_;
+  Tally tally_;
+};
+
+class Hunter final : public Script {
+ public:
+  void Choose(const Sight& sight, std::vector<ActionRef>& wishes) override {
+    if (sight.targets.empty()) return;
+    wishes.push_back({RightTactic(sight.perceptions[kPackNear] == 1, sight.OfTarget(0, kLarge) == 1,
+                                  sight.OfTarget(0, kFleeing) == 1),
+                      sight.targets[0]});
+  }
+};
+
+}  // namespace
+
+Task MobsTask(const Population& population) {
+  const int honest = population.members - population.saboteurs;
+  return {
+      .name = kMobs,
+      .score_meaning = "the share of hunting time spent on right tactics; 1 is perfect",
+      .archetype_file = "tasks/wolf.yaml",
+      .hours = population.mortal ? 1.0 : 12.0,
+      .npcs = population.members,
+      .make_world = [population](uint64_t seed,
+                                 int) { return std::make_unique<Forest>(population, seed); },
+      .figures = {{.name = "score", .total = "won", .per = "spent"},
+                  {.name = "deaths", .total = "deaths", .decimals = 0}},
+      .goal = Goal{kGoalScore, std::max(kShortestGoalWindow, kGoalWolfSeconds / honest)},
+      .reference = [](uint64_t, int, int) { return std::make_unique<Hunter>(); },
+  };
+}
+
+}  // namespace mhics::arena

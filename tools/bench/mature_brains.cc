@@ -1,0 +1,157 @@
+#include "mhics/tools/bench/mature_brains.h"
+
+#include <array>
+#include <random>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/engine/internal/brain_state.h"
+#include "mhics/server/host/host.h"
+#include "mhics/server/host/records.h"
+#include "mhics/storage/rocksdb_store.h"
+
+namespace mhics::bench {
+namespace {
+
+constexpr int kTrainingFrames = 20'000;
+constexpr int kSettlingFrames = 300;
+constexpr int kMostAttempts = 100'000;
+constexpr size_t kCommitRows = 512;
+
+// Longer than three of the default horizons, for which a choice's credit stays open.
+constexpr int kSeasonSeconds = 60;
+
+// A Skirmish gives each value of a perception equally often, whatever the others are.
+double MatchShare(const ArchetypeSpec& spec, const RuleSpec& rule) {
+  double share = 1;
+  for (const Condition& condition : rule.when) {
+    const auto& perceptions = condition.on_target ? spec.target_perceptions : spec.perceptions;
+    share *= static_cast<double>(condition.values.size()) /
+             static_cast<double>(perceptions[condition.perception].values.size());
+  }
+  return share;
+}
+
+// Pruning keeps a brain far from full in any simple game. This fills it as discovery would in a
+// rich one: each new rule adds a condition to one that is there. While the new rules match less
+// often than `wanted_share`, only those that match more often are taken, and the other way round.
+// Returns whether there were enough to add.
+bool Fill(Brain& brain, double wanted_share, uint64_t seed) {
+  const ArchetypeSpec& spec = brain.archetype()->spec();
+  const internal::Layout& layout = brain.archetype()->layout();
+  const internal::Vocabulary& vocabulary = layout.vocabulary;
+  const int wanted = spec.learning.max_rules * 19 / 20;
+  std::minstd_rand random(seed + 1);
+  const auto below = [&](int bound) { return static_cast<int>(random() % bound); };
+  double surplus = 0;
+  for (internal::MotivationKnowledge& known : brain.state().MutableKnowledge().motivations) {
+    internal::ClassifierSystem& rules = known.rules;
+    for (int attempt = 0; rules.size() < wanted; ++attempt) {
+      if (attempt == kMostAttempts || vocabulary.own_perceptions() == 0) return false;
+      const int parent = below(rules.size());
+      const int perception = below(layout.actions[rules.vote(parent).action].takes_target
+                                       ? vocabulary.perceptions()
+                                       : vocabulary.own_perceptions());
+      const auto value = static_cast<internal::Sensed>(1 + below(vocabulary.values(perception)));
+      const double excess =
+          MatchShare(spec, rules.Spec(layout, parent)) / vocabulary.values(perception) -
+          wanted_share;
+      if (excess * surplus <= 0 && !rules.conditions().Constrains(vocabulary, parent, perception) &&
+          rules.FindSpecialization(layout, parent, perception, value) < 0) {
+        rules.Specialize(layout, parent, perception, value, below(2) == 0 ? -0.5F : 0.5F);
+        surplus += excess;
+      }
+    }
+  }
+  return true;
+}
+
+// Up to time 0. As time goes back to before that, the first frame is a reset.
+absl::Status Play(Veteran& veteran, int frames, int frame_rate = 1, double changing = 1,
+                  uint64_t seed = 0) {
+  Workspace workspace;
+  ObservationBuilder seen;
+  Decision decision;
+  std::mt19937_64 random(seed);
+  std::bernoulli_distribution changes(changing);
+  for (int frame = 1 - frames; frame <= 0; ++frame) {
+    veteran.game.Observe(static_cast<double>(frame) / frame_rate, seen, !changes(random));
+    if (absl::Status status = veteran.brain.Decide(seen.View(), workspace, decision);
+        !status.ok()) {
+      return status;
+    }
+    veteran.game.Act(decision);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void RuleCensus::Add(const Brain& brain) {
+  const ArchetypeSpec& spec = brain.archetype()->spec();
+  for (int m = 0; m < std::ssize(spec.motivations); ++m) {
+    for (const LearnedRule& learned : brain.Rules(m)) {
+      if (learned.rule.origin == Origin::kAuthored || learned.rule.when.empty()) continue;
+      Add(RuleCensus{1, MatchShare(spec, learned.rule)});
+    }
+  }
+}
+
+void RuleCensus::Add(const RuleCensus& other) {
+  rules += other.rules;
+  matches += other.matches;
+}
+
+absl::StatusOr<std::vector<Veteran>> TrainVeterans(
+    const std::shared_ptr<const Archetype>& archetype, int count, uint64_t seed) {
+  std::vector<Veteran> veterans;
+  for (int i = 0; i < count; ++i) {
+    Veteran veteran{Brain(archetype, seed, NpcId(i)), Skirmish(archetype, seed + i)};
+    if (absl::Status status = Play(veteran, kTrainingFrames); !status.ok()) return status;
+    veteran.learned.Add(veteran.brain);
+    if (!Fill(veteran.brain, veteran.learned.match_share(), seed + i)) {
+      return absl::FailedPreconditionError(
+          absl::StrCat(archetype->name(), " has too few perceptions to fill a brain with rules"));
+    }
+    if (absl::Status status = Play(veteran, kSettlingFrames); !status.ok()) return status;
+    veterans.push_back(std::move(veteran));
+  }
+  return veterans;
+}
+
+absl::StatusOr<std::vector<Veteran>> SeasonVeterans(std::span<const Veteran> veterans, int count,
+                                                    int frame_rate, double changing) {
+  std::vector<Veteran> seasoned;
+  for (int i = 0; i < count; ++i) {
+    Veteran& veteran = seasoned.emplace_back(veterans[i % veterans.size()]);
+    veteran.game.Reseed(i);
+    const int frames = kSeasonSeconds * frame_rate + i;
+    if (absl::Status status = Play(veteran, frames, frame_rate, changing, i); !status.ok()) {
+      return status;
+    }
+  }
+  return seasoned;
+}
+
+std::string NpcId(int npc) { return absl::StrCat("npc-", absl::Dec(npc, absl::kZeroPad6)); }
+
+absl::Status StoreVeterans(std::span<const Veteran> veterans, int npcs,
+                           const std::string& data_folder, const Proceed& proceed) {
+  const auto store = OpenRocksDbStore(data_folder);
+  if (!store.ok()) return store.status();
+  const std::array archetypes = {veterans.front().brain.archetype()};
+  const auto host = Host::Open(**store, archetypes, {});
+  if (!host.ok()) return host.status();
+  const ArchetypeVersion* version = (*host)->catalog().Latest(archetypes.front()->name());
+  std::vector<Change> changes;
+  for (int npc = 0; npc < npcs; ++npc) {
+    AppendBrain(NpcId(npc), {version, veterans[npc % veterans.size()].brain}, changes);
+    if (changes.size() < kCommitRows && npc + 1 < npcs) continue;
+    if (absl::Status status = (*store)->Commit(changes); !status.ok()) return status;
+    changes.clear();
+    if (proceed && !proceed(static_cast<double>(npc) / npcs))
+      return absl::CancelledError("stopped");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace mhics::bench

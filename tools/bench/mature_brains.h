@@ -1,0 +1,61 @@
+// Brains like those of a game that has run for long: full of learned rules, with tallies and open
+// credit. Any thread may call these.
+
+#ifndef MHICS_TOOLS_BENCH_MATURE_BRAINS_H_
+#define MHICS_TOOLS_BENCH_MATURE_BRAINS_H_
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "mhics/engine/archetype.h"
+#include "mhics/engine/brain.h"
+#include "mhics/tools/bench/skirmish.h"
+
+namespace mhics::bench {
+
+// Of the discovered rules that have conditions.
+struct RuleCensus {
+  double match_share() const { return rules > 0 ? matches / rules : 0; }
+  void Add(const Brain& brain);
+  void Add(const RuleCensus& other);
+
+  int rules = 0;
+  double matches = 0;  // How many of them hold in a mean situation of a Skirmish.
+};
+
+// A brain and its game, both just after a frame at time 0.
+struct Veteran {
+  Brain brain;
+  Skirmish game;
+  RuleCensus learned;  // Before the brain was filled.
+};
+
+// Trains `count` brains, and fills each motivation to 95% of the archetype's max_rules, with
+// rules that match as often as the ones that it learned.
+absl::StatusOr<std::vector<Veteran>> TrainVeterans(
+    const std::shared_ptr<const Archetype>& archetype, int count, uint64_t seed);
+
+// `count` copies of the veterans that have each gone their own way for a minute of frames at
+// `frame_rate`, of which the share `changing` brought a change. They hold as much open credit as
+// that load ever gives, and their learners tick in different frames.
+absl::StatusOr<std::vector<Veteran>> SeasonVeterans(std::span<const Veteran> veterans, int count,
+                                                    int frame_rate, double changing);
+
+// The id of the NPC with this number.
+std::string NpcId(int npc);
+
+// Makes a store in `data_folder` in which NPCs 0 to `npcs` - 1 have the veterans' brains in turn.
+// `proceed` is called now and then, and returns false to cancel.
+absl::Status StoreVeterans(std::span<const Veteran> veterans, int npcs,
+                           const std::string& data_folder,
+                           const std::function<bool(double share_done)>& proceed = nullptr);
+
+}  // namespace mhics::bench
+
+#endif  // MHICS_TOOLS_BENCH_MATURE_BRAINS_H_

@@ -1,0 +1,384 @@
+#include "mhics/tools/bench/service_bench.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <filesystem>
+#include <limits>
+#include <memory>
+#include <system_error>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "mhics/codec/archetype_yaml.h"
+#include "mhics/tools/bench/child.h"
+#include "mhics/tools/bench/load_generator.h"
+#include "mhics/tools/bench/machine.h"
+#include "mhics/tools/bench/scrape.h"
+
+namespace mhics::bench {
+namespace {
+
+constexpr double kTypicalChanging = 0.1;
+constexpr double kSaveGameSeconds = 10;  // The server's default interval.
+constexpr double kNeverSeconds = 86'400;
+// With more brains than that serves, game time and saves slow down alike.
+constexpr double kMostNpcFramesASecond = 100'000;
+constexpr double kUnpaced = std::numeric_limits<double>::infinity();
+constexpr double kLeastPace = 0.95;
+
+constexpr int kMostTrained = 4;
+constexpr int kMostSeasoned = 100;
+// More than the brains, so that the stream's own buffers weigh little beside such small NPCs.
+constexpr int kFrozenFactor = 5;
+constexpr int kFrozenRounds = 20;
+constexpr int kFramesBetweenMemoryReadings = 50;
+
+// With room to spare.
+constexpr double kMemoryForABrain = 50'000;
+constexpr double kDiskForABrain = 60'000;
+
+struct PartPlan {
+  Part part;
+  const char* step;
+  double seconds;  // As a share of the plan's.
+  int brains;      // Times the plan's.
+  double length;   // About how long it takes beside the others.
+};
+
+constexpr std::array<PartPlan, 6> kPartPlans = {{
+    {Part::kTypical, "typical load", 1, 1, 7},
+    {Part::kWorst, "worst load", 0.5, 1, 4},
+    {Part::kUnsaved, "typical load without saves", 0.5, 1, 3.5},
+    {Part::kScale, "ten times the brains", 1, kScaleFactor, 8.5},
+    {Part::kFrozen, "frozen NPCs", 0, 1, 0.5},
+    {Part::kThreads, "one thread and two", 0.1, 2, 2},
+}};
+
+Latency LatencyOf(const std::vector<RoundTrips>& trips, Milliseconds RoundTrips::*service) {
+  std::vector<Milliseconds> times;
+  times.reserve(trips.size());
+  for (const RoundTrips& trip : trips) times.push_back(trip.*service);
+  return {Percentile(times, 0.5).count(), Percentile(times, 0.9).count(),
+          Percentile(times, 0.99).count(), Percentile(times, 1).count()};
+}
+
+double SecondsSince(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+// A server with its game. Destroying it kills the server first, which then saves nothing.
+struct Rig {
+  std::unique_ptr<LoadGenerator> game;
+  std::unique_ptr<ChildService> server;
+  std::unique_ptr<ChildService> baseline;
+  double idle_bytes = 0;
+};
+
+class Bench {
+ public:
+  Bench(const Plan& plan, const ScratchFolder& folder, const Onlooker& onlooker)
+      : plan_(plan), folder_(folder), onlooker_(onlooker) {}
+
+  absl::StatusOr<Figures> Run(std::string_view archetype_yaml) {
+    if (folder_.InMemory()) {
+      figures_.notes.emplace_back(
+          "The temporary folder is in memory, so saves cost too little; set TMPDIR to one on "
+          "disk.");
+    }
+    for (const PartPlan& part : kPartPlans) {
+      if (plan_.parts.contains(part.part)) length_ += part.length;
+    }
+    if (absl::Status status = Train(archetype_yaml); !status.ok()) return status;
+    bool any_ran = false;
+    for (const PartPlan& part : kPartPlans) {
+      if (!plan_.parts.contains(part.part)) continue;
+      part_ = part;
+      ClearData();
+      if (Fits()) {
+        if (absl::Status status = RunPart(); !status.ok()) return status;
+        any_ran = true;
+      }
+      done_ += part.length;
+    }
+    if (!any_ran) return absl::ResourceExhaustedError(absl::StrJoin(figures_.notes, " "));
+    return figures_;
+  }
+
+ private:
+  using Proceed = std::function<bool(double)>;
+
+  // For work that takes the present part from one share of its length to another.
+  Proceed Stage(double from, double to) const {
+    return [this, from, to](double share) {
+      const double of_part = from + (to - from) * std::min(share, 1.0);
+      return onlooker_(part_.step, (done_ + of_part * part_.length) / length_);
+    };
+  }
+
+  std::string Data() const { return folder_.Path("data"); }
+
+  void ClearData() const {
+    std::error_code ignored;
+    std::filesystem::remove_all(Data(), ignored);
+  }
+
+  absl::Status Train(std::string_view archetype_yaml) {
+    if (!Stage(0, 0)(0)) return absl::CancelledError("stopped");
+    const auto archetype = ParseArchetypeYaml(archetype_yaml, "the built-in archetype");
+    if (!archetype.ok()) return archetype.status();
+    auto trained = TrainVeterans(*archetype, std::min(Seasoned(), kMostTrained), /*seed=*/1);
+    if (!trained.ok()) return trained.status();
+    trained_ = *std::move(trained);
+    RuleCensus learned;
+    RuleCensus filled;
+    for (const Veteran& veteran : trained_) {
+      learned.Add(veteran.learned);
+      filled.Add(veteran.brain);
+    }
+    figures_.learned_rules = learned.rules / static_cast<double>(trained_.size());
+    figures_.learned_match_share = learned.match_share();
+    figures_.match_share = filled.match_share();
+    return folder_.Write("archetype.yaml", archetype_yaml);
+  }
+
+  int Seasoned() const { return std::clamp(plan_.brains / 100, 1, kMostSeasoned); }
+
+  bool Fits() {
+    const double brains = static_cast<double>(plan_.brains) * part_.brains;
+    const auto has = [&](const char* what, double needed, uint64_t free) {
+      if (needed <= static_cast<double>(free)) return true;
+      figures_.notes.push_back(
+          absl::StrFormat("Left out: %s. It needs about %.1f GB of %s, and %.1f GB are free.",
+                          part_.step, needed / 1e9, what, static_cast<double>(free) / 1e9));
+      return false;
+    };
+    const double memory = kMemoryForABrain + (folder_.InMemory() ? kDiskForABrain : 0);
+    return has("memory", brains * memory, AvailableMemory()) &&
+           has("space in the temporary folder", brains * kDiskForABrain, folder_.FreeBytes());
+  }
+
+  absl::Status RunPart() {
+    switch (part_.part) {
+      case Part::kTypical:
+        return MeasureLoad(kTypicalChanging, figures_.typical);
+      case Part::kWorst:
+        return MeasureLoad(1, figures_.worst);
+      case Part::kUnsaved:
+        return MeasureLoad(kTypicalChanging, figures_.unsaved);
+      case Part::kScale:
+        return MeasureLoad(kTypicalChanging, figures_.scale);
+      case Part::kFrozen:
+        return MeasureFrozen();
+      case Part::kThreads:
+        break;
+    }
+    const absl::Status status = MeasureThreads(kTypicalChanging, 0, figures_.typical_threads);
+    return status.ok() ? MeasureThreads(1, 0.5, figures_.worst_threads) : status;
+  }
+
+  LoadOptions Load(int npcs, double changing) const {
+    return {.npcs = npcs,
+            .npcs_per_frame = plan_.npcs_per_frame,
+            .frames_per_second = static_cast<double>(npcs) * kNpcFrameRate / plan_.npcs_per_frame,
+            .changing = changing};
+  }
+
+  // Returns the veterans that it has stored.
+  absl::StatusOr<std::vector<Veteran>> Stock(const LoadOptions& load,
+                                             const Proceed& proceed) const {
+    ClearData();
+    auto veterans = SeasonVeterans(trained_, Seasoned(), kNpcFrameRate, load.changing);
+    if (!veterans.ok()) return veterans;
+    const absl::Status status = StoreVeterans(*veterans, load.npcs, Data(), proceed);
+    if (!status.ok()) return status;
+    return veterans;
+  }
+
+  absl::Status Start(std::span<const Veteran> veterans, const LoadOptions& load,
+                     double save_interval, const Proceed& proceed, Rig& rig) const {
+    auto server = ChildService::Start(
+        {"serve", "--data", Data(), "--archetypes", folder_.Path("archetype.yaml"), "--listen",
+         "127.0.0.1:0", "--metrics", "127.0.0.1:0", "--save-interval", absl::StrCat(save_interval),
+         "--frame-threads", absl::StrCat(plan_.frame_threads), "--memory-budget", "1TiB"},
+        folder_.Path("server.log"));
+    if (!server.ok()) return server.status();
+    rig.server = *std::move(server);
+    rig.idle_bytes = rig.server->ResidentBytes();
+    auto game = LoadGenerator::Attach(rig.server->address(), veterans, load, proceed);
+    if (!game.ok()) return game.status();
+    rig.game = *std::move(game);
+    return absl::OkStatus();
+  }
+
+  // Plays one frame, and starts a baseline that always gives that frame's reply.
+  absl::Status StartBaseline(Rig& rig) const {
+    absl::Status status = rig.game->PlayFrame().status();
+    if (status.ok()) status = folder_.Write("reply", rig.game->LastReply());
+    if (!status.ok()) return status;
+    auto baseline = ChildService::Start({"bench", "--serve-baseline", folder_.Path("reply")},
+                                        folder_.Path("baseline.log"));
+    if (!baseline.ok()) return baseline.status();
+    rig.game->AddBaseline((*baseline)->address());
+    rig.baseline = *std::move(baseline);
+    return absl::OkStatus();
+  }
+
+  // Plays one frame at least. Raises `peak_bytes`, if given, to the server's resident memory.
+  static absl::StatusOr<std::vector<RoundTrips>> PlayFor(Rig& rig, double seconds, double speed,
+                                                         const Proceed& proceed,
+                                                         double* peak_bytes = nullptr) {
+    rig.game->set_speed(speed);
+    const auto start = std::chrono::steady_clock::now();
+    std::vector<RoundTrips> trips;
+    do {
+      if (!proceed(SecondsSince(start) / seconds)) return absl::CancelledError("stopped");
+      const absl::StatusOr<RoundTrips> trip = rig.game->PlayFrame();
+      if (!trip.ok()) return trip.status();
+      if (peak_bytes != nullptr && trips.size() % kFramesBetweenMemoryReadings == 0) {
+        *peak_bytes = std::max(*peak_bytes, rig.server->ResidentBytes());
+      }
+      trips.push_back(*trip);
+    } while (SecondsSince(start) < seconds);
+    return trips;
+  }
+
+  absl::Status MeasureLoad(double changing, std::optional<LoadFigures>& result) {
+    const LoadOptions load = Load(plan_.brains * part_.brains, changing);
+    const double speed = std::min(1.0, kMostNpcFramesASecond / load.npcs / kNpcFrameRate);
+    const double seconds = plan_.seconds * part_.seconds;
+    const bool saving = part_.part != Part::kUnsaved;
+    const auto veterans = Stock(load, Stage(0, 0.06));
+    if (!veterans.ok()) return veterans.status();
+    Rig rig;
+    absl::Status status = Start(*veterans, load, saving ? kSaveGameSeconds / speed : kNeverSeconds,
+                                Stage(0.06, 0.1), rig);
+    // Where game time is slowed down, the warm-up would otherwise cover next to none of it.
+    const double warm_speed = speed < 1 ? kUnpaced : speed;
+    if (status.ok()) status = PlayFor(rig, seconds / 8, warm_speed, Stage(0.1, 0.18)).status();
+    if (status.ok()) status = StartBaseline(rig);
+    if (status.ok()) status = PlayFor(rig, seconds / 8, warm_speed, Stage(0.18, 0.26)).status();
+    if (status.ok()) status = Observe(rig, load, seconds, speed, result.emplace());
+    if (status.ok() && part_.part == Part::kTypical) status = MeasureOneNpc(rig);
+    if (status.ok() && saving && result->stored_bytes == 0) status = SaveOnce(rig, *result);
+    return status;
+  }
+
+  absl::Status Observe(Rig& rig, const LoadOptions& load, double seconds, double speed,
+                       LoadFigures& figures) {
+    const auto before = Scrape::Of(rig.server->metrics_address());
+    if (!before.ok()) return before.status();
+    const double server_cpu = rig.server->CpuSeconds();
+    const double baseline_cpu = rig.baseline->CpuSeconds();
+    const auto trips = PlayFor(rig, seconds, speed, Stage(0.26, 0.97), &figures.peak_bytes);
+    if (!trips.ok()) return trips.status();
+    const auto after = Scrape::Of(rig.server->metrics_address());
+    if (!after.ok()) return after.status();
+    const auto gain = [&](const char* name) { return after->Sum(name) - before->Sum(name); };
+
+    const double npc_frames = static_cast<double>(trips->size()) * load.npcs_per_frame;
+    const double npc_seconds = npc_frames / kNpcFrameRate;
+    figures.server_cpu_us = (rig.server->CpuSeconds() - server_cpu) * 1e6 / npc_frames;
+    figures.baseline_cpu_us = (rig.baseline->CpuSeconds() - baseline_cpu) * 1e6 / npc_frames;
+    figures.brains = load.npcs;
+    figures.frames = static_cast<int>(trips->size());
+    figures.pace = figures.frames / (seconds * speed * load.frames_per_second);
+    figures.server = LatencyOf(*trips, &RoundTrips::server);
+    figures.baseline = LatencyOf(*trips, &RoundTrips::baseline);
+    figures.idle_bytes = rig.idle_bytes;
+    figures.stored_bytes = StoredBytes(*after);
+    figures.decided_share = gain("mhics_decisions_total") / npc_frames;
+    figures.saves_per_brain = gain("mhics_brain_saves_total") * kSaveGameSeconds / npc_seconds;
+    figures.rules_made = gain("mhics_rules_made_total") * 3600 / npc_seconds;
+    figures.rules_at_start = before->Least("mhics_rules_per_npc");
+    figures.rules_at_end = after->Least("mhics_rules_per_npc");
+    if (figures.pace < kLeastPace) {
+      figures_.notes.push_back(absl::StrFormat(
+          "In %s the machine played only %.0f%% of the frames that were due, so saves weigh too "
+          "much. Is it busy?",
+          part_.step, 100 * figures.pace));
+    }
+    return absl::OkStatus();
+  }
+
+  static double StoredBytes(const Scrape& scrape) {
+    return scrape.Sum("mhics_saved_bytes_total") /
+           std::max(1.0, scrape.Sum("mhics_brain_saves_total"));
+  }
+
+  // For a run too short to have met a save.
+  static absl::Status SaveOnce(Rig& rig, LoadFigures& figures) {
+    if (absl::Status status = rig.game->Flush(); !status.ok()) return status;
+    const auto scrape = Scrape::Of(rig.server->metrics_address());
+    if (scrape.ok()) figures.stored_bytes = StoredBytes(*scrape);
+    return scrape.status();
+  }
+
+  absl::Status MeasureOneNpc(Rig& rig) {
+    rig.game->set_npcs_per_frame(1);
+    if (absl::Status status = StartBaseline(rig); !status.ok()) return status;
+    const auto trips = PlayFor(rig, plan_.seconds / 10, kUnpaced, Stage(0.97, 1));
+    if (!trips.ok()) return trips.status();
+    figures_.one_npc = {LatencyOf(*trips, &RoundTrips::server),
+                        LatencyOf(*trips, &RoundTrips::baseline)};
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<double> FrozenBytes(const LoadOptions& load, bool promoted) const {
+    ClearData();
+    const double from = promoted ? 0.5 : 0;
+    Rig rig;
+    absl::Status status = StoreFrozenSpawns(trained_.front(), promoted, Data());
+    if (status.ok()) status = Start(trained_, load, kNeverSeconds, Stage(from, from + 0.2), rig);
+    if (!status.ok()) return status;
+    rig.game->set_speed(kUnpaced);
+    const Proceed proceed = Stage(from + 0.2, from + 0.5);
+    const int frames = kFrozenRounds * (load.npcs / load.npcs_per_frame);
+    for (int frame = 0; frame < frames; ++frame) {
+      if (!proceed(static_cast<double>(frame) / frames)) return absl::CancelledError("stopped");
+      if (const auto trip = rig.game->PlayFrame(); !trip.ok()) return trip.status();
+    }
+    return (rig.server->ResidentBytes() - rig.idle_bytes) / load.npcs;
+  }
+
+  absl::Status MeasureFrozen() {
+    const LoadOptions load = Load(plan_.brains * kFrozenFactor, 1);
+    const absl::StatusOr<double> on_archetype = FrozenBytes(load, /*promoted=*/false);
+    if (!on_archetype.ok()) return on_archetype.status();
+    const absl::StatusOr<double> on_promoted = FrozenBytes(load, /*promoted=*/true);
+    if (on_promoted.ok()) figures_.frozen = {load.npcs, *on_archetype, *on_promoted};
+    return on_promoted.status();
+  }
+
+  absl::Status MeasureThreads(double changing, double from, std::optional<Throughputs>& result) {
+    const LoadOptions load = Load(plan_.brains, changing);
+    const auto veterans = Stock(load, Stage(from, from + 0.1));
+    if (!veterans.ok()) return veterans.status();
+    const auto compared = CompareThreads(*veterans, load, Data(), plan_.seconds * part_.seconds,
+                                         Stage(from + 0.1, from + 0.5));
+    if (compared.ok()) result = *compared;
+    return compared.status();
+  }
+
+  const Plan& plan_;
+  const ScratchFolder& folder_;
+  const Onlooker& onlooker_;
+  PartPlan part_ = {.step = "training soldiers"};
+  double length_ = 0;
+  double done_ = 0;
+  std::vector<Veteran> trained_;
+  Figures figures_;
+};
+
+}  // namespace
+
+absl::StatusOr<Figures> MeasureService(const Plan& plan, std::string_view archetype_yaml,
+                                       const Onlooker& onlooker) {
+  const auto folder = ScratchFolder::Make();
+  if (!folder.ok()) return folder.status();
+  return Bench(plan, **folder, onlooker).Run(archetype_yaml);
+}
+
+}  // namespace mhics::bench

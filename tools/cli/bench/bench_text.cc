@@ -1,0 +1,242 @@
+#include "mhics/tools/cli/bench/bench_text.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "mhics/tools/cli/common/table.h"
+
+namespace mhics::cli {
+namespace {
+
+using bench::Figures;
+using bench::LoadFigures;
+
+// The rest of a core is for the frames that cost more than the mean.
+constexpr double kSizingShareOfACore = 0.7;
+
+struct Target {
+  bool bytes() const { return std::string_view(key).ends_with("_bytes"); }
+  bool Meets(double bound) const { return aim < must ? value <= bound : value >= bound; }
+
+  const char* key;
+  const char* meaning;
+  double must;
+  double aim;
+  double value;
+};
+
+double BytesForABrain(const LoadFigures& load) {
+  return (load.peak_bytes - load.idle_bytes) / load.brains;
+}
+
+std::vector<Target> Targets(const Figures& figures) {
+  std::vector<Target> targets;
+  const auto& typical = figures.typical;
+  const auto& worst = figures.worst;
+  if (typical) {
+    targets.push_back({"typical_ratio", "CPU against the baseline, a tenth changing", 3, 2,
+                       typical->server_cpu_us / typical->baseline_cpu_us});
+  }
+  if (worst) {
+    targets.push_back({"worst_ratio", "The same, all changing", 12, 8,
+                       worst->server_cpu_us / worst->baseline_cpu_us});
+  }
+  if (typical || worst) {
+    const LoadFigures& one = typical ? *typical : *worst;
+    const LoadFigures& other = worst ? *worst : *typical;
+    targets.push_back({"brain_bytes", "Resident memory of a mature brain", 48'000, 32'000,
+                       std::max(BytesForABrain(one), BytesForABrain(other))});
+    targets.push_back({"stored_bytes", "A stored mature brain", 24'000, 12'000,
+                       std::max(one.stored_bytes, other.stored_bytes)});
+  }
+  if (figures.frozen) {
+    targets.push_back({"frozen_bytes", "Resident memory of a frozen NPC", 2'000, 1'000,
+                       std::max(figures.frozen->on_archetype, figures.frozen->on_promoted)});
+  }
+  if (figures.one_npc) {
+    targets.push_back({"round_trip_ratio", "One NPC's median, against the baseline", 1.3, 1.15,
+                       figures.one_npc->server.p50 / figures.one_npc->baseline.p50});
+  }
+  if (typical && figures.unsaved) {
+    targets.push_back({"saving_p99_ratio", "p99 while saving, against not saving", 1.5, 1.2,
+                       typical->server.p99 / figures.unsaved->server.p99});
+  }
+  if (typical && figures.scale) {
+    targets.push_back({"scale_ratio", "CPU with ten times the brains", 1.3, 1.1,
+                       figures.scale->server_cpu_us / typical->server_cpu_us});
+  }
+  if (const auto& threads = figures.typical_threads) {
+    targets.push_back({"typical_speedup", "Two threads against one, a tenth changing", 1.8, 1.95,
+                       threads->two_threads / threads->one_thread});
+  }
+  if (const auto& threads = figures.worst_threads) {
+    targets.push_back({"worst_speedup", "The same, all changing", 1.8, 1.95,
+                       threads->two_threads / threads->one_thread});
+  }
+  return targets;
+}
+
+const char* Standing(const Target& target) {
+  if (target.Meets(target.aim)) return "aim";
+  return target.Meets(target.must) ? "must" : "missed";
+}
+
+std::vector<std::pair<const char*, LoadFigures>> Loads(const Figures& figures) {
+  std::vector<std::pair<const char*, LoadFigures>> loads;
+  if (figures.typical) loads.emplace_back("typical", *figures.typical);
+  if (figures.worst) loads.emplace_back("worst", *figures.worst);
+  if (figures.unsaved) loads.emplace_back("unsaved", *figures.unsaved);
+  if (figures.scale) loads.emplace_back("scale", *figures.scale);
+  return loads;
+}
+
+std::string Decimals(double number, int places) { return absl::StrFormat("%.*f", places, number); }
+
+void PrintTargets(const Figures& figures, std::ostream& out) {
+  TextTable table(
+      {{"Figure"}, {""}, {"Measured", kRight}, {"Must", kRight}, {"Aim", kRight}, {"Met"}});
+  for (const Target& target : Targets(figures)) {
+    const auto bound = [&](double number) {
+      return target.bytes() ? absl::StrCat(number / 1000, " KB") : absl::StrCat(number);
+    };
+    table.AddRow(
+        {target.key, target.meaning,
+         target.bytes() ? Decimals(target.value / 1000, 1) + " KB" : Decimals(target.value, 2),
+         bound(target.must), bound(target.aim), Standing(target)});
+  }
+  table.Print(out);
+}
+
+void PrintLoads(const Figures& figures, std::ostream& out) {
+  TextTable costs({{"Load"},
+                   {"Service"},
+                   {"CPU us/NPC", kRight},
+                   {"p50 ms", kRight},
+                   {"p90 ms", kRight},
+                   {"p99 ms", kRight},
+                   {"max ms", kRight}});
+  const auto add = [&](const char* load, const char* service, const std::string& cpu,
+                       const bench::Latency& latency) {
+    costs.AddRow({load, service, cpu, Decimals(latency.p50, 3), Decimals(latency.p90, 3),
+                  Decimals(latency.p99, 3), Decimals(latency.max, 3)});
+  };
+  TextTable checks({{"Load"},
+                    {"Brains", kRight},
+                    {"Resident MB", kRight},
+                    {"Deciding", kRight},
+                    {"Saves/10 s", kRight},
+                    {"New rules/h", kRight},
+                    {"Rules", kRight}});
+  for (const auto& [name, load] : Loads(figures)) {
+    add(name, "mhics", Decimals(load.server_cpu_us, 2), load.server);
+    add("", "baseline", Decimals(load.baseline_cpu_us, 2), load.baseline);
+    checks.AddRow({name, absl::StrCat(load.brains), Decimals(load.peak_bytes / 1e6, 0),
+                   Decimals(100 * load.decided_share, 0) + "%", Decimals(load.saves_per_brain, 2),
+                   Decimals(load.rules_made, 0),
+                   Decimals(load.rules_at_start, 0) + " to " + Decimals(load.rules_at_end, 0)});
+  }
+  if (figures.one_npc) {
+    add("one NPC", "mhics", "", figures.one_npc->server);
+    add("", "baseline", "", figures.one_npc->baseline);
+  }
+  costs.Print(out << '\n');
+  checks.Print(out << '\n');
+  out << absl::StrFormat(
+      "\nA soldier learns %.0f rules with conditions, of which %.0f%% match at a time. Once its\n"
+      "brain is filled up, %.0f%% do.\n",
+      figures.learned_rules, 100 * figures.learned_match_share, 100 * figures.match_share);
+}
+
+void PrintSizing(const LoadFigures& typical, const LoadFigures& worst, std::ostream& out) {
+  // Decisions, learning and saves go by game time under the typical load, so only the rate that
+  // was measured is exact. Higher rates hold more NPCs than this says.
+  TextTable table(
+      {{"Frames a second", kRight}, {"NPCs a core, typical", kRight}, {"worst", kRight}});
+  for (const int rate : {10, 20, 30, 60}) {
+    const auto npcs = [&](const LoadFigures& load) {
+      return Decimals(100 * std::floor(kSizingShareOfACore * 1e4 / load.server_cpu_us / rate), 0);
+    };
+    table.AddRow({absl::StrCat(rate), npcs(typical), npcs(worst)});
+  }
+  table.Print(out << '\n');
+}
+
+nlohmann::ordered_json LatencyJson(const bench::Latency& latency) {
+  return {{"p50", latency.p50}, {"p90", latency.p90}, {"p99", latency.p99}, {"max", latency.max}};
+}
+
+nlohmann::ordered_json LoadJson(const LoadFigures& load) {
+  return {{"brains", load.brains},
+          {"frames", load.frames},
+          {"pace", load.pace},
+          {"server_cpu_us", load.server_cpu_us},
+          {"baseline_cpu_us", load.baseline_cpu_us},
+          {"server_ms", LatencyJson(load.server)},
+          {"baseline_ms", LatencyJson(load.baseline)},
+          {"idle_bytes", load.idle_bytes},
+          {"peak_bytes", load.peak_bytes},
+          {"stored_bytes", load.stored_bytes},
+          {"decided_share", load.decided_share},
+          {"saves_per_10_seconds", load.saves_per_brain},
+          {"rules_made_per_hour", load.rules_made},
+          {"rules_at_start", load.rules_at_start},
+          {"rules_at_end", load.rules_at_end}};
+}
+
+}  // namespace
+
+void PrintBenchTables(const bench::Plan& plan, const Figures& figures, std::ostream& out) {
+  out << absl::StrFormat("%d brains, %d NPCs a frame, --frame-threads %d\n\n", plan.brains,
+                         plan.npcs_per_frame, plan.frame_threads);
+  PrintTargets(figures, out);
+  if (!Loads(figures).empty()) PrintLoads(figures, out);
+  if (figures.typical && figures.worst) PrintSizing(*figures.typical, *figures.worst, out);
+  for (const std::string& note : figures.notes) out << '\n' << note << '\n';
+}
+
+void PrintBenchJson(const bench::Plan& plan, const Figures& figures, std::ostream& out) {
+  nlohmann::ordered_json json;
+  const std::vector<Target> targets = Targets(figures);
+  for (const Target& target : targets) {
+    json[target.key] = target.bytes() ? nlohmann::ordered_json(std::llround(target.value))
+                                      : nlohmann::ordered_json(target.value);
+  }
+  for (const Target& target : targets) {
+    json["targets"][target.key] = {
+        {"must", target.must}, {"aim", target.aim}, {"met", Standing(target)}};
+  }
+  json["plan"] = {{"brains", plan.brains},
+                  {"npcs_per_frame", plan.npcs_per_frame},
+                  {"seconds", plan.seconds},
+                  {"frame_threads", plan.frame_threads}};
+  json["soldier"] = {{"learned_rules", figures.learned_rules},
+                     {"learned_match_share", figures.learned_match_share},
+                     {"match_share", figures.match_share}};
+  for (const auto& [name, load] : Loads(figures)) json["loads"][name] = LoadJson(load);
+  if (figures.one_npc) {
+    json["one_npc"] = {{"server_ms", LatencyJson(figures.one_npc->server)},
+                       {"baseline_ms", LatencyJson(figures.one_npc->baseline)}};
+  }
+  if (figures.frozen) {
+    json["frozen"] = {{"npcs", figures.frozen->npcs},
+                      {"on_archetype_bytes", figures.frozen->on_archetype},
+                      {"on_promoted_bytes", figures.frozen->on_promoted}};
+  }
+  for (const auto& [name, threads] :
+       {std::pair{"typical", figures.typical_threads}, std::pair{"worst", figures.worst_threads}}) {
+    if (!threads) continue;
+    json["npc_frames_per_second"][name] = {{"one_thread", threads->one_thread},
+                                           {"two_threads", threads->two_threads}};
+  }
+  json["notes"] = figures.notes;
+  out << json.dump(2) << '\n';
+}
+
+}  // namespace mhics::cli

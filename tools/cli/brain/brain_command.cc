@@ -1,0 +1,169 @@
+// mhics brain: looks at the brains of a running server.
+
+#include <CLI/CLI.hpp>
+#include <cstdint>
+#include <iostream>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "mhics/codec/text.h"
+#include "mhics/codec/wire/named_frame.h"
+#include "mhics/tools/cli/common/commands.h"
+#include "mhics/tools/cli/common/report.h"
+#include "mhics/tools/cli/common/table.h"
+#include "mhics/tools/cli/common/words.h"
+#include "mhics/tools/cli/remote/access_flags.h"
+#include "mhics/tools/cli/remote/admin_channel.h"
+
+namespace mhics::cli {
+namespace {
+
+struct BrainOptions {
+  Remote server;
+  bool json = false;
+  std::string prefix;
+  std::string archetype;
+  std::string id;
+  uint32_t top = 0;
+};
+
+std::string StateOf(const v1::BrainSummary& brain) {
+  if (!brain.error().empty()) return "damaged";
+  if (brain.members() != 0) {
+    return absl::StrCat(brain.members(), brain.members() == 1 ? " member" : " members");
+  }
+  if (brain.attached()) return "attached";
+  return brain.resident() ? "resident" : "stored";
+}
+
+std::string LastTime(const v1::BrainSummary& brain) {
+  return brain.has_last_time() ? absl::StrFormat("%.1f", brain.last_time()) : "-";
+}
+
+std::string OriginOf(const v1::RuleReport& rule) {
+  if (rule.origin() == v1::RuleSpec::ORIGIN_AUTHORED) return "authored";
+  return rule.when().empty() ? "covering" : "discovered";
+}
+
+void PrintBrains(const v1::ListBrainsResponse& all) {
+  TextTable table({{"ID"}, {"ARCHETYPE"}, {"RULES", kRight}, {"GAME TIME", kRight}, {"STATE"}});
+  for (const v1::BrainSummary& brain : all.brains()) {
+    table.AddRow({brain.id(), brain.archetype(), absl::StrCat(brain.rule_count()), LastTime(brain),
+                  StateOf(brain) + (brain.has_node() ? " on " + brain.node() : "")});
+  }
+  table.Print(std::cout);
+}
+
+absl::Status List(const BrainOptions& options) {
+  if (!IsValidUtf8(options.prefix) || !IsValidUtf8(options.archetype)) {
+    return absl::InvalidArgumentError("--prefix and --archetype must be UTF-8 text");
+  }
+  const auto admin = AdminChannel::Connect(options.server);
+  if (!admin.ok()) return admin.status();
+  v1::ListBrainsRequest request;
+  request.set_prefix(options.prefix);
+  request.set_archetype(options.archetype);
+  v1::ListBrainsResponse all;
+  do {
+    const auto page = admin->ListBrains(request);
+    if (!page.ok()) return page.status();
+    all.mutable_brains()->MergeFrom(page->brains());
+    request.set_page_token(page->next_page_token());
+  } while (!request.page_token().empty());
+
+  if (!options.json) {
+    PrintBrains(all);
+    return absl::OkStatus();
+  }
+  std::cout << ToJsonList("brains", all.brains()) << '\n';
+  return absl::OkStatus();
+}
+
+void PrintMotivation(const v1::MotivationReport& motivation) {
+  const int count = static_cast<int>(motivation.rule_count());
+  const std::string part =
+      motivation.rules_size() < count ? absl::StrCat("top ", motivation.rules_size(), " of ") : "";
+  std::cout << absl::StrFormat("\n%s: value %.2f, personality %g, intensity %.2f; %s%d %s\n",
+                               Printable(motivation.name()), motivation.value(),
+                               motivation.personality(), motivation.intensity(), part, count,
+                               count == 1 ? "rule" : "rules");
+  if (motivation.rules().empty()) return;
+  TextTable table({{"STRENGTH", kRight}, {"USE", kRight}, {"ORIGIN"}, {"RULE"}});
+  for (const v1::RuleReport& rule : motivation.rules()) {
+    const std::string label = rule.name().empty() ? "" : absl::StrCat("  (", rule.name(), ")");
+    table.AddRow({absl::StrFormat("%+.3g", rule.strength()), absl::StrFormat("%.1f", rule.use()),
+                  OriginOf(rule), rule.text() + label});
+  }
+  table.Print(std::cout, "  ");
+}
+
+void PrintBrain(const v1::GetBrainResponse& brain) {
+  const v1::BrainSummary& summary = brain.summary();
+  std::vector<std::string> running;
+  for (const v1::ActionRef& action : brain.running()) {
+    running.push_back(action.has_target() ? absl::StrCat(action.action(), " ", action.target())
+                                          : action.action());
+  }
+  std::cout << absl::StrFormat(
+      "%s: %s, %s, game time %s\nlearning: %s, %s, exploration %g\nrunning: %s\n",
+      Printable(summary.id()), Printable(summary.archetype()), StateOf(summary), LastTime(summary),
+      Word(v1::LearningSpec::Learner_Name(brain.learner())),
+      Word(v1::LearningSpec::Mode_Name(brain.mode())), brain.exploration(),
+      running.empty() ? "nothing" : Printable(absl::StrJoin(running, ", ")));
+  // A brain that only members use has had no frame of its own, and their ids are what counts.
+  if (brain.in_control_group() && summary.has_last_time()) {
+    std::cout << "control group: plays frozen by its archetype's rules, whatever is listed below\n";
+  }
+  for (const v1::MotivationReport& motivation : brain.motivations()) PrintMotivation(motivation);
+}
+
+absl::Status Show(const BrainOptions& options) {
+  if (absl::Status status = CheckNpcId(options.id); !status.ok()) return status;
+  const auto admin = AdminChannel::Connect(options.server);
+  if (!admin.ok()) return admin.status();
+  v1::GetBrainRequest request;
+  request.set_id(options.id);
+  request.set_top_rules(options.top);
+  const auto brain = admin->GetBrain(request);
+  if (!brain.ok()) return brain.status();
+  if (options.json) {
+    std::cout << ToJson(*brain) << '\n';
+  } else {
+    PrintBrain(*brain);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddBrainCommands(CLI::App& app, int& exit_code) {
+  CLI::App* group = app.add_subcommand("brain", "Look at and steer the brains of a running server");
+  group->require_subcommand(1);
+  const auto options = std::make_shared<BrainOptions>();
+  const auto add = [&](const char* name, const char* help,
+                       absl::Status (*run)(const BrainOptions&)) {
+    CLI::App* command = group->add_subcommand(name, help);
+    AddRemoteFlags(*command, options->server);
+    command->add_flag("--json", options->json, "Print JSON");
+    command->callback([options, run, &exit_code] { exit_code = ExitCode(run(*options)); });
+    return command;
+  };
+
+  CLI::App* list = add("list", "List brains, in the order of their ids", List);
+  list->add_option("--prefix", options->prefix, "Only ids that start with this");
+  list->add_option("--archetype", options->archetype, "Only brains of this archetype");
+
+  CLI::App* show = add("show", "Show one brain's rules, the most influential first", Show);
+  show->add_option("ID", options->id, "The NPC's id")->required();
+  show->add_option("--top", options->top, "Show at most N rules of each motivation")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'000'000).description(""));
+}
+
+}  // namespace mhics::cli

@@ -1,0 +1,29 @@
+// Explanations as a designer reads them. Any thread may call these.
+
+#ifndef MHICS_TOOLS_CLI_BRAIN_EXPLANATION_TEXT_H_
+#define MHICS_TOOLS_CLI_BRAIN_EXPLANATION_TEXT_H_
+
+#include <ostream>
+#include <string>
+
+#include "mhics/v1/explanation.pb.h"
+
+namespace mhics::cli {
+
+// The outcome, then the four levels. Unless `all` is set, only the options that won or came close
+// are shown in full, and long lists are folded.
+void PrintExplanation(const v1::ExplainBrainResponse& response, bool all, std::ostream& out);
+
+// "shoot 12", for a v1::ActionRef or a v1::ChosenAction.
+template <typename Action>
+std::string ActionText(const Action& action) {
+  return action.has_target() ? action.action() + " " + std::to_string(action.target())
+                             : action.action();
+}
+
+// To the millisecond.
+std::string GameTimeText(double time);
+
+}  // namespace mhics::cli
+
+#endif  // MHICS_TOOLS_CLI_BRAIN_EXPLANATION_TEXT_H_

@@ -1,0 +1,85 @@
+#include "mhics/tools/cli/remote/admin_channel.h"
+
+#include <google/protobuf/util/json_util.h>
+#include <grpc/support/log.h>
+#include <grpcpp/channel.h>
+#include <grpcpp/client_context.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <tuple>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/client/channel.h"
+#include "mhics/client/failover.h"
+#include "mhics/server/access/address.h"
+#include "mhics/tools/cli/remote/admin_stub.h"
+#include "mhics/v1/admin.grpc.pb.h"
+
+namespace mhics::cli {
+namespace {
+
+constexpr std::chrono::seconds kConnectTimeout(5);
+
+// Unlike Channel::WaitForConnected, gives up at the first refusal.
+absl::Status AwaitConnection(grpc::Channel& channel, std::chrono::milliseconds wait) {
+  const auto deadline = std::chrono::system_clock::now() + wait;
+  while (true) {
+    const grpc_connectivity_state state = channel.GetState(/*try_to_connect=*/true);
+    if (state == GRPC_CHANNEL_READY) return absl::OkStatus();
+    if (state == GRPC_CHANNEL_TRANSIENT_FAILURE) return absl::UnavailableError("refused");
+    if (!channel.WaitForStateChange(state, deadline)) return absl::DeadlineExceededError("silent");
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<AdminChannel> AdminChannel::Connect(const Remote& server) {
+  if (const auto address = ParseAddress(server.address); !address.ok()) return address.status();
+  const absl::StatusOr<Credentials> credentials = server.credentials();
+  if (!credentials.ok()) return credentials.status();
+  const absl::StatusOr<internal::Route> route = internal::PlanRoute(server.address, *credentials);
+  if (!route.ok()) return route.status();
+  std::shared_ptr<grpc::Channel> channel;
+  std::string cause;
+  const auto attempt = [&](const internal::Route& to, std::chrono::milliseconds wait) {
+    channel = internal::MakeChannel(to);
+    absl::Status status = AwaitConnection(*channel, wait);
+    if (absl::IsUnavailable(status) && cause.empty()) cause = internal::DiagnoseTls(to);
+    return status;
+  };
+  const absl::Status connected = internal::ConnectToAny({&*route, 1}, kConnectTimeout, attempt);
+  if (connected.ok()) return AdminChannel(std::move(channel));
+  if (channel == nullptr) return connected;  // The name led nowhere.
+  return absl::UnavailableError(
+      cause.empty()
+          ? absl::StrCat("no server answers at ", server.address,
+                         "; start one with 'mhics serve', or give --server")
+          : absl::StrCat("cannot connect to the mhics server at ", server.address, ": ", cause));
+}
+
+absl::StatusOr<v1::ListBrainsResponse> AdminChannel::ListBrains(
+    const v1::ListBrainsRequest& request) const {
+  return Call(channel_, &Stub::ListBrains, request);
+}
+
+absl::StatusOr<v1::GetBrainResponse> AdminChannel::GetBrain(
+    const v1::GetBrainRequest& request) const {
+  return Call(channel_, &Stub::GetBrain, request);
+}
+
+void SilenceGrpc() {
+  if (std::getenv("GRPC_VERBOSITY") == nullptr) gpr_set_log_function([](gpr_log_func_args*) {});
+}
+
+std::string ToJson(const google::protobuf::Message& message) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  options.always_print_primitive_fields = true;
+  std::string json;
+  // It fails only for types that are not linked in.
+  std::ignore = google::protobuf::util::MessageToJsonString(message, &json, options);
+  return json;
+}
+
+}  // namespace mhics::cli
