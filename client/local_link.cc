@@ -11,8 +11,8 @@
 #include "mhics/codec/text.h"
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/codec/wire/packed_frame.h"
-#include "mhics/engine/death.h"
 #include "mhics/engine/explanation.h"
+#include "mhics/engine/step.h"
 #include "mhics/v1/decision.pb.h"
 
 namespace mhics::internal {
@@ -146,13 +146,9 @@ class LocalLink final : public Link {
 
   absl::Status DecideOne(size_t position, const Observation& observation, bool died) {
     const Npc& npc = npcs_[position];
-    if (!npc.member) {
-      return died ? Die(*npc.brain, observation, workspace_, decision_)
-                  : npc.brain->Decide(observation, workspace_, decision_);
-    }
-    if (!died) return npc.member->Decide(*npc.brain, observation, workspace_, decision_);
-    absl::Status status = Die(*npc.brain, *npc.member, observation, workspace_, decision_);
-    if (status.ok()) Forget(position);
+    absl::Status status =
+        Step(*npc.brain, npc.member.get(), observation, died, workspace_, decision_);
+    if (status.ok() && died && npc.member) Forget(position);
     return status;
   }
 

@@ -5,8 +5,6 @@
 #include <limits>
 #include <span>
 
-#include "mhics/engine/internal/npc_state.h"
-
 namespace mhics::internal {
 namespace {
 

@@ -6,8 +6,8 @@
 
 #include "mhics/codec/explanation_proto.h"
 #include "mhics/codec/wire/named_frame.h"
-#include "mhics/engine/death.h"
 #include "mhics/engine/steering.h"
+#include "mhics/engine/step.h"
 
 namespace mhics::internal {
 namespace {
@@ -264,9 +264,8 @@ absl::Status Supervisor::DecideLocally(const FrameData& frame, size_t npc, Reply
   absl::Status status = AddFacts(frame.facts(), frame.npc(npc).facts_begin, frame.facts_end(npc),
                                  *member.archetype(), observation_);
   if (status.ok()) {
-    status = frame.npc(npc).died
-                 ? Die(rules->brain, member, observation_.View(), workspace_, decision_)
-                 : member.Decide(rules->brain, observation_.View(), workspace_, decision_);
+    status = Step(rules->brain, &member, observation_.View(), frame.npc(npc).died, workspace_,
+                  decision_);
   }
   if (status.ok()) {
     Tell(frame, npc, reply);

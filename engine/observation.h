@@ -11,6 +11,9 @@
 
 namespace mhics {
 
+// Game times that differ by less than this many seconds count as the same.
+inline constexpr double kTimeSlack = 1e-6;
+
 // An action, with its target if it takes one.
 struct ActionRef {
   int action = 0;

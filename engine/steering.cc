@@ -81,6 +81,17 @@ absl::Status StartingBrain::Overwrite(Brain& brain) const {
   return absl::OkStatus();
 }
 
+void StartingBrain::ShareIfEqual(Brain& brain) const {
+  internal::BrainState& state = brain.state();
+  if (state.inherited != nullptr || state.archetype != archetype_ ||
+      state.learned.motivations != knowledge_->motivations ||
+      state.learned.salts != knowledge_->salts) {
+    return;
+  }
+  state.inherited = knowledge_;
+  state.learned = {};
+}
+
 Brain FrozenCopy(const Brain& brain) {
   Brain copy(brain.archetype(), /*seed=*/0, /*id=*/"");
   CopySettings(brain, copy);

@@ -43,6 +43,8 @@ class StartingBrain {
   // Replaces all that `brain` has learned, and drops its open credit. Its settings stay. Fails with
   // kFailedPrecondition if it is of another archetype version.
   absl::Status Overwrite(Brain& brain) const;
+  // If `brain` has a copy of just these rules, it shares them instead. Nothing else changes.
+  void ShareIfEqual(Brain& brain) const;
 
  private:
   std::shared_ptr<const Archetype> archetype_;

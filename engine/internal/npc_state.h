@@ -17,7 +17,6 @@
 namespace mhics::internal {
 
 // Deadlines are sums of game times, which are rarely exact: 0.1 + 0.2 is past 0.3.
-inline constexpr double kTimeSlack = 1e-6;
 constexpr bool Reached(double now, double deadline) { return now + kTimeSlack >= deadline; }
 
 // One jump of the clock is a pause or a new round. So many in a row are a fault of the game's.

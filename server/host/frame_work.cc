@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "mhics/engine/death.h"
 #include "mhics/engine/explanation.h"
+#include "mhics/engine/step.h"
 #include "mhics/engine/succession.h"
 #include "mhics/server/host/members.h"
 
@@ -76,12 +76,7 @@ absl::Status FrameWork::Run(Brain& brain, Member* member, const Observation& obs
       ForgetPerception(brain, perception);
     }
   }
-  if (member != nullptr) {
-    return died ? Die(brain, *member, observation, workspace_, decision_)
-                : member->Decide(brain, observation, workspace_, decision_);
-  }
-  return died ? Die(brain, observation, workspace_, decision_)
-              : brain.Decide(observation, workspace_, decision_);
+  return Step(brain, member, observation, died, workspace_, decision_);
 }
 
 // Leaves in `carryover` only what the game still has to be told.

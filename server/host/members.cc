@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "mhics/engine/death.h"
+#include "mhics/engine/step.h"
 
 namespace mhics {
 

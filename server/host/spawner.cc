@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "mhics/engine/internal/brain_state.h"
 #include "mhics/engine/succession.h"
 #include "mhics/server/host/records.h"
 
@@ -76,17 +75,9 @@ void Spawner::Restart(const ArchetypeVersion*& version, Brain& brain, Carryover&
 }
 
 void Spawner::Reshare(VersionedBrain& loaded) {
-  internal::BrainState& state = loaded.brain.state();
-  if (state.inherited != nullptr || state.mode() != Mode::kFrozen) return;
+  if (loaded.brain.mode() != Mode::kFrozen) return;
   const std::shared_ptr<const Entry> entry = Find(*loaded.version);
-  if (entry->spawn.promoted_from.empty() || entry->spawn.model.version != loaded.version) return;
-  const auto promoted = entry->rules.Spawn(/*seed=*/0, /*id=*/"").state().inherited;
-  if (state.learned.motivations != promoted->motivations ||
-      state.learned.salts != promoted->salts) {
-    return;
-  }
-  state.inherited = promoted;
-  state.learned = {};
+  if (!entry->spawn.promoted_from.empty()) entry->rules.ShareIfEqual(loaded.brain);
 }
 
 std::optional<Mode> Spawner::default_mode() {

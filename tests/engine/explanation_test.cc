@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/explanation_proto.h"
 #include "mhics/codec/text.h"
-#include "mhics/engine/death.h"
+#include "mhics/engine/step.h"
 #include "mhics/tests/engine/harness.h"
 #include "mhics/tests/engine/random_game.h"
 
@@ -87,7 +87,7 @@ TEST_P(RandomExplanationTest, TheSameHoldsForAMemberUntilItDies) {
     }
     const std::vector<ActionRef> running = member.running();
     const Observation last = {.time = member.last_time().value_or(0) + 1};
-    ASSERT_TRUE(Die(brain, member, last, workspace, decision).ok());
+    ASSERT_TRUE(Step(brain, &member, last, /*died=*/true, workspace, decision).ok());
     EXPECT_THAT(decision.actions, IsEmpty());
     EXPECT_EQ(decision.stopped, running);
     stopped += running.size();
@@ -108,7 +108,7 @@ TEST_P(RandomExplanationTest, DeathSettlesTheCreditForTheLastSignals) {
     ObservationBuilder last;
     last.Begin(2).Signal(0, SignalField::kOwn, score);
     Decision decision;
-    EXPECT_TRUE(Die(brain, last.View(), npc.workspace(), decision).ok());
+    EXPECT_TRUE(Step(brain, nullptr, last.View(), /*died=*/true, npc.workspace(), decision).ok());
     EXPECT_EQ(Text(*brain.archetype(), decision), "-hunt");
     EXPECT_EQ(npc.workspace().activity().motivations[0].reward, score);
     EXPECT_THAT(brain.running(), IsEmpty());

@@ -4,7 +4,7 @@
 
 #include "mhics/codec/brain_codec.h"
 #include "mhics/codec/wire/packed_frame.h"
-#include "mhics/engine/death.h"
+#include "mhics/engine/step.h"
 #include "mhics/tests/fuzz/game.h"
 #include "mhics/tests/fuzz/target.h"
 
@@ -83,8 +83,7 @@ bool RunFrame(std::string_view bytes) {
     const Brain& before = served.contains(which) ? served.at(which) : FrameBrains()[which];
     Brain brain = before;
     const Observation seen = reader.observation(npc);
-    const absl::Status status = reader.died(npc) ? Die(brain, seen, workspace, decision)
-                                                 : brain.Decide(seen, workspace, decision);
+    const absl::Status status = Step(brain, nullptr, seen, reader.died(npc), workspace, decision);
     if (!status.ok()) {
       Require(absl::IsInvalidArgument(status) && EncodeBrain(brain) == EncodeBrain(before),
               "refused input leaves a brain as it was");

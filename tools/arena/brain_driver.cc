@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/engine/brain.h"
-#include "mhics/engine/shared_brain.h"
+#include "mhics/engine/step.h"
 
 namespace mhics::arena {
 namespace {
@@ -75,7 +75,8 @@ class BrainDriver final : public Roster {
                       std::span<Decision> decisions) override {
     for (size_t i = 0; i < brains_.size(); ++i) {
       if (mortal_ && observations[i].reset) brains_[i] = Newborn<Brain>(i);
-      absl::Status status = brains_[i].Decide(observations[i], workspace_, decisions[i]);
+      absl::Status status =
+          Step(brains_[i], nullptr, observations[i], /*died=*/false, workspace_, decisions[i]);
       if (!status.ok()) return status;
     }
     return absl::OkStatus();
@@ -113,7 +114,8 @@ class SharedBrainDriver final : public Roster {
         if (absl::Status status = member.Settle(brain_, workspace_); !status.ok()) return status;
         member = Newborn<Member>(i);
       }
-      absl::Status status = member.Decide(brain_, observations[i], workspace_, decisions[i]);
+      absl::Status status =
+          Step(brain_, &member, observations[i], /*died=*/false, workspace_, decisions[i]);
       if (!status.ok()) return status;
     }
     return absl::OkStatus();

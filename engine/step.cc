@@ -1,4 +1,4 @@
-#include "mhics/engine/death.h"
+#include "mhics/engine/step.h"
 
 #include <vector>
 
@@ -31,30 +31,26 @@ void AddActivity(const Activity& before, Workspace& workspace) {
 
 }  // namespace
 
-absl::Status Die(Brain& brain, const Observation& last, Workspace& workspace, Decision& decision) {
-  const std::vector<ActionRef> unavailable = EveryAction(*brain.archetype(), last);
-  Observation dying = last;
+absl::Status Step(Brain& brain, Member* member, const Observation& observation, bool died,
+                  Workspace& workspace, Decision& decision) {
+  const auto decide = [&](const Observation& seen) {
+    return member != nullptr ? member->Decide(brain, seen, workspace, decision)
+                             : brain.Decide(seen, workspace, decision);
+  };
+  if (!died) return decide(observation);
+
+  const std::vector<ActionRef> unavailable = EveryAction(*brain.archetype(), observation);
+  Observation dying = observation;
   dying.unavailable = unavailable;
-  if (absl::Status status = brain.Decide(dying, workspace, decision); !status.ok()) return status;
+  if (absl::Status status = decide(dying); !status.ok()) return status;
 
   const Activity before = workspace.activity();
   Decision nothing;
-  absl::Status status = brain.Decide({.time = last.time, .unavailable = unavailable, .reset = true},
-                                     workspace, nothing);
-  AddActivity(before, workspace);
-  return status;
-}
-
-absl::Status Die(Brain& brain, Member& member, const Observation& last, Workspace& workspace,
-                 Decision& decision) {
-  const std::vector<ActionRef> unavailable = EveryAction(*member.archetype(), last);
-  Observation dying = last;
-  dying.unavailable = unavailable;
-  absl::Status status = member.Decide(brain, dying, workspace, decision);
-  if (!status.ok()) return status;
-
-  const Activity before = workspace.activity();
-  status = member.Settle(brain, workspace);
+  absl::Status status =
+      member != nullptr
+          ? member->Settle(brain, workspace)
+          : brain.Decide({.time = dying.time, .unavailable = unavailable, .reset = true}, workspace,
+                         nothing);
   AddActivity(before, workspace);
   return status;
 }
@@ -62,7 +58,7 @@ absl::Status Die(Brain& brain, Member& member, const Observation& last, Workspac
 bool Leave(Brain& brain, Member& member, Workspace& workspace) {
   const std::optional<double> time = member.last_time();
   Decision unheard;
-  return time && Die(brain, member, {.time = *time}, workspace, unheard).ok();
+  return time && Step(brain, &member, {.time = *time}, /*died=*/true, workspace, unheard).ok();
 }
 
 }  // namespace mhics
