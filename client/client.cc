@@ -11,6 +11,7 @@
 #include "mhics/client/route.h"
 #include "mhics/client/session.h"
 #include "mhics/client/supervisor.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics {
 namespace {
@@ -192,20 +193,19 @@ absl::StatusOr<Client> Client::Start(std::vector<std::shared_ptr<const Archetype
 }
 
 absl::StatusOr<Client> Client::Connect(std::string_view address, const ClientOptions& options) {
-  if (absl::Status status = CheckOptions(options); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckOptions(options));
   const std::chrono::milliseconds timeout = WithinAYear(options).timeout;
-  auto link = internal::MakeStreamLink({std::string(address)}, options.credentials, timeout);
-  if (!link.ok()) return link.status();
-  if (absl::Status status = (*link)->Open(timeout); !status.ok()) return status;
-  return Client(PipelineOver(*std::move(link), options));
+  ASSIGN_OR_RETURN(auto link,
+                   internal::MakeStreamLink({std::string(address)}, options.credentials, timeout));
+  RETURN_IF_ERROR(link->Open(timeout));
+  return Client(PipelineOver(std::move(link), options));
 }
 
 absl::StatusOr<Client> Client::InProcess(std::vector<std::shared_ptr<const Archetype>> archetypes,
                                          const ClientOptions& options) {
-  if (absl::Status status = CheckOptions(options); !status.ok()) return status;
-  auto link = internal::OpenLocalLink(std::move(archetypes), options.log);
-  if (!link.ok()) return link.status();
-  return Client(PipelineOver(*std::move(link), options));
+  RETURN_IF_ERROR(CheckOptions(options));
+  ASSIGN_OR_RETURN(auto link, internal::OpenLocalLink(std::move(archetypes), options.log));
+  return Client(PipelineOver(std::move(link), options));
 }
 
 Client::Client(std::unique_ptr<internal::ClientPipeline> pipeline)

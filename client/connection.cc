@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/client/thread_setup.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics::internal {
 namespace {
@@ -66,7 +67,7 @@ void Connection::AwaitCalm(Lock& lock) {
 absl::StatusOr<uint64_t> Connection::Stream(ReplyDue due) {
   Lock lock(mutex_);
   if (!due) AwaitCalm(lock);
-  if (absl::Status obstacle = Obstacle(); !obstacle.ok()) return obstacle;
+  RETURN_IF_ERROR(Obstacle());
   if (due && steady_clock::now() >= *due) {
     return absl::DeadlineExceededError("earlier frames used up this frame's reply_deadline");
   }
@@ -95,7 +96,7 @@ absl::Status Connection::Run(Lock& lock, std::function<void(ClientSession&)> wor
 
 absl::Status Connection::Decide(uint64_t stream, FrameData& frame, ReplyDue due, ReplyData& reply) {
   Lock lock(mutex_);
-  if (absl::Status obstacle = Obstacle(); !obstacle.ok()) return obstacle;
+  RETURN_IF_ERROR(Obstacle());
   if (stream != stream_) return absl::UnavailableError("the stream to the mhics server was lost");
   std::swap(frame_, frame);
   absl::Status status = Run(
@@ -107,7 +108,7 @@ absl::Status Connection::Decide(uint64_t stream, FrameData& frame, ReplyDue due,
 absl::Status Connection::Call(const std::function<absl::Status(ClientSession&)>& call) {
   Lock lock(mutex_);
   AwaitCalm(lock);
-  if (absl::Status obstacle = Obstacle(); !obstacle.ok()) return obstacle;
+  RETURN_IF_ERROR(Obstacle());
   absl::Status outcome;
   const absl::Status ran = Run(
       lock, [&](ClientSession& session) { outcome = call(session); }, std::nullopt);

@@ -3,6 +3,7 @@
 #include <span>
 #include <utility>
 
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/packed_frame.h"
 
 namespace mhics::internal {
@@ -124,7 +125,7 @@ absl::Status AddFacts(const FactList& list, size_t begin, size_t end, const Arch
     if (fact.kind == NamedFact::Kind::kTargetPerception && !has_target) {
       return absl::InvalidArgumentError("a target is described before any Frame::AddTarget");
     }
-    if (absl::Status status = AddFact(fact, archetype, observation); !status.ok()) return status;
+    RETURN_IF_ERROR(AddFact(fact, archetype, observation));
   }
   return absl::OkStatus();
 }

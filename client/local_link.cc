@@ -9,6 +9,7 @@
 #include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/explanation_proto.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/codec/wire/packed_frame.h"
 #include "mhics/engine/explanation.h"
@@ -85,31 +86,27 @@ class LocalLink final : public Link {
   // The NPC called `id`, which is given a brain of its own if it is new.
   absl::StatusOr<size_t> FindOrMakeBrain(const std::string& id, const v1::Attachment& wanted) {
     if (const auto found = positions_.find(id); found != positions_.end()) {
-      const absl::Status same =
-          CheckSameArchetype(npcs_[found->second].brain->archetype()->name(), wanted.archetype());
-      if (!same.ok()) return same;
+      RETURN_IF_ERROR(
+          CheckSameArchetype(npcs_[found->second].brain->archetype()->name(), wanted.archetype()));
       return found->second;
     }
-    absl::StatusOr<std::shared_ptr<const Archetype>> archetype =
-        ChooseArchetype(archetypes_, wanted.archetype());
-    if (!archetype.ok()) return archetype.status();
+    ASSIGN_OR_RETURN(std::shared_ptr<const Archetype> archetype,
+                     ChooseArchetype(archetypes_, wanted.archetype()));
     return Add(
-        {.id = id, .brain = std::make_shared<Brain>(*std::move(archetype), wanted.seed(), id)});
+        {.id = id, .brain = std::make_shared<Brain>(std::move(archetype), wanted.seed(), id)});
   }
 
   absl::StatusOr<size_t> FindOrMakeNpc(const v1::Attachment& wanted) {
     if (const auto found = positions_.find(wanted.id()); found != positions_.end()) {
-      const absl::Status same =
-          CheckSameSharedBrain(npcs_[found->second].shared_brain, wanted.shared_brain());
-      if (!same.ok()) return same;
+      RETURN_IF_ERROR(
+          CheckSameSharedBrain(npcs_[found->second].shared_brain, wanted.shared_brain()));
       return FindOrMakeBrain(wanted.id(), wanted);
     }
     if (wanted.shared_brain().empty()) return FindOrMakeBrain(wanted.id(), wanted);
 
-    const absl::StatusOr<size_t> owner = FindOrMakeBrain(wanted.shared_brain(), wanted);
-    if (!owner.ok()) return owner.status();
-    if (npcs_[*owner].member) return SharedBrainIsMemberError(wanted.shared_brain());
-    const std::shared_ptr<Brain>& brain = npcs_[*owner].brain;
+    ASSIGN_OR_RETURN(const size_t owner, FindOrMakeBrain(wanted.shared_brain(), wanted));
+    if (npcs_[owner].member) return SharedBrainIsMemberError(wanted.shared_brain());
+    const std::shared_ptr<Brain>& brain = npcs_[owner].brain;
     return Add(
         {.id = wanted.id(),
          .brain = brain,
@@ -160,7 +157,7 @@ class LocalLink final : public Link {
   }
 
   absl::Status Decide(const v1::PackedFrame& frame, v1::PackedReply& reply) {
-    if (absl::Status status = reader_.Open(frame); !status.ok()) return status;
+    RETURN_IF_ERROR(reader_.Open(frame));
     for (int npc = 0; npc < reader_.size(); ++npc) {
       const absl::Status status =
           DecideOne(reader_.handle(npc) - 1, reader_.observation(npc), reader_.died(npc));
@@ -203,7 +200,7 @@ absl::Status CheckArchetypes(const std::vector<std::shared_ptr<const Archetype>>
 
 absl::StatusOr<std::unique_ptr<Link>> OpenLocalLink(
     std::vector<std::shared_ptr<const Archetype>> archetypes, LogFunction log) {
-  if (absl::Status status = CheckArchetypes(archetypes); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckArchetypes(archetypes));
   return std::make_unique<LocalLink>(std::move(archetypes), std::move(log));
 }
 

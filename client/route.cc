@@ -10,6 +10,7 @@
 #include "mhics/codec/credentials/credential_file.h"
 #include "mhics/codec/credentials/tokens.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics::internal {
 namespace {
@@ -35,9 +36,8 @@ bool IsThisMachine(const std::string& host) {
 }
 
 absl::StatusOr<std::string> FirstToken(const std::string& path) {
-  const absl::StatusOr<std::string> text = ReadCredentialFile("token file", path);
-  if (!text.ok()) return text.status();
-  const TokenFile file = ParseTokens(*text, path);
+  ASSIGN_OR_RETURN(const std::string text, ReadCredentialFile("token file", path));
+  const TokenFile file = ParseTokens(text, path);
   if (!file.fault.ok()) return file.fault;
   return file.tokens.front().secret;
 }
@@ -59,9 +59,8 @@ absl::StatusOr<Route> PlanRoute(const std::string& address, const Credentials& c
   }
   if (credentials.tls || !files.certificate.empty() || !files.authorities.empty() ||
       !credentials.server_name.empty()) {
-    absl::StatusOr<Tls> tls = LoadTls(files);
-    if (!tls.ok()) return tls.status();
-    route.tls = *std::move(tls);
+    ASSIGN_OR_RETURN(Tls tls, LoadTls(files));
+    route.tls = std::move(tls);
   }
 
   if (credentials.token_file.empty()) return route;
@@ -71,9 +70,8 @@ absl::StatusOr<Route> PlanRoute(const std::string& address, const Credentials& c
                      " unencrypted; give --tls or --server-ca-file, or if something else protects "
                      "the way, --allow-plaintext-token"));
   }
-  absl::StatusOr<std::string> token = FirstToken(credentials.token_file);
-  if (!token.ok()) return token.status();
-  route.token = *std::move(token);
+  ASSIGN_OR_RETURN(std::string token, FirstToken(credentials.token_file));
+  route.token = std::move(token);
   return route;
 }
 

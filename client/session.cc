@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 
 namespace mhics::internal {
@@ -93,7 +94,7 @@ absl::Status ClientSession::Admit(const FrameData& frame, size_t npc, bool wait)
   const std::string_view id = frame.id(npc);
   auto found = driven_.find(Key(id));
   if (found == driven_.end()) {
-    if (absl::Status status = CheckNpcId(id); !status.ok()) return status;
+    RETURN_IF_ERROR(CheckNpcId(id));
     found = driven_.try_emplace(std::string(id)).first;
     found->second.wants_take_over = options_.take_over;
   }
@@ -343,7 +344,7 @@ std::vector<ClientSession::EncodedRules> ClientSession::FetchRules(
 
 absl::Status ClientSession::Explain(std::string_view id, v1::Explanation& explanation) {
   if (!failure_.ok()) return failure_;
-  if (absl::Status status = CheckNpcId(id); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckNpcId(id));
   return link_->Explain(std::string(id), explanation);
 }
 

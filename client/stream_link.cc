@@ -11,6 +11,7 @@
 #include "mhics/client/failover.h"
 #include "mhics/client/link.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/v1/admin.grpc.pb.h"
 #include "mhics/v1/decision.grpc.pb.h"
 
@@ -193,9 +194,8 @@ absl::StatusOr<std::unique_ptr<Link>> MakeStreamLink(const std::vector<std::stri
                                                      std::chrono::milliseconds timeout) {
   std::vector<Route> routes;
   for (const std::string& address : addresses) {
-    absl::StatusOr<Route> route = PlanRoute(address, credentials);
-    if (!route.ok()) return route.status();
-    routes.push_back(*std::move(route));
+    ASSIGN_OR_RETURN(Route route, PlanRoute(address, credentials));
+    routes.push_back(std::move(route));
   }
   return std::make_unique<FailoverLink>(std::move(routes), timeout);
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "mhics/codec/explanation_proto.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/engine/steering.h"
 #include "mhics/engine/step.h"
@@ -84,13 +85,13 @@ absl::StatusOr<Supervisor::Ward*> Supervisor::Admit(const FrameData& frame, size
   const std::string_view shared_brain = frame.shared_brain(npc);
   auto found = wards_.find(WardKey(id));
   if (found == wards_.end()) {
-    if (absl::Status status = CheckNpcId(id); !status.ok()) return status;
-    const auto archetype = ChooseArchetype(options_.known_archetypes, frame.archetype(npc));
-    if (!archetype.ok()) return archetype.status();
+    RETURN_IF_ERROR(CheckNpcId(id));
+    ASSIGN_OR_RETURN(const auto archetype,
+                     ChooseArchetype(options_.known_archetypes, frame.archetype(npc)));
     found = wards_.try_emplace(std::string(id)).first;
     Ward& ward = found->second;
-    ward.kind = std::ranges::find(options_.known_archetypes, *archetype) -
-                options_.known_archetypes.begin();
+    ward.kind =
+        std::ranges::find(options_.known_archetypes, archetype) - options_.known_archetypes.begin();
     ward.version = innate_[ward.kind]->version;
     ward.wants_take_over = options_.take_over;
   }
@@ -113,15 +114,14 @@ absl::StatusOr<Supervisor::Ward*> Supervisor::Admit(const FrameData& frame, size
 }
 
 absl::Status Supervisor::AskServer(const FrameData& frame, ReplyDue due, ReplyData& reply) {
-  const absl::StatusOr<uint64_t> stream = connection_.Stream(due);
-  if (!stream.ok()) return stream.status();
-  ComposeRequest(frame, *stream, /*lockstep=*/!due);
+  ASSIGN_OR_RETURN(const uint64_t stream, connection_.Stream(due));
+  ComposeRequest(frame, stream, /*lockstep=*/!due);
   if (asked_.empty()) return absl::OkStatus();
-  absl::Status status = connection_.Decide(*stream, request_, due, answer_);
+  absl::Status status = connection_.Decide(stream, request_, due, answer_);
   newcomers_allowed_ = std::clamp(status.ok() ? newcomers_allowed_ * 2 : newcomers_allowed_ / 4,
                                   kFewestNewcomers, kMostNewcomers);
   if (!status.ok()) return status;
-  TakeDecisions(frame, *stream, reply);
+  TakeDecisions(frame, stream, reply);
   if (answer_.status.ok()) TakeRefusals(frame, reply);
   return answer_.status;
 }

@@ -16,6 +16,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/synchronization/mutex.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/access/address.h"
 #include "mhics/server/access/descriptor_budget.h"
 #include "mhics/server/access/gate.h"
@@ -118,13 +119,12 @@ void ServeHttp(const Metrics* metrics, const std::vector<std::string>& metrics_h
 
 absl::StatusOr<std::unique_ptr<TcpListener>> BindPort(const char* flag, const std::string& text,
                                                       const AccessOptions& access) {
-  const absl::StatusOr<Address> address = ResolveListenAddress(text);
-  if (!address.ok()) return address.status();
-  if (absl::Status status = CheckExposure(flag, *address, access); !status.ok()) return status;
-  if (!address->IsLoopback() && !IsProtected(access)) {
+  ASSIGN_OR_RETURN(const Address address, ResolveListenAddress(text));
+  RETURN_IF_ERROR(CheckExposure(flag, address, access));
+  if (!address.IsLoopback() && !IsProtected(access)) {
     access.warn(absl::StrCat(flag, " ", text, " is open to other machines by --insecure"));
   }
-  return TcpListener::Bind(*address, access.warn);
+  return TcpListener::Bind(address, access.warn);
 }
 
 }  // namespace
@@ -159,33 +159,28 @@ struct Server::Parts {
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(
     Store& store, std::span<const std::shared_ptr<const Archetype>> archetypes,
     ServerOptions options) {
-  auto listen = BindPort("--listen", options.listen_address, options.access);
-  if (!listen.ok()) return listen.status();
-  auto scrape = BindPort("--metrics", options.metrics_address, options.access);
-  if (!scrape.ok()) return scrape.status();
-  const Address http_address = (*scrape)->address();
+  ASSIGN_OR_RETURN(auto listen, BindPort("--listen", options.listen_address, options.access));
+  ASSIGN_OR_RETURN(auto scrape, BindPort("--metrics", options.metrics_address, options.access));
+  const Address http_address = scrape->address();
 
   auto parts = std::make_unique<Parts>();
-  parts->grpc_port = *std::move(listen);
+  parts->grpc_port = std::move(listen);
   parts->listen_address = parts->grpc_port->address().ToString();
   parts->metrics_address = http_address.ToString();
   parts->descriptors = std::make_unique<DescriptorBudget>(options.access.warn);
-  auto gate = Gate::Open(options.access);
-  if (!gate.ok()) return gate.status();
-  parts->gate = *std::move(gate);
+  ASSIGN_OR_RETURN(auto gate, Gate::Open(options.access));
+  parts->gate = std::move(gate);
   if (!options.cluster.conninfo.empty()) {
-    auto node = Node::Join(store, options.cluster, options.host.warn);
-    if (!node.ok()) return node.status();
-    parts->node = *std::move(node);
+    ASSIGN_OR_RETURN(auto node, Node::Join(store, options.cluster, options.host.warn));
+    parts->node = std::move(node);
   }
   Node* const node = parts->node.get();
-  auto host = node != nullptr ? node->OpenHost(archetypes, options.host)
-                              : Host::Open(store, archetypes, options.host);
-  if (!host.ok()) return host.status();
-  parts->host = *std::move(host);
-  auto snapshots = Snapshots::Open(parts->host->store(), *parts->host, options.host.warn);
-  if (!snapshots.ok()) return snapshots.status();
-  parts->snapshots = *std::move(snapshots);
+  ASSIGN_OR_RETURN(auto host, node != nullptr ? node->OpenHost(archetypes, options.host)
+                                              : Host::Open(store, archetypes, options.host));
+  parts->host = std::move(host);
+  ASSIGN_OR_RETURN(auto snapshots,
+                   Snapshots::Open(parts->host->store(), *parts->host, options.host.warn));
+  parts->snapshots = std::move(snapshots);
   const auto publish = [&] {
     return PublishFiles(*parts->host, *parts->snapshots, store, archetypes,
                         options.host.discard_learning);
@@ -213,12 +208,12 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
   if (options.inspector.value_or(http_address.IsLoopback())) {
     parts->inspector = std::make_unique<inspector::Inspector>(*parts->host, *parts->metrics, names);
   }
-  auto http = HttpListener::Start(
-      *std::move(scrape), *parts->gate,
-      std::bind_front(ServeHttp, parts->metrics.get(), MetricsHosts(options.access, names),
-                      parts->inspector.get()));
-  if (!http.ok()) return http.status();
-  parts->http = *std::move(http);
+  ASSIGN_OR_RETURN(
+      auto http, HttpListener::Start(
+                     std::move(scrape), *parts->gate,
+                     std::bind_front(ServeHttp, parts->metrics.get(),
+                                     MetricsHosts(options.access, names), parts->inspector.get())));
+  parts->http = std::move(http);
   parts->decisions =
       MakeDecisionService(*parts->gate, *parts->host, *parts->metrics, options.client_timeout);
   parts->admin =
@@ -238,9 +233,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
        {"mhics.v1.DecisionService", "mhics.v1.AdminService", kStorageHealth}) {
     parts->grpc->GetHealthCheckService()->SetServingStatus(service, true);
   }
-  absl::Status serving =
-      ServeGrpc(*parts->grpc_port, *parts->descriptors, *parts->acceptor, options.client_timeout);
-  if (!serving.ok()) return serving;
+  RETURN_IF_ERROR(
+      ServeGrpc(*parts->grpc_port, *parts->descriptors, *parts->acceptor, options.client_timeout));
   parts->storage_watch = std::make_unique<StorageWatch>(
       *parts->host, [health = parts->grpc->GetHealthCheckService()](bool failing) {
         health->SetServingStatus(kStorageHealth, !failing);

@@ -8,6 +8,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics {
 namespace {
@@ -22,9 +23,8 @@ absl::Status NewerFormat(const char* what, int format) {
 
 absl::Status MarkEmptyStore(Store& store) {
   for (const Table table : {Table::kArchetypes, Table::kSummaries}) {
-    const auto rows = store.Scan(table, "", "", 1);
-    if (!rows.ok()) return rows.status();
-    if (!rows->empty()) {
+    ASSIGN_OR_RETURN(const auto rows, store.Scan(table, "", "", 1));
+    if (!rows.empty()) {
       return absl::DataLossError("the store has records but no format version; use a backup");
     }
   }
@@ -42,9 +42,7 @@ std::string Checksum(std::string_view key, std::string_view bytes) {
 }
 
 absl::Status EnsureStoreFormat(Store& store) {
-  const auto found = store.Get(Table::kMeta, kStoreFormatKey);
-  if (!found.ok()) return found.status();
-  const std::optional<std::string>& mark = *found;
+  ASSIGN_OR_RETURN(const std::optional<std::string> mark, store.Get(Table::kMeta, kStoreFormatKey));
   if (!mark) return MarkEmptyStore(store);
   int format = 0;
   if (!absl::SimpleAtoi(*mark, &format) || format < 1) {

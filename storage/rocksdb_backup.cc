@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/storage/private_folder.h"
 #include "mhics/storage/rocksdb_internal.h"
 
@@ -139,10 +140,9 @@ absl::StatusOr<Backup> internal::BackUpDatabase(rocksdb::DB& db, const std::stri
 }
 
 absl::StatusOr<std::vector<Backup>> ListBackups(const std::string& folder) {
-  const auto engine = OpenToRead(folder);
-  if (!engine.ok()) return engine.status();
+  ASSIGN_OR_RETURN(const auto engine, OpenToRead(folder));
   std::vector<rocksdb::BackupInfo> infos;
-  if (*engine != nullptr) (*engine)->GetBackupInfo(&infos);
+  if (engine != nullptr) engine->GetBackupInfo(&infos);
   std::vector<Backup> backups(infos.size());
   std::transform(infos.begin(), infos.end(), backups.begin(), Summarize);
   return backups;
@@ -157,12 +157,10 @@ absl::StatusOr<RestoredBackup> RestoreBackup(const RestoreBackupOptions& options
     return absl::FailedPreconditionError("another backup or restore is using " +
                                          options.backup_folder + "; try again when it is done");
   }
-  const auto engine = OpenToRead(options.backup_folder);
-  if (!engine.ok()) return engine.status();
-  const absl::StatusOr<Backup> backup = Choose(engine->get(), options);
-  if (!backup.ok()) return backup.status();
+  ASSIGN_OR_RETURN(const auto engine, OpenToRead(options.backup_folder));
+  ASSIGN_OR_RETURN(const Backup backup, Choose(engine.get(), options));
 
-  const std::string what = absl::StrCat("cannot restore backup ", backup->id);
+  const std::string what = absl::StrCat("cannot restore backup ", backup.id);
   const fs::path store = internal::StoreFolder(options.data_folder);
   std::error_code error = CreatePrivateFolder(store);
   RestrictToOwner(options.data_folder, nullptr);
@@ -181,7 +179,7 @@ absl::StatusOr<RestoredBackup> RestoreBackup(const RestoreBackupOptions& options
   fs::remove_all(staged, error);
   error = CreatePrivateFolder(staged);
   if (error) return Failure(what + " into " + options.data_folder, error);
-  const rocksdb::Status status = (*engine)->RestoreDBFromBackup(backup->id, staged, staged);
+  const rocksdb::Status status = engine->RestoreDBFromBackup(backup.id, staged, staged);
   if (!status.ok()) {
     fs::remove_all(staged, error);
     return Failure(what + ", and nothing was changed", status);
@@ -193,7 +191,7 @@ absl::StatusOr<RestoredBackup> RestoreBackup(const RestoreBackupOptions& options
   rocksdb::Status synced = rocksdb::Env::Default()->NewDirectory(options.data_folder, &parent);
   if (synced.ok()) synced = parent->Fsync();
   if (!synced.ok()) return Failure("the restored store may not be on disk", synced);
-  return RestoredBackup{*backup, aside};
+  return RestoredBackup{backup, aside};
 }
 
 }  // namespace mhics

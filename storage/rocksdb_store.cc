@@ -23,6 +23,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/storage/commit_counter.h"
 #include "mhics/storage/private_folder.h"
 #include "mhics/storage/rocksdb_internal.h"
@@ -452,7 +453,7 @@ rocksdb::Options StoreOptions() {
 
 absl::StatusOr<std::unique_ptr<Store>> OpenRocksDbStore(
     const std::string& data_folder, const std::function<void(const std::string&)>& log_error) {
-  if (absl::Status status = internal::CheckDataFolder(data_folder); !status.ok()) return status;
+  RETURN_IF_ERROR(internal::CheckDataFolder(data_folder));
   const fs::path folder = internal::StoreFolder(data_folder);
   rocksdb::Options options = StoreOptions();
   options.info_log = std::make_shared<ErrorLogger>(log_error);

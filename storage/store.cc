@@ -1,5 +1,7 @@
 #include "mhics/storage/store.h"
 
+#include "mhics/codec/util/status_macros.h"
+
 namespace mhics {
 namespace {
 
@@ -22,7 +24,7 @@ absl::Status Store::Erase(Table table, std::string_view prefix) {
     std::vector<Change> changes;
     changes.reserve(rows->size());
     for (const Row& row : *rows) changes.push_back({table, row.key, std::nullopt});
-    if (absl::Status status = Commit(changes); !status.ok()) return status;
+    RETURN_IF_ERROR(Commit(changes));
     from = rows->back().key;
   }
 }

@@ -7,6 +7,8 @@
 #include <optional>
 #include <utility>
 
+#include "mhics/codec/util/status_macros.h"
+
 namespace mhics {
 namespace {
 
@@ -65,7 +67,7 @@ absl::Status WalkTable(Store& store, Table table, const std::function<absl::Stat
     if (!rows.ok() || rows->empty()) return rows.status();
     from = rows->back().key + '\0';
     for (Row& row : *rows) {
-      if (absl::Status status = take(std::move(row)); !status.ok()) return status;
+      RETURN_IF_ERROR(take(std::move(row)));
     }
   }
 }

@@ -10,6 +10,7 @@
 
 #include "mhics/capi/mhics.h"
 #include "mhics/client/capi/objects.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/v1/explanation.pb.h"
 
 namespace {
@@ -118,7 +119,7 @@ mhics_code mhics_client_explain(mhics_client* client, const char* id, const char
   MHICS_REQUIRE(id);
   return Guarded([&] {
     mhics::v1::Explanation explanation;
-    if (absl::Status status = client->client.Explain(id, explanation); !status.ok()) return status;
+    RETURN_IF_ERROR(client->client.Explain(id, explanation));
     google::protobuf::util::JsonPrintOptions format;
     format.preserve_proto_field_names = true;
     format.always_print_primitive_fields = true;

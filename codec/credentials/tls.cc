@@ -13,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/credentials/credential_file.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics {
 namespace {
@@ -38,9 +39,8 @@ absl::Status RefusedByOpenSsl(const std::string& path) {
 
 absl::StatusOr<Certificates> ReadCertificates(const char* kind, const std::string& path,
                                               std::string& text) {
-  absl::StatusOr<std::string> read = ReadCredentialFile(kind, path);
-  if (!read.ok()) return read.status();
-  text = *std::move(read);
+  ASSIGN_OR_RETURN(std::string read, ReadCredentialFile(kind, path));
+  text = std::move(read);
   const Bio bio = Reading(text);
   Certificates found;
   while (X509* one = PEM_read_bio_X509(bio.get(), nullptr, NoPassphrase, nullptr)) {
@@ -60,17 +60,16 @@ int64_t ExpiryOf(const X509& certificate) {
 }
 
 absl::Status AddIdentity(const TlsFiles& files, Tls& tls) {
-  const auto chain = ReadCertificates("certificate file", files.certificate, tls.certificate);
-  if (!chain.ok()) return chain.status();
-  X509* own = chain->front().get();
+  ASSIGN_OR_RETURN(const auto chain,
+                   ReadCertificates("certificate file", files.certificate, tls.certificate));
+  X509* own = chain.front().get();
   tls.expiry_unix_seconds = ExpiryOf(*own);
   if (tls.expiry_unix_seconds < std::time(nullptr)) {
     return Unusable(files.certificate, "holds a certificate that has expired; renew it");
   }
 
-  absl::StatusOr<std::string> text = ReadCredentialFile("key file", files.key);
-  if (!text.ok()) return text.status();
-  tls.key = *std::move(text);
+  ASSIGN_OR_RETURN(std::string text, ReadCredentialFile("key file", files.key));
+  tls.key = std::move(text);
   const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key(
       PEM_read_bio_PrivateKey(Reading(tls.key).get(), nullptr, NoPassphrase, nullptr),
       EVP_PKEY_free);
@@ -87,18 +86,17 @@ absl::Status AddIdentity(const TlsFiles& files, Tls& tls) {
   SSL_CTX* context = tls.context.get();
   bool taken =
       SSL_CTX_use_certificate(context, own) == 1 && SSL_CTX_use_PrivateKey(context, key.get()) == 1;
-  for (size_t i = 1; taken && i < chain->size(); ++i) {
-    tls.expiry_unix_seconds = std::min(tls.expiry_unix_seconds, ExpiryOf(*(*chain)[i]));
-    taken = SSL_CTX_add1_chain_cert(context, (*chain)[i].get()) == 1;
+  for (size_t i = 1; taken && i < chain.size(); ++i) {
+    tls.expiry_unix_seconds = std::min(tls.expiry_unix_seconds, ExpiryOf(*chain[i]));
+    taken = SSL_CTX_add1_chain_cert(context, chain[i].get()) == 1;
   }
   return taken ? absl::OkStatus() : RefusedByOpenSsl(files.certificate);
 }
 
 absl::Status AddAuthorities(const std::string& path, Tls& tls) {
-  const auto authorities = ReadCertificates("CA file", path, tls.authorities);
-  if (!authorities.ok()) return authorities.status();
+  ASSIGN_OR_RETURN(const auto authorities, ReadCertificates("CA file", path, tls.authorities));
   SSL_CTX* context = tls.context.get();
-  for (const std::shared_ptr<X509>& authority : *authorities) {
+  for (const std::shared_ptr<X509>& authority : authorities) {
     if (X509_STORE_add_cert(SSL_CTX_get_cert_store(context), authority.get()) != 1 ||
         SSL_CTX_add_client_CA(context, authority.get()) != 1) {
       return RefusedByOpenSsl(path);

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics {
 namespace {
@@ -190,8 +191,8 @@ size_t PackedSizeBound(const Observation& observation) {
 absl::Status PackedFrameReader::Open(const v1::PackedFrame& frame) {
   frame_ = &frame;
   size_ = 0;
-  if (absl::Status status = CheckFrameTime(frame.time()); !status.ok()) return status;
-  if (absl::Status status = CheckColumns(frame); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckFrameTime(frame.time()));
+  RETURN_IF_ERROR(CheckColumns(frame));
 
   starts_.clear();
   unavailable_.clear();
@@ -211,7 +212,7 @@ absl::Status PackedFrameReader::Open(const v1::PackedFrame& frame) {
           CountAt(frame.target_perception_counts(), static_cast<int>(next.target++));
     }
     for (uint32_t left = CountAt(frame.event_counts(), npc); left > 0; --left) {
-      if (absl::Status status = ReadEvent(event++, next); !status.ok()) return status;
+      RETURN_IF_ERROR(ReadEvent(event++, next));
     }
   }
   starts_.push_back(next);

@@ -13,6 +13,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/yaml/archetype_reader.h"
 #include "mhics/codec/yaml/archetype_warnings.h"
 #include "mhics/codec/yaml/yaml_reader.h"
@@ -67,10 +68,9 @@ absl::StatusOr<std::vector<std::string>> ListFiles(const std::string& path) {
 }
 
 absl::StatusOr<std::shared_ptr<const Archetype>> Parse(std::string_view text, YamlTree& tree) {
-  if (absl::Status status = tree.Parse(text); !status.ok()) return status;
-  absl::StatusOr<ArchetypeSpec> spec = internal::ReadArchetypeSpec(tree);
-  if (!spec.ok()) return spec.status();
-  absl::StatusOr<std::shared_ptr<const Archetype>> archetype = Archetype::Create(*std::move(spec));
+  RETURN_IF_ERROR(tree.Parse(text));
+  ASSIGN_OR_RETURN(ArchetypeSpec spec, internal::ReadArchetypeSpec(tree));
+  absl::StatusOr<std::shared_ptr<const Archetype>> archetype = Archetype::Create(std::move(spec));
   if (archetype.ok()) return archetype;
   return tree.Fault(tree.root().offset, Printable(std::string(archetype.status().message())));
 }
@@ -78,12 +78,10 @@ absl::StatusOr<std::shared_ptr<const Archetype>> Parse(std::string_view text, Ya
 // `files_by_name` holds the archetypes already read from the same folder, and gains this one.
 absl::StatusOr<CheckedArchetype> CheckFile(const std::string& file, const FileLimits& limits,
                                            std::map<std::string, std::string>& files_by_name) {
-  const absl::StatusOr<std::string> bytes = ReadFile(file, limits);
-  if (!bytes.ok()) return bytes.status();
+  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(file, limits));
   YamlTree tree(file, limits);
-  absl::StatusOr<std::shared_ptr<const Archetype>> archetype = Parse(*bytes, tree);
-  if (!archetype.ok()) return archetype.status();
-  CheckedArchetype checked{.file = file, .archetype = *std::move(archetype)};
+  ASSIGN_OR_RETURN(std::shared_ptr<const Archetype> archetype, Parse(bytes, tree));
+  CheckedArchetype checked{.file = file, .archetype = std::move(archetype)};
   const auto [first, added] = files_by_name.emplace(checked.archetype->name(), file);
   if (!added) {
     return tree.Fault(internal::Field(tree.root(), "name").value->offset,
@@ -116,9 +114,8 @@ absl::StatusOr<std::shared_ptr<const Archetype>> ParseArchetypeYaml(std::string_
 
 absl::StatusOr<std::shared_ptr<const Archetype>> LoadArchetype(const std::string& file,
                                                                const FileLimits& limits) {
-  const absl::StatusOr<std::string> bytes = ReadFile(file, limits);
-  if (!bytes.ok()) return bytes.status();
-  return ParseArchetypeYaml(*bytes, file, limits);
+  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(file, limits));
+  return ParseArchetypeYaml(bytes, file, limits);
 }
 
 absl::StatusOr<std::vector<std::shared_ptr<const Archetype>>> LoadArchetypes(

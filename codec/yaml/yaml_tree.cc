@@ -14,6 +14,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics::internal {
 namespace {
@@ -257,9 +258,8 @@ absl::Status YamlTree::Parse(std::string_view bytes) {
     return Fault(0, absl::StrCat("the file is larger than ", FormatSize(limits_.bytes),
                                  "; --max-file-size raises the limit"));
   }
-  absl::StatusOr<std::string> text = DecodeText(bytes, source_);
-  if (!text.ok()) return text.status();
-  text_ = *std::move(text);
+  ASSIGN_OR_RETURN(std::string text, DecodeText(bytes, source_));
+  text_ = std::move(text);
   // yaml-cpp accepts a quote that is never closed, if a line break ends the file.
   text_.erase(text_.find_last_not_of(" \t\n") + 1);
   for (size_t i = 0; i < text_.size(); ++i) {
@@ -269,7 +269,7 @@ absl::Status YamlTree::Parse(std::string_view bytes) {
       return Fault(i, "the control character " + Quoted(text_.substr(i, 1)) + "; remove it");
     }
   }
-  if (absl::Status status = Survey(); !status.ok()) return status;
+  RETURN_IF_ERROR(Survey());
 
   std::istringstream stream(text_);
   Builder builder(*this);

@@ -15,6 +15,7 @@
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics {
 namespace {
@@ -111,7 +112,7 @@ AuditLog::~AuditLog() {
 absl::Status AuditLog::Open() {
   const std::string& path = options_.audit_log;
   if (path.empty()) return absl::OkStatus();
-  if (absl::Status status = AppendToAuditFile(path, ""); !status.ok()) return status;
+  RETURN_IF_ERROR(AppendToAuditFile(path, ""));
   struct stat facts {};
   if (stat(path.c_str(), &facts) != 0 || !IsOpenToOthers(facts)) return absl::OkStatus();
   return absl::FailedPreconditionError(

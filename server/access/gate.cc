@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/access/policy.h"
 
 namespace mhics {
@@ -49,8 +50,8 @@ AuditRecord RecordOf(const Attempt& attempt, std::optional<TokenHolder> holder, 
 
 absl::StatusOr<std::unique_ptr<Gate>> Gate::Open(AccessOptions options) {
   std::unique_ptr<Gate> gate(new Gate(std::move(options)));
-  if (absl::Status status = gate->keyring_.Load(); !status.ok()) return status;
-  if (absl::Status status = gate->audit_log_.Open(); !status.ok()) return status;
+  RETURN_IF_ERROR(gate->keyring_.Load());
+  RETURN_IF_ERROR(gate->audit_log_.Open());
   gate->upkeep_ = std::thread([self = gate.get(), stop = gate->stop_.get_future()] {
     while (stop.wait_for(kUpkeepInterval) == std::future_status::timeout) {
       if (self->keyring_.Refresh()) self->CancelRevoked();
@@ -111,17 +112,17 @@ void Gate::CancelRevoked() {
 absl::StatusOr<std::unique_ptr<Gate::OpenCall>> Gate::AdmitStream(Attempt attempt) {
   auto call = std::make_unique<OpenCall>(*this, std::move(attempt));
   std::optional<TokenHolder> holder;
-  if (absl::Status status = Track(*call, holder); !status.ok()) return status;
+  RETURN_IF_ERROR(Track(*call, holder));
   return call;
 }
 
 absl::Status Gate::Run(const Attempt& attempt, absl::FunctionRef<absl::Status()> work) {
   const OpenCall call(*this, attempt);
   std::optional<TokenHolder> holder;
-  if (absl::Status status = Track(call, holder); !status.ok()) return status;
+  RETURN_IF_ERROR(Track(call, holder));
   if (!IsAudited(attempt.call)) return work();
   AuditRecord record = RecordOf(attempt, std::move(holder), /*with_request=*/true);
-  if (absl::Status status = audit_log_.Begin(record); !status.ok()) return status;
+  RETURN_IF_ERROR(audit_log_.Begin(record));
   absl::Status outcome = work();
   audit_log_.End(record, outcome);
   return outcome;

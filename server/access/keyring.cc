@@ -11,6 +11,7 @@
 #include "mhics/codec/credentials/credential_file.h"
 #include "mhics/codec/credentials/tokens.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics {
 
@@ -118,11 +119,10 @@ absl::Status Keyring::LoadTokens() {
 }
 
 absl::Status Keyring::LoadCertificates() {
-  absl::StatusOr<Tls> tls =
-      LoadTls({options_.tls_cert_file, options_.tls_key_file, options_.tls_client_ca_file});
-  if (!tls.ok()) return tls.status();
+  ASSIGN_OR_RETURN(Tls tls, LoadTls({options_.tls_cert_file, options_.tls_key_file,
+                                     options_.tls_client_ca_file}));
   const std::lock_guard lock(mutex_);
-  tls_ = std::make_shared<const Tls>(*std::move(tls));
+  tls_ = std::make_shared<const Tls>(std::move(tls));
   return absl::OkStatus();
 }
 

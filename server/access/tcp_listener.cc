@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics {
 namespace {
@@ -27,9 +28,8 @@ absl::Status CannotListen(const Address& address) {
 
 absl::StatusOr<std::unique_ptr<TcpListener>> TcpListener::Bind(
     const Address& address, std::function<void(const std::string&)> warn) {
-  const absl::StatusOr<AddressList> found = Resolve(address);
-  if (!found.ok()) return found.status();
-  const addrinfo& local = **found;
+  ASSIGN_OR_RETURN(const AddressList found, Resolve(address));
+  const addrinfo& local = *found;
   const int socket = ::socket(local.ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (socket < 0) return CannotListen(address);
   std::unique_ptr<TcpListener> listener(new TcpListener(address, socket, std::move(warn)));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "mhics/codec/brain_codec.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/cluster/peers.h"
 #include "mhics/server/reports/brain_report.h"
 #include "mhics/server/reports/explain_calls.h"
@@ -34,11 +35,10 @@ Steering FromSteerCall(const v1::SteerCall& call) {
 absl::Status AnswerSteer(Host& host, const v1::SteerCall& call, v1::SteerResult& result) {
   EditOutcome outcome;
   const std::vector<std::string> ids(call.ids().begin(), call.ids().end());
-  const auto missed = Editor(host).SteerHere(ids, FromSteerCall(call), outcome);
-  if (!missed.ok()) return missed.status();
+  ASSIGN_OR_RETURN(const auto missed, Editor(host).SteerHere(ids, FromSteerCall(call), outcome));
   result.set_brains(outcome.brains);
   result.set_damaged(outcome.damaged);
-  result.mutable_missed()->Assign(missed->begin(), missed->end());
+  result.mutable_missed()->Assign(missed.begin(), missed.end());
   return absl::OkStatus();
 }
 
@@ -59,13 +59,12 @@ void AnswerSurvey(Custodian& custodian, const v1::SurveyCall& call, v1::NodeRepl
 }
 
 absl::Status AnswerInspect(Host& host, const std::string& id, v1::InspectedCopy& copy) {
-  const absl::StatusOr<InspectedBrain> inspected = host.InspectHere(id);
-  if (!inspected.ok()) return inspected.status();
-  *copy.mutable_summary() = ReportSummary(inspected->summary, host.catalog());
-  copy.set_state(EncodeBrain(inspected->brain));
-  copy.set_member(inspected->of_member());
+  ASSIGN_OR_RETURN(const InspectedBrain inspected, host.InspectHere(id));
+  *copy.mutable_summary() = ReportSummary(inspected.summary, host.catalog());
+  copy.set_state(EncodeBrain(inspected.brain));
+  copy.set_member(inspected.of_member());
   if (!copy.member()) return absl::OkStatus();
-  if (absl::StatusOr<v1::Explanation> decision = inspected->Explain(); decision.ok()) {
+  if (absl::StatusOr<v1::Explanation> decision = inspected.Explain(); decision.ok()) {
     *copy.mutable_explanation() = *std::move(decision);
   } else {
     *copy.mutable_no_explanation() = ToNodeError(decision.status());

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/cluster/peers.h"
 
 namespace mhics {
@@ -40,7 +41,7 @@ absl::StatusOr<std::optional<VersionedBrain>> Custodian::Decode(
   absl::StatusOr<VersionedBrain> brain = host_.catalog_->Decode(*record);
   if (!brain.ok()) {
     // Its version may be newer than this node has heard of.
-    if (absl::Status status = host_.catalog_->Refresh(store_); !status.ok()) return status;
+    RETURN_IF_ERROR(host_.catalog_->Refresh(store_));
     brain = host_.catalog_->Decode(*record);
   }
   if (!brain.ok()) return UnreadableBrain(id, brain.status());
@@ -64,15 +65,14 @@ absl::Status Custodian::Save(std::span<const CopyMark> marks, std::span<const Ch
     copies.push_back({marks[i].resident->id, marks[i].epoch, marks[i].changes,
                       *changes[2 * i].value, *changes[2 * i + 1].value});
   }
-  const absl::StatusOr<std::vector<bool>> written = claims_.Save(copies);
-  if (!written.ok()) return written.status();
+  ASSIGN_OR_RETURN(const std::vector<bool> written, claims_.Save(copies));
   std::vector<std::string_view> refused;
   for (size_t i = 0; i < copies.size(); ++i) {
-    if (!(*written)[i]) refused.push_back(copies[i].id);
+    if (!written[i]) refused.push_back(copies[i].id);
   }
-  if (absl::Status status = Align(refused); !status.ok()) return status;
+  RETURN_IF_ERROR(Align(refused));
   for (size_t i = 0; i < copies.size(); ++i) {
-    if ((*written)[i] || EpochOf(*marks[i].resident) != marks[i].epoch) continue;
+    if (written[i] || EpochOf(*marks[i].resident) != marks[i].epoch) continue;
     return absl::UnavailableError("the database has a later save of " + Quoted(copies[i].id));
   }
   return absl::OkStatus();

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/cluster/answers.h"
 #include "mhics/server/cluster/upload.h"
 #include "mhics/storage/postgres/schema.h"
@@ -30,21 +31,19 @@ constexpr int kCheckpointTicks = 18;
 // The database, held to the cluster that `local` belongs to, or else to the one that it has now.
 absl::StatusOr<sql::Target> FindCluster(Store& local, const ClusterOptions& options,
                                         const WorkingStore::Warn& warn) {
-  const absl::StatusOr<v1::StoredNode> last = WorkingStore::LastRun(local);
-  if (!last.ok()) return last.status();
+  ASSIGN_OR_RETURN(const v1::StoredNode last, WorkingStore::LastRun(local));
   sql::Target target = {.conninfo = options.conninfo,
                         .name = "mhics " + options.address,
-                        .cluster = last->cluster(),
+                        .cluster = last.cluster(),
                         .idle_limit = std::max(options.lease, Span(2))};
   sql::Pool pool(target, 1);
-  if (absl::Status status = MigrateSchema(pool); !status.ok()) return status;
+  RETURN_IF_ERROR(MigrateSchema(pool));
   PostgresStore store(pool);
-  const absl::StatusOr<PostgresStore::Identity> identity = store.Identify();
-  if (!identity.ok()) return identity.status();
-  target.cluster = identity->cluster;
-  if (identity->revision > 0) return target;
+  ASSIGN_OR_RETURN(const PostgresStore::Identity identity, store.Identify());
+  target.cluster = identity.cluster;
+  if (identity.revision > 0) return target;
   warn("the database is empty, so this founds a new cluster, " + target.cluster);
-  if (absl::Status status = Upload::StartRecording(store); !status.ok()) return status;
+  RETURN_IF_ERROR(Upload::StartRecording(store));
   return target;
 }
 
@@ -66,13 +65,11 @@ Node::Node(Store& local, ClusterOptions options, const sql::Target& target, Work
 
 absl::StatusOr<std::unique_ptr<Node>> Node::Join(Store& local, ClusterOptions options,
                                                  WorkingStore::Warn warn) {
-  const absl::StatusOr<sql::Target> target = FindCluster(local, options, warn);
-  if (!target.ok()) return target.status();
-  std::unique_ptr<Node> node(new Node(local, std::move(options), *target, std::move(warn)));
+  ASSIGN_OR_RETURN(const sql::Target target, FindCluster(local, options, warn));
+  std::unique_ptr<Node> node(new Node(local, std::move(options), target, std::move(warn)));
   // Before the folder becomes a node's, so that a refusal leaves it to the single server.
-  auto upload = Upload::Begin(node->options_.upload, node->store_, node->warn_);
-  if (!upload.ok()) return upload.status();
-  node->upload_ = *std::move(upload);
+  ASSIGN_OR_RETURN(auto upload, Upload::Begin(node->options_.upload, node->store_, node->warn_));
+  node->upload_ = std::move(upload);
   absl::Status status = node->lease_.Begin();
   if (status.ok()) status = node->working_.Recover(node->pool_, node->claims_, node->incarnation());
   if (status.ok()) status = node->lease_.Renew(node->options_.address);
@@ -90,9 +87,8 @@ absl::StatusOr<std::unique_ptr<Host>> Node::OpenHost(Catalog::Archetypes archety
   absl::StatusOr<std::unique_ptr<Host>> host;
   // Nodes that start together race to store the same format and archetypes.
   for (int tries = 0; tries < kStartTries; ++tries) {
-    const absl::StatusOr<PostgresStore::Identity> identity = store_.Identify();
-    if (!identity.ok()) return identity.status();
-    store_.Learn(identity->revision);
+    ASSIGN_OR_RETURN(const PostgresStore::Identity identity, store_.Identify());
+    store_.Learn(identity.revision);
     host = Host::Open(store_, archetypes, options);
     if (!absl::IsAborted(host.status()) && !(absl::IsDataLoss(host.status()) && tries < 2)) break;
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/cluster/answers.h"
 #include "mhics/server/cluster/node.h"
 #include "mhics/server/reports/explain_calls.h"
@@ -71,10 +72,9 @@ absl::StatusOr<std::vector<BrainSummary>> Node::Survey(std::string_view prefix,
   call.mutable_survey()->set_prefix(std::string(prefix));
   call.mutable_survey()->set_first(std::string(from));
   call.mutable_survey()->set_limit(limit);
-  const auto replies = peers_.CallAll(call);
-  if (!replies.ok()) return replies.status();
+  ASSIGN_OR_RETURN(const auto replies, peers_.CallAll(call));
   std::vector<BrainSummary> summaries;
-  for (const auto& [node, reply] : *replies) {
+  for (const auto& [node, reply] : replies) {
     for (const v1::BrainSummary& report : reply.summaries())
       summaries.push_back(FromReport(report, node));
   }
@@ -84,27 +84,24 @@ absl::StatusOr<std::vector<BrainSummary>> Node::Survey(std::string_view prefix,
 absl::StatusOr<std::optional<std::pair<LiveNode, v1::NodeReply>>> Node::CallOwner(
     std::string_view id, const v1::NodeCall& call) {
   if (custodian_->Has(id)) return std::nullopt;
-  const auto rows = claims_.Look({&id, 1}, Claims::States::kNone);
-  if (!rows.ok()) return rows.status();
-  const LiveNode& owner = rows->front().owner;
+  ASSIGN_OR_RETURN(const auto rows, claims_.Look({&id, 1}, Claims::States::kNone));
+  const LiveNode& owner = rows.front().owner;
   if (owner.incarnation == 0 || owner.incarnation == incarnation()) return std::nullopt;
-  auto reply = peers_.Call(owner, call);
-  if (!reply.ok()) return reply.status();
-  if (!*reply) return std::nullopt;
-  return std::pair(owner, **std::move(reply));
+  ASSIGN_OR_RETURN(auto reply, peers_.Call(owner, call));
+  if (!reply) return std::nullopt;
+  return std::pair(owner, *std::move(reply));
 }
 
 absl::StatusOr<std::optional<InspectedBrain>> Node::Inspect(std::string_view id) {
   v1::NodeCall call;
   call.mutable_inspect()->set_id(std::string(id));
-  const auto answer = CallOwner(id, call);
-  if (!answer.ok()) return answer.status();
-  if (!*answer) return std::nullopt;
-  const v1::InspectedCopy& copy = (*answer)->second.inspected();
+  ASSIGN_OR_RETURN(const auto answer, CallOwner(id, call));
+  if (!answer) return std::nullopt;
+  const v1::InspectedCopy& copy = answer->second.inspected();
   absl::StatusOr<VersionedBrain> brain =
       custodian_->host().catalog().Decode({copy.summary().archetype_version(), copy.state()});
   if (!brain.ok()) return absl::UnavailableError("its archetype is being changed; try again");
-  InspectedBrain inspected{FromReport(copy.summary(), (*answer)->first), std::move(brain->brain)};
+  InspectedBrain inspected{FromReport(copy.summary(), answer->first), std::move(brain->brain)};
   inspected.summary.archetype_version = brain->version->id;
   if (copy.member()) {
     using Explained = absl::StatusOr<v1::Explanation>;
@@ -119,12 +116,12 @@ absl::Status Node::Steer(std::span<const std::string> ids, const Steering& steer
                          EditOutcome& outcome) {
   std::vector<std::string> left(ids.begin(), ids.end());
   for (int round = 0; round < kSteeringRounds; ++round) {
-    const auto rows = claims_.Look(std::vector<std::string_view>(left.begin(), left.end()),
-                                   Claims::States::kNone);
-    if (!rows.ok()) return rows.status();
+    ASSIGN_OR_RETURN(const auto rows,
+                     claims_.Look(std::vector<std::string_view>(left.begin(), left.end()),
+                                  Claims::States::kNone));
     std::map<uint64_t, std::pair<LiveNode, v1::NodeCall>> calls;
     for (size_t i = 0; i < left.size(); ++i) {
-      const LiveNode& owner = (*rows)[i].owner;
+      const LiveNode& owner = rows[i].owner;
       auto& [node, call] = calls[owner.incarnation != 0 ? owner.incarnation : incarnation()];
       node = owner;
       if (!call.has_steer()) *call.mutable_steer() = ToSteerCall(steering);
@@ -147,7 +144,7 @@ absl::Status Node::Steer(std::span<const std::string> ids, const Steering& steer
     }
     if (left.empty()) return absl::OkStatus();
     // One may be a guest here whose owner has gone.
-    if (absl::Status status = claimer_->RenewGuests(); !status.ok()) return status;
+    RETURN_IF_ERROR(claimer_->RenewGuests());
   }
   return absl::UnavailableError(
       absl::StrCat(left.size(), " brains kept moving between nodes; try again"));
@@ -165,10 +162,9 @@ absl::Status Node::GetHistory(const v1::GetBrainHistoryRequest& request,
                               const Replies<v1::GetBrainHistoryResponse>& replies) {
   v1::NodeCall call;
   *call.mutable_get_history() = request;
-  const auto answer = CallOwner(request.id(), call);
-  if (!answer.ok()) return answer.status();
-  if (!*answer) return GetBrainHistory(custodian_->host(), request, replies);
-  for (const v1::GetBrainHistoryResponse& decision : (*answer)->second.history()) {
+  ASSIGN_OR_RETURN(const auto answer, CallOwner(request.id(), call));
+  if (!answer) return GetBrainHistory(custodian_->host(), request, replies);
+  for (const v1::GetBrainHistoryResponse& decision : answer->second.history()) {
     if (!replies.send(decision)) return absl::CancelledError("the call was cancelled");
   }
   return absl::OkStatus();
@@ -179,11 +175,10 @@ absl::StatusOr<v1::ListStreamsResponse> Node::ListStreams(const v1::ListStreamsR
   if (!page.ok()) return page;
   v1::NodeCall call;
   *call.mutable_list_streams() = request;
-  const auto replies = peers_.CallAll(call);
-  if (!replies.ok()) return replies.status();
+  ASSIGN_OR_RETURN(const auto replies, peers_.CallAll(call));
   auto& streams = *page->mutable_streams();
   bool more = !page->next_page_token().empty();
-  for (const auto& [node, reply] : *replies) {
+  for (const auto& [node, reply] : replies) {
     more |= !reply.streams().next_page_token().empty();
     for (const v1::StreamSummary& stream : reply.streams().streams()) {
       (*streams.Add() = stream).set_node(node.address);
@@ -201,10 +196,9 @@ absl::StatusOr<v1::ListStreamsResponse> Node::ListStreams(const v1::ListStreamsR
 absl::Status Node::CheckOwnStream(uint64_t stream) {
   const uint64_t home = stream / Streams::kIdsOfANode;
   if (stream == 0 || home == incarnation()) return absl::OkStatus();
-  const absl::StatusOr<std::vector<LiveNode>> nodes = OtherNodes(pool_, lease_);
-  if (!nodes.ok()) return nodes.status();
-  const auto node = std::ranges::find(*nodes, home, &LiveNode::incarnation);
-  if (node == nodes->end()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<LiveNode> nodes, OtherNodes(pool_, lease_));
+  const auto node = std::ranges::find(nodes, home, &LiveNode::incarnation);
+  if (node == nodes.end()) return absl::OkStatus();
   return absl::FailedPreconditionError(absl::StrCat(
       "stream ", stream, " is on another node; record it with --server ", node->address));
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics {
 
@@ -39,33 +40,28 @@ void Peers::Open(Handler handler) {
 
 absl::StatusOr<std::optional<v1::NodeReply>> Peers::Call(const LiveNode& node, v1::NodeCall call) {
   call.set_revision(store_.revision());
-  const auto answer = mailbox_.Call(node, call.SerializeAsString());
-  if (!answer.ok()) return answer.status();
-  if (!*answer) return std::nullopt;
+  ASSIGN_OR_RETURN(const auto answer, mailbox_.Call(node, call.SerializeAsString()));
+  if (!answer) return std::nullopt;
   v1::NodeReply reply;
-  if (!reply.ParseFromString(**answer)) {
+  if (!reply.ParseFromString(*answer)) {
     return absl::InternalError("a reply between nodes cannot be parsed");
   }
-  absl::Status status =
-      reply.has_error() ? FromNodeError(reply.error()) : CatchUp(reply.revision());
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(reply.has_error() ? FromNodeError(reply.error()) : CatchUp(reply.revision()));
   return reply;
 }
 
 absl::StatusOr<std::vector<std::pair<LiveNode, v1::NodeReply>>> Peers::CallAll(
     const v1::NodeCall& call) {
-  const absl::StatusOr<std::vector<LiveNode>> nodes = OtherNodes(pool_, lease_);
-  if (!nodes.ok()) return nodes.status();
+  ASSIGN_OR_RETURN(const std::vector<LiveNode> nodes, OtherNodes(pool_, lease_));
   std::vector<std::future<absl::StatusOr<std::optional<v1::NodeReply>>>> calls;
-  for (const LiveNode& node : *nodes) {
+  for (const LiveNode& node : nodes) {
     calls.push_back(
         std::async(std::launch::async, [this, &node, &call] { return Call(node, call); }));
   }
   std::vector<std::pair<LiveNode, v1::NodeReply>> replies;
   for (size_t i = 0; i < calls.size(); ++i) {
-    auto reply = calls[i].get();
-    if (!reply.ok()) return reply.status();
-    if (*reply) replies.emplace_back((*nodes)[i], **std::move(reply));
+    ASSIGN_OR_RETURN(auto reply, calls[i].get());
+    if (reply) replies.emplace_back(nodes[i], *std::move(reply));
   }
   return replies;
 }

@@ -7,6 +7,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/storage/envelope.h"
 #include "mhics/storage/rocksdb_store.h"
 #include "mhics/storage/walk.h"
@@ -45,13 +46,11 @@ absl::Status Upload::StartRecording(Store& cluster) {
 absl::StatusOr<std::unique_ptr<Upload>> Upload::Begin(const UploadOptions& options,
                                                       PostgresStore& cluster, Shelf::Warn report) {
   if (options.data_folder.empty()) return nullptr;
-  auto source = OpenRocksDbStoreToRead(options.data_folder);
-  if (!source.ok()) return source.status();
+  ASSIGN_OR_RETURN(auto source, OpenRocksDbStoreToRead(options.data_folder));
   std::unique_ptr<Upload> upload(
-      new Upload(options, *std::move(source), cluster, std::move(report)));
-  const absl::StatusOr<bool> due = upload->IsDue();
-  if (!due.ok()) return due.status();
-  if (!*due) return nullptr;
+      new Upload(options, std::move(source), cluster, std::move(report)));
+  ASSIGN_OR_RETURN(const bool due, upload->IsDue());
+  if (!due) return nullptr;
   absl::Status status = upload->Verify();
   if (status.ok()) status = upload->CopyArchetypes();
   for (int tries = 1; absl::IsAborted(status) && tries < kUploadTries; ++tries) {
@@ -63,20 +62,17 @@ absl::StatusOr<std::unique_ptr<Upload>> Upload::Begin(const UploadOptions& optio
 }
 
 absl::StatusOr<bool> Upload::IsDue() {
-  const absl::StatusOr<std::string> fingerprint = Fingerprint(*source_);
-  if (!fingerprint.ok()) return fingerprint.status();
-  progress_key_ = absl::StrCat(kUploadKey, "/", *fingerprint);
-  const auto progress = cluster_.Get(Table::kMeta, progress_key_);
-  if (!progress.ok()) return progress.status();
-  next_id_ = progress->value_or("");
+  ASSIGN_OR_RETURN(const std::string fingerprint, Fingerprint(*source_));
+  progress_key_ = absl::StrCat(kUploadKey, "/", fingerprint);
+  ASSIGN_OR_RETURN(const auto progress, cluster_.Get(Table::kMeta, progress_key_));
+  next_id_ = progress.value_or("");
   if (next_id_ == kUploadDone) {
     report_(absl::StrCat("the cluster has the brains of ", options_.data_folder,
                          " already, so the folder 'store' in it can be deleted"));
     return false;
   }
-  const auto recording = cluster_.Get(Table::kMeta, kUploadKey);
-  if (!recording.ok()) return recording.status();
-  if (*recording || *progress || options_.requested) return true;
+  ASSIGN_OR_RETURN(const auto recording, cluster_.Get(Table::kMeta, kUploadKey));
+  if (recording || progress || options_.requested) return true;
   // A second upload would take back all that the brains have learned since the first.
   report_(absl::StrCat(
       options_.data_folder,
@@ -87,14 +83,13 @@ absl::StatusOr<bool> Upload::IsDue() {
 
 absl::Status Upload::Verify() {
   absl::Status sound;
-  const auto census = VerifyStore(*source_, [&sound](const std::string& fault) {
-    sound.Update(absl::DataLossError(fault + "; 'mhics store verify' names every fault"));
-  });
-  if (!census.ok()) return census.status();
-  census_ = *census;
-  auto catalog = Catalog::Open(*source_, {});
-  if (!catalog.ok()) return catalog.status();
-  catalog_ = *std::move(catalog);
+  ASSIGN_OR_RETURN(
+      const auto census, VerifyStore(*source_, [&sound](const std::string& fault) {
+        sound.Update(absl::DataLossError(fault + "; 'mhics store verify' names every fault"));
+      }));
+  census_ = census;
+  ASSIGN_OR_RETURN(auto catalog, Catalog::Open(*source_, {}));
+  catalog_ = std::move(catalog);
   return sound;
 }
 
@@ -138,15 +133,13 @@ absl::Status Upload::CopyBrains(Host& host) {
 absl::Status Upload::AppendCopy(const Row& row, const Catalog& target,
                                 std::vector<Change>& changes) {
   if (same_versions_) {
-    auto summary = source_->Get(Table::kSummaries, row.key);
-    if (!summary.ok()) return summary.status();
+    ASSIGN_OR_RETURN(auto summary, source_->Get(Table::kSummaries, row.key));
     changes.push_back({Table::kBrains, row.key, row.value});
-    changes.push_back({Table::kSummaries, row.key, *std::move(summary)});
+    changes.push_back({Table::kSummaries, row.key, std::move(summary)});
     return absl::OkStatus();
   }
-  const absl::StatusOr<BrainRecord> record = ParseBrainRecord(row.key, row.value);
-  if (!record.ok()) return record.status();
-  const absl::StatusOr<VersionedBrain> brain = Convert(*record, target);
+  ASSIGN_OR_RETURN(const BrainRecord record, ParseBrainRecord(row.key, row.value));
+  const absl::StatusOr<VersionedBrain> brain = Convert(record, target);
   if (brain.ok()) AppendBrain(row.key, *brain, changes);
   return brain.status();
 }

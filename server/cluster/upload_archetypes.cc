@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "mhics/codec/brain_codec.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/cluster/upload.h"
 #include "mhics/storage/envelope.h"
 
@@ -37,13 +38,11 @@ absl::Status CheckLosses(const UploadOptions& options, const Archetype& archetyp
 }  // namespace
 
 absl::Status Upload::CopyArchetypes() {
-  const absl::StatusOr<PostgresStore::Identity> identity = cluster_.Identify();
-  if (!identity.ok()) return identity.status();
-  cluster_.Learn(identity->revision);
-  if (absl::Status status = EnsureStoreFormat(cluster_); !status.ok()) return status;
-  const auto opened = Catalog::Open(cluster_, {});
-  if (!opened.ok()) return opened.status();
-  Catalog& target = **opened;
+  ASSIGN_OR_RETURN(const PostgresStore::Identity identity, cluster_.Identify());
+  cluster_.Learn(identity.revision);
+  RETURN_IF_ERROR(EnsureStoreFormat(cluster_));
+  ASSIGN_OR_RETURN(const auto opened, Catalog::Open(cluster_, {}));
+  Catalog& target = *opened;
 
   uint64_t last = 0;
   for (const ArchetypeVersion* version : target.Latest()) last = std::max(last, version->id);
@@ -70,24 +69,21 @@ absl::Status Upload::PlanPaths(const Catalog& target) {
   }
   absl::Status status;
   for (const ArchetypeVersion* version : catalog_->Latest()) {
-    absl::StatusOr<ImportPath> path = ImportPath::Plan(target, {&version->archetype, 1});
-    if (!path.ok()) return path.status();
-    status.Update(CheckLosses(options_, *version->archetype, "the uploaded", path->losses()));
-    paths_.insert_or_assign(version->archetype->name(), *std::move(path));
+    ASSIGN_OR_RETURN(ImportPath path, ImportPath::Plan(target, {&version->archetype, 1}));
+    status.Update(CheckLosses(options_, *version->archetype, "the uploaded", path.losses()));
+    paths_.insert_or_assign(version->archetype->name(), std::move(path));
   }
   return status;
 }
 
 // What an operator has set in the cluster stays.
 absl::Status Upload::CopySpawnSettings(const Catalog& target) {
-  const absl::StatusOr<SpawnRecords> records = ReadSpawns(*source_);
-  if (!records.ok()) return records.status();
+  ASSIGN_OR_RETURN(const SpawnRecords records, ReadSpawns(*source_));
   std::vector<Change> changes;
-  if (records->default_mode) AppendSpawnDefaults(records->default_mode, changes);
-  for (const SpawnRecords::Model& record : records->models) {
-    const absl::StatusOr<VersionedBrain> model = Convert(record.brain, target);
-    if (!model.ok()) return model.status();
-    AppendSpawnModel(*model, record.promoted_from, changes);
+  if (records.default_mode) AppendSpawnDefaults(records.default_mode, changes);
+  for (const SpawnRecords::Model& record : records.models) {
+    ASSIGN_OR_RETURN(const VersionedBrain model, Convert(record.brain, target));
+    AppendSpawnModel(model, record.promoted_from, changes);
   }
   absl::Status status;
   std::erase_if(changes, [&](const Change& change) {
@@ -100,12 +96,11 @@ absl::Status Upload::CopySpawnSettings(const Catalog& target) {
 
 absl::StatusOr<VersionedBrain> Upload::Convert(const BrainRecord& record,
                                                const Catalog& target) const {
-  const absl::StatusOr<VersionedBrain> latest = catalog_->Decode(record);
-  if (!latest.ok()) return latest.status();
-  absl::StatusOr<EncodedBrain> moved =
-      paths_.at(latest->version->archetype->name()).Convert("", EncodeBrain(latest->brain));
-  if (!moved.ok()) return moved.status();
-  return target.Decode({moved->archetype_version, std::move(moved->state)});
+  ASSIGN_OR_RETURN(const VersionedBrain latest, catalog_->Decode(record));
+  ASSIGN_OR_RETURN(
+      EncodedBrain moved,
+      paths_.at(latest.version->archetype->name()).Convert("", EncodeBrain(latest.brain)));
+  return target.Decode({moved.archetype_version, std::move(moved.state)});
 }
 
 }  // namespace mhics

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_proto.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/cluster/upload.h"
 #include "mhics/server/snapshots/selection.h"
 #include "mhics/storage/walk.h"
@@ -55,10 +56,9 @@ absl::Status CopySnapshot(StoredSelection& from, const Catalog& target, bool sam
     *draft->record().mutable_spawn_model() = from.record().spawn_model();
   *draft->record().mutable_info() = info;
   while (true) {
-    const auto entry = from.Next();
-    if (!entry.ok()) return entry.status();
-    if (!*entry) return draft->Publish().status();
-    if (absl::Status status = draft->Add(**entry); !status.ok()) return status;
+    ASSIGN_OR_RETURN(const auto entry, from.Next());
+    if (!entry) return draft->Publish().status();
+    RETURN_IF_ERROR(draft->Add(*entry));
   }
 }
 
@@ -83,28 +83,25 @@ absl::Status Upload::SnapshotReplacedBrains(Host& host, Shelf& shelf) {
   if (status.ok())
     status = WalkTable(cluster_, Table::kSummaries, add_if_replaced, [](const Gap&) {});
   if (!status.ok() || draft.record().info().brain_count() == 0) return status;
-  const absl::StatusOr<v1::SnapshotInfo> info = draft.Publish();
-  if (!info.ok()) return info.status();
-  report_(absl::StrCat("the upload replaces ", info->brain_count(),
+  ASSIGN_OR_RETURN(const v1::SnapshotInfo info, draft.Publish());
+  report_(absl::StrCat("the upload replaces ", info.brain_count(),
                        " of the cluster's brains; to put them back: mhics snapshot restore ",
-                       info->name()));
+                       info.name()));
   return absl::OkStatus();
 }
 
 absl::Status Upload::CopySnapshots(const Catalog& target, Shelf& shelf) {
-  const auto from = Shelf::Open(*source_, [](const std::string&) {});
-  if (!from.ok()) return from.status();
+  ASSIGN_OR_RETURN(const auto from, Shelf::Open(*source_, [](const std::string&) {}));
   const std::vector<v1::SnapshotInfo> theirs = AllSnapshots(shelf);
-  for (const v1::SnapshotInfo& info : AllSnapshots(**from)) {
+  for (const v1::SnapshotInfo& info : AllSnapshots(*from)) {
     const auto is_its_copy = [&info](const v1::SnapshotInfo& other) {
       return other.created_unix_ms() == info.created_unix_ms() &&
              other.name().starts_with(info.name());
     };
     if (std::ranges::any_of(theirs, is_its_copy)) continue;
-    auto selection = StoredSelection::Open(**from, *catalog_, info.name(), {});
-    absl::Status status = selection.ok() ? CopySnapshot(*selection, target, same_versions_, shelf)
-                                         : selection.status();
-    if (!status.ok()) return status;
+    auto selection = StoredSelection::Open(*from, *catalog_, info.name(), {});
+    RETURN_IF_ERROR(selection.ok() ? CopySnapshot(*selection, target, same_versions_, shelf)
+                                   : selection.status());
   }
   return absl::OkStatus();
 }

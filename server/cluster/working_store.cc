@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/storage/envelope.h"
 
 namespace mhics {
@@ -23,26 +24,24 @@ bool Unpack(std::string_view key, std::string_view record, google::protobuf::Mes
 }  // namespace
 
 absl::StatusOr<v1::StoredNode> WorkingStore::LastRun(Store& local) {
-  const auto mark = local.Get(Table::kMeta, kNodeKey);
-  if (!mark.ok()) return mark.status();
+  ASSIGN_OR_RETURN(const auto mark, local.Get(Table::kMeta, kNodeKey));
   v1::StoredNode last;
-  if (!*mark || Unpack(kNodeKey, **mark, last)) return last;
+  if (!mark || Unpack(kNodeKey, *mark, last)) return last;
   return absl::DataLossError(
       "the folder 'node' in --data does not say which cluster it belongs to; delete that folder");
 }
 
 absl::Status WorkingStore::Recover(sql::Pool& pool, Claims& claims, uint64_t incarnation) {
-  if (absl::Status status = EnsureStoreFormat(local_); !status.ok()) return status;
-  absl::StatusOr<v1::StoredNode> run = LastRun(local_);
-  if (!run.ok()) return run.status();
+  RETURN_IF_ERROR(EnsureStoreFormat(local_));
+  ASSIGN_OR_RETURN(v1::StoredNode run, LastRun(local_));
   absl::Status status = Replay(claims);
-  if (status.ok()) status = RetireNode(pool, run->incarnation());
+  if (status.ok()) status = RetireNode(pool, run.incarnation());
   if (status.ok()) status = Clear();
   if (!status.ok()) return status;
-  run->set_cluster(pool.target().cluster);
-  run->set_incarnation(incarnation);
+  run.set_cluster(pool.target().cluster);
+  run.set_incarnation(incarnation);
   return local_.Commit(
-      std::array{Change{Table::kMeta, kNodeKey, Seal(kNodeKey, run->SerializeAsString())}});
+      std::array{Change{Table::kMeta, kNodeKey, Seal(kNodeKey, run.SerializeAsString())}});
 }
 
 absl::Status WorkingStore::Replay(Claims& claims) {
@@ -62,9 +61,8 @@ absl::Status WorkingStore::Replay(Claims& claims) {
                            " is damaged; the database's stays"));
       }
     }
-    const absl::StatusOr<std::vector<bool>> written = claims.Save(copies);
-    if (!written.ok()) return written.status();
-    stats_.recovered += std::count(written->begin(), written->end(), true);
+    ASSIGN_OR_RETURN(const std::vector<bool> written, claims.Save(copies));
+    stats_.recovered += std::count(written.begin(), written.end(), true);
   }
 }
 
@@ -115,7 +113,7 @@ absl::Status WorkingStore::Copy(std::span<const std::shared_ptr<Resident>> resid
       copies.push_back(
           {Table::kBrains, resident.id, Seal(resident.id, stored.SerializeAsString())});
     }
-    if (absl::Status status = Commit(std::move(copies)); !status.ok()) return status;
+    RETURN_IF_ERROR(Commit(std::move(copies)));
     stats_.checkpoints += marks.size();
     for (const CopyMark& mark : marks) {
       const std::lock_guard lock(mark.resident->mutex);

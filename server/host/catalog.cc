@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 
 namespace mhics {
@@ -35,13 +36,12 @@ absl::Status UnreadableBrain(std::string_view id, const absl::Status& cause) {
 }
 
 absl::StatusOr<std::unique_ptr<Catalog>> Catalog::Open(Store& store, Archetypes files) {
-  auto stored = ReadArchetypes(store);
-  if (!stored.ok()) return stored.status();
+  ASSIGN_OR_RETURN(auto stored, ReadArchetypes(store));
   std::vector<Change> changes;
-  for (const std::shared_ptr<const Archetype>& file : files) Adopt(*file, *stored, changes);
+  for (const std::shared_ptr<const Archetype>& file : files) Adopt(*file, stored, changes);
   std::unique_ptr<Catalog> catalog(new Catalog);
   catalog->served_.assign(files.begin(), files.end());
-  for (const ArchetypeRecord& record : *stored) catalog->Add(record, /*served=*/false);
+  for (const ArchetypeRecord& record : stored) catalog->Add(record, /*served=*/false);
   for (const std::shared_ptr<const Archetype>& file : files) {
     if (catalog->Latest(file->name()) != nullptr) continue;
     const ArchetypeRecord record{catalog->versions_.size() + 1, file};
@@ -54,7 +54,7 @@ absl::StatusOr<std::unique_ptr<Catalog>> Catalog::Open(Store& store, Archetypes 
       catalog->served_.push_back(last->archetype);
   }
   if (!changes.empty()) {
-    if (absl::Status status = store.Commit(changes); !status.ok()) return status;
+    RETURN_IF_ERROR(store.Commit(changes));
   }
   return catalog;
 }
@@ -89,8 +89,7 @@ absl::StatusOr<const ArchetypeVersion*> Catalog::Publish(Store& store, const Pat
     return absl::AbortedError("the archetype was patched meanwhile; try again");
   }
   if (!patch.changes() && ForNewBrain(name).ok()) return patch.previous;
-  if (absl::Status status = Commit(store, {&patch.archetype, 1}, applied); !status.ok())
-    return status;
+  RETURN_IF_ERROR(Commit(store, {&patch.archetype, 1}, applied));
   return Latest(name);
 }
 
@@ -106,9 +105,8 @@ absl::Status Catalog::Register(Store& store, Archetypes history) {
 
 absl::Status Catalog::Refresh(Store& store) {
   const std::lock_guard lock(publishing_);
-  const auto newer = ReadArchetypes(store, versions_.size());
-  if (!newer.ok()) return newer.status();
-  for (const ArchetypeRecord& record : *newer) Add(record, /*served=*/true);
+  ASSIGN_OR_RETURN(const auto newer, ReadArchetypes(store, versions_.size()));
+  for (const ArchetypeRecord& record : newer) Add(record, /*served=*/true);
   return absl::OkStatus();
 }
 
@@ -122,7 +120,7 @@ absl::Status Catalog::Commit(Store& store, Archetypes archetypes, bool applied) 
   }
   for (uint64_t left = id + 1; left <= written_; ++left) AppendArchetypeRemoval(left, changes);
   written_ = std::max(written_, id);
-  if (absl::Status status = store.Commit(changes); !status.ok()) return status;
+  RETURN_IF_ERROR(store.Commit(changes));
   for (const ArchetypeRecord& record : records) Add(record, /*served=*/true);
   return absl::OkStatus();
 }

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 
 namespace mhics {
@@ -98,8 +99,7 @@ void Driver::ForgetUnclaimed() {
 absl::Status Driver::AttachOne(const v1::Attachment& npc, Pin pin, Pin shared_pin,
                                v1::Attached& attached) {
   if (pin.resident() == nullptr) return CheckNpcId(npc.id());
-  if (absl::Status status = CheckSharedBrainId(npc.id(), npc.shared_brain()); !status.ok())
-    return status;
+  RETURN_IF_ERROR(CheckSharedBrainId(npc.id(), npc.shared_brain()));
   if (auto earlier = awaited_.extract(npc.id())) pin = std::move(earlier.mapped().pin);
   if (auto earlier = awaited_.extract(npc.shared_brain()))
     shared_pin = std::move(earlier.mapped().pin);
@@ -115,10 +115,9 @@ absl::Status Driver::AttachOne(const v1::Attachment& npc, Pin pin, Pin shared_pi
   NpcLock lock(*resident, shared_pin.resident());
   const std::shared_ptr<Resident>& shared = lock.shared();
   Seat* seat = old_seat != nullptr && resident->claim == &old_seat->claim ? old_seat : nullptr;
-  const absl::StatusOr<const ArchetypeVersion*> latest = Judge(npc, *resident, shared.get(), seat);
-  if (!latest.ok()) return latest.status();
+  ASSIGN_OR_RETURN(const ArchetypeVersion* latest, Judge(npc, *resident, shared.get(), seat));
   attached.set_loading(IsLoading(resident.get()) || IsLoading(shared.get()));
-  if (*latest == nullptr) {
+  if (latest == nullptr) {
     lock.Unlock();
     awaited_.try_emplace(resident->id, Awaited{std::move(pin), frames_});
     if (shared_pin.resident() != nullptr) {
@@ -126,13 +125,12 @@ absl::Status Driver::AttachOne(const v1::Attachment& npc, Pin pin, Pin shared_pi
     }
     return absl::OkStatus();
   }
-  const absl::StatusOr<const ArchetypeVersion*> version = Spoken(**latest);
-  if (!version.ok()) return version.status();
+  ASSIGN_OR_RETURN(const ArchetypeVersion* version, Spoken(*latest));
   const uint64_t seed = npc.has_seed() ? npc.seed() : host_.options_.seed;
-  const bool joined = !attached.loading() && host_.Admit(*resident, shared, **latest, seed).joined;
+  const bool joined = !attached.loading() && host_.Admit(*resident, shared, *latest, seed).joined;
   if (seat == nullptr || joined) {
     seat = &TakeSeat(resident);
-    seat->claim = {.version = *version,
+    seat->claim = {.version = version,
                    .seed = seed,
                    .client = origin_.client(),
                    .sequence = origin_.sequence()};
@@ -163,16 +161,14 @@ absl::StatusOr<const ArchetypeVersion*> Driver::Judge(const v1::Attachment& npc,
   if (resident.claim != nullptr && held == nullptr) {
     const Wish wish{
         .take_over = npc.take_over(), .client = origin_.client(), .sequence = origin_.sequence()};
-    if (absl::Status status = CheckClaim(*resident.claim, wish); !status.ok()) return status;
+    RETURN_IF_ERROR(CheckClaim(*resident.claim, wish));
   }
   if (!IsLoading(&resident) && !IsLoading(shared)) {
     return host_.VersionFor(resident, shared, npc.shared_brain(), npc.archetype());
   }
   if (shared != nullptr) return nullptr;
   if (held == nullptr) return host_.catalog_->Expected(npc.archetype());
-  const absl::Status same =
-      CheckSameArchetype(held->claim.version->archetype->name(), npc.archetype());
-  if (!same.ok()) return same;
+  RETURN_IF_ERROR(CheckSameArchetype(held->claim.version->archetype->name(), npc.archetype()));
   return held->claim.version;
 }
 

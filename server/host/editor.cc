@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/brain_codec.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/engine/steering.h"
 #include "mhics/engine/succession.h"
@@ -60,18 +61,17 @@ absl::Status Editor::InBatches(
 }
 
 absl::StatusOr<std::vector<BrainSummary>> Editor::Survey(const BrainFilter& filter) {
-  if (absl::Status status = host_.Gather(filter); !status.ok()) return status;
+  RETURN_IF_ERROR(host_.Gather(filter));
   auto summaries = host_.List(filter, "", kAll);
   if (summaries.ok() && summaries->empty() && !filter.id.empty()) return host_.NoBrain(filter.id);
   return summaries;
 }
 
 absl::StatusOr<std::vector<std::string>> Editor::Pick(const BrainFilter& filter) {
-  auto summaries = Survey(filter);
-  if (!summaries.ok()) return summaries.status();
+  ASSIGN_OR_RETURN(auto summaries, Survey(filter));
   std::vector<std::string> ids;
-  ids.reserve(summaries->size());
-  for (BrainSummary& summary : *summaries) ids.push_back(std::move(summary.id));
+  ids.reserve(summaries.size());
+  for (BrainSummary& summary : summaries) ids.push_back(std::move(summary.id));
   return ids;
 }
 
@@ -98,14 +98,12 @@ absl::StatusOr<PatchForecast> Editor::Forecast(const Patch& patch) {
     forecast.learned_rules_dropped += counts.learned_rules_dropped;
     return absl::OkStatus();
   };
-  const auto ids = Pick({.archetype = patch.archetype->name()});
-  if (!ids.ok()) return ids.status();
-  absl::Status status = InBatches(*ids, [&](std::span<const std::string> batch) {
+  ASSIGN_OR_RETURN(const auto ids, Pick({.archetype = patch.archetype->name()}));
+  RETURN_IF_ERROR(InBatches(ids, [&](std::span<const std::string> batch) {
     absl::Status counted;
     for (const std::string& id : batch) counted.Update(count(id));
     return counted;
-  });
-  if (!status.ok()) return status;
+  }));
   return forecast;
 }
 
@@ -127,26 +125,23 @@ absl::StatusOr<std::vector<const ArchetypeVersion*>> Editor::ArchetypesOf(
     const BrainFilter& filter) {
   const Catalog& catalog = host_.catalog();
   if (!filter.id.empty()) {
-    const auto summaries = host_.List(filter, "", 1, /*survey=*/true);
-    if (!summaries.ok()) return summaries.status();
-    if (summaries->empty()) return host_.NoBrain(filter.id);
-    if (const ArchetypeVersion* version = catalog.Find(summaries->front().archetype_version)) {
+    ASSIGN_OR_RETURN(const auto summaries, host_.List(filter, "", 1, /*survey=*/true));
+    if (summaries.empty()) return host_.NoBrain(filter.id);
+    if (const ArchetypeVersion* version = catalog.Find(summaries.front().archetype_version)) {
       return std::vector{&version->latest()};
     }
   }
   if (filter.archetype.empty()) return catalog.Latest();
-  const auto version = catalog.Named(filter.archetype);
-  if (!version.ok()) return version.status();
-  return std::vector{*version};
+  ASSIGN_OR_RETURN(const auto version, catalog.Named(filter.archetype));
+  return std::vector{version};
 }
 
 absl::Status Editor::Check(const BrainFilter& filter, const Steering& steering) {
-  const auto versions = ArchetypesOf(filter);
-  if (!versions.ok()) return versions.status();
+  ASSIGN_OR_RETURN(const auto versions, ArchetypesOf(filter));
   std::vector<std::string> motivations;
-  for (const ArchetypeVersion* version : *versions) {
+  for (const ArchetypeVersion* version : versions) {
     Brain trial(version->archetype, /*seed=*/0, /*id=*/"");
-    if (absl::Status status = ApplySettings(steering, trial); !status.ok()) return status;
+    RETURN_IF_ERROR(ApplySettings(steering, trial));
     for (const MotivationSpec& motivation : version->archetype->spec().motivations) {
       motivations.push_back(motivation.name);
     }
@@ -164,29 +159,26 @@ absl::StatusOr<EditOutcome> Editor::Steer(const BrainFilter& filter, const Steer
   // Spawns first: a brain made after that has the settings, and one made before it is picked.
   if (status.ok()) status = SteerSpawns(filter, steering);
   if (!status.ok()) return status;
-  const auto ids = Pick(filter);
-  if (!ids.ok()) return ids.status();
-  return SteerIds(*ids, steering);
+  ASSIGN_OR_RETURN(const auto ids, Pick(filter));
+  return SteerIds(ids, steering);
 }
 
 absl::StatusOr<EditOutcome> Editor::SteerIds(std::span<const std::string> ids,
                                              const Steering& steering) {
   EditOutcome outcome;
-  absl::Status status = InBatches(ids, [&](auto batch) {
+  RETURN_IF_ERROR(InBatches(ids, [&](auto batch) {
     return host_.cluster() != nullptr ? host_.cluster()->Steer(batch, steering, outcome)
                                       : SteerBatch(batch, steering, outcome);
-  });
-  if (!status.ok()) return status;
+  }));
   return outcome;
 }
 
 absl::Status Editor::SteerSpawns(const BrainFilter& filter, const Steering& steering) {
   if (!steering.sets() || !filter.id.empty() || !filter.prefix.empty()) return absl::OkStatus();
   const std::lock_guard lock(host_.editing_);
-  const auto versions = ArchetypesOf(filter);
-  if (!versions.ok()) return versions.status();
+  ASSIGN_OR_RETURN(const auto versions, ArchetypesOf(filter));
   std::vector<SpawnModel> models;
-  for (const ArchetypeVersion* version : *versions) {
+  for (const ArchetypeVersion* version : versions) {
     models.push_back(host_.spawner_.Model(*version));
     ApplySettings(steering, models.back().model.brain).IgnoreError();
   }
@@ -228,7 +220,7 @@ absl::StatusOr<std::vector<std::string>> Editor::SteerHere(std::span<const std::
     }
   }
   outcome.brains += steered.size();
-  if (absl::Status status = host_.SaveAndWait(std::move(steered)); !status.ok()) return status;
+  RETURN_IF_ERROR(host_.SaveAndWait(std::move(steered)));
   return missed;
 }
 
@@ -263,29 +255,25 @@ absl::Status Editor::SteerBatch(std::span<const std::string> ids, const Steering
 }
 
 absl::StatusOr<EditOutcome> Editor::Delete(const BrainFilter& filter) {
-  const auto ids = Pick(filter);
-  if (!ids.ok()) return ids.status();
-  absl::Status status = InBatches(*ids, [&](auto batch) { return host_.Replace({}, batch); });
-  if (!status.ok()) return status;
-  return EditOutcome{.brains = ids->size()};
+  ASSIGN_OR_RETURN(const auto ids, Pick(filter));
+  RETURN_IF_ERROR(InBatches(ids, [&](auto batch) { return host_.Replace({}, batch); }));
+  return EditOutcome{.brains = ids.size()};
 }
 
 absl::Status Editor::Clone(std::string_view from, const std::string& to, bool overwrite) {
-  if (absl::Status status = CheckNpcId(to); !status.ok()) return status;
-  const absl::StatusOr<InspectedBrain> source = host_.Inspect(from);
-  if (!source.ok()) return source.status();
-  if (absl::Status status = host_.Gather({&to, 1}); !status.ok()) return status;
-  const auto taken = host_.List({.id = to}, "", 1);
-  if (!taken.ok()) return taken.status();
-  if (taken->empty()) {
+  RETURN_IF_ERROR(CheckNpcId(to));
+  ASSIGN_OR_RETURN(const InspectedBrain source, host_.Inspect(from));
+  RETURN_IF_ERROR(host_.Gather({&to, 1}));
+  ASSIGN_OR_RETURN(const auto taken, host_.List({.id = to}, "", 1));
+  if (taken.empty()) {
     if (absl::Status status = host_.NoBrain(to); !absl::IsNotFound(status)) return status;
   } else if (!overwrite) {
     return absl::AlreadyExistsError(
         absl::StrCat(Quoted(to), " has a brain already; replace it with --overwrite"));
   }
-  Brain clone = StartingBrain(source->brain).Spawn(host_.options_.seed, to);
-  CopySettings(source->brain, clone);
-  return host_.ReplaceBrains({{to, source->summary.archetype_version, EncodeBrain(clone)}}, {}, {},
+  Brain clone = StartingBrain(source.brain).Spawn(host_.options_.seed, to);
+  CopySettings(source.brain, clone);
+  return host_.ReplaceBrains({{to, source.summary.archetype_version, EncodeBrain(clone)}}, {}, {},
                              nullptr, /*restoring=*/false);
 }
 
@@ -294,8 +282,7 @@ absl::Status Editor::Promote(VersionedBrain rules, std::string promoted_from) {
   SpawnModel spawn = host_.spawner_.Model(*rules.version);
   Upgrade(*spawn.model.version, rules);
   spawn.promoted_from = std::move(promoted_from);
-  if (absl::Status status = StartingBrain(rules.brain).Overwrite(spawn.model.brain); !status.ok())
-    return status;
+  RETURN_IF_ERROR(StartingBrain(rules.brain).Overwrite(spawn.model.brain));
   return host_.spawner_.Write(host_.store_, {spawn}, host_.spawner_.default_mode());
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/engine/explanation.h"
 #include "mhics/engine/step.h"
 #include "mhics/engine/succession.h"
@@ -45,8 +46,7 @@ absl::Status FrameWork::Decide(Resident& npc, const NpcInput& input, Translation
   if (owner.version != input.version) {
     translation = translations.Find(*input.version, *owner.version);
     if (translation == nullptr) return OtherArchetype();
-    absl::Status status = translation->Forward(observation, translated_, unknown_);
-    if (!status.ok()) return status;
+    RETURN_IF_ERROR(translation->Forward(observation, translated_, unknown_));
     observation = translated_.View();
   }
 
@@ -87,7 +87,7 @@ absl::Status FrameWork::MoveOn(const ArchetypeVersion& version, Brain& brain, Ca
   Brain heir = brain;  // A refused frame must change nothing.
   Succeed(heir, heard.brain, workspace_);
   observation.reset = true;
-  if (absl::Status status = Run(heir, nullptr, observation, died); !status.ok()) return status;
+  RETURN_IF_ERROR(Run(heir, nullptr, observation, died));
   brain = std::move(heir);
   decision_.stopped = heard.brain.running();
   std::erase_if(decision_.stopped, [&](const ActionRef& running) {

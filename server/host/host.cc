@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/explanation_proto.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/storage/envelope.h"
 
@@ -48,13 +49,11 @@ absl::StatusOr<MergedRows> ScanMerged(const ResidentTable& table, Store& store, 
     if (brain && !resident->guest()) row = SummarizeResident(*resident, *brain);
   }
   if (others != nullptr) {
-    auto surveyed = others->Survey(prefix, from, limit);
-    if (!surveyed.ok()) return surveyed.status();
-    for (BrainSummary& summary : *surveyed) rows[summary.id].emplace(summary);
+    ASSIGN_OR_RETURN(auto surveyed, others->Survey(prefix, from, limit));
+    for (BrainSummary& summary : surveyed) rows[summary.id].emplace(summary);
   }
-  auto stored = ReadSummaries(store, prefix, from, limit);
-  if (!stored.ok()) return stored.status();
-  for (BrainSummary& summary : *stored) {
+  ASSIGN_OR_RETURN(auto stored, ReadSummaries(store, prefix, from, limit));
+  for (BrainSummary& summary : stored) {
     std::optional<BrainSummary>& row = rows[summary.id];
     if (!row) row = std::move(summary);
   }
@@ -90,12 +89,10 @@ absl::StatusOr<v1::Explanation> InspectedBrain::Explain() const {
 absl::StatusOr<std::unique_ptr<Host>> Host::Open(
     Store& store, std::span<const std::shared_ptr<const Archetype>> archetypes,
     HostOptions options) {
-  if (absl::Status status = EnsureStoreFormat(store); !status.ok()) return status;
-  auto catalog = Catalog::Open(store, archetypes);
-  if (!catalog.ok()) return catalog.status();
-  std::unique_ptr<Host> host(new Host(store, *std::move(catalog), std::move(options)));
-  if (absl::Status status = host->spawner_.Read(store, host->catalog()); !status.ok())
-    return status;
+  RETURN_IF_ERROR(EnsureStoreFormat(store));
+  ASSIGN_OR_RETURN(auto catalog, Catalog::Open(store, archetypes));
+  std::unique_ptr<Host> host(new Host(store, std::move(catalog), std::move(options)));
+  RETURN_IF_ERROR(host->spawner_.Read(store, host->catalog()));
   return host;
 }
 
@@ -184,17 +181,15 @@ absl::StatusOr<const ArchetypeVersion*> Host::VersionFor(const Resident& npc,
     return absl::AlreadyExistsError("another node keeps this shared brain, and can drive it alone");
   }
   if (npc.brain || npc.membership != nullptr) {
-    absl::Status same =
-        CheckSameSharedBrain(npc.brain ? "" : npc.membership->shared->id, shared_brain);
-    if (!same.ok()) return same;
+    RETURN_IF_ERROR(
+        CheckSameSharedBrain(npc.brain ? "" : npc.membership->shared->id, shared_brain));
   }
   if (shared != nullptr && shared->membership != nullptr)
     return SharedBrainIsMemberError(shared->id);
   const Resident& owner = shared != nullptr ? *shared : npc;
   if (owner.state == Resident::State::kFailed) return owner.fault;
   if (!owner.brain) return catalog_->ForNewBrain(archetype);
-  const absl::Status same = CheckSameArchetype(owner.version->archetype->name(), archetype);
-  if (!same.ok()) return same;
+  RETURN_IF_ERROR(CheckSameArchetype(owner.version->archetype->name(), archetype));
   return &owner.version->latest();
 }
 
@@ -285,18 +280,18 @@ absl::StatusOr<std::vector<BrainSummary>> Host::List(const BrainFilter& filter,
   std::string last(after);
   while (page.size() < limit) {
     // An id comes first among those that start with it.
-    auto rows = filter.id.empty()
-                    ? ScanMerged(table_, store_, others, filter.prefix, last + '\0', kScanRows)
-                    : ScanMerged(table_, store_, others, filter.id, last + '\0', 1);
-    if (!rows.ok()) return rows.status();
-    for (auto& row : *rows) {
+    ASSIGN_OR_RETURN(auto rows,
+                     filter.id.empty()
+                         ? ScanMerged(table_, store_, others, filter.prefix, last + '\0', kScanRows)
+                         : ScanMerged(table_, store_, others, filter.id, last + '\0', 1));
+    for (auto& row : rows) {
       last = row.first;
       std::optional<BrainSummary>& summary = row.second;
       if (!summary || !picked(*summary) || page.size() == limit) continue;
       summary->fault.Update(damaged_.Fault(summary->id));
       page.push_back(*std::move(summary));
     }
-    if (rows->size() < kScanRows) break;
+    if (rows.size() < kScanRows) break;
   }
   return page;
 }
@@ -312,7 +307,7 @@ absl::StatusOr<InspectedBrain> Host::Inspect(std::string_view id) {
 }
 
 absl::StatusOr<InspectedBrain> Host::InspectHere(std::string_view id) {
-  if (absl::Status status = CheckNpcId(id); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckNpcId(id));
   if (const std::shared_ptr<Resident> resident = table_.Find(id)) {
     const NpcLock lock(*resident);
     const Resident& owner = lock.shared() != nullptr ? *lock.shared() : *resident;
@@ -324,9 +319,7 @@ absl::StatusOr<InspectedBrain> Host::InspectHere(std::string_view id) {
       return inspected;
     }
   }
-  auto read = catalog_->ReadBrain(store_, id);
-  if (!read.ok()) return read.status();
-  std::optional<VersionedBrain>& stored = *read;
+  ASSIGN_OR_RETURN(std::optional<VersionedBrain> stored, catalog_->ReadBrain(store_, id));
   if (!stored) return NoBrain(id);
   return InspectedBrain{Summarize(id, stored->version->id, stored->brain),
                         std::move(stored->brain)};

@@ -6,13 +6,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/server/host/host.h"
 
 namespace mhics {
 
 absl::Status Host::KeepHistory(std::string_view id, size_t length) {
-  if (absl::Status status = CheckNpcId(id); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckNpcId(id));
   if (length > kMaxHistoryLength) {
     return absl::InvalidArgumentError(
         absl::StrCat("a history keeps at most ", kMaxHistoryLength, " decisions, not ", length));

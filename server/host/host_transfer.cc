@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/brain_codec.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/engine/succession.h"
 #include "mhics/server/host/host.h"
@@ -36,7 +37,7 @@ absl::StatusOr<std::optional<BrainRecord>> CaptureOne(const ResidentTable& table
 absl::Status CheckIds(const std::vector<std::string>& ids) {
   std::unordered_set<std::string_view> seen;
   for (const std::string& id : ids) {
-    if (absl::Status status = CheckNpcId(id); !status.ok()) return status;
+    RETURN_IF_ERROR(CheckNpcId(id));
     if (!seen.insert(id).second) {
       return absl::InvalidArgumentError(absl::StrCat("the brain ", Quoted(id), " is given twice"));
     }
@@ -79,14 +80,13 @@ absl::Status Host::Gather(std::span<const std::string> ids) {
 }
 
 absl::StatusOr<CapturedBrains> Host::Capture(const BrainFilter& filter, std::string_view after) {
-  const auto summaries = List(filter, after, kPageBrains);
-  if (!summaries.ok()) return summaries.status();
-  if (summaries->empty() && !filter.id.empty() && after.empty()) return NoBrain(filter.id);
+  ASSIGN_OR_RETURN(const auto summaries, List(filter, after, kPageBrains));
+  if (summaries.empty() && !filter.id.empty() && after.empty()) return NoBrain(filter.id);
   CapturedBrains page;
   size_t bytes = 0;
   size_t taken = 0;
-  while (taken < summaries->size() && bytes < kPageBytes) {
-    const std::string& id = (*summaries)[taken++].id;
+  while (taken < summaries.size() && bytes < kPageBytes) {
+    const std::string& id = summaries[taken++].id;
     auto captured = CaptureOne(table_, store_, id);
     if (absl::IsDataLoss(captured.status())) {
       page.damaged.push_back(captured.status());
@@ -97,7 +97,7 @@ absl::StatusOr<CapturedBrains> Host::Capture(const BrainFilter& filter, std::str
       page.brains.push_back({id, record->archetype_version, std::move(record->state)});
     }
   }
-  if (taken < summaries->size() || taken == kPageBrains) page.next = (*summaries)[taken - 1].id;
+  if (taken < summaries.size() || taken == kPageBrains) page.next = summaries[taken - 1].id;
   return page;
 }
 
@@ -113,7 +113,7 @@ absl::Status Host::ReplaceBrains(std::vector<EncodedBrain> brains,
   ids.reserve(brains.size() + removals.size());
   for (EncodedBrain& brain : brains) ids.push_back(std::move(brain.id));
   ids.insert(ids.end(), removals.begin(), removals.end());
-  if (absl::Status status = CheckIds(ids); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckIds(ids));
 
   std::optional<Edit> edit(std::in_place, *this, ids);
   std::vector<std::optional<VersionedBrain>> heirs(ids.size());  // Kept only for residents.
@@ -151,7 +151,7 @@ absl::Status Host::ReplaceBrains(std::vector<EncodedBrain> brains,
 
   if (cluster() != nullptr) {
     // The commit gives each brain a new epoch, so no older save can undo it.
-    if (absl::Status status = store_.Commit(changes); !status.ok()) return status;
+    RETURN_IF_ERROR(store_.Commit(changes));
     for (const std::string& id : ids) damaged_.Remove(id);
     edit.reset();
     return cluster()->Reconcile(ids);

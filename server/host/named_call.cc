@@ -7,6 +7,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/codec/wire/packed_frame.h"
 #include "mhics/server/host/members.h"
@@ -75,8 +76,7 @@ absl::StatusOr<const ArchetypeVersion*> Read(const v1::NpcFrame& npc, double tim
       if (ReadNpcFrame(npc, time, *at->archetype, observation).ok()) return at;
     }
   }
-  absl::Status status = ReadNpcFrame(npc, time, *latest.archetype, observation);
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(ReadNpcFrame(npc, time, *latest.archetype, observation));
   return &latest;
 }
 
@@ -132,15 +132,13 @@ absl::Status NamedCall::DecideOne(const v1::NpcFrame& npc,
     return absl::AlreadyExistsError("a stream drives this NPC; detach it there first");
   }
   const std::shared_ptr<Resident>& shared = lock.shared();
-  const auto latest =
-      host_.VersionFor(*resident, shared.get(), npc.shared_brain(), npc.archetype());
-  if (!latest.ok()) return latest.status();
-  const auto version = Read(npc, request_.time(), **latest, observation_);
-  if (!version.ok()) return version.status();
+  ASSIGN_OR_RETURN(const auto latest,
+                   host_.VersionFor(*resident, shared.get(), npc.shared_brain(), npc.archetype()));
+  ASSIGN_OR_RETURN(const auto version, Read(npc, request_.time(), *latest, observation_));
 
-  const Host::Admission admission = host_.Admit(*resident, shared, **latest, host_.options_.seed);
+  const Host::Admission admission = host_.Admit(*resident, shared, *latest, host_.options_.seed);
   absl::Status status =
-      work.Decide(*resident, {*version, observation_.View(), npc.died()}, translations_);
+      work.Decide(*resident, {version, observation_.View(), npc.died()}, translations_);
   if (!status.ok()) {
     // A frame that is refused leaves no brain and no member behind.
     host_.Undo(admission, *resident);
@@ -152,7 +150,7 @@ absl::Status NamedCall::DecideOne(const v1::NpcFrame& npc,
   host_.saver_.Watch(shared != nullptr ? shared : resident);
   if (shared != nullptr && !npc.died()) host_.idle_members_.Touch(resident);
 
-  WriteNpcReply(work.decision(), *(*version)->archetype, reply);
+  WriteNpcReply(work.decision(), *version->archetype, reply);
   for (const StrandedAction& removed : work.removed()) {
     WriteNpcReply({.stopped = {removed.ref}}, *removed.version->archetype, reply);
   }

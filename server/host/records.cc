@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/brain_codec.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/storage/envelope.h"
 
 namespace mhics {
@@ -30,9 +31,8 @@ size_t Append(Table table, const std::string& key, const google::protobuf::Messa
 
 absl::Status Parse(std::string_view key, std::string_view record,
                    google::protobuf::MessageLite& message) {
-  const absl::StatusOr<std::string_view> payload = Unseal(key, record);
-  if (!payload.ok()) return payload.status();
-  if (!message.ParseFromArray(payload->data(), static_cast<int>(payload->size()))) {
+  ASSIGN_OR_RETURN(const std::string_view payload, Unseal(key, record));
+  if (!message.ParseFromArray(payload.data(), static_cast<int>(payload.size()))) {
     return absl::DataLossError("the record cannot be parsed");
   }
   return absl::OkStatus();
@@ -40,7 +40,7 @@ absl::Status Parse(std::string_view key, std::string_view record,
 
 absl::StatusOr<ArchetypeRecord> ParseArchetype(const Row& row) {
   v1::StoredArchetype stored;
-  if (absl::Status status = Parse(row.key, row.value, stored); !status.ok()) return status;
+  RETURN_IF_ERROR(Parse(row.key, row.value, stored));
   auto archetype = ArchetypeFromProto(stored.archetype());
   if (!archetype.ok()) return absl::DataLossError(archetype.status().message());
   return ArchetypeRecord{stored.version(), *std::move(archetype), stored.applied()};
@@ -113,9 +113,8 @@ void AppendBrainRemoval(const std::string& id, std::vector<Change>& changes) {
 // NOLINTNEXTLINE(misc-no-recursion)
 absl::StatusOr<VersionedBrain> DecodeBrainRecord(const BrainRecord& record,
                                                  const ArchetypeVersion& version) {
-  absl::StatusOr<Brain> decoded = DecodeBrain(record.state, version.archetype);
-  if (!decoded.ok()) return decoded.status();
-  VersionedBrain brain{&version, *std::move(decoded)};
+  ASSIGN_OR_RETURN(Brain decoded, DecodeBrain(record.state, version.archetype));
+  VersionedBrain brain{&version, std::move(decoded)};
 
   const auto damaged = [] { return absl::DataLossError("what its game is running is unreadable"); };
   v1::StoredCarryover stored;
@@ -160,21 +159,20 @@ void AppendSpawnDefaults(std::optional<Mode> mode, std::vector<Change>& changes)
 bool IsSpawnKey(std::string_view key) { return key.starts_with(kSpawnDefaultsKey); }
 
 absl::StatusOr<SpawnRecords> ReadSpawns(Store& store) {
-  const auto rows =
-      store.Scan(Table::kMeta, kSpawnDefaultsKey, "", std::numeric_limits<size_t>::max());
-  if (!rows.ok()) return rows.status();
+  ASSIGN_OR_RETURN(const auto rows, store.Scan(Table::kMeta, kSpawnDefaultsKey, "",
+                                               std::numeric_limits<size_t>::max()));
   SpawnRecords records;
-  for (const Row& row : *rows) {
+  for (const Row& row : rows) {
     if (row.key == kSpawnDefaultsKey) {
       v1::StoredSpawnDefaults stored;
-      if (absl::Status status = Parse(row.key, row.value, stored); !status.ok()) return status;
+      RETURN_IF_ERROR(Parse(row.key, row.value, stored));
       if (stored.mode() > static_cast<uint32_t>(Mode::kFrozen)) {
         return absl::DataLossError("the mode is unknown");
       }
       if (stored.has_mode()) records.default_mode = static_cast<Mode>(stored.mode());
     } else if (row.key.starts_with(kSpawnModelKey)) {
       v1::StoredSpawnModel stored;
-      if (absl::Status status = Parse(row.key, row.value, stored); !status.ok()) return status;
+      RETURN_IF_ERROR(Parse(row.key, row.value, stored));
       records.models.push_back({ToRecord(*stored.mutable_model()), stored.promoted_from()});
     }
   }
@@ -182,11 +180,11 @@ absl::StatusOr<SpawnRecords> ReadSpawns(Store& store) {
 }
 
 absl::StatusOr<std::vector<ArchetypeRecord>> ReadArchetypes(Store& store, uint64_t known) {
-  const auto rows = store.Scan(Table::kArchetypes, "", known == 0 ? "" : VersionKey(known + 1),
-                               std::numeric_limits<size_t>::max());
-  if (!rows.ok()) return rows.status();
+  ASSIGN_OR_RETURN(const auto rows,
+                   store.Scan(Table::kArchetypes, "", known == 0 ? "" : VersionKey(known + 1),
+                              std::numeric_limits<size_t>::max()));
   std::vector<ArchetypeRecord> records;
-  for (const Row& row : *rows) {
+  for (const Row& row : rows) {
     const uint64_t expected = known + records.size() + 1;
     absl::StatusOr<ArchetypeRecord> record = ParseArchetype(row);
     // With a version missing, brains would be migrated along the wrong path.
@@ -205,24 +203,21 @@ absl::StatusOr<std::vector<ArchetypeRecord>> ReadArchetypes(Store& store, uint64
 
 absl::StatusOr<BrainRecord> ParseBrainRecord(std::string_view id, std::string_view record) {
   v1::StoredBrain stored;
-  if (absl::Status status = Parse(id, record, stored); !status.ok()) return status;
+  RETURN_IF_ERROR(Parse(id, record, stored));
   return ToRecord(stored);
 }
 
 absl::StatusOr<std::optional<BrainRecord>> ReadBrainRecord(Store& store, std::string_view id) {
-  const auto found = store.Get(Table::kBrains, id);
-  if (!found.ok()) return found.status();
-  const std::optional<std::string>& record = *found;
+  ASSIGN_OR_RETURN(const std::optional<std::string> record, store.Get(Table::kBrains, id));
   if (!record) return std::nullopt;
   return ParseBrainRecord(id, *record);
 }
 
 absl::StatusOr<std::vector<BrainSummary>> ReadSummaries(Store& store, std::string_view prefix,
                                                         std::string_view from, size_t limit) {
-  const auto rows = store.Scan(Table::kSummaries, prefix, from, limit);
-  if (!rows.ok()) return rows.status();
+  ASSIGN_OR_RETURN(const auto rows, store.Scan(Table::kSummaries, prefix, from, limit));
   std::vector<BrainSummary> summaries;
-  for (const Row& row : *rows) {
+  for (const Row& row : rows) {
     v1::StoredSummary line;
     BrainSummary& summary = summaries.emplace_back();
     summary.id = row.key;

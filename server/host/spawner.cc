@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/engine/succession.h"
 #include "mhics/server/host/records.h"
 
@@ -91,7 +92,7 @@ absl::Status Spawner::Write(Store& store, std::vector<SpawnModel> models,
   for (const SpawnModel& spawn : models)
     AppendSpawnModel(spawn.model, spawn.promoted_from, changes);
   AppendSpawnDefaults(default_mode, changes);
-  if (absl::Status status = store.Commit(changes); !status.ok()) return status;
+  RETURN_IF_ERROR(store.Commit(changes));
   const std::lock_guard lock(mutex_);
   default_mode_ = default_mode;
   for (SpawnModel& spawn : models) Put(std::move(spawn));

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/brain_codec.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics {
 
@@ -40,10 +41,9 @@ std::vector<std::string> ImportPath::losses() const {
 }
 
 absl::StatusOr<EncodedBrain> ImportPath::Convert(std::string id, std::string_view state) const {
-  absl::StatusOr<Brain> brain = DecodeBrain(state, from_);
-  if (!brain.ok()) return brain.status();
-  for (const Migration& step : steps_) *brain = step.Apply(*brain);
-  return EncodedBrain{std::move(id), to_, EncodeBrain(*brain)};
+  ASSIGN_OR_RETURN(Brain brain, DecodeBrain(state, from_));
+  for (const Migration& step : steps_) brain = step.Apply(brain);
+  return EncodedBrain{std::move(id), to_, EncodeBrain(brain)};
 }
 
 }  // namespace mhics

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics {
 namespace {
@@ -131,7 +132,7 @@ absl::Status Translation::Check(const Observation& seen) const {
 
 absl::Status Translation::Forward(const Observation& seen, ObservationBuilder& translated,
                                   std::vector<int>& unknown) const {
-  if (absl::Status status = Check(seen); !status.ok()) return status;
+  RETURN_IF_ERROR(Check(seen));
   translated.Begin(seen.time);
   unknown.clear();
   for (size_t i = 0; i < seen.perceptions.keys.size(); ++i) {

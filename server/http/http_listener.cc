@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/access/gate.h"
 #include "mhics/server/http/http_connection.h"
 
@@ -120,8 +121,7 @@ class HttpListener::Responder final : public httplib::Server {
 absl::StatusOr<std::unique_ptr<HttpListener>> HttpListener::Start(std::unique_ptr<TcpListener> port,
                                                                   Gate& gate, Handler handler) {
   auto responder = std::make_unique<Responder>(gate, std::move(handler));
-  absl::Status status = port->Listen(kThreads, std::bind_front(&Responder::Serve, responder.get()));
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(port->Listen(kThreads, std::bind_front(&Responder::Serve, responder.get())));
   return std::unique_ptr<HttpListener>(new HttpListener(std::move(responder), std::move(port)));
 }
 

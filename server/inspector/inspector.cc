@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/explanation_proto.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/access/policy.h"
 #include "mhics/server/inspector/page_files.h"
 #include "mhics/server/reports/brain_report.h"
@@ -46,17 +47,16 @@ absl::StatusOr<std::string> BrainsJson(Host& host, const HttpExchange& exchange)
 
 // The rules and the decision come from one copy of the brain, so they agree.
 absl::StatusOr<std::string> NpcJson(Host& host, const std::string& id) {
-  const absl::StatusOr<InspectedBrain> inspected = host.Inspect(id);
-  if (!inspected.ok()) return inspected.status();
+  ASSIGN_OR_RETURN(const InspectedBrain inspected, host.Inspect(id));
   std::string json;
   absl::Status status;
   const auto add = [&](const char* name, const absl::StatusOr<std::string>& value) {
     status.Update(value.status());
     if (value.ok()) absl::StrAppend(&json, json.empty() ? "{\"" : ",\"", name, "\":", *value);
   };
-  add("brain", ToJson(ReportBrain(*inspected, host.catalog(), /*top_rules=*/0)));
-  if (inspected->of_member()) add("sharedBrain", ToJson(inspected->summary.id));
-  const absl::StatusOr<v1::Explanation> decision = inspected->Explain();
+  add("brain", ToJson(ReportBrain(inspected, host.catalog(), /*top_rules=*/0)));
+  if (inspected.of_member()) add("sharedBrain", ToJson(inspected.summary.id));
+  const absl::StatusOr<v1::Explanation> decision = inspected.Explain();
   if (decision.ok()) add("decision", ToJson(*decision));
   if (!status.ok()) return status;
   return json + "}";

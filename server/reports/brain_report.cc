@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "mhics/codec/util/status_macros.h"
+
 namespace mhics {
 namespace {
 
@@ -94,15 +96,15 @@ absl::StatusOr<v1::ListBrainsResponse> ListBrains(Host& host,
                                                   const v1::ListBrainsRequest& request) {
   const size_t asked = request.page_size();
   const size_t size = asked == 0 ? kMaxPageSize : std::min(asked, kMaxPageSize);
-  auto brains = host.List({.prefix = request.prefix(), .archetype = request.archetype()},
-                          request.page_token(), size + 1, /*survey=*/true);
-  if (!brains.ok()) return brains.status();
+  ASSIGN_OR_RETURN(auto brains,
+                   host.List({.prefix = request.prefix(), .archetype = request.archetype()},
+                             request.page_token(), size + 1, /*survey=*/true));
   v1::ListBrainsResponse response;
-  if (brains->size() > size) {
-    brains->pop_back();
-    response.set_next_page_token(brains->back().id);
+  if (brains.size() > size) {
+    brains.pop_back();
+    response.set_next_page_token(brains.back().id);
   }
-  for (const BrainSummary& brain : *brains) {
+  for (const BrainSummary& brain : brains) {
     *response.add_brains() = ReportSummary(brain, host.catalog());
   }
   return response;

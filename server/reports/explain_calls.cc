@@ -9,6 +9,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/explanation_proto.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 
 namespace mhics {
@@ -50,30 +51,25 @@ bool SendFrame(const TappedFrame& frame, const Replies<v1::RecordStreamResponse>
 
 absl::StatusOr<v1::ExplainBrainResponse> ExplainBrain(Host& host,
                                                       const v1::ExplainBrainRequest& request) {
-  const absl::StatusOr<InspectedBrain> inspected = host.Inspect(request.id());
-  if (!inspected.ok()) return inspected.status();
-  absl::StatusOr<v1::Explanation> explanation = inspected->Explain();
-  if (!explanation.ok()) return explanation.status();
+  ASSIGN_OR_RETURN(const InspectedBrain inspected, host.Inspect(request.id()));
+  ASSIGN_OR_RETURN(v1::Explanation explanation, inspected.Explain());
   v1::ExplainBrainResponse response;
   response.set_id(request.id());
-  if (inspected->of_member()) response.set_shared_brain(inspected->summary.id);
-  *response.mutable_explanation() = *std::move(explanation);
+  if (inspected.of_member()) response.set_shared_brain(inspected.summary.id);
+  *response.mutable_explanation() = std::move(explanation);
   return response;
 }
 
 absl::StatusOr<v1::SetBrainHistoryResponse> SetBrainHistory(
     Host& host, const v1::SetBrainHistoryRequest& request) {
-  if (absl::Status status = host.KeepHistory(request.id(), request.keep()); !status.ok()) {
-    return status;
-  }
+  RETURN_IF_ERROR(host.KeepHistory(request.id(), request.keep()));
   return v1::SetBrainHistoryResponse();
 }
 
 absl::Status GetBrainHistory(Host& host, const v1::GetBrainHistoryRequest& request,
                              const Replies<v1::GetBrainHistoryResponse>& replies) {
-  const absl::StatusOr<History> history = host.ReadHistory(request.id());
-  if (!history.ok()) return history.status();
-  for (const std::shared_ptr<const PastDecision>& past : history->decisions) {
+  ASSIGN_OR_RETURN(const History history, host.ReadHistory(request.id()));
+  for (const std::shared_ptr<const PastDecision>& past : history.decisions) {
     const Archetype& archetype = *past->version->archetype;
     std::vector<ActionRef> running;
     for (const ChosenAction& action : past->decision.actions) running.push_back(action.ref);
@@ -116,16 +112,16 @@ absl::Status RecordStream(Host& host, const v1::RecordStreamRequest& request,
   if (!std::isfinite(limit.count()) || limit.count() < 0) {
     return absl::InvalidArgumentError("max_seconds must be a finite number, and not negative");
   }
-  const absl::StatusOr<std::shared_ptr<FrameTap>> tap =
-      request.stream() == 0 ? host.streams().TapNext() : host.streams().Tap(request.stream());
-  if (!tap.ok()) return tap.status();
+  ASSIGN_OR_RETURN(const std::shared_ptr<FrameTap> tap, request.stream() == 0
+                                                            ? host.streams().TapNext()
+                                                            : host.streams().Tap(request.stream()));
   if (!replies.send({})) return CallerGone();
 
   uint64_t frames = 0;
   Clock::time_point began;
   while (request.max_frames() == 0 || frames < request.max_frames()) {
     if (frames > 0 && limit.count() > 0 && Clock::now() - began >= limit) break;
-    const absl::StatusOr<std::optional<TappedFrame>> next = (*tap)->Next(kPatience);
+    const absl::StatusOr<std::optional<TappedFrame>> next = tap->Next(kPatience);
     if (absl::IsOutOfRange(next.status())) break;
     if (!next.ok()) return next.status();
     const std::optional<TappedFrame>& frame = *next;

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/engine/steering.h"
 #include "mhics/server/host/editor.h"
 #include "mhics/server/reports/brain_report.h"
@@ -25,20 +26,18 @@ absl::StatusOr<v1::PatchOutcome> ApplyArchetype(Host& host, Snapshots& snapshots
   const auto archetype = ArchetypeFromProto(request.archetype());
   if (!archetype.ok()) return absl::InvalidArgumentError(archetype.status().message());
   const Patch patch = host.catalog().Plan(*archetype);
-  absl::Status consent = CheckConsent({&patch, 1}, request.discard_learning() || request.dry_run());
-  if (!consent.ok()) return consent;
+  RETURN_IF_ERROR(CheckConsent({&patch, 1}, request.discard_learning() || request.dry_run()));
   if (!request.dry_run())
     return ApplyPatch(host, snapshots, patch, {.snapshot = !request.no_snapshot()}, proceed);
 
-  const auto forecast = Editor(host, proceed).Forecast(patch);
-  if (!forecast.ok()) return forecast.status();
+  ASSIGN_OR_RETURN(const auto forecast, Editor(host, proceed).Forecast(patch));
   v1::PatchOutcome outcome = DescribePatch(patch, snapshots);
-  outcome.set_brains(forecast->counted.brains);
-  outcome.set_damaged_brains(forecast->counted.damaged);
-  outcome.set_rules_kept(forecast->rules_kept);
-  outcome.set_rules_added(forecast->rules_added);
-  outcome.set_rules_dropped(forecast->rules_dropped);
-  outcome.set_learned_rules_dropped(forecast->learned_rules_dropped);
+  outcome.set_brains(forecast.counted.brains);
+  outcome.set_damaged_brains(forecast.counted.damaged);
+  outcome.set_rules_kept(forecast.rules_kept);
+  outcome.set_rules_added(forecast.rules_added);
+  outcome.set_rules_dropped(forecast.rules_dropped);
+  outcome.set_learned_rules_dropped(forecast.learned_rules_dropped);
   return outcome;
 }
 
@@ -85,24 +84,22 @@ absl::StatusOr<v1::SteeringOutcome> EditSafely(
   v1::SteeringOutcome outcome;
   UndoScope scope;
   if (!reason.empty()) {
-    auto brains = Editor(host).Survey(filter);
-    if (!brains.ok()) return brains.status();
-    for (BrainSummary& brain : *brains) {
+    ASSIGN_OR_RETURN(auto brains, Editor(host).Survey(filter));
+    for (BrainSummary& brain : brains) {
       outcome.set_rules(outcome.rules() + brain.rule_count);
       if (!no_snapshot) scope.ids.push_back(std::move(brain.id));
     }
   }
-  const auto undo = snapshots.Undoably(
-      absl::StrCat(reason, " ", filter.id.empty() ? "brains" : Quoted(filter.id)), scope, proceed,
-      [&](const Proceed& rest) {
-        const absl::StatusOr<EditOutcome> edited = edit(Editor(host, rest));
-        if (!edited.ok()) return edited.status();
-        outcome.set_brains(edited->brains);
-        outcome.set_damaged_brains(edited->damaged);
-        return absl::OkStatus();
-      });
-  if (!undo.ok()) return undo.status();
-  outcome.set_undo_snapshot(*undo);
+  ASSIGN_OR_RETURN(const auto undo,
+                   snapshots.Undoably(
+                       absl::StrCat(reason, " ", filter.id.empty() ? "brains" : Quoted(filter.id)),
+                       scope, proceed, [&](const Proceed& rest) {
+                         ASSIGN_OR_RETURN(const EditOutcome edited, edit(Editor(host, rest)));
+                         outcome.set_brains(edited.brains);
+                         outcome.set_damaged_brains(edited.damaged);
+                         return absl::OkStatus();
+                       }));
+  outcome.set_undo_snapshot(undo);
   return outcome;
 }
 
@@ -140,13 +137,12 @@ absl::StatusOr<v1::ListArchetypesResponse> Handle(Host& host,
 
 absl::StatusOr<v1::GetArchetypeResponse> Handle(Host& host,
                                                 const v1::GetArchetypeRequest& request) {
-  const auto latest = host.catalog().Named(request.name());
-  if (!latest.ok()) return latest.status();
+  ASSIGN_OR_RETURN(const auto latest, host.catalog().Named(request.name()));
   const ArchetypeVersion* version =
-      request.version() == 0 ? *latest : (*latest)->Earlier(request.version());
+      request.version() == 0 ? latest : latest->Earlier(request.version());
   if (version == nullptr) {
     std::string known;
-    for (const ArchetypeVersion* at = *latest; at != nullptr; at = at->previous) {
+    for (const ArchetypeVersion* at = latest; at != nullptr; at = at->previous) {
       absl::StrAppend(&known, known.empty() ? "" : ", ", at->id);
     }
     return absl::NotFoundError(absl::StrCat("archetype ", Quoted(request.name()),
@@ -161,29 +157,26 @@ absl::StatusOr<v1::GetArchetypeResponse> Handle(Host& host,
 
 absl::Status Handle(Host& host, Snapshots& snapshots, const v1::SteerBrainsRequest& request,
                     const Replies<v1::SteerBrainsResponse>& replies) {
-  const auto filter = ReadSelection(request.brains());
-  if (!filter.ok()) return filter.status();
-  const auto steering = ReadSteering(request);
-  if (!steering.ok()) return steering.status();
-  if (absl::Status status = Editor(host).Check(*filter, *steering); !status.ok()) return status;
+  ASSIGN_OR_RETURN(const auto filter, ReadSelection(request.brains()));
+  ASSIGN_OR_RETURN(const auto steering, ReadSteering(request));
+  RETURN_IF_ERROR(Editor(host).Check(filter, steering));
   const char* reason = "";
   if (request.reheat()) reason = "reheating";
   if (request.reset()) reason = "resetting";
   return WithProgress(
       replies, &v1::SteerBrainsResponse::mutable_outcome, [&](const Proceed& proceed) {
-        return EditSafely(host, snapshots, *filter, reason, request.no_snapshot(), proceed,
-                          [&](Editor editor) { return editor.Steer(*filter, *steering); });
+        return EditSafely(host, snapshots, filter, reason, request.no_snapshot(), proceed,
+                          [&](Editor editor) { return editor.Steer(filter, steering); });
       });
 }
 
 absl::Status Handle(Host& host, Snapshots& snapshots, const v1::DeleteBrainsRequest& request,
                     const Replies<v1::DeleteBrainsResponse>& replies) {
-  const auto filter = ReadSelection(request.brains());
-  if (!filter.ok()) return filter.status();
+  ASSIGN_OR_RETURN(const auto filter, ReadSelection(request.brains()));
   return WithProgress(
       replies, &v1::DeleteBrainsResponse::mutable_outcome, [&](const Proceed& proceed) {
-        return EditSafely(host, snapshots, *filter, "deleting", request.no_snapshot(), proceed,
-                          [&](Editor editor) { return editor.Delete(*filter); });
+        return EditSafely(host, snapshots, filter, "deleting", request.no_snapshot(), proceed,
+                          [&](Editor editor) { return editor.Delete(filter); });
       });
 }
 
@@ -196,64 +189,60 @@ absl::StatusOr<v1::CloneBrainResponse> Handle(Host& host, Snapshots& snapshots,
     if (!taken.ok() && !absl::IsNotFound(taken.status())) return taken.status();
     if (taken.ok()) scope.ids = *std::move(taken);
   }
-  const auto undo = snapshots.Undoably(
-      "overwriting " + Quoted(request.target()), scope, nullptr, [&](const Proceed&) {
-        return Editor(host).Clone(request.source(), request.target(), request.overwrite());
-      });
-  if (!undo.ok()) return undo.status();
+  ASSIGN_OR_RETURN(const auto undo, snapshots.Undoably("overwriting " + Quoted(request.target()),
+                                                       scope, nullptr, [&](const Proceed&) {
+                                                         return Editor(host).Clone(
+                                                             request.source(), request.target(),
+                                                             request.overwrite());
+                                                       }));
   v1::CloneBrainResponse response;
-  response.set_undo_snapshot(*undo);
+  response.set_undo_snapshot(undo);
   return response;
 }
 
 absl::StatusOr<v1::PromoteBrainResponse> Handle(Host& host, Snapshots& snapshots,
                                                 const v1::PromoteBrainRequest& request) {
-  const absl::StatusOr<InspectedBrain> source = host.Inspect(request.id());
-  if (!source.ok()) return source.status();
-  const ArchetypeVersion* version = host.catalog().Find(source->summary.archetype_version);
+  ASSIGN_OR_RETURN(const InspectedBrain source, host.Inspect(request.id()));
+  const ArchetypeVersion* version = host.catalog().Find(source.summary.archetype_version);
   UndoScope scope;
   if (!host.SpawnModelOf(*version).promoted_from.empty()) scope.archetype = &version->latest();
-  const auto undo =
+  ASSIGN_OR_RETURN(
+      const auto undo,
       snapshots.Undoably("promoting " + Quoted(request.id()), scope, nullptr, [&](const Proceed&) {
-        return Editor(host).Promote({version, source->brain}, source->summary.id);
-      });
-  if (!undo.ok()) return undo.status();
+        return Editor(host).Promote({version, source.brain}, source.summary.id);
+      }));
   v1::PromoteBrainResponse response;
   response.set_archetype(version->archetype->name());
-  response.set_undo_snapshot(*undo);
+  response.set_undo_snapshot(undo);
   return response;
 }
 
 absl::StatusOr<v1::UnpromoteBrainResponse> Handle(Host& host, Snapshots& snapshots,
                                                   const v1::UnpromoteBrainRequest& request) {
-  const auto named = host.catalog().Named(request.archetype());
-  if (!named.ok()) return named.status();
-  const ArchetypeVersion* version = *named;
+  ASSIGN_OR_RETURN(const auto named, host.catalog().Named(request.archetype()));
+  const ArchetypeVersion* version = named;
   v1::UnpromoteBrainResponse response;
   response.set_promoted_from(host.SpawnModelOf(*version).promoted_from);
   if (response.promoted_from().empty()) return response;
   Editor editor(host);
-  const auto controls = editor.ControlsWithPromotedRules(*version);
-  if (!controls.ok()) return controls.status();
-  const auto undo = snapshots.Undoably(
-      "unpromoting " + Quoted(response.promoted_from()), {*controls, version}, nullptr,
-      [&](const Proceed&) {
-        absl::Status status = editor.SteerIds(*controls, {.reset = true}).status();
-        if (!status.ok()) return status;
-        return editor.Promote({version, Brain(version->archetype, /*seed=*/0, /*id=*/"")}, "");
-      });
-  if (!undo.ok()) return undo.status();
-  response.set_undo_snapshot(*undo);
+  ASSIGN_OR_RETURN(const auto controls, editor.ControlsWithPromotedRules(*version));
+  ASSIGN_OR_RETURN(
+      const auto undo,
+      snapshots.Undoably(
+          "unpromoting " + Quoted(response.promoted_from()), {controls, version}, nullptr,
+          [&](const Proceed&) {
+            RETURN_IF_ERROR(editor.SteerIds(controls, {.reset = true}).status());
+            return editor.Promote({version, Brain(version->archetype, /*seed=*/0, /*id=*/"")}, "");
+          }));
+  response.set_undo_snapshot(undo);
   return response;
 }
 
 absl::StatusOr<v1::ExportBrainResponse> Handle(Host& host, const v1::ExportBrainRequest& request) {
-  const auto inspected = host.Inspect(request.id());
-  if (!inspected.ok()) return inspected.status();
-  const auto archetype = Archetype::Create(ExportArchetype(inspected->brain));
-  if (!archetype.ok()) return archetype.status();
+  ASSIGN_OR_RETURN(const auto inspected, host.Inspect(request.id()));
+  ASSIGN_OR_RETURN(const auto archetype, Archetype::Create(ExportArchetype(inspected.brain)));
   v1::ExportBrainResponse response;
-  *response.mutable_archetype() = ArchetypeToProto(**archetype);
+  *response.mutable_archetype() = ArchetypeToProto(*archetype);
   return response;
 }
 

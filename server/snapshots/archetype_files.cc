@@ -8,6 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/snapshots/patching.h"
 
 namespace mhics {
@@ -22,10 +23,10 @@ absl::StatusOr<bool> IsStale(const Patch& patch, const Host& host, Store& local)
   if (host.cluster() == nullptr) return false;
   // A node that restarts during a rollout must not undo it. One whose file was the latest, and has
   // changed since, is being rolled back. A new node counts only if no other is running.
-  const auto last = local.Get(Table::kMeta, kLastFileKey + patch.archetype->name());
-  if (!last.ok()) return last.status();
+  ASSIGN_OR_RETURN(const auto last,
+                   local.Get(Table::kMeta, kLastFileKey + patch.archetype->name()));
   uint64_t id = 0;
-  if (!absl::SimpleAtoi(last->value_or(""), &id)) return !host.cluster()->Leads();
+  if (!absl::SimpleAtoi(last.value_or(""), &id)) return !host.cluster()->Leads();
   const ArchetypeVersion* version = host.catalog().Find(id);
   return version == nullptr || version->archetype != patch.previous->archetype;
 }
@@ -36,9 +37,9 @@ absl::Status PublishChanged(Host& host, Snapshots& snapshots, Store& local,
   for (const std::shared_ptr<const Archetype>& file : files) {
     Patch patch = host.catalog().Plan(file);
     if (!patch.changes()) continue;
-    const absl::StatusOr<bool> stale = patch.equal != nullptr ? IsStale(patch, host, local) : false;
-    if (!stale.ok()) return stale.status();
-    if (!*stale) {
+    ASSIGN_OR_RETURN(const bool stale,
+                     patch.equal != nullptr ? IsStale(patch, host, local) : false);
+    if (!stale) {
       patches.push_back(std::move(patch));
       continue;
     }
@@ -48,10 +49,9 @@ absl::Status PublishChanged(Host& host, Snapshots& snapshots, Store& local,
                            " was published since and stays. Update the file, or go back with "
                            "'mhics archetype apply'"));
   }
-  if (absl::Status status = CheckConsent(patches, discard_learning); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckConsent(patches, discard_learning));
   for (const Patch& patch : patches) {
-    const auto outcome = ApplyPatch(host, snapshots, patch, {.applied = false}, nullptr);
-    if (!outcome.ok()) return outcome.status();
+    RETURN_IF_ERROR(ApplyPatch(host, snapshots, patch, {.applied = false}, nullptr).status());
     if (!patch.previous->applied) continue;
     host.Warn(absl::StrCat("the changed file of archetype ", Quoted(patch.archetype->name()),
                            " replaces the applied version ", patch.previous->id,
@@ -65,8 +65,7 @@ absl::Status PublishChanged(Host& host, Snapshots& snapshots, Store& local,
 
 absl::Status PublishFiles(Host& host, Snapshots& snapshots, Store& local, Catalog::Archetypes files,
                           bool discard_learning) {
-  absl::Status status = PublishChanged(host, snapshots, local, files, discard_learning);
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(PublishChanged(host, snapshots, local, files, discard_learning));
   for (const ArchetypeVersion* version : host.catalog().Latest()) {
     const std::string& name = version->archetype->name();
     if (host.catalog().ForNewBrain(name).ok()) continue;

@@ -4,6 +4,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/host/host.h"
 #include "mhics/server/snapshots/shelf.h"
 #include "mhics/storage/rocksdb_backup.h"
@@ -29,24 +30,22 @@ absl::Status Backups::CheckFolder() const {
 
 absl::StatusOr<v1::BackupInfo> Backups::Create(const v1::CreateBackupRequest& request,
                                                const Proceed& proceed) {
-  if (absl::Status status = CheckFolder(); !status.ok()) return status;
-  if (absl::Status status = host_.SaveAll(); !status.ok()) return status;
-  const absl::StatusOr<Backup> backup =
-      store_.BackUp(folder_, request.keep() != 0 ? request.keep() : keep_, proceed);
-  if (!backup.ok()) return backup.status();
-  return ReportBackup(*backup);
+  RETURN_IF_ERROR(CheckFolder());
+  RETURN_IF_ERROR(host_.SaveAll());
+  ASSIGN_OR_RETURN(const Backup backup,
+                   store_.BackUp(folder_, request.keep() != 0 ? request.keep() : keep_, proceed));
+  return ReportBackup(backup);
 }
 
 absl::StatusOr<v1::ListBackupsResponse> Backups::List(const v1::ListBackupsRequest& request) const {
-  if (absl::Status status = CheckFolder(); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckFolder());
   uint32_t first = 0;
   if (!request.page_token().empty() && !absl::SimpleAtoi(request.page_token(), &first)) {
     return absl::InvalidArgumentError("the page token is not one that this server gave");
   }
-  const auto backups = ListBackups(folder_);
-  if (!backups.ok()) return backups.status();
+  ASSIGN_OR_RETURN(const auto backups, ListBackups(folder_));
   v1::ListBackupsResponse page;
-  for (const Backup& backup : *backups) {
+  for (const Backup& backup : backups) {
     if (backup.id < first) continue;
     if (static_cast<size_t>(page.backups_size()) == PageSize(request.page_size())) {
       page.set_next_page_token(absl::StrCat(backup.id));

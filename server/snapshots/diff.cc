@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/snapshots/pacer.h"
 #include "mhics/server/snapshots/rule_diff.h"
 #include "mhics/server/snapshots/selection.h"
@@ -32,7 +33,7 @@ class Side {
     absl::StatusOr<std::optional<v1::SnapshotEntry>> next = std::nullopt;
     if (stored_) next = stored_->Next();
     if (live_ && !std::exchange(gathered_, true)) {
-      if (absl::Status status = live_->Gather(); !status.ok()) return status;
+      RETURN_IF_ERROR(live_->Gather());
     }
     if (live_) next = live_->Next();
     if (!next.ok()) return next.status();
@@ -105,11 +106,9 @@ class Comparison {
 
  private:
   absl::Status CompareRules(Side& before, Side& after, v1::BrainDiff heading) {
-    const absl::StatusOr<Brain> old_brain = before.Decode();
-    if (!old_brain.ok()) return old_brain.status();
-    const absl::StatusOr<Brain> new_brain = after.Decode();
-    if (!new_brain.ok()) return new_brain.status();
-    std::vector<v1::RuleDiff> rules = DiffRules(*old_brain, *new_brain, min_change_);
+    ASSIGN_OR_RETURN(const Brain old_brain, before.Decode());
+    ASSIGN_OR_RETURN(const Brain new_brain, after.Decode());
+    std::vector<v1::RuleDiff> rules = DiffRules(old_brain, new_brain, min_change_);
     if (rules.empty()) {
       totals_.set_same_count(totals_.same_count() + 1);
     } else {
@@ -163,15 +162,15 @@ absl::StatusOr<v1::DiffTotals> Snapshots::Diff(const v1::DiffSnapshotsRequest& r
     return absl::InvalidArgumentError("the least change to show must be a number from 0 up");
   }
   const v1::SnapshotFilter& filter = request.filter();
-  auto first = StoredSelection::Open(*shelf_, host_.catalog(), request.before(), filter);
-  if (!first.ok()) return first.status();
-  Side after(host_, WithinScope(filter, first->info().filter()));
+  ASSIGN_OR_RETURN(auto first,
+                   StoredSelection::Open(*shelf_, host_.catalog(), request.before(), filter));
+  Side after(host_, WithinScope(filter, first.info().filter()));
   if (request.has_after()) {
-    auto second = StoredSelection::Open(*shelf_, host_.catalog(), request.after(), filter);
-    if (!second.ok()) return second.status();
-    after = Side(*std::move(second));
+    ASSIGN_OR_RETURN(auto second,
+                     StoredSelection::Open(*shelf_, host_.catalog(), request.after(), filter));
+    after = Side(std::move(second));
   }
-  Side before(*std::move(first));
+  Side before(std::move(first));
 
   Pacer pacer(proceed);
   Comparison comparison(min_change, report);

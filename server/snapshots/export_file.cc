@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_proto.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/server/snapshots/pacer.h"
 #include "mhics/server/snapshots/selection.h"
@@ -60,9 +61,7 @@ class Importer {
   absl::Status Feed(std::string_view bytes) {
     file_.Feed(bytes);
     while (true) {
-      const auto next = file_.Next();
-      if (!next.ok()) return next.status();
-      const std::optional<std::string_view>& record = *next;
+      ASSIGN_OR_RETURN(const std::optional<std::string_view> record, file_.Next());
       if (!record) return absl::OkStatus();
       absl::Status status = work_ ? AddEntry(*record, *work_) : Begin(*record);
       if (status.ok()) status = pacer_.Step(0);
@@ -71,7 +70,7 @@ class Importer {
   }
 
   absl::StatusOr<v1::SnapshotInfo> Finish() {
-    if (absl::Status status = file_.Finish(); !status.ok()) return status;
+    RETURN_IF_ERROR(file_.Finish());
     if (!work_ || last_id_.empty()) return Malformed("it has no brains");
     return work_->draft.Publish();
   }
@@ -89,16 +88,15 @@ class Importer {
       return Malformed("its header makes no sense");
     }
     const v1::SnapshotInfo& original = header.info();
-    auto draft = shelf_.Begin(name_.value_or(original.name()), v1::SnapshotInfo::KIND_IMPORTED);
-    if (!draft.ok()) return draft.status();
-    v1::SnapshotInfo& info = *draft->record().mutable_info();
+    ASSIGN_OR_RETURN(
+        auto draft, shelf_.Begin(name_.value_or(original.name()), v1::SnapshotInfo::KIND_IMPORTED));
+    v1::SnapshotInfo& info = *draft.record().mutable_info();
     info.set_created_unix_ms(original.created_unix_ms());
     info.set_reason(original.reason());
     if (original.has_filter()) *info.mutable_filter() = original.filter();
-    *draft->record().mutable_archetypes() = header.archetypes();
-    absl::StatusOr<Lineage> lineage = Lineage::Of(draft->record(), catalog_);
-    if (!lineage.ok()) return lineage.status();
-    work_.emplace(Work{*std::move(draft), *std::move(lineage)});
+    *draft.record().mutable_archetypes() = header.archetypes();
+    ASSIGN_OR_RETURN(Lineage lineage, Lineage::Of(draft.record(), catalog_));
+    work_.emplace(Work{std::move(draft), std::move(lineage)});
     return absl::OkStatus();
   }
 
@@ -128,28 +126,25 @@ class Importer {
 absl::Status Snapshots::Export(
     const v1::ExportSnapshotRequest& request,
     const std::function<bool(const v1::ExportSnapshotResponse&)>& write) {
-  auto selection =
-      StoredSelection::Open(*shelf_, host_.catalog(), request.name(), request.filter());
-  if (!selection.ok()) return selection.status();
+  ASSIGN_OR_RETURN(auto selection, StoredSelection::Open(*shelf_, host_.catalog(), request.name(),
+                                                         request.filter()));
   const Proceed always;
   Pacer pacer(always);
   RecordFileWriter file;
-  file.Add(HeaderOf(*selection, request.filter()).SerializeAsString());
+  file.Add(HeaderOf(selection, request.filter()).SerializeAsString());
   for (bool more = true; more;) {
-    const auto next = selection->Next();
-    if (!next.ok()) return next.status();
-    const std::optional<v1::SnapshotEntry>& entry = *next;
+    ASSIGN_OR_RETURN(const std::optional<v1::SnapshotEntry> entry, selection.Next());
     more = entry.has_value();
     if (entry) {
       file.Add(entry->SerializeAsString());
     } else {
-      if (absl::Status status = selection->CheckPicked(); !status.ok()) return status;
+      RETURN_IF_ERROR(selection.CheckPicked());
       file.Finish();
     }
     while (file.pending() >= (more ? kChunkBytes : 1)) {
       v1::ExportSnapshotResponse piece;
       piece.set_chunk(file.Take(kChunkBytes));
-      piece.mutable_progress()->set_share_done(selection->share_read());
+      piece.mutable_progress()->set_share_done(selection.share_read());
       if (!write(piece)) return absl::CancelledError("the export was cancelled");
     }
     pacer.Step(0).IgnoreError();

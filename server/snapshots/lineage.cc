@@ -6,6 +6,7 @@
 #include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/brain_codec.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics {
 namespace {
@@ -21,9 +22,8 @@ absl::StatusOr<Lineage> Lineage::Of(const v1::StoredSnapshot& record, const Cata
   Lineage lineage(catalog);
   lineage.imported_ = record.info().kind() == v1::SnapshotInfo::KIND_IMPORTED;
   for (const v1::StoredArchetype& stored : record.archetypes()) {
-    auto archetype = ArchetypeFromProto(stored.archetype());
-    if (!archetype.ok()) return archetype.status();
-    lineage.versions_[stored.version()] = *std::move(archetype);
+    ASSIGN_OR_RETURN(auto archetype, ArchetypeFromProto(stored.archetype()));
+    lineage.versions_[stored.version()] = std::move(archetype);
   }
   if (lineage.imported_) return lineage;
   for (const uint64_t used : record.archetype_versions()) lineage.Include(used);
@@ -76,9 +76,8 @@ bool Lineage::IsStranger(uint64_t version) const {
 absl::StatusOr<const ImportPath*> Lineage::PathFrom(uint64_t version) {
   auto found = paths_.find(version);
   if (found == paths_.end()) {
-    absl::StatusOr<ImportPath> path = ImportPath::Plan(*catalog_, HistoryOf(version, version));
-    if (!path.ok()) return path.status();
-    found = paths_.emplace(version, *std::move(path)).first;
+    ASSIGN_OR_RETURN(ImportPath path, ImportPath::Plan(*catalog_, HistoryOf(version, version)));
+    found = paths_.emplace(version, std::move(path)).first;
   }
   return &found->second;
 }
@@ -87,9 +86,8 @@ absl::StatusOr<Brain> Lineage::Decode(const v1::SnapshotEntry& entry) {
   const uint64_t version = entry.archetype_version();
   if (absl::Status status = CheckVersion(version); !status.ok()) return About(entry.id(), status);
   if (!IsStranger(version)) {
-    absl::StatusOr<EncodedBrain> local = Localize(entry);
-    if (!local.ok()) return local.status();
-    auto latest = catalog_->Decode({local->archetype_version, std::move(local->state)});
+    ASSIGN_OR_RETURN(EncodedBrain local, Localize(entry));
+    auto latest = catalog_->Decode({local.archetype_version, std::move(local.state)});
     if (!latest.ok()) return About(entry.id(), latest.status());
     return std::move(latest->brain);
   }
@@ -104,11 +102,10 @@ absl::StatusOr<Brain> Lineage::Decode(const v1::SnapshotEntry& entry) {
 }
 
 absl::StatusOr<std::vector<std::string>> Lineage::Losses(uint64_t version) {
-  if (absl::Status status = CheckVersion(version); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckVersion(version));
   if (!imported_ || IsStranger(version)) return std::vector<std::string>();
-  const absl::StatusOr<const ImportPath*> path = PathFrom(version);
-  if (!path.ok()) return path.status();
-  std::vector<std::string> losses = (*path)->losses();
+  ASSIGN_OR_RETURN(const ImportPath* path, PathFrom(version));
+  std::vector<std::string> losses = path->losses();
   for (std::string& loss : losses) {
     loss = absl::StrCat("in ", Quoted(versions_.at(version)->name()), ", ", loss);
   }
@@ -116,16 +113,15 @@ absl::StatusOr<std::vector<std::string>> Lineage::Losses(uint64_t version) {
 }
 
 absl::Status Lineage::Register(uint64_t version, Host& host) const {
-  if (absl::Status status = CheckVersion(version); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckVersion(version));
   return IsStranger(version) ? host.Register(HistoryOf(version, 0)) : absl::OkStatus();
 }
 
 absl::StatusOr<EncodedBrain> Lineage::Localize(v1::SnapshotEntry entry) {
   const uint64_t version = entry.archetype_version();
   if (!imported_) return EncodedBrain{entry.id(), version, std::move(*entry.mutable_state())};
-  const absl::StatusOr<const ImportPath*> path = PathFrom(version);
-  if (!path.ok()) return path.status();
-  return (*path)->Convert(entry.id(), entry.state());
+  ASSIGN_OR_RETURN(const ImportPath* path, PathFrom(version));
+  return path->Convert(entry.id(), entry.state());
 }
 
 }  // namespace mhics

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/host/editor.h"
 
 namespace mhics {
@@ -106,23 +107,23 @@ absl::StatusOr<v1::PatchOutcome> ApplyPatch(Host& host, Snapshots& snapshots, co
   v1::PatchOutcome outcome = DescribePatch(patch, snapshots);
   UndoScope scope;
   if (!outcome.losses().empty() || !outcome.dropped_rules().empty()) {
-    auto ids = Editor(host).Pick({.archetype = outcome.archetype()});
-    if (!ids.ok()) return ids.status();
-    if (!ids->empty() || !host.SpawnModelOf(*patch.previous).promoted_from.empty()) {
-      scope = {*std::move(ids), patch.previous, /*patch=*/true};
+    ASSIGN_OR_RETURN(auto ids, Editor(host).Pick({.archetype = outcome.archetype()}));
+    if (!ids.empty() || !host.SpawnModelOf(*patch.previous).promoted_from.empty()) {
+      scope = {std::move(ids), patch.previous, /*patch=*/true};
     }
   }
   const size_t brains = scope.ids.size();
   if (!options.snapshot) scope = {};
-  const absl::StatusOr<std::string> undo = snapshots.Undoably(
-      "patching " + Quoted(outcome.archetype()), scope, proceed, [&](const Proceed& rest) {
-        const auto version = Editor(host, rest).Apply(patch, options.applied);
-        if (version.ok()) outcome.set_version((*version)->id);
-        return version.status();
-      });
-  if (!undo.ok()) return undo.status();
+  ASSIGN_OR_RETURN(const std::string undo,
+                   snapshots.Undoably("patching " + Quoted(outcome.archetype()), scope, proceed,
+                                      [&](const Proceed& rest) {
+                                        const auto version =
+                                            Editor(host, rest).Apply(patch, options.applied);
+                                        if (version.ok()) outcome.set_version((*version)->id);
+                                        return version.status();
+                                      }));
   outcome.set_changed(outcome.version() != outcome.previous_version());
-  outcome.set_undo_snapshot(*undo);
+  outcome.set_undo_snapshot(undo);
   LogPatch(outcome, brains, host);
   return outcome;
 }

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/host/editor.h"
 #include "mhics/server/snapshots/pacer.h"
 #include "mhics/server/snapshots/selection.h"
@@ -35,9 +36,7 @@ absl::StatusOr<RestorePlan> PlanRestore(StoredSelection& selection, size_t max_b
   RestorePlan plan;
   size_t bytes = 0;
   while (true) {
-    auto next = selection.Next();
-    if (!next.ok()) return next.status();
-    std::optional<v1::SnapshotEntry>& entry = *next;
+    ASSIGN_OR_RETURN(std::optional<v1::SnapshotEntry> entry, selection.Next());
     if (!entry) break;
     bytes += entry->ByteSizeLong();
     if (bytes > max_bytes) {
@@ -52,30 +51,26 @@ absl::StatusOr<RestorePlan> PlanRestore(StoredSelection& selection, size_t max_b
     } else {
       plan.removals.push_back(entry->id());
     }
-    if (absl::Status status = pacer.Step(selection.share_read()); !status.ok()) {
-      return status;
-    }
+    RETURN_IF_ERROR(pacer.Step(selection.share_read()));
   }
   for (const uint64_t version : plan.versions) {
-    const auto losses = selection.lineage().Losses(version);
-    if (!losses.ok()) return losses.status();
-    plan.losses.insert(losses->begin(), losses->end());
+    ASSIGN_OR_RETURN(const auto losses, selection.lineage().Losses(version));
+    plan.losses.insert(losses.begin(), losses.end());
   }
   return plan;
 }
 
 absl::Status CarryOut(RestorePlan& plan, Lineage& lineage, Host& host, const Proceed& proceed) {
   for (const uint64_t version : plan.versions) {
-    if (absl::Status status = lineage.Register(version, host); !status.ok()) return status;
+    RETURN_IF_ERROR(lineage.Register(version, host));
   }
   Pacer pacer(proceed);
   std::vector<EncodedBrain> brains;
   brains.reserve(plan.entries.size());
   for (v1::SnapshotEntry& entry : plan.entries) {
-    absl::StatusOr<EncodedBrain> brain = lineage.Localize(std::move(entry));
-    if (!brain.ok()) return brain.status();
-    brains.push_back(*std::move(brain));
-    if (absl::Status status = pacer.Step(0); !status.ok()) return status;
+    ASSIGN_OR_RETURN(EncodedBrain brain, lineage.Localize(std::move(entry)));
+    brains.push_back(std::move(brain));
+    RETURN_IF_ERROR(pacer.Step(0));
   }
   return host.Replace(std::move(brains), plan.removals, {}, [&](size_t prepared) {
     return pacer.Step(ShareDone(prepared, plan.ids.size())).ok();
@@ -94,10 +89,9 @@ absl::StatusOr<std::optional<ArchetypeUndo>> PlanArchetypeUndo(const v1::StoredS
                                                                const Catalog& catalog) {
   if (!record.has_spawn_model() || filter.ByteSizeLong() > 0) return std::nullopt;
   const v1::StoredBrain& stored = record.spawn_model().model();
-  absl::StatusOr<VersionedBrain> model =
-      catalog.DecodeAsStored({stored.archetype_version(), stored.state()});
-  if (!model.ok()) return model.status();
-  ArchetypeUndo undo{{*std::move(model), record.spawn_model().promoted_from()}};
+  ASSIGN_OR_RETURN(VersionedBrain model,
+                   catalog.DecodeAsStored({stored.archetype_version(), stored.state()}));
+  ArchetypeUndo undo{{std::move(model), record.spawn_model().promoted_from()}};
   if (const ArchetypeVersion* patched = catalog.Find(record.info().patched_version())) {
     if (Patch back = catalog.Plan(patched->archetype); back.changes()) undo.patch = std::move(back);
   }
@@ -108,10 +102,9 @@ absl::Status UndoArchetype(const ArchetypeUndo& undo, Host& host, v1::RestoreOut
   const SpawnModel& spawn = undo.spawn;
   const std::string name = Quoted(spawn.model.version->archetype->name());
   if (undo.patch) {
-    const auto version = Editor(host).Apply(*undo.patch);
-    if (!version.ok()) return version.status();
+    ASSIGN_OR_RETURN(const auto version, Editor(host).Apply(*undo.patch));
     outcome.add_archetype_changes(absl::StrCat(
-        name, " went back to version ", undo.patch->equal->id, ", as version ", (*version)->id));
+        name, " went back to version ", undo.patch->equal->id, ", as version ", version->id));
   }
   if (spawn.promoted_from.empty() &&
       host.SpawnModelOf(*spawn.model.version).promoted_from.empty()) {
@@ -129,53 +122,50 @@ absl::Status UndoArchetype(const ArchetypeUndo& undo, Host& host, v1::RestoreOut
 absl::StatusOr<v1::RestoreOutcome> Snapshots::Restore(const v1::RestoreSnapshotRequest& request,
                                                       const Proceed& proceed) {
   const std::lock_guard lock(restore_mutex_);
-  auto selection =
-      StoredSelection::Open(*shelf_, host_.catalog(), request.name(), request.filter());
-  if (!selection.ok()) return selection.status();
-  absl::StatusOr<RestorePlan> plan =
-      PlanRestore(*selection, host_.limits().max_restore_size, PartOf(proceed, 0, kReadShare));
-  if (!plan.ok()) return plan.status();
-  const auto planned = PlanArchetypeUndo(selection->record(), request.filter(), host_.catalog());
-  if (!planned.ok()) return planned.status();
-  const std::optional<ArchetypeUndo>& archetype = *planned;
-  if (absl::Status status = selection->CheckPicked(); !status.ok() && !archetype) return status;
-  if (!plan->losses.empty() && !request.discard_learning()) {
+  ASSIGN_OR_RETURN(auto selection, StoredSelection::Open(*shelf_, host_.catalog(), request.name(),
+                                                         request.filter()));
+  ASSIGN_OR_RETURN(RestorePlan plan, PlanRestore(selection, host_.limits().max_restore_size,
+                                                 PartOf(proceed, 0, kReadShare)));
+  ASSIGN_OR_RETURN(const std::optional<ArchetypeUndo> archetype,
+                   PlanArchetypeUndo(selection.record(), request.filter(), host_.catalog()));
+  if (absl::Status status = selection.CheckPicked(); !status.ok() && !archetype) return status;
+  if (!plan.losses.empty() && !request.discard_learning()) {
     return absl::FailedPreconditionError(absl::StrCat(
         "this server's archetypes would discard some of what the snapshot's brains learned: ",
-        absl::StrJoin(plan->losses, "; "),
+        absl::StrJoin(plan.losses, "; "),
         ". Apply the archetype that they came with, or accept the loss with --discard-learning"));
   }
 
-  UndoScope scope{plan->ids};
+  UndoScope scope{plan.ids};
   if (archetype) scope.archetype = &archetype->spawn.model.version->latest();
   if (archetype && archetype->patch) {
     // Going back also touches the brains that were made since.
-    const auto ids = Editor(host_).Pick({.archetype = scope.archetype->archetype->name()});
-    if (!ids.ok()) return ids.status();
-    scope.ids.insert(scope.ids.end(), ids->begin(), ids->end());
+    ASSIGN_OR_RETURN(const auto ids,
+                     Editor(host_).Pick({.archetype = scope.archetype->archetype->name()}));
+    scope.ids.insert(scope.ids.end(), ids.begin(), ids.end());
     scope.patch = true;
   }
-  const absl::StatusOr<v1::SnapshotInfo> undo = CreateAutomatic(
-      "restoring " + Quoted(request.name()), scope, PartOf(proceed, kReadShare, kUndoShare));
-  if (!undo.ok()) return undo.status();
+  ASSIGN_OR_RETURN(const v1::SnapshotInfo undo,
+                   CreateAutomatic("restoring " + Quoted(request.name()), scope,
+                                   PartOf(proceed, kReadShare, kUndoShare)));
 
   v1::RestoreOutcome outcome;
   absl::Status status = archetype ? UndoArchetype(*archetype, host_, outcome) : absl::OkStatus();
-  if (status.ok() && !plan->ids.empty()) {
-    status = CarryOut(*plan, selection->lineage(), host_, PartOf(proceed, kUndoShare, 1));
+  if (status.ok() && !plan.ids.empty()) {
+    status = CarryOut(plan, selection.lineage(), host_, PartOf(proceed, kUndoShare, 1));
   }
   if (!status.ok()) {
     // A commit that failed may still have happened.
-    if (!absl::IsUnavailable(status) && !archetype) Drop(undo->name());
+    if (!absl::IsUnavailable(status) && !archetype) Drop(undo.name());
     return status;
   }
   // Only now, as the oldest could be the very snapshot that was to be restored.
   PruneAutomatic();
 
-  outcome.set_restored_count(plan->entries.size());
-  outcome.set_removed_count(plan->removals.size());
-  *outcome.mutable_undo() = *undo;
-  outcome.mutable_losses()->Assign(plan->losses.begin(), plan->losses.end());
+  outcome.set_restored_count(plan.entries.size());
+  outcome.set_removed_count(plan.removals.size());
+  *outcome.mutable_undo() = undo;
+  outcome.mutable_losses()->Assign(plan.losses.begin(), plan.losses.end());
   return outcome;
 }
 

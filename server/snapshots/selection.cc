@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics {
 namespace {
@@ -25,11 +26,9 @@ absl::Status NothingPicked(const v1::SnapshotFilter& filter, const std::string& 
 absl::StatusOr<StoredSelection> StoredSelection::Open(Shelf& shelf, const Catalog& catalog,
                                                       const std::string& name,
                                                       const v1::SnapshotFilter& filter) {
-  absl::StatusOr<Shelf::Reader> reader = shelf.Read(name, filter);
-  if (!reader.ok()) return reader.status();
-  absl::StatusOr<Lineage> lineage = Lineage::Of(reader->record(), catalog);
-  if (!lineage.ok()) return lineage.status();
-  return StoredSelection(*std::move(reader), *std::move(lineage), filter);
+  ASSIGN_OR_RETURN(Shelf::Reader reader, shelf.Read(name, filter));
+  ASSIGN_OR_RETURN(Lineage lineage, Lineage::Of(reader.record(), catalog));
+  return StoredSelection(std::move(reader), std::move(lineage), filter);
 }
 
 absl::StatusOr<std::optional<v1::SnapshotEntry>> StoredSelection::Next() {
@@ -84,11 +83,10 @@ absl::StatusOr<size_t> LiveSelection::Count() const {
   if (!filter_.id.empty()) return 1;
   size_t count = 0;
   for (std::string after;;) {
-    const auto page = host_->List(filter_, after, kCountRows);
-    if (!page.ok()) return page.status();
-    count += page->size();
-    if (page->size() < kCountRows) return count;
-    after = page->back().id;
+    ASSIGN_OR_RETURN(const auto page, host_->List(filter_, after, kCountRows));
+    count += page.size();
+    if (page.size() < kCountRows) return count;
+    after = page.back().id;
   }
 }
 

@@ -10,6 +10,7 @@
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/engine/archetype_spec.h"
 #include "mhics/storage/envelope.h"
 
@@ -81,7 +82,7 @@ std::shared_ptr<Shelf::Item> Shelf::NewItem(uint64_t serial) {
 
 absl::StatusOr<std::unique_ptr<Shelf>> Shelf::Open(Store& store, Warn warn, uint64_t node) {
   std::unique_ptr<Shelf> shelf(new Shelf(store, std::move(warn), node));
-  if (absl::Status status = shelf->Load(); !status.ok()) return status;
+  RETURN_IF_ERROR(shelf->Load());
   if (absl::Status status = shelf->Sweep(); !status.ok()) {
     shelf->warn_(absl::StrCat("cannot sweep unfinished snapshots: ", status.message()));
     // What is left may have any serial that was ever counted up to, but not one as high as this.
@@ -93,10 +94,10 @@ absl::StatusOr<std::unique_ptr<Shelf>> Shelf::Open(Store& store, Warn warn, uint
 Shelf::~Shelf() = default;
 
 absl::Status Shelf::Load() {
-  const auto rows = store_.Scan(Table::kSnapshots, "", "", std::numeric_limits<size_t>::max());
-  if (!rows.ok()) return rows.status();
+  ASSIGN_OR_RETURN(const auto rows,
+                   store_.Scan(Table::kSnapshots, "", "", std::numeric_limits<size_t>::max()));
   const auto known = std::exchange(by_name_, {});
-  for (const Row& row : *rows) {
+  for (const Row& row : rows) {
     v1::StoredSnapshot record;
     absl::Status fault = Parse(row, record);
     const auto same = known.find(row.key);
@@ -137,10 +138,7 @@ absl::Status Shelf::Sweep() {
     next_serial_ = std::max(next_serial_, serial + 1);
     if (named.contains(serial) || !all_known) continue;
     if (node_ != 0 && serial > FirstSerialAt(absl::Now() - kLongestDraft)) continue;
-    if (absl::Status status = store_.Erase(Table::kSnapshotEntries, SerialKey(serial));
-        !status.ok()) {
-      return status;
-    }
+    RETURN_IF_ERROR(store_.Erase(Table::kSnapshotEntries, SerialKey(serial)));
   }
 }
 
@@ -162,8 +160,8 @@ Shelf::Draft Shelf::NewDraft(const std::string& name, v1::SnapshotInfo::Kind kin
 }
 
 absl::StatusOr<Shelf::Draft> Shelf::Begin(const std::string& name, v1::SnapshotInfo::Kind kind) {
-  if (absl::Status status = CheckName(name); !status.ok()) return status;
-  if (absl::Status status = Refresh(); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckName(name));
+  RETURN_IF_ERROR(Refresh());
   const std::lock_guard lock(mutex_);
   if (by_name_.contains(name)) return Taken(name);
   AdvanceSerial();
@@ -204,7 +202,7 @@ absl::Status Shelf::Draft::Flush() {
 }
 
 absl::StatusOr<v1::SnapshotInfo> Shelf::Draft::Publish() {
-  if (absl::Status status = Flush(); !status.ok()) return status;
+  RETURN_IF_ERROR(Flush());
   record_.mutable_archetype_versions()->Assign(versions_.begin(), versions_.end());
   const std::string& name = record_.info().name();
   const std::lock_guard lock(shelf_->mutex_);
@@ -225,7 +223,7 @@ absl::StatusOr<v1::SnapshotInfo> Shelf::Draft::Publish() {
 }
 
 absl::Status Shelf::Missing(const std::string& name) const {
-  if (absl::Status status = CheckName(name); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckName(name));
   std::vector<std::string> names;
   names.reserve(by_name_.size());
   for (const auto& entry : by_name_) names.push_back(entry.first);
@@ -234,7 +232,7 @@ absl::Status Shelf::Missing(const std::string& name) const {
 
 absl::StatusOr<Shelf::Reader> Shelf::Read(const std::string& name,
                                           const v1::SnapshotFilter& filter) {
-  if (absl::Status status = Refresh(); !status.ok()) return status;
+  RETURN_IF_ERROR(Refresh());
   const std::lock_guard lock(mutex_);
   const auto found = by_name_.find(name);
   if (found == by_name_.end()) return Missing(name);
@@ -276,7 +274,7 @@ absl::StatusOr<std::optional<v1::SnapshotEntry>> Shelf::Reader::Next() {
   if (rows_.empty()) {
     auto rows = store_->Scan(Table::kSnapshotEntries, prefix_, from_, npc_.empty() ? kScanRows : 1);
     if (!rows.ok()) return Unreadable(info.name(), rows.status());
-    if (absl::Status status = CheckStillThere(); !status.ok()) return status;
+    RETURN_IF_ERROR(CheckStillThere());
     if (rows->empty()) {
       const bool all = npc_.empty() && prefix_.size() == kSerialDigits;
       if (!all || read_ == info.brain_count() + info.absent_count()) return std::nullopt;
@@ -321,13 +319,12 @@ std::vector<v1::SnapshotInfo> Shelf::OfKind(v1::SnapshotInfo::Kind kind) const {
 }
 
 absl::Status Shelf::Delete(const std::string& name) {
-  if (absl::Status status = Refresh(); !status.ok()) return status;
+  RETURN_IF_ERROR(Refresh());
   std::shared_ptr<Item> item;  // Outlives the lock, as it may erase the entries.
   const std::lock_guard lock(mutex_);
   const auto found = by_name_.find(name);
   if (found == by_name_.end()) return Missing(name);
-  absl::Status status = store_.Commit(std::array{Change{Table::kSnapshots, name, std::nullopt}});
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(store_.Commit(std::array{Change{Table::kSnapshots, name, std::nullopt}}));
   item = std::move(found->second);
   item->keep = false;
   by_name_.erase(found);

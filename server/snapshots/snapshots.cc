@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/snapshots/pacer.h"
 #include "mhics/server/snapshots/selection.h"
 
@@ -32,7 +33,7 @@ absl::StatusOr<bool> TakeNext(LiveSelection& live, Shelf::Draft& draft, const Sh
   if (!next.ok()) return next.status();
   const std::optional<v1::SnapshotEntry>& entry = *next;
   if (!entry) return false;
-  if (absl::Status status = draft.Add(*entry); !status.ok()) return status;
+  RETURN_IF_ERROR(draft.Add(*entry));
   return true;
 }
 
@@ -44,10 +45,10 @@ Proceed PartOf(const Proceed& whole, double from, double to) {
 
 absl::StatusOr<std::unique_ptr<Snapshots>> Snapshots::Open(Store& store, Host& host,
                                                            Shelf::Warn warn) {
-  auto shelf =
-      Shelf::Open(store, warn, host.cluster() != nullptr ? host.cluster()->incarnation() : 0);
-  if (!shelf.ok()) return shelf.status();
-  return std::unique_ptr<Snapshots>(new Snapshots(host, *std::move(shelf), std::move(warn)));
+  ASSIGN_OR_RETURN(
+      auto shelf,
+      Shelf::Open(store, warn, host.cluster() != nullptr ? host.cluster()->incarnation() : 0));
+  return std::unique_ptr<Snapshots>(new Snapshots(host, std::move(shelf), std::move(warn)));
 }
 
 Snapshots::Snapshots(Host& host, std::unique_ptr<Shelf> shelf, Shelf::Warn warn)
@@ -73,20 +74,18 @@ absl::Status Snapshots::Capture(const v1::SnapshotFilter& filter, Shelf::Draft& 
                                 const Proceed& proceed) {
   Pacer pacer(proceed);
   LiveSelection live(host_, filter);
-  if (absl::Status status = live.Gather(); !status.ok()) return status;
-  const absl::StatusOr<size_t> total = live.Count();
-  if (!total.ok()) return total.status();
+  RETURN_IF_ERROR(live.Gather());
+  ASSIGN_OR_RETURN(const size_t total, live.Count());
   for (size_t taken = 1;; ++taken) {
-    const absl::StatusOr<bool> more = TakeNext(live, draft, warn_);
-    if (!more.ok()) return more.status();
-    if (!*more) return taken > 1 ? absl::OkStatus() : NothingPicked(filter, "on the server");
-    if (absl::Status status = pacer.Step(ShareDone(taken, *total)); !status.ok()) return status;
+    ASSIGN_OR_RETURN(const bool more, TakeNext(live, draft, warn_));
+    if (!more) return taken > 1 ? absl::OkStatus() : NothingPicked(filter, "on the server");
+    RETURN_IF_ERROR(pacer.Step(ShareDone(taken, total)));
   }
 }
 
 absl::Status Snapshots::Capture(std::span<const std::string> ids, Shelf::Draft& draft,
                                 const Proceed& proceed) {
-  if (absl::Status status = host_.Gather(ids); !status.ok()) return status;
+  RETURN_IF_ERROR(host_.Gather(ids));
   Pacer pacer(proceed);
   size_t taken = 0;
   for (const std::string_view id : std::set<std::string_view>(ids.begin(), ids.end())) {
@@ -141,10 +140,9 @@ void Snapshots::Drop(const std::string& name) {
 
 absl::StatusOr<Info> Snapshots::Create(const v1::CreateSnapshotRequest& request,
                                        const Proceed& proceed) {
-  absl::StatusOr<Shelf::Draft> draft = shelf_->Begin(request.name(), Info::KIND_MANUAL);
-  if (!draft.ok()) return draft.status();
-  *draft->record().mutable_info()->mutable_filter() = request.filter();
-  return Conclude(Capture(request.filter(), *draft, proceed), *draft);
+  ASSIGN_OR_RETURN(Shelf::Draft draft, shelf_->Begin(request.name(), Info::KIND_MANUAL));
+  *draft.record().mutable_info()->mutable_filter() = request.filter();
+  return Conclude(Capture(request.filter(), draft, proceed), draft);
 }
 
 absl::StatusOr<Info> Snapshots::CreateScheduled(size_t keep, const Proceed& proceed) {

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/host/host.h"
 #include "mhics/server/snapshots/selection.h"
 #include "mhics/server/snapshots/shelf.h"
@@ -37,9 +38,7 @@ absl::StatusOr<std::set<std::string>> StoredIds(Store& store, const FaultReport&
 }
 
 absl::Status VerifyBrain(Store& store, const Catalog& catalog, const std::string& id) {
-  const auto read = catalog.ReadBrain(store, id);
-  if (!read.ok()) return read.status();
-  const std::optional<VersionedBrain>& stored = *read;
+  ASSIGN_OR_RETURN(const std::optional<VersionedBrain> stored, catalog.ReadBrain(store, id));
   if (!stored) return UnreadableBrain(id, absl::DataLossError("only its summary is left"));
   const auto lines = ReadSummaries(store, id, id, 1);
   if (lines.ok() && !lines->empty() && lines->front().id == id && lines->front().fault.ok() &&
@@ -51,15 +50,12 @@ absl::Status VerifyBrain(Store& store, const Catalog& catalog, const std::string
 }
 
 absl::Status VerifySnapshot(Shelf& shelf, const Catalog& catalog, const std::string& name) {
-  auto selection = StoredSelection::Open(shelf, catalog, name, {});
-  if (!selection.ok()) return selection.status();
+  ASSIGN_OR_RETURN(auto selection, StoredSelection::Open(shelf, catalog, name, {}));
   while (true) {
-    const auto next = selection->Next();
-    if (!next.ok()) return next.status();
-    const std::optional<v1::SnapshotEntry>& entry = *next;
+    ASSIGN_OR_RETURN(const std::optional<v1::SnapshotEntry> entry, selection.Next());
     if (!entry) return absl::OkStatus();
     if (!entry->has_state()) continue;
-    if (const absl::Status status = selection->lineage().Check(*entry); !status.ok()) {
+    if (const absl::Status status = selection.lineage().Check(*entry); !status.ok()) {
       return {status.code(), absl::StrCat("in snapshot ", Quoted(name), ", ", status.message())};
     }
   }
@@ -97,15 +93,13 @@ class RowCopier {
 };
 
 absl::Status CopyBrains(Store& from, RowCopier& copier, const FaultReport& report) {
-  const auto ids = StoredIds(from, report);
-  if (!ids.ok()) return ids.status();
-  for (const std::string& id : *ids) {
+  ASSIGN_OR_RETURN(const auto ids, StoredIds(from, report));
+  for (const std::string& id : ids) {
     for (const Table table : {Table::kBrains, Table::kSummaries}) {
       const auto found = from.Get(table, id);
       if (!found.ok() && !absl::IsDataLoss(found.status())) return found.status();
       // An empty record reads as a damaged one.
-      absl::Status status = copier.Add(table, {id, found.value_or("").value_or("")});
-      if (!status.ok()) return status;
+      RETURN_IF_ERROR(copier.Add(table, {id, found.value_or("").value_or("")}));
     }
   }
   return absl::OkStatus();
@@ -114,13 +108,10 @@ absl::Status CopyBrains(Store& from, RowCopier& copier, const FaultReport& repor
 }  // namespace
 
 absl::StatusOr<StoreCensus> VerifyStore(Store& store, const FaultReport& report) {
-  const auto host = Host::Open(store, {}, {});
-  if (!host.ok()) return host.status();
-  const Catalog& catalog = (*host)->catalog();
-  const auto shelf = Shelf::Open(store, [](const std::string&) {});
-  if (!shelf.ok()) return shelf.status();
-  const auto ids = StoredIds(store, report);
-  if (!ids.ok()) return ids.status();
+  ASSIGN_OR_RETURN(const auto host, Host::Open(store, {}, {}));
+  const Catalog& catalog = host->catalog();
+  ASSIGN_OR_RETURN(const auto shelf, Shelf::Open(store, [](const std::string&) {}));
+  ASSIGN_OR_RETURN(const auto ids, StoredIds(store, report));
 
   StoreCensus census;
   const auto count = [&report](const absl::Status& status, size_t& sound) {
@@ -128,12 +119,12 @@ absl::StatusOr<StoreCensus> VerifyStore(Store& store, const FaultReport& report)
     ++sound;
   };
   while (catalog.Find(census.archetype_versions + 1) != nullptr) ++census.archetype_versions;
-  for (const std::string& id : *ids) count(VerifyBrain(store, catalog, id), census.brains);
+  for (const std::string& id : ids) count(VerifyBrain(store, catalog, id), census.brains);
   v1::ListSnapshotsRequest request;
   do {
-    const v1::ListSnapshotsResponse page = (*shelf)->List(request);
+    const v1::ListSnapshotsResponse page = shelf->List(request);
     for (const v1::SnapshotInfo& info : page.snapshots()) {
-      count(VerifySnapshot(**shelf, catalog, info.name()), census.snapshots);
+      count(VerifySnapshot(*shelf, catalog, info.name()), census.snapshots);
     }
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());

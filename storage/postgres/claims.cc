@@ -4,6 +4,8 @@
 #include <map>
 #include <numeric>
 
+#include "mhics/codec/util/status_macros.h"
+
 namespace mhics {
 namespace {
 
@@ -41,18 +43,18 @@ absl::StatusOr<std::vector<uint64_t>> Claims::Claim(std::span<const std::string_
   while (!ids.empty()) {
     const auto some = ids.first(std::min(ids.size(), kMostClaims));
     ids = ids.subspan(some.size());
-    const auto won = pool_.Run(
-        R"(
+    ASSIGN_OR_RETURN(const auto won, pool_.Run(
+                                         R"(
       INSERT INTO mhics.brains AS b (id, owner, epoch)
       SELECT id, $2, nextval('mhics.serials') FROM unnest($1) AS id ORDER BY id
       ON CONFLICT (id) DO UPDATE
       SET owner = $2, epoch = nextval('mhics.serials'), seq = 0, replaced = false
       WHERE b.owner IS NULL OR b.owner = $2 OR NOT mhics.holds(b.owner, $3)
       RETURNING id, epoch)",
-        {IdArray(some), sql::Int(lease_.incarnation()), sql::Bool(lease_.TrustsExpiry())});
-    if (!won.ok()) return won.status();
+                                         {IdArray(some), sql::Int(lease_.incarnation()),
+                                          sql::Bool(lease_.TrustsExpiry())}));
     std::map<sql::Bytes, uint64_t> by_id;
-    for (size_t i = 0; i < won->size(); ++i) by_id[won->Blob(i, 0)] = won->Int(i, 1);
+    for (size_t i = 0; i < won.size(); ++i) by_id[won.Blob(i, 0)] = won.Int(i, 1);
     for (const std::string_view id : some) epochs.push_back(by_id[id]);
   }
   return epochs;
@@ -62,7 +64,8 @@ absl::StatusOr<std::vector<BrainRow>> Claims::Look(std::span<const std::string_v
                                                    States states) {
   std::vector<BrainRow> rows(ids.size());
   if (ids.empty()) return rows;
-  const auto found =
+  ASSIGN_OR_RETURN(
+      const auto found,
       pool_.Run(R"(
     SELECT w.n, o.incarnation, o.address, b.epoch, b.replaced,
            CASE WHEN $4 OR ($5 AND b.owner = $2) THEN b.state END
@@ -71,13 +74,12 @@ absl::StatusOr<std::vector<BrainRow>> Claims::Look(std::span<const std::string_v
     LEFT JOIN mhics.nodes AS o
       ON o.incarnation = b.owner AND (o.expires > now() OR NOT $3 OR b.owner = $2))",
                 {IdArray(ids), sql::Int(lease_.incarnation()), sql::Bool(lease_.TrustsExpiry()),
-                 sql::Bool(states == States::kAll), sql::Bool(states == States::kOwn)});
-  if (!found.ok()) return found.status();
-  for (size_t i = 0; i < found->size(); ++i) {
-    rows[found->Int(i, 0) - 1] = {.owner = {found->Int(i, 1), found->String(i, 2)},
-                                  .epoch = found->Int(i, 3),
-                                  .replaced = found->Int(i, 4) != 0,
-                                  .state = std::optional<std::string>(found->Blob(i, 5))};
+                 sql::Bool(states == States::kAll), sql::Bool(states == States::kOwn)}));
+  for (size_t i = 0; i < found.size(); ++i) {
+    rows[found.Int(i, 0) - 1] = {.owner = {found.Int(i, 1), found.String(i, 2)},
+                                 .epoch = found.Int(i, 3),
+                                 .replaced = found.Int(i, 4) != 0,
+                                 .state = std::optional<std::string>(found.Blob(i, 5))};
   }
   return rows;
 }
@@ -96,15 +98,15 @@ absl::StatusOr<std::vector<bool>> Claims::Save(std::span<const BrainCopy> copies
       states.emplace_back(copy.state);
       summaries.emplace_back(copy.summary);
     }
-    const auto saved = pool_.Run(R"(
+    ASSIGN_OR_RETURN(const auto saved,
+                     pool_.Run(R"(
       UPDATE mhics.brains AS b SET seq = c.seq, state = c.state, summary = c.summary
       FROM unnest($1, $2, $3, $4, $5) WITH ORDINALITY AS c (id, epoch, seq, state, summary, n)
       WHERE b.id = c.id AND b.epoch = c.epoch AND b.seq <= c.seq
       RETURNING c.n)",
-                                 {sql::Blobs(ids), sql::Ints(epochs), sql::Ints(seqs),
-                                  sql::Blobs(states), sql::Blobs(summaries)});
-    if (!saved.ok()) return saved.status();
-    for (size_t i = 0; i < saved->size(); ++i) written[order[first + saved->Int(i, 0) - 1]] = true;
+                               {sql::Blobs(ids), sql::Ints(epochs), sql::Ints(seqs),
+                                sql::Blobs(states), sql::Blobs(summaries)}));
+    for (size_t i = 0; i < saved.size(); ++i) written[order[first + saved.Int(i, 0) - 1]] = true;
   }
   return written;
 }

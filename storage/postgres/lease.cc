@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "mhics/codec/util/status_macros.h"
+
 namespace mhics {
 namespace {
 
@@ -58,13 +60,13 @@ Lease::View Lease::view() const {
 }
 
 absl::StatusOr<std::vector<LiveNode>> OtherNodes(sql::Pool& pool, const Lease& lease) {
-  const auto rows = pool.Run(R"(
+  ASSIGN_OR_RETURN(const auto rows,
+                   pool.Run(R"(
     SELECT incarnation, address FROM mhics.nodes
     WHERE incarnation <> $1 AND mhics.holds(incarnation, $2) ORDER BY incarnation)",
-                             {sql::Int(lease.incarnation()), sql::Bool(lease.TrustsExpiry())});
-  if (!rows.ok()) return rows.status();
-  std::vector<LiveNode> nodes(rows->size());
-  for (size_t i = 0; i < nodes.size(); ++i) nodes[i] = {rows->Int(i, 0), rows->String(i, 1)};
+                            {sql::Int(lease.incarnation()), sql::Bool(lease.TrustsExpiry())}));
+  std::vector<LiveNode> nodes(rows.size());
+  for (size_t i = 0; i < nodes.size(); ++i) nodes[i] = {rows.Int(i, 0), rows.String(i, 1)};
   return nodes;
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics {
 namespace {
@@ -50,12 +51,12 @@ absl::Status Mailbox::Attend(sql::Connection& connection) {
   std::erase_if(answering_, [](const auto& entry) {
     return entry.second.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   });
-  const auto calls =
+  ASSIGN_OR_RETURN(
+      const auto calls,
       connection.Run("SELECT id FROM mhics.calls WHERE callee = $1 AND reply IS NULL ORDER BY id",
-                     {sql::Int(lease_.incarnation())});
-  if (!calls.ok()) return calls.status();
-  for (size_t i = 0; i < calls->size() && answering_.size() < kMostAnswering; ++i) {
-    const uint64_t call = calls->Int(i, 0);
+                     {sql::Int(lease_.incarnation())}));
+  for (size_t i = 0; i < calls.size() && answering_.size() < kMostAnswering; ++i) {
+    const uint64_t call = calls.Int(i, 0);
     if (answering_.contains(call)) continue;
     answering_[call] = std::async(std::launch::async, [this, call] { Answer(call); });
   }
@@ -80,15 +81,14 @@ void Mailbox::Answer(uint64_t call) {
 
 absl::StatusOr<std::optional<std::string>> Mailbox::Call(const LiveNode& node,
                                                          std::string_view request) {
-  const auto made =
-      pool_.Run(R"(
+  ASSIGN_OR_RETURN(const auto made, pool_.Run(R"(
     INSERT INTO mhics.calls (id, caller, callee, request) VALUES (nextval('mhics.serials'), $1, $2, $3)
     RETURNING id, pg_notify('mhics_' || callee, ''))",
-                {sql::Int(lease_.incarnation()), sql::Int(node.incarnation), sql::Blob(request)});
-  if (!made.ok()) return made.status();
-  auto reply = AwaitReply(node, made->Int(0, 0));
+                                              {sql::Int(lease_.incarnation()),
+                                               sql::Int(node.incarnation), sql::Blob(request)}));
+  auto reply = AwaitReply(node, made.Int(0, 0));
   // SweepNodes removes it otherwise.
-  pool_.Run("DELETE FROM mhics.calls WHERE id = $1", {sql::Int(made->Int(0, 0))}).IgnoreError();
+  pool_.Run("DELETE FROM mhics.calls WHERE id = $1", {sql::Int(made.Int(0, 0))}).IgnoreError();
   return reply;
 }
 
@@ -100,13 +100,13 @@ absl::StatusOr<std::optional<std::string>> Mailbox::AwaitReply(const LiveNode& n
     if (hung_up_) return absl::UnavailableError("this node is stopping; use another");
     const uint64_t seen = notices_;
     lock.unlock();
-    const auto found =
+    ASSIGN_OR_RETURN(
+        const auto found,
         pool_.Run("SELECT reply, mhics.holds(callee, $2) FROM mhics.calls WHERE id = $1",
-                  {sql::Int(call), sql::Bool(lease_.TrustsExpiry())});
-    if (!found.ok()) return found.status();
-    if (found->size() == 0) break;  // A crash of the database empties the table.
-    if (found->Blob(0, 0)) return found->String(0, 0);
-    if (found->Int(0, 1) == 0) return std::nullopt;
+                  {sql::Int(call), sql::Bool(lease_.TrustsExpiry())}));
+    if (found.size() == 0) break;  // A crash of the database empties the table.
+    if (found.Blob(0, 0)) return found.String(0, 0);
+    if (found.Int(0, 1) == 0) return std::nullopt;
     lock.lock();
     noticed_.wait_for(lock, kMailPause, [&] { return hung_up_ || notices_ != seen; });
   }

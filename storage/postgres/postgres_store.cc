@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_replace.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics {
 namespace {
@@ -100,15 +101,15 @@ absl::Status WriteRecords(const Batch& batch, sql::Connection& connection) {
 }  // namespace
 
 absl::StatusOr<std::optional<std::string>> PostgresStore::Get(Table table, std::string_view key) {
-  const auto rows =
+  ASSIGN_OR_RETURN(
+      const auto rows,
       BrainColumn(table) != nullptr
           ? pool_.Run(ForColumn("SELECT COLUMN FROM mhics.brains WHERE id = $1", table).c_str(),
                       {sql::Blob(key)})
           : pool_.Run("SELECT value FROM mhics.records WHERE kind = $1 AND key = $2",
-                      {Kind(table), sql::Blob(key)});
-  if (!rows.ok()) return rows.status();
-  if (rows->size() == 0) return std::nullopt;
-  return std::optional<std::string>(rows->Blob(0, 0));
+                      {Kind(table), sql::Blob(key)}));
+  if (rows.size() == 0) return std::nullopt;
+  return std::optional<std::string>(rows.Blob(0, 0));
 }
 
 absl::StatusOr<std::vector<Row>> PostgresStore::Scan(Table table, std::string_view prefix,
@@ -120,13 +121,14 @@ absl::StatusOr<std::vector<Row>> PostgresStore::Scan(Table table, std::string_vi
                                                               : R"(
     SELECT key, value FROM mhics.records
     WHERE kind = $4 AND key >= $1 AND ($2 IS NULL OR key < $2) ORDER BY key LIMIT $3)";
-  const auto found = pool_.Run(
-      statement.c_str(),
-      {sql::Blob(std::max(prefix, from)), KeyPast(prefix),
-       sql::Int(std::min<uint64_t>(limit, std::numeric_limits<int64_t>::max())), Kind(table)});
-  if (!found.ok()) return found.status();
-  std::vector<Row> rows(found->size());
-  for (size_t i = 0; i < rows.size(); ++i) rows[i] = {found->String(i, 0), found->String(i, 1)};
+  ASSIGN_OR_RETURN(
+      const auto found,
+      pool_.Run(
+          statement.c_str(),
+          {sql::Blob(std::max(prefix, from)), KeyPast(prefix),
+           sql::Int(std::min<uint64_t>(limit, std::numeric_limits<int64_t>::max())), Kind(table)}));
+  std::vector<Row> rows(found.size());
+  for (size_t i = 0; i < rows.size(); ++i) rows[i] = {found.String(i, 0), found.String(i, 1)};
   return rows;
 }
 
@@ -137,19 +139,18 @@ absl::Status PostgresStore::Commit(std::span<const Change> changes) {
   const uint64_t known = revision_;
   absl::Status status = pool_.Transact([&](sql::Connection& connection) {
     if (revises) {
-      const auto counted = connection.Run(
-          "UPDATE mhics.cluster SET revision = revision + 1 WHERE revision = $1 RETURNING revision",
-          {sql::Int(known)});
-      if (!counted.ok()) return counted.status();
-      if (counted->size() == 0) {
+      ASSIGN_OR_RETURN(const auto counted,
+                       connection.Run("UPDATE mhics.cluster SET revision = revision + 1 WHERE "
+                                      "revision = $1 RETURNING revision",
+                                      {sql::Int(known)}));
+      if (counted.size() == 0) {
         return absl::AbortedError(
             "another node changed the archetypes or their settings just now; try again");
       }
     }
     for (const Batch& batch : batches) {
-      absl::Status written = BrainColumn(batch.table) != nullptr ? WriteBrains(batch, connection)
-                                                                 : WriteRecords(batch, connection);
-      if (!written.ok()) return written;
+      RETURN_IF_ERROR(BrainColumn(batch.table) != nullptr ? WriteBrains(batch, connection)
+                                                          : WriteRecords(batch, connection));
     }
     return absl::OkStatus();
   });
@@ -173,10 +174,9 @@ absl::Status PostgresStore::Erase(Table table, std::string_view prefix) {
 }
 
 absl::StatusOr<PostgresStore::Identity> PostgresStore::Identify() {
-  const auto rows = pool_.Run("SELECT id::text, revision FROM mhics.cluster");
-  if (!rows.ok()) return rows.status();
-  if (rows->size() != 1) return absl::DataLossError("the table mhics.cluster must have one row");
-  return Identity{rows->String(0, 0), rows->Int(0, 1)};
+  ASSIGN_OR_RETURN(const auto rows, pool_.Run("SELECT id::text, revision FROM mhics.cluster"));
+  if (rows.size() != 1) return absl::DataLossError("the table mhics.cluster must have one row");
+  return Identity{rows.String(0, 0), rows.Int(0, 1)};
 }
 
 void PostgresStore::Learn(uint64_t revision) {

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics {
 namespace {
@@ -77,16 +78,14 @@ std::span<const char* const> SchemaMigrations() { return kSchemaMigrations; }
 
 absl::Status MigrateSchema(sql::Pool& pool, std::span<const char* const> migrations) {
   return pool.Transact([&](sql::Connection& connection) {
-    const absl::StatusOr<uint64_t> found = LockSchemaVersion(connection);
-    if (!found.ok()) return found.status();
-    if (*found > migrations.size()) {
-      return absl::FailedPreconditionError(
-          absl::StrCat("the cluster's database has schema version ", *found,
-                       ", but this mhics knows only up to ", migrations.size(),
-                       "; run the newer mhics that migrated it"));
+    ASSIGN_OR_RETURN(const uint64_t found, LockSchemaVersion(connection));
+    if (found > migrations.size()) {
+      return absl::FailedPreconditionError(absl::StrCat(
+          "the cluster's database has schema version ", found, ", but this mhics knows only up to ",
+          migrations.size(), "; run the newer mhics that migrated it"));
     }
     absl::Status status;
-    for (uint64_t done = *found; done < migrations.size() && status.ok(); ++done) {
+    for (uint64_t done = found; done < migrations.size() && status.ok(); ++done) {
       status = connection.RunScript(migrations[done]);
       if (!status.ok()) break;
       status =

@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/storage/postgres/conninfo.h"
 
 namespace mhics::sql {
@@ -53,7 +54,7 @@ absl::Status CheckCluster(Connection& connection, const std::string& expected) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const Target& target) {
-  if (absl::Status status = CheckConninfo(target.conninfo); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckConninfo(target.conninfo));
   // The user's string comes after these defaults, and so overrides them.
   const std::array<const char*, 9> keys = {"connect_timeout",
                                            "target_session_attrs",
@@ -89,11 +90,11 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const Target& targe
             OneLine(PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY));
       },
       made.get());
-  const auto set =
-      made->Run(kSessionSettings, {Milliseconds(target.patience), Milliseconds(target.idle_limit)});
-  if (!set.ok()) return set.status();
+  RETURN_IF_ERROR(
+      made->Run(kSessionSettings, {Milliseconds(target.patience), Milliseconds(target.idle_limit)})
+          .status());
   if (target.cluster.empty()) return made;
-  if (absl::Status status = CheckCluster(*made, target.cluster); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckCluster(*made, target.cluster));
   return made;
 }
 
@@ -126,7 +127,7 @@ absl::StatusOr<Rows> Connection::Finish(bool sent) {
       Clock::now() + std::chrono::duration_cast<Clock::duration>(target_.patience);
   absl::StatusOr<Rows> outcome = Rows(nullptr);
   while (true) {
-    if (absl::Status status = AwaitResult(deadline); !status.ok()) return status;
+    RETURN_IF_ERROR(AwaitResult(deadline));
     PGresult* const result = PQgetResult(connection_);
     if (result == nullptr) break;
     const Rows rows(result);
@@ -236,9 +237,8 @@ absl::Status Pool::Lend(const std::function<absl::Status(Connection&)>& work) {
 
 absl::StatusOr<Rows> Pool::Run(const char* statement, Values values) {
   absl::StatusOr<Rows> rows;
-  absl::Status status = Lend(
-      [&](Connection& connection) { return (rows = connection.Run(statement, values)).status(); });
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(Lend(
+      [&](Connection& connection) { return (rows = connection.Run(statement, values)).status(); }));
   return rows;
 }
 

@@ -1,6 +1,7 @@
 #include "mhics/tools/arena/brain_driver.h"
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/engine/brain.h"
 #include "mhics/engine/step.h"
 
@@ -75,9 +76,8 @@ class BrainDriver final : public Roster {
                       std::span<Decision> decisions) override {
     for (size_t i = 0; i < brains_.size(); ++i) {
       if (mortal_ && observations[i].reset) brains_[i] = Newborn<Brain>(i);
-      absl::Status status =
-          Step(brains_[i], nullptr, observations[i], /*died=*/false, workspace_, decisions[i]);
-      if (!status.ok()) return status;
+      RETURN_IF_ERROR(
+          Step(brains_[i], nullptr, observations[i], /*died=*/false, workspace_, decisions[i]));
     }
     return absl::OkStatus();
   }
@@ -111,12 +111,11 @@ class SharedBrainDriver final : public Roster {
     for (size_t i = 0; i < members_.size(); ++i) {
       Member& member = members_[i];
       if (observations[i].reset && member.last_time()) {
-        if (absl::Status status = member.Settle(brain_, workspace_); !status.ok()) return status;
+        RETURN_IF_ERROR(member.Settle(brain_, workspace_));
         member = Newborn<Member>(i);
       }
-      absl::Status status =
-          Step(brain_, &member, observations[i], /*died=*/false, workspace_, decisions[i]);
-      if (!status.ok()) return status;
+      RETURN_IF_ERROR(
+          Step(brain_, &member, observations[i], /*died=*/false, workspace_, decisions[i]));
     }
     return absl::OkStatus();
   }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/arena/brain_driver.h"
 #include "mhics/tools/arena/interpreter.h"
 
@@ -62,17 +63,16 @@ class Tournament {
     for (size_t slot = 0; slot < ids.size(); ++slot) {
       ids[slot] = absl::StrCat(experiment_.id_prefix, "-", seed, "-", slot);
     }
-    absl::StatusOr<std::unique_ptr<Driver>> driver =
-        experiment_.make_driver ? experiment_.make_driver(contender.archetype, seed, ids)
-                                : MakeBrainDriver(contender.archetype, seed, ids);
-    if (!driver.ok()) return driver;
-    return Interpret(original_, *std::move(driver), seed, experiment_.reward_scale);
+    ASSIGN_OR_RETURN(std::unique_ptr<Driver> driver,
+                     experiment_.make_driver
+                         ? experiment_.make_driver(contender.archetype, seed, ids)
+                         : MakeBrainDriver(contender.archetype, seed, ids));
+    return Interpret(original_, std::move(driver), seed, experiment_.reward_scale);
   }
 
   absl::Status Play(const Contender& contender, Outcome& outcome) {
-    const absl::StatusOr<std::unique_ptr<Driver>> measured = MeasuredSide(contender, outcome.seed);
-    if (!measured.ok()) return measured.status();
-    std::vector<Driver*> sides = {measured->get()};
+    ASSIGN_OR_RETURN(const std::unique_ptr<Driver> measured, MeasuredSide(contender, outcome.seed));
+    std::vector<Driver*> sides = {measured.get()};
     std::unique_ptr<Driver> opponent;
     if (experiment_.opponent != nullptr) {
       // With another seed, lest a script that meets itself make the same random choices.
@@ -92,19 +92,16 @@ class Tournament {
     if (experiment_.showcase && outcome.seed == experiment_.first_seed) {
       options.spectator = std::bind_front(
           &Reporter::Watch,
-          &reporter.emplace(*experiment_.task, *world, **measured, experiment_.seconds));
+          &reporter.emplace(*experiment_.task, *world, *measured, experiment_.seconds));
     }
-    absl::StatusOr<MatchResult> match = PlayMatch(*experiment_.task, *world, sides, options);
-    if (!match.ok()) return match.status();
-    outcome.match = *std::move(match);
+    ASSIGN_OR_RETURN(MatchResult match, PlayMatch(*experiment_.task, *world, sides, options));
+    outcome.match = std::move(match);
     if (reporter) {
-      absl::StatusOr<Showcase> showcase = std::move(*reporter).Finish();
-      if (!showcase.ok()) return showcase.status();
-      outcome.showcase = *std::move(showcase);
+      ASSIGN_OR_RETURN(Showcase showcase, std::move(*reporter).Finish());
+      outcome.showcase = std::move(showcase);
     }
-    absl::StatusOr<std::vector<Knowledge>> brains = (*measured)->Finish();
-    if (!brains.ok()) return brains.status();
-    outcome.brains = *std::move(brains);
+    ASSIGN_OR_RETURN(std::vector<Knowledge> brains, measured->Finish());
+    outcome.brains = std::move(brains);
     return absl::OkStatus();
   }
 
@@ -120,10 +117,10 @@ class Tournament {
 
 absl::StatusOr<Outcomes> RunExperiment(const Experiment& experiment, int jobs,
                                        const std::function<void(double)>& progress) {
-  const absl::StatusOr<std::shared_ptr<const Archetype>> original = TaskArchetype(*experiment.task);
-  if (!original.ok()) return original.status();
+  ASSIGN_OR_RETURN(const std::shared_ptr<const Archetype> original,
+                   TaskArchetype(*experiment.task));
 
-  Tournament tournament(experiment, *original);
+  Tournament tournament(experiment, original);
   std::vector<std::future<absl::Status>> workers(std::min(jobs, tournament.matches()));
   for (std::future<absl::Status>& worker : workers) {
     worker = std::async(std::launch::async, &Tournament::Work, &tournament);

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/arena/luck.h"
 #include "mhics/tools/arena/variant.h"
 
@@ -112,7 +113,7 @@ class Interpreter final : public Driver {
       Translate(observations[i], builders_[i]);
       translated_[i] = builders_[i].View();
     }
-    if (absl::Status status = driver_->Decide(translated_, decisions); !status.ok()) return status;
+    RETURN_IF_ERROR(driver_->Decide(translated_, decisions));
     for (Decision& decision : decisions) {
       for (ChosenAction& chosen : decision.actions) {
         chosen.ref.action = original_actions_[chosen.ref.action];
@@ -210,8 +211,7 @@ absl::Status CheckVariant(const Archetype& original, const Archetype& variant) {
 absl::StatusOr<std::unique_ptr<Driver>> Interpret(std::shared_ptr<const Archetype> original,
                                                   std::unique_ptr<Driver> driver, uint64_t seed,
                                                   double reward_scale) {
-  if (absl::Status status = CheckVariant(*original, *driver->archetype()); !status.ok())
-    return status;
+  RETURN_IF_ERROR(CheckVariant(*original, *driver->archetype()));
   const ArchetypeSpec& from = original->spec();
   const ArchetypeSpec& to = driver->archetype()->spec();
   for (const MotivationSpec& motivation : to.motivations) {

@@ -4,6 +4,8 @@
 #include <limits>
 #include <map>
 
+#include "mhics/codec/util/status_macros.h"
+
 namespace mhics::arena {
 namespace {
 
@@ -98,8 +100,7 @@ class Table {
     const int frames = options.frames_per_second;
     int tick = 0;
     for (int frame = 0; frame < frames; ++frame) {
-      absl::Status status = PlayFrame(second + static_cast<double>(frame) / frames);
-      if (!status.ok()) return status;
+      RETURN_IF_ERROR(PlayFrame(second + static_cast<double>(frame) / frames));
       if (options.spectator) options.spectator(observations_, decisions_);
       for (; tick < (frame + 1) * kTicksPerSecond / frames; ++tick) world_.Tick();
     }
@@ -116,10 +117,9 @@ class Table {
       observations_[npc] = builders_[npc].View();
     }
     for (size_t side = 0; side < sides_.size(); ++side) {
-      absl::Status status =
+      RETURN_IF_ERROR(
           sides_[side]->Decide(std::span(observations_).subspan(side * side_npcs_, side_npcs_),
-                               std::span(decisions_).subspan(side * side_npcs_, side_npcs_));
-      if (!status.ok()) return status;
+                               std::span(decisions_).subspan(side * side_npcs_, side_npcs_)));
     }
     for (int npc = 0; npc < npcs; ++npc) world_.Act(npc, decisions_[npc]);
     return absl::OkStatus();
@@ -146,14 +146,14 @@ absl::StatusOr<MatchResult> PlayMatch(const Task& task, World& world,
   GoalWatch goal(task, world);
   int reported = 0;
   for (int second = 1; second <= seconds; ++second) {
-    if (absl::Status status = table.PlaySecond(second - 1, options); !status.ok()) return status;
+    RETURN_IF_ERROR(table.PlaySecond(second - 1, options));
     if (second % period == 0 || second == last_quarter || second == seconds ||
         (task.recovery_score && (second - seconds / 2) % kRecoveryStepSeconds == 0)) {
       ledger.Record(second, world);
     }
     goal.Watch(second, world);
     if (options.progress && (second % kProgressSeconds == 0 || second == seconds)) {
-      if (absl::Status status = options.progress(second - reported); !status.ok()) return status;
+      RETURN_IF_ERROR(options.progress(second - reported));
       reported = second;
     }
   }

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/arena/brain_driver.h"
 #include "mhics/tools/arena/interpreter.h"
 #include "mhics/tools/arena/tasks/tasks.h"
@@ -71,17 +72,15 @@ absl::StatusOr<std::shared_ptr<const Archetype>> BaseArchetype(const Plan& plan,
 
 absl::Status AddContenders(const Plan& plan, const Archetype& base, Experiment& experiment) {
   const LearningSpec& learning = base.spec().learning;
-  const absl::StatusOr<std::vector<int>> players =
-      Choose("learner", plan.learners, PlayerNames(), static_cast<int>(learning.learner));
-  if (!players.ok()) return players.status();
-  const absl::StatusOr<std::vector<int>> modes =
-      Choose("mode", plan.modes, ModeNames(), static_cast<int>(learning.mode));
-  if (!modes.ok()) return modes.status();
+  ASSIGN_OR_RETURN(const std::vector<int> players, Choose("learner", plan.learners, PlayerNames(),
+                                                          static_cast<int>(learning.learner)));
+  ASSIGN_OR_RETURN(const std::vector<int> modes,
+                   Choose("mode", plan.modes, ModeNames(), static_cast<int>(learning.mode)));
 
   const ScriptMaker random = [](uint64_t seed, int slot, int) {
     return MakeRandomScript(seed, slot);
   };
-  for (const int player : *players) {
+  for (const int player : players) {
     if (player == kScripted || player == kRandom) {
       experiment.contenders.push_back(
           {.learner = PlayerNames()[player],
@@ -91,12 +90,12 @@ absl::Status AddContenders(const Plan& plan, const Archetype& base, Experiment& 
     Variant variant = plan.variant;
     variant.learner = player == kActorCritic ? Learner::kActorCritic : Learner::kPaper;
     if (player == kPaperRepaired) variant.paper = RepairedPaperSettings();
-    for (const int mode : *modes) {
+    for (const int mode : modes) {
       variant.mode = static_cast<Mode>(mode);
-      const absl::StatusOr<std::shared_ptr<const Archetype>> archetype = MakeVariant(base, variant);
-      if (!archetype.ok()) return archetype.status();
+      ASSIGN_OR_RETURN(const std::shared_ptr<const Archetype> archetype,
+                       MakeVariant(base, variant));
       experiment.contenders.push_back(
-          {.learner = PlayerNames()[player], .mode = ModeNames()[mode], .archetype = *archetype});
+          {.learner = PlayerNames()[player], .mode = ModeNames()[mode], .archetype = archetype});
     }
   }
   return absl::OkStatus();
@@ -138,16 +137,14 @@ absl::Status Populate(const Plan& plan, Experiment& experiment) {
 }
 
 absl::Status SetTask(const Plan& plan, Experiment& experiment) {
-  const absl::StatusOr<const Task*> task = FindTask(plan.task);
-  if (!task.ok()) return task.status();
-  const absl::StatusOr<const Opponent*> opponent = FindOpponent(**task, plan.opponent);
-  if (!opponent.ok()) return opponent.status();
-  experiment.opponent = *opponent;
+  ASSIGN_OR_RETURN(const Task* task, FindTask(plan.task));
+  ASSIGN_OR_RETURN(const Opponent* opponent, FindOpponent(*task, plan.opponent));
+  experiment.opponent = opponent;
   if (plan.task == kMobs) return Populate(plan, experiment);
   if (plan.members || plan.saboteurs || !plan.brains.empty()) {
     return absl::InvalidArgumentError("--members, --brains and --saboteurs are for the task mobs");
   }
-  experiment.task = std::make_shared<Task>(**task);
+  experiment.task = std::make_shared<Task>(*task);
   if (const std::optional<int> count = plan.variant.motivations) {
     experiment.setting = absl::StrCat(*count, *count == 1 ? " motivation" : " motivations");
   }
@@ -179,7 +176,7 @@ std::vector<Plan> PaperPlans(Plan plan) {
 
 absl::StatusOr<Experiment> Prepare(const Plan& plan) {
   Experiment experiment;
-  if (absl::Status status = SetTask(plan, experiment); !status.ok()) return status;
+  RETURN_IF_ERROR(SetTask(plan, experiment));
   const Task& task = *experiment.task;
 
   const double hours = plan.hours.value_or(task.hours);
@@ -197,14 +194,13 @@ absl::StatusOr<Experiment> Prepare(const Plan& plan) {
   experiment.frames_per_second = frames_per_second;
   experiment.reward_scale = plan.reward_scale;
   experiment.id_prefix = plan.id_prefix.empty() ? task.name : plan.id_prefix;
-  const absl::StatusOr<std::shared_ptr<const Archetype>> base = BaseArchetype(plan, task);
-  if (!base.ok()) return base.status();
+  ASSIGN_OR_RETURN(const std::shared_ptr<const Archetype> base, BaseArchetype(plan, task));
   if (plan.server) {
-    experiment.contenders.push_back({.learner = "server", .archetype = *base});
+    experiment.contenders.push_back({.learner = "server", .archetype = base});
     experiment.make_driver = plan.server;
     return experiment;
   }
-  status = AddContenders(plan, **base, experiment);
+  status = AddContenders(plan, *base, experiment);
   if (!status.ok()) return status;
   return experiment;
 }
@@ -216,10 +212,9 @@ absl::StatusOr<std::vector<Experiment>> PrepareAll(const Plan& plan) {
   }
   std::vector<Experiment> experiments;
   for (const Plan& one : paper ? PaperPlans(plan) : std::vector{plan}) {
-    absl::StatusOr<Experiment> experiment = Prepare(one);
-    if (!experiment.ok()) return experiment.status();
-    experiment->compare_learners = !paper;
-    experiments.push_back(*std::move(experiment));
+    ASSIGN_OR_RETURN(Experiment experiment, Prepare(one));
+    experiment.compare_learners = !paper;
+    experiments.push_back(std::move(experiment));
   }
   return experiments;
 }

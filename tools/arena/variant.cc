@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics::arena {
 namespace {
@@ -56,7 +57,7 @@ absl::StatusOr<std::shared_ptr<const Archetype>> MakeVariant(const Archetype& ba
     }
     spec.motivations.resize(*variant.motivations);
   }
-  if (absl::Status status = DropRules(variant.without_rules, spec); !status.ok()) return status;
+  RETURN_IF_ERROR(DropRules(variant.without_rules, spec));
   if (variant.empty_rules) {
     for (MotivationSpec& motivation : spec.motivations) motivation.rules.clear();
   }

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/host/driver.h"
 #include "mhics/server/host/editor.h"
 #include "mhics/storage/rocksdb_store.h"
@@ -38,14 +39,13 @@ absl::StatusOr<Throughputs> CompareThreads(std::span<const Veteran> veterans,
                                            const LoadOptions& load, const std::string& data_folder,
                                            double seconds,
                                            const std::function<bool(double share_done)>& proceed) {
-  const auto store = OpenRocksDbStore(data_folder);
-  if (!store.ok()) return store.status();
+  ASSIGN_OR_RETURN(const auto store, OpenRocksDbStore(data_folder));
   std::array<Contender, 2> contenders;
   for (int i = 0; i < 2; ++i) {
-    auto host = Host::Open(**store, std::array{veterans.front().brain.archetype()},
-                           {.save_interval = std::chrono::hours(24), .frame_threads = i + 1});
-    if (!host.ok()) return host.status();
-    contenders[i].host = *std::move(host);
+    ASSIGN_OR_RETURN(auto host,
+                     Host::Open(*store, std::array{veterans.front().brain.archetype()},
+                                {.save_interval = std::chrono::hours(24), .frame_threads = i + 1}));
+    contenders[i].host = std::move(host);
     contenders[i].driver = std::make_unique<Driver>(*contenders[i].host);
   }
   Zone zone(veterans, load);
@@ -53,7 +53,7 @@ absl::StatusOr<Throughputs> CompareThreads(std::span<const Veteran> veterans,
   for (v1::AttachRequest request; zone.NextAttach(request);) {
     if (!proceed(0)) return absl::CancelledError("stopped");
     for (const Contender& contender : contenders) contender.Attach(request, attached);
-    if (absl::Status status = zone.Attached(attached); !status.ok()) return status;
+    RETURN_IF_ERROR(zone.Attached(attached));
   }
 
   const auto now = std::chrono::steady_clock::now;
@@ -76,7 +76,7 @@ absl::StatusOr<Throughputs> CompareThreads(std::span<const Veteran> veterans,
     if (contenders[0].reply.SerializeAsString() != contenders[1].reply.SerializeAsString()) {
       return absl::InternalError("two threads gave another reply than one");
     }
-    if (absl::Status status = zone.Act(contenders[0].reply); !status.ok()) return status;
+    RETURN_IF_ERROR(zone.Act(contenders[0].reply));
   }
   return Throughputs{npc_frames / contenders[0].taken.count(),
                      npc_frames / contenders[1].taken.count()};
@@ -84,17 +84,14 @@ absl::StatusOr<Throughputs> CompareThreads(std::span<const Veteran> veterans,
 
 absl::Status StoreFrozenSpawns(const Veteran& veteran, bool promoted,
                                const std::string& data_folder) {
-  if (absl::Status status = StoreVeterans({&veteran, 1}, 1, data_folder); !status.ok())
-    return status;
-  const auto store = OpenRocksDbStore(data_folder);
-  if (!store.ok()) return store.status();
-  const auto host = Host::Open(**store, std::array{veteran.brain.archetype()}, {});
-  if (!host.ok()) return host.status();
-  Editor editor(**host);
-  const auto stored = (*host)->Inspect(NpcId(0));
+  RETURN_IF_ERROR(StoreVeterans({&veteran, 1}, 1, data_folder));
+  ASSIGN_OR_RETURN(const auto store, OpenRocksDbStore(data_folder));
+  ASSIGN_OR_RETURN(const auto host, Host::Open(*store, std::array{veteran.brain.archetype()}, {}));
+  Editor editor(*host);
+  const auto stored = host->Inspect(NpcId(0));
   absl::Status status = stored.status();
   if (status.ok() && promoted)
-    status = editor.Promote({(*host)->catalog().Find(1), stored->brain}, NpcId(0));
+    status = editor.Promote({host->catalog().Find(1), stored->brain}, NpcId(0));
   if (status.ok()) status = editor.Delete({}).status();
   if (status.ok()) status = editor.Steer({}, {.mode = Mode::kFrozen}).status();
   return status;

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "absl/synchronization/mutex.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/v1/decision.grpc.pb.h"
 
 namespace mhics::bench {
@@ -135,7 +136,7 @@ std::string LoadGenerator::LastReply() const {
 absl::Status LoadGenerator::Flush() {
   v1::PlayRequest request;
   request.mutable_flush();
-  if (absl::Status status = state_->server.Exchange(request); !status.ok()) return status;
+  RETURN_IF_ERROR(state_->server.Exchange(request));
   const v1::FlushResponse& flushed = state_->server.response().flush();
   return flushed.has_error() ? ErrorFromProto(flushed.error()) : absl::OkStatus();
 }

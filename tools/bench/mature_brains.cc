@@ -4,6 +4,7 @@
 #include <random>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/engine/internal/brain_state.h"
 #include "mhics/server/host/host.h"
 #include "mhics/server/host/records.h"
@@ -75,10 +76,7 @@ absl::Status Play(Veteran& veteran, int frames, int frame_rate = 1, double chang
   std::bernoulli_distribution changes(changing);
   for (int frame = 1 - frames; frame <= 0; ++frame) {
     veteran.game.Observe(static_cast<double>(frame) / frame_rate, seen, !changes(random));
-    if (absl::Status status = veteran.brain.Decide(seen.View(), workspace, decision);
-        !status.ok()) {
-      return status;
-    }
+    RETURN_IF_ERROR(veteran.brain.Decide(seen.View(), workspace, decision));
     veteran.game.Act(decision);
   }
   return absl::OkStatus();
@@ -106,13 +104,13 @@ absl::StatusOr<std::vector<Veteran>> TrainVeterans(
   std::vector<Veteran> veterans;
   for (int i = 0; i < count; ++i) {
     Veteran veteran{Brain(archetype, seed, NpcId(i)), Skirmish(archetype, seed + i)};
-    if (absl::Status status = Play(veteran, kTrainingFrames); !status.ok()) return status;
+    RETURN_IF_ERROR(Play(veteran, kTrainingFrames));
     veteran.learned.Add(veteran.brain);
     if (!Fill(veteran.brain, veteran.learned.match_share(), seed + i)) {
       return absl::FailedPreconditionError(
           absl::StrCat(archetype->name(), " has too few perceptions to fill a brain with rules"));
     }
-    if (absl::Status status = Play(veteran, kSettlingFrames); !status.ok()) return status;
+    RETURN_IF_ERROR(Play(veteran, kSettlingFrames));
     veterans.push_back(std::move(veteran));
   }
   return veterans;
@@ -125,9 +123,7 @@ absl::StatusOr<std::vector<Veteran>> SeasonVeterans(std::span<const Veteran> vet
     Veteran& veteran = seasoned.emplace_back(veterans[i % veterans.size()]);
     veteran.game.Reseed(i);
     const int frames = kSeasonSeconds * frame_rate + i;
-    if (absl::Status status = Play(veteran, frames, frame_rate, changing, i); !status.ok()) {
-      return status;
-    }
+    RETURN_IF_ERROR(Play(veteran, frames, frame_rate, changing, i));
   }
   return seasoned;
 }
@@ -136,17 +132,15 @@ std::string NpcId(int npc) { return absl::StrCat("npc-", absl::Dec(npc, absl::kZ
 
 absl::Status StoreVeterans(std::span<const Veteran> veterans, int npcs,
                            const std::string& data_folder, const Proceed& proceed) {
-  const auto store = OpenRocksDbStore(data_folder);
-  if (!store.ok()) return store.status();
+  ASSIGN_OR_RETURN(const auto store, OpenRocksDbStore(data_folder));
   const std::array archetypes = {veterans.front().brain.archetype()};
-  const auto host = Host::Open(**store, archetypes, {});
-  if (!host.ok()) return host.status();
-  const ArchetypeVersion* version = (*host)->catalog().Latest(archetypes.front()->name());
+  ASSIGN_OR_RETURN(const auto host, Host::Open(*store, archetypes, {}));
+  const ArchetypeVersion* version = host->catalog().Latest(archetypes.front()->name());
   std::vector<Change> changes;
   for (int npc = 0; npc < npcs; ++npc) {
     AppendBrain(NpcId(npc), {version, veterans[npc % veterans.size()].brain}, changes);
     if (changes.size() < kCommitRows && npc + 1 < npcs) continue;
-    if (absl::Status status = (*store)->Commit(changes); !status.ok()) return status;
+    RETURN_IF_ERROR(store->Commit(changes));
     changes.clear();
     if (proceed && !proceed(static_cast<double>(npc) / npcs))
       return absl::CancelledError("stopped");

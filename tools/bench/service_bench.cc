@@ -13,6 +13,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "mhics/codec/archetype_yaml.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/bench/child.h"
 #include "mhics/tools/bench/load_generator.h"
 #include "mhics/tools/bench/machine.h"
@@ -91,14 +92,14 @@ class Bench {
     for (const PartPlan& part : kPartPlans) {
       if (plan_.parts.contains(part.part)) length_ += part.length;
     }
-    if (absl::Status status = Train(archetype_yaml); !status.ok()) return status;
+    RETURN_IF_ERROR(Train(archetype_yaml));
     bool any_ran = false;
     for (const PartPlan& part : kPartPlans) {
       if (!plan_.parts.contains(part.part)) continue;
       part_ = part;
       ClearData();
       if (Fits()) {
-        if (absl::Status status = RunPart(); !status.ok()) return status;
+        RETURN_IF_ERROR(RunPart());
         any_ran = true;
       }
       done_ += part.length;
@@ -127,11 +128,11 @@ class Bench {
 
   absl::Status Train(std::string_view archetype_yaml) {
     if (!Stage(0, 0)(0)) return absl::CancelledError("stopped");
-    const auto archetype = ParseArchetypeYaml(archetype_yaml, "the built-in archetype");
-    if (!archetype.ok()) return archetype.status();
-    auto trained = TrainVeterans(*archetype, std::min(Seasoned(), kMostTrained), /*seed=*/1);
-    if (!trained.ok()) return trained.status();
-    trained_ = *std::move(trained);
+    ASSIGN_OR_RETURN(const auto archetype,
+                     ParseArchetypeYaml(archetype_yaml, "the built-in archetype"));
+    ASSIGN_OR_RETURN(auto trained,
+                     TrainVeterans(archetype, std::min(Seasoned(), kMostTrained), /*seed=*/1));
+    trained_ = std::move(trained);
     RuleCensus learned;
     RuleCensus filled;
     for (const Veteran& veteran : trained_) {
@@ -192,24 +193,24 @@ class Bench {
     ClearData();
     auto veterans = SeasonVeterans(trained_, Seasoned(), kNpcFrameRate, load.changing);
     if (!veterans.ok()) return veterans;
-    const absl::Status status = StoreVeterans(*veterans, load.npcs, Data(), proceed);
-    if (!status.ok()) return status;
+    RETURN_IF_ERROR(StoreVeterans(*veterans, load.npcs, Data(), proceed));
     return veterans;
   }
 
   absl::Status Start(std::span<const Veteran> veterans, const LoadOptions& load,
                      double save_interval, const Proceed& proceed, Rig& rig) const {
-    auto server = ChildService::Start(
-        {"serve", "--data", Data(), "--archetypes", folder_.Path("archetype.yaml"), "--listen",
-         "127.0.0.1:0", "--metrics", "127.0.0.1:0", "--save-interval", absl::StrCat(save_interval),
-         "--frame-threads", absl::StrCat(plan_.frame_threads), "--memory-budget", "1TiB"},
-        folder_.Path("server.log"));
-    if (!server.ok()) return server.status();
-    rig.server = *std::move(server);
+    ASSIGN_OR_RETURN(auto server,
+                     ChildService::Start(
+                         {"serve", "--data", Data(), "--archetypes", folder_.Path("archetype.yaml"),
+                          "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0", "--save-interval",
+                          absl::StrCat(save_interval), "--frame-threads",
+                          absl::StrCat(plan_.frame_threads), "--memory-budget", "1TiB"},
+                         folder_.Path("server.log")));
+    rig.server = std::move(server);
     rig.idle_bytes = rig.server->ResidentBytes();
-    auto game = LoadGenerator::Attach(rig.server->address(), veterans, load, proceed);
-    if (!game.ok()) return game.status();
-    rig.game = *std::move(game);
+    ASSIGN_OR_RETURN(auto game,
+                     LoadGenerator::Attach(rig.server->address(), veterans, load, proceed));
+    rig.game = std::move(game);
     return absl::OkStatus();
   }
 
@@ -218,11 +219,11 @@ class Bench {
     absl::Status status = rig.game->PlayFrame().status();
     if (status.ok()) status = folder_.Write("reply", rig.game->LastReply());
     if (!status.ok()) return status;
-    auto baseline = ChildService::Start({"bench", "--serve-baseline", folder_.Path("reply")},
-                                        folder_.Path("baseline.log"));
-    if (!baseline.ok()) return baseline.status();
-    rig.game->AddBaseline((*baseline)->address());
-    rig.baseline = *std::move(baseline);
+    ASSIGN_OR_RETURN(auto baseline,
+                     ChildService::Start({"bench", "--serve-baseline", folder_.Path("reply")},
+                                         folder_.Path("baseline.log")));
+    rig.game->AddBaseline(baseline->address());
+    rig.baseline = std::move(baseline);
     return absl::OkStatus();
   }
 
@@ -235,12 +236,11 @@ class Bench {
     std::vector<RoundTrips> trips;
     do {
       if (!proceed(SecondsSince(start) / seconds)) return absl::CancelledError("stopped");
-      const absl::StatusOr<RoundTrips> trip = rig.game->PlayFrame();
-      if (!trip.ok()) return trip.status();
+      ASSIGN_OR_RETURN(const RoundTrips trip, rig.game->PlayFrame());
       if (peak_bytes != nullptr && trips.size() % kFramesBetweenMemoryReadings == 0) {
         *peak_bytes = std::max(*peak_bytes, rig.server->ResidentBytes());
       }
-      trips.push_back(*trip);
+      trips.push_back(trip);
     } while (SecondsSince(start) < seconds);
     return trips;
   }
@@ -250,10 +250,9 @@ class Bench {
     const double speed = std::min(1.0, kMostNpcFramesASecond / load.npcs / kNpcFrameRate);
     const double seconds = plan_.seconds * part_.seconds;
     const bool saving = part_.part != Part::kUnsaved;
-    const auto veterans = Stock(load, Stage(0, 0.06));
-    if (!veterans.ok()) return veterans.status();
+    ASSIGN_OR_RETURN(const auto veterans, Stock(load, Stage(0, 0.06)));
     Rig rig;
-    absl::Status status = Start(*veterans, load, saving ? kSaveGameSeconds / speed : kNeverSeconds,
+    absl::Status status = Start(veterans, load, saving ? kSaveGameSeconds / speed : kNeverSeconds,
                                 Stage(0.06, 0.1), rig);
     // Where game time is slowed down, the warm-up would otherwise cover next to none of it.
     const double warm_speed = speed < 1 ? kUnpaced : speed;
@@ -268,32 +267,30 @@ class Bench {
 
   absl::Status Observe(Rig& rig, const LoadOptions& load, double seconds, double speed,
                        LoadFigures& figures) {
-    const auto before = Scrape::Of(rig.server->metrics_address());
-    if (!before.ok()) return before.status();
+    ASSIGN_OR_RETURN(const auto before, Scrape::Of(rig.server->metrics_address()));
     const double server_cpu = rig.server->CpuSeconds();
     const double baseline_cpu = rig.baseline->CpuSeconds();
-    const auto trips = PlayFor(rig, seconds, speed, Stage(0.26, 0.97), &figures.peak_bytes);
-    if (!trips.ok()) return trips.status();
-    const auto after = Scrape::Of(rig.server->metrics_address());
-    if (!after.ok()) return after.status();
-    const auto gain = [&](const char* name) { return after->Sum(name) - before->Sum(name); };
+    ASSIGN_OR_RETURN(const auto trips,
+                     PlayFor(rig, seconds, speed, Stage(0.26, 0.97), &figures.peak_bytes));
+    ASSIGN_OR_RETURN(const auto after, Scrape::Of(rig.server->metrics_address()));
+    const auto gain = [&](const char* name) { return after.Sum(name) - before.Sum(name); };
 
-    const double npc_frames = static_cast<double>(trips->size()) * load.npcs_per_frame;
+    const double npc_frames = static_cast<double>(trips.size()) * load.npcs_per_frame;
     const double npc_seconds = npc_frames / kNpcFrameRate;
     figures.server_cpu_us = (rig.server->CpuSeconds() - server_cpu) * 1e6 / npc_frames;
     figures.baseline_cpu_us = (rig.baseline->CpuSeconds() - baseline_cpu) * 1e6 / npc_frames;
     figures.brains = load.npcs;
-    figures.frames = static_cast<int>(trips->size());
+    figures.frames = static_cast<int>(trips.size());
     figures.pace = figures.frames / (seconds * speed * load.frames_per_second);
-    figures.server = LatencyOf(*trips, &RoundTrips::server);
-    figures.baseline = LatencyOf(*trips, &RoundTrips::baseline);
+    figures.server = LatencyOf(trips, &RoundTrips::server);
+    figures.baseline = LatencyOf(trips, &RoundTrips::baseline);
     figures.idle_bytes = rig.idle_bytes;
-    figures.stored_bytes = StoredBytes(*after);
+    figures.stored_bytes = StoredBytes(after);
     figures.decided_share = gain("mhics_decisions_total") / npc_frames;
     figures.saves_per_brain = gain("mhics_brain_saves_total") * kSaveGameSeconds / npc_seconds;
     figures.rules_made = gain("mhics_rules_made_total") * 3600 / npc_seconds;
-    figures.rules_at_start = before->Least("mhics_rules_per_npc");
-    figures.rules_at_end = after->Least("mhics_rules_per_npc");
+    figures.rules_at_start = before.Least("mhics_rules_per_npc");
+    figures.rules_at_end = after.Least("mhics_rules_per_npc");
     if (figures.pace < kLeastPace) {
       figures_.notes.push_back(absl::StrFormat(
           "In %s the machine played only %.0f%% of the frames that were due, so saves weigh too "
@@ -310,7 +307,7 @@ class Bench {
 
   // For a run too short to have met a save.
   static absl::Status SaveOnce(Rig& rig, LoadFigures& figures) {
-    if (absl::Status status = rig.game->Flush(); !status.ok()) return status;
+    RETURN_IF_ERROR(rig.game->Flush());
     const auto scrape = Scrape::Of(rig.server->metrics_address());
     if (scrape.ok()) figures.stored_bytes = StoredBytes(*scrape);
     return scrape.status();
@@ -318,11 +315,10 @@ class Bench {
 
   absl::Status MeasureOneNpc(Rig& rig) {
     rig.game->set_npcs_per_frame(1);
-    if (absl::Status status = StartBaseline(rig); !status.ok()) return status;
-    const auto trips = PlayFor(rig, plan_.seconds / 10, kUnpaced, Stage(0.97, 1));
-    if (!trips.ok()) return trips.status();
-    figures_.one_npc = {LatencyOf(*trips, &RoundTrips::server),
-                        LatencyOf(*trips, &RoundTrips::baseline)};
+    RETURN_IF_ERROR(StartBaseline(rig));
+    ASSIGN_OR_RETURN(const auto trips, PlayFor(rig, plan_.seconds / 10, kUnpaced, Stage(0.97, 1)));
+    figures_.one_npc = {LatencyOf(trips, &RoundTrips::server),
+                        LatencyOf(trips, &RoundTrips::baseline)};
     return absl::OkStatus();
   }
 
@@ -345,18 +341,16 @@ class Bench {
 
   absl::Status MeasureFrozen() {
     const LoadOptions load = Load(plan_.brains * kFrozenFactor, 1);
-    const absl::StatusOr<double> on_archetype = FrozenBytes(load, /*promoted=*/false);
-    if (!on_archetype.ok()) return on_archetype.status();
+    ASSIGN_OR_RETURN(const double on_archetype, FrozenBytes(load, /*promoted=*/false));
     const absl::StatusOr<double> on_promoted = FrozenBytes(load, /*promoted=*/true);
-    if (on_promoted.ok()) figures_.frozen = {load.npcs, *on_archetype, *on_promoted};
+    if (on_promoted.ok()) figures_.frozen = {load.npcs, on_archetype, *on_promoted};
     return on_promoted.status();
   }
 
   absl::Status MeasureThreads(double changing, double from, std::optional<Throughputs>& result) {
     const LoadOptions load = Load(plan_.brains, changing);
-    const auto veterans = Stock(load, Stage(from, from + 0.1));
-    if (!veterans.ok()) return veterans.status();
-    const auto compared = CompareThreads(*veterans, load, Data(), plan_.seconds * part_.seconds,
+    ASSIGN_OR_RETURN(const auto veterans, Stock(load, Stage(from, from + 0.1)));
+    const auto compared = CompareThreads(veterans, load, Data(), plan_.seconds * part_.seconds,
                                          Stage(from + 0.1, from + 0.5));
     if (compared.ok()) result = *compared;
     return compared.status();
@@ -376,9 +370,8 @@ class Bench {
 
 absl::StatusOr<Figures> MeasureService(const Plan& plan, std::string_view archetype_yaml,
                                        const Onlooker& onlooker) {
-  const auto folder = ScratchFolder::Make();
-  if (!folder.ok()) return folder.status();
-  return Bench(plan, **folder, onlooker).Run(archetype_yaml);
+  ASSIGN_OR_RETURN(const auto folder, ScratchFolder::Make());
+  return Bench(plan, *folder, onlooker).Run(archetype_yaml);
 }
 
 }  // namespace mhics::bench

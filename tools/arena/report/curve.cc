@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/arena/report/results.h"
 #include "mhics/tools/arena/statistics.h"
 
@@ -180,11 +181,10 @@ std::string Panel(const Json& experiment) {
 }  // namespace
 
 absl::StatusOr<std::string> CurveSvg(std::span<const Results> results) {
-  const absl::StatusOr<Json> experiments = ReadExperiments(results);
-  if (!experiments.ok()) return experiments.status();
+  ASSIGN_OR_RETURN(const Json experiments, ReadExperiments(results));
   std::string panels;
   int height = 0;
-  for (const Json& experiment : *experiments) {
+  for (const Json& experiment : experiments) {
     absl::StrAppend(&panels, "<g transform='translate(0 ", height, ")'>\n", Panel(experiment),
                     "</g>\n");
     const auto rows = static_cast<int>(experiment["contenders"].size());

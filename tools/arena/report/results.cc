@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/arena/summary.h"
 
 namespace mhics::arena {
@@ -143,10 +144,9 @@ Json TestJson(const SignedRankTest& test) {
 absl::StatusOr<Json> ReadExperiments(std::span<const Results> results) {
   Json experiments = Json::array();
   for (const auto& [source, json] : results) {
-    const absl::StatusOr<std::string> text = DecodeText(json, source);
-    if (!text.ok()) return text.status();
+    ASSIGN_OR_RETURN(const std::string text, DecodeText(json, source));
     try {
-      AddExperiments(*text, experiments);
+      AddExperiments(text, experiments);
     } catch (const std::exception& fault) {
       constexpr size_t kLongestFault = 300;  // A parser's quotes all of a broken token.
       return absl::InvalidArgumentError(

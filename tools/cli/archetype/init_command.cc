@@ -18,6 +18,7 @@
 #include "absl/strings/str_replace.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/cli/archetype/built_in_files.h"
 #include "mhics/tools/cli/common/commands.h"
 #include "mhics/tools/cli/common/report.h"
@@ -107,11 +108,10 @@ absl::Status InitArchetype(const InitOptions& options) {
                                       " is a folder or a hidden file; name one such as guard.yaml");
   }
   if (path.extension() != ".yaml" && path.extension() != ".yml") path += ".yaml";
-  const absl::StatusOr<std::string> text = StartingText(options.from, path.stem());
-  if (!text.ok()) return text.status();
+  ASSIGN_OR_RETURN(const std::string text, StartingText(options.from, path.stem()));
   std::error_code ignored;  // Writing will fail too, and say why.
   std::filesystem::create_directories(path.parent_path(), ignored);
-  if (absl::Status status = WriteNewFile(path, *text); !status.ok()) return status;
+  RETURN_IF_ERROR(WriteNewFile(path, text));
   std::cout << "Wrote " << Printable(path.string()) << ". Edit it, then run 'mhics check' on it.\n";
   return absl::OkStatus();
 }

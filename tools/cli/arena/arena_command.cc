@@ -8,6 +8,7 @@
 #include <string>
 #include <thread>
 
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/arena/plan.h"
 #include "mhics/tools/arena/summary.h"
 #include "mhics/tools/cli/arena/arena_files.h"
@@ -49,13 +50,12 @@ absl::StatusOr<std::vector<arena::Played>> Play(std::vector<arena::Experiment> e
   std::vector<arena::Played> played;
   for (arena::Experiment& experiment : experiments) {
     experiment.showcase = !options.files.save.empty() || !options.files.report.empty();
-    absl::StatusOr<arena::Outcomes> outcomes =
-        arena::RunExperiment(experiment, options.jobs, [&](double share) {
-          progress.Show((static_cast<double>(played.size()) + share) /
-                        static_cast<double>(experiments.size()));
-        });
-    if (!outcomes.ok()) return outcomes.status();
-    played.push_back({std::move(experiment), *std::move(outcomes)});
+    ASSIGN_OR_RETURN(arena::Outcomes outcomes,
+                     arena::RunExperiment(experiment, options.jobs, [&](double share) {
+                       progress.Show((static_cast<double>(played.size()) + share) /
+                                     static_cast<double>(experiments.size()));
+                     }));
+    played.push_back({std::move(experiment), std::move(outcomes)});
   }
   return played;
 }
@@ -64,13 +64,11 @@ absl::Status ReportSaved(const ArenaFlags& options) {
   if (options.files.report.empty() && options.files.curve.empty()) {
     return absl::InvalidArgumentError("--from needs --report or --curve");
   }
-  if (absl::Status status = CheckArenaFiles(options.files, options.from); !status.ok())
-    return status;
+  RETURN_IF_ERROR(CheckArenaFiles(options.files, options.from));
   std::vector<arena::Results> results;
   for (const std::string& path : options.from) {
-    absl::StatusOr<arena::Results> read = ReadArenaResults(path);
-    if (!read.ok()) return read.status();
-    results.push_back(*std::move(read));
+    ASSIGN_OR_RETURN(arena::Results read, ReadArenaResults(path));
+    results.push_back(std::move(read));
   }
   return WriteArenaFiles(options.files, results);
 }
@@ -85,27 +83,23 @@ absl::Status RunArena(const ArenaFlags& options) {
     plan.server = std::bind_front(ConnectServerDriver, Remote{*options.server, options.credentials},
                                   options.continue_brains, options.speed);
   }
-  absl::StatusOr<std::vector<arena::Experiment>> experiments = arena::PrepareAll(plan);
-  if (!experiments.ok()) return experiments.status();
-  if (absl::Status status = CheckArenaFiles(options.files, {plan.archetype_file}); !status.ok()) {
-    return status;
-  }
-  const absl::StatusOr<std::vector<arena::Played>> played = Play(*std::move(experiments), options);
-  if (!played.ok()) return played.status();
+  ASSIGN_OR_RETURN(std::vector<arena::Experiment> experiments, arena::PrepareAll(plan));
+  RETURN_IF_ERROR(CheckArenaFiles(options.files, {plan.archetype_file}));
+  ASSIGN_OR_RETURN(const std::vector<arena::Played> played, Play(std::move(experiments), options));
 
   // The files come first, so that a closed pipe cannot cost them.
   arena::JsonOptions format = {.show_rules = options.show_rules,
                                .list = plan.task == arena::kPaperExperiments,
                                .whole = true};
-  const std::array<arena::Results, 1> results = {{{"this run", FormatJson(*played, format)}}};
+  const std::array<arena::Results, 1> results = {{{"this run", FormatJson(played, format)}}};
   absl::Status written = WriteArenaFiles(options.files, results);
   if (options.json) {
     format.whole = false;
-    std::cout << FormatJson(*played, format);
+    std::cout << FormatJson(played, format);
     return written;
   }
-  for (const arena::Played& one : *played) {
-    if (&one != &played->front()) std::cout << '\n';
+  for (const arena::Played& one : played) {
+    if (&one != &played.front()) std::cout << '\n';
     PrintArenaTables(one.experiment, one.outcomes, options.show_rules, std::cout);
   }
   return written;

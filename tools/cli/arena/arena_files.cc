@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/cli/common/whole_file.h"
 
 namespace mhics::cli {
@@ -62,7 +63,7 @@ absl::Status CheckArenaFiles(const ArenaFiles& files, std::vector<std::string> i
       return absl::AlreadyExistsError(absl::StrCat(path, " already exists, and is no ", ending,
                                                    " file; choose another name, or remove it"));
     }
-    if (absl::Status status = CheckWritable(path); !status.ok()) return status;
+    RETURN_IF_ERROR(CheckWritable(path));
     inputs.push_back(path);
   }
   return absl::OkStatus();

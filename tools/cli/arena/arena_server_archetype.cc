@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/packed_frame.h"
 #include "mhics/tools/arena/interpreter.h"
 #include "mhics/tools/cli/remote/admin_channel.h"
@@ -20,9 +21,8 @@ constexpr std::chrono::seconds kTimeout(60);
 
 absl::StatusOr<std::shared_ptr<const Archetype>> FetchArchetype(const Remote& server,
                                                                 const v1::Attachment& npc) {
-  const absl::StatusOr<AdminChannel> connection = AdminChannel::Connect(server);
-  if (!connection.ok()) return connection.status();
-  v1::DecisionService::Stub stub(connection->channel());
+  ASSIGN_OR_RETURN(const AdminChannel connection, AdminChannel::Connect(server));
+  v1::DecisionService::Stub stub(connection.channel());
   grpc::ClientContext context;
   context.set_deadline(std::chrono::system_clock::now() + kTimeout);
   const auto stream = stub.Play(&context);

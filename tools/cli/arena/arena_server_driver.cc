@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/client/client.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/cli/arena/arena_server_archetype.h"
 #include "mhics/tools/cli/remote/admin_channel.h"
 
@@ -112,11 +113,10 @@ class ServerDriver final : public Driver {
   }
 
   absl::StatusOr<std::vector<arena::Intensity>> Intensities() override {
-    const absl::StatusOr<v1::GetBrainResponse> response = Get(ids_.front(), /*top_rules=*/1);
-    if (!response.ok()) return response.status();
+    ASSIGN_OR_RETURN(const v1::GetBrainResponse response, Get(ids_.front(), /*top_rules=*/1));
     std::vector<arena::Intensity> intensities;
     for (const MotivationSpec& motivation : archetype_->spec().motivations) {
-      for (const v1::MotivationReport& report : response->motivations()) {
+      for (const v1::MotivationReport& report : response.motivations()) {
         if (report.name() != motivation.name) continue;
         intensities.push_back(arena::IntensityOf(motivation, report.personality(), report.value()));
       }
@@ -125,12 +125,11 @@ class ServerDriver final : public Driver {
   }
 
   absl::StatusOr<std::vector<Knowledge>> Finish() override {
-    if (absl::Status status = client_.Close(); !status.ok()) return status;
+    RETURN_IF_ERROR(client_.Close());
     std::vector<Knowledge> known;
     for (const std::string& id : ids_) {
-      absl::StatusOr<Knowledge> brain = Fetch(id);
-      if (!brain.ok()) return brain.status();
-      known.push_back(*std::move(brain));
+      ASSIGN_OR_RETURN(Knowledge brain, Fetch(id));
+      known.push_back(std::move(brain));
     }
     return known;
   }
@@ -160,14 +159,12 @@ class ServerDriver final : public Driver {
     decision.actions.clear();
     decision.stopped.clear();
     for (const Reply::Action& named : npc.actions) {
-      const absl::StatusOr<ActionRef> action = Resolve(named);
-      if (!action.ok()) return action.status();
-      decision.actions.push_back({.ref = *action, .started = named.started});
+      ASSIGN_OR_RETURN(const ActionRef action, Resolve(named));
+      decision.actions.push_back({.ref = action, .started = named.started});
     }
     for (const Reply::Action& named : npc.stopped) {
-      const absl::StatusOr<ActionRef> action = Resolve(named);
-      if (!action.ok()) return action.status();
-      decision.stopped.push_back(*action);
+      ASSIGN_OR_RETURN(const ActionRef action, Resolve(named));
+      decision.stopped.push_back(action);
     }
     return npc.status;
   }
@@ -182,10 +179,9 @@ class ServerDriver final : public Driver {
   }
 
   absl::StatusOr<Knowledge> Fetch(const std::string& id) const {
-    const absl::StatusOr<v1::GetBrainResponse> response = Get(id, /*top_rules=*/0);
-    if (!response.ok()) return response.status();
+    ASSIGN_OR_RETURN(const v1::GetBrainResponse response, Get(id, /*top_rules=*/0));
     Knowledge brain = {.id = id};
-    for (const v1::MotivationReport& motivation : response->motivations()) {
+    for (const v1::MotivationReport& motivation : response.motivations()) {
       brain.motivations.push_back({.name = motivation.name()});
       for (const v1::RuleReport& rule : motivation.rules()) {
         brain.motivations.back().rules.push_back(
@@ -218,12 +214,10 @@ absl::StatusOr<std::unique_ptr<Driver>> ConnectServerDriver(
     const Remote& server, bool continue_brains, std::optional<double> speed,
     const std::shared_ptr<const Archetype>& archetype, uint64_t seed,
     const std::vector<std::string>& ids) {
-  absl::StatusOr<AdminChannel> admin = AdminChannel::Connect(server);
-  if (!admin.ok()) return admin.status();
-  absl::StatusOr<Client> client = server.Connect({.seed = seed});
-  if (!client.ok()) return client.status();
+  ASSIGN_OR_RETURN(AdminChannel admin, AdminChannel::Connect(server));
+  ASSIGN_OR_RETURN(Client client, server.Connect({.seed = seed}));
   auto driver =
-      std::make_unique<ServerDriver>(*std::move(client), *std::move(admin), archetype, ids, speed);
+      std::make_unique<ServerDriver>(std::move(client), std::move(admin), archetype, ids, speed);
   absl::Status status = driver->CheckBrains(continue_brains);
   if (status.ok()) status = CheckServerArchetype(server, *archetype, ids.front(), seed);
   if (!status.ok()) return status;

@@ -13,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/host/frame_pool.h"
 #include "mhics/tools/arena/built_in_files.h"
 #include "mhics/tools/bench/baseline.h"
@@ -103,15 +104,14 @@ absl::StatusOr<bench::Figures> MeasureUntilSignal(const bench::Plan& plan) {
 
 absl::Status RunBench(const BenchOptions& options) {
   if (!options.baseline_reply.empty()) return bench::ServeBaseline(options.baseline_reply);
-  const absl::StatusOr<bench::Plan> plan = PlanOf(options);
-  if (!plan.ok()) return plan.status();
-  const absl::StatusOr<bench::Figures> figures = MeasureUntilSignal(*plan);
+  ASSIGN_OR_RETURN(const bench::Plan plan, PlanOf(options));
+  const absl::StatusOr<bench::Figures> figures = MeasureUntilSignal(plan);
   if (const int signal = bench_stopped_by; signal != 0) {
     std::signal(signal, SIG_DFL);
     std::raise(signal);
   }
   if (!figures.ok()) return figures.status();
-  (options.json ? PrintBenchJson : PrintBenchTables)(*plan, *figures, std::cout);
+  (options.json ? PrintBenchJson : PrintBenchTables)(plan, *figures, std::cout);
   return absl::OkStatus();
 }
 

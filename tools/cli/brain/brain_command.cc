@@ -13,6 +13,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/tools/cli/common/commands.h"
 #include "mhics/tools/cli/common/report.h"
@@ -64,17 +65,15 @@ absl::Status List(const BrainOptions& options) {
   if (!IsValidUtf8(options.prefix) || !IsValidUtf8(options.archetype)) {
     return absl::InvalidArgumentError("--prefix and --archetype must be UTF-8 text");
   }
-  const auto admin = AdminChannel::Connect(options.server);
-  if (!admin.ok()) return admin.status();
+  ASSIGN_OR_RETURN(const auto admin, AdminChannel::Connect(options.server));
   v1::ListBrainsRequest request;
   request.set_prefix(options.prefix);
   request.set_archetype(options.archetype);
   v1::ListBrainsResponse all;
   do {
-    const auto page = admin->ListBrains(request);
-    if (!page.ok()) return page.status();
-    all.mutable_brains()->MergeFrom(page->brains());
-    request.set_page_token(page->next_page_token());
+    ASSIGN_OR_RETURN(const auto page, admin.ListBrains(request));
+    all.mutable_brains()->MergeFrom(page.brains());
+    request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());
 
   if (!options.json) {
@@ -124,18 +123,16 @@ void PrintBrain(const v1::GetBrainResponse& brain) {
 }
 
 absl::Status Show(const BrainOptions& options) {
-  if (absl::Status status = CheckNpcId(options.id); !status.ok()) return status;
-  const auto admin = AdminChannel::Connect(options.server);
-  if (!admin.ok()) return admin.status();
+  RETURN_IF_ERROR(CheckNpcId(options.id));
+  ASSIGN_OR_RETURN(const auto admin, AdminChannel::Connect(options.server));
   v1::GetBrainRequest request;
   request.set_id(options.id);
   request.set_top_rules(options.top);
-  const auto brain = admin->GetBrain(request);
-  if (!brain.ok()) return brain.status();
+  ASSIGN_OR_RETURN(const auto brain, admin.GetBrain(request));
   if (options.json) {
-    std::cout << ToJson(*brain) << '\n';
+    std::cout << ToJson(brain) << '\n';
   } else {
-    PrintBrain(*brain);
+    PrintBrain(brain);
   }
   return absl::OkStatus();
 }

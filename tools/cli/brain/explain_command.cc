@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/tools/cli/brain/explanation_text.h"
 #include "mhics/tools/cli/common/commands.h"
@@ -40,12 +41,11 @@ struct ExplainFlags {
 };
 
 absl::Status Explain(const ExplainFlags& flags) {
-  const auto response = CallExplainBrain(flags.server, flags.id);
-  if (!response.ok()) return response.status();
+  ASSIGN_OR_RETURN(const auto response, CallExplainBrain(flags.server, flags.id));
   if (flags.json) {
-    std::cout << ToJson(*response) << '\n';
+    std::cout << ToJson(response) << '\n';
   } else {
-    PrintExplanation(*response, flags.all, std::cout);
+    PrintExplanation(response, flags.all, std::cout);
   }
   return absl::OkStatus();
 }
@@ -106,13 +106,12 @@ absl::Status History(const ExplainFlags& flags) {
   const absl::StatusOr<double> time = flags.at ? ParseNumber(*flags.at) : 0.0;
   if (!time.ok())
     return absl::InvalidArgumentError(absl::StrCat("--at: ", time.status().message()));
-  const auto decisions = CallGetBrainHistory(flags.server, flags.id);
-  if (!decisions.ok()) return decisions.status();
-  if (flags.at) return PrintDecisionAt(flags, *time, *decisions);
+  ASSIGN_OR_RETURN(const auto decisions, CallGetBrainHistory(flags.server, flags.id));
+  if (flags.at) return PrintDecisionAt(flags, *time, decisions);
   if (flags.json) {
-    std::cout << ToJsonList("decisions", *decisions) << '\n';
+    std::cout << ToJsonList("decisions", decisions) << '\n';
   } else {
-    PrintHistory(*decisions);
+    PrintHistory(decisions);
   }
   return absl::OkStatus();
 }

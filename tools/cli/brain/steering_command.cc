@@ -16,6 +16,7 @@
 #include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/cli/common/commands.h"
 #include "mhics/tools/cli/common/file_limit_options.h"
 #include "mhics/tools/cli/common/report.h"
@@ -102,10 +103,9 @@ std::string DescribePatch(const v1::PatchOutcome& patch, const SteeringFlags& fl
 }
 
 absl::Status Apply(const SteeringFlags& flags) {
-  const auto archetype = LoadArchetype(flags.file, flags.file_limits);
-  if (!archetype.ok()) return archetype.status();
+  ASSIGN_OR_RETURN(const auto archetype, LoadArchetype(flags.file, flags.file_limits));
   v1::ApplyArchetypeRequest request;
-  *request.mutable_archetype() = ArchetypeToProto(**archetype);
+  *request.mutable_archetype() = ArchetypeToProto(*archetype);
   request.set_dry_run(flags.dry_run);
   request.set_discard_learning(flags.discard_learning);
   request.set_no_snapshot(flags.no_snapshot);
@@ -114,16 +114,15 @@ absl::Status Apply(const SteeringFlags& flags) {
 }
 
 absl::Status PrintArchetypes(const SteeringFlags& flags) {
-  const auto all = ListArchetypes(flags.server);
-  if (!all.ok()) return all.status();
+  ASSIGN_OR_RETURN(const auto all, ListArchetypes(flags.server));
   if (flags.json) {
-    std::cout << ToJsonList("archetypes", all->archetypes()) << '\n';
+    std::cout << ToJsonList("archetypes", all.archetypes()) << '\n';
     return absl::OkStatus();
   }
   constexpr TextTable::Align kRight = TextTable::Align::kRight;
   TextTable table(
       {{"NAME"}, {"VERSION", kRight}, {"SOURCE"}, {"MODE"}, {"EXPLORATION", kRight}, {"PROMOTED"}});
-  for (const v1::ArchetypeSummary& archetype : all->archetypes()) {
+  for (const v1::ArchetypeSummary& archetype : all.archetypes()) {
     const std::string& mode = v1::LearningSpec::Mode_Name(archetype.mode());
     const char* source = archetype.applied() ? "applied" : "file";
     table.AddRow({archetype.name(), absl::StrCat(archetype.version()),
@@ -141,10 +140,8 @@ template <typename Answer>
 absl::Status WriteArchetype(const SteeringFlags& flags, absl::StatusOr<Answer> answer) {
   if (!answer.ok()) return answer.status();
   if (flags.name) answer->mutable_archetype()->set_name(*flags.name);
-  const auto archetype = ArchetypeFromProto(answer->archetype());
-  if (!archetype.ok()) return archetype.status();
-  const std::string text =
-      flags.json ? ToJson(*answer) + "\n" : ArchetypeToYaml((*archetype)->spec());
+  ASSIGN_OR_RETURN(const auto archetype, ArchetypeFromProto(answer->archetype()));
+  const std::string text = flags.json ? ToJson(*answer) + "\n" : ArchetypeToYaml(archetype->spec());
   if (flags.file.empty() || flags.file == "-") {
     std::cout << text;
     return absl::OkStatus();

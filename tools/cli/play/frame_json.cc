@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/client/frame_data.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/tools/cli/play/json_tree.h"
 
@@ -134,7 +135,7 @@ const FieldDescriptor* FindField(const std::string& key, const Message& message)
 absl::Status ReadMessage(const JsonNode& node, Message& message);
 
 absl::Status ReadMap(const JsonNode& node, const FieldDescriptor& field, Message& message) {
-  if (absl::Status status = CheckObject(node); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckObject(node));
   for (const JsonNode& child : node.children) {
     Message& entry = *message.GetReflection()->AddMessage(&message, &field);
     const Reflection& reflection = *entry.GetReflection();
@@ -276,12 +277,11 @@ void FrameJsonReader::AddNpc(const JsonNode& node, Frame& frame) {
 }
 
 absl::Status FrameJsonReader::Read(std::string_view line, Frame& frame) {
-  const absl::StatusOr<JsonNode> root = ParseJsonLine(line, max_values_);
-  if (!root.ok()) return root.status();
-  absl::Status status = CheckObject(*root);
+  ASSIGN_OR_RETURN(const JsonNode root, ParseJsonLine(line, max_values_));
+  absl::Status status = CheckObject(root);
   v1::DecideRequest request;
   std::span<const JsonNode> npcs;
-  for (const JsonNode& child : root->children) {
+  for (const JsonNode& child : root.children) {
     if (!status.ok()) return status;
     if (child.key == "npcs" && child.type == Type::kList) {
       npcs = child.children;

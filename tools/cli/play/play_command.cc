@@ -16,6 +16,7 @@
 #include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/cli/common/commands.h"
 #include "mhics/tools/cli/common/file_limit_options.h"
 #include "mhics/tools/cli/common/report.h"
@@ -79,9 +80,8 @@ absl::StatusOr<Archetypes> LoadAll(const std::vector<std::string>& paths,
                                    const FileLimits& limits) {
   Archetypes all;
   for (const std::string& path : paths) {
-    const absl::StatusOr<Archetypes> loaded = LoadArchetypes(path, limits);
-    if (!loaded.ok()) return loaded.status();
-    for (const std::shared_ptr<const Archetype>& archetype : *loaded) {
+    ASSIGN_OR_RETURN(const Archetypes loaded, LoadArchetypes(path, limits));
+    for (const std::shared_ptr<const Archetype>& archetype : loaded) {
       if (std::ranges::find(all, archetype->name(), &Archetype::name) != all.end()) {
         return absl::InvalidArgumentError(
             absl::StrCat(path, ": archetype ", Quoted(archetype->name()), " is given twice"));

@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/client/channel.h"
 #include "mhics/client/failover.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/access/address.h"
 #include "mhics/tools/cli/remote/admin_stub.h"
 #include "mhics/v1/admin.grpc.pb.h"
@@ -36,10 +37,8 @@ absl::Status AwaitConnection(grpc::Channel& channel, std::chrono::milliseconds w
 
 absl::StatusOr<AdminChannel> AdminChannel::Connect(const Remote& server) {
   if (const auto address = ParseAddress(server.address); !address.ok()) return address.status();
-  const absl::StatusOr<Credentials> credentials = server.credentials();
-  if (!credentials.ok()) return credentials.status();
-  const absl::StatusOr<internal::Route> route = internal::PlanRoute(server.address, *credentials);
-  if (!route.ok()) return route.status();
+  ASSIGN_OR_RETURN(const Credentials credentials, server.credentials());
+  ASSIGN_OR_RETURN(const internal::Route route, internal::PlanRoute(server.address, credentials));
   std::shared_ptr<grpc::Channel> channel;
   std::string cause;
   const auto attempt = [&](const internal::Route& to, std::chrono::milliseconds wait) {
@@ -48,7 +47,7 @@ absl::StatusOr<AdminChannel> AdminChannel::Connect(const Remote& server) {
     if (absl::IsUnavailable(status) && cause.empty()) cause = internal::DiagnoseTls(to);
     return status;
   };
-  const absl::Status connected = internal::ConnectToAny({&*route, 1}, kConnectTimeout, attempt);
+  const absl::Status connected = internal::ConnectToAny({&route, 1}, kConnectTimeout, attempt);
   if (connected.ok()) return AdminChannel(std::move(channel));
   if (channel == nullptr) return connected;  // The name led nowhere.
   return absl::UnavailableError(

@@ -9,6 +9,7 @@
 #include <thread>
 #include <utility>
 
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/cli/remote/admin_channel.h"
 #include "mhics/tools/cli/remote/admin_stub.h"
 
@@ -65,19 +66,17 @@ absl::StatusOr<std::vector<v1::GetBrainHistoryResponse>> CallGetBrainHistory(
   v1::GetBrainHistoryRequest request;
   request.set_id(id);
   std::vector<v1::GetBrainHistoryResponse> decisions;
-  const absl::Status status = Follow(server, &Stub::GetBrainHistory, request,
-                                     [&](const v1::GetBrainHistoryResponse& decision, Progress&) {
-                                       decisions.push_back(decision);
-                                       return absl::OkStatus();
-                                     });
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(Follow(server, &Stub::GetBrainHistory, request,
+                         [&](const v1::GetBrainHistoryResponse& decision, Progress&) {
+                           decisions.push_back(decision);
+                           return absl::OkStatus();
+                         }));
   return decisions;
 }
 
 absl::StatusOr<std::vector<v1::StreamSummary>> CallListStreams(const Remote& server) {
-  const auto all = AllPages(server, &Stub::ListStreams);
-  if (!all.ok()) return all.status();
-  return std::vector(all->streams().begin(), all->streams().end());
+  ASSIGN_OR_RETURN(const auto all, AllPages(server, &Stub::ListStreams));
+  return std::vector(all.streams().begin(), all.streams().end());
 }
 
 absl::Status CallRecordStream(
@@ -85,9 +84,8 @@ absl::Status CallRecordStream(
     absl::FunctionRef<absl::Status(const v1::RecordStreamResponse&)> take) {
   grpc::ClientContext context;
   const Interruption interruption(context);
-  const auto admin = AdminChannel::Connect(server);
-  if (!admin.ok()) return admin.status();
-  Stub stub(admin->channel());
+  ASSIGN_OR_RETURN(const auto admin, AdminChannel::Connect(server));
+  Stub stub(admin.channel());
   const auto call = stub.RecordStream(&context, request);
   absl::Status status;
   v1::RecordStreamResponse response;

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics::cli {
 namespace {
@@ -40,9 +41,8 @@ absl::StatusOr<Credentials> Remote::credentials() const {
 }
 
 absl::StatusOr<Client> Remote::Connect(ClientOptions options) const {
-  absl::StatusOr<Credentials> all = credentials();
-  if (!all.ok()) return all.status();
-  options.credentials = *std::move(all);
+  ASSIGN_OR_RETURN(Credentials all, credentials());
+  options.credentials = std::move(all);
   return Client::Connect(address, options);
 }
 

@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/cli/common/progress.h"
 #include "mhics/tools/cli/common/whole_file.h"
 #include "mhics/tools/cli/remote/admin_channel.h"
@@ -47,17 +48,15 @@ absl::StatusOr<v1::DiffTotals> DiffSnapshots(
     const Remote& server, const v1::DiffSnapshotsRequest& request,
     const std::function<void(const v1::BrainDiff&)>& show) {
   v1::DiffTotals totals;
-  const absl::Status status =
-      Follow(server, &Stub::DiffSnapshots, request,
-             [&](const v1::DiffSnapshotsResponse& response, Progress& progress) {
-               totals = response.totals();
-               if (response.has_brain()) {
-                 progress.Wipe();
-                 show(response.brain());
-               }
-               return absl::OkStatus();
-             });
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(Follow(server, &Stub::DiffSnapshots, request,
+                         [&](const v1::DiffSnapshotsResponse& response, Progress& progress) {
+                           totals = response.totals();
+                           if (response.has_brain()) {
+                             progress.Wipe();
+                             show(response.brain());
+                           }
+                           return absl::OkStatus();
+                         }));
   return totals;
 }
 
@@ -85,10 +84,9 @@ absl::StatusOr<v1::SnapshotInfo> ImportSnapshot(const Remote& server, const std:
   if (!in) return absl::ErrnoToStatus(errno, "cannot read " + file);
   std::error_code no_size;  // Such as for a pipe.
   const auto size = static_cast<double>(std::filesystem::file_size(file, no_size));
-  const auto admin = AdminChannel::Connect(server);
-  if (!admin.ok()) return admin.status();
+  ASSIGN_OR_RETURN(const auto admin, AdminChannel::Connect(server));
 
-  Stub stub(admin->channel());
+  Stub stub(admin.channel());
   grpc::ClientContext context;
   v1::ImportSnapshotResponse response;
   const auto call = stub.ImportSnapshot(&context, &response);

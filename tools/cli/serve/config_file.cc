@@ -8,6 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "mhics/codec/credentials/credential_file.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/yaml_tree.h"
 
 namespace mhics::cli {
@@ -27,12 +28,11 @@ bool HasOnlyComments(const std::string& text) {
 
 absl::StatusOr<std::map<std::string, Setting>> ReadConfigFile(const std::string& path,
                                                               std::span<const std::string> keys) {
-  const absl::StatusOr<std::string> text = ReadCredentialFile("configuration file", path);
-  if (!text.ok()) return text.status();
+  ASSIGN_OR_RETURN(const std::string text, ReadCredentialFile("configuration file", path));
   std::map<std::string, Setting> settings;
-  if (HasOnlyComments(*text)) return settings;
+  if (HasOnlyComments(text)) return settings;
   internal::YamlTree tree(path, FileLimits());
-  if (absl::Status parsed = tree.Parse(*text); !parsed.ok()) return parsed;
+  RETURN_IF_ERROR(tree.Parse(text));
   if (tree.root().kind != YamlNode::Kind::kMap && !tree.root().null) {
     return tree.Fault(tree.root().offset,
                       R"(the file is YAML: write each setting as "KEY: VALUE", with the space)");

@@ -16,6 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/cluster/data_folder.h"
 #include "mhics/server/server.h"
 #include "mhics/storage/private_folder.h"
@@ -134,8 +135,7 @@ absl::Status ShutDown(Server& server, bool is_node, const sigset_t& stop_signals
 
 absl::Status Serve(ServeOptions options, const ServerLog& log) {
   options.server.snapshot_interval = std::chrono::duration<double>(options.snapshot_interval);
-  const auto archetypes = LoadArchetypes(options.archetypes, options.file_limits);
-  if (!archetypes.ok()) return archetypes.status();
+  ASSIGN_OR_RETURN(const auto archetypes, LoadArchetypes(options.archetypes, options.file_limits));
 
   const sigset_t stop_signals = BlockStopSignals();
   log.CaptureLibraries();
@@ -146,25 +146,23 @@ absl::Status Serve(ServeOptions options, const ServerLog& log) {
   // No error, because the package's and the image's settings name a folder.
   if (!cluster.empty() && !std::exchange(options.server.backup_folder, {}).empty())
     warn("--backup-dir has no use in a cluster; back the database up instead");
-  if (absl::Status status = CheckBackupFolder(options.server.backup_folder); !status.ok())
-    return status;
+  RETURN_IF_ERROR(CheckBackupFolder(options.server.backup_folder));
   std::error_code ignored;
   const std::filesystem::path data = std::filesystem::absolute(options.data, ignored);
   const bool is_new = !std::filesystem::exists(data / "store", ignored);
   RestrictToOwner(options.server.backup_folder, warn);
   options.server.cluster.upload.discard_learning = options.server.host.discard_learning;
-  const auto store = cluster.empty()
-                         ? OpenSingleStore(options.data, warn)
-                         : OpenWorkingStore(options.data, options.server.cluster.upload, warn);
-  if (!store.ok()) return store.status();
+  ASSIGN_OR_RETURN(const auto store,
+                   cluster.empty()
+                       ? OpenSingleStore(options.data, warn)
+                       : OpenWorkingStore(options.data, options.server.cluster.upload, warn));
   options.server.host.save_interval = std::chrono::duration<double>(options.save_interval);
   options.server.host.warn = warn;
   options.server.access.warn = warn;
   options.server.access.info = info;
   options.server.access.audit = [&log](const std::string& record) { log.Audit(record); };
-  const auto started = Server::Start(**store, *archetypes, options.server);
-  if (!started.ok()) return started.status();
-  Server& server = **started;
+  ASSIGN_OR_RETURN(const auto started, Server::Start(*store, archetypes, options.server));
+  Server& server = *started;
   if (!cluster.empty()) info("joined the cluster as " + options.server.cluster.address);
   if (is_new && cluster.empty()) info("made a new store, with no brains, in " + data.string());
   if (server.serves_inspector()) {

@@ -13,6 +13,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/snapshots/backups.h"
 #include "mhics/storage/rocksdb_backup.h"
 #include "mhics/tools/cli/common/commands.h"
@@ -88,18 +89,18 @@ absl::Status Diff(const SnapshotFlags& options) {
   if (options.min_change) request.set_min_change(*options.min_change);
   constexpr const char* kOpening = "{\"brains\":[";
   bool first = true;
-  const auto totals = DiffSnapshots(options.server, request, [&](const v1::BrainDiff& brain) {
-    if (options.json) {
-      std::cout << (std::exchange(first, false) ? kOpening : ",") << '\n' << ToJson(brain);
-    } else {
-      std::cout << DescribeDiff(brain);
-    }
-  });
-  if (!totals.ok()) return totals.status();
+  ASSIGN_OR_RETURN(
+      const auto totals, DiffSnapshots(options.server, request, [&](const v1::BrainDiff& brain) {
+        if (options.json) {
+          std::cout << (std::exchange(first, false) ? kOpening : ",") << '\n' << ToJson(brain);
+        } else {
+          std::cout << DescribeDiff(brain);
+        }
+      }));
   if (options.json) {
-    std::cout << (first ? kOpening : "") << "],\"totals\":" << ToJson(*totals) << "}\n";
+    std::cout << (first ? kOpening : "") << "],\"totals\":" << ToJson(totals) << "}\n";
   } else {
-    std::cout << DescribeTotals(*totals);
+    std::cout << DescribeTotals(totals);
   }
   return absl::OkStatus();
 }
@@ -133,20 +134,18 @@ absl::Status ShowBackups(const SnapshotFlags& options) {
   if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored)) {
     return absl::NotFoundError("there is no folder " + folder);
   }
-  const auto backups = ListBackups(folder);
-  if (!backups.ok()) return backups.status();
+  ASSIGN_OR_RETURN(const auto backups, ListBackups(folder));
   v1::ListBackupsResponse all;
-  for (const Backup& backup : *backups) *all.add_backups() = ReportBackup(backup);
+  for (const Backup& backup : backups) *all.add_backups() = ReportBackup(backup);
   return Print(options, absl::StatusOr<v1::ListBackupsResponse>(all), BackupTable);
 }
 
 absl::Status PutBackupBack(const SnapshotFlags& options) {
-  const auto restored = RestoreBackup(options.backup);
-  if (!restored.ok()) return restored.status();
-  std::cout << "restored " << DescribeBackup(ReportBackup(restored->backup)) << " into "
+  ASSIGN_OR_RETURN(const auto restored, RestoreBackup(options.backup));
+  std::cout << "restored " << DescribeBackup(ReportBackup(restored.backup)) << " into "
             << Printable(options.backup.data_folder) << '\n';
-  if (!restored->set_aside.empty()) {
-    std::cout << "the earlier store is now " << Printable(restored->set_aside)
+  if (!restored.set_aside.empty()) {
+    std::cout << "the earlier store is now " << Printable(restored.set_aside)
               << "; delete it when you no longer need it\n";
   }
   return absl::OkStatus();

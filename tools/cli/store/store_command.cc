@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/cluster/data_folder.h"
 #include "mhics/server/cluster/node.h"
 #include "mhics/server/snapshots/store_check.h"
@@ -33,17 +34,15 @@ void PrintFinding(const std::string& line) { std::cout << Printable(line) << '\n
 
 // Returns the number of faults.
 absl::StatusOr<size_t> PrintVerdict(const std::string& data) {
-  const auto store = OpenRocksDbStoreToRead(data);
-  if (!store.ok()) return store.status();
+  ASSIGN_OR_RETURN(const auto store, OpenRocksDbStoreToRead(data));
   size_t faults = 0;
-  const auto sound = VerifyStore(**store, [&faults](const std::string& fault) {
-    ++faults;
-    PrintFinding(fault);
-  });
-  if (!sound.ok()) return sound.status();
-  PrintFinding(absl::StrCat("Sound in ", data, ": ", Count(sound->brains, "brain"), ", ",
-                            Count(sound->archetype_versions, "archetype version"), ", ",
-                            Count(sound->snapshots, "snapshot")));
+  ASSIGN_OR_RETURN(const auto sound, VerifyStore(*store, [&faults](const std::string& fault) {
+                     ++faults;
+                     PrintFinding(fault);
+                   }));
+  PrintFinding(absl::StrCat("Sound in ", data, ": ", Count(sound.brains, "brain"), ", ",
+                            Count(sound.archetype_versions, "archetype version"), ", ",
+                            Count(sound.snapshots, "snapshot")));
   return faults;
 }
 
@@ -77,26 +76,23 @@ absl::Status SalvageFolder(const StoreFlags& flags) {
   if (std::filesystem::exists(flags.to, error) && !std::filesystem::is_empty(flags.to, error)) {
     return absl::AlreadyExistsError(flags.to + " is not empty; give --to a new folder");
   }
-  if (absl::Status status = CopyFolder(flags); !status.ok()) return status;
+  RETURN_IF_ERROR(CopyFolder(flags));
   return PrintVerdict(flags.to).status();
 }
 
 // As a node that serves nobody, so that the other nodes take the brains up at once.
 absl::Status UploadFolder(const StoreFlags& flags) {
   sql::RequireTlsOffLoopback(flags.cluster);
-  if (absl::Status status = OpenRocksDbStoreToRead(flags.data).status(); !status.ok())
-    return status;
+  RETURN_IF_ERROR(OpenRocksDbStoreToRead(flags.data).status());
   ClusterOptions options = {
       .conninfo = flags.cluster,
       .address = "store upload",
       .upload = {.requested = true, .discard_learning = flags.discard_learning}};
-  const auto local = OpenWorkingStore(flags.data, options.upload, PrintFinding);
-  if (!local.ok()) return local.status();
-  const auto node = Node::Join(**local, options, PrintFinding);
-  if (!node.ok()) return node.status();
-  const auto host = (*node)->OpenHost({}, {});
-  absl::Status status = host.ok() ? (*node)->Drain() : host.status();
-  (*node)->Close();
+  ASSIGN_OR_RETURN(const auto local, OpenWorkingStore(flags.data, options.upload, PrintFinding));
+  ASSIGN_OR_RETURN(const auto node, Node::Join(*local, options, PrintFinding));
+  const auto host = node->OpenHost({}, {});
+  absl::Status status = host.ok() ? node->Drain() : host.status();
+  node->Close();
   return status;
 }
 

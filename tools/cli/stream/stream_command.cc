@@ -15,6 +15,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/cli/common/commands.h"
 #include "mhics/tools/cli/common/report.h"
 #include "mhics/tools/cli/common/table.h"
@@ -41,15 +42,14 @@ struct StreamFlags {
 };
 
 absl::Status List(const StreamFlags& flags) {
-  const auto streams = CallListStreams(flags.server);
-  if (!streams.ok()) return streams.status();
+  ASSIGN_OR_RETURN(const auto streams, CallListStreams(flags.server));
   if (flags.json) {
-    std::cout << ToJsonList("streams", *streams) << '\n';
+    std::cout << ToJsonList("streams", streams) << '\n';
     return absl::OkStatus();
   }
   constexpr TextTable::Align kRight = TextTable::Align::kRight;
   TextTable table({{"STREAM", kRight}, {"NPCS", kRight}, {"FRAMES", kRight}, {"PEER"}});
-  for (const v1::StreamSummary& stream : *streams) {
+  for (const v1::StreamSummary& stream : streams) {
     table.AddRow({absl::StrCat(stream.id()), absl::StrCat(stream.npcs()),
                   absl::StrCat(stream.frames()),
                   stream.peer() + (stream.has_node() ? " on " + stream.node() : "")});
