@@ -9,6 +9,7 @@ cmake_dependent_option(MHICS_BUILD_SERVER "Build the mhics program" ${PROJECT_IS
 cmake_dependent_option(MHICS_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL}
                        MHICS_BUILD_SERVER OFF)
 option(MHICS_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
+option(MHICS_WERROR "Treat compiler warnings as errors" OFF)
 option(MHICS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(MHICS_FUZZ "Build the fuzzer; needs Clang and MHICS_SANITIZE" OFF)
 option(MHICS_SANITIZE_THREADS "Build host_test with ThreadSanitizer" OFF)

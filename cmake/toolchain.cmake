@@ -8,6 +8,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-ffp-contract=off)
 
 set(MHICS_WARNINGS -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(MHICS_WERROR)
+  list(APPEND MHICS_WARNINGS -Werror)
+endif()
 
 # Most of a build goes on the headers of gRPC, Protobuf and GoogleTest, so a target's sources are
 # compiled together. Names in their unnamed namespaces must therefore differ.
@@ -18,7 +21,6 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 13)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-  list(APPEND MHICS_WARNINGS -Werror)
   if(NOT CMAKE_BUILD_TYPE AND MHICS_SANITIZE)
     set(CMAKE_BUILD_TYPE Debug CACHE STRING "Build type" FORCE)
   elseif(NOT CMAKE_BUILD_TYPE)

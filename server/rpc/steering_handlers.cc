@@ -140,6 +140,9 @@ absl::StatusOr<v1::GetArchetypeResponse> Handle(Host& host,
   ASSIGN_OR_RETURN(const auto latest, host.catalog().Named(request.name()));
   const ArchetypeVersion* version =
       request.version() == 0 ? latest : latest->Earlier(request.version());
+  if (request.version() == 1) {
+    for (version = latest; version->previous != nullptr;) version = version->previous;
+  }
   if (version == nullptr) {
     std::string known;
     for (const ArchetypeVersion* at = latest; at != nullptr; at = at->previous) {

@@ -222,6 +222,12 @@ class Undo(ClusterTest):
         self.run_on("snapshot", "restore", "early")
         self.assertEqual({self.mode(npc) for npc in ("anna", "bert", "cleo")}, {"MODE_FROZEN"})
 
+    def test_version_1_is_the_first_of_any_archetype(self) -> None:
+        self.apply(VILLAGER.replace("villager", "priest"))
+        first = self.run_on("archetype", "show", "priest")
+        self.apply(NIGHT.replace("villager", "priest"))
+        self.assertEqual(self.run_on("archetype", "show", "priest", "--version", "1"), first)
+
     def test_an_archetype_that_has_lost_its_file_is_logged(self) -> None:
         self.assertIn('archetype "villager" has no file any more',
                       self.restart(VILLAGER.replace("villager", "monk")))
