@@ -49,7 +49,6 @@ TEST(BenchTest, MeasuresEveryFigureOnMatureBrainsAndLeavesNothingBehind) {
                           "frozen_bytes", "round_trip_ratio", "saving_p99_ratio", "scale_ratio",
                           "typical_speedup", "worst_speedup"}) {
     EXPECT_GT(report.at(key).get<double>(), 0) << key;
-    EXPECT_TRUE(report.at("targets").at(key).contains("must")) << key;
   }
   const nlohmann::json& loads = report.at("loads");
   ASSERT_EQ(loads.size(), 4);

@@ -80,8 +80,8 @@ struct Rig {
 
 class Bench {
  public:
-  Bench(const Plan& plan, const ScratchFolder& folder, const Onlooker& onlooker)
-      : plan_(plan), folder_(folder), onlooker_(onlooker) {}
+  Bench(const Plan& plan, const ScratchFolder& folder, const ProgressCallback& on_progress)
+      : plan_(plan), folder_(folder), on_progress_(on_progress) {}
 
   absl::StatusOr<Figures> Run(std::string_view archetype_yaml) {
     if (folder_.InMemory()) {
@@ -115,7 +115,7 @@ class Bench {
   Proceed Stage(double from, double to) const {
     return [this, from, to](double share) {
       const double of_part = from + (to - from) * std::min(share, 1.0);
-      return onlooker_(part_.step, (done_ + of_part * part_.length) / length_);
+      return on_progress_(part_.step, (done_ + of_part * part_.length) / length_);
     };
   }
 
@@ -358,7 +358,7 @@ class Bench {
 
   const Plan& plan_;
   const ScratchFolder& folder_;
-  const Onlooker& onlooker_;
+  const ProgressCallback& on_progress_;
   PartPlan part_ = {.step = "training soldiers"};
   double length_ = 0;
   double done_ = 0;
@@ -369,9 +369,9 @@ class Bench {
 }  // namespace
 
 absl::StatusOr<Figures> MeasureService(const Plan& plan, std::string_view archetype_yaml,
-                                       const Onlooker& onlooker) {
+                                       const ProgressCallback& on_progress) {
   ASSIGN_OR_RETURN(const auto folder, ScratchFolder::Make());
-  return Bench(plan, *folder, onlooker).Run(archetype_yaml);
+  return Bench(plan, *folder, on_progress).Run(archetype_yaml);
 }
 
 }  // namespace mhics::bench

@@ -88,13 +88,13 @@ struct Figures {
 };
 
 // Told often what is being done, and the share of the whole run that is. Returns false to cancel.
-using Onlooker = std::function<bool(std::string_view step, double share_done)>;
+using ProgressCallback = std::function<bool(std::string_view step, double share_done)>;
 
 // Starts this program again as `serve` and as `bench --serve-baseline`, one pair at a time, and
 // leaves neither a process nor a file behind. A part for which the machine has too little memory or
 // disk is left out, with a note; if all are, that is an error.
 absl::StatusOr<Figures> MeasureService(const Plan& plan, std::string_view archetype_yaml,
-                                       const Onlooker& onlooker);
+                                       const ProgressCallback& on_progress);
 
 }  // namespace mhics::bench
 

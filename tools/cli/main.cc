@@ -63,6 +63,7 @@ int Run(int argc, char** argv) {
   AddServeCommand(app, exit_code);
   AddBrainCommands(app, exit_code);
   AddSteeringCommands(app, exit_code);
+  AddExportCommand(app, exit_code);
   AddArchetypeCommands(app, exit_code);
   AddSnapshotCommands(app, exit_code);
   AddBackupCommands(app, exit_code);

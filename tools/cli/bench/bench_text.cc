@@ -21,14 +21,12 @@ using bench::LoadFigures;
 // The rest of a core is for the frames that cost more than the mean.
 constexpr double kSizingShareOfACore = 0.7;
 
-struct Target {
+// One of the figures that sum a run up.
+struct Headline {
   bool bytes() const { return std::string_view(key).ends_with("_bytes"); }
-  bool Meets(double bound) const { return aim < must ? value <= bound : value >= bound; }
 
   const char* key;
   const char* meaning;
-  double must;
-  double aim;
   double value;
 };
 
@@ -36,56 +34,51 @@ double BytesForABrain(const LoadFigures& load) {
   return (load.peak_bytes - load.idle_bytes) / load.brains;
 }
 
-std::vector<Target> Targets(const Figures& figures) {
-  std::vector<Target> targets;
+std::vector<Headline> Headlines(const Figures& figures) {
+  std::vector<Headline> headlines;
   const auto& typical = figures.typical;
   const auto& worst = figures.worst;
   if (typical) {
-    targets.push_back({"typical_ratio", "CPU against the baseline, a tenth changing", 3, 2,
-                       typical->server_cpu_us / typical->baseline_cpu_us});
+    headlines.push_back({"typical_ratio", "CPU against the baseline, a tenth changing",
+                         typical->server_cpu_us / typical->baseline_cpu_us});
   }
   if (worst) {
-    targets.push_back({"worst_ratio", "The same, all changing", 12, 8,
-                       worst->server_cpu_us / worst->baseline_cpu_us});
+    headlines.push_back(
+        {"worst_ratio", "The same, all changing", worst->server_cpu_us / worst->baseline_cpu_us});
   }
   if (typical || worst) {
     const LoadFigures& one = typical ? *typical : *worst;
     const LoadFigures& other = worst ? *worst : *typical;
-    targets.push_back({"brain_bytes", "Resident memory of a mature brain", 48'000, 32'000,
-                       std::max(BytesForABrain(one), BytesForABrain(other))});
-    targets.push_back({"stored_bytes", "A stored mature brain", 24'000, 12'000,
-                       std::max(one.stored_bytes, other.stored_bytes)});
+    headlines.push_back({"brain_bytes", "Resident memory of a mature brain",
+                         std::max(BytesForABrain(one), BytesForABrain(other))});
+    headlines.push_back(
+        {"stored_bytes", "A stored mature brain", std::max(one.stored_bytes, other.stored_bytes)});
   }
   if (figures.frozen) {
-    targets.push_back({"frozen_bytes", "Resident memory of a frozen NPC", 2'000, 1'000,
-                       std::max(figures.frozen->on_archetype, figures.frozen->on_promoted)});
+    headlines.push_back({"frozen_bytes", "Resident memory of a frozen NPC",
+                         std::max(figures.frozen->on_archetype, figures.frozen->on_promoted)});
   }
   if (figures.one_npc) {
-    targets.push_back({"round_trip_ratio", "One NPC's median, against the baseline", 1.3, 1.15,
-                       figures.one_npc->server.p50 / figures.one_npc->baseline.p50});
+    headlines.push_back({"round_trip_ratio", "One NPC's median, against the baseline",
+                         figures.one_npc->server.p50 / figures.one_npc->baseline.p50});
   }
   if (typical && figures.unsaved) {
-    targets.push_back({"saving_p99_ratio", "p99 while saving, against not saving", 1.5, 1.2,
-                       typical->server.p99 / figures.unsaved->server.p99});
+    headlines.push_back({"saving_p99_ratio", "p99 while saving, against not saving",
+                         typical->server.p99 / figures.unsaved->server.p99});
   }
   if (typical && figures.scale) {
-    targets.push_back({"scale_ratio", "CPU with ten times the brains", 1.3, 1.1,
-                       figures.scale->server_cpu_us / typical->server_cpu_us});
+    headlines.push_back({"scale_ratio", "CPU with ten times the brains",
+                         figures.scale->server_cpu_us / typical->server_cpu_us});
   }
   if (const auto& threads = figures.typical_threads) {
-    targets.push_back({"typical_speedup", "Two threads against one, a tenth changing", 1.8, 1.95,
-                       threads->two_threads / threads->one_thread});
+    headlines.push_back({"typical_speedup", "Two threads against one, a tenth changing",
+                         threads->two_threads / threads->one_thread});
   }
   if (const auto& threads = figures.worst_threads) {
-    targets.push_back({"worst_speedup", "The same, all changing", 1.8, 1.95,
-                       threads->two_threads / threads->one_thread});
+    headlines.push_back(
+        {"worst_speedup", "The same, all changing", threads->two_threads / threads->one_thread});
   }
-  return targets;
-}
-
-const char* Standing(const Target& target) {
-  if (target.Meets(target.aim)) return "aim";
-  return target.Meets(target.must) ? "must" : "missed";
+  return headlines;
 }
 
 std::vector<std::pair<const char*, LoadFigures>> Loads(const Figures& figures) {
@@ -99,17 +92,12 @@ std::vector<std::pair<const char*, LoadFigures>> Loads(const Figures& figures) {
 
 std::string Decimals(double number, int places) { return absl::StrFormat("%.*f", places, number); }
 
-void PrintTargets(const Figures& figures, std::ostream& out) {
-  TextTable table(
-      {{"Figure"}, {""}, {"Measured", kRight}, {"Must", kRight}, {"Aim", kRight}, {"Met"}});
-  for (const Target& target : Targets(figures)) {
-    const auto bound = [&](double number) {
-      return target.bytes() ? absl::StrCat(number / 1000, " KB") : absl::StrCat(number);
-    };
-    table.AddRow(
-        {target.key, target.meaning,
-         target.bytes() ? Decimals(target.value / 1000, 1) + " KB" : Decimals(target.value, 2),
-         bound(target.must), bound(target.aim), Standing(target)});
+void PrintHeadlines(const Figures& figures, std::ostream& out) {
+  TextTable table({{"Figure"}, {""}, {"Measured", kRight}});
+  for (const Headline& headline : Headlines(figures)) {
+    table.AddRow({headline.key, headline.meaning,
+                  headline.bytes() ? Decimals(headline.value / 1000, 1) + " KB"
+                                   : Decimals(headline.value, 2)});
   }
   table.Print(out);
 }
@@ -195,7 +183,7 @@ nlohmann::ordered_json LoadJson(const LoadFigures& load) {
 void PrintBenchTables(const bench::Plan& plan, const Figures& figures, std::ostream& out) {
   out << absl::StrFormat("%d brains, %d NPCs a frame, --frame-threads %d\n\n", plan.brains,
                          plan.npcs_per_frame, plan.frame_threads);
-  PrintTargets(figures, out);
+  PrintHeadlines(figures, out);
   if (!Loads(figures).empty()) PrintLoads(figures, out);
   if (figures.typical && figures.worst) PrintSizing(*figures.typical, *figures.worst, out);
   for (const std::string& note : figures.notes) out << '\n' << note << '\n';
@@ -203,14 +191,9 @@ void PrintBenchTables(const bench::Plan& plan, const Figures& figures, std::ostr
 
 void PrintBenchJson(const bench::Plan& plan, const Figures& figures, std::ostream& out) {
   nlohmann::ordered_json json;
-  const std::vector<Target> targets = Targets(figures);
-  for (const Target& target : targets) {
-    json[target.key] = target.bytes() ? nlohmann::ordered_json(std::llround(target.value))
-                                      : nlohmann::ordered_json(target.value);
-  }
-  for (const Target& target : targets) {
-    json["targets"][target.key] = {
-        {"must", target.must}, {"aim", target.aim}, {"met", Standing(target)}};
+  for (const Headline& headline : Headlines(figures)) {
+    json[headline.key] = headline.bytes() ? nlohmann::ordered_json(std::llround(headline.value))
+                                          : nlohmann::ordered_json(headline.value);
   }
   json["plan"] = {{"brains", plan.brains},
                   {"npcs_per_frame", plan.npcs_per_frame},

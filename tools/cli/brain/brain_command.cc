@@ -1,14 +1,10 @@
 // mhics brain: looks at the brains of a running server.
 
-#include <CLI/CLI.hpp>
 #include <cstdint>
 #include <iostream>
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "absl/status/status.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -16,18 +12,14 @@
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/tools/cli/common/commands.h"
-#include "mhics/tools/cli/common/report.h"
 #include "mhics/tools/cli/common/table.h"
 #include "mhics/tools/cli/common/words.h"
-#include "mhics/tools/cli/remote/access_flags.h"
-#include "mhics/tools/cli/remote/admin_channel.h"
+#include "mhics/tools/cli/remote/command_group.h"
 
 namespace mhics::cli {
 namespace {
 
-struct BrainOptions {
-  Remote server;
-  bool json = false;
+struct BrainOptions : RemoteFlags {
   std::string prefix;
   std::string archetype;
   std::string id;
@@ -36,9 +28,7 @@ struct BrainOptions {
 
 std::string StateOf(const v1::BrainSummary& brain) {
   if (!brain.error().empty()) return "damaged";
-  if (brain.members() != 0) {
-    return absl::StrCat(brain.members(), brain.members() == 1 ? " member" : " members");
-  }
+  if (brain.members() != 0) return Count(brain.members(), "member");
   if (brain.attached()) return "attached";
   return brain.resident() ? "resident" : "stored";
 }
@@ -65,22 +55,15 @@ absl::Status List(const BrainOptions& options) {
   if (!IsValidUtf8(options.prefix) || !IsValidUtf8(options.archetype)) {
     return absl::InvalidArgumentError("--prefix and --archetype must be UTF-8 text");
   }
-  ASSIGN_OR_RETURN(const auto admin, AdminChannel::Connect(options.server));
   v1::ListBrainsRequest request;
   request.set_prefix(options.prefix);
   request.set_archetype(options.archetype);
-  v1::ListBrainsResponse all;
-  do {
-    ASSIGN_OR_RETURN(const auto page, admin.ListBrains(request));
-    all.mutable_brains()->MergeFrom(page.brains());
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
-
-  if (!options.json) {
+  ASSIGN_OR_RETURN(const auto all, AllPages(options.server, &Stub::ListBrains, request));
+  if (options.json) {
+    std::cout << ToJsonList("brains", all.brains()) << '\n';
+  } else {
     PrintBrains(all);
-    return absl::OkStatus();
   }
-  std::cout << ToJsonList("brains", all.brains()) << '\n';
   return absl::OkStatus();
 }
 
@@ -124,11 +107,10 @@ void PrintBrain(const v1::GetBrainResponse& brain) {
 
 absl::Status Show(const BrainOptions& options) {
   RETURN_IF_ERROR(CheckNpcId(options.id));
-  ASSIGN_OR_RETURN(const auto admin, AdminChannel::Connect(options.server));
   v1::GetBrainRequest request;
   request.set_id(options.id);
   request.set_top_rules(options.top);
-  ASSIGN_OR_RETURN(const auto brain, admin.GetBrain(request));
+  ASSIGN_OR_RETURN(const auto brain, Call(options.server, &Stub::GetBrain, request));
   if (options.json) {
     std::cout << ToJson(brain) << '\n';
   } else {
@@ -140,25 +122,17 @@ absl::Status Show(const BrainOptions& options) {
 }  // namespace
 
 void AddBrainCommands(CLI::App& app, int& exit_code) {
-  CLI::App* group = app.add_subcommand("brain", "Look at and steer the brains of a running server");
-  group->require_subcommand(1);
-  const auto options = std::make_shared<BrainOptions>();
-  const auto add = [&](const char* name, const char* help,
-                       absl::Status (*run)(const BrainOptions&)) {
-    CLI::App* command = group->add_subcommand(name, help);
-    AddRemoteFlags(*command, options->server);
-    command->add_flag("--json", options->json, "Print JSON");
-    command->callback([options, run, &exit_code] { exit_code = ExitCode(run(*options)); });
-    return command;
-  };
+  CommandGroup<BrainOptions> group(
+      *app.add_subcommand("brain", "Look at and steer the brains of a running server"), exit_code);
+  BrainOptions& options = group.flags();
 
-  CLI::App* list = add("list", "List brains, in the order of their ids", List);
-  list->add_option("--prefix", options->prefix, "Only ids that start with this");
-  list->add_option("--archetype", options->archetype, "Only brains of this archetype");
+  CLI::App& list = group.Add("list", "List brains, in the order of their ids", List);
+  list.add_option("--prefix", options.prefix, "Only ids that start with this");
+  list.add_option("--archetype", options.archetype, "Only brains of this archetype");
 
-  CLI::App* show = add("show", "Show one brain's rules, the most influential first", Show);
-  show->add_option("ID", options->id, "The NPC's id")->required();
-  show->add_option("--top", options->top, "Show at most N rules of each motivation")
+  CLI::App& show = group.Add("show", "Show one brain's rules, the most influential first", Show);
+  show.add_option("ID", options.id, "The NPC's id")->required();
+  show.add_option("--top", options.top, "Show at most N rules of each motivation")
       ->type_name("N")
       ->check(CLI::Range(1, 1'000'000).description(""));
 }

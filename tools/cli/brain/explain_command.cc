@@ -1,9 +1,7 @@
 // mhics brain explain and mhics brain history: why an NPC does what it does.
 
-#include <CLI/CLI.hpp>
 #include <cstdint>
 #include <iostream>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,11 +13,8 @@
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/tools/cli/brain/explanation_text.h"
 #include "mhics/tools/cli/common/commands.h"
-#include "mhics/tools/cli/common/report.h"
 #include "mhics/tools/cli/common/table.h"
-#include "mhics/tools/cli/remote/access_flags.h"
-#include "mhics/tools/cli/remote/admin_channel.h"
-#include "mhics/tools/cli/remote/explain_calls.h"
+#include "mhics/tools/cli/remote/command_group.h"
 
 namespace mhics::cli {
 namespace {
@@ -29,10 +24,8 @@ using Decisions = std::vector<v1::GetBrainHistoryResponse>;
 // So that a time copied from the table, which is rounded, picks its own row.
 constexpr double kShownTimeSlack = 0.00051;
 
-struct ExplainFlags {
-  Remote server;
+struct ExplainFlags : RemoteFlags {
   std::string id;
-  bool json = false;
   bool all = false;
   bool on = false;
   bool off = false;
@@ -41,7 +34,10 @@ struct ExplainFlags {
 };
 
 absl::Status Explain(const ExplainFlags& flags) {
-  ASSIGN_OR_RETURN(const auto response, CallExplainBrain(flags.server, flags.id));
+  RETURN_IF_ERROR(CheckNpcId(flags.id));
+  v1::ExplainBrainRequest request;
+  request.set_id(flags.id);
+  ASSIGN_OR_RETURN(const auto response, Call(flags.server, &Stub::ExplainBrain, request));
   if (flags.json) {
     std::cout << ToJson(response) << '\n';
   } else {
@@ -51,23 +47,20 @@ absl::Status Explain(const ExplainFlags& flags) {
 }
 
 absl::Status SwitchHistory(const ExplainFlags& flags) {
-  absl::Status status = CallSetBrainHistory(flags.server, flags.id, flags.on ? flags.keep : 0);
-  if (!status.ok()) return status;
-  if (flags.json) {
-    std::cout << ToJson(v1::SetBrainHistoryResponse()) << '\n';
-  } else if (flags.on) {
-    std::cout << "keeping up to " << flags.keep << " decisions of " << Printable(flags.id) << '\n';
-  } else {
-    std::cout << "keeping no decisions of " << Printable(flags.id) << '\n';
-  }
-  return status;
+  v1::SetBrainHistoryRequest request;
+  request.set_id(flags.id);
+  request.set_keep(flags.on ? flags.keep : 0);
+  return Print(flags, Call(flags.server, &Stub::SetBrainHistory, request), [&](const auto&) {
+    return absl::StrCat("keeping ", flags.on ? absl::StrCat("up to ", flags.keep) : "no",
+                        " decisions of ", Printable(flags.id), "\n");
+  });
 }
 
 void PrintHistory(const Decisions& decisions) {
   const auto cell = [](const std::vector<std::string>& actions) {
     return actions.empty() ? "-" : absl::StrJoin(actions, ", ");
   };
-  TextTable table({{"GAME TIME", TextTable::Align::kRight}, {"STARTED"}, {"KEPT"}, {"STOPPED"}});
+  TextTable table({{"GAME TIME", kRight}, {"STARTED"}, {"KEPT"}, {"STOPPED"}});
   for (const v1::GetBrainHistoryResponse& decision : decisions) {
     std::vector<std::string> started;
     std::vector<std::string> kept;
@@ -102,11 +95,19 @@ absl::Status PrintDecisionAt(const ExplainFlags& flags, double time, const Decis
 }
 
 absl::Status History(const ExplainFlags& flags) {
+  RETURN_IF_ERROR(CheckNpcId(flags.id));
   if (flags.on || flags.off) return SwitchHistory(flags);
   const absl::StatusOr<double> time = flags.at ? ParseNumber(*flags.at) : 0.0;
   if (!time.ok())
     return absl::InvalidArgumentError(absl::StrCat("--at: ", time.status().message()));
-  ASSIGN_OR_RETURN(const auto decisions, CallGetBrainHistory(flags.server, flags.id));
+  v1::GetBrainHistoryRequest request;
+  request.set_id(flags.id);
+  Decisions decisions;
+  const auto keep = [&](const v1::GetBrainHistoryResponse& decision, Progress&) {
+    decisions.push_back(decision);
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(Follow(flags.server, &Stub::GetBrainHistory, request, keep));
   if (flags.at) return PrintDecisionAt(flags, *time, decisions);
   if (flags.json) {
     std::cout << ToJsonList("decisions", decisions) << '\n';
@@ -119,36 +120,27 @@ absl::Status History(const ExplainFlags& flags) {
 }  // namespace
 
 void AddExplainCommands(CLI::App& app, int& exit_code) {
-  const auto flags = std::make_shared<ExplainFlags>();
-  const auto add = [&](const char* name, const char* help,
-                       absl::Status (*run)(const ExplainFlags&)) {
-    CLI::App* command = app.get_subcommand("brain")->add_subcommand(name, help);
-    command->add_option("ID", flags->id, "The NPC's id")->required();
-    command->add_flag("--all", flags->all, "Show every option and rule, not only the leading ones");
-    command->add_flag("--json", flags->json, "Print JSON, with nothing folded");
-    AddRemoteFlags(*command, flags->server);
-    command->callback([flags, run, &exit_code] {
-      const absl::Status id = CheckNpcId(flags->id);
-      exit_code = ExitCode(id.ok() ? run(*flags) : id);
-    });
-    return command;
-  };
-
-  add("explain", "Show why an NPC is doing what it does", Explain);
-
-  CLI::App* history = add("history", "Keep an NPC's last decisions, or list those kept", History);
-  CLI::Option* on = history->add_flag("--on", flags->on, "Start keeping its decisions");
-  history->add_option("--keep", flags->keep, "How many to keep, up to 1000")
+  CommandGroup<ExplainFlags> group(*app.get_subcommand("brain"), exit_code);
+  ExplainFlags& flags = group.flags();
+  CLI::App& explain = group.Add("explain", "Show why an NPC is doing what it does", Explain);
+  CLI::App& history =
+      group.Add("history", "Keep an NPC's last decisions, or list those kept", History);
+  for (CLI::App* command : {&explain, &history}) {
+    command->add_option("ID", flags.id, "The NPC's id")->required();
+    command->add_flag("--all", flags.all, "Show every option and rule, not only the leading ones");
+  }
+  CLI::Option* on = history.add_flag("--on", flags.on, "Start keeping its decisions");
+  history.add_option("--keep", flags.keep, "How many to keep, up to 1000")
       ->type_name("N")
       ->check(CLI::Range(1, 1000).description(""))
       ->capture_default_str()
       ->needs(on);
-  CLI::Option* off = history->add_flag("--off", flags->off, "Stop, and forget them")->excludes(on);
-  history->add_option("--at", flags->at, "Explain the decision that held at this game time")
+  CLI::Option* off = history.add_flag("--off", flags.off, "Stop, and forget them")->excludes(on);
+  history.add_option("--at", flags.at, "Explain the decision that held at this game time")
       ->type_name("TIME")
       ->excludes(on)
       ->excludes(off);
-  history->get_option("--all")->needs("--at");
+  history.get_option("--all")->needs("--at");
 }
 
 }  // namespace mhics::cli

@@ -10,21 +10,24 @@ class App;
 
 namespace mhics::cli {
 
-// Each is defined in the file of its name, and called from main.cc.
-void AddArchetypeCommands(CLI::App& app, int& exit_code);  // In steering_command.cc.
+// main.cc calls each.
+void AddArchetypeCommands(CLI::App& app, int& exit_code);
 void AddArenaCommand(CLI::App& app, int& exit_code);
-void AddBackupCommands(CLI::App& app, int& exit_code);  // In snapshot_command.cc.
+void AddBackupCommands(CLI::App& app, int& exit_code);
 void AddBenchCommand(CLI::App& app, int& exit_code);
 void AddBrainCommands(CLI::App& app, int& exit_code);
 void AddCheckCommand(CLI::App& app, int& exit_code);
-void AddExplainCommands(CLI::App& app, int& exit_code);   // Joins the brain group.
-void AddSteeringCommands(CLI::App& app, int& exit_code);  // Joins the brain group.
 void AddInitCommand(CLI::App& app, int& exit_code);
-void AddStoreCommands(CLI::App& app, int& exit_code);
-void AddStreamCommands(CLI::App& app, int& exit_code);
 void AddPlayCommand(CLI::App& app, int& exit_code);
 void AddServeCommand(CLI::App& app, int& exit_code);
 void AddSnapshotCommands(CLI::App& app, int& exit_code);
+void AddStoreCommands(CLI::App& app, int& exit_code);
+void AddStreamCommands(CLI::App& app, int& exit_code);
+
+// These join the group of AddBrainCommands.
+void AddExplainCommands(CLI::App& app, int& exit_code);
+void AddExportCommand(CLI::App& app, int& exit_code);
+void AddSteeringCommands(CLI::App& app, int& exit_code);
 
 }  // namespace mhics::cli
 

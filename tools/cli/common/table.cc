@@ -1,6 +1,7 @@
 #include "mhics/tools/cli/common/table.h"
 
 #include <algorithm>
+#include <sstream>
 #include <utility>
 
 #include "mhics/codec/text.h"
@@ -44,6 +45,12 @@ void TextTable::Print(std::ostream& out, std::string_view indent) const {
     line.erase(line.find_last_not_of(' ') + 1);
     out << line << '\n';
   }
+}
+
+std::string TextTable::Text() const {
+  std::ostringstream text;
+  Print(text);
+  return text.str();
 }
 
 }  // namespace mhics::cli

@@ -25,6 +25,7 @@ class TextTable {
   void AddRow(std::vector<std::string> cells);
 
   void Print(std::ostream& out, std::string_view indent = "") const;
+  std::string Text() const;
 
  private:
   std::vector<Align> aligns_;

@@ -8,6 +8,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/time/time.h"
 
 namespace mhics::cli {
 
@@ -19,6 +21,19 @@ inline std::string Count(uint64_t count, const char* noun) {
 // "discover" for MODE_DISCOVER.
 inline std::string Word(const std::string& enum_name) {
   return absl::AsciiStrToLower(enum_name.substr(enum_name.find('_') + 1));
+}
+
+inline std::string TimeText(int64_t unix_ms) {
+  return absl::FormatTime("%Y-%m-%d %H:%M:%SZ", absl::FromUnixMillis(unix_ms), absl::UTCTimeZone());
+}
+
+inline std::string SizeText(uint64_t bytes) {
+  auto size = static_cast<double>(bytes) / 1024;
+  for (const char* unit : {"KiB", "MiB"}) {
+    if (size < 1024) return absl::StrFormat("%.1f %s", size, unit);
+    size /= 1024;
+  }
+  return absl::StrFormat("%.1f GiB", size);
 }
 
 }  // namespace mhics::cli

@@ -24,7 +24,7 @@
 #include "mhics/tools/cli/play/line_reader.h"
 #include "mhics/tools/cli/remote/access_flags.h"
 #include "mhics/tools/cli/remote/admin_channel.h"
-#include "mhics/tools/cli/remote/steering_calls.h"
+#include "mhics/tools/cli/remote/admin_stub.h"
 #include "mhics/v1/explanation.pb.h"
 
 namespace mhics::cli {
@@ -134,7 +134,7 @@ void WarnOfUnpublishedEdits(const Remote& server, const Archetypes& archetypes) 
   for (const std::shared_ptr<const Archetype>& own : archetypes) {
     v1::GetArchetypeRequest request;
     request.set_name(own->name());
-    const auto answer = Ask(server, request);
+    const auto answer = Call(server, &Stub::GetArchetype, request);
     if (!answer.ok()) continue;
     const auto published = ArchetypeFromProto(answer->archetype());
     if (!published.ok() || (*published)->spec() == own->spec()) continue;

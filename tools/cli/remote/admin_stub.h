@@ -1,4 +1,4 @@
-// Calls on an AdminChannel, for the few files that include gRPC. Any thread may call these.
+// Any call of the AdminService, by its method of the stub. Any thread may call these.
 
 #ifndef MHICS_TOOLS_CLI_REMOTE_ADMIN_STUB_H_
 #define MHICS_TOOLS_CLI_REMOTE_ADMIN_STUB_H_
@@ -14,6 +14,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "mhics/client/route.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/cli/common/progress.h"
 #include "mhics/tools/cli/remote/admin_channel.h"
 #include "mhics/v1/admin.grpc.pb.h"
@@ -52,9 +53,8 @@ absl::StatusOr<Response> Call(const Remote& server,
                               grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                            Response*),
                               const Request& request) {
-  const auto admin = AdminChannel::Connect(server);
-  if (!admin.ok()) return admin.status();
-  return Call(admin->channel(), method, request);
+  ASSIGN_OR_RETURN(const AdminChannel admin, AdminChannel::Connect(server));
+  return Call(admin.channel(), method, request);
 }
 
 // Runs a call whose responses are a stream. `take` gets each, and may end the call with a failure.
@@ -62,11 +62,9 @@ template <typename Request, typename Response, typename Take>
 absl::Status Follow(const Remote& server,
                     std::unique_ptr<grpc::ClientReader<Response>> (Stub::*method)(
                         grpc::ClientContext*, const Request&),
-                    const Request& request, Take take) {
-  const auto admin = AdminChannel::Connect(server);
-  if (!admin.ok()) return admin.status();
-  Stub stub(admin->channel());
-  grpc::ClientContext context;
+                    const Request& request, Take take, grpc::ClientContext& context) {
+  ASSIGN_OR_RETURN(const AdminChannel admin, AdminChannel::Connect(server));
+  Stub stub(admin.channel());
   const auto call = (stub.*method)(&context, request);
   Progress progress;
   absl::Status taken;
@@ -82,33 +80,35 @@ absl::Status Follow(const Remote& server,
   return taken;
 }
 
+template <typename Method, typename Request, typename Take>
+absl::Status Follow(const Remote& server, Method method, const Request& request, Take take) {
+  grpc::ClientContext context;
+  return Follow(server, method, request, take, context);
+}
+
 // For a call whose last response has its outcome.
 template <typename Method, typename Request, typename Response, typename Outcome>
 absl::StatusOr<Outcome> Await(const Remote& server, Method method, const Request& request,
                               const Outcome& (Response::*field)() const) {
   Outcome outcome;
-  const absl::Status status =
-      Follow(server, method, request, [&](const Response& response, Progress&) {
-        outcome = (response.*field)();
-        return absl::OkStatus();
-      });
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(Follow(server, method, request, [&](const Response& response, Progress&) {
+    outcome = (response.*field)();
+    return absl::OkStatus();
+  }));
   return outcome;
 }
 
 template <typename Request, typename Response>
 absl::StatusOr<Response> AllPages(const Remote& server,
                                   grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
-                                                               Response*)) {
-  const auto admin = AdminChannel::Connect(server);
-  if (!admin.ok()) return admin.status();
-  Request request;
+                                                               Response*),
+                                  Request request = {}) {
+  ASSIGN_OR_RETURN(const AdminChannel admin, AdminChannel::Connect(server));
   Response all;
   do {
-    const absl::StatusOr<Response> page = Call(admin->channel(), method, request);
-    if (!page.ok()) return page.status();
-    all.MergeFrom(*page);
-    request.set_page_token(page->next_page_token());
+    ASSIGN_OR_RETURN(const Response page, Call(admin.channel(), method, request));
+    all.MergeFrom(page);
+    request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());
   all.clear_next_page_token();
   return all;
