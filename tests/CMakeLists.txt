@@ -16,3 +16,5 @@ add_subdirectory(examples)
 add_subdirectory(deploy)
 add_subdirectory(package)
 add_subdirectory(bench)
+
+mhics_python_test(Layout tests/layout/layout_test.py Layout LABEL layout)
