@@ -17,4 +17,6 @@ add_subdirectory(deploy)
 add_subdirectory(package)
 add_subdirectory(bench)
 
-mhics_python_test(Layout tests/layout/layout_test.py Layout LABEL layout)
+foreach(class Docs Layout)
+  mhics_python_test(Tree.${class} tests/layout/layout_test.py ${class} LABEL layout)
+endforeach()

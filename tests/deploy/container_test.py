@@ -121,7 +121,7 @@ class Containers(PrometheusTest):
             ["openssl", "x509", "-text", "-in", self.deploy / "secrets/server.pem"], text=True))
 
     def test_the_image_is_built_with_the_libraries_of_scripts_setup(self) -> None:
-        setup = re.sub(r" #.*", "", Path("scripts/setup").read_text().split("\nfor argument")[0])
+        setup = re.sub(r" #.*", "", Path("scripts/setup").read_text().split(")\nfor argument")[0])
         wanted = set(setup.split("packages=(")[1].split()) - {"ccache", "mold"}
         installed = re.findall(r"--no-install-recommends (.*?)&&", DOCKERFILE)[0]
         self.assertEqual(set(installed.split()), wanted)

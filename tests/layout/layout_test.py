@@ -92,5 +92,21 @@ class Layout(unittest.TestCase):
                           and re.search(r"std::\w*mutex\b", file.read_text("utf-8"))], [])
 
 
+class Docs(unittest.TestCase):
+    def test_every_link_leads_to_a_file_and_a_heading_and_the_readme_lists_every_page(self) -> None:
+        def anchors(page: Path) -> set[str]:
+            return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+                    for heading in re.findall(r"(?m)^#+ (.+)", page.read_text("utf-8"))}
+
+        pages = sorted(Path("docs").glob("*.md"))
+        links = [(page, page.parent / file if file else page, anchor)
+                 for page in [*pages, *Path().glob("*.md")] for file, anchor in
+                 re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))]
+        self.assertEqual([(str(page), f"{file}#{anchor}") for page, file, anchor in links
+                          if not file.exists() or (anchor and anchor not in anchors(file))], [])
+        listed = {file for page, file, _ in links if page.name == "README.md"}
+        self.assertEqual([page for page in pages if page not in listed], [])
+
+
 if __name__ == "__main__":
     unittest.main()
