@@ -9,57 +9,36 @@
 #include <cstdlib>
 #include <memory>
 #include <numeric>
+#include <sstream>
 #include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "mhics/codec/line_reader.h"
 #include "mhics/engine/archetype_spec.h"
-#include "mhics/engine/internal/utf8.h"
 
 namespace mhics {
 namespace {
 
-using internal::IsCharacter;
-using internal::TakeUtf8;
-using std::string_view_literals::operator""sv;
-
 constexpr char32_t kByteOrderMark = 0xFEFF;
 constexpr std::string_view kUnicodeMinus = "\u2212";
 
-// As TakeUtf8 does, each of these removes at least a byte, even if it finds nothing valid.
-std::optional<char32_t> TakeUnit(std::string_view& bytes, size_t width, bool big_endian) {
-  if (bytes.size() < width) {
-    bytes = {};
-    return std::nullopt;
-  }
-  char32_t unit = 0;
-  for (size_t i = 0; i < width; ++i) {
-    unit = unit << 8 | static_cast<unsigned char>(bytes[big_endian ? i : width - 1 - i]);
-  }
-  bytes.remove_prefix(width);
-  return unit;
-}
-
-std::optional<char32_t> TakeCharacter(std::string_view& bytes, TextEncoding encoding) {
-  if (encoding == TextEncoding::kUtf8) return TakeUtf8(bytes);
-  const bool big_endian = encoding == TextEncoding::kUtf16Be || encoding == TextEncoding::kUtf32Be;
-  const bool utf16 = encoding == TextEncoding::kUtf16Le || encoding == TextEncoding::kUtf16Be;
-  const std::optional<char32_t> unit = TakeUnit(bytes, utf16 ? 2 : 4, big_endian);
-  if (!unit || IsCharacter(*unit)) return unit;
-  if (!utf16 || *unit >= 0xDC00) return std::nullopt;
-  const std::optional<char32_t> low = TakeUnit(bytes, 2, big_endian);
-  if (!low || *low < 0xDC00 || *low > 0xDFFF) return std::nullopt;
-  return 0x10000 + ((*unit - 0xD800) << 10) + (*low - 0xDC00);
+// Removes one character from non-empty `text`, or one byte where there is no valid character.
+std::optional<char32_t> TakeUtf8(std::string_view& text) {
+  utf8proc_int32_t code = 0;
+  const utf8proc_ssize_t size = utf8proc_iterate(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+  text.remove_prefix(size > 0 ? size : 1);
+  return size > 0 ? std::optional<char32_t>(code) : std::nullopt;
 }
 
 void AppendUtf8(char32_t code, std::string& text) {
-  const int trailing = code >= 0x10000 ? 3 : code >= 0x800 ? 2 : code >= 0x80 ? 1 : 0;
-  constexpr std::array<char32_t, 4> kLead = {0, 0xC0, 0xE0, 0xF0};
-  text += static_cast<char>(kLead[trailing] | code >> (6 * trailing));
-  for (int i = trailing - 1; i >= 0; --i)
-    text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  const auto size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), bytes.data());
+  text.append(bytes.begin(), bytes.begin() + size);
 }
 
 // The joiners U+200C and U+200D are left out: Persian, Indic scripts and emoji are spelt with them.
@@ -96,6 +75,15 @@ size_t EditDistance(std::string_view a, std::string_view b) {
     }
   }
   return row.back();
+}
+
+// Whether `edits` are few enough for a typo: a third of the name, or half if both start alike, as
+// "warn" and "warning" do. Words that lead both, such as "--max-" or "MHICS_", do not count.
+bool IsClose(std::string_view a, std::string_view b, size_t edits) {
+  const size_t same = std::ranges::mismatch(a, b).in1 - a.begin();
+  const size_t lead = a.substr(0, same).find_last_of("-_") + 1;
+  const size_t length = std::max(a.size(), b.size()) - lead;
+  return edits <= (same >= lead + 2 ? length / 2 : (length + 1) / 3);
 }
 
 std::string Lower(std::string_view text) {
@@ -182,52 +170,27 @@ std::vector<std::string> NumberReadings(const std::string& digits) {
 
 }  // namespace
 
-TextEncoding DetectEncoding(std::string_view bytes) {
-  const std::string_view second_on = bytes.substr(std::min<size_t>(1, bytes.size()));
-  if (bytes.starts_with("\0\0\xFE\xFF"sv) || bytes.starts_with("\0\0\0"sv)) {
-    return TextEncoding::kUtf32Be;
-  }
-  if (bytes.starts_with("\xFF\xFE\0\0"sv) || second_on.starts_with("\0\0\0"sv)) {
-    return TextEncoding::kUtf32Le;
-  }
-  if (bytes.starts_with("\xFE\xFF") || bytes.starts_with('\0')) return TextEncoding::kUtf16Be;
-  if (bytes.starts_with("\xFF\xFE") || second_on.starts_with('\0')) return TextEncoding::kUtf16Le;
-  return TextEncoding::kUtf8;
-}
-
 absl::StatusOr<std::string> DecodeText(std::string_view bytes, std::string_view source) {
-  const TextEncoding encoding = DetectEncoding(bytes);
+  std::stringbuf stream(std::string(bytes), std::ios::in);
+  LineReader lines(stream, bytes.size());
   std::string text;
-  text.reserve(bytes.size());
-  size_t line = 1;
-  size_t column = 1;
-  bool after_return = false;
-  while (!bytes.empty()) {
-    const std::optional<char32_t> code = TakeCharacter(bytes, encoding);
-    if (!code || *code == 0) {
-      const char* fault = code ? "a NUL character; this is not a text file"
-                          : encoding == TextEncoding::kUtf8
-                              ? "not valid UTF-8 (a Windows code page?); save the file as UTF-8"
-                              : "a broken UTF-16 or UTF-32 character; save the file as UTF-8";
+  while (const std::optional<absl::StatusOr<std::string>> line = lines.Next()) {
+    if (!line->ok()) {
       return absl::InvalidArgumentError(
-          absl::StrCat(Printable(source), ":", line, ":", column, ": ", fault));
+          absl::StrCat(Printable(source), ":", lines.line_number(), ":",
+                       absl::StripPrefix(line->status().message(), "column ")));
     }
-    const bool ends_crlf = std::exchange(after_return, *code == '\r') && *code == '\n';
-    // Files joined end to end have a mark at the start of a later line too.
-    if (ends_crlf || (*code == kByteOrderMark && column == 1)) continue;
-    if (*code == '\r' || *code == '\n') {
-      text += '\n';
-      ++line;
-      column = 1;
-    } else {
-      AppendUtf8(*code, text);
-      ++column;
-    }
+    text += **line;
   }
   return text;
 }
 
-bool IsValidUtf8(std::string_view text) { return internal::IsUtf8(text); }
+bool IsValidUtf8(std::string_view text) {
+  while (!text.empty()) {
+    if (!TakeUtf8(text)) return false;
+  }
+  return true;
+}
 
 bool HasSpaceAround(std::string_view text) {
   if (text.empty()) return false;
@@ -277,26 +240,20 @@ std::string Quoted(std::string_view text) {
   return absl::StrCat("\"", Printable(escaped), text.empty() ? "\"" : "\"...");
 }
 
-std::optional<std::string> NearestName(std::string_view name, std::span<const std::string> names) {
-  // The cost of a distance grows with the length, and no valid name is longer than this.
-  const std::string wanted = Lower(name.substr(0, kMaxNameBytes));
-  std::optional<std::string> nearest;
-  size_t fewest = 0;
-  for (const std::string& candidate : names) {
-    const size_t edits = EditDistance(wanted, Lower(candidate));
-    if (!nearest || edits < fewest) {
-      nearest = candidate;
-      fewest = edits;
-    }
-  }
-  return nearest;
-}
-
 std::string UnknownName(std::string_view kind, std::string_view name,
                         std::span<const std::string> names) {
-  const std::optional<std::string> nearest = NearestName(name, names);
-  return absl::StrCat("unknown ", std::string(kind), " ", Quoted(name),
-                      nearest ? "; did you mean " + Quoted(*nearest) + "?" : "; none is declared");
+  // The cost of a distance grows with the length, and no valid name is longer than this.
+  const std::string wanted = Lower(name.substr(0, kMaxNameBytes));
+  std::string hint = names.empty() ? "; none is declared" : "";
+  size_t fewest = SIZE_MAX;
+  for (const std::string& candidate : names) {
+    const std::string lower = Lower(candidate);
+    const size_t edits = EditDistance(wanted, lower);
+    if (edits >= fewest || !IsClose(wanted, lower, edits)) continue;
+    hint = "; did you mean " + Quoted(candidate) + "?";
+    fewest = edits;
+  }
+  return absl::StrCat("unknown ", std::string(kind), " ", Quoted(name), hint);
 }
 
 std::optional<bool> ParseBool(std::string_view text) {

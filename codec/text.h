@@ -4,7 +4,6 @@
 #define MHICS_CODEC_TEXT_H_
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,12 +12,6 @@
 #include "absl/status/statusor.h"
 
 namespace mhics {
-
-enum class TextEncoding : uint8_t { kUtf8, kUtf16Le, kUtf16Be, kUtf32Le, kUtf32Be };
-
-// Judges by the byte order mark, or else by the zero bytes around the first character, which must
-// then be ASCII, as in YAML and JSON. Looks at the first four bytes only.
-TextEncoding DetectEncoding(std::string_view bytes);
 
 // Turns a whole file into UTF-8 whose lines end in "\n", without a byte order mark. Takes UTF-8,
 // UTF-16 and UTF-32, and lines that end in LF, CRLF or CR. Anything else, or a NUL character, is
@@ -44,11 +37,8 @@ std::string Printable(std::string_view text);
 // longer than any name may be is cut short with "...".
 std::string Quoted(std::string_view text);
 
-// The one of `names` that takes the fewest edits to reach from `name`, ignoring ASCII case; the
-// first on a tie. Unset only if `names` is empty.
-std::optional<std::string> NearestName(std::string_view name, std::span<const std::string> names);
-
-// `unknown action "gaurd"; did you mean "guard"?`, for `kind` "action".
+// `unknown action "gaurd"; did you mean "guard"?`, for `kind` "action". It suggests the one of
+// `names` that is fewest edits away, ignoring ASCII case, and none unless that is close.
 std::string UnknownName(std::string_view kind, std::string_view name,
                         std::span<const std::string> names);
 

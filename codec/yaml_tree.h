@@ -1,5 +1,5 @@
-// A YAML document as untyped text with places. YAML::Node will not do for a designer's file: it
-// keeps repeated keys, forgets how a null was spelt, ignores merge keys and has no limits.
+// A YAML document as untyped text with places. Unlike the parser's own tree, it keeps to FileLimits
+// while it is read, and shares an anchor's nodes among its aliases in place of copying them.
 
 #ifndef MHICS_CODEC_YAML_TREE_H_
 #define MHICS_CODEC_YAML_TREE_H_
@@ -16,8 +16,6 @@
 
 namespace mhics::internal {
 
-inline constexpr size_t kMaxYamlScalarBytes = 1024;
-
 struct YamlNode;
 
 struct YamlEntry {
@@ -32,7 +30,6 @@ struct YamlNode {
   bool plain = false;  // A scalar without quotes.
   bool null = false;   // A scalar that is blank, or one of YAML's words for nothing.
   size_t offset = 0;   // Of its first byte in the decoded text.
-  size_t weight = 1;   // How many nodes it stands for.
   std::string text;    // A scalar as it was spelt, whatever type YAML would give it, but Composed.
   std::vector<const YamlNode*> items;
   std::vector<YamlEntry> entries;  // With distinct keys, and `<<` already merged in.
@@ -48,7 +45,7 @@ class YamlTree {
   // Call once. Takes any encoding that DecodeText does.
   absl::Status Parse(std::string_view bytes);
 
-  // Only after Parse succeeded.
+  // Only after Parse succeeded. It is `null` if the file is empty.
   const YamlNode& root() const { return *root_; }
 
   // "SOURCE:LINE:COLUMN", where a column counts characters.
@@ -59,8 +56,6 @@ class YamlTree {
   class Builder;
 
   size_t Line(size_t offset) const;
-  absl::Status Survey() const;
-  absl::Status SyntaxFault(size_t offset, const std::string& message) const;
 
   std::string source_;
   FileLimits limits_;

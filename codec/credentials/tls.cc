@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <ctime>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -39,8 +38,7 @@ absl::Status RefusedByOpenSsl(const std::string& path) {
 
 absl::StatusOr<Certificates> ReadCertificates(const char* kind, const std::string& path,
                                               std::string& text) {
-  ASSIGN_OR_RETURN(std::string read, ReadCredentialFile(kind, path));
-  text = std::move(read);
+  ASSIGN_OR_RETURN(text, ReadCredentialFile(kind, path));
   const Bio bio = Reading(text);
   Certificates found;
   while (X509* one = PEM_read_bio_X509(bio.get(), nullptr, NoPassphrase, nullptr)) {
@@ -68,8 +66,7 @@ absl::Status AddIdentity(const TlsFiles& files, Tls& tls) {
     return Unusable(files.certificate, "holds a certificate that has expired; renew it");
   }
 
-  ASSIGN_OR_RETURN(std::string text, ReadCredentialFile("key file", files.key));
-  tls.key = std::move(text);
+  ASSIGN_OR_RETURN(tls.key, ReadCredentialFile("key file", files.key));
   const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key(
       PEM_read_bio_PrivateKey(Reading(tls.key).get(), nullptr, NoPassphrase, nullptr),
       EVP_PKEY_free);
@@ -113,7 +110,7 @@ absl::StatusOr<Tls> LoadTls(const TlsFiles& files) {
   tls.context.reset(SSL_CTX_new(TLS_method()), SSL_CTX_free);
   if (tls.context == nullptr) return absl::InternalError("OpenSSL cannot be set up");
   SSL_CTX_set_min_proto_version(tls.context.get(), TLS1_2_VERSION);
-  // Every connection shows its certificate anew.
+  // No session resumption, so every connection's certificate is checked.
   SSL_CTX_set_session_cache_mode(tls.context.get(), SSL_SESS_CACHE_OFF);
   SSL_CTX_set_options(tls.context.get(), SSL_OP_NO_TICKET);
   SSL_CTX_set_num_tickets(tls.context.get(), 0);

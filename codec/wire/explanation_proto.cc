@@ -28,9 +28,9 @@ constexpr size_t kRuleBytes = size_t{512} << 10;
 
 // The bytes left for one part of the message. Once an entry does not fit, no later one does, so
 // what is kept is always the head of its list.
-class Room {
+class ByteBudget {
  public:
-  explicit Room(size_t bytes) : left_(bytes) {}
+  explicit ByteBudget(size_t bytes) : left_(bytes) {}
 
   bool full() const { return left_ == 0; }
 
@@ -146,25 +146,25 @@ class Writer {
   }
 
   void WriteTargets(Message& message) const {
-    Room room(kTargetBytes);
+    ByteBudget budget(kTargetBytes);
     for (const Explanation::Target& target : explanation_.targets) {
       Message::Target entry;
       entry.set_id(target.id);
       WritePerceptions(target.perceptions, spec_.target_perceptions, *entry.mutable_perceptions());
-      if (!room.Take(entry)) break;
+      if (!budget.Take(entry)) break;
       *message.add_targets() = std::move(entry);
     }
     message.set_omitted_targets(explanation_.targets.size() - message.targets_size());
   }
 
   void WriteOptions(Message& message) const {
-    Room room(kOptionBytes);
-    Room rule_room(kRuleBytes);
+    ByteBudget budget(kOptionBytes);
+    ByteBudget rule_budget(kRuleBytes);
     for (const int position : order_) {
       const Option& option = explanation_.options[position];
       Message::Option entry = OptionToProto(option);
-      if (option.verdict != Verdict::kChosen && !room.Take(entry)) break;
-      WriteRules(option, rule_room, entry);
+      if (option.verdict != Verdict::kChosen && !budget.Take(entry)) break;
+      WriteRules(option, rule_budget, entry);
       *message.add_options() = std::move(entry);
     }
     message.set_omitted_options(order_.size() - message.options_size());
@@ -188,7 +188,7 @@ class Writer {
     return entry;
   }
 
-  void WriteRules(const Option& option, Room& room, Message::Option& entry) const {
+  void WriteRules(const Option& option, ByteBudget& budget, Message::Option& entry) const {
     struct Vote {
       size_t motivation;
       const RuleSpec* rule;
@@ -203,14 +203,14 @@ class Writer {
     }
     std::ranges::stable_sort(votes, std::greater(), &Vote::size);
     for (const Vote& vote : votes) {
-      if (room.full()) break;
+      if (budget.full()) break;
       Message::Rule rule;
       rule.set_motivation(spec_.motivations[vote.motivation].name);
       rule.set_when(Shortened(archetype_.Describe(vote.rule->when)));
       rule.set_name(vote.rule->name);
       rule.set_strength(vote.rule->strength.value_or(0));
       rule.set_origin(OriginOf(*vote.rule));
-      if (room.Take(rule)) *entry.add_rules() = std::move(rule);
+      if (budget.Take(rule)) *entry.add_rules() = std::move(rule);
     }
     entry.set_omitted_rules(votes.size() - entry.rules_size());
   }

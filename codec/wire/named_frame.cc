@@ -133,9 +133,9 @@ absl::StatusOr<double> ReadBand(const NamedFact& fact, const PerceptionSpec& per
     return NumberInBand(perception, *band);
   }
   if (absl::StatusOr<double> number = ParseNumber(fact.text); number.ok()) return number;
-  double wild = 0;
+  double not_finite = 0;
   const bool like_a_number = fact.text.find_first_of("0123456789") != std::string_view::npos ||
-                             absl::SimpleAtod(std::string(fact.text), &wild);
+                             absl::SimpleAtod(std::string(fact.text), &not_finite);
   if (like_a_number) return ParseNumber(fact.text);
   return Invalid(Unknown("band", fact.text, perception.values));
 }
@@ -298,72 +298,11 @@ void WriteTimed(const TimedAction& action, const ArchetypeSpec& spec, v1::TimedA
   message.set_time(action.time);
 }
 
-absl::Status CheckIdText(const char* what, std::string_view id) {
-  if (id.size() > kMaxNameBytes) {
-    return Invalid(what, " has ", id.size(), " bytes; the limit is ", kMaxNameBytes);
-  }
-  if (!IsValidUtf8(id)) return Invalid(what, " is not valid UTF-8: ", Quoted(id));
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 absl::Status CheckFrame(const v1::DecideRequest& frame) {
   if (!frame.has_time()) return Invalid("the frame has no time; send the game's clock in seconds");
   return CheckFrameTime(frame.time());
-}
-
-absl::Status CheckNpcId(std::string_view id) {
-  if (id.empty()) return Invalid("the NPC has no id");
-  return CheckIdText("the NPC's id", id);
-}
-
-absl::Status CheckSharedBrainId(std::string_view id, std::string_view shared_brain) {
-  if (shared_brain.empty()) return absl::OkStatus();
-  if (shared_brain == id) return Invalid("a member and its shared brain need different ids");
-  return CheckIdText("the shared brain's id", shared_brain);
-}
-
-absl::Status CheckSameSharedBrain(std::string_view of_npc, std::string_view of_frame) {
-  if (of_frame.empty() || of_frame == of_npc) return absl::OkStatus();
-  if (of_npc.empty()) {
-    return Invalid("this NPC has a brain of its own, so it cannot share ", Quoted(of_frame));
-  }
-  return Invalid("this NPC shares the brain ", Quoted(of_npc), ", not ", Quoted(of_frame));
-}
-
-absl::Status SharedBrainIsMemberError(std::string_view shared_brain) {
-  return Invalid(Quoted(shared_brain), " is a member of a shared brain, and has none to share");
-}
-
-absl::Status RepeatedNpcError() {
-  return Invalid("this NPC is already in the frame; only its first entry counts");
-}
-
-absl::StatusOr<std::shared_ptr<const Archetype>> ChooseArchetype(
-    std::span<const std::shared_ptr<const Archetype>> archetypes, std::string_view name) {
-  if (name.empty()) {
-    if (archetypes.size() == 1) return archetypes.front();
-    return Invalid("a new NPC must name its archetype, as there are ", archetypes.size());
-  }
-  for (const std::shared_ptr<const Archetype>& archetype : archetypes) {
-    if (archetype->name() == name) return archetype;
-  }
-  const auto composed = std::ranges::find(archetypes, Composed(name), &Archetype::name);
-  if (composed != archetypes.end()) return *composed;
-  std::vector<std::string> names;
-  names.reserve(archetypes.size());
-  for (const std::shared_ptr<const Archetype>& archetype : archetypes) {
-    names.push_back(archetype->name());
-  }
-  std::sort(names.begin(), names.end());
-  return Invalid(UnknownName("archetype", name, names));
-}
-
-absl::Status CheckSameArchetype(std::string_view of_brain, std::string_view of_frame) {
-  if (of_frame.empty() || of_frame == of_brain || Composed(of_frame) == of_brain)
-    return absl::OkStatus();
-  return Invalid("this NPC's brain is of archetype ", Quoted(of_brain), ", not ", Quoted(of_frame));
 }
 
 absl::Status ReadNpcFrame(const v1::NpcFrame& npc, double time, const Archetype& archetype,

@@ -86,7 +86,7 @@ struct PackedAction {
   v1::ActionState state = v1::ACTION_STATE_UNSPECIFIED;
 };
 
-// Adds the decision's entries to `actions`, for one who answers out of order.
+// Adds the decision's entries to `actions`, for a caller that decides NPCs out of order.
 void ListActions(const Decision& decision, std::vector<PackedAction>& actions);
 
 // Each answers the next NPC of the frame: call exactly one of them for every NPC, in order.

@@ -34,7 +34,7 @@ struct Declared {
 };
 
 // What a condition may say about one perception.
-struct Perceivable {
+struct ConditionKey {
   bool on_target = false;
   int index = 0;
   NameList values;
@@ -46,6 +46,7 @@ class SpecReader {
   explicit SpecReader(const YamlTree& tree) : in_(tree) {}
 
   absl::StatusOr<ArchetypeSpec> Read(const YamlNode& root) && {
+    if (root.null) in_.Fail(root, "the file is empty");
     if (root.kind != NodeKind::kMap) {
       in_.Fail(root, "an archetype is a map with the keys name, actions and motivations");
     }
@@ -117,11 +118,11 @@ class SpecReader {
                  "a perception's name cannot begin with \"target.\"; declare what an NPC knows of "
                  "its targets under target_perceptions, without the prefix");
       }
-      if (perceivables_.size() == kMaxPerceptions) {
+      if (keys_.size() == kMaxPerceptions) {
         in_.Fail(*entry.key, absl::StrCat("more than ", kMaxPerceptions,
                                           " perceptions and target perceptions together"));
       }
-      Perceivable perceivable{.on_target = on_target, .index = static_cast<int>(specs.size())};
+      ConditionKey key{.on_target = on_target, .index = static_cast<int>(specs.size())};
       if (entry.value->kind == NodeKind::kMap) {
         ReadLongForm(entry, on_target, perception);
         perception.was = ReadWas(*entry.value, declared);
@@ -130,9 +131,9 @@ class SpecReader {
       } else {
         ReadBoolType(entry, perception);
       }
-      for (const ValueSpec& value : perception.values) perceivable.values.Add(value.name);
-      condition_keys_.Add(std::string(on_target ? kTargetPrefix : "") + perception.name);
-      perceivables_.push_back(std::move(perceivable));
+      for (const ValueSpec& value : perception.values) key.values.Add(value.name);
+      key_names_.Add(std::string(on_target ? kTargetPrefix : "") + perception.name);
+      keys_.push_back(std::move(key));
       specs.push_back(std::move(perception));
     }
   }
@@ -212,38 +213,36 @@ class SpecReader {
   Conditions ReadConditions(YamlEntry map, const ActionSpec& action) {
     Conditions conditions;
     for (const YamlEntry entry : in_.Map(map)) {
-      // Too far from the right name by edits to be suggested, but the likeliest slip of all.
       const std::string prefixed = std::string(kTargetPrefix) + entry.key->text;
-      if (!condition_keys_.Find(entry.key->text) && condition_keys_.Find(prefixed)) {
-        in_.Fail(*entry.key, UnknownName("perception", entry.key->text, {&prefixed, 1}));
+      if (!key_names_.Find(entry.key->text) && key_names_.Find(prefixed)) {
+        in_.Fail(*entry.key, MistakenName("perception", entry.key->text, prefixed));
       }
-      const std::optional<int> found = in_.Lookup(KeyOf(entry), condition_keys_, "perception");
+      const std::optional<int> found = in_.Lookup(KeyOf(entry), key_names_, "perception");
       if (!found) break;
-      const Perceivable& perceivable = perceivables_[*found];
-      if (perceivable.on_target && !action.takes_target) {
+      const ConditionKey& key = keys_[*found];
+      if (key.on_target && !action.takes_target) {
         in_.Fail(*entry.key,
                  absl::StrCat(Quoted(entry.key->text), " reads a target, but the action ",
                               Quoted(action.name), " takes none; give the action target: true"));
       }
-      conditions.push_back({.on_target = perceivable.on_target,
-                            .perception = perceivable.index,
-                            .values = ReadTest(entry, perceivable)});
+      conditions.push_back(
+          {.on_target = key.on_target, .perception = key.index, .values = ReadTest(entry, key)});
     }
     return conditions;
   }
 
   // A value, a list of values, or {not: ...} of either.
-  std::vector<int> ReadTest(YamlEntry entry, const Perceivable& perceivable) {
+  std::vector<int> ReadTest(YamlEntry entry, const ConditionKey& key) {
     const bool negated = entry.value->kind == NodeKind::kMap;
     if (negated) {
       in_.AllowKeys(entry, {"not"});
       entry.value = in_.Require(*entry.value, "not", "a condition in braces").value;
       if (!in_.ok()) return {};
     }
-    std::vector<bool> named(perceivable.values.names().size());
+    std::vector<bool> named(key.values.names().size());
     const bool several = entry.value->kind == NodeKind::kList;
     for (const YamlEntry item : several ? in_.List(entry) : std::vector{entry}) {
-      if (const std::optional<int> value = ReadValue(item, perceivable)) named[*value] = true;
+      if (const std::optional<int> value = ReadValue(item, key)) named[*value] = true;
     }
     std::vector<int> values;
     for (size_t value = 0; value < named.size(); ++value) {
@@ -252,11 +251,11 @@ class SpecReader {
     return values;
   }
 
-  std::optional<int> ReadValue(YamlEntry entry, const Perceivable& perceivable) {
+  std::optional<int> ReadValue(YamlEntry entry, const ConditionKey& key) {
     const PerceptionSpec& perception =
-        (perceivable.on_target ? spec_.target_perceptions : spec_.perceptions)[perceivable.index];
+        (key.on_target ? spec_.target_perceptions : spec_.perceptions)[key.index];
     if (perception.kind == PerceptionKind::kBool) return in_.Bool(entry);
-    return in_.Lookup(entry, perceivable.values,
+    return in_.Lookup(entry, key.values,
                       perception.kind == PerceptionKind::kBands ? "band" : "value");
   }
 
@@ -354,8 +353,8 @@ class SpecReader {
   ArchetypeSpec spec_;
   Declared resources_;
   Declared actions_;
-  NameList condition_keys_;                // "place", "target.hostile"
-  std::vector<Perceivable> perceivables_;  // One for each of condition_keys_.
+  NameList key_names_;              // "place", "target.hostile"
+  std::vector<ConditionKey> keys_;  // One for each of key_names_.
 };
 
 }  // namespace

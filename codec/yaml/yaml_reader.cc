@@ -19,7 +19,7 @@ std::string Describe(const YamlNode& node) {
   return node.text.empty() ? "nothing" : Quoted(node.text);
 }
 
-// Between braces, two slips of the hand each turn into a key without a value.
+// Between braces, two common typos each turn into a key without a value.
 std::string StrayKeyHint(const YamlEntry& entry) {
   if (!entry.value->null) return "";
   if (entry.key->text.find(':') != std::string::npos) return " A colon needs a space after it.";
@@ -55,6 +55,10 @@ const char* UnquotedNameFault(const std::string& name) {
            "quotes";
   }
   return nullptr;
+}
+
+std::string MistakenName(const char* kind, const std::string& name, const std::string& meant) {
+  return absl::StrCat("unknown ", kind, " ", Quoted(name), "; did you mean ", Quoted(meant), "?");
 }
 
 NameList::NameList(std::span<const std::string_view> names) {
@@ -128,11 +132,11 @@ void YamlReader::AllowKeys(YamlEntry entry, const std::vector<std::string_view>&
     const NameList known(keys);
     const std::string& key = field.key->text;
     // Brains are shown as "if ... then ...".
-    const std::vector<std::string> rule_key = {key == "if" ? "when" : "do"};
-    const bool as_shown =
-        (key == "if" || key == "then") && std::ranges::count(keys, rule_key[0]) > 0;
-    Fail(*field.key, absl::StrCat(UnknownName("key", key, as_shown ? rule_key : known.names()),
-                                  StrayKeyHint(field),
+    const std::string rule_key = key == "if" ? "when" : "do";
+    const bool as_shown = (key == "if" || key == "then") && known.Find(rule_key);
+    const std::string unknown =
+        as_shown ? MistakenName("key", key, rule_key) : UnknownName("key", key, known.names());
+    Fail(*field.key, absl::StrCat(unknown, unknown.ends_with('?') ? "" : ".", StrayKeyHint(field),
                                   " The keys here are: ", absl::StrJoin(known.names(), ", "), "."));
     return;
   }
@@ -152,8 +156,8 @@ std::string YamlReader::Name(YamlEntry entry) {
          absl::StrCat("a name of ", node.text.size(), " bytes, but the limit is ", kMaxNameBytes));
   } else if (!IsValidUtf8(node.text)) {
     Fail(node, "the name " + Quoted(node.text) + " is not valid UTF-8");
-  } else if (const char* slip = node.plain ? UnquotedNameFault(node.text) : nullptr) {
-    Fail(node, absl::StrCat("the name ", Quoted(node.text), " ", slip));
+  } else if (const char* typo = node.plain ? UnquotedNameFault(node.text) : nullptr) {
+    Fail(node, absl::StrCat("the name ", Quoted(node.text), " ", typo));
   }
   return node.text;
 }
@@ -170,7 +174,12 @@ std::optional<int> YamlReader::Keyword(YamlEntry entry, std::span<const std::str
   if (!IsScalar(entry, "a name")) return std::nullopt;
   const NameList names(words);
   const std::optional<int> position = names.Find(absl::AsciiStrToLower(entry.value->text));
-  return position ? position : Lookup(entry, names, entry.key->text);
+  if (position) return position;
+  const std::string unknown = UnknownName(entry.key->text, entry.value->text, names.names());
+  Fail(*entry.value, unknown.ends_with('?')
+                         ? unknown
+                         : unknown + "; write one of " + absl::StrJoin(names.names(), ", "));
+  return std::nullopt;
 }
 
 std::optional<double> YamlReader::Number(YamlEntry entry, NumberRange range) {

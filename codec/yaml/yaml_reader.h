@@ -1,4 +1,4 @@
-// Typed values out of a YamlTree, with a placed message for each way in which one can be wrong.
+// Typed values out of a YamlTree, with a line and column in every error.
 
 #ifndef MHICS_CODEC_YAML_YAML_READER_H_
 #define MHICS_CODEC_YAML_YAML_READER_H_
@@ -39,8 +39,11 @@ class NameList {
   absl::flat_hash_map<std::string, int> positions_;
 };
 
-// Why the name looks like a slip of the hand unless it is in quotes; null if it does not.
+// Why the name looks like a typo unless it is in quotes; null if it does not.
 const char* UnquotedNameFault(const std::string& name);
+
+// As UnknownName, for a common mistake that is too many edits from what was meant.
+std::string MistakenName(const char* kind, const std::string& name, const std::string& meant);
 
 // The entry of `map` with this key. Its `value` is null if there is none.
 YamlEntry Field(const YamlNode& map, std::string_view key);
@@ -55,7 +58,7 @@ class YamlReader {
   const absl::Status& status() const { return status_; }
   bool ok() const { return status_.ok(); }
   void Fail(const YamlNode& node, const std::string& message);
-  // `"KEY" takes WANTED, but here is ...`
+  // `expected WANTED for "KEY", but found ...`
   void Expected(YamlEntry entry, const std::string& wanted);
 
   // The items of a list, each under the list's own key. A blank is an empty list.

@@ -1,17 +1,14 @@
 #include "mhics/codec/yaml_tree.h"
 
-#include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/exceptions.h>
-#include <yaml-cpp/mark.h>
-#include <yaml-cpp/parser.h>
+#include <libfyaml.h>
 
 #include <algorithm>
-#include <sstream>
-#include <stdexcept>
+#include <memory>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
@@ -19,26 +16,9 @@
 namespace mhics::internal {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
+constexpr size_t kMaxScalarBytes = 1024;
 
-// An exception is the only way to stop yaml-cpp's parser. None leaves this file.
-class Refusal : public std::runtime_error {
- public:
-  Refusal(size_t offset, const std::string& message)
-      : std::runtime_error(message), offset_(offset) {}
-
-  size_t offset() const { return offset_; }
-
- private:
-  size_t offset_;
-};
-
-bool IsOneOf(char c, std::string_view set) { return set.find(c) != kNowhere; }
-
-std::string TooDeep(const FileLimits& limits) {
-  return absl::StrCat("nested more than ", limits.nesting,
-                      " levels deep; --max-nesting raises the limit");
-}
+bool IsOneOf(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 
 std::string TooMany(const FileLimits& limits) {
   return absl::StrCat("more than ", limits.nodes,
@@ -46,211 +26,219 @@ std::string TooMany(const FileLimits& limits) {
                       "--max-file-nodes raises the limit");
 }
 
-// The offset of the quote that closes the one at `open`.
-size_t ClosingQuote(std::string_view text, size_t open) {
-  for (size_t i = open + 1; i < text.size(); ++i) {
-    const bool escape = text[open] == '"' ? text[i] == '\\' : text.substr(i, 2) == "''";
-    if (escape) {
-      ++i;
-    } else if (text[i] == text[open]) {
-      return i;
-    }
-  }
-  return kNowhere;
-}
-
-// yaml-cpp reports "null", "~" and a blank alike, and places a blank at whatever follows it.
-std::string_view NullSpelling(std::string_view rest, bool is_key) {
-  if (rest.starts_with('&')) {
-    rest.remove_prefix(std::min(rest.size(), rest.find_first_of(" \t\n,]}")));
-    rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(" \t")));
-  }
-  for (const std::string_view word : {"null", "Null", "NULL", "~"}) {
-    if (!rest.starts_with(word)) continue;
-    const size_t next = rest.find_first_not_of(" \t", word.size());
-    if (is_key || next == kNowhere || IsOneOf(rest[next], "\n,]}#")) return word;
-  }
-  return "";
+std::string TextOf(fy_token* token) {
+  size_t size = 0;
+  const char* text = fy_token_get_text(token, &size);
+  return size == 0 ? "" : std::string(text, size);
 }
 
 }  // namespace
 
-// Turns the parser's events into nodes. An alias shares its anchor's node, so nothing is copied.
-class YamlTree::Builder : public YAML::EventHandler {
+// Builds nodes from libfyaml's events. An alias shares its anchor's node, so nothing is copied.
+class YamlTree::Builder {
  public:
-  explicit Builder(YamlTree& tree) : tree_(tree) {}
-
-  void OnDocumentStart(const YAML::Mark& mark) override {
-    // A stray comma or bracket makes yaml-cpp report blank documents for ever.
-    if (std::exchange(document_start_, Offset(mark)) == Offset(mark)) {
-      throw Refusal(Offset(mark), "not valid YAML: this belongs to no list or map");
-    }
-    anchors_.clear();
-  }
-  void OnDocumentEnd() override {}
-
-  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    YamlNode& node = Add(YamlNode::Kind::kScalar, mark);
-    node.plain = node.null = true;
-    const bool in_map = !open_.empty() && open_.back().node->kind == YamlNode::Kind::kMap;
-    const YamlNode* key = in_map ? open_.back().key : nullptr;
-    if (key == nullptr || key->offset != node.offset) {
-      node.text = NullSpelling(std::string_view(tree_.text_).substr(node.offset),
-                               /*is_key=*/in_map && key == nullptr);
-    }
-    if (key != nullptr && node.text.empty()) node.offset = key->offset;
-    Finish(node, anchor);
+  explicit Builder(YamlTree& tree) : tree_(tree), text_(tree.text_) {
+    fy_diag_set_collect_errors(errors_.get(), true);
+    // The default asks more indentation of a line inside brackets than people give it.
+    const fy_parse_cfg config = {.flags = static_cast<fy_parse_cfg_flags>(
+                                     FYPCF_QUIET | FYPCF_JSON_NONE | FYPCF_SLOPPY_FLOW_INDENTATION),
+                                 .diag = errors_.get()};
+    parser_.reset(fy_parser_create(&config));
+    fy_parser_set_string(parser_.get(), text_.data(), text_.size());
   }
 
-  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    const auto found = anchors_.find(anchor);
-    if (found == anchors_.end()) throw Refusal(Offset(mark), "an alias inside its own anchor");
-    Count(found->second->weight, Offset(mark));
-    Attach(*found->second, Offset(mark));
-  }
+  ~Builder() { fy_parser_event_free(parser_.get(), event_); }
 
-  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                const std::string& value) override {
-    CheckTag(mark, tag);
-    if (value.size() > kMaxYamlScalarBytes) {
-      throw Refusal(Offset(mark), absl::StrCat("text of more than ", kMaxYamlScalarBytes,
-                                               " bytes; is a quote or a colon missing?"));
-    }
-    YamlNode& node = Add(YamlNode::Kind::kScalar, mark);
-    node.plain = tag == "?";
-    node.text = Composed(value);
-    // The line break that ends a block of text, after | or >, is no part of a name or a number.
-    if (IsOneOf(tree_.text_[node.offset], "|>")) {
-      node.text.erase(node.text.find_last_not_of('\n') + 1);
-    }
-    Finish(node, anchor);
-  }
-
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                       YAML::EmitterStyle::value /*style*/) override {
-    Begin(YamlNode::Kind::kList, mark, tag, anchor);
-  }
-  void OnSequenceEnd() override { End(); }
-
-  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                  YAML::EmitterStyle::value /*style*/) override {
-    Begin(YamlNode::Kind::kMap, mark, tag, anchor);
-  }
-  void OnMapEnd() override {
-    Merge(open_.back());
-    End();
+  absl::Status ReadStream() {
+    do {
+      RETURN_IF_ERROR(Advance());
+      if (event_->type != FYET_DOCUMENT_START) continue;
+      anchors_.clear();
+      RETURN_IF_ERROR(Advance());
+      ASSIGN_OR_RETURN(const YamlNode* root, ReadNode(0));
+      if (root->null) continue;
+      if (!std::exchange(tree_.root_, root)->null) {
+        return tree_.Fault(
+            root->offset,
+            "a second YAML document starts here; check the indentation, and keep one "
+            "archetype to a file");
+      }
+    } while (event_->type != FYET_STREAM_END);
+    return absl::OkStatus();
   }
 
  private:
-  struct Open {
-    YamlNode* node = nullptr;
-    YAML::anchor_t anchor = YAML::NullAnchor;
-    const YamlNode* key = nullptr;  // Waits for its value.
-    absl::flat_hash_map<std::string, size_t> key_offsets;
+  struct Anchor {
+    const YamlNode* node = nullptr;  // Null until the node ends.
+    size_t nodes = 0;                // How many an alias of it counts for.
   };
 
-  static bool IsMergeKey(const YamlNode& key) { return key.plain && key.text == "<<"; }
+  absl::Status Fault(const std::string& message) const { return tree_.Fault(offset_, message); }
+
+  // A token's mark is past its indicator, such as a quote. A blank has no token, and is placed at
+  // what came before it.
+  void MoveTo(fy_token* token, std::string_view indicators = "") {
+    const fy_mark* mark = fy_token_start_mark(token);
+    if (mark == nullptr) return;
+    offset_ = std::min(mark->input_pos, text_.size());
+    if (offset_ > 0 && IsOneOf(text_[offset_ - 1], indicators)) --offset_;
+  }
+
+  absl::Status Advance() {
+    fy_parser_event_free(parser_.get(), event_);
+    event_ = fy_parser_parse(parser_.get());
+    return event_ != nullptr ? absl::OkStatus() : SyntaxFault();
+  }
+
+  absl::Status Count(size_t nodes) {
+    nodes_ += nodes;
+    return nodes_ > tree_.limits_.nodes ? Fault(TooMany(tree_.limits_)) : absl::OkStatus();
+  }
+
+  // NOLINTBEGIN(misc-no-recursion): FileLimits::nesting bounds it.
+  // Reads the node that the current event begins, and stops on its last event.
+  absl::StatusOr<const YamlNode*> ReadNode(size_t depth) {
+    if (event_->type == FYET_ALIAS) return ReadAlias();
+    MoveTo(fy_event_get_token(event_), "\"'");
+    // To YAML, "!poor" is a tag on a blank, and dropping it would change what the designer meant.
+    fy_token* tag = fy_event_get_tag_token(event_);
+    if (tag != nullptr && !TextOf(tag).starts_with("tag:yaml.org,2002:")) {
+      MoveTo(tag);
+      return Fault("YAML reads " + Quoted(TextOf(tag)) +
+                   " as a tag; put it in quotes, or write {not: ...} to negate");
+    }
+    const std::string anchor = TextOf(fy_event_get_anchor_token(event_));
+    if (!anchor.empty()) anchors_[anchor] = {};
+    const size_t nodes_before = nodes_;
+    RETURN_IF_ERROR(Count(1));
+    YamlNode& node = tree_.nodes_.emplace_back(YamlNode{.offset = offset_});
+    RETURN_IF_ERROR(event_->type == FYET_SCALAR ? ReadScalar(node) : ReadCollection(depth, node));
+    if (!anchor.empty()) anchors_[anchor] = {&node, nodes_ - nodes_before};
+    return &node;
+  }
+
+  absl::Status ReadCollection(size_t depth, YamlNode& node) {
+    if (depth >= tree_.limits_.nesting) {
+      return Fault(absl::StrCat("nested more than ", tree_.limits_.nesting,
+                                " levels deep; --max-nesting raises the limit"));
+    }
+    node.kind = event_->type == FYET_MAPPING_START ? YamlNode::Kind::kMap : YamlNode::Kind::kList;
+    absl::flat_hash_map<std::string, size_t> key_offsets;
+    RETURN_IF_ERROR(Advance());
+    while (event_->type != FYET_SEQUENCE_END && event_->type != FYET_MAPPING_END) {
+      ASSIGN_OR_RETURN(const YamlNode* child, ReadNode(depth + 1));
+      if (node.kind == YamlNode::Kind::kList) {
+        node.items.push_back(child);
+      } else if (!node.entries.empty() && node.entries.back().value == nullptr) {
+        node.entries.back().value = child;
+      } else if (child->kind != YamlNode::Kind::kScalar) {
+        return tree_.Fault(child->offset, "a key must be text, not a list or a map");
+      } else if (const auto [first, added] = key_offsets.emplace(child->text, offset_); added) {
+        node.entries.push_back({.key = child});
+      } else {
+        return Fault(absl::StrCat("repeated key ", Quoted(child->text),
+                                  "; it is first given on line ", tree_.Line(first->second)));
+      }
+      RETURN_IF_ERROR(Advance());
+    }
+    return Merge(key_offsets, node);
+  }
+  // NOLINTEND(misc-no-recursion)
+
+  absl::StatusOr<const YamlNode*> ReadAlias() {
+    MoveTo(event_->alias.anchor, "*");
+    const std::string name = TextOf(event_->alias.anchor);
+    const auto found = anchors_.find(name);
+    if (found == anchors_.end()) return Fault("no anchor above is called " + Quoted(name));
+    if (found->second.node == nullptr) return Fault("an alias inside its own anchor");
+    RETURN_IF_ERROR(Count(found->second.nodes));
+    return found->second.node;
+  }
+
+  absl::Status ReadScalar(YamlNode& node) {
+    const std::string text = TextOf(event_->scalar.value);
+    if (text.size() > kMaxScalarBytes) {
+      return Fault(absl::StrCat("text of more than ", kMaxScalarBytes,
+                                " bytes; is a quote or a colon missing?"));
+    }
+    const fy_scalar_style style = fy_token_scalar_style(event_->scalar.value);
+    node.plain = style == FYSS_PLAIN && event_->scalar.tag == nullptr;
+    node.null = node.plain &&
+                (text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL");
+    node.text = Composed(text);
+    // The line break that ends a block of text, after | or >, is no part of a name or a number.
+    if (style == FYSS_LITERAL || style == FYSS_FOLDED)
+      node.text.erase(node.text.find_last_not_of('\n') + 1);
+    return node.plain ? CheckSpaces(offset_, offset_ + text.size()) : absl::OkStatus();
+  }
 
   // The map's own keys win over merged ones, and an earlier merged map wins over a later one.
-  static void Merge(Open& map) {
-    std::vector<YamlEntry> entries;
-    for (const YamlEntry& entry : map.node->entries) {
-      if (!IsMergeKey(*entry.key)) {
-        entries.push_back(entry);
+  absl::Status Merge(absl::flat_hash_map<std::string, size_t>& keys, YamlNode& map) const {
+    for (const YamlEntry& entry : std::exchange(map.entries, {})) {
+      if (!entry.key->plain || entry.key->text != "<<") {
+        map.entries.push_back(entry);
         continue;
       }
       const bool several = entry.value->kind == YamlNode::Kind::kList;
       for (const YamlNode* from : several ? entry.value->items : std::vector{entry.value}) {
         if (from->kind != YamlNode::Kind::kMap) {
-          throw Refusal(entry.key->offset, "<< takes a map or a list of maps, such as <<: *base");
+          return tree_.Fault(entry.key->offset,
+                             "<< takes a map or a list of maps, such as <<: *base");
         }
         for (const YamlEntry& merged : from->entries) {
-          if (map.key_offsets.emplace(merged.key->text, 0).second) entries.push_back(merged);
+          if (keys.emplace(merged.key->text, 0).second) map.entries.push_back(merged);
         }
       }
     }
-    map.node->entries = std::move(entries);
+    return absl::OkStatus();
   }
 
-  size_t Offset(const YAML::Mark& mark) const {
-    return std::min<size_t>(std::max(mark.pos, 0), tree_.text_.size());
-  }
-
-  // To YAML, "!poor" is a tag on a blank, and dropping it would change what the designer meant.
-  void CheckTag(const YAML::Mark& mark, const std::string& tag) const {
-    // Quoted text has the tag "!" too.
-    const bool bare = tag == "!" && tree_.text_[Offset(mark)] == '!';
-    if (tag.empty() || tag == "?" || (tag == "!" && !bare) || tag.starts_with("tag:yaml.org,2002:"))
-      return;
-    throw Refusal(Offset(mark), "YAML reads " + Quoted(tag) +
-                                    " as a tag; put it in quotes, or write {not: ...} to negate");
-  }
-
-  void Count(size_t nodes, size_t offset) {
-    total_ += nodes;
-    if (total_ > tree_.limits_.nodes) throw Refusal(offset, TooMany(tree_.limits_));
-  }
-
-  YamlNode& Add(YamlNode::Kind kind, const YAML::Mark& mark) {
-    Count(1, Offset(mark));
-    return tree_.nodes_.emplace_back(YamlNode{.kind = kind, .offset = Offset(mark)});
-  }
-
-  void Begin(YamlNode::Kind kind, const YAML::Mark& mark, const std::string& tag,
-             YAML::anchor_t anchor) {
-    CheckTag(mark, tag);
-    if (open_.size() >= tree_.limits_.nesting) throw Refusal(Offset(mark), TooDeep(tree_.limits_));
-    open_.push_back({.node = &Add(kind, mark), .anchor = anchor});
-  }
-
-  void End() {
-    const YamlNode& node = *open_.back().node;
-    const YAML::anchor_t anchor = open_.back().anchor;
-    open_.pop_back();
-    Finish(node, anchor);
-  }
-
-  void Finish(const YamlNode& node, YAML::anchor_t anchor) {
-    if (anchor != YAML::NullAnchor) anchors_[anchor] = &node;
-    Attach(node, node.offset);
-  }
-
-  void Attach(const YamlNode& node, size_t offset) {
-    if (open_.empty()) {
-      if (node.null) return;
-      if (tree_.root_ != nullptr) {
-        throw Refusal(offset,
-                      "a second YAML document starts here; check the indentation, and keep one "
-                      "archetype to a file");
+  // Web pages and East Asian keyboards put these where YAML needs a plain space.
+  absl::Status CheckSpaces(size_t begin, size_t end) const {
+    for (size_t i = std::max<size_t>(begin, 1); i < std::min(end, text_.size()); ++i) {
+      if (text_.substr(i, 2) == "\u00a0" && IsOneOf(text_[i - 1], "\n :-")) {
+        return tree_.Fault(i, "a no-break space, which YAML takes for a letter; type a plain one");
       }
-      tree_.root_ = &node;
-      return;
+      if (text_.substr(i, 3) == "\u3000" && text_.find_first_not_of(' ', LineStart(i)) == i) {
+        return tree_.Fault(i, "a full-width space, which YAML takes for a letter; type plain ones");
+      }
     }
-    Open& parent = open_.back();
-    parent.node->weight += node.weight;
-    if (parent.node->kind == YamlNode::Kind::kList) {
-      parent.node->items.push_back(&node);
-    } else if (parent.key != nullptr) {
-      parent.node->entries.push_back({std::exchange(parent.key, nullptr), &node});
-    } else {
-      if (node.kind != YamlNode::Kind::kScalar) {
-        throw Refusal(offset, "a key must be text, not a list or a map");
-      }
-      const auto [first, added] = parent.key_offsets.emplace(node.text, offset);
-      if (!added) {
-        throw Refusal(
-            offset, absl::StrCat("repeated key ", Quoted(node.text), "; it is first given on line ",
-                                 tree_.Line(first->second)));
-      }
-      parent.key = &node;
+    return absl::OkStatus();
+  }
+
+  size_t LineStart(size_t offset) const { return tree_.line_starts_[tree_.Line(offset) - 1]; }
+
+  absl::Status SyntaxFault() {
+    void* iterator = nullptr;
+    const fy_diag_error* error = fy_diag_errors_iterate(errors_.get(), &iterator);
+    if (error == nullptr) return Fault("not valid YAML");
+    const std::string cause = error->msg;
+    MoveTo(error->fyt, "\"'");
+    const size_t line = LineStart(offset_);
+    RETURN_IF_ERROR(CheckSpaces(line, text_.find('\n', line)));
+    const size_t indented = text_.find_first_not_of(' ', line);
+    if (indented < text_.size() && text_[indented] == '\t') {
+      return tree_.Fault(indented, "a tab in the indentation; YAML is indented with spaces");
     }
+    if (text_.substr(line, 3) == "```")
+      return tree_.Fault(line, "a Markdown fence; remove the ``` lines");
+    if (absl::StrContains(cause, "without closing quote"))
+      return Fault("this quote is never closed");
+    const char* hint = absl::StrContains(cause, "comment") ? "put a space before the #"
+                       : absl::StrContains(cause, "flow")
+                           ? "is a comma or a closing bracket missing here or above?"
+                           : "check the indentation, and that each key ends in a colon and a space";
+    return Fault(absl::StrCat("not valid YAML: ", Printable(cause), "; ", hint));
   }
 
   YamlTree& tree_;
-  std::vector<Open> open_;
-  absl::flat_hash_map<YAML::anchor_t, const YamlNode*> anchors_;
-  size_t total_ = 0;
-  size_t document_start_ = kNowhere;
+  const std::string_view text_;
+  std::unique_ptr<fy_diag, void (*)(fy_diag*)> errors_{fy_diag_create(nullptr), fy_diag_unref};
+  std::unique_ptr<fy_parser, void (*)(fy_parser*)> parser_{nullptr, fy_parser_destroy};
+  fy_event* event_ = nullptr;
+  size_t offset_ = 0;  // Of the current event.
+  size_t nodes_ = 0;
+  absl::flat_hash_map<std::string, Anchor> anchors_;
 };
 
 absl::Status YamlTree::Parse(std::string_view bytes) {
@@ -258,87 +246,20 @@ absl::Status YamlTree::Parse(std::string_view bytes) {
     return Fault(0, absl::StrCat("the file is larger than ", FormatSize(limits_.bytes),
                                  "; --max-file-size raises the limit"));
   }
-  ASSIGN_OR_RETURN(std::string text, DecodeText(bytes, source_));
-  text_ = std::move(text);
-  // yaml-cpp accepts a quote that is never closed, if a line break ends the file.
-  text_.erase(text_.find_last_not_of(" \t\n") + 1);
+  ASSIGN_OR_RETURN(text_, DecodeText(bytes, source_));
+  size_t punctuation = 0;
   for (size_t i = 0; i < text_.size(); ++i) {
     if (text_[i] == '\n') {
       line_starts_.push_back(i + 1);
     } else if (static_cast<unsigned char>(text_[i]) < ' ' && text_[i] != '\t') {
       return Fault(i, "the control character " + Quoted(text_.substr(i, 1)) + "; remove it");
-    }
-  }
-  RETURN_IF_ERROR(Survey());
-
-  std::istringstream stream(text_);
-  Builder builder(*this);
-  try {
-    YAML::Parser parser(stream);
-    while (parser.HandleNextDocument(builder)) {
-    }
-  } catch (const Refusal& refusal) {
-    return Fault(refusal.offset(), refusal.what());
-  } catch (const YAML::Exception& error) {
-    return SyntaxFault(std::min<size_t>(std::max(error.mark.pos, 0), text_.size()), error.msg);
-  }
-  return root_ != nullptr ? absl::OkStatus() : Fault(0, "the file is empty");
-}
-
-// yaml-cpp holds every token between a pair of brackets in memory before it reports the first, so
-// the limits are checked beforehand too. Its view of quotes is rough, so the count ignores them.
-absl::Status YamlTree::Survey() const {
-  size_t punctuation = 0;
-  for (size_t i = 0; i < text_.size(); ++i) {
-    if (IsOneOf(text_[i], "[]{},:?&*!") && ++punctuation > 2 * limits_.nodes) {
+    } else if (IsOneOf(text_[i], "[]{},:?&*!") && ++punctuation > 2 * limits_.nodes) {
+      // libfyaml holds every token between a pair of brackets before it reports the first.
       return Fault(i, TooMany(limits_));
     }
   }
-  size_t depth = 0;
-  char previous = '\n';  // Leaving out spaces.
-  for (size_t i = 0; i < text_.size(); ++i) {
-    const char c = text_[i];
-    if (c == '#' && (i == 0 || IsOneOf(text_[i - 1], " \t\n"))) {
-      i = std::min(text_.find('\n', i), text_.size()) - 1;
-    } else if (IsOneOf(c, "\"'") && IsOneOf(previous, "\n[{,:-")) {
-      if (const size_t close = ClosingQuote(text_, i); close != kNowhere) {
-        i = close;
-      } else {
-        return Fault(i, "this quote is never closed");
-      }
-    } else if (text_.compare(i, 2, "\u00a0") == 0 && i > 0 && IsOneOf(text_[i - 1], "\n :-")) {
-      return Fault(i, "a no-break space, which YAML takes for a letter; type a plain one");
-    } else if (previous == '\n' && text_.compare(i, 3, "\u3000") == 0) {
-      return Fault(i, "a full-width space, which YAML takes for a letter; type plain ones");
-    } else if (IsOneOf(c, "[{") && ++depth > limits_.nesting) {
-      return Fault(i, TooDeep(limits_));
-    } else if (IsOneOf(c, "]}") && depth > 0) {
-      --depth;
-    }
-    // A dash or colon inside a word, as in rock-'n-roll, introduces nothing.
-    const bool in_word =
-        IsOneOf(c, "-:") && i > 0 && !IsOneOf(text_[i - 1], "\"'") && !IsOneOf(text_[i + 1], " \t");
-    if (!IsOneOf(c, " \t")) previous = in_word ? 'a' : c;
-  }
-  return absl::OkStatus();
-}
-
-absl::Status YamlTree::SyntaxFault(size_t offset, const std::string& message) const {
-  const size_t start = line_starts_[Line(offset) - 1];
-  const size_t indented = text_.find_first_not_of(' ', start);
-  if (indented != kNowhere && text_[indented] == '\t') {
-    return Fault(indented, "a tab in the indentation; YAML is indented with spaces");
-  }
-  if (text_.compare(start, 3, "```") == 0)
-    return Fault(start, "a Markdown fence; remove the ``` lines");
-  std::string hint;
-  if (message == YAML::ErrorMsg::END_OF_MAP_FLOW || message == YAML::ErrorMsg::END_OF_SEQ_FLOW) {
-    hint = "; is a comma or a closing bracket missing here or above?";
-  } else if (message == YAML::ErrorMsg::END_OF_MAP || message == YAML::ErrorMsg::END_OF_SEQ ||
-             message == YAML::ErrorMsg::MAP_VALUE) {
-    hint = "; check the indentation, and that each key ends in a colon and a space";
-  }
-  return Fault(offset, "not valid YAML: " + Printable(message) + hint);
+  root_ = &nodes_.emplace_back(YamlNode{.null = true});
+  return Builder(*this).ReadStream();
 }
 
 size_t YamlTree::Line(size_t offset) const {

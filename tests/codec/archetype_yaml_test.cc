@@ -135,6 +135,9 @@ TEST(ArchetypeYamlTest, ATypoNeverPicksADefault) {
   ExpectFault("{not: poor}", "{^no: poor}", R"(did you mean "not"?)");
   ExpectFault("{target.hostile", "{^hostile", R"(did you mean "target.hostile"?)");
   ExpectFault("raining: bool", "raining: ^boool", R"("bool")");
+  ExpectFault("learning:", "^extends:", R"(unknown key "extends". The keys here are)");
+  ExpectFault("do: guard", "^then: guard", R"(did you mean "do"?)");
+  ExpectFault("mode: discover", "mode: ^off", "one of discover, tune, frozen");
   ExpectFault("commit: 5", "^commit:5", "space after");
   ExpectFault("commit: 5", "commit: 1,^5", "comma");
 }
@@ -195,6 +198,7 @@ TEST(ArchetypeYamlTest, ExplainsBrokenYaml) {
   ExpectFault("resources: ", "resources:^\u00a0", "no-break space");
   ExpectFault("  raining", "^\u3000raining", "full-width space");
   ExpectFault("name: polite", "name: ^\"polite", "never closed");
+  ExpectFault("commit: 5}", "commit: 5}^# why", "space before the #");
   ExpectFault("learning:", "^\x04learning:", "control character");
   ExpectFault("commit: 5", "commit: ^*five", "anchor");
   ExpectFault("uses: [hands]", "uses: &loop [^*loop]", "own anchor");
@@ -247,6 +251,17 @@ TEST(ArchetypeYamlTest, AFileAsPeopleSaveItReadsLikeACleanOne) {
   }
 }
 
+TEST(ArchetypeYamlTest, ReadsWhatYamlAndJsonAllow) {
+  EXPECT_EQ(SpecOf(R"({"name": "\ud83d\udc3a", "actions": {"go": {}}, )"
+                   R"("motivations": {"m": {"signal": "need"}}})")
+                .name,
+            "🐺");
+  EXPECT_EQ(SpecOf(Edited("polite", "safe?")).motivations.at(0).rules.at(1).name, "safe?");
+  EXPECT_EQ(
+      SpecOf("name: a\nactions: {go:, wait:}\nmotivations: {\nm: {signal: need}\n}").actions.size(),
+      2);
+}
+
 TEST(ArchetypeYamlTest, AccentsReadTheSameComposedOrNot) {
   const std::string composed = absl::StrReplaceAll(kSentry, {{"market", "march\u00e9"}});
   const std::string mixed = Edited("march\u00e9", "marche\u0301", composed);
@@ -282,7 +297,7 @@ TEST(ArchetypeYamlTest, OwnKeysWinOverMergedOnesAndEarlierMergesOverLater) {
 
 TEST(ArchetypeYamlTest, RefusesInputPastItsLimits) {
   EXPECT_THAT(FaultOf(kSentry + std::string(4 << 20, '\n')), HasSubstr("larger than 4 MiB"));
-  EXPECT_THAT(FaultOf("a: " + std::string(100'000, '[')), StartsWith("a.yaml:1:36: nested more"));
+  EXPECT_THAT(FaultOf("a: " + std::string(100'000, '[')), StartsWith("a.yaml:1:35: nested more"));
   std::string dashes;
   std::string aliases = "a0: &a0 [x, x]\n";
   std::string merges = "a0: &a0 {x: x}\n";

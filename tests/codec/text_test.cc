@@ -49,7 +49,8 @@ TEST(TextTest, UndecodableBytesArePlaced) {
   EXPECT_THAT(Decoded("a\r\né: caf\xe9\n"), StartsWith("f:2:7: not valid UTF-8"));
   EXPECT_THAT(Decoded("name\0"s), StartsWith("f:1:5: a NUL"));
   EXPECT_THAT(Decoded("a\0b\0c"s), StartsWith("f:1:3: a broken UTF-16"));
-  EXPECT_THAT(Decoded("a\0\x3d\xd8z\0"s), StartsWith("f:1:2: a broken UTF-16"));
+  EXPECT_THAT(Decoded("a\0b\0\x3d\xd8z\0"s), StartsWith("f:1:3: a broken UTF-16"));
+  EXPECT_THAT(Decoded("a\0\0\0\0\0\x11\0"s), StartsWith("f:1:2: a broken UTF-16 or UTF-32"));
 }
 
 TEST(TextTest, ValidatesUtf8) {
@@ -70,11 +71,15 @@ TEST(TextTest, UsersTextCannotSteerATerminal) {
   EXPECT_EQ(Quoted(std::string(9000, 'x')), "\"" + std::string(256, 'x') + "\"...");
 }
 
-TEST(TextTest, SuggestsTheNearestName) {
-  const std::vector<std::string> names = {"gourds", "guard", "EAT"};
-  EXPECT_EQ(NearestName("gaurd", names), "guard");
-  EXPECT_EQ(NearestName("eat", names), "EAT");
-  EXPECT_EQ(NearestName("eat", {}), std::nullopt);
+TEST(TextTest, SuggestsTheNearestNameOnlyIfItIsClose) {
+  const std::vector<std::string> names = {"gourds",  "guard",  "EAT",
+                                          "actions", "--help", "MHICS_SEED"};
+  EXPECT_THAT(UnknownName("name", "gaurd", names), HasSubstr(R"(did you mean "guard"?)"));
+  EXPECT_THAT(UnknownName("name", "eat", names), HasSubstr(R"(did you mean "EAT"?)"));
+  EXPECT_EQ(UnknownName("name", "eat", {}), R"(unknown name "eat"; none is declared)");
+  for (const char* far : {"extends", "--prefix", "--tls", "MHICS_FOO", "x", ""}) {
+    EXPECT_EQ(UnknownName("name", far, names), "unknown name " + Quoted(far));
+  }
   EXPECT_EQ(UnknownName("action", "gard", names),
             R"(unknown action "gard"; did you mean "guard"?)");
 }

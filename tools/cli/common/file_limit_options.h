@@ -36,13 +36,13 @@ inline std::string AsBytes(std::string& text) {
   return "";
 }
 
-// A limit from 1 to `highest`, as the transform `read` takes it.
+// A limit from `lowest` to `highest`, as the transform `read` takes it.
 inline CLI::Option* AddLimitOption(CLI::App& command, const char* flag, size_t& limit,
                                    size_t highest, const char* help,
-                                   std::string (*read)(std::string&)) {
+                                   std::string (*read)(std::string&), size_t lowest = 1) {
   return command.add_option(flag, limit, help)
       ->transform(CLI::Validator(read, ""))
-      ->check(CLI::Range(size_t{1}, highest).description(""))
+      ->check(CLI::Range(lowest, highest).description(""))
       ->group("Limits");
 }
 

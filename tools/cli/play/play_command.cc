@@ -1,8 +1,7 @@
-#include <unistd.h>
-
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <csignal>
+#include <cstdio>
 #include <iostream>
 #include <memory>
 #include <optional>
@@ -15,13 +14,14 @@
 #include "mhics/client/client.h"
 #include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/archetype_yaml.h"
+#include "mhics/codec/line_reader.h"
 #include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/cli/common/commands.h"
 #include "mhics/tools/cli/common/file_limit_options.h"
 #include "mhics/tools/cli/common/report.h"
-#include "mhics/tools/cli/play/frame_json.h"
-#include "mhics/tools/cli/play/line_reader.h"
+#include "mhics/tools/cli/play/frame_reader.h"
+#include "mhics/tools/cli/play/reply_json.h"
 #include "mhics/tools/cli/remote/access_flags.h"
 #include "mhics/tools/cli/remote/admin_channel.h"
 #include "mhics/tools/cli/remote/admin_stub.h"
@@ -50,8 +50,8 @@ struct PlayFlags {
 };
 
 // The first thing that went wrong in a frame that was answered.
-absl::Status FirstFault(const Reply& reply) {
-  for (const Reply::Npc& npc : reply.npcs()) {
+absl::Status FirstFault(std::span<const Reply::Npc> npcs) {
+  for (const Reply::Npc& npc : npcs) {
     if (npc.status.ok()) continue;
     return {npc.status.code(), absl::StrCat("NPC ", Quoted(npc.id), ": ", npc.status.message())};
   }
@@ -59,10 +59,10 @@ absl::Status FirstFault(const Reply& reply) {
 }
 
 // One entry for each NPC: empty if it was refused, or was a member and has died.
-absl::Status ExplainNpcs(const Reply& reply, Client& client,
+absl::Status ExplainNpcs(std::span<const Reply::Npc> npcs, Client& client,
                          std::vector<std::string>& explanations) {
   v1::Explanation explanation;
-  for (const Reply::Npc& npc : reply.npcs()) {
+  for (const Reply::Npc& npc : npcs) {
     std::string& json = explanations.emplace_back();
     if (!npc.status.ok()) continue;
     absl::Status status = client.Explain(npc.id, explanation);
@@ -98,8 +98,8 @@ bool IsBlankOrComment(const std::string& line) {
 }
 
 int PlayLines(const Archetypes& archetypes, const PlayFlags& flags, Client& client) {
-  LineReader lines(STDIN_FILENO, flags.max_line_bytes);
-  FrameJsonReader reader(archetypes, flags.max_line_bytes);
+  LineReader lines(*std::cin.rdbuf(), flags.max_line_bytes);
+  FrameReader reader(archetypes, flags.max_line_bytes);
   Frame frame;
   Reply reply;
   int exit_code = 0;
@@ -108,22 +108,28 @@ int PlayLines(const Archetypes& archetypes, const PlayFlags& flags, Client& clie
     if (!line) break;
     if (line->ok() && IsBlankOrComment(**line)) continue;
     absl::Status status = line->ok() ? reader.Read(**line, frame) : line->status();
+    if (absl::IsOutOfRange(status)) {
+      status =
+          absl::InvalidArgumentError(absl::StrCat(status.message(), "; --max-line-size raises it"));
+    }
     if (status.ok()) status = client.Decide(frame, reply);
+    const std::vector npcs = status.ok() ? reader.Answers(reply) : std::vector<Reply::Npc>();
     std::vector<std::string> explanations;
     absl::Status explained;
-    if (status.ok() && flags.explain) explained = ExplainNpcs(reply, client, explanations);
-    std::cout << (status.ok() ? ReplyJson(reply, explanations) : RefusalJson(status)) << '\n'
+    if (flags.explain) explained = ExplainNpcs(npcs, client, explanations);
+    std::cout << (status.ok() ? ReplyJson(npcs, explanations) : RefusalJson(status)) << '\n'
               << std::flush;
 
     const bool connected = status.ok() || absl::IsInvalidArgument(status);
-    if (status.ok()) status = FirstFault(reply);
+    status.Update(FirstFault(npcs));
     status.Update(explained);
     if (!status.ok()) {
       exit_code = Fail(absl::StrCat("line ", lines.line_number(), ": ", status.message()));
     }
     if (!connected) return exit_code;
   }
-  return ExitCode(lines.status()) | ExitCode(client.Close()) | exit_code;
+  if (std::ferror(stdin) != 0) exit_code = Fail("cannot read the input");
+  return ExitCode(client.Close()) | exit_code;
 }
 
 // Editing a file and playing it again would otherwise seem to change nothing.

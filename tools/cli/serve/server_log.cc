@@ -1,13 +1,14 @@
 #include "mhics/tools/cli/serve/server_log.h"
 
-#include <google/protobuf/stubs/logging.h>
-#include <grpc/support/log.h>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
+#include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "mhics/codec/text.h"
 
 namespace mhics::cli {
@@ -52,20 +53,27 @@ void ServerLog::Audit(const std::string& record) const {
                    : "audit " + record);
 }
 
+// gRPC and Protobuf have no log hook that all their versions share, but all write to `stderr`,
+// which glibc lets a program replace. The logger keeps the original stream.
 void ServerLog::CaptureLibraries() const {
+  // A line is "[libprotobuf ERROR FILE:LINE] MESSAGE", or "E0102 TIME THREAD FILE:LINE] MESSAGE".
+  const auto write = [](void* log, const char* bytes, size_t size) {
+    absl::string_view line(bytes, size);
+    const char* source = absl::ConsumePrefix(&line, "[libprotobuf ") ? "protobuf" : "grpc";
+    // Their errors are mostly a caller's, such as a failed handshake, and the server goes on.
+    LogLevel level = LogLevel::kWarning;
+    if (const size_t prefix = line.find("] "); prefix != absl::string_view::npos) {
+      if (line.front() == 'F') level = LogLevel::kError;
+      if (line.front() == 'I' || line.front() == 'D') level = LogLevel::kInfo;
+      line.remove_prefix(prefix + 1);
+    }
+    static_cast<const ServerLog*>(log)->WriteFrom(
+        source, level, std::string(absl::StripAsciiWhitespace(line)), {});
+    return static_cast<ssize_t>(size);
+  };
   // Never destroyed, as the libraries' threads outlast main.
-  static const ServerLog* log = nullptr;
-  log = new ServerLog(*this);
-  // Their errors are mostly a caller's, such as a failed handshake, and the server goes on.
-  gpr_set_log_function([](gpr_log_func_args* line) {
-    const bool error = line->severity == GPR_LOG_SEVERITY_ERROR;
-    log->WriteFrom("grpc", error ? LogLevel::kWarning : LogLevel::kInfo, line->message, {});
-  });
-  google::protobuf::SetLogHandler([](google::protobuf::LogLevel level, const char* /*file*/,
-                                     int /*line*/, const std::string& message) {
-    const bool fatal = level == google::protobuf::LOGLEVEL_FATAL;
-    log->WriteFrom("protobuf", fatal ? LogLevel::kError : LogLevel::kWarning, message, {});
-  });
+  std::FILE* stream = fopencookie(new ServerLog(*this), "w", {.write = write});
+  if (stream != nullptr && std::setvbuf(stream, nullptr, _IOLBF, BUFSIZ) == 0) stderr = stream;
 }
 
 void ServerLog::WriteFrom(const std::string& source, LogLevel level, const std::string& message,

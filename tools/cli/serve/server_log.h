@@ -29,7 +29,8 @@ class ServerLog {
   // `record` is a JSON object on one line. It is written at every level.
   void Audit(const std::string& record) const;
 
-  // From now until the process ends, the lines of gRPC and Protobuf come here too.
+  // From now until the process ends, the lines of gRPC and Protobuf come here too. Call it once,
+  // before any thread starts.
   void CaptureLibraries() const;
 
  private:

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <map>
 #include <optional>
+#include <set>
 #include <system_error>
 
 #include "absl/strings/ascii.h"
@@ -17,11 +17,14 @@
 #include "absl/strings/strip.h"
 #include "mhics/codec/credentials/credential_file.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
+#include "mhics/codec/yaml_tree.h"
 #include "mhics/tools/cli/remote/remote.h"
-#include "mhics/tools/cli/serve/config_file.h"
 
 namespace mhics::cli {
 namespace {
+
+using internal::YamlNode;
 
 // Of every flag but --help and --config.
 std::vector<std::string> SettingKeys(const CLI::App& command) {
@@ -38,35 +41,18 @@ std::string VariableFor(absl::string_view key) {
   return "MHICS_" + absl::StrReplaceAll(name, {{"-", "_"}});
 }
 
-bool TakesList(const CLI::Option& option) { return option.get_expected_max() > 1; }
-
-bool TakesPath(const CLI::Option& option) {
-  const std::string type = option.get_type_name();
-  return type == "DIR" || type == "FILE" || type == "PATH";
-}
-
-std::optional<Setting> SettingFromVariable(const CLI::Option& option) {
-  const std::string variable = VariableFor(option.get_lnames().front());
-  const char* value = std::getenv(variable.c_str());
-  if (value == nullptr) return std::nullopt;
-  // A value from a file that was saved on Windows brings a byte order mark and a carriage return.
-  const std::string text(absl::StripPrefix(value, "\xEF\xBB\xBF"));
-  Setting setting{.origin = variable, .values = {text}};
-  if (TakesList(option)) setting.values = absl::StrSplit(text, ',');
-  for (std::string& each : setting.values) absl::StripAsciiWhitespace(&each);
-  return setting;
-}
-
-// The value passes the same checks as on the command line.
-absl::Status ApplySetting(const Setting& setting, const std::filesystem::path& folder,
-                          CLI::Option& option) {
-  const auto fault = [&setting](absl::string_view message) {
-    return absl::InvalidArgumentError(absl::StrCat(setting.origin, ": ", message));
+// Does nothing if the option has a value already. `origin` is the variable, or the key's place.
+absl::Status Apply(const std::string& origin, const std::vector<std::string>& values,
+                   const std::filesystem::path& folder, CLI::Option& option) {
+  if (option.count() > 0) return absl::OkStatus();
+  const auto fault = [&origin](absl::string_view message) {
+    return absl::InvalidArgumentError(absl::StrCat(origin, ": ", message));
   };
-  if (setting.values.size() != 1 && !TakesList(option)) {
+  if (values.size() != 1 && option.get_expected_max() <= 1)
     return fault("it takes one value, not a list");
-  }
-  for (std::string value : setting.values) {
+  const std::string type = option.get_type_name();
+  const bool is_path = type == "DIR" || type == "FILE" || type == "PATH";
+  for (std::string value : values) {
     // An unset shell variable must not switch a protection off.
     if (value.empty()) return fault("it is empty");
     if (option.get_expected_min() == 0) {
@@ -74,7 +60,7 @@ absl::Status ApplySetting(const Setting& setting, const std::filesystem::path& f
       if (!on) return fault(Quoted(value) + " is neither true nor false");
       value = *on ? "true" : "false";
     }
-    if (TakesPath(option) && (value == "~" || value.starts_with("~/"))) {
+    if (is_path && (value == "~" || value.starts_with("~/"))) {
       return fault("only a shell knows what ~ means; give the whole path");
     }
     std::error_code absent;
@@ -82,7 +68,7 @@ absl::Status ApplySetting(const Setting& setting, const std::filesystem::path& f
         !std::filesystem::exists(folder / value, absent)) {
       return fault("there is no such file: give the file's name, not what it holds");
     }
-    option.add_result(TakesPath(option) ? (folder / value).string() : value);
+    option.add_result(is_path ? (folder / value).string() : value);
   }
   try {
     if (option.count() > 0) option.run_callback();
@@ -93,32 +79,56 @@ absl::Status ApplySetting(const Setting& setting, const std::filesystem::path& f
 }
 
 absl::Status ApplyVariable(CLI::Option& option) {
-  const std::optional<Setting> setting = SettingFromVariable(option);
-  return setting && option.count() == 0 ? ApplySetting(*setting, "", option) : absl::OkStatus();
+  const std::string variable = VariableFor(option.get_lnames().front());
+  const char* value = std::getenv(variable.c_str());
+  if (value == nullptr) return absl::OkStatus();
+  // A value from a file that was saved on Windows brings a byte order mark and a carriage return.
+  std::vector<std::string> values = absl::StrSplit(
+      absl::StripPrefix(value, "\uFEFF"), absl::MaxSplits(',', option.get_expected_max() - 1));
+  for (std::string& each : values) absl::StripAsciiWhitespace(&each);
+  return Apply(variable, values, "", option);
+}
+
+absl::Status ApplyFile(const std::filesystem::path& path, CLI::App& command) {
+  ASSIGN_OR_RETURN(const std::string text, ReadCredentialFile("configuration file", path));
+  internal::YamlTree tree(path.string(), FileLimits());
+  RETURN_IF_ERROR(tree.Parse(text));
+  if (tree.root().kind != YamlNode::Kind::kMap && !tree.root().null) {
+    return tree.Fault(tree.root().offset,
+                      R"(the file is YAML: write each setting as "KEY: VALUE", with the space)");
+  }
+  const std::vector<std::string> keys = SettingKeys(command);
+  std::set<std::string> given;
+  absl::Status status;
+  for (const internal::YamlEntry& entry : tree.root().entries) {
+    const std::string key = absl::StrReplaceAll(entry.key->text, {{"_", "-"}});
+    const auto fault = [&](const std::string& message) {
+      return tree.Fault(entry.key->offset, message);
+    };
+    if (std::ranges::count(keys, key) == 0) return fault(UnknownName("key", entry.key->text, keys));
+    if (!given.insert(key).second) return fault(key + " is given twice");
+    std::vector<std::string> values;
+    const bool list = entry.value->kind == YamlNode::Kind::kList;
+    for (const YamlNode* value : list ? entry.value->items : std::vector{entry.value}) {
+      if (value->kind != YamlNode::Kind::kScalar)
+        return fault(key + " takes no nested keys or lists");
+      if (value->null) return fault(key + " has no value; give one, or remove the line");
+      values.push_back(value->text);
+    }
+    status.Update(Apply(tree.Place(entry.key->offset) + ": " + key, values, path.parent_path(),
+                        *command.get_option("--" + key)));
+  }
+  return status;
 }
 
 }  // namespace
 
-void AddConfigFlag(CLI::App& command) {
-  command.add_option("--config", "A YAML file whose keys are these flags, without the --")
-      ->type_name("FILE");
-}
-
 absl::Status ApplySettings(CLI::App& command) {
-  const std::vector<std::string> keys = SettingKeys(command);
   CLI::Option& config = *command.get_option("--config");
   absl::Status status = ApplyVariable(config);
-  for (const std::string& key : keys) status.Update(ApplyVariable(*command.get_option("--" + key)));
-  if (config.count() == 0) return status;
-
-  const std::filesystem::path file = config.results().front();
-  const absl::StatusOr<std::map<std::string, Setting>> settings = ReadConfigFile(file, keys);
-  status.Update(settings.status());
-  if (!settings.ok()) return status;
-  for (const auto& [key, setting] : *settings) {
-    CLI::Option& option = *command.get_option("--" + key);
-    if (option.count() == 0) status.Update(ApplySetting(setting, file.parent_path(), option));
-  }
+  for (const std::string& key : SettingKeys(command))
+    status.Update(ApplyVariable(*command.get_option("--" + key)));
+  if (config.count() > 0) status.Update(ApplyFile(config.results().front(), command));
   return status;
 }
 

@@ -1,6 +1,7 @@
 // Lets a variable or a configuration file stand in for any flag of a command: --save-interval is
-// MHICS_SAVE_INTERVAL and the key save-interval. CLI11's own support would put the file before the
-// environment, and could not say where a bad value came from.
+// MHICS_SAVE_INTERVAL and the key save-interval. CLI11 converts and checks the values. Its own
+// envname() and set_config() are not used: they put the file before the environment, and skip a
+// variable that is empty or, in newer versions, invalid, without a word.
 
 #ifndef MHICS_TOOLS_CLI_SERVE_SETTINGS_H_
 #define MHICS_TOOLS_CLI_SERVE_SETTINGS_H_
@@ -12,8 +13,6 @@
 #include "absl/status/status.h"
 
 namespace mhics::cli {
-
-void AddConfigFlag(CLI::App& command);
 
 // After parsing, gives each flag that the command line left out its value from the environment, or
 // else from the file of --config. Returns the first fault, but still applies the other values. In
