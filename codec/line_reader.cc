@@ -9,10 +9,9 @@
 #include "mhics/codec/text.h"
 
 namespace mhics {
-namespace {
 
 // A streambuf as a RapidJSON byte stream, which yields zeros past its end.
-class ByteStream {
+class LineReader::ByteStream {
  public:
   using Ch = char;
 
@@ -39,8 +38,6 @@ class ByteStream {
   size_t taken_ = 0;
   bool ended_ = false;
 };
-
-}  // namespace
 
 // RapidJSON's decoder reads one code unit ahead, so this stops on a line's end and not past it.
 class LineReader::Decoder {

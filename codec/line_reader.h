@@ -30,6 +30,7 @@ class LineReader {
   size_t line_number() const { return line_number_; }
 
  private:
+  class ByteStream;
   class Decoder;
 
   const std::unique_ptr<Decoder> decoder_;

@@ -23,7 +23,6 @@
 namespace mhics {
 namespace {
 
-constexpr char32_t kByteOrderMark = 0xFEFF;
 constexpr std::string_view kUnicodeMinus = "\u2212";
 
 // Removes one character from non-empty `text`, or one byte where there is no valid character.
@@ -45,7 +44,7 @@ void AppendUtf8(char32_t code, std::string& text) {
 bool IsUnprintable(char32_t code) {
   return code < 0x20 || (code >= 0x7F && code <= 0xA0) || code == 0xAD || code == 0x61C ||
          code == 0x200B || code == 0x200E || code == 0x200F || (code >= 0x2028 && code <= 0x202E) ||
-         (code >= 0x2060 && code <= 0x2069) || code == kByteOrderMark;
+         (code >= 0x2060 && code <= 0x2069) || code == 0xFEFF || code == 0xFFFE || code == 0xFFFF;
 }
 
 std::string Escape(char32_t code) {

@@ -1,9 +1,9 @@
 #include "mhics/codec/yaml_tree.h"
 
-#include <libfyaml.h>
+#include <yaml.h>
 
 #include <algorithm>
-#include <memory>
+#include <charconv>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -20,39 +20,75 @@ constexpr size_t kMaxScalarBytes = 1024;
 
 bool IsOneOf(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 
-std::string TooMany(const FileLimits& limits) {
-  return absl::StrCat("more than ", limits.nodes,
-                      " keys and values, counting each alias as a copy of its anchor; "
-                      "--max-file-nodes raises the limit");
+bool StartsCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
+
+std::string_view TextOf(const yaml_char_t* text) {
+  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
 }
 
-std::string TextOf(fy_token* token) {
-  size_t size = 0;
-  const char* text = fy_token_get_text(token, &size);
-  return size == 0 ? "" : std::string(text, size);
+// The UTF-16 code unit that an escape such as \ud83d at the start of `text` stands for, or 0.
+uint32_t EscapedUnit(std::string_view text) {
+  uint32_t unit = 0;
+  if (text.size() >= 6 && text.starts_with("\\u"))
+    std::from_chars(text.data() + 2, text.data() + 6, unit, 16);
+  return unit;
 }
+
+// What libyaml is given to read. It knows YAML 1.1, which lacks three things that 1.2 has: JSON's
+// escapes of surrogate pairs, tabs on a line without content, and {key:} without a space.
+struct ParserInput {
+  explicit ParserInput(std::string_view text) {
+    size_t blank_until = 0;
+    bool maybe_quoted = false;
+    for (size_t i = 0; i < text.size(); ++i) {
+      if (i == 0 || text[i - 1] == '\n') {
+        const size_t content = text.find_first_not_of(" \t", i);
+        if (content >= text.size() || IsOneOf(text[content], "\n#")) blank_until = content;
+        maybe_quoted = false;
+      }
+      maybe_quoted = maybe_quoted || IsOneOf(text[i], "\"'");
+      if (i > 0 && text[i - 1] == ':' && IsOneOf(text[i], ",}") && !maybe_quoted) {
+        bytes += ' ';
+        offsets.push_back(i);
+      }
+      const uint32_t high = EscapedUnit(text.substr(i)) - 0xD800;
+      const uint32_t low = high < 0x400 ? EscapedUnit(text.substr(i + 6)) - 0xDC00 : 0x400;
+      if (low < 0x400) {
+        absl::StrAppend(&bytes, "\\U", absl::Hex(0x10000 + (high << 10) + low, absl::kZeroPad8));
+        offsets.insert(offsets.end(), 10, i);
+        i += 11;
+      } else {
+        bytes += i < blank_until ? ' ' : text[i];
+        if (StartsCharacter(text[i])) offsets.push_back(i);
+      }
+    }
+    offsets.push_back(text.size());
+  }
+
+  std::string bytes;
+  std::vector<uint32_t> offsets;  // In `text`, of each character. libyaml's marks count those.
+};
 
 }  // namespace
 
-// Builds nodes from libfyaml's events. An alias shares its anchor's node, so nothing is copied.
+// Builds nodes from libyaml's events. An alias shares its anchor's node, so nothing is copied.
 class YamlTree::Builder {
  public:
   explicit Builder(YamlTree& tree) : tree_(tree), text_(tree.text_) {
-    fy_diag_set_collect_errors(errors_.get(), true);
-    // The default asks more indentation of a line inside brackets than people give it.
-    const fy_parse_cfg config = {.flags = static_cast<fy_parse_cfg_flags>(
-                                     FYPCF_QUIET | FYPCF_JSON_NONE | FYPCF_SLOPPY_FLOW_INDENTATION),
-                                 .diag = errors_.get()};
-    parser_.reset(fy_parser_create(&config));
-    fy_parser_set_string(parser_.get(), text_.data(), text_.size());
+    yaml_parser_initialize(&parser_);
+    yaml_parser_set_input_string(
+        &parser_, reinterpret_cast<const yaml_char_t*>(input_.bytes.data()), input_.bytes.size());
   }
 
-  ~Builder() { fy_parser_event_free(parser_.get(), event_); }
+  ~Builder() {
+    yaml_event_delete(&event_);
+    yaml_parser_delete(&parser_);
+  }
 
   absl::Status ReadStream() {
     do {
       RETURN_IF_ERROR(Advance());
-      if (event_->type != FYET_DOCUMENT_START) continue;
+      if (event_.type != YAML_DOCUMENT_START_EVENT) continue;
       anchors_.clear();
       RETURN_IF_ERROR(Advance());
       ASSIGN_OR_RETURN(const YamlNode* root, ReadNode(0));
@@ -63,7 +99,7 @@ class YamlTree::Builder {
             "a second YAML document starts here; check the indentation, and keep one "
             "archetype to a file");
       }
-    } while (event_->type != FYET_STREAM_END);
+    } while (event_.type != YAML_STREAM_END_EVENT);
     return absl::OkStatus();
   }
 
@@ -75,44 +111,54 @@ class YamlTree::Builder {
 
   absl::Status Fault(const std::string& message) const { return tree_.Fault(offset_, message); }
 
-  // A token's mark is past its indicator, such as a quote. A blank has no token, and is placed at
-  // what came before it.
-  void MoveTo(fy_token* token, std::string_view indicators = "") {
-    const fy_mark* mark = fy_token_start_mark(token);
-    if (mark == nullptr) return;
-    offset_ = std::min(mark->input_pos, text_.size());
-    if (offset_ > 0 && IsOneOf(text_[offset_ - 1], indicators)) --offset_;
+  void MoveTo(size_t character) {
+    offset_ = input_.offsets[std::min(character, input_.offsets.size() - 1)];
   }
 
   absl::Status Advance() {
-    fy_parser_event_free(parser_.get(), event_);
-    event_ = fy_parser_parse(parser_.get());
-    return event_ != nullptr ? absl::OkStatus() : SyntaxFault();
+    yaml_event_delete(&event_);
+    if (yaml_parser_parse(&parser_, &event_) == 0) return SyntaxFault();
+    // A blank is placed at what came before it, such as its key.
+    const bool blank =
+        event_.type == YAML_SCALAR_EVENT && event_.start_mark.index == event_.end_mark.index;
+    if (!blank) MoveTo(event_.start_mark.index);
+    return absl::OkStatus();
   }
 
   absl::Status Count(size_t nodes) {
     nodes_ += nodes;
-    return nodes_ > tree_.limits_.nodes ? Fault(TooMany(tree_.limits_)) : absl::OkStatus();
+    if (nodes_ <= tree_.limits_.nodes) return absl::OkStatus();
+    return Fault(absl::StrCat("more than ", tree_.limits_.nodes,
+                              " keys and values, counting each alias as a copy of its anchor; "
+                              "--max-file-nodes raises the limit"));
+  }
+
+  // The anchor and the tag of the node that the current event begins.
+  std::pair<std::string, std::string> Properties() const {
+    const auto of = [](const auto& data) {
+      return std::pair<std::string, std::string>(TextOf(data.anchor), TextOf(data.tag));
+    };
+    if (event_.type == YAML_SCALAR_EVENT) return of(event_.data.scalar);
+    return event_.type == YAML_MAPPING_START_EVENT ? of(event_.data.mapping_start)
+                                                   : of(event_.data.sequence_start);
   }
 
   // NOLINTBEGIN(misc-no-recursion): FileLimits::nesting bounds it.
   // Reads the node that the current event begins, and stops on its last event.
   absl::StatusOr<const YamlNode*> ReadNode(size_t depth) {
-    if (event_->type == FYET_ALIAS) return ReadAlias();
-    MoveTo(fy_event_get_token(event_), "\"'");
+    if (event_.type == YAML_ALIAS_EVENT) return ReadAlias();
+    const auto [anchor, tag] = Properties();
     // To YAML, "!poor" is a tag on a blank, and dropping it would change what the designer meant.
-    fy_token* tag = fy_event_get_tag_token(event_);
-    if (tag != nullptr && !TextOf(tag).starts_with("tag:yaml.org,2002:")) {
-      MoveTo(tag);
-      return Fault("YAML reads " + Quoted(TextOf(tag)) +
+    if (!tag.empty() && !tag.starts_with("tag:yaml.org,2002:")) {
+      return Fault("YAML reads " + Quoted(tag) +
                    " as a tag; put it in quotes, or write {not: ...} to negate");
     }
-    const std::string anchor = TextOf(fy_event_get_anchor_token(event_));
     if (!anchor.empty()) anchors_[anchor] = {};
     const size_t nodes_before = nodes_;
     RETURN_IF_ERROR(Count(1));
     YamlNode& node = tree_.nodes_.emplace_back(YamlNode{.offset = offset_});
-    RETURN_IF_ERROR(event_->type == FYET_SCALAR ? ReadScalar(node) : ReadCollection(depth, node));
+    RETURN_IF_ERROR(event_.type == YAML_SCALAR_EVENT ? ReadScalar(node)
+                                                     : ReadCollection(depth, node));
     if (!anchor.empty()) anchors_[anchor] = {&node, nodes_ - nodes_before};
     return &node;
   }
@@ -122,10 +168,11 @@ class YamlTree::Builder {
       return Fault(absl::StrCat("nested more than ", tree_.limits_.nesting,
                                 " levels deep; --max-nesting raises the limit"));
     }
-    node.kind = event_->type == FYET_MAPPING_START ? YamlNode::Kind::kMap : YamlNode::Kind::kList;
+    node.kind =
+        event_.type == YAML_MAPPING_START_EVENT ? YamlNode::Kind::kMap : YamlNode::Kind::kList;
     absl::flat_hash_map<std::string, size_t> key_offsets;
     RETURN_IF_ERROR(Advance());
-    while (event_->type != FYET_SEQUENCE_END && event_->type != FYET_MAPPING_END) {
+    while (event_.type != YAML_SEQUENCE_END_EVENT && event_.type != YAML_MAPPING_END_EVENT) {
       ASSIGN_OR_RETURN(const YamlNode* child, ReadNode(depth + 1));
       if (node.kind == YamlNode::Kind::kList) {
         node.items.push_back(child);
@@ -146,8 +193,7 @@ class YamlTree::Builder {
   // NOLINTEND(misc-no-recursion)
 
   absl::StatusOr<const YamlNode*> ReadAlias() {
-    MoveTo(event_->alias.anchor, "*");
-    const std::string name = TextOf(event_->alias.anchor);
+    const std::string name(TextOf(event_.data.alias.anchor));
     const auto found = anchors_.find(name);
     if (found == anchors_.end()) return Fault("no anchor above is called " + Quoted(name));
     if (found->second.node == nullptr) return Fault("an alias inside its own anchor");
@@ -156,19 +202,20 @@ class YamlTree::Builder {
   }
 
   absl::Status ReadScalar(YamlNode& node) {
-    const std::string text = TextOf(event_->scalar.value);
+    const auto& scalar = event_.data.scalar;
+    const std::string text(scalar.value, scalar.value + scalar.length);
     if (text.size() > kMaxScalarBytes) {
       return Fault(absl::StrCat("text of more than ", kMaxScalarBytes,
                                 " bytes; is a quote or a colon missing?"));
     }
-    const fy_scalar_style style = fy_token_scalar_style(event_->scalar.value);
-    node.plain = style == FYSS_PLAIN && event_->scalar.tag == nullptr;
+    node.plain = scalar.plain_implicit != 0;
     node.null = node.plain &&
                 (text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL");
     node.text = Composed(text);
     // The line break that ends a block of text, after | or >, is no part of a name or a number.
-    if (style == FYSS_LITERAL || style == FYSS_FOLDED)
+    if (scalar.style == YAML_LITERAL_SCALAR_STYLE || scalar.style == YAML_FOLDED_SCALAR_STYLE) {
       node.text.erase(node.text.find_last_not_of('\n') + 1);
+    }
     return node.plain ? CheckSpaces(offset_, offset_ + text.size()) : absl::OkStatus();
   }
 
@@ -209,11 +256,17 @@ class YamlTree::Builder {
   size_t LineStart(size_t offset) const { return tree_.line_starts_[tree_.Line(offset) - 1]; }
 
   absl::Status SyntaxFault() {
-    void* iterator = nullptr;
-    const fy_diag_error* error = fy_diag_errors_iterate(errors_.get(), &iterator);
-    if (error == nullptr) return Fault("not valid YAML");
-    const std::string cause = error->msg;
-    MoveTo(error->fyt, "\"'");
+    if (parser_.error == YAML_READER_ERROR) {
+      MoveTo(
+          std::ranges::count_if(input_.bytes.substr(0, parser_.problem_offset), StartsCharacter));
+      return Fault("a control character; remove it");
+    }
+    const std::string cause = parser_.problem == nullptr ? "out of memory" : parser_.problem;
+    const std::string context = parser_.context == nullptr ? "" : parser_.context;
+    const bool open_quote =
+        absl::StrContains(context, "quoted") && absl::StrContains(cause, "unexpected");
+    const bool at_start = open_quote || absl::StrContains(context, "simple key");
+    MoveTo((at_start ? parser_.context_mark : parser_.problem_mark).index);
     const size_t line = LineStart(offset_);
     RETURN_IF_ERROR(CheckSpaces(line, text_.find('\n', line)));
     const size_t indented = text_.find_first_not_of(' ', line);
@@ -222,20 +275,20 @@ class YamlTree::Builder {
     }
     if (text_.substr(line, 3) == "```")
       return tree_.Fault(line, "a Markdown fence; remove the ``` lines");
-    if (absl::StrContains(cause, "without closing quote"))
-      return Fault("this quote is never closed");
-    const char* hint = absl::StrContains(cause, "comment") ? "put a space before the #"
-                       : absl::StrContains(cause, "flow")
+    if (open_quote) return Fault("this quote is never closed");
+    const char* hint = absl::StrContains(context, "flow")
                            ? "is a comma or a closing bracket missing here or above?"
+                       : cause == "found unexpected ':'"
+                           ? "a colon needs a space after it"
                            : "check the indentation, and that each key ends in a colon and a space";
-    return Fault(absl::StrCat("not valid YAML: ", Printable(cause), "; ", hint));
+    return Fault(absl::StrCat("not valid YAML: ", cause, "; ", hint));
   }
 
   YamlTree& tree_;
   const std::string_view text_;
-  std::unique_ptr<fy_diag, void (*)(fy_diag*)> errors_{fy_diag_create(nullptr), fy_diag_unref};
-  std::unique_ptr<fy_parser, void (*)(fy_parser*)> parser_{nullptr, fy_parser_destroy};
-  fy_event* event_ = nullptr;
+  const ParserInput input_{text_};
+  yaml_parser_t parser_{};
+  yaml_event_t event_{};
   size_t offset_ = 0;  // Of the current event.
   size_t nodes_ = 0;
   absl::flat_hash_map<std::string, Anchor> anchors_;
@@ -247,16 +300,11 @@ absl::Status YamlTree::Parse(std::string_view bytes) {
                                  "; --max-file-size raises the limit"));
   }
   ASSIGN_OR_RETURN(text_, DecodeText(bytes, source_));
-  size_t punctuation = 0;
   for (size_t i = 0; i < text_.size(); ++i) {
-    if (text_[i] == '\n') {
-      line_starts_.push_back(i + 1);
-    } else if (static_cast<unsigned char>(text_[i]) < ' ' && text_[i] != '\t') {
-      return Fault(i, "the control character " + Quoted(text_.substr(i, 1)) + "; remove it");
-    } else if (IsOneOf(text_[i], "[]{},:?&*!") && ++punctuation > 2 * limits_.nodes) {
-      // libfyaml holds every token between a pair of brackets before it reports the first.
-      return Fault(i, TooMany(limits_));
-    }
+    if (text_[i] == '\n') line_starts_.push_back(i + 1);
+    // An archetype has no use for tags, and libyaml takes quadratic time over these.
+    if (i == line_starts_.back() && text_.compare(i, 4, "%TAG") == 0)
+      return Fault(i, "a %TAG directive; remove it");
   }
   root_ = &nodes_.emplace_back(YamlNode{.null = true});
   return Builder(*this).ReadStream();
@@ -268,10 +316,10 @@ size_t YamlTree::Line(size_t offset) const {
 
 std::string YamlTree::Place(size_t offset) const {
   const size_t line = Line(offset);
-  size_t column = 1;
-  for (size_t i = line_starts_[line - 1]; i < offset; ++i) {
-    if ((static_cast<unsigned char>(text_[i]) & 0xC0) != 0x80) ++column;
-  }
+  const size_t start = line_starts_[line - 1];
+  const auto column =
+      1 +
+      std::ranges::count_if(std::string_view(text_).substr(start, offset - start), StartsCharacter);
   return absl::StrCat(Printable(source_), ":", line, ":", column);
 }
 

@@ -198,7 +198,8 @@ TEST(ArchetypeYamlTest, ExplainsBrokenYaml) {
   ExpectFault("resources: ", "resources:^\u00a0", "no-break space");
   ExpectFault("  raining", "^\u3000raining", "full-width space");
   ExpectFault("name: polite", "name: ^\"polite", "never closed");
-  ExpectFault("commit: 5}", "commit: 5}^# why", "space before the #");
+  ExpectFault("uses: [hands]", "uses^:[hands]", "needs a space");
+  ExpectFault("name: sentry", "^%TAG ! a\n---\nname: sentry", "%TAG");
   ExpectFault("learning:", "^\x04learning:", "control character");
   ExpectFault("commit: 5", "commit: ^*five", "anchor");
   ExpectFault("uses: [hands]", "uses: &loop [^*loop]", "own anchor");
@@ -256,9 +257,12 @@ TEST(ArchetypeYamlTest, ReadsWhatYamlAndJsonAllow) {
                    R"("motivations": {"m": {"signal": "need"}}})")
                 .name,
             "🐺");
+  ExpectFault("name: polite", R"(name: "\ud83d\udc3a", ^nmae: b)", "unknown key");
+  EXPECT_EQ(SpecOf(Edited("sentry", "'a:}'")).name, "a:}");
   EXPECT_EQ(SpecOf(Edited("polite", "safe?")).motivations.at(0).rules.at(1).name, "safe?");
   EXPECT_EQ(
-      SpecOf("name: a\nactions: {go:, wait:}\nmotivations: {\nm: {signal: need}\n}").actions.size(),
+      SpecOf("name: a\nactions: {go:, wait:}\n\t\n\t# why\nmotivations: {\nm: {signal: need}\n}")
+          .actions.size(),
       2);
 }
 

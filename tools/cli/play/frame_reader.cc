@@ -33,7 +33,7 @@ constexpr size_t kMaxDepth = 32;
 constexpr size_t kBytesPerValue = 8;
 constexpr size_t kFewestValues = 100'000;
 
-// Passes RapidJSON's events on to a document, and stops at a limit.
+// Passes RapidJSON's events on to a document, and stops at a limit or at half a surrogate pair.
 struct LimitedHandler : rapidjson::BaseReaderHandler<> {
   // RapidJSON's own conversion may be off in the last digit.
   bool RawNumber(const char* digits, size_t size, bool /*copy*/) {
