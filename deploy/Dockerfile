@@ -6,7 +6,8 @@ RUN apt-get update && apt-get install --yes --no-install-recommends \
       build-essential cmake file ninja-build pkg-config protobuf-compiler protobuf-compiler-grpc \
       libabsl-dev libcivetweb-dev libcli11-dev libcpp-httplib-dev libgrpc++-dev libjemalloc-dev \
       libpq-dev libprotobuf-dev librocksdb-dev libspdlog-dev libssl-dev libutf8proc-dev \
-      libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev prometheus-cpp-dev zlib1g-dev \
+      libxxhash-dev libyaml-dev nlohmann-json3-dev prometheus-cpp-dev rapidjson-dev \
+      zlib1g-dev \
     && rm -rf /var/lib/apt/lists/*
 COPY . /source
 RUN cmake -S /source -B /build -G Ninja -DMHICS_BUILD_TESTS=OFF \

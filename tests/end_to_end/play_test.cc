@@ -156,8 +156,8 @@ TEST_P(LearnerPlayTest, AnNpcsRepliesDoNotDependOnWhoElseIsInTheFrame) {
 TEST_P(LearnerPlayTest, AWildNumberIsOneNpcsErrorAndLeavesItsBrainUnchanged) {
   const std::string file = Soldier("discover");
   const auto [frames, replies] = RecordMatch(file, 60);
-  const Lines wild = {"NaN",        "Infinity",  "-Infinity", R"("NaN")",
-                      R"("1e999")", R"("-nan")", "-NaN"};
+  const Lines wild = {"NaN",   "Infinity", "-Infinity",  R"("NaN")",
+                      "1e999", "-nan",     R"("1e999")", "-NaN"};
   Lines input;
   for (size_t tick = 0; tick < frames.size(); ++tick) {
     input.push_back(frames[tick]);
@@ -193,8 +193,7 @@ TEST(PlayTest, BadLinesGetTheSameErrorsInProcessAndThroughAServer) {
       {R"({"time": 1, "npcs": {}})", "npcs: expected a list"},
       {std::string(100'000, '['), "nested more than 32"},
       {"{\"time\": \xE9}", "column 10: not valid UTF-8"},
-      {R"({"time": 11, "npcs": x})", "at byte 22,"},
-      {R"({"time": 1, "npcs": [{"id": "a", "reset": True}]})", "at byte 43,"},
+      {R"({"time": +1, "npcs": x})", "at byte 22,"},
       {npc(R"({"id": "\udc3a"})"), "surrogate pair"},
       {npc(R"({"id": "a", "x": 1}, {"id": "b"}, {"id": "a"})"),
        R"([]}, {"id": "a", "error": "this NPC is already in the frame)"},
@@ -318,7 +317,7 @@ TEST(PlayTest, OtherSpellingsOfAFrameGetTheSameReply) {
   for (const Edits& edits : std::vector<Edits>{
            {{"\\u00e9", "e\u0301"}, {"\\u00e2", "a\\u0302"}, {"\\u00ea", "e\u0302"}},
            {{"true", R"("True")"}, {"0.5", R"(".5")"}, {"1234.5", R"("+1_234.5")"}},
-           {{"}]}]}", "},], }]}"}},
+           {{"true", "True"}, {"0.5", ".5"}, {"1234.5", "+1_234.5"}, {"}]}]}", "},], }]}"}},
            {{"true", R"("YES")"}, {"0.5", R"("0,5")"}, {"1234.5", R"("1,234.5")"}},
            {{R"("7")", "7"}, {R"("no")", "false"}, {R"("02")", "2.0"}, {"true", "1"}},
            {{"shared_brain", "sharedBrain"}, {R"({"time")", "# one\n // two\n{\"time\""}}}) {

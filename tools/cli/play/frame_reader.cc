@@ -62,18 +62,48 @@ struct LimitedHandler : rapidjson::BaseReaderHandler<> {
   size_t depth = 0;
 };
 
+// Puts quotes around the booleans and numbers that an archetype may have and JSON may not, such as
+// True and .5. `quotes` gets their offsets in the result.
+std::string QuoteSpellings(const std::string& line, std::vector<size_t>& quotes) {
+  std::string quoted;
+  for (size_t at = 0, end = 0; at < line.size(); at = end) {
+    end = std::max(at + 1, std::min(line.find_first_of("\"{}[]:, \t", at), line.size()));
+    if (line[at] == '"') {
+      while (end < line.size() && line[end] != '"') end += line[end] == '\\' ? 2 : 1;
+      ++end;
+    }
+    const std::string word = line.substr(at, end - at);
+    double number = 0;
+    if ((ParseBool(word) || absl::SimpleAtod(word, &number) || ParseNumber(word).ok()) &&
+        rapidjson::Document().Parse(word.c_str()).HasParseError()) {
+      quotes.insert(quotes.end(), {quoted.size(), quoted.size() + word.size() + 1});
+      absl::StrAppend(&quoted, "\"", word, "\"");
+    } else {
+      quoted += word;
+    }
+  }
+  return quoted;
+}
+
 // The document keeps repeated keys and NaN, so that they can be one NPC's error.
 absl::Status ParseLine(const std::string& line, size_t max_values, rapidjson::Document& document) {
   constexpr unsigned kFlags = rapidjson::kParseNumbersAsStringsFlag |
                               rapidjson::kParseNanAndInfFlag | rapidjson::kParseTrailingCommasFlag;
   LimitedHandler handler = {.document = document, .max_values = max_values};
   rapidjson::ParseResult result;
-  auto parse = [&](rapidjson::Document& /*document*/) {
-    rapidjson::StringStream stream(line.c_str());
-    result = rapidjson::Reader().Parse<kFlags>(stream, handler);
-    return !result.IsError();
+  const auto parse = [&](const std::string& text) {
+    handler.values = handler.depth = 0;
+    auto fill = [&](rapidjson::Document& /*document*/) {
+      rapidjson::StringStream stream(text.c_str());
+      result = rapidjson::Reader().Parse<kFlags>(stream, handler);
+      return !result.IsError();
+    };
+    document.Populate(fill);
   };
-  document.Populate(parse);
+  parse(line);
+  std::vector<size_t> quotes;
+  if (result.IsError() && result.Code() != rapidjson::kParseErrorTermination)
+    parse(QuoteSpellings(line, quotes));
   if (!result.IsError()) return absl::OkStatus();
   if (line.starts_with("```"))
     return absl::InvalidArgumentError("a Markdown fence; remove the ``` lines");
@@ -86,12 +116,14 @@ absl::Status ParseLine(const std::string& line, size_t max_values, rapidjson::Do
     return absl::InvalidArgumentError(
         absl::StrCat("the line is nested more than ", kMaxDepth, " levels deep, as no frame is"));
   }
+  const size_t offset =
+      result.Offset() - (std::ranges::lower_bound(quotes, result.Offset()) - quotes.begin());
   const bool half_a_pair = result.Code() == rapidjson::kParseErrorTermination;
   return absl::InvalidArgumentError(absl::StrCat(
-      "not one line of JSON: at byte ", result.Offset() + 1, ", ",
+      "not one line of JSON: at byte ", offset + 1, ", ",
       rapidjson::GetParseError_En(half_a_pair ? rapidjson::kParseErrorStringUnicodeSurrogateInvalid
                                               : result.Code()),
-      " Write one whole frame a line, with any word but true, false and null in quotes"));
+      " Write one whole frame a line, and nothing else"));
 }
 
 // A string, or how JSON spells a number, a boolean or null. Empty for a list or an object.
