@@ -43,7 +43,6 @@ class Explanation;  // In "mhics/v1/explanation.pb.h".
 }  // namespace v1
 
 namespace internal {
-class ClientPipeline;
 class FrameData;
 struct ReplyData;
 }  // namespace internal
@@ -153,7 +152,8 @@ class Reply {
     // client drives it. kAborted: another took it over, and has it until Detach or TakeOver.
     absl::Status status;
     // Only after Client::Connect: its brain is still being read. The client keeps its perceptions,
-    // signals, finished and refused actions and reset, and sends them with its next frame.
+    // signals, finished and refused actions and reset, and sends them with its next frame, or
+    // before Detach or Close gives it up.
     bool loading = false;
     // Only after Client::Start: this process decided, by frozen rules, in place of the server.
     bool local = false;
@@ -267,9 +267,11 @@ class Client {
   absl::Status Close();
 
  private:
-  explicit Client(std::unique_ptr<internal::ClientPipeline> pipeline);
+  class Impl;
 
-  std::unique_ptr<internal::ClientPipeline> pipeline_;
+  explicit Client(std::unique_ptr<Impl> impl);
+
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace mhics

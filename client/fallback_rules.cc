@@ -5,57 +5,73 @@
 #include "mhics/engine/steering.h"
 
 namespace mhics::internal {
+namespace {
 
-std::shared_ptr<FallbackRules> RulesSlot::rules() const {
-  const std::lock_guard lock(mutex_);
-  return rules_;
-}
+// About so many shared brains without members keep their rules.
+constexpr size_t kIdleSharedBrains = 256;
 
-void RulesSlot::Store(std::shared_ptr<FallbackRules> rules) {
-  const std::lock_guard lock(mutex_);
-  rules_.swap(rules);
-}
-
-std::shared_ptr<const NamedVersion> RulesDecoder::Newest(const std::string& archetype) const {
-  const std::lock_guard lock(mutex_);
-  const auto found = newest_.find(archetype);
-  return found == newest_.end() ? nullptr : found->second;
-}
-
-std::shared_ptr<const NamedVersion> RulesDecoder::NoteNewest(
-    const std::shared_ptr<const NamedVersion>& sent) {
-  const std::string& name = sent->archetype->name();
-  std::shared_ptr<const NamedVersion> known = Newest(name);
-  if (known == sent || (known && known->archetype->spec() == sent->archetype->spec())) return known;
-  const std::lock_guard lock(mutex_);
-  return newest_[name] = sent;
-}
-
-std::shared_ptr<FallbackRules> RulesDecoder::Decode(const std::shared_ptr<const NamedVersion>& sent,
-                                                    const std::string& bytes) {
-  const std::shared_ptr<const NamedVersion> version = NoteNewest(sent);
-  if (copies_.size() >= sweep_at_) {
-    absl::erase_if(copies_, [](const auto& entry) { return entry.second.expired(); });
-    sweep_at_ = 2 * copies_.size() + 64;
-  }
-  std::weak_ptr<FallbackRules>& copy = copies_[{version.get(), absl::HashOf(bytes)}];
-  if (std::shared_ptr<FallbackRules> same = copy.lock()) return same;
-  absl::StatusOr<Brain> brain = DecodeBrain(bytes, version->archetype);
-  if (!brain.ok()) return nullptr;
-  SetMode(*brain, Mode::kFrozen);
-  auto rules = std::make_shared<FallbackRules>(FallbackRules{version, *std::move(brain)});
-  copy = rules;
-  return rules;
-}
-
-std::shared_ptr<FallbackRules> RulesUpdater::Update(
-    const FallbackRules& rules, const std::shared_ptr<const NamedVersion>& newest) {
-  if (!last_ || last_->from() != rules.brain.archetype() || last_->to() != newest->archetype) {
-    last_.emplace(rules.brain.archetype(), newest->archetype);
-  }
-  Brain brain = last_->Apply(rules.brain);
+std::shared_ptr<LocalBrain> Freeze(std::shared_ptr<const NamedVersion> version, Brain brain) {
   SetMode(brain, Mode::kFrozen);
-  return std::make_shared<FallbackRules>(FallbackRules{newest, std::move(brain)});
+  return std::make_shared<LocalBrain>(LocalBrain{std::move(version), std::move(brain)});
+}
+
+}  // namespace
+
+std::shared_ptr<LocalBrain>& FallbackRules::Initial(
+    const std::shared_ptr<const Archetype>& archetype) {
+  std::shared_ptr<LocalBrain>& rules = initial_[archetype->name()];
+  if (rules != nullptr) return rules;
+  return rules = Freeze(std::make_shared<const NamedVersion>(archetype),
+                        FrozenCopy(Brain(archetype, /*seed=*/0, /*id=*/"")));
+}
+
+const std::shared_ptr<RulesSlot>& FallbackRules::SlotOf(NpcEntry& npc) {
+  if (npc.slot != nullptr) return npc.slot;
+  if (npc.shared_brain.empty()) return npc.slot = std::make_shared<RulesSlot>();
+  if (shared_slots_.size() >= sweep_slots_at_) {
+    absl::erase_if(shared_slots_, [&](const auto& entry) {
+      return entry.second.use_count() == 1 && entry.first != npc.shared_brain;
+    });
+    sweep_slots_at_ = 2 * shared_slots_.size() + kIdleSharedBrains;
+  }
+  std::shared_ptr<RulesSlot>& shared = shared_slots_[npc.shared_brain];
+  if (shared == nullptr) shared = std::make_shared<RulesSlot>();
+  return npc.slot = shared;
+}
+
+void FallbackRules::Store(const std::shared_ptr<const NamedVersion>& sent, const std::string& bytes,
+                          RulesSlot& slot) {
+  // Each stream sends the versions anew. Equal ones stay one object.
+  std::shared_ptr<const NamedVersion>& version = newest_[sent->archetype->name()];
+  if (version != sent && (!version || version->archetype->spec() != sent->archetype->spec())) {
+    version = sent;
+  }
+  if (copies_.size() >= sweep_copies_at_) {
+    absl::erase_if(copies_, [](const auto& entry) { return entry.second.expired(); });
+    sweep_copies_at_ = 2 * copies_.size() + 64;
+  }
+  std::weak_ptr<LocalBrain>& copy = copies_[{version.get(), absl::HashOf(bytes)}];
+  if (!copy.expired()) {
+    slot.rules = copy.lock();
+  } else if (absl::StatusOr<Brain> brain = DecodeBrain(bytes, version->archetype); brain.ok()) {
+    copy = slot.rules = Freeze(version, *std::move(brain));
+  }
+}
+
+std::shared_ptr<LocalBrain> FallbackRules::For(NpcEntry& npc) {
+  const std::string& name = npc.version->archetype->name();
+  std::shared_ptr<LocalBrain>& fetched = SlotOf(npc)->rules;
+  const bool usable = fetched != nullptr && fetched->brain.archetype()->name() == name;
+  std::shared_ptr<LocalBrain>& rules = usable ? fetched : Initial(npc.version->archetype);
+  const auto newest = newest_.find(name);
+  if (newest == newest_.end() || newest->second == rules->version) return rules;
+
+  const std::shared_ptr<const Archetype>& from = rules->brain.archetype();
+  const std::shared_ptr<const Archetype>& to = newest->second->archetype;
+  if (!last_migration_ || last_migration_->from() != from || last_migration_->to() != to) {
+    last_migration_.emplace(from, to);
+  }
+  return rules = Freeze(newest->second, last_migration_->Apply(rules->brain));
 }
 
 }  // namespace mhics::internal

@@ -1,77 +1,50 @@
-// The rules that NPCs act by while the server cannot decide for them.
-
 #ifndef MHICS_CLIENT_FALLBACK_RULES_H_
 #define MHICS_CLIENT_FALLBACK_RULES_H_
 
-#include <atomic>
 #include <cstddef>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "mhics/client/decider.h"
-#include "mhics/client/frame_data.h"
-#include "mhics/engine/brain.h"
+#include "mhics/client/npc_entry.h"
 #include "mhics/engine/migration.h"
 
 namespace mhics::internal {
 
-// Members decide on `brain`, which does not change it.
-struct FallbackRules {
-  std::shared_ptr<const NamedVersion> version;
-  Brain brain;
-};
-
-// Holds the rules last fetched for one brain. Any thread may call it.
-class RulesSlot {
+// The frozen rules that NPCs act by while the server cannot decide for them. Members decide on
+// these brains without changing them, so one copy serves all that have the same rules. For one
+// thread.
+class FallbackRules {
  public:
-  // Null until the first fetch.
-  std::shared_ptr<FallbackRules> rules() const;
-  bool IsDue(SteadyTime now) const { return now >= due_.load(); }
+  // The rules that the game's own copy of an archetype lists.
+  std::shared_ptr<LocalBrain>& Initial(const std::shared_ptr<const Archetype>& archetype);
 
-  void FetchAgainAt(SteadyTime due) { due_ = due; }
-  void Store(std::shared_ptr<FallbackRules> rules);
+  // The slot of the NPC's own or shared brain.
+  const std::shared_ptr<RulesSlot>& SlotOf(NpcEntry& npc);
+
+  // Puts fetched rules in `slot`, unless `bytes` are no brain of the version `sent`.
+  void Store(const std::shared_ptr<const NamedVersion>& sent, const std::string& bytes,
+             RulesSlot& slot);
+
+  // The NPC's rules as last fetched, or else the initial ones, with the `never` of the newest
+  // version that a fetch for any NPC has shown.
+  std::shared_ptr<LocalBrain> For(NpcEntry& npc);
 
  private:
-  mutable std::mutex mutex_;
-  std::shared_ptr<FallbackRules> rules_;
-  std::atomic<SteadyTime> due_ = SteadyTime::min();
-};
-
-// Makes one copy serve all the brains that have the same rules. One thread may call Decode, and any
-// Newest.
-class RulesDecoder {
- public:
-  // Null if the bytes are no brain of that version.
-  std::shared_ptr<FallbackRules> Decode(const std::shared_ptr<const NamedVersion>& sent,
-                                        const std::string& bytes);
-
-  // The version of the last rules of this archetype, or null. Equal versions are one object.
-  std::shared_ptr<const NamedVersion> Newest(const std::string& archetype) const;
-
- private:
-  std::shared_ptr<const NamedVersion> NoteNewest(const std::shared_ptr<const NamedVersion>& sent);
-
   // A copy keeps its version's address from being used again.
-  using Key = std::pair<const NamedVersion*, size_t>;
+  using VersionAndHash = std::pair<const NamedVersion*, size_t>;
 
-  absl::flat_hash_map<Key, std::weak_ptr<FallbackRules>> copies_;
-  size_t sweep_at_ = 0;
-  mutable std::mutex mutex_;
+  // These two are by the archetype's name.
+  absl::flat_hash_map<std::string, std::shared_ptr<LocalBrain>> initial_;
   absl::flat_hash_map<std::string, std::shared_ptr<const NamedVersion>> newest_;
-};
-
-// Brings rules from before a patch under its `never`. For one thread.
-class RulesUpdater {
- public:
-  std::shared_ptr<FallbackRules> Update(const FallbackRules& rules,
-                                        const std::shared_ptr<const NamedVersion>& newest);
-
- private:
-  std::optional<Migration> last_;
+  absl::flat_hash_map<VersionAndHash, std::weak_ptr<LocalBrain>> copies_;
+  size_t sweep_copies_at_ = 0;
+  // By shared brain. They outlast its members, whose successors will need them.
+  absl::flat_hash_map<std::string, std::shared_ptr<RulesSlot>> shared_slots_;
+  size_t sweep_slots_at_ = 0;
+  std::optional<Migration> last_migration_;
 };
 
 }  // namespace mhics::internal

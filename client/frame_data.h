@@ -10,9 +10,9 @@
 #include <cstring>
 #include <limits>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -22,6 +22,16 @@
 #include "mhics/engine/observation.h"
 
 namespace mhics::internal {
+
+// Facts as a FactList encodes them. The view lasts until that list changes.
+using EncodedFacts = std::span<const char>;
+
+// Decodes the first of `facts`, and removes it from the view.
+NamedFact TakeFact(EncodedFacts& facts);
+
+// Looks up the names of `facts`, and adds them to `observation`.
+absl::Status AddFacts(EncodedFacts facts, const Archetype& archetype,
+                      ObservationBuilder& observation);
 
 // Facts and their text in one run of bytes, so that adding one costs the game's thread only a copy.
 class FactList {
@@ -34,8 +44,12 @@ class FactList {
     bool has_target = false;
   };
 
-  size_t end() const { return end_; }
-  bool empty() const { return end_ == 0; }
+  // Only these have both a target and a number.
+  static constexpr bool IsTimed(NamedFact::Kind kind) {
+    return kind == NamedFact::Kind::kRunning || kind == NamedFact::Kind::kEnded;
+  }
+
+  EncodedFacts view() const { return {bytes_.data(), end_}; }
   void Clear() { end_ = 0; }
 
   // As Add, for a fact with a name and a number. False, adding nothing, if the name is of an
@@ -71,19 +85,8 @@ class FactList {
     Copy(fact.text.data(), text_size, out + name_size);
   }
 
-  // Adds the facts of `other` between two of its offsets.
-  void Append(const FactList& other, size_t begin, size_t end);
-
-  // The fact at `offset`, which moves to the next. Its text lasts until the list changes.
-  NamedFact Next(size_t& offset) const;
-
  private:
   static constexpr size_t kHeaderBytes = 16;
-
-  // Only these have both a target and a number.
-  static constexpr bool IsTimed(NamedFact::Kind kind) {
-    return kind == NamedFact::Kind::kRunning || kind == NamedFact::Kind::kEnded;
-  }
 
   template <typename T>
   static void Put(T value, char*& out) {
@@ -154,7 +157,6 @@ class FrameData {
                                            double number) {
     return !npcs_.empty() && facts_.TryAddNumber(label, name, number);
   }
-  void CopyFacts(const FrameData& other, size_t npc);
   void TakeOver();
   void ShareBrain(std::string_view shared_brain);
   void Died();
@@ -169,8 +171,7 @@ class FrameData {
   std::string_view id(size_t npc) const;
   std::string_view archetype(size_t npc) const;
   std::string_view shared_brain(size_t npc) const;
-  const FactList& facts() const { return facts_; }
-  size_t facts_end(size_t npc) const;
+  EncodedFacts facts(size_t npc) const;
 
  private:
   bool HasNpc() {
@@ -185,10 +186,6 @@ class FrameData {
   std::string text_;
   FactList facts_;
 };
-
-// Looks up the facts of `list` between two of its offsets.
-absl::Status AddFacts(const FactList& list, size_t begin, size_t end, const Archetype& archetype,
-                      ObservationBuilder& observation);
 
 // An archetype version with its resources' names laid out for replies to point at. Immutable.
 struct NamedVersion {
@@ -207,16 +204,13 @@ struct ReplyData {
   // Makes the NPCs' lists readable, once `actions` has stopped growing.
   void Finish();
 
+  // Where one NPC's lists are in `actions`.
   struct Range {
     size_t npc = 0;
     size_t begin = 0;
     size_t stopped = 0;
     size_t running = 0;
-    size_t version = 0;
   };
-
-  // The inverse of SetDecision.
-  void GetDecision(const Range& range, Decision& decision) const;
 
   absl::Status status;
   absl::Status local_cause;
@@ -224,10 +218,7 @@ struct ReplyData {
   std::vector<Reply::Npc> npcs;
   std::vector<char> ids;
   std::vector<Reply::Action> actions;
-  std::vector<int> positions;  // Of `actions`, in their archetypes.
-  std::vector<Range> ranges;   // One for each NPC that has a decision.
-  // The members that this frame attached, each with the id of its shared brain.
-  std::vector<std::pair<size_t, std::string>> joined;
+  std::vector<Range> ranges;  // One for each NPC that has a decision.
   std::vector<std::shared_ptr<const NamedVersion>> versions;
 };
 

@@ -14,12 +14,12 @@ constexpr int kFramesInOutage = 20;
 }  // namespace
 
 void OutageLog::RecordOutage(const absl::Status& cause) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   ChangeCause(cause);
 }
 
 void OutageLog::RecordFrame(const absl::Status& outage) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (outage.ok()) {
     frames_missed_ = 0;
     ChangeCause(outage);
@@ -29,7 +29,7 @@ void OutageLog::RecordFrame(const absl::Status& outage) {
 }
 
 void OutageLog::RecordRefusal(std::string_view id, const absl::Status& refusal) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (!log_ || !refusals_.insert(refusal.code()).second) return;
   log_(absl::StrCat("NPC ", Quoted(id), " acts locally and learns nothing, as may others: ",
                     Printable(std::string(refusal.message()))));

@@ -1,13 +1,13 @@
 #ifndef MHICS_CLIENT_OUTAGE_LOG_H_
 #define MHICS_CLIENT_OUTAGE_LOG_H_
 
-#include <mutex>
 #include <set>
 #include <string_view>
 #include <utility>
 
 #include "absl/status/status.h"
 #include "mhics/client/client.h"
+#include "mhics/codec/util/mutex.h"
 
 namespace mhics::internal {
 
@@ -25,14 +25,13 @@ class OutageLog {
   void RecordRefusal(std::string_view id, const absl::Status& refusal);
 
  private:
-  // With `mutex_` held.
-  void ChangeCause(const absl::Status& cause);
+  void ChangeCause(const absl::Status& cause) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const LogFunction log_;
-  std::mutex mutex_;
-  absl::Status cause_;
-  int frames_missed_ = 0;  // In a row.
-  std::set<absl::StatusCode> refusals_;
+  Mutex mutex_;
+  absl::Status cause_ ABSL_GUARDED_BY(mutex_);
+  int frames_missed_ ABSL_GUARDED_BY(mutex_) = 0;  // In a row.
+  std::set<absl::StatusCode> refusals_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace mhics::internal

@@ -2,8 +2,6 @@
 
 #include <arpa/inet.h>
 
-#include <utility>
-
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -59,8 +57,7 @@ absl::StatusOr<Route> PlanRoute(const std::string& address, const Credentials& c
   }
   if (credentials.tls || !files.certificate.empty() || !files.authorities.empty() ||
       !credentials.server_name.empty()) {
-    ASSIGN_OR_RETURN(Tls tls, LoadTls(files));
-    route.tls = std::move(tls);
+    ASSIGN_OR_RETURN(route.tls, LoadTls(files));
   }
 
   if (credentials.token_file.empty()) return route;
@@ -70,9 +67,20 @@ absl::StatusOr<Route> PlanRoute(const std::string& address, const Credentials& c
                      " unencrypted; give --tls or --server-ca-file, or if something else protects "
                      "the way, --allow-plaintext-token"));
   }
-  ASSIGN_OR_RETURN(std::string token, FirstToken(credentials.token_file));
-  route.token = std::move(token);
+  ASSIGN_OR_RETURN(route.token, FirstToken(credentials.token_file));
   return route;
+}
+
+const char* TlsAdvice(const Route& route, const std::string& error) {
+  // The first is how gRPC reports any connection that never opened, the second a failure of TCP.
+  if (!absl::StrContains(error, "failed to connect to all addresses") ||
+      absl::StrContains(error, "Failed to connect to remote host")) {
+    return "";
+  }
+  return route.tls ? "; check that the server uses TLS, that --server-ca-file and --server-name "
+                     "fit its certificate, and that it accepts --client-cert-file if it needs one"
+                   : "; if the server uses TLS, give --server-ca-file, or --tls if this system "
+                     "trusts its certificate";
 }
 
 const char* TokenAdvice(absl::StatusCode code) {

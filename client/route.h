@@ -1,7 +1,6 @@
 #ifndef MHICS_CLIENT_ROUTE_H_
 #define MHICS_CLIENT_ROUTE_H_
 
-#include <atomic>
 #include <optional>
 #include <string>
 
@@ -24,10 +23,9 @@ struct Route {
 // Touches no network. Any thread may call it.
 absl::StatusOr<Route> PlanRoute(const std::string& address, const Credentials& credentials);
 
-// After a connection has failed: what to change, if the two ends disagree about TLS, or else empty.
-// gRPC says only that a handshake failed, so this makes one of its own, and waits two seconds for
-// it, or until `cancelled` is set. The route's host is numeric.
-std::string DiagnoseTls(const Route& route, const std::atomic<bool>& cancelled = false);
+// What to add to gRPC's `error` for a connection that failed: the TLS settings to check, or nothing
+// if the failure cannot lie in them.
+const char* TlsAdvice(const Route& route, const std::string& error);
 
 // What to add to the message of a call that ended with `code`; mostly nothing.
 const char* TokenAdvice(absl::StatusCode code);

@@ -1,388 +1,434 @@
 #include "mhics/client/session.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "mhics/codec/archetype_proto.h"
+#include "mhics/codec/explanation_proto.h"
 #include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
+#include "mhics/engine/step.h"
 
 namespace mhics::internal {
 namespace {
 
-// A request for this many NPCs fits in a message even if each has the longest id, and so does its
-// response if each gets a long error.
-constexpr size_t kMaxNpcsPerMessage = 2048;
-constexpr size_t kMaxHandlesPerMessage = 100'000;
-// Leaves room for the columns' own tags and lengths.
-constexpr size_t kMaxColumnBytes = kMaxMessageBytes - 1024;
+using std::chrono::milliseconds;
+using std::chrono::steady_clock;
+using State = NpcEntry::State;
 
-// The most that one NPC's decision adds to a reply: each action stopped and started again.
-size_t ReplySizeBound(const Archetype& archetype) {
-  constexpr size_t kBytesPerAction = 13;
-  const ArchetypeSpec& spec = archetype.spec();
-  return kBytesPerAction * 2 * (spec.actions.size() + spec.resources.size());
-}
-
-absl::string_view Key(std::string_view id) { return {id.data(), id.size()}; }
-
-template <typename T, typename Function>
-void ForEachPart(std::span<const T> all, size_t most, Function function) {
-  for (size_t begin = 0; begin < all.size(); begin += most) {
-    function(all.subspan(begin, std::min(most, all.size() - begin)));
-  }
-}
+constexpr size_t kFewestNewcomers = 32;
+constexpr size_t kMostNewcomers = 2048;
+// For an NPC that the server cannot serve, such as one whose brain is damaged, or has no rules for.
+constexpr milliseconds kRetryAfterFault(1000);
+// While a response is overdue, a new frame may wait so long before it is decided locally.
+constexpr milliseconds kBackgroundWait(2);
 
 }  // namespace
 
-ClientSession::ClientSession(std::unique_ptr<Link> link, ClientOptions options,
-                             v1::StreamOrigin origin)
-    : link_(std::move(link)), options_(std::move(options)), origin_(std::move(origin)) {}
+ClientSession::ClientSession(Kind kind, std::vector<std::string> addresses,
+                             const ClientOptions& options)
+    : kind_(kind),
+      options_(options),
+      in_process_(options),
+      log_(options.log),
+      connector_(std::move(addresses), options, log_),
+      newcomers_allowed_(kMostNewcomers) {
+  if (kind_ == Kind::kStart) connector_.KeepConnected();
+}
 
-void ClientSession::Decide(const FrameData& frame, ReplyDue due, ReplyData& reply) {
-  const bool wait = !due;
+void ClientSession::Decide(const FrameData& frame, SteadyTime due, ReplyData& reply) {
   reply.Begin(frame);
-  reply.status = frame.Check();
-  if (!reply.status.ok()) {
-    reply.npcs.clear();
-    return;
-  }
+  reply.status = kind_ == Kind::kStart && !failure_.ok() ? failure_ : frame.Check();
+  if (!reply.status.ok()) return reply.npcs.clear();
   ++frames_;
+  time_ = frame.time();
   pending_.clear();
-  to_attach_.clear();
-  for (size_t npc = 0; npc < frame.size(); ++npc) {
-    const absl::Status admitted = Admit(frame, npc, wait);
-    reply.npcs[npc].status = frame.npc(npc).fault.ok() ? admitted : frame.npc(npc).fault;
+  for (size_t i = 0; i < frame.size(); ++i) {
+    const absl::StatusOr<NpcEntry*> npc = Admit(frame, i);
+    reply.npcs[i].status = frame.npc(i).fault.ok() ? npc.status() : frame.npc(i).fault;
+    if (npc.ok())
+      pending_.push_back({*npc, i, frame.archetype(i), frame.facts(i), frame.npc(i).died});
   }
-  ForEachPart<size_t>(to_attach_, kMaxNpcsPerMessage,
-                      [&](std::span<const size_t> part) { Attach(frame, part, wait, reply); });
-  SendFrames(frame, reply);
 
+  const absl::Status outage = kind_ == Kind::kInProcess ? failure_ : AskServer(due, reply);
+  CheckStream();
+  if (kind_ == Kind::kStart && !absl::IsCancelled(outage)) log_.RecordFrame(outage);
   reply.status = failure_;
   for (const Pending& entry : pending_) {
-    if (entry.driven != nullptr) reply.npcs[entry.npc].status = failure_;
+    if (entry.npc == nullptr) continue;
+    Reply::Npc& answer = reply.npcs[entry.position];
+    if (kind_ == Kind::kStart) {
+      answer.status = DecideByFallback(entry, reply);
+      answer.local = answer.status.ok();
+      if (answer.local) reply.local_cause.Update(outage.ok() ? entry.npc->refusal : outage);
+    } else {
+      answer.status = failure_.ok() ? DecideLocally(entry, /*replay=*/false, reply) : failure_;
+    }
   }
-  ForgetTheGone(frame, reply);
+  if (reply.local_cause.ok() && std::ranges::any_of(reply.npcs, &Reply::Npc::local)) {
+    reply.local_cause = absl::UnavailableError("brains are still being read or attached");
+  }
+  ForgetUnused(frame, reply);
   reply.Finish();
+  // Here too, as a game in lockstep may leave the worker no idle moment.
+  if (has_background_work()) stream_->StartBackgroundWork();
+}
+
+NpcEntry* ClientSession::Find(std::string_view id) const {
+  const auto found = npcs_.find(absl::string_view(id.data(), id.size()));
+  return found == npcs_.end() ? nullptr : found->second.get();
+}
+
+absl::StatusOr<NpcEntry*> ClientSession::Admit(const FrameData& frame, size_t position) {
+  const std::string_view id = frame.id(position);
+  const std::string_view archetype = frame.archetype(position);
+  const std::string_view shared_brain = frame.shared_brain(position);
+  NpcEntry* npc = Find(id);
+  if (npc == nullptr) {
+    RETURN_IF_ERROR(CheckNpcId(id));
+    auto added = std::make_unique<NpcEntry>();
+    added->id = id;
+    added->take_over = options_.take_over;
+    if (kind_ == Kind::kStart) {
+      ASSIGN_OR_RETURN(const auto chosen, ChooseArchetype(options_.known_archetypes, archetype));
+      added->version = fallback_.Initial(chosen)->version;
+    }
+    npc = added.get();
+    npcs_[npc->id] = std::move(added);
+  }
+  if (std::exchange(npc->last_frame, frames_) == frames_) return RepeatedNpcError();
+  RETURN_IF_ERROR(frame.npc(position).fault);
+  if (kind_ == Kind::kStart) {
+    RETURN_IF_ERROR(CheckSameArchetype(npc->version->archetype->name(), archetype));
+  }
+  if (!shared_brain.empty() && shared_brain != npc->shared_brain) {
+    RETURN_IF_ERROR(CheckSharedBrainId(id, shared_brain));
+    if (npc->state == State::kReady || npc->resume.begun() || npc->local != nullptr) {
+      RETURN_IF_ERROR(CheckSameSharedBrain(npc->shared_brain, shared_brain));
+    }
+    npc->shared_brain = shared_brain;
+    // Only the server can tell whether this fits the NPC that it has.
+    npc->state = State::kDetached;
+  }
+  if (frame.npc(position).take_over) {
+    npc->take_over = true;
+    npc->state = State::kDetached;
+    npc->refusal = absl::OkStatus();
+  }
+  // Attaching again unasked would steal the NPC back as soon as its new owner let it rest.
+  if (absl::IsAborted(npc->refusal)) return npc->refusal;
+  if (npc->state == State::kReady || npc->local != nullptr) return npc;
+
+  // A longer name is unknown all the same, and could make the request too large.
+  if (archetype.size() > kMaxNameBytes || !IsValidUtf8(archetype)) {
+    return absl::InvalidArgumentError(absl::StrCat("unknown archetype ", Quoted(archetype)));
+  }
+  if (kind_ == Kind::kInProcess) {
+    RETURN_IF_ERROR(in_process_.Attach(*npc, archetype, Find(npc->shared_brain)));
+  }
+  return npc;
 }
 
 // Neither ids that never got a brain nor dead members may pile up.
-void ClientSession::ForgetTheGone(const FrameData& frame, ReplyData& reply) {
-  std::vector<uint64_t> never_lived;
-  for (size_t npc = 0; npc < frame.size(); ++npc) {
-    Reply::Npc& answer = reply.npcs[npc];
-    if (answer.status.ok() && !frame.npc(npc).died) continue;
-    const auto found = driven_.find(Key(frame.id(npc)));
-    if (found == driven_.end()) continue;
-    const Driven& driven = found->second;
-    if (answer.status.ok() && !driven.shared_brain.empty()) {
-      // The server frees the handle, unless the shared brain was loading for all of this life.
-      if (std::exchange(answer.loading, false) && driven.handle != 0) {
-        never_lived.push_back(driven.handle);
-      }
-      driven_.erase(found);
-    } else if (driven.handle == 0 && driven.unsent.empty()) {
-      driven_.erase(found);
-    }
+void ClientSession::ForgetUnused(const FrameData& frame, ReplyData& reply) {
+  for (size_t i = 0; i < frame.size(); ++i) {
+    Reply::Npc& answer = reply.npcs[i];
+    if (answer.status.ok() && !frame.npc(i).died) continue;
+    const NpcEntry* npc = Find(frame.id(i));
+    if (npc == nullptr) continue;
+    const bool in_use = kind_ == Kind::kStart
+                            ? npc->resume.begun() || npc->driven_elsewhere() || npc->take_over
+                            : npc->handle != 0 || npc->local != nullptr || npc->resume.has_input();
+    if (answer.status.ok() ? npc->shared_brain.empty() : in_use) continue;
+    answer.loading = false;
+    Forget(*npc);
   }
-  DetachHandles(never_lived);
 }
 
-absl::Status ClientSession::Admit(const FrameData& frame, size_t npc, bool wait) {
-  const std::string_view id = frame.id(npc);
-  auto found = driven_.find(Key(id));
-  if (found == driven_.end()) {
-    RETURN_IF_ERROR(CheckNpcId(id));
-    found = driven_.try_emplace(std::string(id)).first;
-    found->second.wants_take_over = options_.take_over;
-  }
-  Driven& driven = found->second;
-  if (std::exchange(driven.last_frame, frames_) == frames_) return RepeatedNpcError();
-  if (!frame.npc(npc).fault.ok()) return frame.npc(npc).fault;
-  const std::string_view shared_brain = frame.shared_brain(npc);
-  if (shared_brain != driven.shared_brain && !shared_brain.empty()) {
-    absl::Status status = CheckSharedBrainId(id, shared_brain);
-    if (driven.state == Driven::State::kReady) {
-      status.Update(CheckSameSharedBrain(driven.shared_brain, shared_brain));
-    }
-    if (!status.ok()) return status;
-    driven.shared_brain = shared_brain;
-    // Only the server can tell whether this fits the NPC that it has.
-    if (driven.state == Driven::State::kLoading) driven.state = Driven::State::kToAttach;
-  }
+void ClientSession::Forget(const NpcEntry& npc) {
+  auto node = npcs_.extract(npc.id);
+  if (stream_ != nullptr) stream_->Detach(std::move(node.mapped()));
+}
 
-  if (frame.npc(npc).take_over) {
-    driven.state = Driven::State::kToAttach;
-    driven.wants_take_over = true;
-  }
-  if (driven.state == Driven::State::kTakenOver) return driven.taken_over;
-  if (driven.state == Driven::State::kToAttach ||
-      (driven.state == Driven::State::kLoading && wait)) {
-    if (!frame.archetype(npc).empty()) driven.wanted_archetype = frame.archetype(npc);
-    // A longer name is unknown all the same, and could make the request too large.
-    if (driven.wanted_archetype.size() > kMaxNameBytes || !IsValidUtf8(driven.wanted_archetype)) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("unknown archetype ", Quoted(std::exchange(driven.wanted_archetype, {}))));
+absl::Status ClientSession::Resolve(const Pending& entry, const Archetype& archetype, bool replay) {
+  RETURN_IF_ERROR(CheckSameArchetype(archetype.name(), entry.archetype));
+  observation_.Begin(time_);
+  if (replay)
+    RETURN_IF_ERROR(entry.npc->resume.Replay(entry.facts, time_, archetype, observation_));
+  RETURN_IF_ERROR(AddFacts(entry.facts, archetype, observation_));
+  if (PackedSizeBound(observation_.View()) <= kMaxColumnBytes) return absl::OkStatus();
+  return absl::InvalidArgumentError("this NPC's input alone passes the limit of 4 MiB");
+}
+
+absl::Status ClientSession::AskServer(SteadyTime due, ReplyData& reply) {
+  const bool lockstep = due == kNoDeadline;
+  // With no rules to fall back on, a late reply is better than none.
+  if (kind_ == Kind::kConnect) due = kNoDeadline;
+  RETURN_IF_ERROR(AwaitStream(due));
+
+  const SteadyTime now = steady_clock::now();
+  size_t newcomers = 0;
+  std::vector<Pending*> asked;
+  std::vector<Pending*> attaching;
+  std::vector<NpcEntry*> npcs;
+  for (Pending& entry : pending_) {
+    NpcEntry& npc = *entry.npc;
+    if (kind_ == Kind::kStart && !npc.in_sync && !lockstep) {
+      // Those that are refused again and again must not keep the others out.
+      if (npc.refusal.ok() ? ++newcomers > newcomers_allowed_ : now < npc.retry_at) continue;
     }
-    to_attach_.push_back(pending_.size());
+    asked.push_back(&entry);
+    if (npc.state == State::kReady || (npc.state == State::kLoading && !lockstep)) continue;
+    if (kind_ == Kind::kStart) entry.archetype = npc.version->archetype->name();
+    if (!entry.archetype.empty()) npc.wanted_archetype = entry.archetype;
+    attaching.push_back(&entry);
+    npcs.push_back(&npc);
   }
-  pending_.push_back({.npc = npc, .driven = &driven});
+  if (asked.empty()) return absl::OkStatus();
+
+  absl::Status status =
+      stream_->Attach(npcs, lockstep, due, [&](size_t i, const absl::Status& error) {
+        // The next frame may ask for another brain.
+        if (kind_ == Kind::kConnect && !error.ok()) npcs[i]->shared_brain.clear();
+        npcs[i]->state = State::kDetached;
+        TakeRefusal(*attaching[i], error, reply);
+      });
+  if (status.ok()) status = SendFrames(asked, due, reply);
+  newcomers_allowed_ = std::clamp(status.ok() ? newcomers_allowed_ * 2 : newcomers_allowed_ / 4,
+                                  kFewestNewcomers, kMostNewcomers);
+  return status;
+}
+
+absl::Status ClientSession::SendFrames(std::span<Pending* const> entries, SteadyTime due,
+                                       ReplyData& reply) {
+  std::vector<Pending*> part;
+  stream_->BeginFrame(time_);
+  for (Pending* entry : entries) {
+    const NpcEntry* npc = entry->npc;
+    if (npc == nullptr || npc->state == State::kDetached) continue;
+    const absl::Status status = Resolve(*entry, *npc->version->archetype, !npc->in_sync);
+    if (!status.ok()) {
+      TakeRefusal(*entry, status, reply);
+      continue;
+    }
+    while (!stream_->AddToFrame(*npc, observation_.View(), entry->died)) {
+      RETURN_IF_ERROR(SendPart(std::exchange(part, {}), due, reply));
+      stream_->BeginFrame(time_);
+    }
+    part.push_back(entry);
+  }
+  return part.empty() ? absl::OkStatus() : SendPart(part, due, reply);
+}
+
+absl::Status ClientSession::SendPart(std::span<Pending* const> part, SteadyTime due,
+                                     ReplyData& reply) {
+  RETURN_IF_ERROR(stream_->SendFrame(due));
+  // The request has the names as they were resolved.
+  if (kind_ == Kind::kStart) RETURN_IF_ERROR(sent_.Open(stream_->frame()));
+  const absl::Status opened = answers_.Open(stream_->reply(), static_cast<int>(part.size()));
+  const SteadyTime now = steady_clock::now();
+  for (int i = 0; i < std::ssize(part); ++i) {
+    Pending& entry = *part[i];
+    NpcEntry& npc = *entry.npc;
+    const Archetype& archetype = *npc.version->archetype;
+    absl::Status status = opened.ok() ? answers_.status(i) : opened;
+    const bool loading = status.ok() && answers_.loading(i);
+    if (loading) npc.state = State::kLoading;
+    if (status.ok() && !loading) status = answers_.Read(i, archetype, decision_);
+    if (loading || !status.ok()) {
+      TakeRefusal(entry, status, reply);
+      continue;
+    }
+
+    npc.state = State::kReady;
+    npc.take_over = false;
+    npc.refusal = absl::OkStatus();
+    if (kind_ == Kind::kStart) {
+      npc.in_sync = true;
+      npc.local = nullptr;
+      npc.member = nullptr;
+      npc.resume.Record(entry.facts, entry.died, archetype.spec(), sent_.observation(i), decision_);
+      if (!entry.died) RefreshRules(npc, now);
+    } else if (npc.resume.has_input()) {
+      npc.resume = {};
+    }
+    // The server frees the handle of a member that it saw die.
+    if (entry.died && !npc.shared_brain.empty()) npc.handle = 0;
+    reply.SetDecision(entry.position, decision_, npc.version);
+    entry.npc = nullptr;
+  }
   return absl::OkStatus();
 }
 
-void ClientSession::Attach(const FrameData& frame, std::span<const size_t> entries, bool wait,
-                           ReplyData& reply) {
-  if (!std::exchange(declared_, true)) DeclareArchetypes();
-  v1::PlayRequest request;
-  request.mutable_attach()->set_wait(wait);
-  *request.mutable_attach()->mutable_origin() = origin_;
-  for (const size_t position : entries) {
-    const Pending& entry = pending_[position];
-    v1::Attachment& attachment = *request.mutable_attach()->add_npcs();
-    attachment.set_id(std::string(frame.id(entry.npc)));
-    attachment.set_archetype(entry.driven->wanted_archetype);
-    attachment.set_shared_brain(entry.driven->shared_brain);
-    attachment.set_take_over(entry.driven->wants_take_over);
-    if (options_.seed) attachment.set_seed(*options_.seed);
-  }
-  if (!Exchange(request, v1::PlayResponse::kAttach)) return;
-  const v1::AttachResponse& response = response_.attach();
-  if (static_cast<size_t>(response.npcs_size()) != entries.size()) {
-    return Break(absl::InternalError("the server's answer to an attach is malformed"));
-  }
-  LearnArchetypes(response.archetypes());
-
-  for (int answer = 0; answer < response.npcs_size(); ++answer) {
-    const v1::Attached& attached = response.npcs(answer);
-    Pending& entry = pending_[entries[answer]];
-    Driven& driven = *entry.driven;
-    if (attached.has_error()) {
-      driven.wanted_archetype.clear();
-      driven.shared_brain.clear();
-      AnswerError(ErrorFromProto(attached.error()), entry, reply);
-    } else if (attached.handle() == 0) {
-      AnswerLoading(frame, entry, reply);
-    } else {
-      const auto version = versions_.find(attached.archetype_version());
-      if (version == versions_.end()) {
-        return Break(absl::InternalError("the server named an archetype that it has not sent"));
-      }
-      driven.state = attached.loading() ? Driven::State::kLoading : Driven::State::kReady;
-      driven.handle = attached.handle();
-      driven.version = version->second;
-      if (!attached.shared_brain().empty()) {
-        driven.shared_brain = attached.shared_brain();
-        reply.joined.emplace_back(entry.npc, driven.shared_brain);
-      }
-      driven.wanted_archetype.clear();
-      driven.wants_take_over = false;
-    }
-  }
-}
-
-// One to a message and without its rules, so that each fits.
-void ClientSession::DeclareArchetypes() {
-  for (const std::shared_ptr<const Archetype>& archetype : options_.known_archetypes) {
-    v1::PlayRequest request;
-    v1::Archetype& known = *request.mutable_attach()->add_known_archetypes();
-    known = ArchetypeToProto(*archetype);
-    for (auto& motivation : *known.mutable_motivations()) motivation.clear_rules();
-    if (Exchange(request, v1::PlayResponse::kAttach))
-      LearnArchetypes(response_.attach().archetypes());
-  }
-}
-
-void ClientSession::LearnArchetypes(
-    const google::protobuf::RepeatedPtrField<v1::ArchetypeVersion>& versions) {
-  for (const v1::ArchetypeVersion& version : versions) {
-    absl::StatusOr<std::shared_ptr<const Archetype>> archetype =
-        ArchetypeFromProto(version.archetype());
-    if (!archetype.ok()) {
-      return Break(absl::InternalError(
-          absl::StrCat("cannot read the server's archetype: ", archetype.status().message())));
-    }
-    versions_[version.id()] = std::make_shared<const NamedVersion>(*std::move(archetype));
-  }
-}
-
-absl::Status ClientSession::Observe(const FrameData& frame, const Pending& entry) {
-  const Archetype& archetype = *entry.driven->version->archetype;
-  absl::Status status = CheckSameArchetype(archetype.name(), frame.archetype(entry.npc));
-  observation_.Begin(frame.time());
-  if (status.ok() && !entry.driven->unsent.empty()) {
-    const FactList older = entry.driven->unsent.Before(frame, entry.npc);
-    status = AddFacts(older, 0, older.end(), archetype, observation_);
-  }
-  if (!status.ok()) return status;
-  return AddFacts(frame.facts(), frame.npc(entry.npc).facts_begin, frame.facts_end(entry.npc),
-                  archetype, observation_);
-}
-
-void ClientSession::SendFrames(const FrameData& frame, ReplyData& reply) {
-  size_t request_bytes = 0;
-  size_t reply_bytes = 0;
-  for (size_t position = 0; position < pending_.size() && failure_.ok(); ++position) {
-    Pending& entry = pending_[position];
-    if (entry.driven == nullptr) continue;
-    absl::Status status = Observe(frame, entry);
-    const Observation observation = observation_.View();
-    const size_t request_size = PackedSizeBound(observation);
-    if (status.ok() && request_size > kMaxColumnBytes) {
-      status = absl::InvalidArgumentError("this NPC's input alone passes the limit of 4 MiB");
-    }
-    if (!status.ok()) {
-      AnswerError(status, entry, reply);
-      continue;
-    }
-    const size_t reply_size = ReplySizeBound(*entry.driven->version->archetype);
-    if (part_.size() == kMaxNpcsPerMessage || request_bytes + request_size > kMaxColumnBytes ||
-        reply_bytes + reply_size > kMaxColumnBytes) {
-      SendPart(frame, reply);
-      request_bytes = 0;
-      reply_bytes = 0;
-    }
-    request_bytes += request_size;
-    reply_bytes += reply_size;
-    part_.push_back(position);
-    AppendObservation(entry.driven->handle, observation, *frame_request_.mutable_frame(),
-                      frame.npc(entry.npc).died);
-  }
-  if (!part_.empty()) SendPart(frame, reply);
-}
-
-void ClientSession::SendPart(const FrameData& frame, ReplyData& reply) {
-  frame_request_.mutable_frame()->set_time(frame.time());
-  const int count = static_cast<int>(part_.size());
-  if (Exchange(frame_request_, v1::PlayResponse::kFrame)) {
-    const absl::Status opened = reader_.Open(response_.frame(), count);
-    for (int npc = 0; npc < count; ++npc) {
-      Pending& entry = pending_[part_[npc]];
-      Driven& driven = *entry.driven;
-      absl::Status status = opened.ok() ? reader_.status(npc) : opened;
-      if (status.ok() && reader_.loading(npc)) {
-        driven.state = Driven::State::kLoading;
-        AnswerLoading(frame, entry, reply);
-        continue;
-      }
-      if (status.ok()) status = reader_.Read(npc, *driven.version->archetype, decision_);
-      if (!status.ok()) {
-        AnswerError(status, entry, reply);
-        continue;
-      }
-      reply.SetDecision(entry.npc, decision_, driven.version);
-      driven.state = Driven::State::kReady;
-      if (!driven.unsent.empty()) driven.unsent.Clear();
-      entry.driven = nullptr;
-    }
-  }
-  part_.clear();
-  frame_request_.mutable_frame()->Clear();
-}
-
-void ClientSession::AnswerLoading(const FrameData& frame, Pending& entry, ReplyData& reply) {
-  Reply::Npc& npc = reply.npcs[entry.npc];
-  npc.status = std::exchange(entry.driven, nullptr)->unsent.Keep(frame, entry.npc);
-  npc.loading = npc.status.ok();
-}
-
-void ClientSession::AnswerError(const absl::Status& status, Pending& entry, ReplyData& reply) {
-  reply.npcs[entry.npc].status = status;
-  Driven& driven = *std::exchange(entry.driven, nullptr);
-  if (absl::IsAborted(status)) {
-    // Attaching again unasked would steal the NPC back as soon as its new owner let it rest.
-    driven.state = Driven::State::kTakenOver;
-    driven.taken_over = status;
-    driven.unsent.Clear();
-    return;
-  }
+// For an NPC that got no decision. `status` is OK if its brain is loading.
+void ClientSession::TakeRefusal(Pending& entry, const absl::Status& status, ReplyData& reply) {
+  NpcEntry& npc = *entry.npc;
   const bool bad_input = absl::IsInvalidArgument(status);
-  if (bad_input && driven.version) driven.unsent.DropFaulty(driven.version->archetype);
+  if (bad_input && !npc.in_sync && npc.version) npc.resume.DropInvalid(npc.version->archetype);
   // A load that fails, or finds another archetype than was asked for, leaves the handle useless.
-  if (!bad_input || driven.state == Driven::State::kLoading) {
-    driven.state = Driven::State::kToAttach;
+  if (!status.ok() && (!bad_input || npc.state == State::kLoading)) npc.state = State::kDetached;
+  // In a cluster, a brain loads for as long as it takes to ask the node that has it.
+  if (!status.ok() || !npc.driven_elsewhere()) npc.refusal = status;
+  if (absl::IsAborted(status)) {
+    // Another stream owns this NPC, so the cached resume state and rules are out of date.
+    npc.resume = {};
+    npc.slot = nullptr;
+    npc.take_over = false;
   }
+
+  if (kind_ == Kind::kConnect || bad_input) {
+    Reply::Npc& answer = reply.npcs[entry.position];
+    answer.status = status.ok() ? npc.resume.Hold(entry.facts, entry.died) : status;
+    answer.loading = answer.status.ok();
+    entry.npc = nullptr;
+  } else if (!status.ok() && !npc.driven_elsewhere()) {
+    npc.retry_at = steady_clock::now() + kRetryAfterFault;
+    log_.RecordRefusal(npc.id, status);
+  }
+}
+
+void ClientSession::RefreshRules(NpcEntry& npc, SteadyTime now) {
+  const std::shared_ptr<RulesSlot>& slot = fallback_.SlotOf(npc);
+  if (now < slot->refresh_at || slot->requested_on == streams_) return;
+  const auto store = [this, slot](const auto& version, const std::string& brain) {
+    if (version != nullptr) fallback_.Store(version, brain, *slot);
+    const milliseconds usual = options_.rules_refresh;
+    slot->refresh_at = steady_clock::now() + (version ? usual : std::min(kRetryAfterFault, usual));
+    slot->requested_on = 0;
+  };
+  if (stream_->FetchRules(npc.handle, store)) slot->requested_on = streams_;
+}
+
+absl::Status ClientSession::AwaitStream(SteadyTime due) {
+  RETURN_IF_ERROR(failure_);
+  if (stream_ == nullptr) {
+    ASSIGN_OR_RETURN(stream_, connector_.Stream(/*wait=*/due == kNoDeadline));
+    ++streams_;
+  }
+  absl::Status status = stream_->CatchUp(due);
+  CheckStream();
+  return status;
+}
+
+// Lets go of a stream that has failed.
+void ClientSession::CheckStream() {
+  if (stream_ == nullptr || stream_->failure().ok()) return;
+  if (kind_ == Kind::kConnect) failure_.Update(stream_->failure());
+  stream_ = nullptr;
+  connector_.Discard();
+  for (const auto& [id, npc] : npcs_) {
+    npc->state = State::kDetached;
+    npc->handle = 0;
+    npc->in_sync = false;
+  }
+}
+
+void ClientSession::DoBackgroundWork() {
+  stream_->StartBackgroundWork();
+  stream_->Poll(steady_clock::now() + kBackgroundWait);
+  CheckStream();
+}
+
+absl::Status ClientSession::DecideLocally(const Pending& entry, bool replay, ReplyData& reply) {
+  NpcEntry& npc = *entry.npc;
+  auto& [version, brain] = *npc.local;
+  RETURN_IF_ERROR(Resolve(entry, *version->archetype, replay));
+  const Observation seen = observation_.View();
+  RETURN_IF_ERROR(Step(brain, npc.member.get(), seen, entry.died, workspace_, decision_));
+  if (kind_ == Kind::kStart) {
+    npc.resume.Record(entry.facts, entry.died, version->archetype->spec(), seen, decision_);
+  } else if (workspace_.activity().elapsed == 0 && !(entry.died && npc.member)) {
+    in_process_.CheckClock(npc);
+  }
+  reply.SetDecision(entry.position, decision_, version);
+  return absl::OkStatus();
+}
+
+absl::Status ClientSession::DecideByFallback(const Pending& entry, ReplyData& reply) {
+  NpcEntry& npc = *entry.npc;
+  npc.in_sync = false;
+  const bool first = npc.local == nullptr || npc.driven_elsewhere();
+  if (first) {
+    npc.local = fallback_.For(npc);
+    // By the time too, or each outage would begin with the same random numbers.
+    const uint64_t seed = options_.seed.value_or(0) ^ std::bit_cast<uint64_t>(time_);
+    npc.member = std::make_unique<Member>(npc.local->brain.archetype(), seed, npc.id);
+  }
+  const std::shared_ptr<const Archetype> archetype = npc.local->brain.archetype();
+  // The game may yet be given this NPC, so its input is kept. Only a brain can validate the values.
+  if (absl::IsAlreadyExists(npc.refusal) && Resolve(entry, *archetype, /*replay=*/false).ok() &&
+      npc.member->Decide(npc.local->brain, observation_.View(), workspace_, decision_).ok()) {
+    npc.resume.RecordUndecided(entry.facts, archetype->spec(), observation_.View());
+  }
+  absl::Status status = npc.driven_elsewhere() ? npc.refusal : DecideLocally(entry, first, reply);
+  if (first && !status.ok()) {
+    if (absl::IsInvalidArgument(status)) npc.resume.DropInvalid(archetype);
+    npc.local = nullptr;
+    npc.member = nullptr;
+  }
+  return status;
 }
 
 void ClientSession::Detach(std::span<const std::string> ids) {
-  std::vector<uint64_t> handles;
+  if (kind_ == Kind::kConnect) SendHeldInput(ids);
   for (const std::string& id : ids) {
-    const auto node = driven_.extract(id);
-    if (node && node.mapped().handle != 0) handles.push_back(node.mapped().handle);
+    const NpcEntry* npc = Find(id);
+    if (npc == nullptr) continue;
+    if (kind_ == Kind::kInProcess && npc->member)
+      Leave(npc->local->brain, *npc->member, workspace_);
+    Forget(*npc);
   }
-  DetachHandles(handles);
 }
 
-void ClientSession::DetachHandles(std::span<const uint64_t> handles) {
-  ForEachPart(handles, kMaxHandlesPerMessage, [&](std::span<const uint64_t> part) {
-    v1::PlayRequest request;
-    request.mutable_detach()->mutable_handles()->Add(part.begin(), part.end());
-    request.mutable_detach()->set_in_background(true);
-    Exchange(request, v1::PlayResponse::kDetach);
-  });
-}
-
-std::vector<ClientSession::EncodedRules> ClientSession::FetchRules(
-    std::span<const std::string> ids) {
-  v1::PlayRequest request;
+// Gives the NPCs whose input met a loading brain one more frame, which waits for the load.
+void ClientSession::SendHeldInput(std::span<const std::string> ids) {
+  FrameData frame;
+  frame.Begin(time_);
   for (const std::string& id : ids) {
-    const auto found = driven_.find(id);
-    request.mutable_rules()->add_handles(found == driven_.end() ? 0 : found->second.handle);
+    const NpcEntry* npc = Find(id);
+    if (npc != nullptr && npc->resume.has_input()) frame.AddNpc(id, /*archetype=*/{});
   }
-  std::vector<EncodedRules> fetched(ids.size());
-  if (!Exchange(request, v1::PlayResponse::kRules)) return fetched;
-  v1::RulesResponse& response = *response_.mutable_rules();
-  LearnArchetypes(response.archetypes());
-  for (int npc = 0; npc < response.npcs_size() && npc < std::ssize(ids); ++npc) {
-    const auto version = versions_.find(response.npcs(npc).archetype_version());
-    if (version == versions_.end()) continue;
-    fetched[npc] = {version->second, std::move(*response.mutable_npcs(npc)->mutable_brain())};
-  }
-  return fetched;
+  ReplyData unused;
+  if (frame.size() > 0) Decide(frame, kNoDeadline, unused);
 }
 
 absl::Status ClientSession::Explain(std::string_view id, v1::Explanation& explanation) {
-  if (!failure_.ok()) return failure_;
+  RETURN_IF_ERROR(failure_);
   RETURN_IF_ERROR(CheckNpcId(id));
-  return link_->Explain(std::string(id), explanation);
+  const NpcEntry* npc = Find(id);
+  const std::shared_ptr<LocalBrain> local = npc ? npc->local : in_process_.Find(std::string(id));
+  if (local != nullptr) {
+    ASSIGN_OR_RETURN(explanation, ExplainByName(local->brain, npc ? npc->member.get() : nullptr));
+    return absl::OkStatus();
+  }
+  if (kind_ == Kind::kInProcess) {
+    return absl::NotFoundError(absl::StrCat("no brain has the id ", Quoted(id)));
+  }
+  RETURN_IF_ERROR(AwaitStream(kNoDeadline));
+  return stream_->Explain(id, explanation);
 }
 
 absl::Status ClientSession::Flush() {
-  v1::PlayRequest request;
-  request.mutable_flush();
-  if (!Exchange(request, v1::PlayResponse::kFlush)) return failure_;
-  return response_.flush().has_error() ? ErrorFromProto(response_.flush().error())
-                                       : absl::OkStatus();
+  if (kind_ == Kind::kInProcess) return failure_;
+  RETURN_IF_ERROR(AwaitStream(kNoDeadline));
+  absl::Status status = stream_->Flush();
+  CheckStream();
+  return status;
 }
 
 absl::Status ClientSession::Close() {
-  std::vector<uint64_t> handles;
-  for (const auto& [id, driven] : driven_) {
-    if (driven.handle != 0) handles.push_back(driven.handle);
-  }
-  driven_.clear();
-  std::sort(handles.begin(), handles.end());
-  DetachHandles(handles);
-  absl::Status outcome = Flush();
-  Break(absl::FailedPreconditionError("the client is closed"));
-  return outcome;
-}
-
-bool ClientSession::Exchange(const v1::PlayRequest& request,
-                             v1::PlayResponse::ResponseCase expected) {
-  if (!failure_.ok()) return false;
-  if (absl::Status status = link_->Exchange(request, response_); !status.ok()) {
-    Break(std::move(status));
-  } else if (response_.response_case() != expected) {
-    Break(absl::InternalError("the server answered another request than was sent"));
-  }
-  return failure_.ok();
-}
-
-void ClientSession::Break(absl::Status cause) {
-  failure_.Update(std::move(cause));
-  link_->Cancel();
+  // Members settle their credit as they are detached, so the order must not vary between runs.
+  std::vector<std::string> ids;
+  for (const auto& [id, npc] : npcs_) ids.push_back(npc->id);
+  std::ranges::sort(ids, {}, [this](const std::string& id) { return Find(id)->handle; });
+  Detach(ids);
+  absl::Status status = Flush();
+  failure_.Update(absl::FailedPreconditionError("the client is closed"));
+  stream_ = nullptr;
+  connector_.Cancel();
+  return status;
 }
 
 }  // namespace mhics::internal

@@ -6,102 +6,110 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/node_hash_map.h"
-#include "absl/status/status.h"
-#include "mhics/client/client.h"
-#include "mhics/client/decider.h"
-#include "mhics/client/frame_data.h"
-#include "mhics/client/link.h"
-#include "mhics/client/unsent_input.h"
-#include "mhics/codec/wire/packed_frame.h"
-#include "mhics/v1/decision.pb.h"
+#include "absl/status/statusor.h"
+#include "mhics/client/connector.h"
+#include "mhics/client/fallback_rules.h"
+#include "mhics/client/in_process_brains.h"
+#include "mhics/client/npc_entry.h"
+#include "mhics/client/outage_log.h"
+#include "mhics/client/play_stream.h"
 
 namespace mhics::internal {
 
-// The client's half of the Play protocol: turns ids into handles and names into positions, and cuts
-// the result into messages. It waits for the link however late that makes a reply, and fails for
-// good when the link does.
-class ClientSession final : public Decider {
+// The core of every Client: keeps the table of NPCs, turns a frame's names into positions, and has
+// a brain decide, on the server or in this process. Its calls mirror Client's, and may wait. One
+// thread at a time may make them, and any thread may call Cancel meanwhile.
+class ClientSession {
  public:
-  ClientSession(std::unique_ptr<Link> link, ClientOptions options, v1::StreamOrigin origin = {});
-
-  void Decide(const FrameData& frame, ReplyDue due, ReplyData& reply) override;
-  void Detach(std::span<const std::string> ids) override;
-  absl::Status Explain(std::string_view id, v1::Explanation& explanation) override;
-  absl::Status Flush() override;
-  absl::Status Close() override;
-  void Cancel() override { link_->Cancel(); }
-  const absl::Status& failure() const override { return failure_; }
-
-  // A FrozenCopy as bytes. `version` is null if the server had none to give.
-  struct EncodedRules {
-    std::shared_ptr<const NamedVersion> version;
-    std::string brain;
+  // Which of Client's factories it serves. They differ in what becomes of an NPC that the server
+  // does not decide for.
+  enum class Kind : uint8_t {
+    kStart,      // It is decided here by frozen rules, and later resumes on the server.
+    kConnect,    // It gets the error, or `loading`.
+    kInProcess,  // There is no server. It is decided here by a brain that learns.
   };
-  // One for each of these NPCs, which must fit in one request.
-  std::vector<EncodedRules> FetchRules(std::span<const std::string> ids);
+
+  // `options` must outlive it. Except for kConnect, its known_archetypes are all that there are.
+  ClientSession(Kind kind, std::vector<std::string> addresses, const ClientOptions& options);
+
+  // For kConnect, before any other call.
+  absl::Status Connect() { return connector_.Connect(options_.timeout); }
+  // `due` is when the game wants the reply. kNoDeadline is lockstep, which waits for loads too.
+  void Decide(const FrameData& frame, SteadyTime due, ReplyData& reply);
+  void Detach(std::span<const std::string> ids);
+  absl::Status Explain(std::string_view id, v1::Explanation& explanation);
+  absl::Status Flush();
+  absl::Status Close();
+  // Makes a call that is waiting return soon.
+  void Cancel() { connector_.Cancel(); }
+  // OK for as long as it can take frames.
+  const absl::Status& failure() const { return failure_; }
+
+  // Detaches, fetches of rules and late responses. One call waits for a few milliseconds at most.
+  bool has_background_work() const { return stream_ != nullptr && stream_->has_background_work(); }
+  void DoBackgroundWork();
 
  private:
-  // An NPC that the game has named and not detached.
-  struct Driven {
-    enum class State : uint8_t { kToAttach, kLoading, kReady, kTakenOver };
-
-    State state = State::kToAttach;
-    uint64_t handle = 0;  // Kept in every state, for Detach.
-    std::shared_ptr<const NamedVersion> version;
-    std::string shared_brain;  // Empty unless it is a member, or asks to be one.
-    uint64_t last_frame = 0;
-    absl::Status taken_over;
-    // What an attach asked for, which is asked again if it was answered with no handle.
-    std::string wanted_archetype;
-    bool wants_take_over = false;
-    UnsentInput unsent;
-  };
-
-  // An entry of the current frame that has no answer yet.
+  // One NPC of the frame under way.
   struct Pending {
-    size_t npc = 0;
-    Driven* driven = nullptr;  // Null once it is answered.
+    NpcEntry* npc = nullptr;  // Null once it is answered.
+    size_t position = 0;      // In the frame and the reply.
+    std::string_view archetype;
+    EncodedFacts facts;
+    bool died = false;
   };
 
-  absl::Status Admit(const FrameData& frame, size_t npc, bool wait);
-  void Attach(const FrameData& frame, std::span<const size_t> entries, bool wait, ReplyData& reply);
-  void DeclareArchetypes();
-  void LearnArchetypes(const google::protobuf::RepeatedPtrField<v1::ArchetypeVersion>& versions);
-  absl::Status Observe(const FrameData& frame, const Pending& entry);
-  void SendFrames(const FrameData& frame, ReplyData& reply);
-  void SendPart(const FrameData& frame, ReplyData& reply);
-  void ForgetTheGone(const FrameData& frame, ReplyData& reply);
-  void DetachHandles(std::span<const uint64_t> handles);
+  // The table.
+  NpcEntry* Find(std::string_view id) const;
+  absl::StatusOr<NpcEntry*> Admit(const FrameData& frame, size_t position);
+  void ForgetUnused(const FrameData& frame, ReplyData& reply);
+  void Forget(const NpcEntry& npc);
+  void SendHeldInput(std::span<const std::string> ids);
 
-  static void AnswerLoading(const FrameData& frame, Pending& entry, ReplyData& reply);
-  static void AnswerError(const absl::Status& status, Pending& entry, ReplyData& reply);
+  // Fills observation_. With `replay`, the brain has missed earlier frames.
+  absl::Status Resolve(const Pending& entry, const Archetype& archetype, bool replay);
 
-  // Fills response_. False, with failure_ set, if it is not of the expected kind.
-  bool Exchange(const v1::PlayRequest& request, v1::PlayResponse::ResponseCase expected);
-  void Break(absl::Status cause);
+  // Deciding on the server. AskServer answers what it can, and returns why it left the rest.
+  absl::Status AskServer(SteadyTime due, ReplyData& reply);
+  absl::Status SendFrames(std::span<Pending* const> entries, SteadyTime due, ReplyData& reply);
+  absl::Status SendPart(std::span<Pending* const> part, SteadyTime due, ReplyData& reply);
+  void TakeRefusal(Pending& entry, const absl::Status& status, ReplyData& reply);
+  void RefreshRules(NpcEntry& npc, SteadyTime now);
+  absl::Status AwaitStream(SteadyTime due);
+  void CheckStream();
 
-  const std::unique_ptr<Link> link_;
-  const ClientOptions options_;
-  const v1::StreamOrigin origin_;
+  // Deciding in this process.
+  absl::Status DecideLocally(const Pending& entry, bool replay, ReplyData& reply);
+  absl::Status DecideByFallback(const Pending& entry, ReplyData& reply);
+
+  const Kind kind_;
+  const ClientOptions& options_;
   absl::Status failure_;
-  absl::node_hash_map<std::string, Driven> driven_;
-  absl::flat_hash_map<uint64_t, std::shared_ptr<const NamedVersion>> versions_;
+  absl::flat_hash_map<absl::string_view, std::unique_ptr<NpcEntry>> npcs_;  // By their own `id`.
   uint64_t frames_ = 0;
-  bool declared_ = false;
+  double time_ = 0;  // Of the last frame.
+  InProcessBrains in_process_;
+  FallbackRules fallback_;
+
+  OutageLog log_;
+  Connector connector_;
+  PlayStream* stream_ = nullptr;  // The connector's, while one is open.
+  uint64_t streams_ = 0;          // How many there have been.
+  // How many NPCs may join or return to the server in one frame. All at once could make that frame
+  // late, and then the next, for ever.
+  size_t newcomers_allowed_;
 
   // Working memory, reused from frame to frame.
   std::vector<Pending> pending_;
-  std::vector<size_t> to_attach_;  // Positions in pending_.
-  std::vector<size_t> part_;       // Positions in pending_ of the NPCs in frame_request_.
-  v1::PlayRequest frame_request_;
-  v1::PlayResponse response_;
   ObservationBuilder observation_;
-  PackedReplyReader reader_;
+  PackedFrameReader sent_;
+  PackedReplyReader answers_;
   Decision decision_;
+  Workspace workspace_;
 };
 
 }  // namespace mhics::internal

@@ -9,7 +9,7 @@
 #include <csignal>
 
 #include "absl/strings/str_replace.h"
-#include "mhics/client/session.h"
+#include "mhics/client/client.h"
 #include "mhics/tests/client/sorting_zone.h"
 #include "mhics/tests/support/eventually.h"
 #include "mhics/tests/support/test_server.h"
@@ -23,6 +23,8 @@ using std::chrono::milliseconds;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
+constexpr milliseconds kRulesRefresh(1);
+
 class OutageTest : public ::testing::Test {
  protected:
   Client Start(milliseconds deadline = kPatience, std::vector<std::string> addresses = {}) {
@@ -31,7 +33,7 @@ class OutageTest : public ::testing::Test {
                          {.seed = 5,
                           .timeout = kPatience,
                           .reply_deadline = deadline,
-                          .rules_refresh = milliseconds(1),
+                          .rules_refresh = kRulesRefresh,
                           .max_backoff = milliseconds(50)})
         .value();
   }
@@ -56,12 +58,14 @@ class OutageTest : public ::testing::Test {
     EXPECT_TRUE(Eventually([&] { return zone.Play(1).local == 0 || HasFailure(); }));
   }
 
-  // Rules are fetched between frames, and at the latest after a few.
+  // Flush waits for a fetch in flight. The first frame that the server answers once the rules are
+  // due starts the next.
   void AwaitRules(Client& client) {
-    for (int frame = 0; frame < 40; ++frame) {
-      std::this_thread::sleep_for(milliseconds(2));
-      AwaitServer(client);
-    }
+    ASSERT_EQ(client.Flush(), absl::OkStatus());
+    const auto due = std::chrono::steady_clock::now() + kRulesRefresh;
+    ASSERT_TRUE(Eventually([&] { return std::chrono::steady_clock::now() >= due; }));
+    AwaitServer(client);
+    ASSERT_EQ(client.Flush(), absl::OkStatus());
   }
 
   void Pause() {
@@ -233,26 +237,18 @@ TEST_F(OutageTest, AHandoverDuringAnOutageIsMadeAfterIt) {
   EXPECT_EQ(Send(forest, Anna()), "ABORTED");
 }
 
-TEST_F(OutageTest, ALaterStreamOfAClientTakesItsNpcsFromAnEarlierOneAlone) {
-  const auto open = [&](uint64_t client, uint64_t sequence) {
-    auto link = internal::MakeStreamLink({server_.address()}, {}, kPatience).value();
-    EXPECT_EQ(link->Open(kPatience), absl::OkStatus());
-    v1::StreamOrigin origin;
-    origin.set_client(client);
-    origin.set_sequence(sequence);
-    return std::make_unique<internal::ClientSession>(std::move(link), ClientOptions(), origin);
-  };
-  const auto send = [&](internal::ClientSession& session, const Frame& frame) {
-    session.Decide(frame.data(), std::nullopt, reply_.data());
-    return Summary(reply_)[0];
-  };
-  const auto first = open(7, 1);
-  const auto second = open(7, 2);
-  EXPECT_EQ(send(*first, Anna().Perceive("shift", "day")), "+patrol");
-  EXPECT_EQ(send(*open(8, 9), Anna()), "ALREADY_EXISTS");
-  EXPECT_EQ(send(*second, Anna()), "patrol");
-  EXPECT_EQ(send(*first, Anna()), "ABORTED");
-  EXPECT_EQ(send(*first, Anna().TakeOver()), "ALREADY_EXISTS");
+TEST_F(OutageTest, AnNpcThatLeavesWhileItsAttachIsLateIsFreedOnTheServer) {
+  Client client = Start(milliseconds(100));
+  ASSERT_EQ(client.Flush(), absl::OkStatus());
+  Pause();
+  EXPECT_EQ(Send(client, Anna().Perceive("shift", "day")), "local +patrol");
+  client.Detach("anna");
+  server_.process().Signal(SIGCONT);
+  ASSERT_EQ(client.Flush(), absl::OkStatus());
+
+  Client other = Start();
+  ASSERT_EQ(other.Decide(Anna().Perceive("shift", "night"), reply_), absl::OkStatus());
+  EXPECT_THAT(Summary(reply_), ElementsAre("+sleep"));
 }
 
 TEST_F(OutageTest, WhatDiedOrLeftDuringAPauseIsFreedOnTheServer) {

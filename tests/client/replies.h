@@ -1,8 +1,11 @@
 #ifndef MHICS_TESTS_CLIENT_REPLIES_H_
 #define MHICS_TESTS_CLIENT_REPLIES_H_
 
+#include <gtest/gtest.h>
+
 #include <memory>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -16,6 +19,15 @@ namespace mhics::test {
 inline constexpr const char* kGuardFile = "tests/client/guard.yaml";
 
 inline std::shared_ptr<const Archetype> Guard() { return LoadArchetype(kGuardFile).value(); }
+
+// Submits a frame, and waits as a game would: by polling.
+inline void SubmitAndPoll(Client& client, Frame& frame, Reply& reply) {
+  ASSERT_EQ(client.Submit(frame), absl::OkStatus());
+  for (int polls = 0; !client.Poll(reply); ++polls) {
+    ASSERT_LT(polls, 1'000'000);
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+  }
+}
 
 // One text for each NPC: "loading", a status code, or as in "-patrol +chase:7 watch", where "-"
 // marks what stops and "+" what starts.

@@ -6,7 +6,6 @@
 #include <map>
 #include <random>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "mhics/client/client.h"
@@ -15,15 +14,6 @@
 namespace mhics::test {
 
 inline constexpr const char* kSorterFile = "tests/client/sorter.yaml";
-
-// Submits a frame, and waits as a game would: by polling.
-inline void SubmitAndPoll(Client& client, Frame& frame, Reply& reply) {
-  ASSERT_EQ(client.Submit(frame), absl::OkStatus());
-  for (int polls = 0; !client.Poll(reply); ++polls) {
-    ASSERT_LT(polls, 1'000'000);
-    std::this_thread::sleep_for(std::chrono::microseconds(100));
-  }
-}
 
 // Sorters and a guard, in a game that sends only what changes, does only what `started` and
 // `stopped` say, and checks each reply against the action contract.

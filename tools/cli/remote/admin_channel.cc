@@ -22,14 +22,19 @@ namespace {
 
 constexpr std::chrono::seconds kConnectTimeout(5);
 
-// Unlike Channel::WaitForConnected, gives up at the first refusal.
-absl::Status AwaitConnection(grpc::Channel& channel, std::chrono::milliseconds wait) {
+// Unlike Channel::WaitForConnected, gives up at the first failure, which has gRPC's message.
+absl::Status AwaitConnection(const std::shared_ptr<grpc::Channel>& channel,
+                             std::chrono::milliseconds wait) {
   const auto deadline = std::chrono::system_clock::now() + wait;
   while (true) {
-    const grpc_connectivity_state state = channel.GetState(/*try_to_connect=*/true);
+    const grpc_connectivity_state state = channel->GetState(/*try_to_connect=*/true);
     if (state == GRPC_CHANNEL_READY) return absl::OkStatus();
-    if (state == GRPC_CHANNEL_TRANSIENT_FAILURE) return absl::UnavailableError("refused");
-    if (!channel.WaitForStateChange(state, deadline)) return absl::DeadlineExceededError("silent");
+    // A channel gives the cause only to a call, which in this state fails without being sent.
+    if (state == GRPC_CHANNEL_TRANSIENT_FAILURE) {
+      return absl::UnavailableError(
+          Call(channel, &Stub::GetBrain, v1::GetBrainRequest()).status().message());
+    }
+    if (!channel->WaitForStateChange(state, deadline)) return absl::DeadlineExceededError("silent");
   }
 }
 
@@ -43,8 +48,10 @@ absl::StatusOr<AdminChannel> AdminChannel::Connect(const Remote& server) {
   std::string cause;
   const auto attempt = [&](const internal::Route& to, std::chrono::milliseconds wait) {
     channel = internal::MakeChannel(to);
-    absl::Status status = AwaitConnection(*channel, wait);
-    if (absl::IsUnavailable(status) && cause.empty()) cause = internal::DiagnoseTls(to);
+    absl::Status status = AwaitConnection(channel, wait);
+    const std::string error(status.message());
+    const std::string advice = internal::TlsAdvice(to, error);
+    if (!advice.empty()) cause = error + advice;
     return status;
   };
   const absl::Status connected = internal::ConnectToAny({&route, 1}, kConnectTimeout, attempt);
