@@ -195,7 +195,8 @@ struct NamedVersion {
   std::vector<std::vector<std::string_view>> resources;  // By action.
 };
 
-// Its views point only into heap blocks that it owns or shares, so they survive a move.
+// Its views point only into heap blocks that it owns or shares, so they survive a move. A NUL
+// follows each id and name, for the C API.
 struct ReplyData {
   // One NPC for each of the frame's, with no answer yet.
   void Begin(const FrameData& frame);

@@ -28,11 +28,12 @@ void ReplyData::Begin(const FrameData& frame) {
   for (size_t npc = 0; npc < frame.size(); ++npc) {
     const std::string_view id = frame.id(npc);
     ids.insert(ids.end(), id.begin(), id.end());
+    ids.push_back('\0');
   }
   const char* id = ids.data();
   for (size_t npc = 0; npc < frame.size(); ++npc) {
     npcs.push_back({.id = {id, frame.npc(npc).id_size}});
-    id += frame.npc(npc).id_size;
+    id += frame.npc(npc).id_size + 1;
   }
 }
 

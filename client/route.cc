@@ -72,15 +72,27 @@ absl::StatusOr<Route> PlanRoute(const std::string& address, const Credentials& c
 }
 
 const char* TlsAdvice(const Route& route, const std::string& error) {
+  const auto says = [&](const char* words) { return absl::StrContains(error, words); };
   // The first is how gRPC reports any connection that never opened, the second a failure of TCP.
-  if (!absl::StrContains(error, "failed to connect to all addresses") ||
-      absl::StrContains(error, "Failed to connect to remote host")) {
-    return "";
+  if (!says("failed to connect to all addresses") || says("connect to remote host")) return "";
+  if (!route.tls) {
+    return "; if it uses TLS, give --server-ca-file, or --tls if this system trusts its "
+           "certificate";
   }
-  return route.tls ? "; check that the server uses TLS, that --server-ca-file and --server-name "
-                     "fit its certificate, and that it accepts --client-cert-file if it needs one"
-                   : "; if the server uses TLS, give --server-ca-file, or --tls if this system "
-                     "trusts its certificate";
+  if (says("wrong version number") || says("WRONG_VERSION_NUMBER")) {
+    return "; it does not use TLS, so leave out the TLS flags and their MHICS_ variables";
+  }
+  if (says("certificate verify failed") || says("CERTIFICATE_VERIFY_FAILED")) {
+    return "; its certificate is not trusted: give its authority in --server-ca-file, or renew it";
+  }
+  if (says("Peer name") || says("Hostname Verification")) {
+    return "; its certificate is not for this name: give one that it has in --server-name";
+  }
+  // Under TLS 1.3, a server that refuses the client's certificate only closes the connection.
+  return route.tls->certificate.empty()
+             ? "; if it needs a client certificate, give --client-cert-file and --client-key-file"
+             : "; if it refused the client certificate, use one that its --tls-client-ca-file "
+               "signed";
 }
 
 const char* TokenAdvice(absl::StatusCode code) {

@@ -23,8 +23,8 @@ struct Route {
 // Touches no network. Any thread may call it.
 absl::StatusOr<Route> PlanRoute(const std::string& address, const Credentials& credentials);
 
-// What to add to gRPC's `error` for a connection that failed: the TLS settings to check, or nothing
-// if the failure cannot lie in them.
+// What to add to gRPC's `error` for a connection that failed: one hint at the TLS setting to
+// change, or nothing if the cause cannot lie there.
 const char* TlsAdvice(const Route& route, const std::string& error);
 
 // What to add to the message of a call that ended with `code`; mostly nothing.

@@ -66,7 +66,7 @@ endif()
 if(MHICS_SANITIZE_THREADS)
   # Only what threads share is instrumented. The rest is compiled as for a release, and so comes
   # from ccache.
-  set(watched host_test mhics_codec mhics_engine mhics_host mhics_test_villager)
+  set(watched client_test host_test mhics_client mhics_codec mhics_engine mhics_host mhics_test_villager)
   list(JOIN watched $<SEMICOLON> watched)
   set(watched $<IN_LIST:$<TARGET_PROPERTY:NAME>,${watched}>)
   add_compile_options("$<${watched}:-fsanitize=thread;-Og;-g1;-Wno-maybe-uninitialized>")

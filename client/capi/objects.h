@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <exception>
+#include <forward_list>
 #include <memory>
 #include <new>
 #include <string>
@@ -50,7 +51,7 @@ struct mhics_reply {
   std::vector<Npc> npcs;
   std::vector<mhics_action> actions;
   std::vector<const char*> resources;
-  std::vector<char> strings;
+  std::forward_list<std::string> messages;
 };
 
 struct mhics_client {

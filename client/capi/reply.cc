@@ -1,4 +1,3 @@
-#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -11,67 +10,46 @@ namespace {
 
 using mhics::Reply;
 
-// The copy points into its own vectors, so they must not grow while it is made.
-void MakeRoom(mhics_reply& copy) {
-  const Reply& reply = copy.reply;
-  size_t bytes = reply.status().message().size() + reply.local_cause().message().size() + 2;
-  size_t resources = 0;
-  for (const Reply::Npc& npc : reply.npcs()) {
-    bytes += npc.id.size() + npc.status.message().size() + 2;
-    for (const std::span<const Reply::Action> actions : {npc.stopped, npc.actions}) {
-      for (const Reply::Action& action : actions) {
-        bytes += action.name.size() + 1;
-        resources += action.resources.size();
-        for (const std::string_view resource : action.resources) bytes += resource.size() + 1;
-      }
-    }
-  }
-  if (copy.strings.size() < bytes) copy.strings.resize(bytes);
-  copy.resources.reserve(resources);
+// A Status does not promise a NUL after its message.
+const char* KeepMessage(const absl::Status& status, mhics_reply& copy) {
+  return status.ok() ? "" : copy.messages.emplace_front(status.message()).c_str();
 }
 
-// Writes `text` and a NUL at `end`, which moves past them. It takes Abseil's views too.
-template <typename View>
-const char* Terminated(View text, char*& end) {
-  const char* begin = end;
-  end += text.copy(end, text.size());
-  *end++ = '\0';
-  return begin;
-}
-
-void CopyActions(std::span<const Reply::Action> actions, mhics_reply& copy, char*& end) {
+void CopyActions(std::span<const Reply::Action> actions, mhics_reply& copy) {
   for (const Reply::Action& action : actions) {
-    copy.actions.push_back({.name = Terminated(action.name, end),
-                            .resources = copy.resources.data() + copy.resources.size(),
+    copy.actions.push_back({.name = action.name.data(),
                             .target = action.target.value_or(0),
                             .has_target = action.target.has_value(),
                             .started = action.started,
                             .resource_count = static_cast<int32_t>(action.resources.size())});
-    for (const std::string_view resource : action.resources) {
-      copy.resources.push_back(Terminated(resource, end));
-    }
+    for (const std::string_view name : action.resources) copy.resources.push_back(name.data());
   }
 }
 
+// Ids and names are not copied: ReplyData ends each with a NUL.
 void CopyReply(mhics_reply& copy) {
-  MakeRoom(copy);
   const Reply& reply = copy.reply;
-  char* end = copy.strings.data();
   copy.code = reply.status().raw_code();
-  copy.error = Terminated(reply.status().message(), end);
+  copy.error = KeepMessage(reply.status(), copy);
   copy.local_code = reply.local_cause().raw_code();
-  copy.local_cause = Terminated(reply.local_cause().message(), end);
+  copy.local_cause = KeepMessage(reply.local_cause(), copy);
   for (const Reply::Npc& npc : reply.npcs()) {
-    copy.npcs.push_back({.shown = {.id = Terminated(npc.id, end),
-                                   .error = Terminated(npc.status.message(), end),
+    copy.npcs.push_back({.shown = {.id = npc.id.data(),
+                                   .error = KeepMessage(npc.status, copy),
                                    .code = npc.status.raw_code(),
                                    .loading = npc.loading,
                                    .local = npc.local,
                                    .stopped_count = static_cast<int32_t>(npc.stopped.size()),
                                    .action_count = static_cast<int32_t>(npc.actions.size())},
                          .first_stopped = copy.actions.size()});
-    CopyActions(npc.stopped, copy, end);
-    CopyActions(npc.actions, copy, end);
+    CopyActions(npc.stopped, copy);
+    CopyActions(npc.actions, copy);
+  }
+  // Only now has `resources` stopped growing.
+  const char* const* next = copy.resources.data();
+  for (mhics_action& action : copy.actions) {
+    action.resources = next;
+    next += action.resource_count;
   }
 }
 
@@ -85,6 +63,7 @@ void mhics_reply::Refuse(mhics_code refusal, const char* text) noexcept {
   npcs.clear();
   actions.clear();
   resources.clear();
+  messages.clear();
 }
 
 void mhics_reply::Translate() noexcept {

@@ -86,7 +86,8 @@ TEST_F(TlsTest, BothPortsUseItAndEachMistakeSaysWhatToChange) {
   EXPECT_THAT(Complaint({}), AllOf(StartsWith("mhics: cannot connect"), HasSubstr("it uses TLS")));
   EXPECT_THAT(Complaint({"--tls"}), HasSubstr("not trusted"));
   EXPECT_THAT(Complaint({"--server-ca-file", stranger.certificate()}), HasSubstr("not trusted"));
-  EXPECT_THAT(Complaint(Join(trust_, {"--server-name", "other"})), HasSubstr("not for \"other\""));
+  EXPECT_THAT(Complaint(Join(trust_, {"--server-name", "other"})),
+              AllOf(HasSubstr("not for this name"), HasSubstr("other")));
   EXPECT_THAT(Complaint({"--server-ca-file", folder_.Path("key.pem")}),
               HasSubstr("no certificate"));
   EXPECT_THAT(Complaint({"--client-cert-file", "c.pem"}), HasSubstr("go together"));
