@@ -181,8 +181,8 @@ absl::Status ClientSession::AskServer(SteadyTime due, ReplyData& reply) {
     }
     asked.push_back(&entry);
     if (npc.state == State::kReady || (npc.state == State::kLoading && !lockstep)) continue;
-    if (kind_ == Kind::kStart) entry.archetype = npc.version->archetype->name();
     if (!entry.archetype.empty()) npc.wanted_archetype = entry.archetype;
+    if (kind_ == Kind::kStart) npc.wanted_archetype = npc.version->archetype->name();
     attaching.push_back(&entry);
     npcs.push_back(&npc);
   }

@@ -117,7 +117,7 @@ TEST_F(OutageTest, AZoneKeepsItsSkillThroughAPauseAndAKillAndThenLearnsOn) {
   EXPECT_GT(killed.accuracy, 0.85);
   zone.SwapBins();
   zone.Play(3000);
-  EXPECT_LT(zone.Play(200).accuracy, 0.15) << "stand-ins are frozen";
+  EXPECT_LT(zone.Play(200).accuracy, 0.15) << "fallback rules are frozen";
   EXPECT_THAT(zone.reply().local_cause().ToString(), HasSubstr(server_.address()));
 
   server_.Start();
@@ -148,7 +148,7 @@ TEST_F(OutageTest, TheContractHoldsWhereverTheServerComesAndGoes) {
   }
 }
 
-TEST_F(OutageTest, NothingIsCreditedTwiceOrForWhatAStandInDid) {
+TEST_F(OutageTest, NothingIsCreditedTwiceOrForWhatWasDecidedLocally) {
   Client client = Start(milliseconds(100));
   const auto lockstep = [&](double total) {
     EXPECT_EQ(client.Decide(Anna().Score("duty", total), reply_), absl::OkStatus());
@@ -268,7 +268,7 @@ TEST_F(OutageTest, WhatDiedOrLeftDuringAPauseIsFreedOnTheServer) {
   EXPECT_THAT(Summary(reply_), ElementsAre("ALREADY_EXISTS", "", ""));
 }
 
-TEST_F(OutageTest, AStandInObeysANeverThatTheGamesCopyLacks) {
+TEST_F(OutageTest, LocalDecisionsObeyANeverThatTheGamesCopyLacks) {
   Client client = Start();
   Send(client, Anna().Perceive("shift", "day").Perceive("health", 90));
   Patch("sleep: {uses: [legs]}", "sleep: {uses: [legs], never: [{health: high}]}");
