@@ -40,6 +40,7 @@ class Archetype;  // From LoadArchetypes, in "mhics/codec/archetype_yaml.h".
 
 namespace v1 {
 class Explanation;  // In "mhics/v1/explanation.pb.h".
+class NpcFrame;     // In "mhics/v1/frame.pb.h".
 }  // namespace v1
 
 namespace internal {
@@ -85,6 +86,8 @@ class Frame {
   // gets a new brain if it has none; that needs `archetype`, unless there is only one. A client
   // from Start needs it for every id that is new to it, or was detached.
   Frame& AddNpc(std::string_view id, std::string_view archetype = {});
+  // The same with all that the protocol can say of an NPC, as in a recording.
+  Frame& AddNpc(const v1::NpcFrame& npc);
   // A zone handover: takes the NPC from any other client that drives it, whose replies for it are
   // then kAborted. Call it once, in the NPC's first frame here.
   Frame& TakeOver();

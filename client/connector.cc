@@ -4,8 +4,8 @@
 #include <random>
 #include <utility>
 
-#include "mhics/client/failover.h"
 #include "mhics/client/thread_setup.h"
+#include "mhics/client/transport/failover.h"
 #include "mhics/codec/util/status_macros.h"
 
 namespace mhics::internal {

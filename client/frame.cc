@@ -77,10 +77,6 @@ void FrameData::Died() {
   if (HasNpc()) npcs_.back().died = true;
 }
 
-void FrameData::RefuseNpc(absl::Status fault) {
-  if (HasNpc()) npcs_.back().fault = std::move(fault);
-}
-
 absl::Status FrameData::Check() const {
   if (!begun_) return absl::InvalidArgumentError("the frame has no time; call Frame::Begin first");
   if (described_nobody_) {
@@ -166,6 +162,12 @@ Frame& Frame::Begin(double time) {
 Frame& Frame::AddNpc(std::string_view id, std::string_view archetype) {
   data_->AddNpc(id, archetype);
   return *this;
+}
+
+Frame& Frame::AddNpc(const v1::NpcFrame& npc) {
+  AddNpc(npc.id(), npc.archetype()).ShareBrain(npc.shared_brain());
+  ForEachFact(npc, [this](const NamedFact& fact) { data_->AddFact(fact); });
+  return npc.died() ? Died() : *this;
 }
 
 Frame& Frame::TakeOver() {

@@ -141,7 +141,6 @@ class FrameData {
     size_t facts_begin = 0;
     bool take_over = false;
     bool died = false;
-    absl::Status fault;
   };
 
   // A frame that is not begun is refused.
@@ -160,8 +159,6 @@ class FrameData {
   void TakeOver();
   void ShareBrain(std::string_view shared_brain);
   void Died();
-  // Makes `fault` its answer, in place of a decision.
-  void RefuseNpc(absl::Status fault);
 
   // Why the frame as a whole must be refused.
   absl::Status Check() const;

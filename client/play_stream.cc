@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "mhics/client/channel.h"
+#include "mhics/client/transport/channel.h"
 #include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"

@@ -15,7 +15,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "mhics/client/npc_entry.h"
-#include "mhics/client/route.h"
+#include "mhics/client/transport/route.h"
 #include "mhics/codec/wire/packed_frame.h"
 #include "mhics/v1/decision.grpc.pb.h"
 

@@ -47,7 +47,7 @@ void ClientSession::Decide(const FrameData& frame, SteadyTime due, ReplyData& re
   pending_.clear();
   for (size_t i = 0; i < frame.size(); ++i) {
     const absl::StatusOr<NpcEntry*> npc = Admit(frame, i);
-    reply.npcs[i].status = frame.npc(i).fault.ok() ? npc.status() : frame.npc(i).fault;
+    reply.npcs[i].status = npc.status();
     if (npc.ok())
       pending_.push_back({*npc, i, frame.archetype(i), frame.facts(i), frame.npc(i).died});
   }
@@ -99,7 +99,6 @@ absl::StatusOr<NpcEntry*> ClientSession::Admit(const FrameData& frame, size_t po
     npcs_[npc->id] = std::move(added);
   }
   if (std::exchange(npc->last_frame, frames_) == frames_) return RepeatedNpcError();
-  RETURN_IF_ERROR(frame.npc(position).fault);
   if (kind_ == Kind::kStart) {
     RETURN_IF_ERROR(CheckSameArchetype(npc->version->archetype->name(), archetype));
   }

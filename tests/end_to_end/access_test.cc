@@ -16,7 +16,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/client/client.h"
-#include "mhics/client/route.h"
+#include "mhics/client/transport/route.h"
 #include "mhics/server/access/audit_log.h"
 #include "mhics/server/access/policy.h"
 #include "mhics/tests/end_to_end/serving_fixture.h"

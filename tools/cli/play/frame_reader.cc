@@ -15,7 +15,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "mhics/client/frame_data.h"
 #include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
@@ -280,13 +279,6 @@ std::string IdOf(const JsonValue& npc) {
   return npc["id"].IsString() || npc["id"].IsUint64() ? ScalarText(npc["id"]) : "";
 }
 
-void AddNpc(const v1::NpcFrame& npc, Frame& frame) {
-  frame.AddNpc(npc.id(), npc.archetype()).ShareBrain(npc.shared_brain());
-  // Frame has no public calls for `resume`, `running`, `ended`, or a `rival` without an `own`.
-  ForEachFact(npc, [&](const NamedFact& fact) { frame.data().AddFact(fact); });
-  if (npc.died()) frame.Died();
-}
-
 }  // namespace
 
 FrameReader::FrameReader(std::span<const std::shared_ptr<const Archetype>> archetypes,
@@ -331,7 +323,7 @@ absl::Status FrameReader::Read(const std::string& line, Frame& frame) {
     if (status.ok() && left_out.contains(npc.id()) && CheckNpcId(npc.id()).ok())
       status = RepeatedNpcError();
     if (status.ok()) {
-      AddNpc(npc, frame);
+      frame.AddNpc(npc);
     } else {
       left_out.insert(IdOf(entry));
     }

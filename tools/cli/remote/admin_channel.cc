@@ -10,8 +10,8 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
-#include "mhics/client/channel.h"
-#include "mhics/client/failover.h"
+#include "mhics/client/transport/channel.h"
+#include "mhics/client/transport/failover.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/server/access/address.h"
 #include "mhics/tools/cli/remote/admin_stub.h"

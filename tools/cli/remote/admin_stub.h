@@ -13,7 +13,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "mhics/client/route.h"
+#include "mhics/client/transport/route.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/cli/common/progress.h"
 #include "mhics/tools/cli/remote/admin_channel.h"

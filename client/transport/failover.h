@@ -1,5 +1,5 @@
-#ifndef MHICS_CLIENT_FAILOVER_H_
-#define MHICS_CLIENT_FAILOVER_H_
+#ifndef MHICS_CLIENT_TRANSPORT_FAILOVER_H_
+#define MHICS_CLIENT_TRANSPORT_FAILOVER_H_
 
 #include <atomic>
 #include <chrono>
@@ -7,7 +7,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "mhics/client/route.h"
+#include "mhics/client/transport/route.h"
 
 namespace mhics::internal {
 
@@ -26,4 +26,4 @@ absl::Status ConnectToAny(std::span<const Route> routes, std::chrono::millisecon
 
 }  // namespace mhics::internal
 
-#endif  // MHICS_CLIENT_FAILOVER_H_
+#endif  // MHICS_CLIENT_TRANSPORT_FAILOVER_H_

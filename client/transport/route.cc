@@ -1,4 +1,4 @@
-#include "mhics/client/route.h"
+#include "mhics/client/transport/route.h"
 
 #include <arpa/inet.h>
 

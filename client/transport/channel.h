@@ -1,9 +1,9 @@
-#ifndef MHICS_CLIENT_CHANNEL_H_
-#define MHICS_CLIENT_CHANNEL_H_
+#ifndef MHICS_CLIENT_TRANSPORT_CHANNEL_H_
+#define MHICS_CLIENT_TRANSPORT_CHANNEL_H_
 
 #include <memory>
 
-#include "mhics/client/route.h"
+#include "mhics/client/transport/route.h"
 
 namespace grpc {
 class Channel;
@@ -17,4 +17,4 @@ std::shared_ptr<grpc::Channel> MakeChannel(const Route& route);
 
 }  // namespace mhics::internal
 
-#endif  // MHICS_CLIENT_CHANNEL_H_
+#endif  // MHICS_CLIENT_TRANSPORT_CHANNEL_H_

@@ -1,4 +1,4 @@
-#include "mhics/client/channel.h"
+#include "mhics/client/transport/channel.h"
 
 #include <grpcpp/client_context.h>
 #include <grpcpp/create_channel.h>

@@ -1,5 +1,5 @@
-#ifndef MHICS_CLIENT_ROUTE_H_
-#define MHICS_CLIENT_ROUTE_H_
+#ifndef MHICS_CLIENT_TRANSPORT_ROUTE_H_
+#define MHICS_CLIENT_TRANSPORT_ROUTE_H_
 
 #include <optional>
 #include <string>
@@ -32,4 +32,4 @@ const char* TokenAdvice(absl::StatusCode code);
 
 }  // namespace mhics::internal
 
-#endif  // MHICS_CLIENT_ROUTE_H_
+#endif  // MHICS_CLIENT_TRANSPORT_ROUTE_H_

@@ -1,4 +1,4 @@
-#include "mhics/client/failover.h"
+#include "mhics/client/transport/failover.h"
 
 #include <arpa/inet.h>
 #include <netdb.h>
