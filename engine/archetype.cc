@@ -6,8 +6,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "mhics/engine/internal/layout.h"
 #include "mhics/engine/internal/spec_check.h"
+#include "mhics/engine/internal/state/layout.h"
 
 namespace mhics {
 namespace {

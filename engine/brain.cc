@@ -2,12 +2,12 @@
 
 #include <utility>
 
-#include "mhics/engine/internal/brain_state.h"
-#include "mhics/engine/internal/frame.h"
-#include "mhics/engine/internal/motivation.h"
-#include "mhics/engine/internal/prefetch.h"
-#include "mhics/engine/internal/random.h"
-#include "mhics/engine/internal/scratch.h"
+#include "mhics/engine/internal/base/random.h"
+#include "mhics/engine/internal/frame/frame.h"
+#include "mhics/engine/internal/frame/motivation.h"
+#include "mhics/engine/internal/state/brain_state.h"
+#include "mhics/engine/internal/state/prefetch.h"
+#include "mhics/engine/internal/state/scratch.h"
 
 namespace mhics {
 
@@ -21,7 +21,7 @@ const Activity& Workspace::activity() const { return scratch_->activity; }
 Brain::Brain(std::shared_ptr<const Archetype> archetype, uint64_t seed, std::string_view id)
     : Brain(std::make_unique<internal::BrainState>(std::move(archetype),
                                                    internal::HashText(seed, id))) {
-  state_->npc.control_lot = internal::ControlLot(id);
+  state_->npc.control_hash = internal::ControlHash(id);
 }
 
 Brain::Brain(std::unique_ptr<internal::BrainState> state) : state_(std::move(state)) {}
@@ -62,7 +62,7 @@ double Brain::personality(int motivation) const {
 
 double Brain::motivation_value(int motivation) const {
   return internal::MotivationValue(archetype()->spec().motivations[motivation],
-                                   state_->npc.drives[motivation]);
+                                   state_->npc.last_signals[motivation]);
 }
 
 double Brain::motivational_intensity(int motivation) const {
@@ -75,14 +75,14 @@ int Brain::rule_count(int motivation) const {
 
 std::vector<LearnedRule> Brain::Rules(int motivation) const {
   const internal::ClassifierSystem& rules = state_->knowledge().motivations[motivation].rules;
-  const bool paper = archetype()->spec().learning.learner == Learner::kPaper;
+  const bool has_eval = archetype()->layout().traits.initial_eval.has_value();
   std::vector<LearnedRule> learned;
   learned.reserve(rules.size());
   for (int rule = 0; rule < rules.size(); ++rule) {
     const internal::RuleRecord& record = rules.record(rule);
     learned.push_back({rules.Spec(archetype()->layout(), rule),
                        static_cast<double>(record.use) / internal::kCountUnit,
-                       paper ? rules.paper(rule).eval : 0});
+                       has_eval ? rules.eval_record(rule).eval : 0});
     if (record.listed != internal::RuleRecord::kNone) {
       learned.back().rule.name =
           archetype()->spec().motivations[motivation].rules[record.listed].name;

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "mhics/engine/internal/allocation.h"
-#include "mhics/engine/internal/compromise.h"
-#include "mhics/engine/internal/frame.h"
-#include "mhics/engine/internal/motivation.h"
-#include "mhics/engine/internal/proposal.h"
+#include "mhics/engine/internal/frame/frame.h"
+#include "mhics/engine/internal/frame/motivation.h"
+#include "mhics/engine/internal/frame/selection.h"
 
 namespace mhics {
 namespace {
@@ -58,10 +56,10 @@ class Explainer {
     internal::MaskForbidden(context_, npc);
     internal::Propose(context_, knowledge, npc);
     internal::Select(context_, knowledge, npc);
-    std::optional<Brain> newborn;
-    if (npc.InControlGroup(context_.spec)) newborn.emplace(brain.archetype(), /*seed=*/0, "");
+    std::optional<Brain> initial_brain;
+    if (npc.InControlGroup(context_.spec)) initial_brain.emplace(brain.archetype(), /*seed=*/0, "");
     for (int m = 0; m < context_.layout.motivation_count; ++m) {
-      rules_.push_back((newborn ? *newborn : brain).Rules(m));
+      rules_.push_back((initial_brain ? *initial_brain : brain).Rules(m));
     }
   }
 

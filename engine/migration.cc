@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "mhics/engine/internal/brain_state.h"
 #include "mhics/engine/internal/migration/migrate.h"
 #include "mhics/engine/internal/migration/name_mapping.h"
+#include "mhics/engine/internal/state/brain_state.h"
 
 namespace mhics {
 

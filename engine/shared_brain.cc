@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "mhics/engine/internal/frame.h"
-#include "mhics/engine/internal/motivation.h"
-#include "mhics/engine/internal/random.h"
+#include "mhics/engine/internal/base/random.h"
+#include "mhics/engine/internal/frame/frame.h"
+#include "mhics/engine/internal/frame/motivation.h"
 
 namespace mhics {
 namespace {
@@ -20,7 +20,7 @@ Member::Member(std::shared_ptr<const Archetype> archetype, uint64_t seed, std::s
       state_(std::make_unique<internal::NpcState>(archetype_->layout(),
                                                   internal::HashText(seed, id))) {
   state_->member = true;
-  state_->control_lot = internal::ControlLot(id);
+  state_->control_hash = internal::ControlHash(id);
 }
 
 Member::Member(std::shared_ptr<const Archetype> archetype, internal::NpcState state)
@@ -46,7 +46,7 @@ absl::Status Member::Decide(Brain& brain, const Observation& observation, Worksp
 absl::Status Member::Settle(Brain& brain, Workspace& workspace) {
   if (brain.archetype() != archetype_) return OtherVersion();
   internal::Scratch& scratch = workspace.scratch();
-  scratch.activity = {.motivations = std::vector<MotivationActivity>(state_->drives.size())};
+  scratch.activity = {.motivations = std::vector<MotivationActivity>(state_->last_signals.size())};
   internal::SettleCredit(
       internal::ContextOf(brain.state(), *state_, last_time().value_or(0), scratch), brain.state(),
       *state_);
@@ -61,7 +61,7 @@ std::vector<ActionRef> Member::running() const { return state_->RunningRefs(); }
 
 double Member::motivation_value(int motivation) const {
   return internal::MotivationValue(archetype_->spec().motivations[motivation],
-                                   state_->drives[motivation]);
+                                   state_->last_signals[motivation]);
 }
 
 size_t Member::MemoryBytes() const { return sizeof(*this) + sizeof(*state_) + state_->HeapBytes(); }

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "mhics/engine/internal/actor_critic/critic.h"
-#include "mhics/engine/internal/brain_state.h"
-#include "mhics/engine/internal/random.h"
+#include "mhics/engine/internal/base/random.h"
+#include "mhics/engine/internal/exact_text.h"
+#include "mhics/engine/internal/state/brain_state.h"
 #include "mhics/engine/succession.h"
 
 namespace mhics {
@@ -14,8 +14,9 @@ namespace {
 
 absl::Status CheckSetting(const char* name, std::optional<double> value) {
   if (!value || (*value >= 0 && *value <= kMaxSetting)) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat(name, " must be from 0 to ", kMaxSetting, ", not ", *value));
+  return absl::InvalidArgumentError(absl::StrCat(name, " must be from 0 to ",
+                                                 internal::ExactText(kMaxSetting), ", not ",
+                                                 internal::ExactText(*value)));
 }
 
 }  // namespace
@@ -34,32 +35,32 @@ absl::Status SetExploration(Brain& brain, std::optional<double> exploration) {
 
 absl::Status SetPersonality(Brain& brain, int motivation, std::optional<double> personality) {
   internal::NpcState& npc = brain.state().npc;
-  if (motivation < 0 || motivation >= std::ssize(npc.drives)) {
+  if (motivation < 0 || motivation >= std::ssize(npc.last_signals)) {
     return absl::InvalidArgumentError(
         absl::StrCat("there is no motivation at position ", motivation));
   }
   if (absl::Status status = CheckSetting("personality", personality); !status.ok()) return status;
-  npc.drives[motivation].personality = personality;
+  npc.last_signals[motivation].personality = personality;
   npc.DecideAtOnce();
   return absl::OkStatus();
 }
 
 void Reheat(Brain& brain) {
   for (internal::MotivationKnowledge& known : brain.state().MutableKnowledge().motivations) {
-    internal::actor_critic::Reheat(known);
+    brain.archetype()->layout().learner->Reheat(known);
   }
   brain.state().npc.DecideAtOnce();
 }
 
 StartingBrain::StartingBrain(std::shared_ptr<const Archetype> archetype)
-    : archetype_(std::move(archetype)), knowledge_(archetype_->layout().innate) {}
+    : archetype_(std::move(archetype)), knowledge_(archetype_->layout().initial) {}
 
 StartingBrain::StartingBrain(const Brain& brain)
     : archetype_(brain.archetype()), knowledge_(brain.state().inherited) {
   if (knowledge_) return;
   internal::Knowledge knowledge = brain.state().learned;
-  // A newcomer that earns less than a veteran did is in no slump.
-  for (internal::MotivationKnowledge& known : knowledge.motivations) known.critic.slump = {};
+  // A new NPC that earns less than the trained one did must not be reheated for it.
+  for (internal::MotivationKnowledge& known : knowledge.motivations) known.critic.drop = {};
   knowledge_ = std::make_shared<const internal::Knowledge>(std::move(knowledge));
 }
 
@@ -85,7 +86,7 @@ void StartingBrain::ShareIfEqual(Brain& brain) const {
   internal::BrainState& state = brain.state();
   if (state.inherited != nullptr || state.archetype != archetype_ ||
       state.learned.motivations != knowledge_->motivations ||
-      state.learned.salts != knowledge_->salts) {
+      state.learned.noise_seeds != knowledge_->noise_seeds) {
     return;
   }
   state.inherited = knowledge_;

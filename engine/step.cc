@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "mhics/engine/internal/scratch.h"
+#include "mhics/engine/internal/state/scratch.h"
 
 namespace mhics {
 namespace {
@@ -57,8 +57,8 @@ absl::Status Step(Brain& brain, Member* member, const Observation& observation, 
 
 bool Leave(Brain& brain, Member& member, Workspace& workspace) {
   const std::optional<double> time = member.last_time();
-  Decision unheard;
-  return time && Step(brain, &member, {.time = *time}, /*died=*/true, workspace, unheard).ok();
+  Decision ignored;
+  return time && Step(brain, &member, {.time = *time}, /*died=*/true, workspace, ignored).ok();
 }
 
 }  // namespace mhics

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "mhics/engine/internal/frame.h"
-#include "mhics/engine/internal/running_actions.h"
+#include "mhics/engine/internal/frame/frame.h"
+#include "mhics/engine/internal/frame/running_actions.h"
 
 namespace mhics {
 namespace {
 
-using internal::Drive;
 using internal::NpcState;
 
 void Forget(NpcState& npc, int perception) {
@@ -22,29 +21,30 @@ void Forget(NpcState& npc, int perception) {
 bool AtSameMoment(const Brain& a, const Brain& b) {
   const NpcState& one = a.state().npc;
   const NpcState& other = b.state().npc;
-  const auto same = [](const Drive& x, const Drive& y) {
+  const auto same = [](const LastSignals& x, const LastSignals& y) {
     return x.own == y.own && x.rival == y.rival;
   };
   return one.last_time == other.last_time && one.perceptions == other.perceptions &&
-         a.running() == b.running() && std::ranges::equal(one.drives, other.drives, same);
+         a.running() == b.running() &&
+         std::ranges::equal(one.last_signals, other.last_signals, same);
 }
 
 void Succeed(Brain& brain, const Brain& predecessor, Workspace& workspace) {
   internal::BrainState& state = brain.state();
   NpcState& npc = state.npc;
   internal::Scratch& scratch = workspace.scratch();
-  scratch.activity.motivations.assign(npc.drives.size(), {});
+  scratch.activity.motivations.assign(npc.last_signals.size(), {});
   internal::SettleCredit(internal::ContextOf(state, npc, npc.last_time.value_or(0), scratch), state,
                          npc);
   npc.DropCredit();
-  Decision unheard;
-  internal::StopAll(npc, unheard);
+  Decision ignored;
+  internal::StopAll(npc, ignored);
 
   const NpcState& told = predecessor.state().npc;
   npc.perceptions = told.perceptions;
-  for (size_t m = 0; m < npc.drives.size(); ++m) {
-    npc.drives[m].own = told.drives[m].own;
-    npc.drives[m].rival = told.drives[m].rival;
+  for (size_t m = 0; m < npc.last_signals.size(); ++m) {
+    npc.last_signals[m].own = told.last_signals[m].own;
+    npc.last_signals[m].rival = told.last_signals[m].rival;
   }
   npc.DecideAtOnce();
 }
@@ -54,8 +54,8 @@ void CopySettings(const Brain& from, Brain& to) {
   internal::BrainState& state = to.state();
   state.mode_override = source.mode_override;
   state.exploration_override = source.exploration_override;
-  for (size_t m = 0; m < state.npc.drives.size(); ++m) {
-    state.npc.drives[m].personality = source.npc.drives[m].personality;
+  for (size_t m = 0; m < state.npc.last_signals.size(); ++m) {
+    state.npc.last_signals[m].personality = source.npc.last_signals[m].personality;
   }
   state.npc.DecideAtOnce();
 }

@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/stored/brain_state_codec.h"
-#include "mhics/engine/internal/brain_state.h"
+#include "mhics/engine/internal/state/brain_state.h"
 
 namespace mhics {
 
@@ -13,7 +13,7 @@ std::string EncodeBrain(const Brain& brain) {
   const internal::BrainState& state = brain.state();
   const internal::Layout& layout = state.archetype->layout();
   v1::BrainState proto;
-  if (state.inherited != layout.innate) {
+  if (state.inherited != layout.initial) {
     internal::EncodeKnowledge(layout, state.knowledge(), *proto.mutable_knowledge());
   }
   internal::EncodeNpc(state.npc, *proto.mutable_npc());

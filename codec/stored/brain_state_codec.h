@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "mhics/engine/archetype.h"
-#include "mhics/engine/internal/knowledge.h"
-#include "mhics/engine/internal/npc_state.h"
+#include "mhics/engine/internal/state/knowledge.h"
+#include "mhics/engine/internal/state/npc_state.h"
 #include "mhics/v1/brain.pb.h"
 
 namespace mhics::internal {
@@ -64,13 +64,13 @@ std::vector<Item> FromBytes(const std::string& bytes) {
 inline constexpr double kLargestStored = 1e30;
 
 template <typename... Number>
-bool Sound(Number... numbers) {
+bool IsBounded(Number... numbers) {
   return (... && (std::abs(numbers) <= kLargestStored));
 }
 
 template <typename Column>
-bool AllSound(const Column& column) {
-  return std::all_of(column.begin(), column.end(), [](auto number) { return Sound(number); });
+bool AllBounded(const Column& column) {
+  return std::all_of(column.begin(), column.end(), [](auto number) { return IsBounded(number); });
 }
 
 }  // namespace mhics::internal

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "mhics/codec/stored/brain_state_codec.h"
-#include "mhics/engine/internal/actor_critic/influence.h"
+#include "mhics/engine/internal/actor_critic/reward_cap.h"
 
 namespace mhics::internal {
 namespace {
@@ -19,7 +19,7 @@ constexpr uint32_t kLiteralTrait = 16;
 using Counts = std::array<Count, 3>;
 
 // Covering rules and the room that RuleLimit leaves can take a system past kMaxRules.
-constexpr int kMostStoredRules = 2 * kMaxRules + kMaxActions;
+constexpr int kMaxStoredRules = 2 * kMaxRules + kMaxActions;
 
 void EncodeMean(const RunningMean& mean, v1::MeanState& proto) {
   proto.set_mean(mean.mean);
@@ -38,7 +38,7 @@ void EncodeChannel(const ChannelCritic& channel, v1::ChannelCriticState& proto) 
   proto.set_squared_shares(channel.squared_shares);
 }
 
-bool SoundSquare(double square) { return Sound(std::sqrt(square)); }
+bool IsBoundedSquare(double square) { return IsBounded(std::sqrt(square)); }
 
 bool DecodeChannel(const v1::ChannelCriticState& proto, ChannelCritic& channel) {
   if (proto.effects_size() != kPhases || proto.squares_size() != kPhases) return false;
@@ -49,10 +49,10 @@ bool DecodeChannel(const v1::ChannelCriticState& proto, ChannelCritic& channel) 
              .squared_shares = proto.squared_shares()};
   std::copy_n(proto.effects().begin(), kPhases, channel.effects.begin());
   std::copy_n(proto.squares().begin(), kPhases, channel.squares.begin());
-  return AllSound(channel.effects) &&
-         std::all_of(channel.squares.begin(), channel.squares.end(), SoundSquare) &&
-         SoundSquare(channel.variance.mean) && SoundSquare(channel.squared_expectation) &&
-         SoundSquare(channel.squared_shares);
+  return AllBounded(channel.effects) &&
+         std::all_of(channel.squares.begin(), channel.squares.end(), IsBoundedSquare) &&
+         IsBoundedSquare(channel.variance.mean) && IsBoundedSquare(channel.squared_expectation) &&
+         IsBoundedSquare(channel.squared_shares);
 }
 
 void EncodeCritic(const Critic& critic, v1::CriticState& proto) {
@@ -69,14 +69,14 @@ void EncodeCritic(const Critic& critic, v1::CriticState& proto) {
     EncodeChannel(channel, *proto.add_channels());
   proto.set_peak(critic.peak);
   proto.set_updates(critic.updates);
-  proto.set_block(critic.slump.block);
-  proto.set_block_eventful(critic.slump.eventful);
-  proto.set_block_ticks(critic.slump.block_ticks);
-  EncodeMean(critic.slump.level, *proto.mutable_block_level());
-  EncodeMean(critic.slump.variance, *proto.mutable_block_variance());
-  proto.set_alarm(critic.slump.alarm);
-  proto.mutable_claims()->Add(critic.allowance.claims.begin(), critic.allowance.claims.end());
-  proto.set_allowance(critic.allowance.limit);
+  proto.set_block(critic.drop.block);
+  proto.set_block_eventful(critic.drop.eventful);
+  proto.set_block_ticks(critic.drop.block_ticks);
+  EncodeMean(critic.drop.level, *proto.mutable_block_level());
+  EncodeMean(critic.drop.variance, *proto.mutable_block_variance());
+  proto.set_alarm(critic.drop.alarm);
+  proto.mutable_claims()->Add(critic.reward_cap.claims.begin(), critic.reward_cap.claims.end());
+  proto.set_allowance(critic.reward_cap.limit);
 }
 
 bool DecodeValues(const Vocabulary& vocabulary, const v1::CriticState& proto, Critic& critic) {
@@ -93,7 +93,7 @@ bool DecodeValues(const Vocabulary& vocabulary, const v1::CriticState& proto, Cr
     }
     critic.pivot = {static_cast<uint16_t>(perception), static_cast<Sensed>(proto.pivot_value())};
   }
-  return AllSound(proto.values()) && AllSound(proto.values_with_pivot());
+  return AllBounded(proto.values()) && AllBounded(proto.values_with_pivot());
 }
 
 bool DecodeCritic(const Layout& layout, const v1::CriticState& proto, Critic& critic) {
@@ -104,21 +104,21 @@ bool DecodeCritic(const Layout& layout, const v1::CriticState& proto, Critic& cr
   }
   critic.peak = proto.peak();
   critic.updates = proto.updates();
-  critic.slump = {proto.block(),
-                  proto.block_ticks(),
-                  proto.block_eventful(),
-                  DecodeMean(proto.block_level()),
-                  DecodeMean(proto.block_variance()),
-                  proto.alarm()};
-  critic.allowance = {{proto.claims().begin(), proto.claims().end()}, proto.allowance()};
+  critic.drop = {proto.block(),
+                 proto.block_ticks(),
+                 proto.block_eventful(),
+                 DecodeMean(proto.block_level()),
+                 DecodeMean(proto.block_variance()),
+                 proto.alarm()};
+  critic.reward_cap = {{proto.claims().begin(), proto.claims().end()}, proto.allowance()};
   const bool started = !critic.channels.empty();
   return proto.values_size() == (started ? layout.vocabulary.own_literals() : 0) &&
          proto.channels_size() == (started ? layout.channel_count() : 0) && critic.peak >= 0 &&
-         SoundSquare(critic.slump.variance.mean) &&
-         critic.allowance.claims.size() <= actor_critic::kClaimsRemembered &&
-         AllSound(critic.allowance.claims) &&
-         Sound(critic.reward.mean, critic.peak, critic.slump.block, critic.slump.level.mean,
-               critic.slump.alarm, critic.allowance.limit);
+         IsBoundedSquare(critic.drop.variance.mean) &&
+         critic.reward_cap.claims.size() <= actor_critic::kClaimsRemembered &&
+         AllBounded(critic.reward_cap.claims) &&
+         IsBounded(critic.reward.mean, critic.peak, critic.drop.block, critic.drop.level.mean,
+                   critic.drop.alarm, critic.reward_cap.limit);
 }
 
 // The index has the conditions by literal; this sorts them by rule. Returns each rule's number of
@@ -174,27 +174,27 @@ bool DecodeConditions(const Vocabulary& vocabulary, std::span<const uint32_t> li
   return true;
 }
 
-void EncodePaperRecords(const ClassifierSystem& rules, v1::MotivationState& proto) {
+void EncodeEvalRecords(const ClassifierSystem& rules, v1::MotivationState& proto) {
   uint32_t serial = 0;
   for (int rule = 0; rule < rules.size(); ++rule) {
-    proto.add_serial_gaps(rules.paper(rule).serial - serial);
-    serial = rules.paper(rule).serial + 1;
-    proto.add_evals(rules.paper(rule).eval);
+    proto.add_serial_gaps(rules.eval_record(rule).serial - serial);
+    serial = rules.eval_record(rule).serial + 1;
+    proto.add_evals(rules.eval_record(rule).eval);
   }
   proto.set_next_serial(rules.next_serial());
 }
 
-bool DecodePaperRecords(const v1::MotivationState& proto, ClassifierSystem& rules) {
+bool DecodeEvalRecords(const v1::MotivationState& proto, ClassifierSystem& rules) {
   if (proto.serial_gaps_size() != rules.size() || proto.evals_size() != rules.size()) return false;
   uint64_t serial = 0;
   for (int rule = 0; rule < rules.size(); ++rule, ++serial) {
     serial += proto.serial_gaps(rule);
-    rules.paper(rule) = {static_cast<uint32_t>(serial), proto.evals(rule)};
+    rules.eval_record(rule) = {static_cast<uint32_t>(serial), proto.evals(rule)};
   }
   rules.set_next_serial(proto.next_serial());
-  return serial <= proto.next_serial() && AllSound(proto.evals()) &&
+  return serial <= proto.next_serial() && AllBounded(proto.evals()) &&
          std::all_of(proto.tallies().begin(), proto.tallies().end(),
-                     [](uint32_t word) { return Sound(std::bit_cast<float>(word)); });
+                     [](uint32_t word) { return IsBounded(std::bit_cast<float>(word)); });
 }
 
 void EncodeRules(const Layout& layout, const ClassifierSystem& rules, v1::MotivationState& proto) {
@@ -222,14 +222,14 @@ void EncodeRules(const Layout& layout, const ClassifierSystem& rules, v1::Motiva
     std::copy(tally.begin(), tally.end(), Extend(tally.size(), *proto.mutable_tallies()));
   }
   ToBytes<Counts>(counts, *proto.mutable_counts());
-  if (layout.learner == Learner::kPaper) EncodePaperRecords(rules, proto);
+  if (layout.traits.initial_eval) EncodeEvalRecords(rules, proto);
 }
 
 bool ColumnsFit(const v1::MotivationState& proto) {
   const int count = proto.actions_size();
-  return count <= kMostStoredRules && proto.strengths_size() == count &&
+  return count <= kMaxStoredRules && proto.strengths_size() == count &&
          proto.traits_size() == count && proto.listings_size() <= count &&
-         proto.counts().size() == count * sizeof(Counts) && AllSound(proto.strengths());
+         proto.counts().size() == count * sizeof(Counts) && AllBounded(proto.strengths());
 }
 
 bool DecodeTallies(const v1::MotivationState& proto, ClassifierSystem& rules) {
@@ -274,7 +274,7 @@ bool DecodeRules(const Layout& layout, const MotivationSpec& motivation,
     record.reviews = static_cast<uint8_t>(proto.traits(rule) % kLiteralTrait / kReviewTrait);
   }
   return literals.empty() && DecodeTallies(proto, rules) &&
-         (layout.learner != Learner::kPaper || DecodePaperRecords(proto, rules));
+         (!layout.traits.initial_eval || DecodeEvalRecords(proto, rules));
 }
 
 }  // namespace
@@ -285,8 +285,8 @@ void EncodeKnowledge(const Layout& layout, const Knowledge& knowledge, v1::Knowl
     EncodeRules(layout, known.rules, motivation);
     EncodeCritic(known.critic, *motivation.mutable_critic());
   }
-  proto.mutable_salts()->Add(knowledge.salts.begin(),
-                             knowledge.salts.begin() + layout.action_count);
+  proto.mutable_salts()->Add(knowledge.noise_seeds.begin(),
+                             knowledge.noise_seeds.begin() + layout.action_count);
 }
 
 std::optional<Knowledge> DecodeKnowledge(const Archetype& archetype,
@@ -304,8 +304,8 @@ std::optional<Knowledge> DecodeKnowledge(const Archetype& archetype,
       return std::nullopt;
     }
   }
-  std::copy(proto.salts().begin(), proto.salts().end(), knowledge.salts.begin());
-  SaltIdling(layout, knowledge);
+  std::copy(proto.salts().begin(), proto.salts().end(), knowledge.noise_seeds.begin());
+  SeedIdling(layout, knowledge);
   return knowledge;
 }
 

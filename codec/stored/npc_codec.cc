@@ -4,6 +4,7 @@
 #include <string>
 
 #include "mhics/codec/stored/brain_state_codec.h"
+#include "mhics/engine/internal/frame/selection.h"
 
 namespace mhics::internal {
 namespace {
@@ -71,7 +72,7 @@ void EncodeActivation(const Activation& activation, v1::ActivationState& proto) 
   proto.set_perceptions(Bytes(activation.perceptions));
 }
 
-// Each method fills its part of the state, and returns whether that part was sound.
+// Each method fills its part of the state, and returns whether that part was valid.
 class NpcDecoder {
  public:
   NpcDecoder(const Archetype& archetype, NpcState& npc)
@@ -83,14 +84,14 @@ class NpcDecoder {
   bool Decode(const v1::NpcState& proto) {
     npc_.last_time = If(proto.has_last_time(), proto.last_time());
     if (proto.has_wake_at()) npc_.wake_at = proto.wake_at();
-    if (proto.has_control_lot()) npc_.control_lot = proto.control_lot();
-    if (!(npc_.control_lot >= 0 && npc_.control_lot <= 1)) return false;
+    if (proto.has_control_lot()) npc_.control_hash = proto.control_lot();
+    if (!(npc_.control_hash >= 0 && npc_.control_hash <= 1)) return false;
     npc_.clock_jumps = std::min<uint32_t>(proto.clock_jumps(), kJumpsInClockFault);
     npc_.decided_at = proto.decided_at();
     npc_.intensities.assign(proto.intensities().begin(), proto.intensities().end());
-    return Sound(proto.last_time(), proto.wake_at(), proto.decided_at()) &&
-           proto.intensities_size() == layout_.motivation_count && AllSound(npc_.intensities) &&
-           Perceptions(proto) && Drives(proto) && Actions(proto.running(), npc_.running) &&
+    return IsBounded(proto.last_time(), proto.wake_at(), proto.decided_at()) &&
+           proto.intensities_size() == layout_.motivation_count && AllBounded(npc_.intensities) &&
+           Perceptions(proto) && Signals(proto) && Actions(proto.running(), npc_.running) &&
            Actions(proto.incumbents(), npc_.incumbents) && Timers(proto) &&
            (!proto.has_credit() || Credit(proto.credit())) && Activations(proto);
   }
@@ -141,16 +142,17 @@ class NpcDecoder {
                        [&](const auto& ref) { return Ref(ref, npc_.unavailable.emplace_back()); });
   }
 
-  bool Drives(const v1::NpcState& proto) {
+  bool Signals(const v1::NpcState& proto) {
     if (proto.drives_size() != layout_.motivation_count) return false;
     for (int m = 0; m < layout_.motivation_count; ++m) {
-      const v1::DriveState& drive = proto.drives(m);
-      if (!(std::abs(drive.own()) <= kMaxScore && std::abs(drive.rival()) <= kMaxScore &&
-            drive.personality() >= 0 && drive.personality() <= kMaxSetting)) {
+      const v1::DriveState& received = proto.drives(m);
+      if (!(std::abs(received.own()) <= kMaxScore && std::abs(received.rival()) <= kMaxScore &&
+            received.personality() >= 0 && received.personality() <= kMaxSetting)) {
         return false;
       }
-      npc_.drives[m] = {If(drive.has_own(), drive.own()), If(drive.has_rival(), drive.rival()),
-                        If(drive.has_personality(), drive.personality())};
+      npc_.last_signals[m] = {If(received.has_own(), received.own()),
+                              If(received.has_rival(), received.rival()),
+                              If(received.has_personality(), received.personality())};
     }
     return true;
   }
@@ -158,7 +160,7 @@ class NpcDecoder {
   bool Actions(const RepeatedPtrField<v1::RunningState>& protos, RunningList& list) const {
     for (const v1::RunningState& proto : protos) {
       Running running = {.started_at = proto.started_at(), .choices = proto.choices()};
-      if (!Ref(proto.ref(), running.ref) || !Sound(running.started_at) ||
+      if (!Ref(proto.ref(), running.ref) || !IsBounded(running.started_at) ||
           running.ref.target.has_value() != spec_.actions[running.ref.action].takes_target ||
           (!list.empty() && list.back().ref.action >= running.ref.action)) {
         return false;
@@ -170,13 +172,13 @@ class NpcDecoder {
 
   bool Timers(const v1::NpcState& proto) {
     for (const v1::CooldownState& cooldown : proto.cooldowns()) {
-      if (!IsAction(cooldown.action()) || !Sound(cooldown.ended_at())) return false;
+      if (!IsAction(cooldown.action()) || !IsBounded(cooldown.ended_at())) return false;
       npc_.cooldowns.push_back({static_cast<int>(cooldown.action()), cooldown.ended_at()});
     }
     if (proto.draws_size() != layout_.channel_count()) return false;
     for (int channel = 0; channel < layout_.channel_count(); ++channel) {
       const v1::DrawState& draw = proto.draws(channel);
-      if (!Sound(draw.drawn_at())) return false;
+      if (!IsBounded(draw.drawn_at())) return false;
       npc_.draws[channel] = {draw.key(), draw.drawn_at(), draw.due(), draw.finishes()};
     }
     return true;
@@ -197,18 +199,18 @@ class NpcDecoder {
     credit.prior_errors.Push(prior_errors);
     credit.perceptions.Push(SensedOf(proto.perceptions()));
     const int64_t motivations = layout_.motivation_count;
-    return Sound(credit.tick_began_at) && npc_.last_time &&
+    return IsBounded(credit.tick_began_at) && npc_.last_time &&
            credit.tick_began_at <= *npc_.last_time + kRounding &&
            AreFirst(credit.tick_perceptions, vocabulary_.own_perceptions()) &&
            proto.tick_rewards_size() == motivations && proto.quiet_ticks_size() == motivations &&
-           AllSound(credit.tick_rewards) && proto.trace_size() == vocabulary_.own_literals() &&
+           AllBounded(credit.tick_rewards) && proto.trace_size() == vocabulary_.own_literals() &&
            std::ranges::all_of(credit.trace,
                                [](float trace) { return trace >= 0 && trace <= kLargestTrace; }) &&
            proto.errors_size() == (proto.ages().empty() ? 0 : proto.ages(0)) * motivations &&
-           AllSound(proto.errors()) &&
+           AllBounded(proto.errors()) &&
            std::ssize(prior_errors) == 2 * motivations * proto.ages_size() &&
            std::all_of(prior_errors.begin(), prior_errors.end(),
-                       [](ShortFloat error) { return Sound(error.value()); }) &&
+                       [](ShortFloat error) { return IsBounded(error.value()); }) &&
            Choices(proto);
   }
 
@@ -262,8 +264,8 @@ class NpcDecoder {
            .reference_level = proto.reference_level(),
            .perceptions = SensedOf(proto.perceptions())});
       if (proto.motivation() >= spec_.motivations.size() || !IsAction(proto.action()) ||
-          !Sound(proto.active_since(), proto.due_at(), proto.reference_time(),
-                 proto.reference_level()) ||
+          !IsBounded(proto.active_since(), proto.due_at(), proto.reference_time(),
+                     proto.reference_level()) ||
           !AreFirst(npc_.activations.back().perceptions, vocabulary_.perceptions())) {
         return false;
       }
@@ -277,34 +279,18 @@ class NpcDecoder {
   NpcState& npc_;
 };
 
-bool IsForbidden(const Layout& layout, const NpcState& npc, const ActionRef& ref) {
-  const Vocabulary& vocabulary = layout.vocabulary;
-  const internal::ConditionIndex& never = layout.never;
-  for (int clause = 0; clause < never.size(); ++clause) {
-    if (layout.never_actions[clause] != ref.action) continue;
-    const int word = clause / 64;
-    auto holding = never.MatchOwn(vocabulary, npc.perceptions.data(), word, never.All<1>(word));
-    if (ref.target) {
-      const int first = (npc.SlotOf(ref) - 1) * vocabulary.target_perceptions();
-      holding = never.MatchTarget(vocabulary, npc.target_perceptions.data() + first, word, holding);
-    }
-    if ((holding[0] >> clause % 64 & 1) != 0) return true;
-  }
-  return false;
-}
-
 // A frame without news repeats the running actions unchecked.
-bool MayRunOn(const Layout& layout, const NpcState& npc) {
+bool MayRunOn(const Archetype& archetype, const NpcState& npc) {
+  const Layout& layout = archetype.layout();
+  Scratch scratch;
+  MaskForbidden({.spec = archetype.spec(), .layout = layout, .scratch = scratch}, npc);
   return std::ranges::none_of(npc.running, [&](const Running& running) {
-    const ActionRef& ref = running.ref;
     const auto clashes = [&](const Running& other) {
-      return &other != &running && layout.Conflict(other.ref.action, ref.action);
+      return &other != &running && layout.Conflict(other.ref.action, running.ref.action);
     };
-    const auto rules_out = [&](const ActionRef& entry) {
-      return entry.action == ref.action && (!entry.target || entry.target == ref.target);
-    };
-    return std::ranges::any_of(npc.running, clashes) ||
-           std::ranges::any_of(npc.unavailable, rules_out) || IsForbidden(layout, npc, ref);
+    const int cell = scratch.proposals.Cell(running.ref.action, npc.SlotOf(running.ref));
+    return scratch.proposals.masks[cell] != Mask::kNone ||
+           std::ranges::any_of(npc.running, clashes);
   });
 }
 
@@ -317,11 +303,11 @@ void EncodeNpc(const NpcState& npc, v1::NpcState& proto) {
   proto.mutable_targets()->Add(npc.targets.begin(), npc.targets.end());
   proto.set_target_perceptions(Bytes(npc.target_perceptions));
   for (const ActionRef& ref : npc.unavailable) EncodeRef(ref, *proto.add_unavailable());
-  for (const Drive& drive : npc.drives) {
+  for (const LastSignals& received : npc.last_signals) {
     v1::DriveState& state = *proto.add_drives();
-    if (drive.own) state.set_own(*drive.own);
-    if (drive.rival) state.set_rival(*drive.rival);
-    if (drive.personality) state.set_personality(*drive.personality);
+    if (received.own) state.set_own(*received.own);
+    if (received.rival) state.set_rival(*received.rival);
+    if (received.personality) state.set_personality(*received.personality);
   }
   EncodeRunning(npc.running, *proto.mutable_running());
   for (const Cooldown& cooldown : npc.cooldowns) {
@@ -330,7 +316,7 @@ void EncodeNpc(const NpcState& npc, v1::NpcState& proto) {
     state.set_ended_at(cooldown.ended_at);
   }
   proto.set_generator(npc.generator);
-  proto.set_control_lot(npc.control_lot);
+  proto.set_control_lot(npc.control_hash);
   proto.set_clock_jumps(npc.clock_jumps);
   for (const Draw& draw : npc.draws) {
     v1::DrawState& state = *proto.add_draws();
@@ -351,7 +337,7 @@ void EncodeNpc(const NpcState& npc, v1::NpcState& proto) {
 std::optional<NpcState> DecodeNpc(const Archetype& archetype, const v1::NpcState& proto) {
   NpcState npc(archetype.layout(), proto.generator());
   if (!NpcDecoder(archetype, npc).Decode(proto)) return std::nullopt;
-  if (!MayRunOn(archetype.layout(), npc)) npc.DecideAtOnce();
+  if (!MayRunOn(archetype, npc)) npc.DecideAtOnce();
   return npc;
 }
 

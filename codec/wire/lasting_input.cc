@@ -1,6 +1,6 @@
 #include "mhics/codec/wire/lasting_input.h"
 
-#include "mhics/engine/internal/brain_state.h"
+#include "mhics/engine/last_input.h"
 
 namespace mhics {
 namespace {
@@ -20,22 +20,20 @@ void WriteValue(const PerceptionSpec& spec, size_t position, google::protobuf::V
 
 v1::NpcFrame LastingInput(const Brain& brain, const Member* member) {
   const ArchetypeSpec& spec = brain.archetype()->spec();
-  const internal::NpcState& state = member != nullptr ? member->state() : brain.state().npc;
   v1::NpcFrame npc;
-  for (size_t position = 0; position < spec.perceptions.size(); ++position) {
-    if (state.perceptions[position] == internal::kUnknown) continue;
-    const PerceptionSpec& perception = spec.perceptions[position];
-    WriteValue(perception, state.perceptions[position] - 1,
-               (*npc.mutable_perceptions())[perception.name]);
+  for (int i = 0; i < std::ssize(spec.perceptions); ++i) {
+    const std::optional<int> value = LastValueOf(brain, member, i);
+    const PerceptionSpec& perception = spec.perceptions[i];
+    if (value) WriteValue(perception, *value, (*npc.mutable_perceptions())[perception.name]);
   }
-  for (size_t m = 0; m < spec.motivations.size(); ++m) {
-    const internal::Drive& drive = state.drives[m];
-    if (!drive.own && !drive.rival && !drive.personality) continue;
+  for (int m = 0; m < std::ssize(spec.motivations); ++m) {
+    const LastSignals& last = LastSignalsOf(brain, member, m);
+    if (!last.own && !last.rival && !last.personality) continue;
     v1::MotivationSignal& signal = (*npc.mutable_motivations())[spec.motivations[m].name];
-    if (drive.own && spec.motivations[m].signal == Signal::kNeed) signal.set_need(*drive.own);
-    if (drive.own && spec.motivations[m].signal == Signal::kScore) signal.set_own(*drive.own);
-    if (drive.rival) signal.set_rival(*drive.rival);
-    if (drive.personality) signal.set_personality(*drive.personality);
+    if (last.own && spec.motivations[m].signal == Signal::kNeed) signal.set_need(*last.own);
+    if (last.own && spec.motivations[m].signal == Signal::kScore) signal.set_own(*last.own);
+    if (last.rival) signal.set_rival(*last.rival);
+    if (last.personality) signal.set_personality(*last.personality);
   }
   return npc;
 }

@@ -9,7 +9,9 @@
 #include <type_traits>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/engine/internal/exact_text.h"
 #include "mhics/engine/internal/utf8.h"
+#include "mhics/engine/learners.h"
 
 namespace mhics::internal {
 namespace {
@@ -71,7 +73,8 @@ class Checker {
 
   void Range(absl::string_view what, double value, double low, double high) {
     if (value >= low && value <= high) return;
-    Require(false, absl::StrCat(what, " must be from ", low, " to ", high, ", not ", value));
+    Require(false, absl::StrCat(what, " must be from ", ExactText(low), " to ", ExactText(high),
+                                ", not ", ExactText(value)));
   }
 
   bool Position(absl::string_view what, int position, size_t count) {
@@ -156,6 +159,7 @@ class Checker {
 
   void Learning(const LearningSpec& learning) {
     place_ = "learning: ";
+    Position("a learner", static_cast<int>(learning.learner), LearnerNames().size());
     Range("exploration", learning.exploration, 0, kMaxSetting);
     Range("horizon", learning.horizon, 0, kMaxSetting);
     Range("max_gap", learning.max_gap, 0, kMaxSetting);
@@ -220,12 +224,6 @@ void Normalize(ArchetypeSpec& spec) {
 absl::Status CheckSpec(const ArchetypeSpec& spec) {
   Checker checker(spec);
   checker.Archetype();
-  return checker.status();
-}
-
-absl::Status CheckRule(const ArchetypeSpec& spec, const RuleSpec& rule) {
-  Checker checker(spec);
-  checker.Rule(rule);
   return checker.status();
 }
 

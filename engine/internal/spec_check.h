@@ -11,7 +11,6 @@ void Normalize(ArchetypeSpec& spec);
 
 // Whether a normalized spec is one that the engine can run.
 absl::Status CheckSpec(const ArchetypeSpec& spec);
-absl::Status CheckRule(const ArchetypeSpec& spec, const RuleSpec& rule);
 
 // Puts conditions in the order that Normalize gives them.
 void Normalize(Conditions& conditions);

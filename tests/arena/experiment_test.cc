@@ -7,8 +7,8 @@
 
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/tests/arena/play.h"
-#include "mhics/tools/arena/interpreter.h"
 #include "mhics/tools/arena/summary.h"
+#include "mhics/tools/arena/variant_adapter.h"
 
 namespace mhics::arena {
 namespace {
@@ -71,11 +71,8 @@ TEST(VariantTest, DropsMotivationsAndRules) {
 // Remembers what it is sent, and always starts its archetype's first action.
 class Listener final : public Driver {
  public:
-  explicit Listener(std::shared_ptr<const Archetype> archetype)
-      : archetype_(std::move(archetype)) {}
+  explicit Listener(std::shared_ptr<const Archetype> archetype) : Driver(std::move(archetype)) {}
 
-  const std::shared_ptr<const Archetype>& archetype() const override { return archetype_; }
-  absl::StatusOr<std::vector<Knowledge>> Finish() override { return std::vector<Knowledge>(); }
   absl::Status Decide(std::span<const Observation> observations,
                       std::span<Decision> decisions) override {
     heard = observations[0];
@@ -84,9 +81,6 @@ class Listener final : public Driver {
   }
 
   Observation heard;
-
- private:
-  std::shared_ptr<const Archetype> archetype_;
 };
 
 constexpr const char* kSmallSoldier = R"(
@@ -101,11 +95,11 @@ motivations:
   survival: {signal: score}
 )";
 
-TEST(InterpreterTest, TranslatesByNameScalesSignalsAndFlickers) {
+TEST(VariantAdapterTest, TranslatesByNameScalesSignalsAndFlickers) {
   auto owned = std::make_unique<Listener>(ParseArchetypeYaml(kSmallSoldier, "scout").value());
   const Listener& listener = *owned;
   const std::shared_ptr<const Archetype> soldier = Original("flags");
-  const std::unique_ptr<Driver> driver = Interpret(soldier, std::move(owned), 1, 1000).value();
+  const std::unique_ptr<Driver> driver = AdaptVariant(soldier, std::move(owned), 1, 1000).value();
   const int medkit = soldier->FindAction("go_to_medkit").value_or(-1);
 
   ObservationBuilder seen;
@@ -130,7 +124,7 @@ TEST(InterpreterTest, TranslatesByNameScalesSignalsAndFlickers) {
   EXPECT_EQ(decisions[0].actions[0].ref.action, medkit);
 }
 
-TEST(InterpreterTest, RefusesAVariantThatTheWorldCannotHonour) {
+TEST(VariantAdapterTest, RefusesAVariantThatTheWorldCannotHonour) {
   const std::shared_ptr<const Archetype> raid = Original("raid");
   const auto fault = [&](void (*change)(ArchetypeSpec&)) {
     ArchetypeSpec spec = raid->spec();
@@ -177,6 +171,7 @@ TEST(PlanTest, NamesWhatIsWrong) {
   EXPECT_THAT(fault({.variant = {.motivations = 4}}), HasSubstr("has 3"));
   EXPECT_THAT(fault({.variant = {.without_rules = {"shoot:0"}}}), HasSubstr("fits \"shoot:0\""));
   EXPECT_THAT(fault({.seeds = 0}), HasSubstr("--seeds must be from 1"));
+  EXPECT_THAT(fault({.hours = 10000.001}), HasSubstr("not 10000.001"));
   EXPECT_THAT(fault({.hours = std::nan("")}), HasSubstr("--hours must be"));
   const Experiment needs = Prepare({.task = "needs", .seeds = 3, .reward_scale = 2}).value();
   EXPECT_THAT(std::string(RunExperiment(needs, 2).status().message()),
@@ -203,11 +198,18 @@ TEST(SummaryTest, ComparesContendersSeedBySeed) {
 }
 
 TEST(SummaryTest, ShowsTheRulesThatWeighMost) {
-  const std::vector<KnownRule> rules = {{.text = "idle", .strength = 9, .use = 0},
-                                        {.text = "for", .strength = 1, .use = 2},
-                                        {.text = "against", .strength = -3, .use = 1}};
-  EXPECT_THAT(LeadingRules(rules, 2), ElementsAre(::testing::Field(&KnownRule::text, "against"),
-                                                  ::testing::Field(&KnownRule::text, "for")));
+  v1::MotivationReport motivation;
+  for (const auto& [text, strength, use] :
+       {std::tuple("idle", 9, 0), {"for", 1, 2}, {"against", -3, 1}}) {
+    v1::RuleReport& rule = *motivation.add_rules();
+    rule.set_text(text);
+    rule.set_strength(strength);
+    rule.set_use(use);
+  }
+  const std::vector<v1::RuleReport> leading = LeadingRules(motivation, 2);
+  ASSERT_EQ(leading.size(), 2);
+  EXPECT_EQ(leading[0].text(), "against");
+  EXPECT_EQ(leading[1].text(), "for");
 
   const Experiment experiment =
       Prepare({.task = "mux6", .modes = {"frozen"}, .hours = 0.1}).value();

@@ -287,7 +287,7 @@ TEST_F(GameTest, LookingFirstSteadiesTheAim) {
   EXPECT_GT(hits({{kLookAt, 1}}), 1.4 * hits({}));
 }
 
-// With the colours' players swapped, luck and map are all that could tell the sides apart.
+// With the colours' players swapped, randomness and map are all that could tell the sides apart.
 TEST(FairnessTest, TheMeasuredSideHasNoEdge) {
   const Task& task = TaskNamed("flags");
   const auto play = [&](Colour measured) {
@@ -330,11 +330,11 @@ TEST(FairnessTest, TwoExpertsAreEvenAndBothCapture) {
 TEST(OpponentsTest, TheFrozenSoldierBeatsTheNoviceAndLosesToTheExpert) {
   for (const int motivations : {1, 3}) {
     const auto score = [&](const std::string& opponent) {
-      return Play({.opponent = opponent,
-                   .modes = {"frozen"},
-                   .variant = {.motivations = motivations},
-                   .hours = 3})[0][0]
-          .match.whole[0];
+      const Plan plan = {.opponent = opponent,
+                         .modes = {"frozen"},
+                         .variant = {.motivations = motivations},
+                         .hours = 1};
+      return Measured(plan, 3).Mean(0);
     };
     EXPECT_GT(score("novice"), 0) << motivations << " motivations";
     EXPECT_LT(score("expert"), -10) << motivations << " motivations";

@@ -2,98 +2,81 @@
 
 #include <gtest/gtest.h>
 
-#include <utility>
-
 #include "mhics/tests/arena/play.h"
-#include "mhics/tools/arena/summary.h"
 
 namespace mhics::arena {
 namespace {
 
-// None of the seeds from here to 999 was used in tuning.
-constexpr int kFirstSeed = 501;
-
-class Measured {
- public:
-  explicit Measured(Plan plan, int seeds = 3) {
-    plan.first_seed = kFirstSeed;
-    plan.seeds = seeds;
-    experiment_ = Prepare(plan).value();
-    summary_ = Summarize(experiment_, RunExperiment(experiment_, /*jobs=*/2).value());
-  }
-
-  const Standing& standing(int contender = 0) const { return summary_.standings.at(contender); }
-
-  // The median over the seeds, in the last quarter.
-  double Median(const std::string& figure = "score", int contender = 0) const {
-    const std::vector<Figure>& figures = experiment_.task->figures;
-    const auto position = std::ranges::find(figures, figure, &Figure::name) - figures.begin();
-    return standing(contender).last_quarter.at(position).median;
-  }
-
- private:
-  Experiment experiment_;
-  Summary summary_;
-};
-
 TEST(LearningTest, ListIsLearnedInFewRules) {
-  const Measured list({.task = "list"}, /*seeds=*/9);
+  const Measured list({.task = "list"}, 9);
   EXPECT_GE(list.Median(), 0.9);
-  EXPECT_LE(list.standing().rules.value().median, 40);
+  EXPECT_LE(list.summary().rules.value().median, 40);
 }
 
 TEST(LearningTest, TheMultiplexersAreLearned) {
-  EXPECT_GE(Measured({.task = "mux6"}).Median(), 0.85);
-  EXPECT_GE(Measured({.task = "mux11"}).Median(), 0.63);
+  EXPECT_GE(Measured({.task = "mux6"}, 5).Median(), 0.85);
+  EXPECT_GE(Measured({.task = "mux11"}, 3).Median(), 0.63);
 }
 
-TEST(LearningTest, NeedsAreKeptLow) { EXPECT_LE(Measured({.task = "needs"}).Median(), 0.35); }
+TEST(LearningTest, NeedsAreKeptLow) { EXPECT_LE(Measured({.task = "needs"}, 3).Median(), 0.35); }
 
 TEST(LearningTest, AnInvertedListIsRelearned) {
-  EXPECT_LE(Measured({.task = "inverted_list"}).standing().recovery_hours.value().median, 6);
+  EXPECT_LE(Measured({.task = "inverted_list"}, 5).summary().recovery_hours.value().median, 6);
 }
 
 TEST(LearningTest, AHarmfulActionIsDroppedThoughItsResourceIsFree) {
-  const Measured harm({.task = "harm"});
+  const Measured harm({.task = "harm"}, 3);
   EXPECT_LT(harm.Median(), 0.03);
   EXPECT_GT(harm.Median("work_share"), 0.95);
 }
 
 TEST(LearningTest, ARaidWithTargetsAndCooldownsImproves) {
-  const Measured raid({.task = "raid", .modes = {"frozen", "discover"}, .hours = 6});
-  EXPECT_GT(raid.Median("score", 1), raid.Median("score", 0) + 1.5);
+  EXPECT_GT(Measured({.task = "raid", .hours = 6}, 3).Median(),
+            Measured({.task = "raid", .modes = {"frozen"}, .hours = 6}, 3).Median() + 1.5);
 }
 
-TEST(LearningTest, FrameRateFlickerAndUnitsMakeNoDifference) {
-  const double plain = Measured({.task = "list"}).Median();
+TEST(LearningTest, TheFrameRateChangesNoScore) {
+  const Measured plain({.task = "list", .hours = 1}, 3);
   for (const int rate : {10, 30}) {
-    EXPECT_NEAR(Measured({.task = "list", .frames_per_second = rate}, /*seeds=*/1).Median(), plain,
-                0.05);
-  }
-  const Plan flickering = {.task = "list", .variant = {.flicker = true}, .frames_per_second = 10};
-  // With or without flicker, some brains end near 0.9, so one seed says little.
-  EXPECT_NEAR(Measured(flickering, /*seeds=*/9).Median(), plain, 0.05);
-  for (const double scale : {0.01, 1000.0}) {
-    EXPECT_NEAR(Measured({.task = "list", .reward_scale = scale}).Median(), plain, 0.03);
+    const Measured fast({.task = "list", .hours = 1, .frames_per_second = rate}, 3);
+    for (size_t seed = 0; seed < plain.outcomes().size(); ++seed) {
+      EXPECT_EQ(fast.outcomes()[seed].match.curve, plain.outcomes()[seed].match.curve) << rate;
+    }
   }
 }
 
+// With or without flicker some brains end near 0.9 and the rest near 0.98, so a median would jump
+// between the two. These compare the means of the last quarter.
+TEST(LearningTest, FlickerMakesNoDifference) {
+  const Plan flickering = {.task = "list", .variant = {.flicker = true}, .frames_per_second = 10};
+  EXPECT_NEAR(Measured(flickering, 6).Mean(9), Measured({.task = "list"}, 12).Mean(9), 0.05);
+}
+
+TEST(LearningTest, TheUnitOfRewardMakesNoDifference) {
+  const double plain = Measured({.task = "list"}, 5).Mean(9);
+  for (const double scale : {0.01, 1000.0}) {
+    EXPECT_NEAR(Measured({.task = "list", .reward_scale = scale}, 5).Mean(9), plain, 0.03);
+  }
+}
+
+// A frozen team plays as well in its first hours as in any others.
 TEST(LearningTest, SoldiersGainOnTheExpertAndSpareTheirTeammates) {
   for (const int motivations : {1, 3}) {
-    const Measured flags(
-        {.modes = {"frozen", "discover"}, .variant = {.motivations = motivations}, .hours = 12},
-        /*seeds=*/1);
-    EXPECT_GT(flags.Median("score", 1), flags.Median("score", 0) + 15);
-    EXPECT_GT(flags.Median("captures", 1), flags.Median("captures", 0));
-    EXPECT_LT(flags.Median("friendly_fire", 1), 0.01);
+    const Variant variant = {.motivations = motivations};
+    const Measured frozen({.modes = {"frozen"}, .variant = variant, .hours = 2}, 4);
+    const Measured learning({.variant = variant, .hours = 12}, 2);
+    EXPECT_GT(learning.Mean(6), frozen.Mean(0) + 15);
+    EXPECT_GT(learning.Mean(6, "captures"), frozen.Mean(0, "captures"));
+    EXPECT_LT(learning.Median("friendly_fire"), 0.01);
   }
 }
 
 TEST(LearningTest, DiscoveryReplacesAVitalRule) {
-  const Measured flags({.modes = {"tune", "discover"},
-                        .variant = {.motivations = 1, .without_rules = {"go_to_enemy_flag:0"}},
-                        .hours = 12});
-  EXPECT_GT(flags.Median("score", 1), flags.Median("score", 0) + 5);
+  const Variant variant = {.motivations = 1, .without_rules = {"go_to_enemy_flag:0"}};
+  const Measured tuning({.modes = {"tune"}, .variant = variant, .hours = 8}, 3);
+  const Measured discovering({.variant = variant, .hours = 8}, 3);
+  EXPECT_GT(discovering.Mean(4), tuning.Mean(4) + 5);
+  EXPECT_GT(discovering.Mean(4, "captures"), tuning.Mean(4, "captures") + 10);
 }
 
 }  // namespace

@@ -11,8 +11,6 @@
 namespace mhics::arena {
 namespace {
 
-MatchResult Hunt(const Plan& plan) { return Play(plan)[0][0].match; }
-
 TEST(MobsTest, TheScriptIsPerfectAndChanceIsAQuarter) {
   const Outcomes outcomes =
       Play({.task = "mobs", .learners = {"scripted", "random"}, .hours = 0.1, .saboteurs = 0.1});
@@ -57,23 +55,19 @@ TEST(MobsTest, SaboteursInvertTheirSignalsAndDoNotCount) {
   EXPECT_EQ(mixed->totals().at("spent"), 0);
 }
 
-TEST(MobsTest, ASharedBrainLearnsWhatNoSingleLifeCan) {
-  EXPECT_GT(Hunt({.task = "mobs", .hours = 0.15}).last_quarter[0], 0.9);
-  EXPECT_LT(Hunt({.task = "mobs", .hours = 0.15, .brains = "individual"}).last_quarter[0], 0.35);
-}
+TEST(MobsTest, ASharedBrainLearnsWhatNoSingleLifeCanAndSoonerThanAVeteran) {
+  const Measured shared({.task = "mobs", .hours = 0.15}, 3);
+  EXPECT_GT(shared.Median(), 0.9);
+  EXPECT_LT(Measured({.task = "mobs", .hours = 0.15, .brains = "individual"}, 3).Median(), 0.35);
+  // One saboteur in twenty costs little.
+  EXPECT_GT(Measured({.task = "mobs", .hours = 0.15, .saboteurs = 0.05}, 3).Median(),
+            shared.Median() - 0.05);
 
-TEST(MobsTest, OneSaboteurInTwentyCostsLittle) {
-  const double honest = Hunt({.task = "mobs", .hours = 0.15}).last_quarter[0];
-  EXPECT_GT(Hunt({.task = "mobs", .hours = 0.15, .saboteurs = 0.05}).last_quarter[0],
-            honest - 0.05);
-}
-
-TEST(MobsTest, TwoHundredLearnTwentyTimesSoonerThanAVeteran) {
-  const MatchResult veteran = Hunt({.task = "mobs", .brains = "veteran"});
-  EXPECT_EQ(veteran.whole[1], 0);  // Deaths.
-  const double alone = veteran.goal_seconds.value_or(0);
+  const Measured veteran({.task = "mobs", .brains = "veteran"}, 3);
+  EXPECT_EQ(veteran.Mean(0, "deaths"), 0);
+  const double alone = veteran.summary().goal_seconds.value().median;
   EXPECT_TRUE(std::isfinite(alone));
-  EXPECT_LT(20 * Hunt({.task = "mobs", .hours = 0.15}).goal_seconds.value_or(alone), alone);
+  EXPECT_LT(20 * shared.summary().goal_seconds.value().median, alone);
 }
 
 }  // namespace

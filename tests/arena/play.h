@@ -11,7 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include "mhics/tests/engine/first_seed.h"
 #include "mhics/tools/arena/plan.h"
+#include "mhics/tools/arena/summary.h"
 
 namespace mhics::arena {
 
@@ -21,17 +23,55 @@ inline Outcomes Play(const Plan& plan, int jobs = 2) {
   return RunExperiment(Prepare(plan).value(), jobs).value();
 }
 
-// One figure of a whole match.
-inline double Whole(const std::string& task, const Outcome& outcome, const std::string& figure) {
-  const std::vector<Figure>& figures = TaskNamed(task).figures;
-  const auto found = std::ranges::find(figures, figure, &Figure::name);
-  return outcome.match.whole.at(found - figures.begin());
+// Plays consecutive seeds from FirstSeed on.
+class Measured {
+ public:
+  Measured(Plan plan, int seeds) {
+    plan.first_seed = FirstSeed();
+    plan.seeds = seeds;
+    experiment_ = Prepare(plan).value();
+    outcomes_ = RunExperiment(experiment_, /*jobs=*/2).value();
+  }
+
+  const std::vector<Outcome>& outcomes() const { return outcomes_.front(); }
+  ContenderSummary summary() const { return Summarize(experiment_, outcomes_).contenders.front(); }
+
+  // Over the seeds, in the last quarter.
+  double Median(const std::string& metric = "score") const {
+    return summary().last_quarter.at(Position(metric)).median;
+  }
+
+  // Over the seeds, and over their hours from `first_hour` on, counted from 0.
+  double Mean(size_t first_hour, const std::string& metric = "score") const {
+    double sum = 0;
+    int count = 0;
+    for (const Outcome& outcome : outcomes()) {
+      for (size_t hour = first_hour; hour < outcome.match.hours.size(); ++hour, ++count) {
+        sum += outcome.match.hours[hour].at(Position(metric));
+      }
+    }
+    return sum / count;
+  }
+
+ private:
+  size_t Position(const std::string& metric) const {
+    const std::vector<Metric>& metrics = experiment_.task->metrics;
+    return std::ranges::find(metrics, metric, &Metric::name) - metrics.begin();
+  }
+
+  Experiment experiment_;
+  Outcomes outcomes_;
+};
+
+// One metric of a whole match.
+inline double Whole(const std::string& task, const Outcome& outcome, const std::string& metric) {
+  const std::vector<Metric>& metrics = TaskNamed(task).metrics;
+  const auto found = std::ranges::find(metrics, metric, &Metric::name);
+  return outcome.match.whole.at(found - metrics.begin());
 }
 
 inline std::unique_ptr<Driver> Scripted(const Task& task, const ScriptMaker& make, int seconds) {
-  std::vector<std::unique_ptr<Script>> scripts(task.npcs);
-  for (int slot = 0; slot < task.npcs; ++slot) scripts[slot] = make(1, slot, seconds);
-  return MakeScriptDriver(TaskArchetype(task).value(), std::move(scripts));
+  return MakeScriptDriver(TaskArchetype(task).value(), make, /*seed=*/1, task.npcs, seconds);
 }
 
 // A copy of what one NPC of a world perceives now.

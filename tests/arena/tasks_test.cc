@@ -7,22 +7,22 @@
 #include <set>
 
 #include "mhics/tests/arena/play.h"
-#include "mhics/tools/arena/luck.h"
+#include "mhics/tools/arena/rng.h"
 
 namespace mhics::arena {
 namespace {
 
 constexpr int kHour = kSecondsPerHour;
 
-TEST(LuckTest, DistributionsHaveTheirMoments) {
+TEST(RngTest, DistributionsHaveTheirMoments) {
   constexpr int kDraws = 60000;
   std::map<int, int> faces;
   double sum = 0;
   double squares = 0;
   for (int i = 0; i < kDraws; ++i) {
-    Luck luck(7, 0, i);
-    ++faces[luck.Between(3, 7)];
-    const double gaussian = luck.Gaussian();
+    Rng rng(7, 0, i);
+    ++faces[rng.Between(3, 7)];
+    const double gaussian = rng.Gaussian();
     sum += gaussian;
     squares += gaussian * gaussian;
   }
@@ -79,7 +79,7 @@ double Accuracy(World& world, Answer answer) {
 
 const auto kListAnswer = [](auto b) { return b(0) && b(1) ? 0 : b(2) ? 1 : b(3) && !b(4) ? 2 : 3; };
 
-TEST(RiddleTest, RightAnswersAreThoseOfTheDefinitions) {
+TEST(BooleanProblemTest, RightAnswersAreThoseOfTheDefinitions) {
   const auto mux6 = [](auto b) { return b(2 + (b(0) ? 2 : 0) + (b(1) ? 1 : 0)) ? 1 : 0; };
   const auto mux11 = [](auto b) {
     return b(3 + (b(0) ? 4 : 0) + (b(1) ? 2 : 0) + (b(2) ? 1 : 0)) ? 1 : 0;
@@ -89,7 +89,7 @@ TEST(RiddleTest, RightAnswersAreThoseOfTheDefinitions) {
   EXPECT_EQ(Accuracy(*TaskNamed("mux11").make_world(1, kHour), mux11), 1);
 }
 
-TEST(RiddleTest, InvertedListSwapsItsActionsAtHalfTime) {
+TEST(BooleanProblemTest, InvertedListSwapsItsActionsAtHalfTime) {
   const std::unique_ptr<World> world = TaskNamed("inverted_list").make_world(1, 2 * kHour);
   EXPECT_EQ(Accuracy(*world, kListAnswer), 1);
   Wait(*world, kHour * kTicksPerSecond);
@@ -98,14 +98,14 @@ TEST(RiddleTest, InvertedListSwapsItsActionsAtHalfTime) {
   EXPECT_EQ(Accuracy(*world, [](auto b) { return std::array{1, 0, 3, 2}[kListAnswer(b)]; }), 1);
 }
 
-TEST(RiddleTest, RecoveryIsTheEndOfTheFirstGoodHalfHour) {
+TEST(BooleanProblemTest, RecoveryIsTheEndOfTheFirstGoodHalfHour) {
   const Outcomes outcomes =
       Play({.task = "inverted_list", .learners = {"scripted", "random"}, .hours = 3});
   EXPECT_EQ(outcomes[0][0].match.recovery_hours, 0.5);
   EXPECT_EQ(outcomes[1][0].match.recovery_hours, std::numeric_limits<double>::infinity());
 }
 
-TEST(RiddleTest, AnActionThatIsBrokenOffStartsAgain) {
+TEST(BooleanProblemTest, AnActionThatIsBrokenOffStartsAgain) {
   const std::unique_ptr<World> world = TaskNamed("list").make_world(1, kHour);
   for (int i = 0; i < 100; ++i) {
     Order(*world, 0, {{i % 2}});
@@ -115,13 +115,13 @@ TEST(RiddleTest, AnActionThatIsBrokenOffStartsAgain) {
   EXPECT_NEAR(Seen(*world, 0).Signal(0, SignalField::kRival), 27.5, 1e-9);
 }
 
-TEST(RiddleTest, RightAnswersPayFourTimesInFiveAndWrongOnesOnce) {
+TEST(BooleanProblemTest, RightAnswersPayFourTimesInFiveAndWrongOnesOnce) {
   const Outcomes outcomes = Play({.task = "list", .learners = {"scripted", "random"}});
   EXPECT_NEAR(Whole("list", outcomes[0][0], "pay"), 0.8, 0.015);
   EXPECT_NEAR(Whole("list", outcomes[1][0], "pay"), 0.25 * 0.8 + 0.75 * 0.2, 0.015);
 }
 
-TEST(RiddleTest, EveryPlayerOfASeedMeetsTheSameEpisodes) {
+TEST(BooleanProblemTest, EveryPlayerOfASeedMeetsTheSameEpisodes) {
   const auto episodes = [](uint64_t seed, int action, int pause) {
     const std::unique_ptr<World> world = TaskNamed("list").make_world(seed, kHour);
     std::vector<double> bits;
@@ -137,7 +137,7 @@ TEST(RiddleTest, EveryPlayerOfASeedMeetsTheSameEpisodes) {
   EXPECT_NE(episodes(1, 0, 7), episodes(2, 0, 7));
 }
 
-// Compares each action with wandering, in a world of the same luck.
+// Compares each action with wandering, in a world of the same randomness.
 TEST(NeedsTest, ActionsLowerNeedsInTheirStatedProportions) {
   using Needs = std::array<double, 3>;
   for (uint64_t seed = 0; seed < 100; ++seed) {
@@ -228,8 +228,7 @@ class EveryTaskTest : public ::testing::TestWithParam<std::string> {};
 TEST_P(EveryTaskTest, ScriptsKeepToTheActionContract) {
   const Task& task = TaskNamed(GetParam());
   const std::shared_ptr<const Archetype> archetype = TaskArchetype(task).value();
-  std::vector<ScriptMaker> players = {
-      task.reference, [](uint64_t seed, int slot, int) { return MakeRandomScript(seed, slot); }};
+  std::vector<ScriptMaker> players = {task.reference, MakeRandomScript};
   for (const Opponent& opponent : task.opponents) players.push_back(opponent.make);
   for (const ScriptMaker& player : players) {
     const std::unique_ptr<Driver> own = Scripted(task, player, kHour);
@@ -237,13 +236,13 @@ TEST_P(EveryTaskTest, ScriptsKeepToTheActionContract) {
     std::vector<Driver*> sides = {own.get()};
     if (!task.opponents.empty()) sides.push_back(rival.get());
     std::vector<Referee> referees(sides.size() * task.npcs, Referee(archetype->spec()));
-    const Spectator watch = [&](auto observations, auto decisions) {
+    const FrameObserver watch = [&](auto observations, auto decisions) {
       for (size_t npc = 0; npc < referees.size() && !HasFailure(); ++npc) {
         referees[npc].Watch(observations[npc], decisions[npc]);
       }
     };
     EXPECT_TRUE(PlayMatch(task, *task.make_world(1, kHour), sides,
-                          {.seconds = kHour / 2, .frames_per_second = 2, .spectator = watch})
+                          {.seconds = kHour / 2, .frames_per_second = 2, .observer = watch})
                     .ok());
   }
 }
@@ -261,15 +260,15 @@ TEST_P(EveryTaskTest, ASeedGivesOneMatchOnAnyNumberOfThreads) {
 TEST_P(EveryTaskTest, MoreFramesDoNotChangeTheWorld) {
   // In flags the script reacts to what happens within a second, so it needs a frame for each tick.
   const int fewest = GetParam() == "flags" ? kTicksPerSecond : 1;
-  const auto figures = [](int frames_per_second) {
+  const auto metrics = [](int frames_per_second) {
     return Play({.task = GetParam(),
                  .learners = {"scripted"},
                  .hours = 0.1,
                  .frames_per_second = frames_per_second})[0][0]
         .match.whole;
   };
-  EXPECT_EQ(figures(fewest), figures(10));
-  EXPECT_EQ(figures(fewest), figures(30));
+  EXPECT_EQ(metrics(fewest), metrics(10));
+  EXPECT_EQ(metrics(fewest), metrics(30));
 }
 
 std::vector<std::string> TaskNames() {

@@ -9,8 +9,8 @@
 
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/brain_codec.h"
-#include "mhics/engine/internal/frame.h"
-#include "mhics/engine/internal/proposal.h"
+#include "mhics/engine/internal/frame/frame.h"
+#include "mhics/engine/internal/frame/selection.h"
 #include "mhics/tests/engine/plain_matcher.h"
 #include "mhics/tools/bench/mature_brains.h"
 
@@ -131,7 +131,7 @@ BENCHMARK(Selection);
 void Learning(benchmark::State& state) {
   const Life& life = OneLife();
   internal::Scratch scratch;
-  scratch.activity.motivations.resize(life.moments.front().drives.size());
+  scratch.activity.motivations.resize(life.moments.front().last_signals.size());
   Brain brain = life.brain;
   internal::NpcState& npc = brain.state().npc;
   size_t choices = 0;

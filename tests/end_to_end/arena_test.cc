@@ -141,8 +141,8 @@ motivations: {winning: {signal: score, rules: [{do: work}]}}
 
 TEST(ArenaServerTest, BrainsContinueAfterARestartButOnlyWhenAsked) {
   TestServer server("archetypes/tasks");
-  const Arguments first = {"harm",     "--hours",       "2", "--id-prefix", "kept",
-                           "--server", server.address()};
+  const Arguments first = {"harm",    "--hours", "1",        "--id-prefix",   "kept",
+                           "--seeds", "2",       "--server", server.address()};
   Arguments later = first;
   later[2] = "0.25";
   later.emplace_back("--continue");
@@ -150,10 +150,13 @@ TEST(ArenaServerTest, BrainsContinueAfterARestartButOnlyWhenAsked) {
   ASSERT_EQ(Arena(first).exit_code, 0);
   server.Restart();
   EXPECT_THAT(Arena(first).err, HasSubstr("add --continue"));
-  const double trained = Seeds(later)[0]["whole"]["score"];
-  const double untrained =
-      Seeds({"harm", "--hours", "0.25", "--id-prefix", "kept"})[0]["whole"]["score"];
-  EXPECT_LT(trained, untrained / 2);
+  const auto total = [](const Arguments& arguments) {
+    double sum = 0;
+    for (const nlohmann::json& seed : Seeds(arguments)) sum += seed["whole"]["score"].get<double>();
+    return sum;
+  };
+  EXPECT_LT(total(later),
+            total({"harm", "--hours", "0.25", "--id-prefix", "kept", "--seeds", "2"}) / 2);
 }
 
 }  // namespace

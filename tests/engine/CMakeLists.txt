@@ -8,7 +8,7 @@ mhics_test(engine
     migration_test.cc
     paper_test.cc
     plain_matcher.cc
-    property_test.cc
+    learner_contract_test.cc
     random_game.cc
     value_test.cc
   LIBRARIES mhics::codec mhics::engine absl::strings)

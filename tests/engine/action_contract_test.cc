@@ -8,6 +8,7 @@
 #include <random>
 
 #include "mhics/codec/brain_codec.h"
+#include "mhics/engine/steering.h"
 #include "mhics/tests/engine/harness.h"
 
 namespace mhics::engine_test {
@@ -262,18 +263,40 @@ TEST(ActionContract, OnlyDiscoverTriesActionsThatNoRuleProposes) {
   EXPECT_EQ(TestNpc(std::string(kDuelist) + "learning: {mode: frozen}").At(0), "");
 }
 
+TEST(Messages, ShowNumbersExactly) {
+  TestNpc npc(
+      "{name: a, perceptions: {day: bool},"
+      " actions: {eat: {}}, motivations: {hunger: {signal: need}}}");
+  EXPECT_EQ(npc.Signal("hunger", SignalField::kNeed, 1.0000001).At(0),
+            "error: 'need' of motivation 'hunger' must be from 0 to 1, not 1.0000001");
+  EXPECT_THAT(npc.See("day", 1 - 0x1p-53).At(0), HasSubstr("position 0.9999999999999999"));
+  EXPECT_THAT(npc.At(1e15 + 1), HasSubstr("to 1e+15 seconds, not 1000000000000001"));
+  EXPECT_THAT(npc.Resume().Running("eat", 1234567.5).At(1234567),
+              HasSubstr("at 1234567.5, in a frame at 1234567"));
+  EXPECT_THAT(npc.Signal("hunger", SignalField::kNeed, NAN).At(0), HasSubstr("not nan"));
+  EXPECT_EQ(SetExploration(npc.brain(), 1000000.5).message(),
+            "exploration must be from 0 to 1e+06, not 1000000.5");
+  ArchetypeSpec spec = npc.spec();
+  spec.learning.control_group = 1.0000001;
+  EXPECT_EQ(Archetype::Create(spec).status().message(),
+            "learning: control_group must be from 0 to 1, not 1.0000001");
+}
+
 TEST(ActionContract, AFlickeringPerceptionDoesNotMakeAnNpcDither) {
-  TestNpc npc(R"(
+  const auto worker = Parse(R"(
 name: worker
 resources: [hands]
 perceptions: {lamp: bool}
 actions: {dig: {uses: [hands]}, saw: {uses: [hands]}}
 motivations: {pay: {signal: score, rules: [{do: dig}, {do: saw}]}}
 )");
-  npc.At(0);
-  npc.Finished("dig").Finished("saw").At(0);
-  for (int frame = 1; frame < 300; ++frame) {
-    ASSERT_THAT(npc.See("lamp", frame % 2).At(frame / 30.0), Not(HasSubstr("+")));
+  for (uint64_t seed = 0; seed < 5; ++seed) {
+    TestNpc npc(Brain(worker, seed, "npc"));
+    npc.At(0);
+    npc.Finished("dig").Finished("saw").At(0);
+    for (int frame = 1; frame < 300; ++frame) {
+      ASSERT_THAT(npc.See("lamp", frame % 2).At(frame / 30.0), Not(HasSubstr("+"))) << seed;
+    }
   }
 }
 

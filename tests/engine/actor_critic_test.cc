@@ -3,17 +3,20 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <random>
+#include <utility>
 
-#include "mhics/engine/internal/actor_critic/influence.h"
+#include "mhics/engine/internal/actor_critic/reward_cap.h"
 #include "mhics/engine/internal/actor_critic/tally.h"
 #include "mhics/engine/internal/actor_critic/timing.h"
-#include "mhics/engine/internal/brain_state.h"
-#include "mhics/engine/internal/random.h"
-#include "mhics/engine/internal/scratch.h"
+#include "mhics/engine/internal/base/random.h"
+#include "mhics/engine/internal/state/brain_state.h"
+#include "mhics/engine/internal/state/scratch.h"
 #include "mhics/engine/steering.h"
+#include "mhics/tests/engine/first_seed.h"
 #include "mhics/tests/engine/harness.h"
 
 namespace mhics::engine_test {
@@ -23,6 +26,8 @@ namespace learner = internal::actor_critic;
 using ::testing::DoubleEq;
 using ::testing::Each;
 using ::testing::ElementsAre;
+using ::testing::Gt;
+using ::testing::Le;
 
 // The weights are 1 and 0.5, and the weighted votes: left (1.5, 0), right (1, 2), stay (0, 0.5).
 TEST(ActorCritic, VotesAddUpAndTheCompromiseIsTheGreatestGapPlusTheirSum) {
@@ -86,17 +91,17 @@ TEST(ActorCritic, ItsLogarithmIsAccurate) {
   }
 }
 
-TEST(ActorCritic, AmountsTooSmallToCountAddUpByLuck) {
+TEST(ActorCritic, StochasticRoundingIsUnbiased) {
   for (const float amount : {0.03F, -0.03F, -2.25F}) {
     int sum = 0;
     for (uint64_t key = 0; key < 100'000; ++key)
-      sum += internal::RoundByLuck(amount, internal::Mix(key));
+      sum += internal::RoundStochastically(amount, internal::Mix(key));
     EXPECT_NEAR(sum / 1e5, amount, 0.004);
   }
 }
 
 TEST(ActorCritic, ATallyIsHalvedBeforeItOverflows) {
-  for (const int gradient : {learner::kMostGradient, -learner::kMostGradient, 0}) {
+  for (const int gradient : {learner::kMaxGradient, -learner::kMaxGradient, 0}) {
     std::vector<uint32_t> tally(learner::kTallyHeader + 1);
     const std::vector<int> columns = {learner::kTallyHeader};
     const learner::Column update =
@@ -112,13 +117,13 @@ TEST(ActorCritic, ATallyIsHalvedBeforeItOverflows) {
 
 TEST(ActorCritic, ErrorsAreSummedInPhasesAroundTheEndOfTheAction) {
   const std::vector<float> errors(25, 1);
-  learner::Aftermath aftermath = {
+  learner::TdErrors td = {
       .errors = errors.data(), .ticks = 25, .end = 4, .before_start = 0.25, .before_end = 0.5};
-  EXPECT_THAT(learner::SumPhases(aftermath), ElementsAre(2.75, 1.5, 0.5, 2, 4, 8, 6));
-  aftermath.end = 0;
-  aftermath.ticks = 3;
-  aftermath.fade = 0.5;
-  EXPECT_THAT(learner::SumPhases(aftermath), ElementsAre(0, 0.25, 0.5, 0.75, 0, 0, 0));
+  EXPECT_THAT(learner::SumPhases(td), ElementsAre(2.75, 1.5, 0.5, 2, 4, 8, 6));
+  td.end = 0;
+  td.ticks = 3;
+  td.fade = 0.5;
+  EXPECT_THAT(learner::SumPhases(td), ElementsAre(0, 0.25, 0.5, 0.75, 0, 0, 0));
 }
 
 TEST(ActorCritic, OnlyThePhaseThatGoesWithTheChoiceKeepsItsWeight) {
@@ -137,20 +142,22 @@ TEST(ActorCritic, OnlyThePhaseThatGoesWithTheChoiceKeepsItsWeight) {
 }
 
 TEST(ActorCritic, AMembersRewardsCountForAtMostTwiceTheUsual) {
-  internal::Allowance allowance;
+  internal::RewardCap reward_cap;
   double claimed = 0;
   for (const double reward : {1e9, 3.0, -3.0, 3.0, 3.0, 1e9, 3.0, 2.0, 1.0}) {
-    EXPECT_EQ(learner::WithinAllowance(reward, allowance, claimed), 0);
-    learner::EndPeriod(claimed, allowance);
+    EXPECT_EQ(learner::CapReward(reward, reward_cap, claimed), 0);
+    learner::EndPeriod(claimed, reward_cap);
   }
-  EXPECT_EQ(learner::WithinAllowance(-4, allowance, claimed), -4);
-  EXPECT_EQ(learner::WithinAllowance(1e9, allowance, claimed), 2);
-  EXPECT_EQ(learner::WithinAllowance(1, allowance, claimed), 0);
+  EXPECT_EQ(learner::CapReward(-4, reward_cap, claimed), -4);
+  EXPECT_EQ(learner::CapReward(1e9, reward_cap, claimed), 2);
+  EXPECT_EQ(learner::CapReward(1, reward_cap, claimed), 0);
 }
 
 // A bet takes 2 s. Red wins 4 times in 5 while the lamp is on, and black while it is off.
 class Casino {
  public:
+  explicit Casino(uint64_t seed = 9) : random_(seed) {}
+
   // Returns the share of right bets.
   double Play(TestNpc& npc, int bets) {
     int right = 0;
@@ -179,25 +186,45 @@ class Casino {
   uint64_t reheats = 0;
 
  private:
-  std::mt19937 random_{9};
+  std::mt19937 random_;
 };
 
+// The median of each figure that `trial` returns, over consecutive seeds of gambler and casino.
+std::vector<double> Medians(const std::function<std::vector<double>(TestNpc&, Casino&)>& trial) {
+  constexpr int kSeeds = 3;
+  std::vector<std::vector<double>> figures;
+  for (int seed = FirstSeed(); seed < FirstSeed() + kSeeds; ++seed) {
+    TestNpc npc(kGambler, seed);
+    Casino casino(seed);
+    const std::vector<double> one = trial(npc, casino);
+    figures.resize(one.size());
+    for (size_t i = 0; i < one.size(); ++i) figures[i].push_back(one[i]);
+  }
+  std::vector<double> medians;
+  for (std::vector<double>& values : figures) {
+    std::ranges::sort(values);
+    medians.push_back(values[kSeeds / 2]);
+  }
+  return medians;
+}
+
 TEST(ActorCritic, DiscoversTheConditionThatMattersAndLittleElse) {
-  TestNpc npc(kGambler);
-  Casino casino;
-  casino.Play(npc, 3000);
-  EXPECT_GT(casino.Play(npc, 1000), 0.97);
-  EXPECT_LE(npc.brain().rule_count(0), 8);
-  EXPECT_THAT(npc.brain().archetype()->Describe(npc.brain().Rules(0).at(2).rule),
-              ::testing::StartsWith("if lamp is"));
+  const auto trial = [](TestNpc& npc, Casino& casino) -> std::vector<double> {
+    casino.Play(npc, 3000);
+    const double right = casino.Play(npc, 1000);
+    const std::string first = npc.brain().archetype()->Describe(npc.brain().Rules(0).at(2).rule);
+    return {right, 1.0 * npc.brain().rule_count(0), first.starts_with("if lamp is") ? 1.0 : 0.0};
+  };
+  EXPECT_THAT(Medians(trial), ElementsAre(Gt(0.97), Le(8), 1));
 }
 
 TEST(ActorCritic, LearnsInAGameThatNeverReportsAnEnd) {
-  TestNpc npc(kGambler);
-  Casino casino;
-  casino.report = [](TestNpc&) {};
-  casino.Play(npc, 4000);
-  EXPECT_GT(casino.Play(npc, 1000), 0.9);
+  const auto trial = [](TestNpc& npc, Casino& casino) -> std::vector<double> {
+    casino.report = [](TestNpc&) {};
+    casino.Play(npc, 4000);
+    return {casino.Play(npc, 1000)};
+  };
+  EXPECT_THAT(Medians(trial), ElementsAre(Gt(0.9)));
 }
 
 TEST(ActorCritic, TuneMakesNoRulesAndFrozenChangesNothing) {
@@ -249,51 +276,55 @@ TEST(ActorCritic, AResetSettlesOpenCreditWithoutTheJumpInScore) {
 }
 
 TEST(ActorCritic, OneWildRewardDoesNotStopLearning) {
-  TestNpc npc(kGambler);
-  Casino casino;
-  casino.Play(npc, 30);
-  casino.score += 1e12;
-  casino.Play(npc, 3000);
-  EXPECT_GT(casino.Play(npc, 1000), 0.97);
+  const auto trial = [](TestNpc& npc, Casino& casino) -> std::vector<double> {
+    casino.Play(npc, 30);
+    casino.score += 1e12;
+    casino.Play(npc, 3000);
+    return {casino.Play(npc, 1000)};
+  };
+  EXPECT_THAT(Medians(trial), ElementsAre(Gt(0.97)));
 }
 
 TEST(ActorCritic, ReheatsWhenTheWorldTurnsAndRelearns) {
-  TestNpc npc(kGambler);
-  Casino casino;
-  casino.Play(npc, 12'000);
-  EXPECT_EQ(casino.reheats, 0);
-  casino.inverted = true;
-  casino.Play(npc, 3000);
-  EXPECT_EQ(casino.reheats, 1);
-  EXPECT_GT(casino.Play(npc, 500), 0.9);
+  const auto trial = [](TestNpc& npc, Casino& casino) -> std::vector<double> {
+    casino.Play(npc, 12'000);
+    const auto false_alarms = static_cast<double>(std::exchange(casino.reheats, 0));
+    casino.inverted = true;
+    casino.Play(npc, 3000);
+    return {false_alarms, static_cast<double>(casino.reheats), casino.Play(npc, 500)};
+  };
+  EXPECT_THAT(Medians(trial), ElementsAre(0, 1, Gt(0.9)));
 }
 
 TEST(ActorCritic, ANightWithoutRewardCostsNoSkill) {
-  TestNpc npc(kGambler);
-  Casino casino;
-  casino.Play(npc, 3000);
-  casino.stake = 0;
-  casino.Play(npc, 400);
-  const std::vector<LearnedRule> at_dusk = npc.brain().Rules(0);
-  casino.Play(npc, 20'000);
-  EXPECT_EQ(npc.brain().Rules(0), at_dusk);
-  casino.stake = 1;
-  EXPECT_GT(casino.Play(npc, 500), 0.93);
+  const auto trial = [](TestNpc& npc, Casino& casino) -> std::vector<double> {
+    casino.Play(npc, 3000);
+    casino.stake = 0;
+    casino.Play(npc, 400);
+    const std::vector<LearnedRule> at_dusk = npc.brain().Rules(0);
+    casino.Play(npc, 20'000);
+    EXPECT_EQ(npc.brain().Rules(0), at_dusk);
+    casino.stake = 1;
+    return {casino.Play(npc, 500)};
+  };
+  EXPECT_THAT(Medians(trial), ElementsAre(Gt(0.93)));
 }
 
 TEST(Steering, ExportedRulesMakeTheChoicesOfTheFrozenBrain) {
-  TestNpc trained(kGambler);
-  Casino().Play(trained, 600);
-  TestNpc heir(StartingBrain(trained.brain()).Spawn(5, "heir"));
-  SetMode(heir.brain(), Mode::kFrozen);
-  TestNpc loaded(Brain(Archetype::Create(ExportArchetype(trained.brain())).value(), 5, "heir"));
-  Casino one;
-  Casino other;
-  for (int bet = 0; bet < 500; ++bet) {
-    ASSERT_EQ(one.Play(heir, 1), other.Play(loaded, 1));
-    ASSERT_EQ(heir.decision(), loaded.decision());
-  }
-  EXPECT_GT(one.Play(heir, 500), 0.8);
+  const auto trial = [](TestNpc& trained, Casino& casino) -> std::vector<double> {
+    casino.Play(trained, 600);
+    TestNpc heir(StartingBrain(trained.brain()).Spawn(5, "heir"));
+    SetMode(heir.brain(), Mode::kFrozen);
+    TestNpc loaded(Brain(Archetype::Create(ExportArchetype(trained.brain())).value(), 5, "heir"));
+    Casino one;
+    Casino other;
+    for (int bet = 0; bet < 500 && !HasFailure(); ++bet) {
+      EXPECT_EQ(one.Play(heir, 1), other.Play(loaded, 1));
+      EXPECT_EQ(heir.decision(), loaded.decision());
+    }
+    return {one.Play(heir, 500)};
+  };
+  EXPECT_THAT(Medians(trial), ElementsAre(Gt(0.8)));
 }
 
 }  // namespace

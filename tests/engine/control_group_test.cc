@@ -129,10 +129,10 @@ TEST(ControlGroup, ASharedBrainLearnsWhateverItsOwnId) {
     return id;
   };
   Brain shared(archetype, 1, first_id(true));
-  const std::vector<LearnedRule> innate = shared.Rules(0);
+  const std::vector<LearnedRule> initial = shared.Rules(0);
   Member member(archetype, 1, first_id(false));
   Play(shared, &member);
-  EXPECT_NE(shared.Rules(0), innate);
+  EXPECT_NE(shared.Rules(0), initial);
 }
 
 TEST(Activity, CountsDisplacementsButNotEnds) {

@@ -44,8 +44,7 @@ Message::Option OptionOf(const Brain& brain, const std::string& action, uint64_t
 
 class RandomExplanationTest : public ::testing::TestWithParam<Learner> {};
 
-INSTANTIATE_TEST_SUITE_P(Learners, RandomExplanationTest,
-                         ::testing::Values(Learner::kActorCritic, Learner::kPaper));
+INSTANTIATE_TEST_SUITE_P(Learners, RandomExplanationTest, ::testing::ValuesIn(AllLearners()));
 
 TEST_P(RandomExplanationTest, TheChosenOptionsAreTheRunningActionsAfterEveryFrame) {
   Workspace workspace;
@@ -100,7 +99,7 @@ TEST_P(RandomExplanationTest, DeathSettlesTheCreditForTheLastSignals) {
       "{name: a, resources: [legs], actions: {hunt: {uses: [legs]}, wait: {uses: [legs]}},"
       " motivations: {food: {signal: score, rules: [{do: hunt, strength: 1}, {do: wait}]}},"
       " learning: {mode: tune, learner: ",
-      GetParam() == Learner::kPaper ? "paper" : "actor_critic", "}}");
+      NameOf(GetParam()), "}}");
   TestNpc npc(yaml);
   ASSERT_EQ(npc.Score(0).At(0), "+hunt");
   const auto after_death = [&](double score) {
@@ -124,7 +123,7 @@ TEST(ExplanationTest, MatchesACaseWorkedByHand) {
   TestNpc npc(R"(
 name: a
 resources: [body]
-actions: {eat: {uses: [body]}, nap: {uses: [body]}, pace: {uses: [body]}}
+actions: {eat: {uses: [body]}, nap: {uses: [body]}, parameters: {uses: [body]}}
 motivations:
   hunger:
     signal: need
@@ -136,7 +135,7 @@ motivations:
     rules:
       - {do: eat, strength: -2}
       - {do: nap, strength: 6}
-      - {do: pace, strength: 2, origin: discovered}
+      - {do: parameters, strength: 2, origin: discovered}
 learning: {mode: frozen, exploration: 0})");
   npc.Signal("hunger", SignalField::kNeed, 0.8).Signal("sleep", SignalField::kNeed, 0.4);
   ASSERT_EQ(npc.At(7), "+nap");
@@ -165,10 +164,10 @@ learning: {mode: frozen, exploration: 0})");
   EXPECT_EQ(eat.rules(0).name(), "snack");
   EXPECT_EQ(eat.rules(0).origin(), Message::ORIGIN_AUTHORED);
 
-  const Message::Option& pace = why.options(2);
-  EXPECT_DOUBLE_EQ(pace.compromise().total(), 4 + 6);
-  EXPECT_FALSE(pace.compromise().pareto());
-  EXPECT_EQ(pace.rules(0).origin(), Message::ORIGIN_COVERING);
+  const Message::Option& parameters = why.options(2);
+  EXPECT_DOUBLE_EQ(parameters.compromise().total(), 4 + 6);
+  EXPECT_FALSE(parameters.compromise().pareto());
+  EXPECT_EQ(parameters.rules(0).origin(), Message::ORIGIN_COVERING);
   EXPECT_TRUE(why.resources(0).has_holder());
   EXPECT_EQ(why.resources(0).holder(), 0);
 }

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "mhics/codec/archetype_yaml.h"
+#include "mhics/engine/learners.h"
 
 namespace mhics::engine_test {
 namespace {
@@ -28,6 +29,14 @@ std::shared_ptr<const Archetype> Parse(std::string_view yaml) {
   if (!archetype.ok()) Die(archetype.status().ToString());
   return *archetype;
 }
+
+std::vector<Learner> AllLearners() {
+  std::vector<Learner> learners(LearnerNames().size());
+  for (size_t i = 0; i < learners.size(); ++i) learners[i] = static_cast<Learner>(i);
+  return learners;
+}
+
+std::string NameOf(Learner learner) { return LearnerNames().at(static_cast<size_t>(learner)); }
 
 std::string Text(const Archetype& archetype, const Decision& decision) {
   std::vector<std::string> words;

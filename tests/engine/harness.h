@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "mhics/engine/brain.h"
 
@@ -14,6 +15,9 @@ namespace mhics::engine_test {
 
 // Aborts the test program if the YAML is no archetype.
 std::shared_ptr<const Archetype> Parse(std::string_view yaml);
+
+std::vector<Learner> AllLearners();
+std::string NameOf(Learner learner);
 
 // "+eat greet@7 -work": actions to run, with + if they start, then those to stop.
 std::string Text(const Archetype& archetype, const Decision& decision);

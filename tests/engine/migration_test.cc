@@ -118,7 +118,8 @@ class Migrating : public ::testing::Test {
 };
 
 TEST(Migration, RenamingAndReorderingChangeNoReply) {
-  for (const char* learning : {"learning: {learner: actor_critic}", "learning: {learner: paper}"}) {
+  for (const Learner learner : AllLearners()) {
+    const std::string learning = "learning: {learner: " + NameOf(learner) + "}";
     TestNpc before(std::string(kFisher) + learning);
     Shore shore;
     shore.Run(before, 1001);

@@ -6,10 +6,9 @@
 #include <cmath>
 #include <map>
 
-#include "mhics/engine/internal/motivation.h"
-#include "mhics/engine/internal/paper/deletion.h"
+#include "mhics/engine/internal/frame/motivation.h"
 #include "mhics/engine/internal/paper/discovery.h"
-#include "mhics/engine/internal/scratch.h"
+#include "mhics/engine/internal/state/scratch.h"
 #include "mhics/tests/engine/harness.h"
 
 namespace mhics::engine_test {
@@ -261,7 +260,7 @@ TEST(Paper, CoveringGivesAnUnproposedActionARuleAtTheLeastStrength) {
 // the first action is stronger than any of the second, and more conditions are stronger than fewer.
 TEST(Paper, DeletionKeepsHalfByQuotas) {
   const auto archetype = Eater("mode: discover").brain().archetype();
-  internal::ClassifierSystem rules(archetype->layout(), /*tally_size=*/0);
+  internal::ClassifierSystem rules(archetype->layout());
   for (int i = 0; i < 200; ++i) {
     RuleSpec rule = {.action = 1 - i / 100, .strength = i / 200.0, .origin = Origin::kDiscovered};
     for (int perception = 0; perception <= i % 100 / 25; ++perception) {

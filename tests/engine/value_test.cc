@@ -54,7 +54,7 @@ class CourierValueTest : public ::testing::Test {
 
   std::shared_ptr<const Archetype> archetype_ = Courier("place: [home, road, depot], parcel: bool");
   internal::Knowledge knowledge_ =
-      internal::InnateKnowledge(archetype_->spec(), archetype_->layout());
+      internal::InitialKnowledge(archetype_->spec(), archetype_->layout());
 };
 
 TEST_F(CourierValueTest, APlacesWorthDependsOnThePivot) {

@@ -8,6 +8,7 @@
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/brain_codec.h"
 #include "mhics/engine/explanation.h"
+#include "mhics/engine/learners.h"
 #include "mhics/tests/fuzz/target.h"
 
 namespace mhics::fuzz {
@@ -96,9 +97,13 @@ const std::vector<std::shared_ptr<const Archetype>>& SampleArchetypes() {
     for (const char* file : {"archetypes/villager.yaml", "archetypes/soldier.yaml"}) {
       samples.push_back(Require(LoadArchetype(file), "the project's archetypes load"));
       ArchetypeSpec spec = samples.back()->spec();
-      spec.name += "_paper";
-      spec.learning.learner = Learner::kPaper;
-      samples.push_back(Require(Archetype::Create(spec), "either learner may be chosen"));
+      const std::string name = spec.name;
+      const std::vector<std::string> learners = LearnerNames();
+      for (size_t learner = 1; learner < learners.size(); ++learner) {
+        spec.name = name + "_" + learners[learner];
+        spec.learning.learner = static_cast<Learner>(learner);
+        samples.push_back(Require(Archetype::Create(spec), "any learner may be chosen"));
+      }
     }
     return samples;
   }();

@@ -1,8 +1,8 @@
 find_package(nlohmann_json CONFIG REQUIRED)
 
 mhics_library(arena
-  PUBLIC mhics::engine absl::status absl::statusor
-  PRIVATE mhics::codec absl::str_format absl::strings nlohmann_json::nlohmann_json Threads::Threads)
+  PUBLIC mhics::engine mhics::proto absl::status absl::statusor nlohmann_json::nlohmann_json
+  PRIVATE mhics::codec absl::str_format absl::strings Threads::Threads)
 # Each of these worlds has its own Perception and Action.
 set_source_files_properties(tasks/harm.cc tasks/mobs.cc tasks/needs.cc tasks/raid.cc
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -8,147 +8,88 @@
 namespace mhics::arena {
 namespace {
 
-KnownMotivation Describe(const Brain& brain, int motivation) {
-  const Archetype& archetype = *brain.archetype();
-  KnownMotivation known = {.name = archetype.spec().motivations[motivation].name};
-  for (const LearnedRule& learned : brain.Rules(motivation)) {
-    known.rules.push_back({.text = archetype.Describe(learned.rule),
-                           .action = archetype.spec().actions[learned.rule.action].name,
-                           .strength = learned.rule.strength.value_or(0),
-                           .use = learned.use,
-                           .eval = learned.eval,
-                           .authored = learned.rule.origin == Origin::kAuthored,
-                           .name = learned.rule.name});
-  }
-  return known;
+void ReportRule(const Archetype& archetype, const LearnedRule& learned, v1::RuleReport& report) {
+  report.set_text(archetype.Describe(learned.rule));
+  report.set_name(learned.rule.name);
+  report.set_action(archetype.spec().actions[learned.rule.action].name);
+  report.set_strength(learned.rule.strength.value_or(0));
+  report.set_use(learned.use);
+  report.set_eval(learned.eval);
+  if (learned.rule.origin == Origin::kDiscovered)
+    report.set_origin(v1::RuleSpec::ORIGIN_DISCOVERED);
 }
 
-// What both drivers need to know of their NPCs.
-class Roster : public Driver {
+class BrainDriver final : public Driver {
  public:
-  Roster(std::shared_ptr<const Archetype> archetype, uint64_t seed, std::vector<std::string> ids)
-      : archetype_(std::move(archetype)), seed_(seed), ids_(std::move(ids)), lives_(ids_.size()) {}
-
-  const std::shared_ptr<const Archetype>& archetype() const override { return archetype_; }
-
- protected:
-  // A Brain or a Member.
-  template <typename Mind>
-  Mind Newborn(size_t slot) {
-    return Mind(archetype_, seed_, absl::StrCat(ids_[slot], "-", lives_[slot]++));
+  BrainDriver(BrainKind kind, const std::shared_ptr<const Archetype>& archetype, uint64_t seed,
+              const std::vector<std::string>& ids)
+      : Driver(archetype), kind_(kind), seed_(seed), ids_(ids), lives_(ids.size()) {
+    for (size_t slot = 0; slot < ids.size(); ++slot) {
+      if (shared()) members_.emplace_back(archetype, seed, NextId(slot));
+      if (!shared() || slot == 0) brains_.emplace_back(archetype, seed, ids[slot]);
+    }
   }
 
-  template <typename Mind>
-  std::vector<Intensity> IntensitiesOf(const Brain& brain, const Mind& mind) const {
-    std::vector<Intensity> intensities;
-    for (const MotivationSpec& motivation : archetype_->spec().motivations) {
-      const auto m = static_cast<int>(intensities.size());
-      intensities.push_back(
-          IntensityOf(motivation, brain.personality(m), mind.motivation_value(m)));
+  absl::Status Decide(std::span<const Observation> observations,
+                      std::span<Decision> decisions) override {
+    for (size_t slot = 0; slot < ids_.size(); ++slot) {
+      Brain& brain = brains_[shared() ? 0 : slot];
+      Member* const member = shared() ? &members_[slot] : nullptr;
+      const Observation& seen = observations[slot];
+      if (seen.reset && kind_ == BrainKind::kMortal)
+        brain = Brain(archetype(), seed_, NextId(slot));
+      if (seen.reset && member != nullptr && member->last_time()) {
+        RETURN_IF_ERROR(member->Settle(brain, workspace_));
+        *member = Member(archetype(), seed_, NextId(slot));
+      }
+      RETURN_IF_ERROR(Step(brain, member, seen, /*died=*/false, workspace_, decisions[slot]));
     }
-    return intensities;
+    return absl::OkStatus();
   }
 
-  Knowledge KnowledgeOf(const Brain& brain, size_t slot) const {
-    Knowledge known = {.id = ids_[slot]};
-    for (int m = 0; m < std::ssize(archetype_->spec().motivations); ++m) {
-      known.motivations.push_back(Describe(brain, m));
-    }
-    return known;
+  absl::StatusOr<BrainReport> Sample() override { return Report(0, /*with_rules=*/false); }
+
+  absl::StatusOr<std::vector<BrainReport>> Finish() override {
+    std::vector<BrainReport> reports(brains_.size());
+    for (size_t i = 0; i < brains_.size(); ++i) reports[i] = Report(i, /*with_rules=*/true);
+    return reports;
   }
 
  private:
-  std::shared_ptr<const Archetype> archetype_;
+  BrainReport Report(size_t slot, bool with_rules) const {
+    const Brain& brain = brains_[slot];
+    BrainReport report;
+    report.mutable_summary()->set_id(ids_[slot]);
+    for (int m = 0; m < std::ssize(archetype()->spec().motivations); ++m) {
+      v1::MotivationReport& motivation = *report.add_motivations();
+      motivation.set_name(archetype()->spec().motivations[m].name);
+      motivation.set_personality(brain.personality(m));
+      motivation.set_value(shared() ? members_[0].motivation_value(m) : brain.motivation_value(m));
+      if (!with_rules) continue;
+      for (const LearnedRule& rule : brain.Rules(m))
+        ReportRule(*archetype(), rule, *motivation.add_rules());
+    }
+    return report;
+  }
+
+  bool shared() const { return kind_ == BrainKind::kShared; }
+  std::string NextId(size_t slot) { return absl::StrCat(ids_[slot], "-", lives_[slot]++); }
+
+  BrainKind kind_;
   uint64_t seed_;
   std::vector<std::string> ids_;
   std::vector<int> lives_;  // Begun in each slot.
-};
-
-class BrainDriver final : public Roster {
- public:
-  BrainDriver(const std::shared_ptr<const Archetype>& archetype, uint64_t seed,
-              const std::vector<std::string>& ids, bool mortal)
-      : Roster(archetype, seed, ids), mortal_(mortal) {
-    for (const std::string& id : ids) brains_.emplace_back(archetype, seed, id);
-  }
-
-  absl::Status Decide(std::span<const Observation> observations,
-                      std::span<Decision> decisions) override {
-    for (size_t i = 0; i < brains_.size(); ++i) {
-      if (mortal_ && observations[i].reset) brains_[i] = Newborn<Brain>(i);
-      RETURN_IF_ERROR(
-          Step(brains_[i], nullptr, observations[i], /*died=*/false, workspace_, decisions[i]));
-    }
-    return absl::OkStatus();
-  }
-
-  absl::StatusOr<std::vector<Intensity>> Intensities() override {
-    return IntensitiesOf(brains_.front(), brains_.front());
-  }
-
-  absl::StatusOr<std::vector<Knowledge>> Finish() override {
-    std::vector<Knowledge> known(brains_.size());
-    for (size_t i = 0; i < brains_.size(); ++i) known[i] = KnowledgeOf(brains_[i], i);
-    return known;
-  }
-
- private:
-  bool mortal_;
   std::vector<Brain> brains_;
-  Workspace workspace_;
-};
-
-class SharedBrainDriver final : public Roster {
- public:
-  SharedBrainDriver(const std::shared_ptr<const Archetype>& archetype, uint64_t seed,
-                    const std::vector<std::string>& ids)
-      : Roster(archetype, seed, ids), brain_(archetype, seed, ids.front()) {
-    for (size_t i = 0; i < ids.size(); ++i) members_.push_back(Newborn<Member>(i));
-  }
-
-  absl::Status Decide(std::span<const Observation> observations,
-                      std::span<Decision> decisions) override {
-    for (size_t i = 0; i < members_.size(); ++i) {
-      Member& member = members_[i];
-      if (observations[i].reset && member.last_time()) {
-        RETURN_IF_ERROR(member.Settle(brain_, workspace_));
-        member = Newborn<Member>(i);
-      }
-      RETURN_IF_ERROR(
-          Step(brain_, &member, observations[i], /*died=*/false, workspace_, decisions[i]));
-    }
-    return absl::OkStatus();
-  }
-
-  absl::StatusOr<std::vector<Intensity>> Intensities() override {
-    return IntensitiesOf(brain_, members_.front());
-  }
-
-  absl::StatusOr<std::vector<Knowledge>> Finish() override {
-    return std::vector<Knowledge>{KnowledgeOf(brain_, 0)};
-  }
-
- private:
-  Brain brain_;
   std::vector<Member> members_;
   Workspace workspace_;
 };
 
 }  // namespace
 
-std::unique_ptr<Driver> MakeBrainDriver(const std::shared_ptr<const Archetype>& archetype,
+std::unique_ptr<Driver> MakeBrainDriver(BrainKind kind,
+                                        const std::shared_ptr<const Archetype>& archetype,
                                         uint64_t seed, const std::vector<std::string>& ids) {
-  return std::make_unique<BrainDriver>(archetype, seed, ids, /*mortal=*/false);
-}
-
-std::unique_ptr<Driver> MakeMortalBrainDriver(const std::shared_ptr<const Archetype>& archetype,
-                                              uint64_t seed, const std::vector<std::string>& ids) {
-  return std::make_unique<BrainDriver>(archetype, seed, ids, /*mortal=*/true);
-}
-
-std::unique_ptr<Driver> MakeSharedBrainDriver(const std::shared_ptr<const Archetype>& archetype,
-                                              uint64_t seed, const std::vector<std::string>& ids) {
-  return std::make_unique<SharedBrainDriver>(archetype, seed, ids);
+  return std::make_unique<BrainDriver>(kind, archetype, seed, ids);
 }
 
 }  // namespace mhics::arena

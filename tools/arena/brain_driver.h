@@ -10,19 +10,17 @@
 
 namespace mhics::arena {
 
-// New brains in this process, one for each id.
-std::unique_ptr<Driver> MakeBrainDriver(const std::shared_ptr<const Archetype>& archetype,
+// With the last two each id is a slot, in which a reset begins the life of a new NPC, ID-LIFE.
+enum class BrainKind : uint8_t {
+  kLasting,  // One for each id.
+  kMortal,   // A new one for each life.
+  kShared,   // One for all, which has the first id.
+};
+
+// New brains in this process.
+std::unique_ptr<Driver> MakeBrainDriver(BrainKind kind,
+                                        const std::shared_ptr<const Archetype>& archetype,
                                         uint64_t seed, const std::vector<std::string>& ids);
-
-// For NPCs that die: each id is a slot, in which a reset begins the life of a new NPC, ID-LIFE.
-
-// Each NPC gets a new brain.
-std::unique_ptr<Driver> MakeMortalBrainDriver(const std::shared_ptr<const Archetype>& archetype,
-                                              uint64_t seed, const std::vector<std::string>& ids);
-
-// All NPCs are members of one brain, which has the first id.
-std::unique_ptr<Driver> MakeSharedBrainDriver(const std::shared_ptr<const Archetype>& archetype,
-                                              uint64_t seed, const std::vector<std::string>& ids);
 
 }  // namespace mhics::arena
 

@@ -4,13 +4,12 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "mhics/tools/arena/brain_driver.h"
 #include "mhics/tools/arena/match.h"
-#include "mhics/tools/arena/showcase.h"
 #include "mhics/tools/arena/task.h"
 
 namespace mhics::arena {
@@ -31,25 +30,26 @@ using DriverMaker = std::function<absl::StatusOr<std::unique_ptr<Driver>>(
 // Every contender plays one task on each of the same seeds.
 struct Experiment {
   std::shared_ptr<const Task> task;
+  std::shared_ptr<const Archetype> original;  // The task's own.
   std::string setting;  // What sets it apart from other runs of the task, in words; may be empty.
   const Opponent* opponent = nullptr;  // Set if the task has opponents.
   std::vector<Contender> contenders;
-  uint64_t first_seed = 1;  // A seed gives both the world's luck and the brains'.
+  uint64_t first_seed = 1;  // Each seeds both the world and the brains.
   int seeds = 1;
   int seconds = kSecondsPerHour;
   int frames_per_second = 1;
   double reward_scale = 1;
-  std::string id_prefix;         // A brain's id is PREFIX-SEED-SLOT.
-  DriverMaker make_driver;       // Unset: new brains in this process.
-  bool showcase = false;         // Look closely at each contender's first seed.
+  std::string id_prefix;  // A brain's id is PREFIX-SEED-SLOT.
+  DriverMaker make_driver = std::bind_front(MakeBrainDriver, BrainKind::kLasting);
+  bool record = false;           // Each contender's first seed, for a report.
   bool compare_learners = true;  // Otherwise only the modes of each learner.
 };
 
 struct Outcome {
   uint64_t seed = 0;
   MatchResult match;
-  std::vector<Knowledge> brains;
-  std::optional<Showcase> showcase;
+  std::vector<BrainReport> brains;
+  std::shared_ptr<const nlohmann::ordered_json> recording;  // By MatchRecorder; may be null.
 };
 
 // By contender, then by seed.

@@ -23,9 +23,9 @@ int CurvePeriod(int seconds) {
 }
 
 // A world's totals at chosen game seconds.
-class Ledger {
+class TotalsHistory {
  public:
-  explicit Ledger(const Task& task) : task_(task) {}
+  explicit TotalsHistory(const Task& task) : task_(task) {}
 
   void Record(int second, const World& world) {
     Totals& totals = totals_[second] = world.totals();
@@ -34,16 +34,16 @@ class Ledger {
 
   void Forget(int second) { totals_.erase(second); }
 
-  Figures Between(int from, int to) const {
+  Metrics Between(int from, int to) const {
     const auto growth = [&](const std::string& total) {
       return totals_.at(to).at(total) - totals_.at(from).at(total);
     };
-    Figures figures;
-    for (const Figure& figure : task_.figures) {
-      const double per = growth(figure.per);
-      figures.push_back(per == 0 ? 0 : figure.scale * growth(figure.total) / per);
+    Metrics metrics;
+    for (const Metric& metric : task_.metrics) {
+      const double per = growth(metric.per);
+      metrics.push_back(per == 0 ? 0 : metric.scale * growth(metric.total) / per);
     }
-    return figures;
+    return metrics;
   }
 
  private:
@@ -51,44 +51,36 @@ class Ledger {
   std::map<int, Totals> totals_;
 };
 
-double RecoveryHours(const Ledger& ledger, int seconds, double score) {
-  const int change = seconds / 2;
-  for (int end = change + kRecoveryWindowSeconds; end <= seconds; end += kRecoveryStepSeconds) {
-    if (ledger.Between(end - kRecoveryWindowSeconds, end).front() >= score) {
-      return static_cast<double>(end - change) / kSecondsPerHour;
-    }
-  }
-  return std::numeric_limits<double>::infinity();
-}
-
-// Slides a goal's window along a match, a second at a time.
+// Slides a goal's window along a match, from the second `start` on, `step` seconds at a time.
 class GoalWatch {
  public:
-  GoalWatch(const Task& task, const World& world) : goal_(task.goal), ledger_(task) {
-    ledger_.Record(0, world);
-  }
+  GoalWatch(const Task& task, Goal goal, int start, int step)
+      : goal_(goal), start_(start), step_(step), history_(task) {}
 
   void Watch(int second, const World& world) {
-    if (!goal_ || second > reached_) return;
-    ledger_.Record(second, world);
-    const int from = second - goal_->window_seconds;
-    if (from < 0) return;
-    if (ledger_.Between(from, second).front() >= goal_->score) reached_ = second;
-    ledger_.Forget(from);
+    const int elapsed = second - start_;
+    if (elapsed < 0 || elapsed % step_ != 0 || elapsed > reached_after_) return;
+    history_.Record(second, world);
+    if (elapsed < goal_.window_seconds) return;
+    const int from = second - goal_.window_seconds;
+    if (history_.Between(from, second).front() >= goal_.score) reached_after_ = elapsed;
+    history_.Forget(from);
   }
 
-  std::optional<double> reached() const { return goal_ ? std::optional(reached_) : std::nullopt; }
+  double reached_after() const { return reached_after_; }
 
  private:
-  std::optional<Goal> goal_;
-  Ledger ledger_;
-  double reached_ = std::numeric_limits<double>::infinity();
+  Goal goal_;
+  int start_;
+  int step_;
+  TotalsHistory history_;
+  double reached_after_ = std::numeric_limits<double>::infinity();
 };
 
 // Passes frames between a world and its sides.
-class Table {
+class FrameLoop {
  public:
-  Table(World& world, std::span<Driver* const> sides, int side_npcs)
+  FrameLoop(World& world, std::span<Driver* const> sides, int side_npcs)
       : world_(world),
         sides_(sides),
         side_npcs_(side_npcs),
@@ -101,7 +93,7 @@ class Table {
     int tick = 0;
     for (int frame = 0; frame < frames; ++frame) {
       RETURN_IF_ERROR(PlayFrame(second + static_cast<double>(frame) / frames));
-      if (options.spectator) options.spectator(observations_, decisions_);
+      if (options.observer) options.observer(observations_, decisions_);
       for (; tick < (frame + 1) * kTicksPerSecond / frames; ++tick) world_.Tick();
     }
     return absl::OkStatus();
@@ -140,36 +132,40 @@ absl::StatusOr<MatchResult> PlayMatch(const Task& task, World& world,
   const int seconds = options.seconds;
   const int last_quarter = seconds - seconds / 4;
   const int period = CurvePeriod(seconds);
-  Table table(world, sides, task.npcs);
-  Ledger ledger(task);
-  ledger.Record(0, world);
-  GoalWatch goal(task, world);
+  FrameLoop loop(world, sides, task.npcs);
+  TotalsHistory history(task);
+  std::optional<GoalWatch> goal;
+  std::optional<GoalWatch> recovery;
+  if (task.goal) goal.emplace(task, *task.goal, /*start=*/0, /*step=*/1);
+  if (task.recovery_score) {
+    recovery.emplace(task, Goal{*task.recovery_score, kRecoveryWindowSeconds}, seconds / 2,
+                     kRecoveryStepSeconds);
+  }
   int reported = 0;
-  for (int second = 1; second <= seconds; ++second) {
-    RETURN_IF_ERROR(table.PlaySecond(second - 1, options));
-    if (second % period == 0 || second == last_quarter || second == seconds ||
-        (task.recovery_score && (second - seconds / 2) % kRecoveryStepSeconds == 0)) {
-      ledger.Record(second, world);
+  for (int second = 0; second <= seconds; ++second) {
+    if (second > 0) RETURN_IF_ERROR(loop.PlaySecond(second - 1, options));
+    if (second % period == 0 || second == last_quarter || second == seconds) {
+      history.Record(second, world);
     }
-    goal.Watch(second, world);
+    if (goal) goal->Watch(second, world);
+    if (recovery) recovery->Watch(second, world);
     if (options.progress && (second % kProgressSeconds == 0 || second == seconds)) {
       RETURN_IF_ERROR(options.progress(second - reported));
       reported = second;
     }
   }
 
-  MatchResult result = {.last_quarter = ledger.Between(last_quarter, seconds),
-                        .whole = ledger.Between(0, seconds),
-                        .goal_seconds = goal.reached()};
+  MatchResult result = {.last_quarter = history.Between(last_quarter, seconds),
+                        .whole = history.Between(0, seconds)};
   for (int from = 0; from < seconds; from += kSecondsPerHour) {
-    result.hours.push_back(ledger.Between(from, std::min(from + kSecondsPerHour, seconds)));
+    result.hours.push_back(history.Between(from, std::min(from + kSecondsPerHour, seconds)));
   }
   for (int from = 0; from < seconds; from += period) {
     const int to = std::min(from + period, seconds);
-    result.curve.emplace_back(to, ledger.Between(from, to).front());
+    result.curve.emplace_back(to, history.Between(from, to).front());
   }
-  if (task.recovery_score)
-    result.recovery_hours = RecoveryHours(ledger, seconds, *task.recovery_score);
+  if (goal) result.goal_seconds = goal->reached_after();
+  if (recovery) result.recovery_hours = recovery->reached_after() / kSecondsPerHour;
   return result;
 }
 

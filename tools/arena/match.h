@@ -14,26 +14,26 @@
 namespace mhics::arena {
 
 // Sees each frame once it is decided, for all of the world's NPCs.
-using Spectator = std::function<void(std::span<const Observation>, std::span<const Decision>)>;
+using FrameObserver = std::function<void(std::span<const Observation>, std::span<const Decision>)>;
 
 struct MatchOptions {
   int seconds = kSecondsPerHour;  // Of game time; at least 4.
   int frames_per_second = 1;
-  Spectator spectator;
+  FrameObserver observer;
   // Told how many game seconds have passed since its last call. A failure ends the match.
   std::function<absl::Status(int seconds)> progress;
 };
 
-// The values of a task's figures, in their order, over some period.
-using Figures = std::vector<double>;
+// The values of a task's metrics, in their order, over some period.
+using Metrics = std::vector<double>;
 
 struct MatchResult {
-  std::vector<Figures> hours;  // The last may be a part of an hour.
+  std::vector<Metrics> hours;  // The last may be a part of an hour.
   // The end of each period, in game seconds, and its score. Periods are hours, or less in a short
   // match.
   std::vector<std::pair<int, double>> curve;
-  Figures last_quarter;
-  Figures whole;
+  Metrics last_quarter;
+  Metrics whole;
   // For a task with a recovery score: the hours from half time to the end of the first half hour
   // that reaches it. Infinite if none does.
   std::optional<double> recovery_hours;

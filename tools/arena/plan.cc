@@ -7,95 +7,83 @@
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
-#include "mhics/tools/arena/brain_driver.h"
-#include "mhics/tools/arena/interpreter.h"
+#include "mhics/engine/learners.h"
 #include "mhics/tools/arena/tasks/tasks.h"
+#include "mhics/tools/arena/variant_adapter.h"
 
 namespace mhics::arena {
 namespace {
 
-// The first two in the order of Learner.
-enum Player { kActorCritic, kPaper, kPaperRepaired, kScripted, kRandom };
-
-std::vector<std::string> PlayerNames() {
-  return {"actor_critic", "paper", "paper_repaired", "scripted", "random"};
-}
-
 // In the order of Mode.
 std::vector<std::string> ModeNames() { return {"discover", "tune", "frozen"}; }
 
-// The position of each of `chosen` in `names`; or just `otherwise`, if nothing was chosen.
-absl::StatusOr<std::vector<int>> Choose(const std::string& kind,
-                                        const std::vector<std::string>& chosen,
-                                        const std::vector<std::string>& names, int otherwise) {
-  std::vector<int> positions;
+absl::Status CheckChosen(const std::string& kind, const std::vector<std::string>& chosen,
+                         const std::vector<std::string>& names) {
   for (const std::string& name : chosen) {
-    const auto found = std::find(names.begin(), names.end(), name);
-    if (found == names.end()) return absl::InvalidArgumentError(UnknownName(kind, name, names));
-    if (std::count(chosen.begin(), chosen.end(), name) > 1) {
+    if (std::ranges::count(names, name) == 0) {
+      return absl::InvalidArgumentError(UnknownName(kind, name, names));
+    }
+    if (std::ranges::count(chosen, name) > 1) {
       return absl::InvalidArgumentError(absl::StrCat(kind, " ", Quoted(name), " is given twice"));
     }
-    positions.push_back(static_cast<int>(found - names.begin()));
   }
-  if (positions.empty()) positions.push_back(otherwise);
-  return positions;
+  return absl::OkStatus();
+}
+
+template <typename Enum>
+Enum Named(const std::string& name, const std::vector<std::string>& names) {
+  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
 }
 
 absl::Status CheckRange(const char* option, double value, double low, double high) {
   if (value >= low && value <= high) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat(option, " must be from ", FormatNumber(low),
-                                                 " to ", FormatNumber(high), ", not ", value));
+                                                 " to ", FormatNumber(high), ", not ",
+                                                 FormatNumber(value)));
 }
 
 absl::StatusOr<const Opponent*> FindOpponent(const Task& task, const std::string& name) {
   if (name.empty()) return task.opponents.empty() ? nullptr : &task.opponents.front();
-  std::vector<std::string> names;
   for (const Opponent& opponent : task.opponents) {
     if (opponent.name == name) return &opponent;
-    names.push_back(opponent.name);
   }
+  const std::vector<std::string> names = NamesOf(task.opponents);
   return absl::InvalidArgumentError(names.empty() ? "task " + task.name + " has no opponent"
                                                   : UnknownName("opponent", name, names));
 }
 
-absl::StatusOr<std::shared_ptr<const Archetype>> BaseArchetype(const Plan& plan, const Task& task) {
-  absl::StatusOr<std::shared_ptr<const Archetype>> original = TaskArchetype(task);
-  if (!original.ok() || plan.archetype_file.empty()) return original;
-  absl::StatusOr<std::shared_ptr<const Archetype>> own =
-      LoadArchetype(plan.archetype_file, plan.file_limits);
-  if (!own.ok()) return own;
-  const absl::Status status = CheckVariant(**original, **own);
+absl::StatusOr<std::shared_ptr<const Archetype>> BaseArchetype(const Plan& plan,
+                                                               const Experiment& experiment) {
+  if (plan.archetype_file.empty()) return experiment.original;
+  ASSIGN_OR_RETURN(auto own, LoadArchetype(plan.archetype_file, plan.file_limits));
+  const absl::Status status = CheckVariant(*experiment.original, *own);
   if (status.ok()) return own;
   return absl::InvalidArgumentError(absl::StrCat(plan.archetype_file, " does not fit the task ",
-                                                 task.name, ": ", status.message()));
+                                                 experiment.task->name, ": ", status.message()));
 }
 
-absl::Status AddContenders(const Plan& plan, const Archetype& base, Experiment& experiment) {
-  const LearningSpec& learning = base.spec().learning;
-  ASSIGN_OR_RETURN(const std::vector<int> players, Choose("learner", plan.learners, PlayerNames(),
-                                                          static_cast<int>(learning.learner)));
-  ASSIGN_OR_RETURN(const std::vector<int> modes,
-                   Choose("mode", plan.modes, ModeNames(), static_cast<int>(learning.mode)));
-
-  const ScriptMaker random = [](uint64_t seed, int slot, int) {
-    return MakeRandomScript(seed, slot);
-  };
-  for (const int player : players) {
-    if (player == kScripted || player == kRandom) {
-      experiment.contenders.push_back(
-          {.learner = PlayerNames()[player],
-           .script = player == kRandom ? random : experiment.task->reference});
+absl::Status AddContenders(Plan plan, const Archetype& base, Experiment& experiment) {
+  const LearningSpec& own = base.spec().learning;
+  std::vector<std::string> players = LearnerNames();
+  if (plan.learners.empty()) plan.learners = {players[static_cast<int>(own.learner)]};
+  if (plan.modes.empty()) plan.modes = {ModeNames()[static_cast<int>(own.mode)]};
+  players.insert(players.end(), {"paper_repaired", "scripted", "random"});
+  RETURN_IF_ERROR(CheckChosen("learner", plan.learners, players));
+  RETURN_IF_ERROR(CheckChosen("mode", plan.modes, ModeNames()));
+  for (const std::string& player : plan.learners) {
+    if (player == "scripted" || player == "random") {
+      const ScriptMaker script = player == "random" ? MakeRandomScript : experiment.task->reference;
+      experiment.contenders.push_back({.learner = player, .script = script});
       continue;
     }
-    Variant variant = plan.variant;
-    variant.learner = player == kActorCritic ? Learner::kActorCritic : Learner::kPaper;
-    if (player == kPaperRepaired) variant.paper = RepairedPaperSettings();
-    for (const int mode : modes) {
-      variant.mode = static_cast<Mode>(mode);
-      ASSIGN_OR_RETURN(const std::shared_ptr<const Archetype> archetype,
-                       MakeVariant(base, variant));
-      experiment.contenders.push_back(
-          {.learner = PlayerNames()[player], .mode = ModeNames()[mode], .archetype = archetype});
+    LearningSpec& learning = plan.variant.learning.emplace(own);
+    const bool repaired = player == "paper_repaired";
+    learning.learner = Named<Learner>(repaired ? "paper" : player, players);
+    if (repaired) learning.paper = RepairedPaperSettings();
+    for (const std::string& mode : plan.modes) {
+      learning.mode = Named<Mode>(mode, ModeNames());
+      ASSIGN_OR_RETURN(const auto archetype, MakeVariant(base, plan.variant));
+      experiment.contenders.push_back({.learner = player, .mode = mode, .archetype = archetype});
     }
   }
   return absl::OkStatus();
@@ -106,9 +94,7 @@ absl::Status Populate(const Plan& plan, Experiment& experiment) {
   if (plan.server) return absl::InvalidArgumentError("task mobs cannot be played with --server");
   const std::vector<std::string> kinds = {"shared", "individual", "veteran"};
   const std::string brains = plan.brains.empty() ? kinds.front() : plan.brains;
-  if (std::ranges::count(kinds, brains) == 0) {
-    return absl::InvalidArgumentError(UnknownName("kind of --brains", brains, kinds));
-  }
+  RETURN_IF_ERROR(CheckChosen("kind of --brains", {brains}, kinds));
   if (brains == "veteran") {
     if (plan.members.value_or(1) != 1 || plan.saboteurs.value_or(0) != 0) {
       return absl::InvalidArgumentError(
@@ -121,15 +107,15 @@ absl::Status Populate(const Plan& plan, Experiment& experiment) {
   Population population;
   population.members = plan.members.value_or(population.members);
   const double share = plan.saboteurs.value_or(0);
-  absl::Status status = CheckRange("--members", population.members, 1, 10000);
-  status.Update(CheckRange("--saboteurs", share, 0, 1));
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(CheckRange("--members", population.members, 1, 10000));
+  RETURN_IF_ERROR(CheckRange("--saboteurs", share, 0, 1));
   population.saboteurs = static_cast<int>(std::lround(share * population.members));
   if (population.saboteurs == population.members) {
     return absl::InvalidArgumentError("--saboteurs must leave at least one honest member");
   }
   experiment.task = std::make_shared<Task>(MobsTask(population));
-  experiment.make_driver = brains == "shared" ? MakeSharedBrainDriver : MakeMortalBrainDriver;
+  experiment.make_driver = std::bind_front(
+      MakeBrainDriver, brains == "shared" ? BrainKind::kShared : BrainKind::kMortal);
   experiment.setting = absl::StrCat(population.members, " alive at once with ",
                                     brains == "shared" ? "one shared brain" : "individual brains");
   if (share > 0) absl::StrAppend(&experiment.setting, ", ", population.saboteurs, " sabotaging");
@@ -138,8 +124,8 @@ absl::Status Populate(const Plan& plan, Experiment& experiment) {
 
 absl::Status SetTask(const Plan& plan, Experiment& experiment) {
   ASSIGN_OR_RETURN(const Task* task, FindTask(plan.task));
-  ASSIGN_OR_RETURN(const Opponent* opponent, FindOpponent(*task, plan.opponent));
-  experiment.opponent = opponent;
+  ASSIGN_OR_RETURN(experiment.opponent, FindOpponent(*task, plan.opponent));
+  ASSIGN_OR_RETURN(experiment.original, TaskArchetype(*task));
   if (plan.task == kMobs) return Populate(plan, experiment);
   if (plan.members || plan.saboteurs || !plan.brains.empty()) {
     return absl::InvalidArgumentError("--members, --brains and --saboteurs are for the task mobs");
@@ -181,12 +167,11 @@ absl::StatusOr<Experiment> Prepare(const Plan& plan) {
 
   const double hours = plan.hours.value_or(task.hours);
   const int frames_per_second = plan.frames_per_second.value_or(task.frames_per_second);
-  absl::Status status = CheckRange("--hours", hours, 0.01, 10000);
-  status.Update(CheckRange("--fps", frames_per_second, 1, 240));
-  status.Update(CheckRange("--seeds", plan.seeds.value_or(1), 1, 1000));
-  status.Update(CheckRange("--first-seed", static_cast<double>(plan.first_seed), 0, 1e15));
-  status.Update(CheckRange("--reward-scale", plan.reward_scale, 1e-9, 1e9));
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(CheckRange("--hours", hours, 0.01, 10000));
+  RETURN_IF_ERROR(CheckRange("--fps", frames_per_second, 1, 240));
+  RETURN_IF_ERROR(CheckRange("--seeds", plan.seeds.value_or(1), 1, 1000));
+  RETURN_IF_ERROR(CheckRange("--first-seed", static_cast<double>(plan.first_seed), 0, 1e15));
+  RETURN_IF_ERROR(CheckRange("--reward-scale", plan.reward_scale, 1e-9, 1e9));
 
   experiment.first_seed = static_cast<uint64_t>(plan.first_seed);
   experiment.seeds = plan.seeds.value_or(1);
@@ -194,14 +179,13 @@ absl::StatusOr<Experiment> Prepare(const Plan& plan) {
   experiment.frames_per_second = frames_per_second;
   experiment.reward_scale = plan.reward_scale;
   experiment.id_prefix = plan.id_prefix.empty() ? task.name : plan.id_prefix;
-  ASSIGN_OR_RETURN(const std::shared_ptr<const Archetype> base, BaseArchetype(plan, task));
+  ASSIGN_OR_RETURN(const std::shared_ptr<const Archetype> base, BaseArchetype(plan, experiment));
   if (plan.server) {
     experiment.contenders.push_back({.learner = "server", .archetype = base});
     experiment.make_driver = plan.server;
     return experiment;
   }
-  status = AddContenders(plan, *base, experiment);
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(AddContenders(plan, *base, experiment));
   return experiment;
 }
 

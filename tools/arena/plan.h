@@ -22,7 +22,7 @@ struct Plan {
   std::vector<std::string> modes;
   std::string archetype_file;
   FileLimits file_limits;
-  Variant variant;  // Its learner, paper settings and mode are set for each contender.
+  Variant variant;  // Its `learning` is set for each contender.
 
   int64_t first_seed = 1;
   std::optional<int> seeds;

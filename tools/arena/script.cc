@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "mhics/tools/arena/luck.h"
+#include "mhics/tools/arena/rng.h"
 
 namespace mhics::arena {
 namespace {
@@ -24,22 +24,20 @@ int Band(const PerceptionSpec& perception, double value) {
 
 class ScriptDriver final : public Driver {
  public:
-  ScriptDriver(std::shared_ptr<const Archetype> archetype,
-               std::vector<std::unique_ptr<Script>> scripts)
-      : archetype_(std::move(archetype)), spec_(archetype_->spec()), players_(scripts.size()) {
+  ScriptDriver(std::shared_ptr<const Archetype> original, const ScriptMaker& make, uint64_t seed,
+               int npcs, int seconds)
+      : Driver(std::move(original)), spec_(archetype()->spec()), players_(npcs) {
     for (const ActionSpec& action : spec_.actions) {
       Resources& uses = uses_.emplace_back();
       for (const int resource : action.uses) uses.set(resource);
     }
-    for (size_t i = 0; i < scripts.size(); ++i) {
-      players_[i].script = std::move(scripts[i]);
-      players_[i].sight.perceptions.resize(spec_.perceptions.size());
-      players_[i].sight.needs.resize(spec_.motivations.size());
+    for (int i = 0; i < npcs; ++i) {
+      players_[i].script = make(seed, i, seconds);
+      players_[i].input.perceptions.resize(spec_.perceptions.size());
+      players_[i].input.needs.resize(spec_.motivations.size());
       players_[i].ready_at.resize(spec_.actions.size(), std::numeric_limits<double>::lowest());
     }
   }
-
-  const std::shared_ptr<const Archetype>& archetype() const override { return archetype_; }
 
   absl::Status Decide(std::span<const Observation> observations,
                       std::span<Decision> decisions) override {
@@ -47,64 +45,59 @@ class ScriptDriver final : public Driver {
       Player& player = players_[i];
       decisions[i].actions.clear();
       decisions[i].stopped.clear();
-      Perceive(observations[i], player.sight);
+      Perceive(observations[i], player.input);
       EndActions(observations[i], player, decisions[i]);
       ListCandidates(observations[i], player);
-      wishes_.clear();
-      player.script->Choose(player.sight, wishes_);
+      choices_.clear();
+      player.script(player.input, choices_);
       Grant(player, decisions[i]);
     }
     return absl::OkStatus();
   }
 
-  absl::StatusOr<std::vector<Knowledge>> Finish() override { return std::vector<Knowledge>(); }
-
  private:
   struct Player {
-    std::unique_ptr<Script> script;
-    Sight sight;
+    Script script;
+    ScriptInput input;
     std::vector<double> ready_at;  // When each action's cooldown ends.
   };
 
-  void Perceive(const Observation& seen, Sight& sight) const {
-    sight.time = seen.time;
+  void Perceive(const Observation& seen, ScriptInput& input) const {
+    input.time = seen.time;
     for (size_t i = 0; i < seen.perceptions.keys.size(); ++i) {
       const uint32_t key = seen.perceptions.keys[i];
-      sight.perceptions[key] = Band(spec_.perceptions[key], seen.perceptions.values[i]);
+      input.perceptions[key] = Band(spec_.perceptions[key], seen.perceptions.values[i]);
     }
     for (size_t i = 0; i < seen.signals.keys.size(); ++i) {
       const uint32_t key = seen.signals.keys[i];
       if (static_cast<SignalField>(key % kSignalFields) == SignalField::kNeed) {
-        sight.needs[key / kSignalFields] = seen.signals.values[i];
+        input.needs[key / kSignalFields] = seen.signals.values[i];
       }
     }
     const size_t width = spec_.target_perceptions.size();
-    sight.targets.assign(seen.targets.begin(), seen.targets.end());
-    sight.target_perceptions.assign(seen.targets.size() * width, 0);
+    input.targets.assign(seen.targets.begin(), seen.targets.end());
+    input.target_perceptions.assign(seen.targets.size() * width, 0);
     size_t entry = 0;
     for (size_t target = 0; target < seen.targets.size(); ++target) {
       for (const size_t end = entry + seen.target_sizes[target]; entry < end; ++entry) {
         const uint32_t key = seen.target_perceptions.keys[entry];
-        sight.target_perceptions[target * width + key] =
+        input.target_perceptions[target * width + key] =
             Band(spec_.target_perceptions[key], seen.target_perceptions.values[entry]);
       }
     }
   }
 
   static bool Possible(const Observation& seen, const ActionRef& action) {
-    if (action.target &&
-        std::find(seen.targets.begin(), seen.targets.end(), *action.target) == seen.targets.end()) {
-      return false;
-    }
-    return !Contains(seen.unavailable, action) && !Contains(seen.unavailable, {action.action});
+    const bool present = !action.target || std::ranges::count(seen.targets, *action.target) > 0;
+    return present && !Lists(seen.unavailable, action);
   }
 
   void StartCooldown(Player& player, int action) const {
-    player.ready_at[action] = player.sight.time + spec_.actions[action].cooldown;
+    player.ready_at[action] = player.input.time + spec_.actions[action].cooldown;
   }
 
   void EndActions(const Observation& seen, Player& player, Decision& decision) const {
-    std::erase_if(player.sight.running, [&](const ActionRef& action) {
+    std::erase_if(player.input.running, [&](const ActionRef& action) {
       const bool finished = Contains(seen.finished, action);
       if (!finished && Possible(seen, action)) return false;
       if (!finished) decision.stopped.push_back(action);
@@ -114,7 +107,7 @@ class ScriptDriver final : public Driver {
   }
 
   void ListCandidates(const Observation& seen, Player& player) const {
-    std::vector<ActionRef>& candidates = player.sight.candidates;
+    std::vector<ActionRef>& candidates = player.input.candidates;
     candidates.clear();
     for (int action = 0; action < std::ssize(spec_.actions); ++action) {
       if (seen.time < player.ready_at[action] || Contains(seen.unavailable, {action})) continue;
@@ -129,25 +122,25 @@ class ScriptDriver final : public Driver {
   }
 
   // Moving a running action to another target would restart it within its own cooldown.
-  bool RestartsTooSoon(const Sight& sight, const ActionRef& wish) const {
-    if (spec_.actions[wish.action].cooldown == 0) return false;
-    return std::any_of(sight.running.begin(), sight.running.end(), [&](const ActionRef& running) {
-      return running.action == wish.action && running != wish;
+  bool RestartsTooSoon(const ScriptInput& input, const ActionRef& choice) const {
+    if (spec_.actions[choice.action].cooldown == 0) return false;
+    return std::any_of(input.running.begin(), input.running.end(), [&](const ActionRef& running) {
+      return running.action == choice.action && running != choice;
     });
   }
 
   void Grant(Player& player, Decision& decision) const {
-    Sight& sight = player.sight;
+    ScriptInput& input = player.input;
     Resources taken;
-    for (const ActionRef& wish : wishes_) {
-      if ((taken & uses_[wish.action]).any() || !Contains(sight.candidates, wish) ||
-          RestartsTooSoon(sight, wish)) {
+    for (const ActionRef& choice : choices_) {
+      if ((taken & uses_[choice.action]).any() || !Contains(input.candidates, choice) ||
+          RestartsTooSoon(input, choice)) {
         continue;
       }
-      taken |= uses_[wish.action];
-      decision.actions.push_back({.ref = wish, .started = !sight.Runs(wish)});
+      taken |= uses_[choice.action];
+      decision.actions.push_back({.ref = choice, .started = !input.Runs(choice)});
     }
-    for (const ActionRef& running : sight.running) {
+    for (const ActionRef& running : input.running) {
       if (std::any_of(decision.actions.begin(), decision.actions.end(),
                       [&](const ChosenAction& chosen) { return chosen.ref == running; })) {
         continue;
@@ -158,47 +151,37 @@ class ScriptDriver final : public Driver {
     std::sort(decision.actions.begin(), decision.actions.end(),
               [](const ChosenAction& a, const ChosenAction& b) { return a.ref < b.ref; });
     std::sort(decision.stopped.begin(), decision.stopped.end());
-    sight.running.clear();
-    for (const ChosenAction& chosen : decision.actions) sight.running.push_back(chosen.ref);
+    input.running.clear();
+    for (const ChosenAction& chosen : decision.actions) input.running.push_back(chosen.ref);
   }
 
-  std::shared_ptr<const Archetype> archetype_;
   const ArchetypeSpec& spec_;
   std::vector<Resources> uses_;  // By action.
   std::vector<Player> players_;
-  std::vector<ActionRef> wishes_;
-};
-
-class RandomScript final : public Script {
- public:
-  RandomScript(uint64_t seed, int npc) : luck_(seed, kLuckKind, npc) {}
-
-  void Choose(const Sight& sight, std::vector<ActionRef>& wishes) override {
-    wishes = sight.running;
-    const int first = static_cast<int>(wishes.size());
-    for (const ActionRef& candidate : sight.candidates) {
-      wishes.push_back(candidate);
-      std::swap(wishes.back(), wishes[luck_.Between(first, static_cast<int>(wishes.size()) - 1)]);
-    }
-  }
-
- private:
-  static constexpr uint64_t kLuckKind = 1000;  // Apart from every world's.
-
-  Luck luck_;
+  std::vector<ActionRef> choices_;
 };
 
 }  // namespace
 
-bool Sight::Runs(const ActionRef& action) const { return Contains(running, action); }
+bool ScriptInput::Runs(const ActionRef& action) const { return Contains(running, action); }
 
 std::unique_ptr<Driver> MakeScriptDriver(std::shared_ptr<const Archetype> archetype,
-                                         std::vector<std::unique_ptr<Script>> scripts) {
-  return std::make_unique<ScriptDriver>(std::move(archetype), std::move(scripts));
+                                         const ScriptMaker& make, uint64_t seed, int npcs,
+                                         int seconds) {
+  return std::make_unique<ScriptDriver>(std::move(archetype), make, seed, npcs, seconds);
 }
 
-std::unique_ptr<Script> MakeRandomScript(uint64_t seed, int npc) {
-  return std::make_unique<RandomScript>(seed, npc);
+Script MakeRandomScript(uint64_t seed, int slot, int /*seconds*/) {
+  constexpr uint64_t kStream = 1000;  // Distinct from every world's.
+  return [rng = Rng(seed, kStream, slot)](const ScriptInput& input,
+                                          std::vector<ActionRef>& choices) mutable {
+    choices = input.running;
+    const int first = static_cast<int>(choices.size());
+    for (const ActionRef& candidate : input.candidates) {
+      choices.push_back(candidate);
+      std::swap(choices.back(), choices[rng.Between(first, static_cast<int>(choices.size()) - 1)]);
+    }
+  };
 }
 
 }  // namespace mhics::arena

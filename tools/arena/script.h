@@ -5,6 +5,7 @@
 #define MHICS_TOOLS_ARENA_SCRIPT_H_
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -13,7 +14,7 @@
 namespace mhics::arena {
 
 // One frame as a brain would see it. A value is a position in its perception's values or bands.
-struct Sight {
+struct ScriptInput {
   double time = 0;
   std::vector<int> perceptions;
   std::vector<double> needs;  // By motivation; 0 for one that has a score.
@@ -28,23 +29,20 @@ struct Sight {
   bool Runs(const ActionRef& action) const;
 };
 
-// Plays one NPC. For one thread.
-class Script {
- public:
-  virtual ~Script() = default;
+// Plays one NPC: appends what it would like to do, best first. It gets each choice that is a
+// candidate and whose resources no earlier one took.
+using Script = std::function<void(const ScriptInput& input, std::vector<ActionRef>& choices)>;
 
-  // Appends what the NPC would like to do, best first. It gets each wish that is a candidate and
-  // whose resources no earlier wish took.
-  virtual void Choose(const Sight& sight, std::vector<ActionRef>& wishes) = 0;
-};
+// Makes the script of the NPC in one slot of a side, for a match of so many game seconds.
+using ScriptMaker = std::function<Script(uint64_t seed, int slot, int seconds)>;
 
-// One script for each NPC. `archetype` is a task's own, which has no `never`, `commit` or
-// hysteresis.
+// `archetype` is a task's own, which has no `never`, `commit` or hysteresis.
 std::unique_ptr<Driver> MakeScriptDriver(std::shared_ptr<const Archetype> archetype,
-                                         std::vector<std::unique_ptr<Script>> scripts);
+                                         const ScriptMaker& make, uint64_t seed, int npcs,
+                                         int seconds);
 
-// Lets its actions run to their end, and fills free resources with any candidates: chance.
-std::unique_ptr<Script> MakeRandomScript(uint64_t seed, int npc);
+// Lets its actions run to their end, and fills free resources with random candidates.
+Script MakeRandomScript(uint64_t seed, int slot, int seconds);
 
 }  // namespace mhics::arena
 

@@ -6,10 +6,10 @@
 namespace mhics::arena {
 namespace {
 
-std::vector<double> LastQuarters(const std::vector<Outcome>& outcomes, size_t figure) {
+std::vector<double> LastQuarters(const std::vector<Outcome>& outcomes, size_t metric) {
   std::vector<double> values;
   values.reserve(outcomes.size());
-  for (const Outcome& outcome : outcomes) values.push_back(outcome.match.last_quarter[figure]);
+  for (const Outcome& outcome : outcomes) values.push_back(outcome.match.last_quarter[metric]);
   return values;
 }
 
@@ -29,9 +29,9 @@ Summary Summarize(const Experiment& experiment, const Outcomes& outcomes) {
   Summary summary;
   for (size_t second = 0; second < outcomes.size(); ++second) {
     const std::vector<Outcome>& own = outcomes[second];
-    Standing& standing = summary.standings.emplace_back();
-    for (size_t figure = 0; figure < experiment.task->figures.size(); ++figure) {
-      standing.last_quarter.push_back(SpreadOf(LastQuarters(own, figure)));
+    ContenderSummary& standing = summary.contenders.emplace_back();
+    for (size_t metric = 0; metric < experiment.task->metrics.size(); ++metric) {
+      standing.last_quarter.push_back(SpreadOf(LastQuarters(own, metric)));
     }
     standing.rules = SpreadIfMeasured(own, RulesKept);
     standing.recovery_hours =
@@ -61,16 +61,21 @@ Summary Summarize(const Experiment& experiment, const Outcomes& outcomes) {
 std::optional<double> RulesKept(const Outcome& outcome) {
   if (outcome.brains.empty()) return std::nullopt;
   size_t count = 0;
-  for (const Knowledge& brain : outcome.brains) {
-    for (const KnownMotivation& motivation : brain.motivations) count += motivation.rules.size();
+  for (const BrainReport& brain : outcome.brains) {
+    for (const v1::MotivationReport& motivation : brain.motivations())
+      count += motivation.rules().size();
   }
   return static_cast<double>(count) / static_cast<double>(outcome.brains.size());
 }
 
-std::vector<KnownRule> LeadingRules(std::vector<KnownRule> rules, int count) {
-  const auto weight = [](const KnownRule& rule) { return rule.use * std::abs(rule.strength); };
-  std::stable_sort(rules.begin(), rules.end(),
-                   [&](const KnownRule& a, const KnownRule& b) { return weight(a) > weight(b); });
+std::vector<v1::RuleReport> LeadingRules(const v1::MotivationReport& motivation, int count) {
+  std::vector<v1::RuleReport> rules(motivation.rules().begin(), motivation.rules().end());
+  const auto weight = [](const v1::RuleReport& rule) {
+    return rule.use() * std::abs(rule.strength());
+  };
+  std::stable_sort(
+      rules.begin(), rules.end(),
+      [&](const v1::RuleReport& a, const v1::RuleReport& b) { return weight(a) > weight(b); });
   if (std::ssize(rules) > count) rules.resize(count);
   return rules;
 }

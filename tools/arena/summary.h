@@ -14,8 +14,8 @@
 namespace mhics::arena {
 
 // One contender over all seeds.
-struct Standing {
-  std::vector<Spread> last_quarter;  // For each of the task's figures.
+struct ContenderSummary {
+  std::vector<Spread> last_quarter;  // For each of the task's metrics.
   std::optional<Spread> rules;       // See RulesKept.
   std::optional<Spread> recovery_hours;
   std::optional<Spread> goal_seconds;
@@ -31,7 +31,7 @@ struct Comparison {
 };
 
 struct Summary {
-  std::vector<Standing> standings;
+  std::vector<ContenderSummary> contenders;
   std::vector<Comparison> comparisons;  // Of every two contenders that are to be compared.
 };
 
@@ -40,8 +40,8 @@ Summary Summarize(const Experiment& experiment, const Outcomes& outcomes);
 // The rules of a brain at the end, in all its motivations; the mean of a side's. Unset for scripts.
 std::optional<double> RulesKept(const Outcome& outcome);
 
-// The `count` of `rules` that weigh most in choices, by use times the size of their strength.
-std::vector<KnownRule> LeadingRules(std::vector<KnownRule> rules, int count);
+// The `count` rules that weigh most in choices, by use times the size of their strength.
+std::vector<v1::RuleReport> LeadingRules(const v1::MotivationReport& motivation, int count);
 
 struct Played {
   Experiment experiment;
@@ -53,10 +53,10 @@ inline constexpr int kResultsVersion = 1;
 struct JsonOptions {
   int show_rules = 0;  // So many for each motivation of every brain.
   bool list = false;   // Write a list of experiments even if there is only one.
-  bool whole = false;  // With the showcases, and so on one line.
+  bool whole = false;  // With the recordings, and so on one line.
 };
 
-// The summaries and every seed's figures; docs/reports.md describes the format.
+// The summaries and every seed's metrics; docs/arena.md describes the format.
 std::string FormatJson(std::span<const Played> played, const JsonOptions& options = {});
 
 }  // namespace mhics::arena

@@ -1,7 +1,6 @@
 #include <nlohmann/json.hpp>
 
 #include "mhics/tools/arena/report/results.h"
-#include "mhics/tools/arena/showcase_json.h"
 #include "mhics/tools/arena/summary.h"
 
 namespace mhics::arena {
@@ -14,19 +13,19 @@ Json ToJson(const Spread& spread) {
   return {{"median", spread.median}, {"min", spread.min}, {"max", spread.max}};
 }
 
-Json ToJson(const Task& task, const Figures& figures) {
+Json ToJson(const Task& task, const Metrics& metrics) {
   Json json;
-  for (size_t i = 0; i < figures.size(); ++i) json[task.figures[i].name] = figures[i];
+  for (size_t i = 0; i < metrics.size(); ++i) json[task.metrics[i].name] = metrics[i];
   return json;
 }
 
-Json ToJson(const Knowledge& brain, int show_rules) {
-  Json json = {{"id", brain.id}};
-  for (const KnownMotivation& known : brain.motivations) {
-    Json motivation = {{"name", known.name}, {"rules", known.rules.size()}};
-    for (const KnownRule& rule : LeadingRules(known.rules, show_rules)) {
+Json ToJson(const BrainReport& brain, int show_rules) {
+  Json json = {{"id", brain.summary().id()}};
+  for (const v1::MotivationReport& known : brain.motivations()) {
+    Json motivation = {{"name", known.name()}, {"rules", known.rules().size()}};
+    for (const v1::RuleReport& rule : LeadingRules(known, show_rules)) {
       motivation["leading_rules"].push_back(
-          {{"rule", rule.text}, {"strength", rule.strength}, {"use", rule.use}});
+          {{"rule", rule.text()}, {"strength", rule.strength()}, {"use", rule.use()}});
     }
     json["motivations"].push_back(motivation);
   }
@@ -40,19 +39,20 @@ Json ToJson(const Task& task, const Outcome& outcome, int show_rules) {
   if (outcome.match.recovery_hours) json["recovery_hours"] = *outcome.match.recovery_hours;
   if (outcome.match.goal_seconds) json["goal_seconds"] = *outcome.match.goal_seconds;
   if (const std::optional<double> rules = RulesKept(outcome)) json["rules"] = *rules;
-  for (const Figures& hour : outcome.match.hours) json["hours"].push_back(ToJson(task, hour));
+  for (const Metrics& hour : outcome.match.hours) json["hours"].push_back(ToJson(task, hour));
   for (const auto& [second, score] : outcome.match.curve) {
     json["curve"].push_back({static_cast<double>(second) / kSecondsPerHour, score});
   }
-  for (const Knowledge& brain : outcome.brains) json["brains"].push_back(ToJson(brain, show_rules));
+  for (const BrainReport& brain : outcome.brains)
+    json["brains"].push_back(ToJson(brain, show_rules));
   return json;
 }
 
-Json ToJson(const Task& task, const Contender& contender, const Standing& standing) {
+Json ToJson(const Task& task, const Contender& contender, const ContenderSummary& standing) {
   Json json = {{"learner", contender.learner}};
   if (!contender.mode.empty()) json["mode"] = contender.mode;
-  for (size_t i = 0; i < task.figures.size(); ++i) {
-    json["last_quarter"][task.figures[i].name] = ToJson(standing.last_quarter[i]);
+  for (size_t i = 0; i < task.metrics.size(); ++i) {
+    json["last_quarter"][task.metrics[i].name] = ToJson(standing.last_quarter[i]);
   }
   if (standing.recovery_hours) json["recovery_hours"] = ToJson(*standing.recovery_hours);
   if (standing.goal_seconds) json["goal_seconds"] = ToJson(*standing.goal_seconds);
@@ -77,12 +77,10 @@ Json ToJson(const Experiment& experiment, const Outcomes& outcomes, const JsonOp
     json["goal"] = {{"score", task.goal->score}, {"window_seconds", task.goal->window_seconds}};
   }
   for (size_t i = 0; i < outcomes.size(); ++i) {
-    Json contender = ToJson(task, experiment.contenders[i], summary.standings[i]);
+    Json contender = ToJson(task, experiment.contenders[i], summary.contenders[i]);
     for (const Outcome& outcome : outcomes[i]) {
       contender["seeds"].push_back(ToJson(task, outcome, options.show_rules));
-      if (options.whole && outcome.showcase) {
-        contender["showcase"] = ShowcaseJson(outcome, *outcome.showcase);
-      }
+      if (options.whole && outcome.recording) contender["showcase"] = *outcome.recording;
     }
     json["contenders"].push_back(std::move(contender));
   }

@@ -15,12 +15,10 @@ std::span<const Task> Tasks() {
 }
 
 absl::StatusOr<const Task*> FindTask(std::string_view name) {
-  std::vector<std::string> names;
   for (const Task& task : Tasks()) {
     if (task.name == name) return &task;
-    names.push_back(task.name);
   }
-  return absl::InvalidArgumentError(UnknownName("task", name, names));
+  return absl::InvalidArgumentError(UnknownName("task", name, NamesOf(Tasks())));
 }
 
 absl::StatusOr<std::shared_ptr<const Archetype>> TaskArchetype(const Task& task) {

@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "mhics/tools/arena/camera.h"
 #include "mhics/tools/arena/script.h"
 #include "mhics/tools/arena/world.h"
 
@@ -19,7 +18,7 @@ namespace mhics::arena {
 
 // Something reported for a period of play: `scale` times the growth of one of the world's totals,
 // divided by the growth of another. Every world also has the total "hours".
-struct Figure {
+struct Metric {
   std::string name;
   std::string total;
   std::string per = "hours";
@@ -27,9 +26,6 @@ struct Figure {
   int decimals = 3;
   bool in_table = true;  // Otherwise only in the JSON.
 };
-
-// Makes the script of the NPC in one slot of a side, for a match of so many game seconds.
-using ScriptMaker = std::function<std::unique_ptr<Script>(uint64_t seed, int slot, int seconds)>;
 
 struct Opponent {
   std::string name;
@@ -54,16 +50,24 @@ struct Task {
   // The measured side's NPCs are the world's first. An opponent's, as many, follow them.
   int npcs = 1;
   std::function<std::unique_ptr<World>(uint64_t seed, int seconds)> make_world;
-  std::vector<Figure> figures;  // The first is "score".
+  std::vector<Metric> metrics;  // The first is "score".
 
   // For a task whose rules change at half time: the score that counts as having relearned them.
   std::optional<double> recovery_score;
   std::optional<Goal> goal;
-  std::optional<Camera> camera;
 
   ScriptMaker reference;            // The best hand-written player.
   std::vector<Opponent> opponents;  // The first is the default.
 };
+
+// Of a list of tasks, opponents or an archetype's entries.
+template <typename Entries>
+std::vector<std::string> NamesOf(const Entries& entries) {
+  std::vector<std::string> names;
+  names.reserve(entries.size());
+  for (const auto& entry : entries) names.push_back(entry.name);
+  return names;
+}
 
 std::span<const Task> Tasks();
 

@@ -46,9 +46,7 @@ absl::Status DropRules(const std::vector<std::string>& selectors, ArchetypeSpec&
 absl::StatusOr<std::shared_ptr<const Archetype>> MakeVariant(const Archetype& base,
                                                              const Variant& variant) {
   ArchetypeSpec spec = base.spec();
-  spec.learning.learner = variant.learner.value_or(spec.learning.learner);
-  spec.learning.paper = variant.paper.value_or(spec.learning.paper);
-  spec.learning.mode = variant.mode.value_or(spec.learning.mode);
+  spec.learning = variant.learning.value_or(spec.learning);
   if (variant.motivations) {
     if (*variant.motivations < 1 || *variant.motivations > std::ssize(spec.motivations)) {
       return absl::InvalidArgumentError(absl::StrCat("cannot keep ", *variant.motivations,

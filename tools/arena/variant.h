@@ -17,9 +17,7 @@ inline constexpr int kFlickerValues = 3;
 
 // Changes to an archetype, for an experiment. What is unset stays as it is.
 struct Variant {
-  std::optional<Learner> learner;
-  std::optional<PaperSettings> paper;
-  std::optional<Mode> mode;
+  std::optional<LearningSpec> learning;
   std::optional<int> motivations;  // Keeps so many, from the first.
   bool empty_rules = false;
   // Each drops the rules that fit all of its parts, which colons separate. A part is the name of a

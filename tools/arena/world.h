@@ -2,7 +2,9 @@
 #define MHICS_TOOLS_ARENA_WORLD_H_
 
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
+#include <vector>
 
 #include "mhics/engine/observation.h"
 
@@ -33,6 +35,11 @@ class World {
 
   // Since the start, for the side that is being measured.
   virtual Totals totals() const = 0;
+
+  // A world that can be replayed overrides both; docs/arena.md has the formats. DrawShot adds the
+  // fields of a replay's shot, but for its time and the actors' actions.
+  virtual std::vector<std::string> DrawMap() const { return {}; }
+  virtual void DrawShot(nlohmann::ordered_json& /*shot*/) const {}
 };
 
 }  // namespace mhics::arena

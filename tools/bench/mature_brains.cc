@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/util/status_macros.h"
-#include "mhics/engine/internal/brain_state.h"
+#include "mhics/engine/specialization.h"
 #include "mhics/server/host/host.h"
 #include "mhics/server/host/records.h"
 #include "mhics/storage/rocksdb_store.h"
@@ -15,19 +15,22 @@ namespace {
 
 constexpr int kTrainingFrames = 20'000;
 constexpr int kSettlingFrames = 300;
-constexpr int kMostAttempts = 100'000;
+constexpr int kMaxAttempts = 100'000;
 constexpr size_t kCommitRows = 512;
 
 // Longer than three of the default horizons, for which a choice's credit stays open.
 constexpr int kSeasonSeconds = 60;
 
+double ValueCount(const ArchetypeSpec& spec, const Condition& condition) {
+  const auto& perceptions = condition.on_target ? spec.target_perceptions : spec.perceptions;
+  return static_cast<double>(perceptions[condition.perception].values.size());
+}
+
 // A Skirmish gives each value of a perception equally often, whatever the others are.
 double MatchShare(const ArchetypeSpec& spec, const RuleSpec& rule) {
   double share = 1;
   for (const Condition& condition : rule.when) {
-    const auto& perceptions = condition.on_target ? spec.target_perceptions : spec.perceptions;
-    share *= static_cast<double>(condition.values.size()) /
-             static_cast<double>(perceptions[condition.perception].values.size());
+    share *= static_cast<double>(condition.values.size()) / ValueCount(spec, condition);
   }
   return share;
 }
@@ -38,29 +41,30 @@ double MatchShare(const ArchetypeSpec& spec, const RuleSpec& rule) {
 // Returns whether there were enough to add.
 bool Fill(Brain& brain, double wanted_share, uint64_t seed) {
   const ArchetypeSpec& spec = brain.archetype()->spec();
-  const internal::Layout& layout = brain.archetype()->layout();
-  const internal::Vocabulary& vocabulary = layout.vocabulary;
+  const int own = static_cast<int>(spec.perceptions.size());
+  const int all = own + static_cast<int>(spec.target_perceptions.size());
   const int wanted = spec.learning.max_rules * 19 / 20;
   std::minstd_rand random(seed + 1);
   const auto below = [&](int bound) { return static_cast<int>(random() % bound); };
   double surplus = 0;
-  for (internal::MotivationKnowledge& known : brain.state().MutableKnowledge().motivations) {
-    internal::ClassifierSystem& rules = known.rules;
-    for (int attempt = 0; rules.size() < wanted; ++attempt) {
-      if (attempt == kMostAttempts || vocabulary.own_perceptions() == 0) return false;
-      const int parent = below(rules.size());
-      const int perception = below(layout.actions[rules.vote(parent).action].takes_target
-                                       ? vocabulary.perceptions()
-                                       : vocabulary.own_perceptions());
-      const auto value = static_cast<internal::Sensed>(1 + below(vocabulary.values(perception)));
-      const double excess =
-          MatchShare(spec, rules.Spec(layout, parent)) / vocabulary.values(perception) -
-          wanted_share;
-      if (excess * surplus <= 0 && !rules.conditions().Constrains(vocabulary, parent, perception) &&
-          rules.FindSpecialization(layout, parent, perception, value) < 0) {
-        rules.Specialize(layout, parent, perception, value, below(2) == 0 ? -0.5F : 0.5F);
-        surplus += excess;
-      }
+  for (int m = 0; m < std::ssize(spec.motivations); ++m) {
+    std::vector<LearnedRule> rules = brain.Rules(m);
+    for (int attempt = 0; std::ssize(rules) < wanted; ++attempt) {
+      if (attempt == kMaxAttempts || own == 0) return false;
+      const int parent = below(brain.rule_count(m));
+      const int drawn = below(spec.actions[rules[parent].rule.action].takes_target ? all : own);
+      Condition condition = drawn < own ? Condition{false, drawn} : Condition{true, drawn - own};
+      const auto values = static_cast<int>(ValueCount(spec, condition));
+      condition.values = {below(values)};
+      const double excess = MatchShare(spec, rules[parent].rule) / values - wanted_share;
+      // The draw of the strength counts only if the rule is added.
+      std::minstd_rand next = random;
+      const float strength = next() % 2 == 0 ? -0.5F : 0.5F;
+      if (excess * surplus > 0 || !AddSpecialization(brain, m, parent, condition, strength))
+        continue;
+      random = next;
+      rules = brain.Rules(m);
+      surplus += excess;
     }
   }
   return true;

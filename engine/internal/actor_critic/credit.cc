@@ -3,18 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include "mhics/engine/internal/actor_critic/actor_critic.h"
 #include "mhics/engine/internal/actor_critic/critic.h"
 #include "mhics/engine/internal/actor_critic/timing.h"
 #include "mhics/engine/internal/actor_critic/update.h"
-#include "mhics/engine/internal/prefetch.h"
+#include "mhics/engine/internal/state/prefetch.h"
 
 namespace mhics::internal::actor_critic {
 namespace {
 
-constexpr float kLeastShare = 0.001F;
+constexpr float kMinShare = 0.001F;
 // For each channel. Past this, choices open no credit, so that a busy NPC costs and teaches no
 // more.
-constexpr size_t kMostOpenChoices = 96;
+constexpr size_t kMaxOpenChoices = 96;
 
 bool Redrawn(const Context& context, int action) {
   const std::vector<int>& channels = context.layout.actions[action].channels;
@@ -63,7 +64,7 @@ OpenChoice PushShares(const Context& context, const Pick& pick, OpenCredit& cred
   for (size_t i = 0; i < rivals.size(); ++i) {
     const Candidate& rival = scratch.candidates[rivals[i]];
     const float share = (rivals[i] == pick.candidate ? 1.0F : 0.0F) - odds[i] / total;
-    if (std::abs(share) <= kLeastShare || context.layout.IsIdle(rival.action)) continue;
+    if (std::abs(share) <= kMinShare || context.layout.IsIdle(rival.action)) continue;
     const auto slot = static_cast<uint16_t>(rival.slot);
     const auto units = static_cast<int>(share * Share::kUnit + std::copysign(0.5F, share));
     credit.shares.Push(Share(rival.action, slot, units));
@@ -77,25 +78,25 @@ void SettleOldest(const Context& context, Knowledge& knowledge, OpenCredit& cred
   const Vocabulary& vocabulary = context.layout.vocabulary;
   const OpenChoice choice = credit.choices.items().front();
   const Sensed* perceptions = credit.perceptions.items().data();
-  const Lesson lesson = {
+  const Sample sample = {
       .situation = {perceptions, perceptions + vocabulary.own_perceptions(), choice.target_count},
       .shares = credit.shares.items().first(choice.share_count),
       .channel = context.layout.actions[choice.chosen].channels.front(),
       .tick = choice.tick};
-  const Pace& pace = context.layout.pace;
+  const Hyperparameters& parameters = HyperparametersOf(context);
   const size_t motivations = context.layout.motivation_count;
-  Aftermath aftermath = {
+  TdErrors td = {
       .stride = context.layout.motivation_count,
-      .ticks = static_cast<int>(std::min(credit.tick - choice.tick, pace.ticks_waited)),
+      .ticks = static_cast<int>(std::min(credit.tick - choice.tick, parameters.ticks_waited)),
       .end = choice.duration,
-      .fade = pace.error_fade};
-  PrepareLesson(context, lesson);
-  for (size_t m = 0; m < motivations && !choice.refused && aftermath.ticks > 0; ++m) {
-    if (credit.quiet_ticks[m] >= kLull) continue;
-    aftermath.errors = &credit.errors.items()[m];
-    aftermath.before_start = credit.prior_errors.items()[m].value();
-    aftermath.before_end = credit.prior_errors.items()[motivations + m].value();
-    Update(context, lesson, static_cast<int>(m), SumPhases(aftermath), knowledge.motivations[m]);
+      .fade = parameters.error_fade};
+  PrepareSample(context, sample);
+  for (size_t m = 0; m < motivations && !choice.refused && td.ticks > 0; ++m) {
+    if (credit.quiet_ticks[m] >= kMaxQuietTicks) continue;
+    td.errors = &credit.errors.items()[m];
+    td.before_start = credit.prior_errors.items()[m].value();
+    td.before_end = credit.prior_errors.items()[motivations + m].value();
+    Update(context, sample, static_cast<int>(m), SumPhases(td), knowledge.motivations[m]);
   }
 
   credit.choices.Pop(1);
@@ -123,7 +124,7 @@ void OpenCreditForPicks(const Context& context, const Knowledge& knowledge, NpcS
   OpenCredit& credit = npc.credit;
   EndChoices(context, std::span(prior_errors).first(motivations), credit);
   if (context.exploration == 0) return;
-  const size_t most = kMostOpenChoices * context.layout.channel_count();
+  const size_t most = kMaxOpenChoices * context.layout.channel_count();
   for (const Pick& pick : context.scratch.picks) {
     if (!WasFree(context, pick) || credit.choices.size() >= most) continue;
     const OpenChoice choice = PushShares(context, pick, credit);
@@ -138,37 +139,27 @@ void OpenCreditForPicks(const Context& context, const Knowledge& knowledge, NpcS
   }
 }
 
-void WithdrawCredit(const Running& refused, OpenCredit& credit) {
-  const std::span<OpenChoice> choices = credit.choices.items();
-  uint32_t left = refused.choices;
-  for (auto choice = choices.rbegin(); choice != choices.rend() && left > 0; ++choice) {
-    if (choice->chosen != refused.ref.action) continue;
-    choice->refused = true;
-    --left;
-  }
-}
-
-void SettleRipeCredit(const Context& context, Knowledge& knowledge, NpcState& npc) {
+void SettleDueCredit(const Context& context, Knowledge& knowledge, NpcState& npc) {
   PrepareCritics(context.layout, knowledge);
   OpenCredit& credit = npc.credit;
-  // A shared brain's rules are always at hand. The lot spreads the rounds of NPCs that were born
-  // together over different frames.
-  const uint32_t round = npc.member ? 1 : context.layout.pace.ticks_in_round;
+  // A shared brain's rules stay in the cache. The id's hash spreads the rounds of NPCs that
+  // spawned together over different frames.
+  const uint32_t round = npc.member ? 1 : HyperparametersOf(context).ticks_in_round;
   const uint32_t into_round =
-      (credit.tick + static_cast<uint32_t>(npc.control_lot * round)) % round;
-  const uint32_t waited = context.layout.pace.ticks_waited + into_round;
-  const auto ripe = [&] {
+      (credit.tick + static_cast<uint32_t>(npc.control_hash * round)) % round;
+  const uint32_t waited = HyperparametersOf(context).ticks_waited + into_round;
+  const auto past_horizon = [&] {
     return !credit.choices.empty() && credit.tick - credit.choices.items().front().tick >= waited;
   };
-  if (ripe() && !npc.member) PrefetchStatistics(knowledge, credit);
-  while (ripe()) SettleOldest(context, knowledge, credit);
+  if (past_horizon() && !npc.member) PrefetchStatistics(knowledge, credit);
+  while (past_horizon()) SettleOldest(context, knowledge, credit);
 }
 
 void SettleAllCredit(const Context& context, Knowledge& knowledge, NpcState& npc) {
   OpenCredit& credit = npc.credit;
   if (!credit.started) return;
   PrepareCritics(context.layout, knowledge);
-  Conclude(context, knowledge, npc);
+  CloseLastTick(context, knowledge, npc);
   while (!credit.choices.empty()) SettleOldest(context, knowledge, credit);
   credit.started = false;
 }

@@ -5,19 +5,16 @@
 #ifndef MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_CREDIT_H_
 #define MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_CREDIT_H_
 
-#include "mhics/engine/internal/knowledge.h"
-#include "mhics/engine/internal/scratch.h"
+#include "mhics/engine/internal/state/knowledge.h"
+#include "mhics/engine/internal/state/scratch.h"
 
 namespace mhics::internal::actor_critic {
 
 // Remembers the picks that newly drawn noise could have made otherwise.
 void OpenCreditForPicks(const Context& context, const Knowledge& knowledge, NpcState& npc);
 
-// Forgets the choices of an action that the game never started.
-void WithdrawCredit(const Running& refused, OpenCredit& credit);
-
 // Learns from the choices that were three horizons old when the current round began.
-void SettleRipeCredit(const Context& context, Knowledge& knowledge, NpcState& npc);
+void SettleDueCredit(const Context& context, Knowledge& knowledge, NpcState& npc);
 
 // Learns from every open choice, and leaves nothing of the past to be linked with what follows.
 void SettleAllCredit(const Context& context, Knowledge& knowledge, NpcState& npc);

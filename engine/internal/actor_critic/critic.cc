@@ -4,7 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "mhics/engine/internal/actor_critic/influence.h"
+#include "mhics/engine/internal/actor_critic/actor_critic.h"
+#include "mhics/engine/internal/actor_critic/reward_cap.h"
 #include "mhics/engine/internal/actor_critic/value.h"
 
 namespace mhics::internal::actor_critic {
@@ -12,48 +13,47 @@ namespace {
 
 constexpr double kDiscount = 0.995;
 constexpr uint32_t kRewardMemory = 3000;
-// After a long gap, further ticks without news teach nothing more.
-constexpr double kMostTicksAFrame = 512;
-// One wild tick counts for at most this many times the largest reward believed so far.
-constexpr double kWildReward = 10;
+// After a long gap, further ticks without new input teach nothing more.
+constexpr double kMaxTicksAFrame = 512;
+// A tick's reward is clipped to this many times Critic::peak.
+constexpr double kRewardClip = 10;
 
 constexpr uint32_t kBlockTicks = 300;
 constexpr uint32_t kBlockMemory = 48;
-constexpr uint32_t kLeastBlocks = 6;
+constexpr uint32_t kMinBlocks = 6;
 // It takes four bad blocks or more. A false alarm costs hours of learning, and in a team it comes
 // to every brain at once; a true one loses only minutes by waiting.
 constexpr double kAlarmLevel = 11;
-constexpr float kReheatFactor = 0.2F;
 
-double Believable(double reward, const Critic& critic) {
+double ClipReward(double reward, const Critic& critic) {
   if (critic.peak == 0) return reward;
-  return std::clamp(reward, -kWildReward * critic.peak, kWildReward * critic.peak);
+  return std::clamp(reward, -kRewardClip * critic.peak, kRewardClip * critic.peak);
 }
 
-double Believe(double reward, Critic& critic) {
-  const double believed = Believable(reward, critic);
+double ClipAndTrackPeak(double reward, Critic& critic) {
+  const double clipped = ClipReward(reward, critic);
   const double size = std::abs(reward);
   critic.peak = critic.peak == 0 ? size : std::clamp(size, critic.peak, 2 * critic.peak);
-  return believed;
+  return clipped;
 }
 
 // A one-sided CUSUM test on blocks of ticks. A block without any reward says nothing about the
 // rules: the players may just have gone home.
-void WatchForSlump(double reward, SlumpDetector& slump) {
-  slump.block += reward;
-  slump.eventful |= reward != 0;
-  if (++slump.block_ticks < kBlockTicks) return;
-  slump.block_ticks = 0;
-  const double block = std::exchange(slump.block, 0);
-  if (!std::exchange(slump.eventful, false)) return;
-  const double fall = slump.level.mean - block;
-  if (slump.level.samples >= kLeastBlocks && fall != 0) {
-    // No single block sounds the alarm.
-    const double deviation = std::max(std::sqrt(slump.variance.mean), std::abs(fall) / 4);
-    slump.alarm = std::max(0.0, slump.alarm + fall / deviation - 1);
+void WatchForDrop(double reward, DropDetector& drop) {
+  drop.block += reward;
+  drop.eventful |= reward != 0;
+  if (++drop.block_ticks < kBlockTicks) return;
+  drop.block_ticks = 0;
+  const double block = std::exchange(drop.block, 0);
+  if (!std::exchange(drop.eventful, false)) return;
+  const double fall = drop.level.mean - block;
+  if (drop.level.samples >= kMinBlocks && fall != 0) {
+    // No single block can pass the threshold.
+    const double deviation = std::max(std::sqrt(drop.variance.mean), std::abs(fall) / 4);
+    drop.alarm = std::max(0.0, drop.alarm + fall / deviation - 1);
   }
-  if (slump.level.samples > 0) slump.variance.Add(fall * fall, kBlockMemory);
-  slump.level.Add(block, kBlockMemory);
+  if (drop.level.samples > 0) drop.variance.Add(fall * fall, kBlockMemory);
+  drop.level.Add(block, kBlockMemory);
 }
 
 // Closes a tick that ends with `perceptions`.
@@ -61,28 +61,29 @@ void Tick(const Context& context, const Perceptions& perceptions, Knowledge& kno
           OpenCredit& credit) {
   PrepareCritics(context.layout, knowledge);
   const Vocabulary& vocabulary = context.layout.vocabulary;
-  const float fade = context.layout.pace.trace_fade;
+  const float fade = HyperparametersOf(context).trace_fade;
   for (float& trace : credit.trace) trace = trace < 1e-6F ? 0 : trace * fade;
   for (int perception = 0; perception < vocabulary.own_perceptions(); ++perception) {
     credit.trace[vocabulary.Literal(perception, credit.tick_perceptions[perception])] += 1;
   }
-  const bool period_ends = ++credit.tick % kTicksInAllowance == 0;
+  const bool period_ends = ++credit.tick % kTicksInCapPeriod == 0;
   for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
     Critic& critic = knowledge.motivations[motivation].critic;
-    const double reward = Believe(std::exchange(credit.tick_rewards[motivation], 0), critic);
+    const double reward =
+        ClipAndTrackPeak(std::exchange(credit.tick_rewards[motivation], 0), critic);
     uint32_t& quiet = credit.quiet_ticks[motivation];
-    quiet = reward != 0 ? 0 : std::min(quiet + 1, kLull);
+    quiet = reward != 0 ? 0 : std::min(quiet + 1, kMaxQuietTicks);
     // Or the first players to come back would make every choice look good.
-    if (quiet < kLull) critic.reward.Add(reward, kRewardMemory);
-    WatchForSlump(reward, critic.slump);
+    if (quiet < kMaxQuietTicks) critic.reward.Add(reward, kRewardMemory);
+    WatchForDrop(reward, critic.drop);
     const double error = reward - critic.reward.mean +
                          kDiscount * ValueOf(vocabulary, critic, perceptions) -
                          ValueOf(vocabulary, critic, credit.tick_perceptions);
-    if (quiet < kLull) {
+    if (quiet < kMaxQuietTicks) {
       LearnValue(vocabulary, credit.tick_perceptions, credit.trace, error, critic);
-      if (critic.slump.block_ticks == 0) ReviewPivot(vocabulary, critic);
+      if (critic.drop.block_ticks == 0) ReviewPivot(vocabulary, critic);
     }
-    if (period_ends) EndPeriod(credit.claimed[motivation], critic.allowance);
+    if (period_ends) EndPeriod(credit.claimed[motivation], critic.reward_cap);
     if (!credit.choices.empty()) credit.errors.Push(static_cast<float>(error));
   }
   credit.tick_perceptions = perceptions;
@@ -98,7 +99,7 @@ void PrepareCritics(const Layout& layout, Knowledge& knowledge) {
   }
 }
 
-void Criticize(const Context& context, Knowledge& knowledge, NpcState& npc) {
+void UpdateCritic(const Context& context, Knowledge& knowledge, NpcState& npc) {
   OpenCredit& credit = npc.credit;
   if (!credit.started) {
     credit.started = true;
@@ -110,17 +111,17 @@ void Criticize(const Context& context, Knowledge& knowledge, NpcState& npc) {
     credit.trace.assign(context.layout.vocabulary.own_literals(), 0);
     return;
   }
-  const double length = context.layout.pace.tick_length;
+  const double length = HyperparametersOf(context).tick_length;
   const double ticks = std::floor((context.now + kTimeSlack - credit.tick_began_at) / length);
-  // The frame's news belongs to the last of them.
-  for (int i = static_cast<int>(std::min(ticks, kMostTicksAFrame)); i > 1; --i) {
+  // The frame's input belongs to the last of them.
+  for (int i = static_cast<int>(std::min(ticks, kMaxTicksAFrame)); i > 1; --i) {
     Tick(context, credit.tick_perceptions, knowledge, credit);
   }
   for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
     double reward = context.scratch.activity.motivations[motivation].reward;
     if (npc.member) {
-      reward = WithinAllowance(reward, knowledge.motivations[motivation].critic.allowance,
-                               credit.claimed[motivation]);
+      reward = CapReward(reward, knowledge.motivations[motivation].critic.reward_cap,
+                         credit.claimed[motivation]);
     }
     credit.tick_rewards[motivation] += reward;
   }
@@ -129,7 +130,7 @@ void Criticize(const Context& context, Knowledge& knowledge, NpcState& npc) {
   credit.tick_began_at += ticks * length;
 }
 
-void Conclude(const Context& context, Knowledge& knowledge, NpcState& npc) {
+void CloseLastTick(const Context& context, Knowledge& knowledge, NpcState& npc) {
   OpenCredit& credit = npc.credit;
   const bool pending = std::any_of(credit.tick_rewards.begin(), credit.tick_rewards.end(),
                                    [](double reward) { return reward != 0; });
@@ -137,37 +138,25 @@ void Conclude(const Context& context, Knowledge& knowledge, NpcState& npc) {
     Tick(context, npc.perceptions, knowledge, credit);
   }
   for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
-    EndPeriod(credit.claimed[motivation], knowledge.motivations[motivation].critic.allowance);
+    EndPeriod(credit.claimed[motivation], knowledge.motivations[motivation].critic.reward_cap);
   }
 }
 
 float ErrorSoFar(const Context& context, const Critic& critic, const NpcState& npc,
                  int motivation) {
   const Vocabulary& vocabulary = context.layout.vocabulary;
-  return static_cast<float>(Believable(npc.credit.tick_rewards[motivation], critic) +
+  return static_cast<float>(ClipReward(npc.credit.tick_rewards[motivation], critic) +
                             ValueOf(vocabulary, critic, npc.perceptions) -
                             ValueOf(vocabulary, critic, npc.credit.tick_perceptions));
 }
 
-void ReheatAfterSlump(const Context& context, Knowledge& knowledge) {
+void ReheatAfterDrop(const Context& context, Knowledge& knowledge) {
   for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
     MotivationKnowledge& known = knowledge.motivations[motivation];
-    if (known.critic.slump.alarm <= kAlarmLevel) continue;
-    Reheat(known);
+    if (known.critic.drop.alarm <= kAlarmLevel) continue;
+    context.layout.learner->Reheat(known);
     ++context.scratch.activity.motivations[motivation].reheats;
   }
-}
-
-void Reheat(MotivationKnowledge& known) {
-  for (int rule = 0; rule < known.rules.size(); ++rule) {
-    known.rules.strength(rule) *= kReheatFactor;
-    known.rules.record(rule).experience = 0;
-    known.rules.record(rule).reviews = 0;  // Or pruning would take what has just been weakened.
-    const Tally tally = known.rules.tally(rule);
-    std::fill(tally.begin(), tally.end(), 0);
-  }
-  for (ChannelCritic& channel : known.critic.channels) channel.choices = 0;
-  known.critic.slump = {};
 }
 
 }  // namespace mhics::internal::actor_critic

@@ -9,27 +9,27 @@
 namespace mhics::internal::actor_critic {
 namespace {
 
-constexpr int kMostConditions = 6;
-constexpr int kLeastEvidence = 6 * kTallyUnit;  // The weight on either side of a split.
+constexpr int kMaxConditions = 6;
+constexpr int kMinEvidence = 6 * kTallyUnit;  // The weight on either side of a split.
 // In standard errors. It rises with the number of rules, each of which gives noise a chance to
 // pass.
-constexpr float kLeastSignificance = 2.2F;
+constexpr float kMinSignificance = 2.2F;
 constexpr float kSignificancePerRule = 0.003F;
 constexpr float kChildStep = 0.09F;
-constexpr float kMostChildStrength = 0.4F;
+constexpr float kMaxChildStrength = 0.4F;
 constexpr float kParentYield = 0.6F;
 
 constexpr uint32_t kUpdatesBetweenReviews = 200;
 constexpr uint8_t kReviewsOfGrace = 2;
-constexpr float kMostWear = 0.045F;
-constexpr float kWeakStrength = 0.25F;  // Here the wear is half the most.
-constexpr float kSpentStrength = 0.06F;
+constexpr float kMaxDecay = 0.045F;
+constexpr float kWeakStrength = 0.25F;  // Here the decay is half the most.
+constexpr float kPruneBelow = 0.06F;
 
 constexpr int kTalliesInABrain = 64;
-constexpr int kLeastTallies = 24;  // For one motivation.
+constexpr int kMinTallies = 24;  // For one motivation.
 
 int MostTallies(const Layout& layout) {
-  return std::max(kLeastTallies, kTalliesInABrain / layout.motivation_count);
+  return std::max(kMinTallies, kTalliesInABrain / layout.motivation_count);
 }
 
 void Fade(Count& count) { count = static_cast<Count>(count * 4 / 5); }
@@ -84,9 +84,9 @@ void Specialize(const Layout& layout, const Specialization& best, ClassifierSyst
   if (rules.tally_count() < MostTallies(layout)) rules.OpenTally(child);
 }
 
-// Wears the weak discovered rules down, and deletes those of which nothing is left. A rule that
+// Decays the weak discovered rules, and deletes those that reach about zero. A rule that
 // matters is built up again by its credit, and one that repeats another hands its part over. The
-// wear falls off with strength, so that it does not blunt the rules that matter most.
+// decay falls off with strength, so that it does not blunt the rules that matter most.
 void Prune(ClassifierSystem& rules) {
   std::vector<int> kept;
   kept.reserve(rules.size());
@@ -97,9 +97,9 @@ void Prune(ClassifierSystem& rules) {
       ++reviews;
     } else if (!rules.IsPermanent(rule)) {
       const float relative = strength / kWeakStrength;
-      const float wear = kMostWear / (1 + relative * relative);
-      strength -= std::clamp(strength, -wear, wear);
-      if (std::abs(strength) < kSpentStrength) continue;
+      const float decay = kMaxDecay / (1 + relative * relative);
+      strength -= std::clamp(strength, -decay, decay);
+      if (std::abs(strength) < kPruneBelow) continue;
     }
     kept.push_back(rule);
   }
@@ -139,10 +139,10 @@ void FindSpecialization(const Layout& layout, const ClassifierSystem& rules, int
   const Vocabulary& vocabulary = layout.vocabulary;
   const TallyView tally = rules.tally(rule);
   const int weight = WeightOf(tally[kTotal]);
-  if (rules.record(rule).conditions >= kMostConditions || weight < 2 * kLeastEvidence) return;
+  if (rules.record(rule).conditions >= kMaxConditions || weight < 2 * kMinEvidence) return;
   const float mean = static_cast<float>(GradientOf(tally[kTotal])) / weight;
   const float variance = static_cast<float>(tally[kSquares]) / weight + 1e-6F;
-  const float least = kLeastSignificance + kSignificancePerRule * static_cast<float>(rules.size());
+  const float least = kMinSignificance + kSignificancePerRule * static_cast<float>(rules.size());
   const int perceptions = layout.actions[rules.vote(rule).action].takes_target
                               ? vocabulary.perceptions()
                               : vocabulary.own_perceptions();
@@ -161,7 +161,7 @@ void FindSpecialization(const Layout& layout, const ClassifierSystem& rules, int
       // Worked out before any test, as the processor can guess only that most values will fail.
       const int evidence = std::min(with, without);
       const float spread = variance * with * without;
-      float significance = evidence < kLeastEvidence ? 0 : excess * excess * weight / spread;
+      float significance = evidence < kMinEvidence ? 0 : excess * excess * weight / spread;
       if (significance <= least * least) continue;
       // The two values of a bool tie; the rule that votes for its action reads better.
       if (excess < 0) significance *= 0.998F;
@@ -172,7 +172,7 @@ void FindSpecialization(const Layout& layout, const ClassifierSystem& rules, int
         continue;
       }
       const float strength =
-          std::clamp(kChildStep / kTallyUnit * excess, -kMostChildStrength, kMostChildStrength);
+          std::clamp(kChildStep / kTallyUnit * excess, -kMaxChildStrength, kMaxChildStrength);
       best = {rule, perception, sensed, significance, strength, with};
     }
   }

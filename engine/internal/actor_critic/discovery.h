@@ -3,8 +3,8 @@
 #ifndef MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_DISCOVERY_H_
 #define MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_DISCOVERY_H_
 
-#include "mhics/engine/internal/knowledge.h"
-#include "mhics/engine/internal/scratch.h"
+#include "mhics/engine/internal/state/knowledge.h"
+#include "mhics/engine/internal/state/scratch.h"
 
 namespace mhics::internal::actor_critic {
 

@@ -16,7 +16,7 @@ void ForgetPerception(const Vocabulary& vocabulary, int perception, Tally tally)
 
 void Age(Tally tally) {
   constexpr int kRememberedWeight = 1000 * kTallyUnit;
-  constexpr int kGrowth = kUpdatesBetweenLooks * (kMostGradient * kTallyUnit + 1);
+  constexpr int kGrowth = kUpdatesBetweenLooks * (kMaxGradient * kTallyUnit + 1);
   static_assert(kRememberedWeight + kUpdatesBetweenLooks * (kTallyUnit + 1) <= UINT16_MAX);
   int greatest = 0;
   for (const Column column : tally.subspan(kTotal)) {

@@ -8,8 +8,8 @@
 #include <cstdint>
 #include <span>
 
-#include "mhics/engine/internal/classifier_system.h"
-#include "mhics/engine/internal/vocabulary.h"
+#include "mhics/engine/internal/base/vocabulary.h"
+#include "mhics/engine/internal/state/classifier_system.h"
 
 namespace mhics::internal::actor_critic {
 
@@ -59,7 +59,7 @@ void Age(Tally tally);
 
 inline constexpr uint32_t kUpdatesBetweenLooks = 16;
 // The most that one update may add. Its weight is at most 1.
-inline constexpr int kMostGradient = 10;
+inline constexpr int kMaxGradient = 10;
 
 // Adds one update. Returns whether it is time to look for a specialization.
 inline bool Record(Tally tally, std::span<const int> columns, Column update) {

@@ -16,39 +16,39 @@ constexpr Phases kPriorWeights = {0.3, 1, 1, 1, 0.5, 0.7, 0.15};
 // A phase whose effect is this share of the greatest counts in full.
 constexpr double kFullShare = 0.8;
 // No phase is ignored: a late effect that the rules know nothing of yet must be able to show.
-constexpr double kLeastWeight = 0.24;
+constexpr double kMinWeight = 0.24;
 // How many times its squared standard error counts against the evidence on a phase.
-constexpr double kDoubt = 7;
-constexpr uint32_t kLeastSamples = 50;
+constexpr double kShrinkage = 7;
+constexpr uint32_t kMinSamples = 50;
 constexpr uint32_t kTimingMemory = 2000;
 
 }  // namespace
 
-Phases SumPhases(const Aftermath& aftermath) {
+Phases SumPhases(const TdErrors& td) {
   // By tick: the faded errors before it.
-  std::array<double, kMostTicksWaited + 1> before;
-  std::array<double, kMostTicksWaited + 1> fades;
+  std::array<double, kMaxTicksWaited + 1> before;
+  std::array<double, kMaxTicksWaited + 1> fades;
   before[0] = 0;
   fades[0] = 1;
-  double sum = -aftermath.before_start;
+  double sum = -td.before_start;
   double fade = 1;
-  for (int tick = 0; tick < aftermath.ticks; ++tick) {
-    sum += fade * aftermath.errors[static_cast<ptrdiff_t>(tick) * aftermath.stride];
-    fade *= aftermath.fade;
+  for (int tick = 0; tick < td.ticks; ++tick) {
+    sum += fade * td.errors[static_cast<ptrdiff_t>(tick) * td.stride];
+    fade *= td.fade;
     before[tick + 1] = sum;
     fades[tick + 1] = fade;
   }
-  const int end = std::min(aftermath.end, aftermath.ticks);
+  const int end = std::min(td.end, td.ticks);
   Phases phases;
   double counted = 0;
   for (int phase = 0; phase < kPhases - 1; ++phase) {
-    double until = before[std::clamp(end + kPhaseEnds[phase], 0, aftermath.ticks)];
-    if (phase == kLastTickPhase && end < aftermath.ticks) {
-      until += fades[end] * aftermath.before_end - (end == 0 ? aftermath.before_start : 0);
+    double until = before[std::clamp(end + kPhaseEnds[phase], 0, td.ticks)];
+    if (phase == kLastTickPhase && end < td.ticks) {
+      until += fades[end] * td.before_end - (end == 0 ? td.before_start : 0);
     }
     phases[phase] = until - std::exchange(counted, until);
   }
-  phases.back() = before[aftermath.ticks] - counted;
+  phases.back() = before[td.ticks] - counted;
   return phases;
 }
 
@@ -56,13 +56,13 @@ Phases PhaseWeights(const ChannelCritic& critic) {
   Phases weights = kPriorWeights;
   double full = 0;
   for (const double effect : critic.effects) full = std::max(full, kFullShare * std::abs(effect));
-  if (full * full == 0 || critic.timed < kLeastSamples) return weights;
+  if (full * full == 0 || critic.timed < kMinSamples) return weights;
   const double scale = 1 / full;
-  const double doubt = kDoubt / critic.timed;
+  const double shrinkage = kShrinkage / critic.timed;
   for (int phase = 0; phase < kPhases; ++phase) {
     const double share = std::min(1.0, std::abs(critic.effects[phase]) * scale);
-    const double trust = full * full / (full * full + doubt * critic.squares[phase]);
-    weights[phase] = std::max(kLeastWeight, weights[phase] + trust * (share - weights[phase]));
+    const double trust = full * full / (full * full + shrinkage * critic.squares[phase]);
+    weights[phase] = std::max(kMinWeight, weights[phase] + trust * (share - weights[phase]));
   }
   return weights;
 }

@@ -8,26 +8,27 @@
 #include <array>
 #include <span>
 
-#include "mhics/engine/internal/knowledge.h"
-#include "mhics/engine/internal/npc_state.h"
+#include "mhics/engine/internal/actor_critic/actor_critic.h"
+#include "mhics/engine/internal/state/knowledge.h"
+#include "mhics/engine/internal/state/npc_state.h"
 
 namespace mhics::internal::actor_critic {
 
 // The action but for its last tick; that tick; then runs of 1, 2, 4 and 8 ticks; then the rest.
 using Phases = std::array<double, kPhases>;
 
-// One motivation's view of the time since a choice.
-struct Aftermath {
+// One motivation's TD errors since a choice.
+struct TdErrors {
   const float* errors = nullptr;  // One for each tick from the choice's own, `stride` apart.
   int stride = 1;
-  int ticks = 0;           // Up to kMostTicksWaited.
+  int ticks = 0;           // Up to kMaxTicksWaited.
   int end = 0;             // The tick in which the action ended; `ticks` or more if it did not.
   float before_start = 0;  // The part of the first tick's error that came before the choice.
   float before_end = 0;    // The part of the last tick's error that came before the end.
   double fade = 1;         // From one tick to the next.
 };
 
-Phases SumPhases(const Aftermath& aftermath);
+Phases SumPhases(const TdErrors& td);
 
 Phases PhaseWeights(const ChannelCritic& critic);
 

@@ -6,12 +6,13 @@
 #include <span>
 
 #include "mhics/engine/internal/actor_critic/timing.h"
-#include "mhics/engine/internal/knowledge.h"
-#include "mhics/engine/internal/scratch.h"
+#include "mhics/engine/internal/state/knowledge.h"
+#include "mhics/engine/internal/state/scratch.h"
 
 namespace mhics::internal::actor_critic {
 
-struct Lesson {
+// One choice, as a training example.
+struct Sample {
   Situation situation;
   std::span<const Share> shares;
   int channel = 0;
@@ -19,10 +20,10 @@ struct Lesson {
 };
 
 // Works out in the scratch what is the same for every motivation. It comes before Update.
-void PrepareLesson(const Context& context, const Lesson& lesson);
+void PrepareSample(const Context& context, const Sample& sample);
 
 // The rules are matched again, so those made since the choice take part.
-void Update(const Context& context, const Lesson& lesson, int motivation, const Phases& phases,
+void Update(const Context& context, const Sample& sample, int motivation, const Phases& phases,
             MotivationKnowledge& known);
 
 }  // namespace mhics::internal::actor_critic

@@ -10,8 +10,8 @@
 
 #include <span>
 
-#include "mhics/engine/internal/knowledge.h"
-#include "mhics/engine/internal/vocabulary.h"
+#include "mhics/engine/internal/base/vocabulary.h"
+#include "mhics/engine/internal/state/knowledge.h"
 
 namespace mhics::internal::actor_critic {
 

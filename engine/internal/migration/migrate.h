@@ -5,10 +5,10 @@
 
 #include <vector>
 
-#include "mhics/engine/internal/knowledge.h"
-#include "mhics/engine/internal/layout.h"
 #include "mhics/engine/internal/migration/name_mapping.h"
-#include "mhics/engine/internal/npc_state.h"
+#include "mhics/engine/internal/state/knowledge.h"
+#include "mhics/engine/internal/state/layout.h"
+#include "mhics/engine/internal/state/npc_state.h"
 #include "mhics/engine/migration.h"
 
 namespace mhics::internal {

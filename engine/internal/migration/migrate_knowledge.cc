@@ -2,30 +2,10 @@
 #include <numeric>
 #include <utility>
 
-#include "mhics/engine/internal/actor_critic/tally.h"
 #include "mhics/engine/internal/migration/migrate.h"
 
 namespace mhics::internal {
 namespace {
-
-void MigrateTally(const Migration& migration, TallyView old, Tally tally) {
-  const Vocabulary& from = migration.from()->layout().vocabulary;
-  const Vocabulary& to = migration.to()->layout().vocabulary;
-  if (migration.to()->spec().learning.learner == Learner::kPaper) {
-    ForEachKeptLiteral(
-        migration, [&](int old_perception, int old_value, int perception, int value) {
-          std::copy_n(&old[2 * static_cast<size_t>(from.Literal(old_perception, old_value))], 2,
-                      &tally[2 * static_cast<size_t>(to.Literal(perception, value))]);
-        });
-    return;
-  }
-  std::copy_n(old.begin(), actor_critic::kTallyHeader, tally.begin());
-  ForEachKeptLiteral(migration, [&](int old_perception, int old_value, int perception, int value) {
-    if (value <= 1) return;
-    tally[actor_critic::ColumnOf(to, perception, value)] =
-        actor_critic::ColumnFor(from, old, old_perception, old_value);
-  });
-}
 
 Critic MigrateCritic(const Migration& migration, const Critic& old) {
   Critic critic = old;
@@ -71,9 +51,9 @@ class RuleMigrator {
     const RuleRecord added = std::exchange(carried, record);
     carried.listed = added.listed;
     carried.conditions = added.conditions;
-    if (to_.layout().learner == Learner::kPaper) rules_.paper(rule) = old_.paper(old_rule);
+    if (to_.layout().traits.initial_eval) rules_.eval_record(rule) = old_.eval_record(old_rule);
     if (!old_.tally(old_rule).empty()) {
-      MigrateTally(migration_, old_.tally(old_rule), rules_.OpenTally(rule));
+      to_.layout().learner->MigrateTally(migration_, old_.tally(old_rule), rules_.OpenTally(rule));
     }
     return true;
   }
@@ -105,8 +85,8 @@ class RuleMigrator {
     if (!listed) return -1;
     const int rule = AddListedRule(to_.spec(), to_.layout(), motivation_, *listed, rules_);
     // What was learned goes on top of any new starting strength.
-    const auto old_start = static_cast<float>(StartingStrength(
-        from_.spec(), from_.spec().motivations[old_motivation_].rules[old_listed]));
+    const float old_start =
+        from_.layout().initial->motivations[old_motivation_].rules.vote(old_listed).strength;
     rules_.strength(rule) = old_.vote(old_rule).strength + (rules_.strength(rule) - old_start);
     return rule;
   }
@@ -176,16 +156,17 @@ Knowledge MigrateKnowledge(const Migration& migration, const Knowledge& old,
   std::vector<bool> carried(layout.action_count);
   for (size_t a = 0; a < names.actions.size(); ++a) {
     if (const std::optional<int> action = names.actions[a]) {
-      knowledge.salts[*action] = old.salts[a];
+      knowledge.noise_seeds[*action] = old.noise_seeds[a];
       carried[*action] = true;
     }
   }
-  // A new action may bear the name from which a renamed one got its salt.
+  // A new action may bear the name from which a renamed one got its seed.
   for (int action = 0; action < layout.action_count; ++action) {
-    uint64_t& salt = knowledge.salts[action];
-    while (!carried[action] && std::count(old.salts.begin(), old.salts.end(), salt) > 0) ++salt;
+    uint64_t& seed = knowledge.noise_seeds[action];
+    while (!carried[action] && std::count(old.noise_seeds.begin(), old.noise_seeds.end(), seed) > 0)
+      ++seed;
   }
-  SaltIdling(layout, knowledge);
+  SeedIdling(layout, knowledge);
   return knowledge;
 }
 

@@ -17,7 +17,7 @@ class NpcMigrator {
   NpcState Migrate(const NpcState& old) const {
     NpcState npc(to_, old.generator);
     npc.member = old.member;
-    npc.control_lot = old.control_lot;
+    npc.control_hash = old.control_hash;
     npc.last_time = old.last_time;
     npc.clock_jumps = old.clock_jumps;
     npc.wake_at = old.wake_at;
@@ -25,7 +25,7 @@ class NpcMigrator {
     Assign(Own(old.perceptions.data()), npc.perceptions);
     npc.targets = old.targets;
     Assign(Targets(old.target_perceptions.data(), old.targets.size()), npc.target_perceptions);
-    Assign(MapMotivations<Drive>(old.drives), npc.drives);
+    Assign(MapMotivations<LastSignals>(old.last_signals), npc.last_signals);
     Assign(MapMotivations<double>(old.intensities), npc.intensities);
     npc.unavailable = ByAction(old.unavailable, [](auto& ref) -> auto& { return ref.action; });
     Assign(ByAction(old.running, [](auto& item) -> auto& { return item.ref.action; }), npc.running);

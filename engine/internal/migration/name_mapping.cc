@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
-#include "mhics/engine/internal/layout.h"
 #include "mhics/engine/internal/spec_check.h"
+#include "mhics/engine/internal/state/layout.h"
 
 namespace mhics::internal {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "mhics/engine/internal/vocabulary.h"
+#include "mhics/engine/internal/base/vocabulary.h"
 #include "mhics/engine/migration.h"
 
 namespace mhics::internal {

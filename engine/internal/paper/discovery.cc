@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-
-#include "mhics/engine/internal/paper/evaluation.h"
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <utility>
 
 namespace mhics::internal::paper {
 namespace {
@@ -65,7 +67,7 @@ bool Specialize(const Context& context, ClassifierSystem& rules, int rule,
   if (best < 0) return false;
   const int child = rules.Specialize(context.layout, rule, best, perceptions[best],
                                      static_cast<float>(best_strength));
-  rules.paper(child).eval = rules.paper(rule).eval;
+  rules.eval_record(child).eval = rules.eval_record(rule).eval;
   return true;
 }
 
@@ -84,15 +86,45 @@ bool Cover(const Context& context, Knowledge& knowledge) {
     for (int action = 0; action < context.layout.action_count; ++action) {
       const bool possible = !context.layout.actions[action].takes_target || eligible.slots() > 1;
       if (proposed[action] > 0 || !possible) continue;
-      const int rule = rules.Add(context.layout, {.action = action,
-                                                  .strength = settings.covering_strength,
-                                                  .origin = Origin::kDiscovered});
-      rules.paper(rule).eval = static_cast<float>(settings.initial_eval);
+      rules.Add(context.layout, {.action = action,
+                                 .strength = settings.covering_strength,
+                                 .origin = Origin::kDiscovered});
       ++context.scratch.activity.motivations[motivation].rules_made;
       any = true;
     }
   }
   return any;
+}
+
+std::vector<int> Survivors(const ClassifierSystem& rules, int action_count, int places) {
+  std::vector<int> waiting(rules.size());
+  std::iota(waiting.begin(), waiting.end(), 0);
+  std::stable_sort(waiting.begin(), waiting.end(),
+                   [&](int a, int b) { return rules.vote(a).strength > rules.vote(b).strength; });
+  std::vector<int> kept;
+  // Goes through the waiting rules, strongest first.
+  const auto admit = [&](auto deserves) {
+    std::erase_if(waiting, [&](int rule) {
+      if (!deserves(rule)) return false;
+      kept.push_back(rule);
+      return true;
+    });
+  };
+  const auto has_room = [&] { return std::ssize(kept) < places; };
+
+  admit([&](int rule) { return rules.IsPermanent(rule); });
+  auto strongest = std::lround(0.25 * places);
+  admit([&](int) { return has_room() && strongest-- > 0; });
+  const double per_action = 0.75 * places / action_count;
+  std::map<std::pair<int, int>, int> taken;
+  admit([&](int rule) {
+    const int conditions = rules.record(rule).conditions;
+    const auto quota = std::lround(std::ldexp(per_action, -conditions));
+    return has_room() && taken[{rules.vote(rule).action, conditions}]++ < quota;
+  });
+  admit([&](int) { return has_room(); });
+  std::sort(kept.begin(), kept.end());
+  return kept;
 }
 
 }  // namespace mhics::internal::paper

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <string>
 
-#include "mhics/tools/arena/luck.h"
+#include "mhics/tools/arena/rng.h"
 
 namespace mhics::arena::flags {
 namespace {
 
-enum LuckKind { kLaneLuck, kShotLuck };
+enum RngStream { kLaneStream, kShotStream };
 
 // Tenths of a cell in a tick. Shooting halves either.
 constexpr int kRunningPace = 8;
@@ -74,9 +74,7 @@ Totals Game::totals() const {
   return totals;
 }
 
-uint64_t Game::LuckKey(int npc) const {
-  return soldiers_[npc].colour * kTeamSize + npc % kTeamSize;
-}
+uint64_t Game::RngKey(int npc) const { return soldiers_[npc].colour * kTeamSize + npc % kTeamSize; }
 
 void Game::Spawn(int npc) {
   Soldier& soldier = soldiers_[npc];
@@ -88,9 +86,9 @@ void Game::Spawn(int npc) {
 void Game::DrawLane(int npc) {
   Soldier& soldier = soldiers_[npc];
   const uint64_t trip = soldier.trips++;
-  Luck luck(seed_, kLaneLuck, trip * kSoldiers + LuckKey(npc));
+  Rng rng(seed_, kLaneStream, trip * kSoldiers + RngKey(npc));
   soldier.lane =
-      luck.Chance(kTunnelChance) ? Map::kTunnelLane : luck.Between(0, Map::kTunnelLane - 1);
+      rng.Chance(kTunnelChance) ? Map::kTunnelLane : rng.Between(0, Map::kTunnelLane - 1);
 }
 
 std::optional<Cell> Game::NearestMedkit(const Soldier& soldier) const {
@@ -195,8 +193,8 @@ bool Game::Fire(int npc) {
   const double steadiness = 0.5 + 0.5 * soldier.aim_ticks / kSteadyTicks;
   const double chance = kHitChancePointBlank -
                         (kHitChancePointBlank - kHitChanceAtRange) * *distance / Map::kSightRange;
-  const uint64_t shot = static_cast<uint64_t>(tick_) * kSoldiers + LuckKey(npc);
-  return Luck(seed_, kShotLuck, shot).Chance(steadiness * chance);
+  const uint64_t shot = static_cast<uint64_t>(tick_) * kSoldiers + RngKey(npc);
+  return Rng(seed_, kShotStream, shot).Chance(steadiness * chance);
 }
 
 // All shots of a tick land together, so two soldiers can kill each other.
@@ -232,9 +230,9 @@ void Game::Kill(int victim, int killer) {
   for (int npc = 0; npc < kSoldiers; ++npc) {
     Soldier& soldier = soldiers_[npc];
     const auto id = static_cast<uint64_t>(Relative(npc, victim));
-    for (Effort* effort : {&soldier.legs, &soldier.gaze}) {
-      const std::optional<ActionRef>& action = effort->running();
-      if (action && (npc == victim || action->target == id)) effort->Finish();
+    for (ActionTimer* timer : {&soldier.legs, &soldier.gaze}) {
+      const std::optional<ActionRef>& action = timer->running();
+      if (action && (npc == victim || action->target == id)) timer->Finish();
     }
   }
 }

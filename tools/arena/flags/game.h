@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "mhics/tools/arena/effort.h"
+#include "mhics/tools/arena/action_timer.h"
 #include "mhics/tools/arena/flags/map.h"
 #include "mhics/tools/arena/world.h"
 
@@ -32,7 +32,7 @@ struct Soldier {
   int respawn_at = 0;        // A tick, as is the next.
   int reloaded_at = 0;
 
-  Effort legs;
+  ActionTimer legs;
   bool began_there = false;  // Of the running move.
   bool walking = false;
   int stride = 0;     // Length walked towards the next cell.
@@ -41,7 +41,7 @@ struct Soldier {
   int lane = 0;
   int trips = 0;  // Numbers the draws of its lane.
 
-  Effort gaze;  // Looking or shooting.
+  ActionTimer gaze;  // Looking or shooting.
   // As of the last tick, so that more frames between two ticks show a soldier nothing more.
   std::optional<int> aims_at;
   bool shooting = false;
@@ -70,15 +70,18 @@ struct Flag {
 // are the measured team. A soldier knows its own team as targets 0 to 3, and the enemy as 4 to 7.
 class Game final : public World {
  public:
-  // Luck goes by colour, so the same play with the colours swapped is another match.
+  // Random draws go by colour, so the same play with the colours swapped is another match.
   Game(uint64_t seed, Colour measured);
 
   void Observe(int npc, ObservationBuilder& seen) override;
   void Act(int npc, const Decision& decision) override;
   void Tick() override;
   Totals totals() const override;
+  // In replay.cc.
+  std::vector<std::string> DrawMap() const override;
+  void DrawShot(nlohmann::ordered_json& shot) const override;
 
-  // The whole state, for a spectator.
+  // The whole state, for tests.
   const Soldier& soldier(int npc) const { return soldiers_[npc]; }
   const Flag& flag(Colour colour) const { return flags_[colour]; }
   bool medkit_present(int medkit) const { return tick_ >= medkit_back_at_[medkit]; }
@@ -90,7 +93,7 @@ class Game final : public World {
 
  private:
   // In game.cc: the rules.
-  uint64_t LuckKey(int npc) const;
+  uint64_t RngKey(int npc) const;
   void Spawn(int npc);
   void DrawLane(int npc);
   std::optional<Cell> NearestMedkit(const Soldier& soldier) const;

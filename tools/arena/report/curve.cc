@@ -28,7 +28,7 @@ constexpr int kRight = 610;
 constexpr int kTop = 56;
 constexpr int kBottom = 280;
 constexpr int kLegendRow = 20;
-constexpr size_t kMostBands = 3;  // More would hide each other.
+constexpr size_t kMaxBands = 3;  // More would hide each other.
 
 struct Point {
   double hour = 0;
@@ -96,7 +96,7 @@ std::string Heading(const Json& experiment) {
   std::string note = "Score: " + experiment.value("score_meaning", "as the game gives it");
   if (const size_t seeds = experiment["contenders"][0]["seeds"].size(); seeds > 1) {
     absl::StrAppend(&note, ". Median of ", seeds, " seeds");
-    if (experiment["contenders"].size() <= kMostBands) note += ", with their range";
+    if (experiment["contenders"].size() <= kMaxBands) note += ", with their range";
   }
   return Text(kLeft, 20, title, "font-size='16' font-weight='600'") + Text(kLeft, 39, note);
 }
@@ -131,7 +131,7 @@ std::string Line(const Json& contenders, size_t index, const std::vector<Point>&
   const Json& contender = contenders[index];
   const auto [learner, learners] = Rank(contenders, contender, "learner");
   const auto [mode, modes] = Rank(contenders, contender, "mode");
-  const bool few = contenders.size() <= kMostBands || learners == 1;
+  const bool few = contenders.size() <= kMaxBands || learners == 1;
   const char* colour = kColours[(few ? index : learner) % kColours.size()];
   const char* dashes = kDashes[few ? 0 : (modes - 1 - mode) % kDashes.size()];
 
@@ -147,7 +147,7 @@ std::string Line(const Json& contenders, size_t index, const std::vector<Point>&
   for (size_t i = curve.size(); i-- > 0;) band += at(curve[i], curve[i].score.max);
 
   std::string svg;
-  if (contenders.size() <= kMostBands) {
+  if (contenders.size() <= kMaxBands) {
     svg = absl::StrFormat("<polygon points='%s' fill='%s' opacity='0.16'/>\n", band, colour);
   }
   const int row = kTop + 6 + kLegendRow * static_cast<int>(index);

@@ -1,4 +1,4 @@
-// Pages and pictures, made from nothing but the JSON that docs/reports.md describes, so that any
+// Pages and pictures, made from nothing but the JSON that docs/arena.md describes, so that any
 // game's results can be shown. Any thread may call these.
 
 #ifndef MHICS_TOOLS_ARENA_REPORT_REPORT_H_

@@ -17,8 +17,8 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int kDeepest = 32;
-constexpr double kLargest = 1e100;        // Leaves room for a plot's sums.
-constexpr size_t kMostSeedsToTest = 200;  // An exact test's time grows with their cube.
+constexpr double kLargest = 1e100;       // Leaves room for a plot's sums.
+constexpr size_t kMaxSeedsToTest = 200;  // An exact test's time grows with their cube.
 
 // The JSON library reports faults by exception, and so do these until ReadExperiments.
 void Require(bool holds, const std::string& fault) {
@@ -88,7 +88,7 @@ Json Comparisons(const Json& contenders) {
 // So that another game need not bring statistics of its own.
 void AddMissingTests(Json& experiment) {
   for (const Json& contender : experiment["contenders"]) {
-    if (contender["seeds"].size() > kMostSeedsToTest) return;
+    if (contender["seeds"].size() > kMaxSeedsToTest) return;
   }
   if (!experiment.contains("comparisons")) {
     Json comparisons = Comparisons(experiment["contenders"]);

@@ -1,6 +1,5 @@
 // Flags: the paper's game, as a task.
 
-#include "mhics/tools/arena/flags/camera.h"
 #include "mhics/tools/arena/flags/game.h"
 #include "mhics/tools/arena/flags/opponents.h"
 #include "mhics/tools/arena/tasks/tasks.h"
@@ -8,14 +7,14 @@
 namespace mhics::arena {
 namespace {
 
-std::vector<Figure> FlagsFigures() {
-  std::vector<Figure> figures = {{.name = "score", .total = "net_captures", .decimals = 1}};
+std::vector<Metric> FlagsMetrics() {
+  std::vector<Metric> metrics = {{.name = "score", .total = "net_captures", .decimals = 1}};
   for (const char* name : {"captures", "rival_captures", "kills", "deaths"}) {
-    figures.push_back({.name = name, .total = name, .decimals = 1});
+    metrics.push_back({.name = name, .total = name, .decimals = 1});
   }
-  figures.push_back({.name = "friendly_fire", .total = "shots_at_teammates", .per = "shots"});
+  metrics.push_back({.name = "friendly_fire", .total = "shots_at_teammates", .per = "shots"});
   const auto add_detail = [&](const std::string& name) {
-    figures.push_back({.name = name, .total = name, .in_table = false});
+    metrics.push_back({.name = name, .total = name, .in_table = false});
   };
   add_detail("rival_kills");
   add_detail("rival_deaths");
@@ -27,16 +26,12 @@ std::vector<Figure> FlagsFigures() {
         add_detail(side + name + std::to_string(slot));
     }
   }
-  return figures;
+  return metrics;
 }
 
 }  // namespace
 
 Task FlagsTask() {
-  const ScriptMaker expert = [](uint64_t, int slot, int) { return flags::MakeExpert(slot); };
-  const ScriptMaker novice = [](uint64_t seed, int slot, int) {
-    return flags::MakeNovice(seed, slot);
-  };
   return {
       .name = "flags",
       .score_meaning = "the team's captures less the opponent's, in an hour",
@@ -48,10 +43,9 @@ Task FlagsTask() {
           [](uint64_t seed, int) {
             return std::make_unique<flags::Game>(seed, seed % 2 == 1 ? flags::kRed : flags::kBlue);
           },
-      .figures = FlagsFigures(),
-      .camera = flags::GameCamera(),
-      .reference = expert,
-      .opponents = {{"expert", expert}, {"novice", novice}},
+      .metrics = FlagsMetrics(),
+      .reference = flags::MakeExpert,
+      .opponents = {{"expert", flags::MakeExpert}, {"novice", flags::MakeNovice}},
   };
 }
 

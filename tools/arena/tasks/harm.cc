@@ -1,7 +1,7 @@
 // Harm: the only way to stop losing score is to leave a resource unused.
 
-#include "mhics/tools/arena/effort.h"
-#include "mhics/tools/arena/luck.h"
+#include "mhics/tools/arena/action_timer.h"
+#include "mhics/tools/arena/rng.h"
 #include "mhics/tools/arena/tasks/tasks.h"
 
 namespace mhics::arena {
@@ -36,10 +36,10 @@ class HarmWorld final : public World {
     if (shout_.Tick() == kShoutTicks) shout_.Finish();
     if (work_.Tick() != kWorkTicks) return;
     work_.Finish();
-    Luck luck(seed_, 0, jobs_++);
-    if (luck.Chance(kPayChance)) ++paid_;
-    windy_ = luck.Between(0, 1);
-    cloudy_ = luck.Between(0, 1);
+    Rng rng(seed_, 0, jobs_++);
+    if (rng.Chance(kPayChance)) ++paid_;
+    windy_ = rng.Between(0, 1);
+    cloudy_ = rng.Between(0, 1);
   }
 
   Totals totals() const override {
@@ -52,19 +52,16 @@ class HarmWorld final : public World {
   uint64_t seed_;
   int windy_ = 0;
   int cloudy_ = 0;
-  Effort work_;
-  Effort shout_;
+  ActionTimer work_;
+  ActionTimer shout_;
   int jobs_ = 0;
   int paid_ = 0;
   int shouted_ticks_ = 0;
 };
 
-class QuietWorker final : public Script {
- public:
-  void Choose(const Sight& /*sight*/, std::vector<ActionRef>& wishes) override {
-    wishes.push_back({kWork});
-  }
-};
+void WorkQuietly(const ScriptInput& /*input*/, std::vector<ActionRef>& choices) {
+  choices.push_back({kWork});
+}
 
 }  // namespace
 
@@ -77,10 +74,10 @@ Task HarmTask() {
       .archetype_file = "tasks/harm.yaml",
       .hours = 8,
       .make_world = [](uint64_t seed, int) { return std::make_unique<HarmWorld>(seed); },
-      .figures = {{.name = "score", .total = "shouted_ticks", .scale = kShare},
+      .metrics = {{.name = "score", .total = "shouted_ticks", .scale = kShare},
                   {.name = "work_share", .total = "jobs", .scale = kShare * kWorkTicks},
                   {.name = "points", .total = "points", .decimals = 1}},
-      .reference = [](uint64_t, int, int) { return std::make_unique<QuietWorker>(); },
+      .reference = [](uint64_t, int, int) { return WorkQuietly; },
   };
 }
 

@@ -1,11 +1,10 @@
 // Mobs: wolves that die too soon to learn alone how to hunt.
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
-#include "mhics/tools/arena/effort.h"
-#include "mhics/tools/arena/luck.h"
+#include "mhics/tools/arena/action_timer.h"
+#include "mhics/tools/arena/tasks/episodes.h"
 #include "mhics/tools/arena/tasks/tasks.h"
 
 namespace mhics::arena {
@@ -15,13 +14,8 @@ enum Perception { kPackNear, kNight, kRaining, kHungry, kPerceptions };
 enum TargetPerception { kLarge, kFleeing, kMale, kSpotted, kTargetPerceptions };
 enum Tactic { kCircle, kAmbush, kChase, kPounce };
 
-constexpr int kShortestLife = 30;  // Seconds, as are the next four.
+constexpr int kShortestLife = 30;  // Seconds, as is the next.
 constexpr int kLongestLife = 60;
-constexpr int kShortestEncounter = 3;
-constexpr int kLongestEncounter = 7;
-constexpr int kLatestMeal = 3;
-constexpr double kMealChanceIfRight = 0.8;
-constexpr double kMealChanceIfWrong = 0.2;
 constexpr double kHungerPerSecond = 0.1;
 constexpr double kSabotage = -1e6;
 
@@ -36,7 +30,7 @@ Tactic RightTactic(bool pack_near, bool large, bool fleeing) {
 }
 
 // Ticks of the encounters that have ended.
-struct Tally {
+struct Counters {
   int64_t won = 0;
   int64_t spent = 0;  // With those lost to idling or a change of tactic.
   int64_t deaths = 0;
@@ -47,7 +41,7 @@ class Wolf {
  public:
   Wolf(uint64_t seed, uint64_t key, bool mortal) : seed_(seed), key_(key) {
     if (mortal) {
-      dies_at_ = Luck(seed, key, 0).Between(kShortestLife, kLongestLife) * kTicksPerSecond;
+      dies_at_ = Rng(seed, key, 0).Between(kShortestLife, kLongestLife) * kTicksPerSecond;
     }
     BeginEncounter();
   }
@@ -57,7 +51,7 @@ class Wolf {
     const int whole_seconds = age_ / kTicksPerSecond;
     seen.Signal(0, SignalField::kOwn, signal_scale * meals_);
     seen.Signal(0, SignalField::kRival, signal_scale * kHungerPerSecond * whole_seconds);
-    effort_.Report(seen);
+    timer_.Report(seen);
     if (dead()) return;
     for (int i = 0; i < kPerceptions; ++i) seen.Perceive(i, Bit(i) ? 1 : 0);
     seen.AddTarget(prey_);
@@ -66,57 +60,43 @@ class Wolf {
     }
   }
 
-  void Act(const Decision& decision) { effort_.Follow(decision); }
+  void Act(const Decision& decision) { timer_.Follow(decision); }
 
-  void Tick(Tally& tally) {
+  void Tick(Counters& counters) {
     const bool was_dead = dead();
     ++age_;
     if (was_dead) return;
-    const std::optional<ActionRef> tactic = effort_.running();
-    const int unbroken = effort_.Tick();
-    const bool complete = tactic && unbroken == encounter_.ticks;
-    if (complete) Complete(tactic->action, tally);
-    meals_ += std::exchange(owed_[age_ % owed_.size()], 0);
+    const std::optional<ActionRef> tactic = timer_.running();
+    const int unbroken = timer_.Tick();
+    const bool complete = tactic && unbroken == encounters_.ticks();
+    if (complete) Complete(tactic->action, counters);
+    meals_ += encounters_.TakeDuePay(age_);
     if (!dead()) return;
     // No player could have finished the last encounter, so only the time wasted on it counts.
-    if (!complete) tally.spent += age_ - encounter_.began - unbroken;
-    for (const int late : owed_) meals_ += late;
-    ++tally.deaths;
+    if (!complete) counters.spent += age_ - began_ - unbroken;
+    meals_ += encounters_.owed();
+    ++counters.deaths;
   }
 
   // The dead stay for a second, so that at any frame rate a frame brings their last signals.
   bool gone() const { return dies_at_ && age_ >= *dies_at_ + kTicksPerSecond; }
 
  private:
-  struct Encounter {
-    uint64_t bits = 0;
-    int began = 0;
-    int ticks = 0;
-    int meal_delay_ticks = 0;
-    double meal_luck = 0;
-  };
-
   bool dead() const { return dies_at_ && age_ >= *dies_at_; }
-  bool Bit(int position) const { return (encounter_.bits >> position & 1) != 0; }
+  bool Bit(int position) const { return (encounters_.bits() >> position & 1) != 0; }
 
   void BeginEncounter() {
-    Luck luck(seed_, key_, ++prey_);
-    encounter_ = {.bits = luck.Bits(),
-                  .began = age_,
-                  .ticks = luck.Between(kShortestEncounter, kLongestEncounter) * kTicksPerSecond,
-                  .meal_delay_ticks = luck.Between(0, kLatestMeal) * kTicksPerSecond,
-                  .meal_luck = luck.Uniform()};
+    encounters_.Begin(Rng(seed_, key_, ++prey_));
+    began_ = age_;
   }
 
-  void Complete(int tactic, Tally& tally) {
+  void Complete(int tactic, Counters& counters) {
     const bool right = tactic == RightTactic(Bit(kPackNear), Bit(int{kPerceptions} + kLarge),
                                              Bit(int{kPerceptions} + kFleeing));
-    if (right) tally.won += encounter_.ticks;
-    tally.spent += age_ - encounter_.began;
-    if (encounter_.meal_luck < (right ? kMealChanceIfRight : kMealChanceIfWrong)) {
-      ++owed_[(age_ + encounter_.meal_delay_ticks) % owed_.size()];
-    }
-    effort_.Finish();
+    if (right) counters.won += encounters_.ticks();
+    counters.spent += age_ - began_;
+    encounters_.Answer(right, age_);
+    timer_.Finish();
     BeginEncounter();
   }
 
@@ -126,17 +106,17 @@ class Wolf {
   int age_ = 0;
   bool newborn_ = true;
   uint64_t prey_ = 0;
-  Encounter encounter_;
-  Effort effort_;
-  std::array<int, kLatestMeal * kTicksPerSecond + 1> owed_{};  // By the age at which it is due.
+  Episodes encounters_;
+  int began_ = 0;  // The age at which the current one did.
+  ActionTimer timer_;
   int meals_ = 0;
 };
 
-class Forest final : public World {
+class MobsWorld final : public World {
  public:
-  Forest(const Population& population, uint64_t seed)
+  MobsWorld(const Population& population, uint64_t seed)
       : population_(population), seed_(seed), lives_(population.members) {
-    for (int npc = 0; npc < population.members; ++npc) wolves_.push_back(Bear(npc));
+    for (int npc = 0; npc < population.members; ++npc) wolves_.push_back(Spawn(npc));
   }
 
   void Observe(int npc, ObservationBuilder& seen) override {
@@ -146,21 +126,21 @@ class Forest final : public World {
   void Act(int npc, const Decision& decision) override { wolves_[npc].Act(decision); }
 
   void Tick() override {
-    Tally ignored;
+    Counters ignored;
     for (int npc = 0; npc < population_.members; ++npc) {
-      wolves_[npc].Tick(Honest(npc) ? tally_ : ignored);
-      if (wolves_[npc].gone()) wolves_[npc] = Bear(npc);
+      wolves_[npc].Tick(Honest(npc) ? counters_ : ignored);
+      if (wolves_[npc].gone()) wolves_[npc] = Spawn(npc);
     }
   }
 
   Totals totals() const override {
-    return {{"won", tally_.won}, {"spent", tally_.spent}, {"deaths", tally_.deaths}};
+    return {{"won", counters_.won}, {"spent", counters_.spent}, {"deaths", counters_.deaths}};
   }
 
  private:
   bool Honest(int npc) const { return npc < population_.members - population_.saboteurs; }
 
-  Wolf Bear(int npc) {
+  Wolf Spawn(int npc) {
     return {seed_, (static_cast<uint64_t>(npc) + 1) << 32 | lives_[npc]++, population_.mortal};
   }
 
@@ -168,18 +148,15 @@ class Forest final : public World {
   uint64_t seed_;
   std::vector<uint32_t> lives_;  // Begun in each slot.
   std::vector<Wolf> wolves_;
-  Tally tally_;
+  Counters counters_;
 };
 
-class Hunter final : public Script {
- public:
-  void Choose(const Sight& sight, std::vector<ActionRef>& wishes) override {
-    if (sight.targets.empty()) return;
-    wishes.push_back({RightTactic(sight.perceptions[kPackNear] == 1, sight.OfTarget(0, kLarge) == 1,
-                                  sight.OfTarget(0, kFleeing) == 1),
-                      sight.targets[0]});
-  }
-};
+void Hunt(const ScriptInput& input, std::vector<ActionRef>& choices) {
+  if (input.targets.empty()) return;
+  choices.push_back({RightTactic(input.perceptions[kPackNear] == 1, input.OfTarget(0, kLarge) == 1,
+                                 input.OfTarget(0, kFleeing) == 1),
+                     input.targets[0]});
+}
 
 }  // namespace
 
@@ -192,11 +169,11 @@ Task MobsTask(const Population& population) {
       .hours = population.mortal ? 1.0 : 12.0,
       .npcs = population.members,
       .make_world = [population](uint64_t seed,
-                                 int) { return std::make_unique<Forest>(population, seed); },
-      .figures = {{.name = "score", .total = "won", .per = "spent"},
+                                 int) { return std::make_unique<MobsWorld>(population, seed); },
+      .metrics = {{.name = "score", .total = "won", .per = "spent"},
                   {.name = "deaths", .total = "deaths", .decimals = 0}},
       .goal = Goal{kGoalScore, std::max(kShortestGoalWindow, kGoalWolfSeconds / honest)},
-      .reference = [](uint64_t, int, int) { return std::make_unique<Hunter>(); },
+      .reference = [](uint64_t, int, int) { return Hunt; },
   };
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "mhics/tools/arena/effort.h"
-#include "mhics/tools/arena/luck.h"
+#include "mhics/tools/arena/action_timer.h"
+#include "mhics/tools/arena/rng.h"
 #include "mhics/tools/arena/tasks/tasks.h"
 
 namespace mhics::arena {
@@ -22,7 +22,7 @@ enum Perception {
   kPerceptions
 };
 enum Action { kEatBerry, kDrink, kEatFruit, kEatMeat, kSleep, kWander, kActions };
-enum LuckKind { kGrowthLuck, kActionLuck, kStartLuck };
+enum RngStream { kGrowthStream, kActionStream, kStartStream };
 
 constexpr int kNeeds = 3;  // Hunger, thirst and fatigue.
 using Needs = std::array<double, kNeeds>;
@@ -48,23 +48,23 @@ Needs Relief(int action, std::span<const int> at_hand) {
 class NeedsWorld final : public World {
  public:
   explicit NeedsWorld(uint64_t seed) : seed_(seed) {
-    Luck luck(seed, kStartLuck, 0);
-    for (int& present : at_hand_) present = luck.Between(0, 1);
+    Rng rng(seed, kStartStream, 0);
+    for (int& present : at_hand_) present = rng.Between(0, 1);
   }
 
   void Observe(int /*npc*/, ObservationBuilder& seen) override {
     for (int i = 0; i < kPerceptions; ++i) seen.Perceive(i, at_hand_[i]);
     for (int i = 0; i < kNeeds; ++i) seen.Signal(i, SignalField::kNeed, needs_[i]);
-    effort_.Report(seen);
+    timer_.Report(seen);
   }
 
-  void Act(int /*npc*/, const Decision& decision) override { effort_.Follow(decision); }
+  void Act(int /*npc*/, const Decision& decision) override { timer_.Follow(decision); }
 
   void Tick() override {
     const bool whole_second = ++tick_ % kTicksPerSecond == 0;
     if (whole_second) Grow();
-    const std::optional<ActionRef> action = effort_.running();
-    if (action && effort_.Tick() == kActionTicks) Complete(action->action);
+    const std::optional<ActionRef> action = timer_.running();
+    if (action && timer_.Tick() == kActionTicks) Complete(action->action);
     if (!whole_second) return;
     for (int i = 0; i < kNeeds; ++i) {
       need_seconds_[i] += needs_[i];
@@ -81,22 +81,22 @@ class NeedsWorld final : public World {
 
  private:
   void Grow() {
-    Luck luck(seed_, kGrowthLuck, tick_);
+    Rng rng(seed_, kGrowthStream, tick_);
     for (double& need : needs_) {
-      need = std::clamp(need + kGrowthPerSecond + kGrowthDeviation * luck.Gaussian(), 0.0, 1.0);
+      need = std::clamp(need + kGrowthPerSecond + kGrowthDeviation * rng.Gaussian(), 0.0, 1.0);
     }
   }
 
   void Complete(int action) {
-    Luck luck(seed_, kActionLuck, completed_++);
-    const double portion = kMeanRelief * (0.5 + luck.Uniform());
+    Rng rng(seed_, kActionStream, completed_++);
+    const double portion = kMeanRelief * (0.5 + rng.Uniform());
     const Needs relief = Relief(action, at_hand_);
     for (int i = 0; i < kNeeds; ++i)
       needs_[i] = std::clamp(needs_[i] - portion * relief[i], 0.0, 1.0);
     for (int& present : at_hand_) {
-      if (luck.Chance(kRedrawChance)) present = luck.Between(0, 1);
+      if (rng.Chance(kRedrawChance)) present = rng.Between(0, 1);
     }
-    effort_.Finish();
+    timer_.Finish();
   }
 
   uint64_t seed_;
@@ -104,29 +104,26 @@ class NeedsWorld final : public World {
   int completed_ = 0;
   std::array<int, kPerceptions> at_hand_{};
   Needs needs_ = {0.5, 0.5, 0.5};
-  Effort effort_;
+  ActionTimer timer_;
   Needs need_seconds_{};
   double squared_need_seconds_ = 0;
 };
 
 // Knows every action's effect, and takes the one that leaves the least sum of squared needs.
-class Forager final : public Script {
- public:
-  void Choose(const Sight& sight, std::vector<ActionRef>& wishes) override {
-    wishes = sight.running;
-    if (!wishes.empty()) return;
-    std::array<double, kActions> left{};
-    for (int action = 0; action < kActions; ++action) {
-      const Needs relief = Relief(action, sight.perceptions);
-      for (int i = 0; i < kNeeds; ++i) {
-        const double grown = sight.needs[i] + kGrowthPerSecond * kActionTicks / kTicksPerSecond;
-        const double need = std::clamp(grown - kMeanRelief * relief[i], 0.0, 1.0);
-        left[action] += need * need;
-      }
+void Forage(const ScriptInput& input, std::vector<ActionRef>& choices) {
+  choices = input.running;
+  if (!choices.empty()) return;
+  std::array<double, kActions> left{};
+  for (int action = 0; action < kActions; ++action) {
+    const Needs relief = Relief(action, input.perceptions);
+    for (int i = 0; i < kNeeds; ++i) {
+      const double grown = input.needs[i] + kGrowthPerSecond * kActionTicks / kTicksPerSecond;
+      const double need = std::clamp(grown - kMeanRelief * relief[i], 0.0, 1.0);
+      left[action] += need * need;
     }
-    wishes.push_back({static_cast<int>(std::min_element(left.begin(), left.end()) - left.begin())});
   }
-};
+  choices.push_back({static_cast<int>(std::min_element(left.begin(), left.end()) - left.begin())});
+}
 
 }  // namespace
 
@@ -139,11 +136,11 @@ Task NeedsTask() {
       .archetype_file = "tasks/needs.yaml",
       .hours = 8,
       .make_world = [](uint64_t seed, int) { return std::make_unique<NeedsWorld>(seed); },
-      .figures = {{.name = "score", .total = "squared_needs", .scale = kMean},
+      .metrics = {{.name = "score", .total = "squared_needs", .scale = kMean},
                   {.name = "hunger", .total = "hunger", .scale = kMean},
                   {.name = "thirst", .total = "thirst", .scale = kMean},
                   {.name = "fatigue", .total = "fatigue", .scale = kMean}},
-      .reference = [](uint64_t, int, int) { return std::make_unique<Forager>(); },
+      .reference = [](uint64_t, int, int) { return Forage; },
   };
 }
 

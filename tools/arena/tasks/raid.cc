@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <array>
 
-#include "mhics/tools/arena/effort.h"
-#include "mhics/tools/arena/luck.h"
+#include "mhics/tools/arena/action_timer.h"
+#include "mhics/tools/arena/rng.h"
 #include "mhics/tools/arena/tasks/tasks.h"
 
 namespace mhics::arena {
@@ -15,7 +15,7 @@ enum Perception { kHealth, kEmpowered, kRaining };
 enum TargetPerception { kKind, kCasting, kShielded, kTargetHealth };
 enum Action { kStrike, kFireball, kInterrupt, kHeal, kActions };
 enum Kind { kBrute, kCaster, kImp, kKinds };
-enum LuckKind { kMonsterLuck, kWeatherLuck };
+enum RngStream { kMonsterStream, kWeatherStream };
 
 // Durations are in seconds.
 constexpr std::array<int, kActions> kActionSeconds = {2, 2, 1, 3};
@@ -45,10 +45,10 @@ struct Monster {
   int age = 0;
   int spell_in = 0;  // A caster is casting for the last kCastSeconds of this.
   bool shielded = false;
-  Luck luck{0, 0, 0};
+  Rng rng{0, 0, 0};
 
   bool casting() const { return kind == kCaster && spell_in <= kCastSeconds; }
-  void Rest() { spell_in = kCastSeconds + luck.Between(4, 10); }
+  void Rest() { spell_in = kCastSeconds + rng.Between(4, 10); }
 };
 
 class RaidWorld final : public World {
@@ -94,17 +94,17 @@ class RaidWorld final : public World {
  private:
   void Spawn(Monster& monster) {
     ++spawned_;
-    monster = {.id = spawned_, .luck = Luck(seed_, kMonsterLuck, spawned_)};
-    monster.kind = monster.luck.Between(0, kKinds - 1);
+    monster = {.id = spawned_, .rng = Rng(seed_, kMonsterStream, spawned_)};
+    monster.kind = monster.rng.Between(0, kKinds - 1);
     monster.health = kMonsterHealth[monster.kind];
-    monster.shielded = monster.luck.Chance(kShieldChance);
+    monster.shielded = monster.rng.Chance(kShieldChance);
     monster.Rest();
   }
 
-  void Work(Effort& effort) {
-    const std::optional<ActionRef> action = effort.running();
-    if (!action || effort.Tick() < kActionSeconds[action->action] * kTicksPerSecond) return;
-    effort.Finish();
+  void Work(ActionTimer& timer) {
+    const std::optional<ActionRef> action = timer.running();
+    if (!action || timer.Tick() < kActionSeconds[action->action] * kTicksPerSecond) return;
+    timer.Finish();
     if (action->action == kHeal) health_ = std::min(kFullHealth, health_ + kHealing);
     for (Monster& monster : monsters_) {
       if (monster.health > 0 && action->target == monster.id) Affect(action->action, monster);
@@ -125,9 +125,9 @@ class RaidWorld final : public World {
   void PassSecond() {
     const int second = tick_ / kTicksPerSecond;
     if (second % kWeatherSeconds == 0) {
-      Luck luck(seed_, kWeatherLuck, second);
-      empowered_ = luck.Chance(kEmpoweredChance);
-      raining_ = luck.Between(0, 1);
+      Rng rng(seed_, kWeatherStream, second);
+      empowered_ = rng.Chance(kEmpoweredChance);
+      raining_ = rng.Between(0, 1);
     }
     if (health_ == 0) {
       if (--revive_in_ > 0) return;
@@ -150,7 +150,7 @@ class RaidWorld final : public World {
       if (--monster.spawn_in == 0) Spawn(monster);
       return 0;
     }
-    if (++monster.age % kShieldSeconds == 0) monster.shielded = monster.luck.Chance(kShieldChance);
+    if (++monster.age % kShieldSeconds == 0) monster.shielded = monster.rng.Chance(kShieldChance);
     if (monster.kind != kCaster || --monster.spell_in > 0) return kDamagePerSecond[monster.kind];
     monster.Rest();
     return kSpellDamage;
@@ -162,51 +162,47 @@ class RaidWorld final : public World {
   int revive_in_ = 0;
   bool empowered_ = false;
   int raining_ = 0;
-  Effort hands_;  // A strike, or a spell that also takes the voice.
-  Effort interrupt_;
+  ActionTimer hands_;  // A strike, or a spell that also takes the voice.
+  ActionTimer interrupt_;
   std::array<Monster, kMonsters> monsters_;
   uint64_t spawned_ = 0;
   int kills_ = 0;
   int deaths_ = 0;
 };
 
+struct Seen {
+  int kind;
+  bool casting;
+  bool shielded;
+  bool weak;
+  bool being_struck;
+};
+
 // Finishes what it began, heals when low, interrupts spells, burns what fire hurts most, and
 // strikes whatever is unshielded and nearest to death.
-class Priest final : public Script {
- public:
-  void Choose(const Sight& sight, std::vector<ActionRef>& wishes) override {
-    for (const ActionRef& running : sight.running) {
-      if (running.action != kStrike) wishes.push_back(running);
-    }
-    const auto each = [&](Action action, auto suits) {
-      for (size_t i = 0; i < sight.targets.size(); ++i) {
-        const Seen seen = {.kind = sight.OfTarget(i, kKind),
-                           .casting = sight.OfTarget(i, kCasting) == 1,
-                           .shielded = sight.OfTarget(i, kShielded) == 1,
-                           .weak = sight.OfTarget(i, kTargetHealth) == 0,
-                           .being_struck = sight.Runs({kStrike, sight.targets[i]})};
-        if (suits(seen)) wishes.push_back({action, sight.targets[i]});
-      }
-    };
-    each(kInterrupt, [](const Seen& seen) { return seen.casting; });
-    each(kStrike, [](const Seen& seen) { return seen.being_struck && !seen.shielded; });
-    if (sight.perceptions[kHealth] == 0) wishes.push_back({kHeal});
-    each(kFireball, [](const Seen& seen) { return seen.kind != kImp && !seen.weak; });
-    each(kFireball, [](const Seen& seen) { return seen.kind != kImp; });
-    each(kStrike, [](const Seen& seen) { return !seen.shielded && seen.weak; });
-    each(kStrike, [](const Seen& seen) { return !seen.shielded; });
-    if (sight.perceptions[kHealth] == 1) wishes.push_back({kHeal});
+void PlayPriest(const ScriptInput& input, std::vector<ActionRef>& choices) {
+  for (const ActionRef& running : input.running) {
+    if (running.action != kStrike) choices.push_back(running);
   }
-
- private:
-  struct Seen {
-    int kind;
-    bool casting;
-    bool shielded;
-    bool weak;
-    bool being_struck;
+  const auto each = [&](Action action, auto suits) {
+    for (size_t i = 0; i < input.targets.size(); ++i) {
+      const Seen seen = {.kind = input.OfTarget(i, kKind),
+                         .casting = input.OfTarget(i, kCasting) == 1,
+                         .shielded = input.OfTarget(i, kShielded) == 1,
+                         .weak = input.OfTarget(i, kTargetHealth) == 0,
+                         .being_struck = input.Runs({kStrike, input.targets[i]})};
+      if (suits(seen)) choices.push_back({action, input.targets[i]});
+    }
   };
-};
+  each(kInterrupt, [](const Seen& seen) { return seen.casting; });
+  each(kStrike, [](const Seen& seen) { return seen.being_struck && !seen.shielded; });
+  if (input.perceptions[kHealth] == 0) choices.push_back({kHeal});
+  each(kFireball, [](const Seen& seen) { return seen.kind != kImp && !seen.weak; });
+  each(kFireball, [](const Seen& seen) { return seen.kind != kImp; });
+  each(kStrike, [](const Seen& seen) { return !seen.shielded && seen.weak; });
+  each(kStrike, [](const Seen& seen) { return !seen.shielded; });
+  if (input.perceptions[kHealth] == 1) choices.push_back({kHeal});
+}
 
 }  // namespace
 
@@ -216,10 +212,10 @@ Task RaidTask() {
       .score_meaning = "kills a minute, less 3 for each death",
       .archetype_file = "tasks/raid.yaml",
       .make_world = [](uint64_t seed, int) { return std::make_unique<RaidWorld>(seed); },
-      .figures = {{.name = "score", .total = "points", .scale = 1.0 / 60},
+      .metrics = {{.name = "score", .total = "points", .scale = 1.0 / 60},
                   {.name = "kills", .total = "kills", .decimals = 1},
                   {.name = "deaths", .total = "deaths", .decimals = 1}},
-      .reference = [](uint64_t, int, int) { return std::make_unique<Priest>(); },
+      .reference = [](uint64_t, int, int) { return PlayPriest; },
   };
 }
 

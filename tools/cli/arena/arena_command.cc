@@ -8,7 +8,9 @@
 #include <string>
 #include <thread>
 
+#include "absl/strings/str_join.h"
 #include "mhics/codec/util/status_macros.h"
+#include "mhics/engine/learners.h"
 #include "mhics/tools/arena/plan.h"
 #include "mhics/tools/arena/summary.h"
 #include "mhics/tools/cli/arena/arena_files.h"
@@ -49,7 +51,7 @@ absl::StatusOr<std::vector<arena::Played>> Play(std::vector<arena::Experiment> e
   Progress progress;
   std::vector<arena::Played> played;
   for (arena::Experiment& experiment : experiments) {
-    experiment.showcase = !options.files.save.empty() || !options.files.report.empty();
+    experiment.record = !options.files.save.empty() || !options.files.report.empty();
     ASSIGN_OR_RETURN(arena::Outcomes outcomes,
                      arena::RunExperiment(experiment, options.jobs, [&](double share) {
                        progress.Show((static_cast<double>(played.size()) + share) /
@@ -67,8 +69,7 @@ absl::Status ReportSaved(const ArenaFlags& options) {
   RETURN_IF_ERROR(CheckArenaFiles(options.files, options.from));
   std::vector<arena::Results> results;
   for (const std::string& path : options.from) {
-    ASSIGN_OR_RETURN(arena::Results read, ReadArenaResults(path));
-    results.push_back(std::move(read));
+    ASSIGN_OR_RETURN(results.emplace_back(), ReadArenaResults(path));
   }
   return WriteArenaFiles(options.files, results);
 }
@@ -105,47 +106,48 @@ absl::Status RunArena(const ArenaFlags& options) {
   return written;
 }
 
-CLI::Validator Decimal() { return {AsDecimal, ""}; }
+template <typename Number>
+CLI::Option* AddWholeNumber(CLI::App& command, const char* name, Number& value, const char* help) {
+  return command.add_option(name, value, help)->transform(CLI::Validator(AsDecimal, ""));
+}
+
+template <typename Paths>
+void AddFile(CLI::App& command, const char* name, Paths& paths, const char* help) {
+  command.add_option(name, paths, help)->type_name("FILE");
+}
 
 void AddMatchOptions(CLI::App& command, arena::Plan& plan) {
-  std::string tasks;
-  for (const arena::Task& task : arena::Tasks()) tasks += (tasks.empty() ? "" : ", ") + task.name;
+  const std::string tasks = absl::StrJoin(arena::NamesOf(arena::Tasks()), ", ");
   command
       .add_option("TASK", plan.task, "One of " + tasks + "; or paper, for the paper's experiments")
       ->capture_default_str();
   command.add_option("--opponent", plan.opponent, "For flags: expert (the default) or novice");
-  command
-      .add_option("--seeds", plan.seeds,
-                  "How many seeds each contender plays; by default 1, or 10 for paper")
-      ->transform(Decimal());
-  command.add_option("--first-seed", plan.first_seed, "The first of them")
-      ->transform(Decimal())
+  AddWholeNumber(command, "--seeds", plan.seeds,
+                 "How many seeds each contender plays; by default 1, or 10 for paper");
+  AddWholeNumber(command, "--first-seed", plan.first_seed, "The first of them")
       ->capture_default_str();
   command.add_option("--hours", plan.hours, "Game hours in a match; by default the task's");
-  command
-      .add_option("--fps", plan.frames_per_second, "Frames in a game second; by default the task's")
-      ->transform(Decimal());
+  AddWholeNumber(command, "--fps", plan.frames_per_second,
+                 "Frames in a game second; by default the task's");
   command.add_option("--reward-scale", plan.reward_scale, "Multiplies every signal")
       ->capture_default_str();
 }
 
 void AddBrainOptions(CLI::App& command, arena::Plan& plan) {
-  const auto add_list = [&](const char* name, std::vector<std::string>& values, const char* help) {
+  const auto add_list = [&](const char* name, std::vector<std::string>& values,
+                            const std::string& help) {
     command.add_option(name, values, help)->delimiter(',')->allow_extra_args(false);
   };
-  add_list(
-      "--learner", plan.learners,
-      "actor_critic, paper or paper_repaired; or, to compare with, scripted or random. Several, "
-      "with commas between, are compared");
+  add_list("--learner", plan.learners,
+           absl::StrJoin(LearnerNames(), ", ") +
+               " or paper_repaired; or, to compare with, scripted or random. Several, "
+               "with commas between, are compared");
   add_list("--mode", plan.modes, "discover, tune or frozen. Several are compared");
-  command
-      .add_option("--archetype", plan.archetype_file,
-                  "Play your own variant of the task's archetype")
-      ->type_name("FILE");
+  AddFile(command, "--archetype", plan.archetype_file,
+          "Play your own variant of the task's archetype");
   AddFileLimitOptions(command, plan.file_limits);
-  command
-      .add_option("--motivations", plan.variant.motivations, "Keep only so many, from the first")
-      ->transform(Decimal());
+  AddWholeNumber(command, "--motivations", plan.variant.motivations,
+                 "Keep only so many, from the first");
   command.add_flag("--empty-rules", plan.variant.empty_rules, "Start with no rules");
   add_list("--without-rule", plan.variant.without_rules,
            "Drop the rules of this action, motivation, name or position from 0; join several with "
@@ -155,8 +157,8 @@ void AddBrainOptions(CLI::App& command, arena::Plan& plan) {
 }
 
 void AddMobsOptions(CLI::App& command, arena::Plan& plan) {
-  command.add_option("--members", plan.members, "For mobs: wolves alive at once; by default 200")
-      ->transform(Decimal());
+  AddWholeNumber(command, "--members", plan.members,
+                 "For mobs: wolves alive at once; by default 200");
   command.add_option("--brains", plan.brains,
                      "For mobs: shared (the default), individual, or one long-lived veteran");
   command
@@ -188,15 +190,11 @@ void AddServerOptions(CLI::App& command, ArenaFlags& options) {
 
 // Must come last: saved results go with none of the options before.
 void AddFileOptions(CLI::App& command, ArenaFlags& options) {
-  command.add_option("--save", options.files.save, "Write all that a report needs, as JSON")
-      ->type_name("FILE");
+  AddFile(command, "--save", options.files.save, "Write all that a report needs, as JSON");
   const std::vector<CLI::Option*> of_play = command.get_options();
-  command.add_option("--report", options.files.report, "Write plots and replays as one HTML file")
-      ->type_name("FILE");
-  command.add_option("--curve", options.files.curve, "Write the learning curve as SVG")
-      ->type_name("FILE");
-  command.add_option("--from", options.from, "Play nothing, and report these saved results")
-      ->type_name("FILE");
+  AddFile(command, "--report", options.files.report, "Write plots and replays as one HTML file");
+  AddFile(command, "--curve", options.files.curve, "Write the learning curve as SVG");
+  AddFile(command, "--from", options.from, "Play nothing, and report these saved results");
   // Option::excludes would say this in the help of every option.
   command.parse_complete_callback([of_play, &options] {
     for (const CLI::Option* option : of_play) {
@@ -217,12 +215,11 @@ void AddArenaCommand(CLI::App& app, int& exit_code) {
   AddBrainOptions(command, options->plan);
   AddMobsOptions(command, options->plan);
   AddServerOptions(command, *options);
-  command.add_option("--jobs", options->jobs, "Matches at a time; by default one for each core")
-      ->transform(Decimal())
+  AddWholeNumber(command, "--jobs", options->jobs,
+                 "Matches at a time; by default one for each core")
       ->check(CLI::Range(1, 1024));
-  command
-      .add_option("--show-rules", options->show_rules, "Show so many leading rules a motivation")
-      ->transform(Decimal())
+  AddWholeNumber(command, "--show-rules", options->show_rules,
+                 "Show so many leading rules a motivation")
       ->check(CLI::Range(0, kMaxRules));
   command.add_flag("--json", options->json, "Print JSON, with every seed's figures");
   AddFileOptions(command, *options);

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kMostResultMebibytes = 256;
+constexpr size_t kMaxResultMebibytes = 256;
 
 absl::Status FileFault(const char* verb, const std::string& path) {
   return absl::FailedPreconditionError(
@@ -83,9 +83,9 @@ absl::StatusOr<arena::Results> ReadArenaResults(const std::string& path) {
   std::array<char, 65536> block{};
   while (file.read(block.data(), block.size()) || file.gcount() > 0) {
     results.json.append(block.data(), file.gcount());
-    if (results.json.size() > kMostResultMebibytes << 20) {
+    if (results.json.size() > kMaxResultMebibytes << 20) {
       return absl::InvalidArgumentError(
-          absl::StrCat(path, " is larger than ", kMostResultMebibytes, " MiB"));
+          absl::StrCat(path, " is larger than ", kMaxResultMebibytes, " MiB"));
     }
   }
   if (!file.eof()) return FileFault("read", path);

@@ -1,5 +1,8 @@
 #include "mhics/tools/cli/arena/arena_server_driver.h"
 
+#include <grpcpp/channel.h>
+#include <grpcpp/client_context.h>
+
 #include <algorithm>
 #include <chrono>
 #include <thread>
@@ -7,16 +10,80 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/client/client.h"
+#include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
-#include "mhics/tools/cli/arena/arena_server_archetype.h"
+#include "mhics/codec/wire/packed_frame.h"
+#include "mhics/tools/arena/variant_adapter.h"
 #include "mhics/tools/cli/remote/admin_channel.h"
+#include "mhics/v1/decision.grpc.pb.h"
 
 namespace mhics::cli {
 namespace {
 
+using arena::BrainReport;
 using arena::Driver;
-using arena::Knowledge;
+
+constexpr std::chrono::seconds kTimeout(60);
+
+absl::StatusOr<std::shared_ptr<const Archetype>> FetchArchetype(const Remote& server,
+                                                                const v1::Attachment& npc) {
+  ASSIGN_OR_RETURN(const AdminChannel connection, AdminChannel::Connect(server));
+  v1::DecisionService::Stub stub(connection.channel());
+  grpc::ClientContext context;
+  context.set_deadline(std::chrono::system_clock::now() + kTimeout);
+  const auto stream = stub.Play(&context);
+
+  v1::PlayRequest request;
+  request.mutable_attach()->set_wait(true);
+  *request.mutable_attach()->add_npcs() = npc;
+  v1::PlayResponse response;
+  const bool answered = stream->Write(request) && stream->Read(&response);
+  const v1::AttachResponse& attached = response.attach();
+  if (answered && attached.npcs_size() == 1) {
+    // Only once this is answered is the brain sure to be free again.
+    request.mutable_detach()->add_handles(attached.npcs(0).handle());
+    v1::PlayResponse detached;
+    if (stream->Write(request)) stream->Read(&detached);
+  }
+  stream->WritesDone();
+  if (const grpc::Status status = stream->Finish(); !status.ok()) {
+    return absl::Status(static_cast<absl::StatusCode>(status.error_code()), status.error_message());
+  }
+  if (attached.npcs_size() == 1 && attached.npcs(0).has_error()) {
+    return ErrorFromProto(attached.npcs(0).error());
+  }
+  if (attached.archetypes().empty()) return absl::InternalError("the server sent no archetype");
+  return ArchetypeFromProto(attached.archetypes(0).archetype());
+}
+
+// Whether the server's archetype of the same name has the perceptions, actions and motivations of
+// `archetype`, and no others. A server shows an archetype only to those who attach a brain, so this
+// attaches `id` for a moment, which makes it from `seed` if it is new.
+absl::Status CheckServerArchetype(const Remote& server, const Archetype& archetype,
+                                  const std::string& id, uint64_t seed) {
+  v1::Attachment npc;
+  npc.set_id(id);
+  npc.set_archetype(archetype.spec().name);
+  npc.set_seed(seed);
+  const absl::StatusOr<std::shared_ptr<const Archetype>> served = FetchArchetype(server, npc);
+  const std::string theirs = "the server's archetype " + Quoted(archetype.name());
+  if (!served.ok()) {
+    return {served.status().code(),
+            absl::StrCat("cannot play with ", theirs, ": ", served.status().message())};
+  }
+  const auto fault = [&](const char* how, const absl::Status& status) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        theirs, how, status.message(), " (to play a variant, give its file to --archetype too)"));
+  };
+  if (const absl::Status status = arena::CheckVariant(**served, archetype); !status.ok()) {
+    return fault(" lacks what the arena needs: ", status);
+  }
+  if (const absl::Status status = arena::CheckVariant(archetype, **served); !status.ok()) {
+    return fault(" asks for more than the arena has: ", status);
+  }
+  return absl::OkStatus();
+}
 
 Percept ToPercept(const PerceptionSpec& perception, double value) {
   if (perception.kind == PerceptionKind::kBool) return value != 0;
@@ -32,8 +99,8 @@ void AddSignals(const ArchetypeSpec& spec, const Readings& signals, Frame& frame
     if (static_cast<SignalField>(key % kSignalFields) == SignalField::kNeed) {
       frame.Need(motivation, value);
     } else if (i + 1 < signals.keys.size() && signals.keys[i + 1] == key + 1) {
-      frame.Score(motivation, value,
-                  signals.values[++i]);  // Worlds send `rival` right after `own`.
+      // Worlds send `rival` right after `own`.
+      frame.Score(motivation, value, signals.values[++i]);
     } else {
       frame.Score(motivation, value);
     }
@@ -73,9 +140,9 @@ class ServerDriver final : public Driver {
  public:
   ServerDriver(Client client, AdminChannel admin, std::shared_ptr<const Archetype> archetype,
                std::vector<std::string> ids, std::optional<double> speed)
-      : client_(std::move(client)),
+      : Driver(std::move(archetype)),
+        client_(std::move(client)),
         admin_(std::move(admin)),
-        archetype_(std::move(archetype)),
         ids_(std::move(ids)),
         speed_(speed) {}
 
@@ -94,42 +161,29 @@ class ServerDriver final : public Driver {
     return absl::OkStatus();
   }
 
-  const std::shared_ptr<const Archetype>& archetype() const override { return archetype_; }
-
   absl::Status Decide(std::span<const Observation> observations,
                       std::span<Decision> decisions) override {
     WaitFor(observations.front().time);
     frame_.Begin(observations.front().time);
     for (size_t i = 0; i < ids_.size(); ++i) {
-      AddObservation(archetype_->spec(), observations[i],
-                     frame_.AddNpc(ids_[i], archetype_->name()));
+      AddObservation(archetype()->spec(), observations[i],
+                     frame_.AddNpc(ids_[i], archetype()->name()));
     }
-    absl::Status status = client_.Decide(frame_, reply_);
-    for (size_t i = 0; i < ids_.size() && status.ok(); ++i) {
-      status = Read(reply_.npcs()[i], decisions[i]);
-      if (!status.ok()) status = AboutBrain(ids_[i], status);
+    RETURN_IF_ERROR(client_.Decide(frame_, reply_));
+    for (size_t i = 0; i < ids_.size(); ++i) {
+      const absl::Status status = Read(reply_.npcs()[i], decisions[i]);
+      if (!status.ok()) return AboutBrain(ids_[i], status);
     }
-    return status;
+    return absl::OkStatus();
   }
 
-  absl::StatusOr<std::vector<arena::Intensity>> Intensities() override {
-    ASSIGN_OR_RETURN(const v1::GetBrainResponse response, Get(ids_.front(), /*top_rules=*/1));
-    std::vector<arena::Intensity> intensities;
-    for (const MotivationSpec& motivation : archetype_->spec().motivations) {
-      for (const v1::MotivationReport& report : response.motivations()) {
-        if (report.name() != motivation.name) continue;
-        intensities.push_back(arena::IntensityOf(motivation, report.personality(), report.value()));
-      }
-    }
-    return intensities;
-  }
+  absl::StatusOr<BrainReport> Sample() override { return Get(ids_.front(), /*top_rules=*/1); }
 
-  absl::StatusOr<std::vector<Knowledge>> Finish() override {
+  absl::StatusOr<std::vector<BrainReport>> Finish() override {
     RETURN_IF_ERROR(client_.Close());
-    std::vector<Knowledge> known;
+    std::vector<BrainReport> known;
     for (const std::string& id : ids_) {
-      ASSIGN_OR_RETURN(Knowledge brain, Fetch(id));
-      known.push_back(std::move(brain));
+      ASSIGN_OR_RETURN(known.emplace_back(), Get(id, /*top_rules=*/0));
     }
     return known;
   }
@@ -147,8 +201,8 @@ class ServerDriver final : public Driver {
 
   // The server's archetype may differ from ours, and a world trusts what it is given.
   absl::StatusOr<ActionRef> Resolve(const Reply::Action& named) const {
-    const std::optional<int> action = archetype_->FindAction(named.name);
-    if (action && archetype_->spec().actions[*action].takes_target == named.target.has_value()) {
+    const std::optional<int> action = archetype()->FindAction(named.name);
+    if (action && archetype()->spec().actions[*action].takes_target == named.target.has_value()) {
       return ActionRef{*action, named.target};
     }
     return absl::FailedPreconditionError("the task has no action like the server's " +
@@ -178,28 +232,8 @@ class ServerDriver final : public Driver {
     return response;
   }
 
-  absl::StatusOr<Knowledge> Fetch(const std::string& id) const {
-    ASSIGN_OR_RETURN(const v1::GetBrainResponse response, Get(id, /*top_rules=*/0));
-    Knowledge brain = {.id = id};
-    for (const v1::MotivationReport& motivation : response.motivations()) {
-      brain.motivations.push_back({.name = motivation.name()});
-      for (const v1::RuleReport& rule : motivation.rules()) {
-        brain.motivations.back().rules.push_back(
-            {.text = rule.text(),
-             .action = rule.action(),
-             .strength = rule.strength(),
-             .use = rule.use(),
-             .eval = rule.eval(),
-             .authored = rule.origin() != v1::RuleSpec::ORIGIN_DISCOVERED,
-             .name = rule.name()});
-      }
-    }
-    return brain;
-  }
-
   Client client_;
   AdminChannel admin_;
-  std::shared_ptr<const Archetype> archetype_;
   std::vector<std::string> ids_;
   std::optional<double> speed_;
   double time_ = 0;  // Of the last frame.
@@ -218,9 +252,8 @@ absl::StatusOr<std::unique_ptr<Driver>> ConnectServerDriver(
   ASSIGN_OR_RETURN(Client client, server.Connect({.seed = seed}));
   auto driver =
       std::make_unique<ServerDriver>(std::move(client), std::move(admin), archetype, ids, speed);
-  absl::Status status = driver->CheckBrains(continue_brains);
-  if (status.ok()) status = CheckServerArchetype(server, *archetype, ids.front(), seed);
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(driver->CheckBrains(continue_brains));
+  RETURN_IF_ERROR(CheckServerArchetype(server, *archetype, ids.front(), seed));
   return driver;
 }
 

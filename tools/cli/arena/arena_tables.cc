@@ -13,7 +13,7 @@ namespace {
 
 using arena::Contender;
 using arena::Experiment;
-using arena::Figure;
+using arena::Metric;
 using arena::Outcomes;
 using arena::Summary;
 using Row = std::vector<std::string>;
@@ -31,8 +31,8 @@ void PrintTable(const std::vector<Row>& rows, std::ostream& out) {
   table.Print(out);
 }
 
-std::string Show(const Figure& figure, double value) {
-  return absl::StrFormat("%.*f", figure.decimals, value);
+std::string Show(const Metric& metric, double value) {
+  return absl::StrFormat("%.*f", metric.decimals, value);
 }
 
 std::string ShowTime(double time, int decimals) {
@@ -58,25 +58,25 @@ std::string Heading(const Experiment& experiment) {
       experiment.task->score_meaning);
 }
 
-// One contender's figures, or several contenders' scores.
+// One contender's metrics, or several contenders' scores.
 std::vector<Row> ByHour(const Experiment& experiment, const Outcomes& outcomes) {
-  const std::vector<Figure>& figures = experiment.task->figures;
+  const std::vector<Metric>& metrics = experiment.task->metrics;
   std::vector<Row> rows = {{"hour"}};
   for (size_t hour = 1; hour <= outcomes[0][0].match.hours.size(); ++hour) {
     rows.push_back({absl::StrCat(hour)});
   }
-  const auto add_column = [&](const std::string& title, size_t contender, size_t figure) {
+  const auto add_column = [&](const std::string& title, size_t contender, size_t metric) {
     rows[0].push_back(title);
-    const std::vector<arena::Figures>& hours = outcomes[contender][0].match.hours;
+    const std::vector<arena::Metrics>& hours = outcomes[contender][0].match.hours;
     for (size_t hour = 0; hour < hours.size(); ++hour) {
-      rows[hour + 1].push_back(Show(figures[figure], hours[hour][figure]));
+      rows[hour + 1].push_back(Show(metrics[metric], hours[hour][metric]));
     }
   };
   if (outcomes.size() > 1) {
     for (size_t i = 0; i < outcomes.size(); ++i) add_column(Label(experiment.contenders[i]), i, 0);
   } else {
-    for (size_t i = 0; i < figures.size(); ++i) {
-      if (figures[i].in_table) add_column(figures[i].name, 0, i);
+    for (size_t i = 0; i < metrics.size(); ++i) {
+      if (metrics[i].in_table) add_column(metrics[i].name, 0, i);
     }
   }
   return rows;
@@ -86,19 +86,19 @@ std::vector<Row> Standings(const Experiment& experiment, const Summary& summary)
   const arena::Task& task = *experiment.task;
   const bool several = experiment.seeds > 1;
   std::vector<Row> rows = {{several ? "last quarter, median" : "last quarter"}};
-  for (size_t contender = 0; contender < summary.standings.size(); ++contender) {
-    const arena::Standing& standing = summary.standings[contender];
+  for (size_t contender = 0; contender < summary.contenders.size(); ++contender) {
+    const arena::ContenderSummary& standing = summary.contenders[contender];
     Row row = {Label(experiment.contenders[contender])};
     const auto add = [&](const std::string& title, const std::string& value) {
       if (contender == 0) rows[0].push_back(title);
       row.push_back(value);
     };
-    for (size_t i = 0; i < task.figures.size(); ++i) {
-      const Figure& figure = task.figures[i];
-      if (figure.in_table) add(figure.name, Show(figure, standing.last_quarter[i].median));
+    for (size_t i = 0; i < task.metrics.size(); ++i) {
+      const Metric& metric = task.metrics[i];
+      if (metric.in_table) add(metric.name, Show(metric, standing.last_quarter[i].median));
       if (i > 0 || !several) continue;
-      add("min", Show(figure, standing.last_quarter[i].min));
-      add("max", Show(figure, standing.last_quarter[i].max));
+      add("min", Show(metric, standing.last_quarter[i].min));
+      add("max", Show(metric, standing.last_quarter[i].max));
       if (standing.against_opponent) add("p", ShowP(standing.against_opponent->p));
     }
     if (standing.recovery_hours) {
@@ -120,21 +120,21 @@ std::vector<Row> Comparisons(const Experiment& experiment, const Summary& summar
   for (const arena::Comparison& comparison : summary.comparisons) {
     rows.push_back({Label(experiment.contenders[comparison.second]) + " - " +
                         Label(experiment.contenders[comparison.first]),
-                    Show(experiment.task->figures.front(), comparison.median_difference),
+                    Show(experiment.task->metrics.front(), comparison.median_difference),
                     absl::StrCat(comparison.test.w), ShowP(comparison.test.p)});
   }
   return rows;
 }
 
-std::string Rules(const Contender& contender, const arena::Knowledge& brain, int count) {
+std::string Rules(const Contender& contender, const arena::BrainReport& brain, int count) {
   std::string text;
-  for (const arena::KnownMotivation& known : brain.motivations) {
-    const std::vector<arena::KnownRule> leading = LeadingRules(known.rules, count);
+  for (const v1::MotivationReport& known : brain.motivations()) {
+    const std::vector<v1::RuleReport> leading = arena::LeadingRules(known, count);
     absl::StrAppendFormat(&text, "\n%s, %s, %s: %d of %d rules\n", Label(contender),
-                          Printable(brain.id), Printable(known.name), leading.size(),
-                          known.rules.size());
-    for (const arena::KnownRule& rule : leading) {
-      absl::StrAppendFormat(&text, "  %+8.3g  %s\n", rule.strength, Printable(rule.text));
+                          Printable(brain.summary().id()), Printable(known.name()), leading.size(),
+                          known.rules().size());
+    for (const v1::RuleReport& rule : leading) {
+      absl::StrAppendFormat(&text, "  %+8.3g  %s\n", rule.strength(), Printable(rule.text()));
     }
   }
   return text;
@@ -151,7 +151,7 @@ void PrintArenaTables(const Experiment& experiment, const Outcomes& outcomes, in
   if (experiment.seeds > 1 && outcomes.size() > 1)
     PrintTable(Comparisons(experiment, summary), out);
   for (size_t i = 0; i < outcomes.size() && show_rules > 0; ++i) {
-    const std::vector<arena::Knowledge>& brains = outcomes[i].front().brains;
+    const std::vector<arena::BrainReport>& brains = outcomes[i].front().brains;
     if (!brains.empty()) out << Rules(experiment.contenders[i], brains.front(), show_rules);
   }
 }

@@ -1,0 +1,95 @@
+#include <algorithm>
+#include <limits>
+
+#include "mhics/engine/internal/frame/selection.h"
+
+namespace mhics::internal {
+namespace {
+
+void Weigh(const Context& context, const NpcState& npc) {
+  std::vector<double>& weights = context.scratch.weights;
+  Assign(npc.intensities, weights);
+  if (!context.layout.traits.normalizes_weights) return;
+  const double greatest = std::max(1e-9, *std::max_element(weights.begin(), weights.end()));
+  for (double& weight : weights) weight /= greatest;
+}
+
+double ActivationIntensity(const Scratch& scratch, int motivation, const Candidate& candidate) {
+  if (candidate.cell < 0) return 0;
+  return scratch.weights[motivation] * scratch.proposals.Strength(motivation, candidate.cell);
+}
+
+// The Tchebycheff distance. Alone it is blind to every motivation but the worst served, which
+// adding the sum of the gaps mends.
+double Distance(const Scratch& scratch, const Candidate& candidate, bool plus_sum) {
+  double greatest = std::numeric_limits<double>::lowest();
+  double sum = 0;
+  for (int motivation = 0; motivation < std::ssize(scratch.zenith); ++motivation) {
+    const double gap =
+        scratch.zenith[motivation] - ActivationIntensity(scratch, motivation, candidate);
+    greatest = std::max(greatest, gap);
+    sum += gap;
+  }
+  return plus_sum ? greatest + sum : greatest;
+}
+
+// Idling is a candidate that no rule votes for or against.
+void AddIdling(const Context& context, const Knowledge& knowledge) {
+  const Idling idling = context.layout.learner->IdlingIn(context, knowledge);
+  if (idling == Idling::kNever) return;
+  Scratch& scratch = context.scratch;
+  const double distance = Distance(scratch, Candidate(), context.layout.traits.adds_gap_sum);
+  const size_t actions = scratch.candidates.size();
+  for (int channel = 0; channel < context.layout.channel_count(); ++channel) {
+    const int idle = context.layout.IdleOn(channel);
+    bool contested = false;
+    bool authored = false;
+    bool all_worse = true;
+    for (size_t i = 0; i < actions; ++i) {
+      const Candidate& rival = scratch.candidates[i];
+      if (!context.layout.Conflict(idle, rival.action)) continue;
+      contested = true;
+      authored |= rival.authored;
+      all_worse &= rival.distance > distance;
+    }
+    if (!contested || !(idling == Idling::kAlways || all_worse)) continue;
+    scratch.candidates.push_back({.action = idle, .authored = authored, .distance = distance});
+  }
+}
+
+}  // namespace
+
+double AuthoredBonus(const Context& context, const Candidate& candidate) {
+  if (!candidate.authored) return 0;
+  const LearnerTraits& traits = context.layout.traits;
+  return context.layout.IsIdle(candidate.action) ? traits.idle_bonus : traits.authored_bonus;
+}
+
+double IncumbentBonus(const Context& context, const Candidate& candidate) {
+  return candidate.incumbent ? context.layout.traits.incumbent_bonus : 0;
+}
+
+void Compromise(const Context& context, const Knowledge& knowledge, const NpcState& npc) {
+  Scratch& scratch = context.scratch;
+  Weigh(context, npc);
+  scratch.zenith.assign(context.layout.motivation_count, 0);
+  if (scratch.candidates.empty()) return;
+  for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
+    double best = std::numeric_limits<double>::lowest();
+    for (const Candidate& candidate : scratch.candidates) {
+      best = std::max(best, ActivationIntensity(scratch, motivation, candidate));
+    }
+    scratch.zenith[motivation] = best;
+  }
+
+  for (Candidate& candidate : scratch.candidates) {
+    candidate.distance = Distance(scratch, candidate, context.layout.traits.adds_gap_sum);
+  }
+  AddIdling(context, knowledge);
+  for (Candidate& candidate : scratch.candidates) {
+    candidate.executable_intensity =
+        candidate.distance - AuthoredBonus(context, candidate) - IncumbentBonus(context, candidate);
+  }
+}
+
+}  // namespace mhics::internal

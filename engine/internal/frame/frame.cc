@@ -1,0 +1,133 @@
+#include "mhics/engine/internal/frame/frame.h"
+
+#include "mhics/engine/internal/frame/motivation.h"
+#include "mhics/engine/internal/frame/perception.h"
+#include "mhics/engine/internal/frame/running_actions.h"
+#include "mhics/engine/internal/frame/selection.h"
+#include "mhics/engine/internal/state/prefetch.h"
+
+namespace mhics::internal {
+namespace {
+
+void DecideAnew(const Context& context, bool situation_changed, BrainState& brain, NpcState& npc,
+                Decision& decision) {
+  const LearningAlgorithm& learner = *context.layout.learner;
+  if (context.learning()) learner.BeforeMatching(context, brain.MutableKnowledge(), npc);
+
+  npc.decided_at = context.now;
+  for (int m = 0; m < context.layout.motivation_count; ++m) {
+    npc.intensities[m] = MotivationalIntensity(brain, npc, m);
+  }
+  MaskForbidden(context, npc);
+  StopImpossible(context, npc, decision);
+  Propose(context, brain.KnowledgeFor(npc), npc);
+  if (context.learning() && learner.AfterMatching(context, brain.MutableKnowledge())) {
+    Propose(context, brain.knowledge(), npc);
+  }
+  Redraw(context, situation_changed, npc);
+  Select(context, brain.KnowledgeFor(npc), npc);
+  context.scratch.activity.explored = NoiseDecided(context.scratch);
+  StartPicks(context, npc, decision);
+  if (context.learning()) learner.AfterDecision(context, brain.MutableKnowledge(), npc);
+}
+
+bool TickEndsBy(const Context& context, double time, const OpenCredit& credit) {
+  return credit.started && Reached(time, credit.tick_began_at + context.layout.traits.tick_length);
+}
+
+// Rules that many NPCs share are in the cache already.
+void PrefetchAhead(const Context& context, bool deciding, const BrainState& brain,
+                   const NpcState& npc) {
+  if (npc.member || !(deciding || TickEndsBy(context, context.now, npc.credit))) return;
+  if (!npc.busy) PrefetchForBusyFrame(brain);
+  if (brain.inherited) return;
+  PrefetchCritics(brain.learned, npc.credit);
+  if (deciding) PrefetchRules(brain.learned);
+}
+
+}  // namespace
+
+Context ContextOf(const BrainState& brain, const NpcState& npc, double now, Scratch& scratch) {
+  const Archetype& archetype = *brain.archetype;
+  const Mode mode = npc.InControlGroup(archetype.spec()) ? Mode::kFrozen : brain.mode();
+  return {archetype.spec(), archetype.layout(), mode, brain.exploration(), now, scratch};
+}
+
+void Select(const Context& context, const Knowledge& knowledge, const NpcState& npc) {
+  ListCandidates(context, npc);
+  Compromise(context, knowledge, npc);
+  AddNoise(context, knowledge, npc);
+  Allocate(context.layout, context.scratch);
+}
+
+void SettleCredit(const Context& context, BrainState& brain, NpcState& npc) {
+  if (!context.learning()) return;
+  context.layout.learner->SettleCredit(context, brain.MutableKnowledge(), npc);
+}
+
+absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& observation,
+                      Scratch& scratch, Decision& decision) {
+  const Context context = ContextOf(brain, npc, observation.time, scratch);
+  if (absl::Status status = Sense(context, observation, npc); !status.ok()) return status;
+  decision.actions.clear();
+  decision.stopped.clear();
+  Activity& activity = scratch.activity;
+  activity.motivations.resize(context.layout.motivation_count);
+  for (MotivationActivity& motivation : activity.motivations) motivation = {};
+  activity.explored = false;
+  activity.displaced = 0;
+  activity.ran.clear();
+  for (const Running& running : npc.running) activity.ran.push_back(running.ref.action);
+
+  const double last_time = npc.last_time.value_or(context.now);
+  if (observation.resume) {
+    SettleCredit(ContextOf(brain, npc, last_time, scratch), brain, npc);
+    Adopt(context, observation, npc, decision);
+  }
+  const bool ended = EndReported(context, observation, npc);
+  const double gap = observation.resume ? 0 : context.now - last_time;
+  const bool reset =
+      observation.reset || gap < 0 || gap > context.spec.learning.max_gap + kTimeSlack;
+  if (reset) {
+    SettleCredit(ContextOf(brain, npc, last_time, scratch), brain, npc);
+    StopAll(npc, decision);
+    if (!observation.reset && !npc.HasClockFault()) ++npc.clock_jumps;
+  } else if (gap > 0) {
+    npc.clock_jumps = 0;
+  }
+  npc.last_time = context.now;
+  activity.elapsed = reset ? 0 : gap;
+
+  const SignalChange signals =
+      ReceiveSignals(observation.signals, npc.last_signals, activity.motivations);
+  const bool new_baseline = reset || observation.resume;
+  if (new_baseline) {
+    for (MotivationActivity& motivation : activity.motivations) motivation.reward = 0;
+  }
+  const bool situation_changed = Perceive(scratch.percept, npc);
+  const bool due = situation_changed || ended || new_baseline || signals.personality ||
+                   Reached(context.now, npc.wake_at);
+  PrefetchAhead(context, due, brain, npc);
+
+  bool requested = false;
+  if (context.learning()) {
+    requested =
+        context.layout.learner->Observe(context, signals.baseline, brain.MutableKnowledge(), npc);
+  } else if (npc.credit.started || !npc.activations.empty()) {
+    // Frozen since the last frame. What follows goes unwatched, so it can earn no credit.
+    npc.DropCredit();
+  }
+
+  activity.decided = due || requested;
+  if (activity.decided) {
+    DecideAnew(context, situation_changed, brain, npc, decision);
+  } else {
+    for (const Running& running : npc.running) decision.actions.push_back({running.ref});
+  }
+  const double next = context.now + activity.elapsed;
+  npc.busy =
+      activity.decided || Reached(next, npc.wake_at) || TickEndsBy(context, next, npc.credit);
+  return absl::OkStatus();
+}
+
+}  // namespace mhics::internal

@@ -1,0 +1,247 @@
+#include "mhics/engine/internal/frame/perception.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "mhics/engine/internal/exact_text.h"
+
+namespace mhics::internal {
+namespace {
+
+// Beyond this a double no longer tells one second from the next.
+constexpr double kMaxTime = 1e15;
+
+std::string MessagePart(double number) { return ExactText(number); }
+template <typename Part>
+std::string MessagePart(const Part& part) {
+  return absl::StrCat(part);
+}
+
+template <typename... Parts>
+[[gnu::cold, gnu::noinline]] absl::Status Fault(const Parts&... parts) {
+  return absl::InvalidArgumentError(absl::StrCat(MessagePart(parts)...));
+}
+
+absl::Status BadReading(const std::vector<PerceptionSpec>& perceptions, const char* kind,
+                        uint32_t key, double number) {
+  if (key >= perceptions.size()) return Fault("there is no ", kind, " at position ", key);
+  const PerceptionSpec& perception = perceptions[key];
+  if (perception.kind == PerceptionKind::kBands) {
+    return Fault(kind, " '", perception.name, "' needs a finite number, not ", number);
+  }
+  return Fault(kind, " '", perception.name, "' has no value at position ", number);
+}
+
+// The band of `number`, for a perception that was in band `previous`.
+Sensed BandOf(const PerceptionSpec& perception, double number, Sensed previous) {
+  const std::vector<double>& cuts = perception.cuts;
+  int band = 0;
+  for (const double cut : cuts) band += number >= cut ? 1 : 0;
+  if (previous != kUnknown && perception.hysteresis > 0) {
+    const int held = previous - 1;
+    if (band > held && number < cuts[held] + perception.hysteresis) return previous;
+    if (band < held && number > cuts[held - 1] - perception.hysteresis) return previous;
+  }
+  return static_cast<Sensed>(band + 1);
+}
+
+// Overwrites the entries of `values` that `readings` names. Returns the first bad reading, or -1.
+// Its arguments are copies, since storing a byte could change whatever a reference refers to.
+inline int Read(std::span<const PerceptionSpec> perceptions, const double* positions,
+                Readings readings, size_t first, size_t count, Sensed* values) {
+  for (size_t i = first; i < first + count; ++i) {
+    const uint32_t key = readings.keys[i];
+    const double number = readings.values[i];
+    if (key >= perceptions.size()) return static_cast<int>(i);
+    if (positions[key] == 0) {
+      if (!std::isfinite(number)) return static_cast<int>(i);
+      values[key] = BandOf(perceptions[key], number, values[key]);
+    } else {
+      if (!(number >= 0 && number < positions[key])) return static_cast<int>(i);
+      const int position = static_cast<int>(number);
+      if (position != number) return static_cast<int>(i);
+      values[key] = static_cast<Sensed>(position + 1);
+    }
+  }
+  return -1;
+}
+
+absl::Status SenseTargets(const Context& context, const Observation& observation) {
+  const std::span<const uint64_t> ids = observation.targets;
+  if (ids.size() > kMaxTargets) {
+    return Fault(ids.size(), " targets are more than the limit of ", kMaxTargets);
+  }
+  Percept& percept = context.scratch.percept;
+  percept.targets.assign(ids.begin(), ids.end());
+  const bool sorted = std::adjacent_find(ids.begin(), ids.end(), std::greater_equal()) == ids.end();
+  if (!sorted) {
+    std::sort(percept.targets.begin(), percept.targets.end());
+    const auto twice = std::adjacent_find(percept.targets.begin(), percept.targets.end());
+    if (twice != percept.targets.end()) return Fault("target ", *twice, " is listed twice");
+  }
+
+  const std::vector<PerceptionSpec>& perceptions = context.spec.target_perceptions;
+  const Readings& readings = observation.target_perceptions;
+  percept.target_perceptions.assign(ids.size() * perceptions.size(), kUnknown);
+  const double* positions =
+      context.layout.positions.data() + context.layout.vocabulary.own_perceptions();
+  size_t first = 0;
+  for (size_t i = 0; i < ids.size(); first += observation.target_sizes[i++]) {
+    const size_t rank =
+        sorted ? i
+               : std::lower_bound(percept.targets.begin(), percept.targets.end(), ids[i]) -
+                     percept.targets.begin();
+    const int bad = Read(perceptions, positions, readings, first, observation.target_sizes[i],
+                         percept.target_perceptions.data() + rank * perceptions.size());
+    if (bad >= 0) {
+      return BadReading(perceptions, "target perception", readings.keys[bad], readings.values[bad]);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckSignals(const ArchetypeSpec& spec, const Readings& signals) {
+  for (size_t i = 0; i < signals.keys.size(); ++i) {
+    const uint32_t position = signals.keys[i] / kSignalFields;
+    if (position >= spec.motivations.size()) {
+      return Fault("there is no motivation at position ", position);
+    }
+    const MotivationSpec& motivation = spec.motivations[position];
+    const double value = signals.values[i];
+    const auto out_of_range = [&](const char* field, double low, double high) {
+      return Fault("'", field, "' of motivation '", motivation.name, "' must be from ", low, " to ",
+                   high, ", not ", value);
+    };
+    const auto field = static_cast<SignalField>(signals.keys[i] % kSignalFields);
+    if (field == SignalField::kPersonality) {
+      if (!(value >= 0 && value <= kMaxSetting)) return out_of_range("personality", 0, kMaxSetting);
+    } else if (motivation.signal == Signal::kNeed) {
+      if (field != SignalField::kNeed) {
+        return Fault("motivation '", motivation.name, "' is a need: send 'need', not a score");
+      }
+      if (!(value >= 0 && value <= 1)) return out_of_range("need", 0, 1);
+    } else if (field == SignalField::kNeed) {
+      return Fault("motivation '", motivation.name, "' is a score: send 'own', not 'need'");
+    } else if (!(std::abs(value) <= kMaxScore)) {
+      return out_of_range(field == SignalField::kOwn ? "own" : "rival", -kMaxScore, kMaxScore);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckActions(const ArchetypeSpec& spec, const Observation& observation) {
+  for (const auto& list : {observation.unavailable, observation.finished, observation.refused}) {
+    for (const ActionRef& ref : list) {
+      if (ref.action < 0 || ref.action >= std::ssize(spec.actions)) {
+        return Fault("there is no action at position ", ref.action);
+      }
+    }
+  }
+  for (const ActionRef& ref : observation.unavailable) {
+    if (ref.target && !spec.actions[ref.action].takes_target) {
+      return Fault("action '", spec.actions[ref.action].name,
+                   "' takes no target, but is unavailable on target ", *ref.target);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckResumption(const ArchetypeSpec& spec, const Observation& observation) {
+  if (!observation.resume) return Fault("'running' and 'ended' need 'resume'");
+  for (const auto& list : {observation.running, observation.ended}) {
+    if (list.size() > spec.actions.size()) {
+      return Fault("'running' and 'ended' may each name an action once");
+    }
+    for (const auto& [ref, time] : list) {
+      if (ref.action < 0 || ref.action >= std::ssize(spec.actions)) {
+        return Fault("there is no action at position ", ref.action);
+      }
+      if (!(time >= -kMaxTime && time <= observation.time)) {
+        return Fault("action '", spec.actions[ref.action].name,
+                     "' cannot have started or ended at ", time, ", in a frame at ",
+                     observation.time);
+      }
+    }
+  }
+  for (const auto& [ref, time] : observation.running) {
+    const ActionSpec& action = spec.actions[ref.action];
+    if (action.takes_target == ref.target.has_value()) continue;
+    return Fault("running action '", action.name,
+                 action.takes_target ? "' needs a target" : "' takes no target");
+  }
+  return absl::OkStatus();
+}
+
+bool ColumnsAgree(const Observation& observation) {
+  size_t described = 0;
+  for (const uint32_t size : observation.target_sizes) described += size;
+  return observation.perceptions.keys.size() == observation.perceptions.values.size() &&
+         observation.signals.keys.size() == observation.signals.values.size() &&
+         observation.targets.size() == observation.target_sizes.size() &&
+         observation.target_perceptions.keys.size() == described &&
+         observation.target_perceptions.values.size() == described;
+}
+
+template <typename Kept, typename T>
+bool Update(Kept& kept, const std::vector<T>& seen) {
+  if (std::equal(kept.begin(), kept.end(), seen.begin(), seen.end())) return false;
+  Assign(seen, kept);
+  return true;
+}
+
+}  // namespace
+
+absl::Status Sense(const Context& context, const Observation& observation, const NpcState& npc) {
+  if (!(std::abs(observation.time) <= kMaxTime)) {
+    return Fault("time must be from ", -kMaxTime, " to ", kMaxTime, " seconds, not ",
+                 observation.time);
+  }
+  if (!ColumnsAgree(observation)) return Fault("the observation's columns differ in length");
+
+  Percept& percept = context.scratch.percept;
+  Assign(npc.perceptions, percept.perceptions);
+  const Readings& readings = observation.perceptions;
+  const int bad = Read(context.spec.perceptions, context.layout.positions.data(), readings, 0,
+                       readings.keys.size(), percept.perceptions.data());
+  if (bad >= 0) {
+    return BadReading(context.spec.perceptions, "perception", readings.keys[bad],
+                      readings.values[bad]);
+  }
+  if (absl::Status status = SenseTargets(context, observation); !status.ok()) return status;
+  if (absl::Status status = CheckSignals(context.spec, observation.signals); !status.ok()) {
+    return status;
+  }
+  if (!observation.running.empty() || !observation.ended.empty()) {
+    if (absl::Status status = CheckResumption(context.spec, observation); !status.ok())
+      return status;
+  }
+  std::vector<ActionRef>& unavailable = percept.unavailable;
+  unavailable.clear();
+  if (observation.unavailable.empty() && observation.finished.empty() &&
+      observation.refused.empty()) {
+    return absl::OkStatus();
+  }
+  if (absl::Status status = CheckActions(context.spec, observation); !status.ok()) return status;
+  for (const ActionRef& ref : observation.unavailable) {
+    if (!ref.target ||
+        std::binary_search(percept.targets.begin(), percept.targets.end(), *ref.target)) {
+      unavailable.push_back(ref);
+    }
+  }
+  std::sort(unavailable.begin(), unavailable.end());
+  unavailable.erase(std::unique(unavailable.begin(), unavailable.end()), unavailable.end());
+  return absl::OkStatus();
+}
+
+bool Perceive(const Percept& percept, NpcState& npc) {
+  bool changed = Update(npc.perceptions, percept.perceptions);
+  changed |= Update(npc.targets, percept.targets);
+  changed |= Update(npc.target_perceptions, percept.target_perceptions);
+  changed |= Update(npc.unavailable, percept.unavailable);
+  return changed;
+}
+
+}  // namespace mhics::internal

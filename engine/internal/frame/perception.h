@@ -1,0 +1,19 @@
+// Checks an observation and turns its numbers into values.
+
+#ifndef MHICS_ENGINE_INTERNAL_FRAME_PERCEPTION_H_
+#define MHICS_ENGINE_INTERNAL_FRAME_PERCEPTION_H_
+
+#include "absl/status/status.h"
+#include "mhics/engine/internal/state/scratch.h"
+
+namespace mhics::internal {
+
+// Checks all of `observation` and fills scratch.percept. Changes no brain.
+absl::Status Sense(const Context& context, const Observation& observation, const NpcState& npc);
+
+// Makes scratch.percept what the NPC perceives. Returns whether that is a change.
+bool Perceive(const Percept& percept, NpcState& npc);
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_ENGINE_INTERNAL_FRAME_PERCEPTION_H_

@@ -1,0 +1,60 @@
+// The tables that are worked out once from an archetype's spec, for all of its brains.
+
+#ifndef MHICS_ENGINE_INTERNAL_STATE_LAYOUT_H_
+#define MHICS_ENGINE_INTERNAL_STATE_LAYOUT_H_
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "mhics/engine/archetype_spec.h"
+#include "mhics/engine/internal/base/condition_index.h"
+#include "mhics/engine/internal/base/vocabulary.h"
+#include "mhics/engine/internal/state/learning_algorithm.h"
+
+namespace mhics::internal {
+
+struct Knowledge;
+
+// A channel is what actions compete for: a resource, or a private one for an action that uses none.
+// A resource gets no channel when all its users also share another, as it then decides nothing.
+struct Layout {
+  struct Action {
+    bool takes_target = false;
+    double commit = 0;
+    double cooldown = 0;
+    std::vector<int> channels;
+  };
+
+  explicit Layout(const ArchetypeSpec& spec);
+
+  // Leaving a channel unused competes like an action, and is numbered after the real ones.
+  int IdleOn(int channel) const { return action_count + channel; }
+  bool IsIdle(int action) const { return action >= action_count; }
+  int channel_count() const { return static_cast<int>(channel_users.size()); }
+
+  // Whether two actions, idling included, cannot run together. An action conflicts with itself.
+  bool Conflict(int a, int b) const { return conflicts.Get(a, b); }
+
+  Vocabulary vocabulary;
+  int action_count;
+  int motivation_count;
+  std::unique_ptr<const LearningAlgorithm> learner;
+  LearnerTraits traits;
+  // By perception: how many values a frame can name by position, which is none for bands.
+  std::vector<double> positions;
+  std::vector<Action> actions;  // Idling included.
+  std::vector<std::vector<int>> channel_users;
+  BitMatrix conflicts;
+
+  // Every `never` clause, and the action that each forbids.
+  ConditionIndex never;
+  std::vector<int> never_actions;
+
+  // What a new brain knows.
+  std::shared_ptr<const Knowledge> initial;
+};
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_ENGINE_INTERNAL_STATE_LAYOUT_H_

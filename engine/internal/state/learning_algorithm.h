@@ -1,0 +1,96 @@
+// The interface of a learner. Nothing outside its own folder knows which learner is running.
+
+#ifndef MHICS_ENGINE_INTERNAL_STATE_LEARNING_ALGORITHM_H_
+#define MHICS_ENGINE_INTERNAL_STATE_LEARNING_ALGORITHM_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "mhics/engine/archetype_spec.h"
+#include "mhics/engine/internal/base/vocabulary.h"
+
+namespace mhics {
+class Migration;
+}  // namespace mhics
+
+namespace mhics::internal {
+
+struct Context;
+struct Knowledge;
+struct MotivationKnowledge;
+struct NpcState;
+struct Running;
+
+// What a learner chooses of the code that all share. Plain data, because the loops over rules and
+// candidates read it.
+struct LearnerTraits {
+  enum class Strength : uint8_t { kSum, kGreatest };
+  // Gumbel noise makes the choice a softmax. Gaussian noise is measured in deviations of the
+  // Executable Intensities.
+  enum class Noise : uint8_t { kGumbel, kGaussian };
+
+  Strength strength = Strength::kSum;  // Of a candidate, from its rules in one motivation.
+  double initial_strength = 0;         // Of a listed rule that gives none.
+  std::optional<double> initial_eval;  // If set, every rule has an EvalRecord.
+  int tally_size = 0;                  // In words.
+
+  bool normalizes_weights = false;  // Scales the most intense motivation to 1.
+  bool adds_gap_sum = false;        // To the Tchebycheff distance.
+  // Taken off a candidate's Executable Intensity.
+  double authored_bonus = 0;
+  double idle_bonus = 0;  // For idling where an authored rule proposes something.
+  double incumbent_bonus = 0;
+
+  Noise noise = Noise::kGumbel;
+  double noise_scale = 1;
+  double noise_hold = 0;           // The longest time for which a draw lasts, in game seconds.
+  bool redraws_on_change = false;  // See Redraw.
+
+  double tick_length = 0;  // Of OpenCredit's ticks, if the learner uses them; for prefetching.
+};
+
+// Where leaving a channel unused is a candidate.
+enum class Idling : uint8_t { kNever, kIfAllWorse, kAlways };
+
+// One instance serves all brains of an archetype version, on any threads, so it is immutable: what
+// it learns goes into Knowledge, and what it remembers of an NPC into NpcState.
+class LearningAlgorithm {
+ public:
+  virtual ~LearningAlgorithm() = default;
+
+  virtual LearnerTraits Traits(const ArchetypeSpec& spec, const Vocabulary& vocabulary) const = 0;
+  virtual Idling IdlingIn(const Context&, const Knowledge&) const { return Idling::kNever; }
+
+  // A frame calls the next four in this order, unless the NPC is frozen.
+
+  // In every frame, with its rewards in scratch.activity. `first_signal` says that some signal has
+  // arrived for the first time. Returns true to make the frame a decision point.
+  virtual bool Observe(const Context& context, bool first_signal, Knowledge& knowledge,
+                       NpcState& npc) const = 0;
+  // At a decision point, before the rules are matched.
+  virtual void BeforeMatching(const Context&, Knowledge&, NpcState&) const {}
+  // With the proposals in the scratch. Returns true if it added rules, which are then matched too.
+  virtual bool AfterMatching(const Context&, Knowledge&) const { return false; }
+  // With the picks in the scratch, once they are running.
+  virtual void AfterDecision(const Context& context, Knowledge& knowledge, NpcState& npc) const = 0;
+
+  // At a reset or a death: learns from all open credit, and links nothing before with what follows.
+  virtual void SettleCredit(const Context& context, Knowledge& knowledge, NpcState& npc) const = 0;
+  // Forgets the open credit of an action that the game never started.
+  virtual void WithdrawCredit(const Running& refused, NpcState& npc) const = 0;
+
+  // Weakens the rules, so that the brain explores again.
+  virtual void Reheat(MotivationKnowledge& known) const = 0;
+  // Carries one rule's tally into `tally`, which is of the new version and all zeros.
+  virtual void MigrateTally(const Migration& migration, std::span<const uint32_t> old,
+                            std::span<uint32_t> tally) const = 0;
+};
+
+// The learner that a checked spec names. The table is in engine/learners.cc.
+std::unique_ptr<const LearningAlgorithm> MakeLearner(const ArchetypeSpec& spec);
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_ENGINE_INTERNAL_STATE_LEARNING_ALGORITHM_H_

@@ -1,0 +1,176 @@
+// What one NPC perceives and is doing, and the credit that it has yet to settle.
+
+#ifndef MHICS_ENGINE_INTERNAL_STATE_NPC_STATE_H_
+#define MHICS_ENGINE_INTERNAL_STATE_NPC_STATE_H_
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "mhics/engine/internal/base/containers.h"
+#include "mhics/engine/internal/base/short_numbers.h"
+#include "mhics/engine/internal/state/layout.h"
+#include "mhics/engine/last_input.h"
+#include "mhics/engine/observation.h"
+
+namespace mhics::internal {
+
+// Deadlines are sums of game times, which are rarely exact: 0.1 + 0.2 is past 0.3.
+constexpr bool Reached(double now, double deadline) { return now + kTimeSlack >= deadline; }
+
+// One jump of the clock is a pause or a new round. So many in a row are a fault of the game's.
+inline constexpr uint8_t kJumpsInClockFault = 3;
+
+// What every frame reads lies within NpcState itself, unless the archetype is a large one.
+using Perceptions = absl::InlinedVector<Sensed, 16>;
+template <typename T>
+using ByMotivation = absl::InlinedVector<T, 3>;
+
+struct Running {
+  ActionRef ref;
+  double started_at = 0;
+  uint32_t choices = 0;  // How many choices of it have opened credit since it started.
+};
+
+using RunningList = absl::InlinedVector<Running, 2>;  // By ascending action.
+
+struct Cooldown {
+  int action = 0;
+  double ended_at = 0;
+};
+
+// The noise of the actions that compete for one channel, held so that they run to their end.
+struct Draw {
+  uint64_t key = 0;
+  double drawn_at = 0;
+  bool due = true;        // Draw anew at the next decision.
+  bool finishes = false;  // The game has reported the end of an action on this channel.
+};
+
+// How far a candidate was chosen beyond its probability: [chosen] - p.
+class Share {
+ public:
+  static constexpr int kUnit = 4095;  // A share of 1.
+
+  Share() = default;
+  // `units` is from -kUnit to kUnit.
+  Share(int action, int slot, int units)
+      : bits_(static_cast<uint32_t>(action | slot << kSlotShift | units * (1 << kUnitsShift))) {}
+
+  int action() const { return static_cast<int>(bits_ % (1 << kSlotShift)); }
+  int slot() const { return static_cast<int>(bits_ % (1 << kUnitsShift) >> kSlotShift); }
+  int units() const { return static_cast<int32_t>(bits_) >> kUnitsShift; }
+  float value() const { return static_cast<float>(units()) * (1.0F / kUnit); }
+
+ private:
+  static constexpr int kSlotShift = 10;
+  static constexpr int kUnitsShift = 19;
+  static_assert(kMaxActions <= 1 << kSlotShift && kMaxTargets < 1 << (kUnitsShift - kSlotShift));
+
+  uint32_t bits_ = 0;
+};
+
+// A choice whose consequences are still arriving.
+struct OpenChoice {
+  static constexpr uint16_t kOngoing = UINT16_MAX;
+
+  uint32_t tick = 0;  // In which it was made.
+  uint32_t share_count = 0;
+  uint16_t chosen = 0;  // The action, or idling.
+  uint16_t target_count = 0;
+  uint16_t duration = kOngoing;  // Ticks from the choice to the next draw on its channels.
+  bool refused = false;
+};
+
+// The actor_critic learner's memory of the recent past. It counts time in ticks.
+struct OpenCredit {
+  bool started = false;
+  uint32_t tick = 0;
+  double tick_began_at = 0;
+  ByMotivation<double> tick_rewards;             // So far.
+  Perceptions tick_perceptions;                  // When the tick began.
+  absl::InlinedVector<uint32_t, 4> quiet_ticks;  // By motivation: since its last reward.
+  std::vector<double> claimed;  // By motivation: the size of a member's rewards in this period.
+  std::vector<float> trace;     // By own literal.
+  // The critic's error for each motivation, in each closed tick since the oldest open choice.
+  Fifo<float> errors;
+
+  // Oldest first. Each choice has its run in the three queues after it.
+  Fifo<OpenChoice> choices;
+  // By motivation, the part of the tick's error that came before the choice; then the same for its
+  // end.
+  Fifo<ShortFloat> prior_errors;
+  Fifo<Sensed> perceptions;  // Its own, then those of each target.
+  Fifo<Share> shares;
+  size_t ended = 0;  // A hint for searches: at least so many of the oldest choices have ended.
+};
+
+// The paper learner's watch over one rule that has been active.
+struct Activation {
+  int motivation = 0;
+  uint32_t serial = 0;
+  int action = 0;
+  std::optional<double> active_since;
+  std::optional<double> due_at;  // Of the next evaluation.
+  double reference_time = 0;     // Where the slope starts.
+  double reference_level = 0;
+  std::vector<Sensed> perceptions;  // Own and target's, when the evaluation was set.
+};
+
+struct NpcState {
+  NpcState(const Layout& layout, uint64_t seed);
+
+  Situation situation() const {
+    return {perceptions.data(), target_perceptions.data(), static_cast<int>(targets.size())};
+  }
+  // The slot of Eligibility in which `ref` is matched; -1 if its target is gone.
+  int SlotOf(const ActionRef& ref) const;
+  ActionRef RefOf(int action, int slot) const {
+    return slot == 0 ? ActionRef{action} : ActionRef{action, targets[slot - 1]};
+  }
+  // Makes the next frame a decision point.
+  void DecideAtOnce() { wake_at = -std::numeric_limits<double>::infinity(); }
+  void DropCredit() {
+    // GCC takes `credit = {}` for a read of the spare room in its inlined arrays.
+    std::destroy_at(&credit);
+    std::construct_at(&credit);
+    activations = {};
+  }
+  bool InControlGroup(const ArchetypeSpec& spec) const {
+    return control_hash < spec.learning.control_group;
+  }
+  bool HasClockFault() const { return clock_jumps == kJumpsInClockFault; }
+  std::vector<ActionRef> RunningRefs() const;
+  size_t HeapBytes() const;
+
+  // A frame that decides nothing reads no further than `credit.tick_rewards`.
+  bool member = false;  // Of a shared brain.
+  bool busy = true;  // Its next frame will probably decide or close a tick. Only for prefetching.
+  uint8_t clock_jumps = 0;  // Since game time last passed; at most kJumpsInClockFault.
+  double control_hash = 1;  // The ControlHash of its id; 1 is in no control group.
+  std::optional<double> last_time;
+  double wake_at = -std::numeric_limits<double>::infinity();  // The next decision, at the latest.
+  Perceptions perceptions;
+  absl::InlinedVector<uint64_t, 4> targets;  // Ascending.
+  absl::InlinedVector<Sensed, 24> target_perceptions;
+  std::vector<ActionRef> unavailable;  // Ascending.
+  ByMotivation<LastSignals> last_signals;
+  RunningList running;
+  std::vector<Activation> activations;  // By ascending motivation and serial.
+  OpenCredit credit;
+
+  std::vector<Cooldown> cooldowns;
+  uint64_t generator;
+  absl::InlinedVector<Draw, 2> draws;  // By channel.
+
+  // What the last decision started from, so that it can be worked through again.
+  double decided_at = 0;
+  RunningList incumbents;
+  ByMotivation<double> intensities;
+};
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_ENGINE_INTERNAL_STATE_NPC_STATE_H_

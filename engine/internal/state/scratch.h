@@ -1,0 +1,131 @@
+// The working memory of one frame, and what every step of it is given.
+
+#ifndef MHICS_ENGINE_INTERNAL_STATE_SCRATCH_H_
+#define MHICS_ENGINE_INTERNAL_STATE_SCRATCH_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "mhics/engine/brain.h"
+#include "mhics/engine/internal/state/classifier_system.h"
+#include "mhics/engine/internal/state/npc_state.h"
+
+namespace mhics::internal {
+
+// An observation that has been checked, in the form in which NpcState keeps it.
+struct Percept {
+  std::vector<Sensed> perceptions;
+  std::vector<uint64_t> targets;
+  std::vector<Sensed> target_perceptions;
+  std::vector<ActionRef> unavailable;
+};
+
+// Why an action cannot be chosen on a target.
+enum class Mask : uint8_t { kNone, kCooldown, kUnavailable, kNever };
+
+// Level II's output. A cell is an action in a slot of Eligibility.
+struct Proposals {
+  struct Support {
+    bool proposed = false;
+    bool authored = false;
+  };
+
+  int Cell(int action, int slot) const { return slot * actions + action; }
+  // The motivation's strength for the cell; 0 if it does not propose it.
+  float Strength(int motivation, int cell) const { return strengths[Index(motivation, cell)]; }
+  size_t Index(int motivation, int cell) const {
+    return static_cast<size_t>(motivation) * cells + cell;
+  }
+
+  int actions = 0;
+  int cells = 0;
+  std::vector<Eligibility> eligible;  // By motivation.
+  std::vector<float> strengths;       // By motivation and cell.
+  std::vector<Support> support;       // By cell.
+  std::vector<Mask> masks;            // By cell.
+};
+
+// An action with one target, or idling on a channel.
+struct Candidate {
+  int action = 0;
+  int slot = 0;
+  int cell = -1;          // None for idling.
+  bool authored = false;  // For idling: one of its rivals is.
+  bool incumbent = false;
+  bool committed = false;
+  double distance = 0;              // From the zenith.
+  double executable_intensity = 0;  // The distance less any bonuses. Lowest wins.
+  double noise = 0;
+  float draw = 0;  // The noise before scaling, which breaks ties.
+};
+
+// A candidate that won its resources, and those that it took them from, itself included.
+struct Pick {
+  int candidate = 0;
+  int first_rival = 0;
+  int rival_count = 0;
+};
+
+// What one share of a sample does to each of its rules.
+struct Credit {
+  int action = 0;
+  int slot = 0;
+  float share = 0;
+  int use = 0;
+  int evidence = 0;
+  int weight = 0;            // For a tally.
+  uint16_t random_bits = 0;  // For rounding the gradient.
+  int first_column = 0;      // In Scratch::columns.
+  int column_count = 0;
+  // These differ by motivation.
+  int rules = 0;
+  float step = 0;
+  uint32_t update = 0;  // For a tally.
+};
+
+struct CreditedRule {
+  int rule = 0;
+  int credit = 0;
+};
+
+struct Scratch {
+  std::span<const int> RivalsOf(const Pick& pick) const {
+    return std::span(rivals).subspan(pick.first_rival, pick.rival_count);
+  }
+
+  Activity activity;
+  Percept percept;
+  std::vector<int> order;
+
+  Proposals proposals;
+  std::vector<Candidate> candidates;
+  std::vector<double> weights;   // By motivation.
+  std::vector<double> zenith;    // By motivation.
+  std::vector<uint8_t> redrawn;  // By channel.
+  std::vector<Pick> picks;
+  std::vector<int> rivals;
+
+  // For the learners.
+  Eligibility eligible;
+  std::vector<float> numbers;
+  std::vector<ShortFloat> prior_errors;
+  std::vector<Credit> credits;
+  std::vector<CreditedRule> credited;
+  std::vector<int> columns;
+};
+
+// How one brain behaves in one frame.
+struct Context {
+  bool learning() const { return mode != Mode::kFrozen; }
+
+  const ArchetypeSpec& spec;
+  const Layout& layout;
+  Mode mode;
+  double exploration;
+  double now;
+  Scratch& scratch;
+};
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_ENGINE_INTERNAL_STATE_SCRATCH_H_

@@ -1,0 +1,28 @@
+// What an NPC remembers of its frames.
+
+#ifndef MHICS_ENGINE_LAST_INPUT_H_
+#define MHICS_ENGINE_LAST_INPUT_H_
+
+#include <optional>
+
+#include "mhics/engine/brain.h"
+#include "mhics/engine/shared_brain.h"
+
+namespace mhics {
+
+// The last signals of one motivation.
+struct LastSignals {
+  std::optional<double> own;  // A score's `own`, or a need.
+  std::optional<double> rival;
+  std::optional<double> personality;
+};
+
+// Each of these is about `member`, or the brain's own NPC if that is null.
+
+// The position of the value or band that one of its own perceptions has. Unset if never sent.
+std::optional<int> LastValueOf(const Brain& brain, const Member* member, int perception);
+const LastSignals& LastSignalsOf(const Brain& brain, const Member* member, int motivation);
+
+}  // namespace mhics
+
+#endif  // MHICS_ENGINE_LAST_INPUT_H_
