@@ -1,4 +1,4 @@
-// The report's sections, from the results that docs/reports.md describes.
+// The report's sections, from the results that docs/arena.md describes.
 /* global html, colour, format, scale, swatch, legend, choices, table, lineChart, strip, stripAxis,
    bar, ring, replayPlayer */
 'use strict';
