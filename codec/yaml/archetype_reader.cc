@@ -326,7 +326,7 @@ class SpecReader {
                           "control_group", "paper"});
     const YamlNode& map = *entry.value;
     LearningSpec& learning = spec_.learning;
-    in_.Choice(Field(map, "learner"), kLearnerWords, learning.learner);
+    in_.Choice(Field(map, "learner"), LearnerWords(), learning.learner);
     in_.Choice(Field(map, "mode"), kModeWords, learning.mode);
     ReadNumbers(map, kLearningNumbers, learning);
     const YamlEntry max_rules = Field(map, "max_rules");

@@ -5,9 +5,11 @@
 
 #include <array>
 #include <string_view>
+#include <vector>
 
 #include "mhics/codec/yaml/yaml_reader.h"
 #include "mhics/engine/archetype_spec.h"
+#include "mhics/engine/learners.h"
 
 namespace mhics::internal {
 
@@ -17,11 +19,15 @@ inline constexpr std::string_view kTargetPrefix = "target.";
 using TwoWords = std::array<std::string_view, 2>;
 inline constexpr TwoWords kOriginWords = {"authored", "discovered"};
 inline constexpr TwoWords kSignalWords = {"score", "need"};
-inline constexpr TwoWords kLearnerWords = {"actor_critic", "paper"};
 inline constexpr TwoWords kRewardWords = {"motivation_value", "signal"};
 inline constexpr TwoWords kSlopeFromWords = {"evaluation", "activation"};
 inline constexpr TwoWords kCompromiseWords = {"max", "max_plus_sum"};
 inline constexpr std::array<std::string_view, 3> kModeWords = {"discover", "tune", "frozen"};
+
+inline std::vector<std::string_view> LearnerWords() {
+  static const auto& kNames = *new std::vector(LearnerNames());
+  return {kNames.begin(), kNames.end()};
+}
 
 inline constexpr NumberRange kAnySetting = {.min = -kMaxSetting, .max = kMaxSetting};
 inline constexpr NumberRange kZeroOrMore = {.min = 0, .max = kMaxSetting};

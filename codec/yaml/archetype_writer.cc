@@ -170,7 +170,7 @@ std::string MotivationBlock(const ArchetypeSpec& spec, const MotivationSpec& mot
 
 Items LearningLines(const LearningSpec& learning) {
   Items lines;
-  AddChoice("learner", internal::kLearnerWords, learning.learner, lines);
+  AddChoice("learner", internal::LearnerWords(), learning.learner, lines);
   AddChoice("mode", internal::kModeWords, learning.mode, lines);
   AddNumbers(internal::kLearningNumbers, learning, lines);
   if (learning.max_rules != LearningSpec().max_rules) {

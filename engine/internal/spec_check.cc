@@ -1,6 +1,8 @@
 #include "mhics/engine/internal/spec_check.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <set>
 #include <string>
@@ -10,7 +12,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/engine/internal/exact_text.h"
-#include "mhics/engine/internal/utf8.h"
 #include "mhics/engine/learners.h"
 
 namespace mhics::internal {
@@ -19,6 +20,24 @@ namespace {
 // The matcher keeps a bit for each pair of a value and a rule, so a short file within every other
 // limit could still ask for gigabytes.
 constexpr int64_t kMaxMatcherBits = 100'000'000;
+
+// The engine links no library for text, and Protobuf would not read a stored name back otherwise.
+bool IsUtf8(std::string_view text) {
+  constexpr std::array<char32_t, 5> kSmallest = {0, 0, 0x80, 0x800, 0x10000};  // By length.
+  for (size_t at = 0; at < text.size();) {
+    const auto lead = static_cast<unsigned char>(text[at++]);
+    const int length = std::countl_one(lead);
+    if (length == 1 || length > 4) return false;
+    char32_t code = lead & (0x7FU >> length);
+    for (int i = 1; i < length; ++i) {
+      if (at == text.size() || (text[at] & 0xC0) != 0x80) return false;
+      code = code << 6 | (text[at++] & 0x3FU);
+    }
+    if (code < kSmallest[length] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF))
+      return false;
+  }
+  return true;
+}
 
 void SortUnique(std::vector<int>& positions) {
   std::sort(positions.begin(), positions.end());
