@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/util/status_macros.h"
-#include "mhics/server/cluster/answers.h"
+#include "mhics/server/cluster/peer_handlers.h"
 #include "mhics/server/cluster/upload.h"
 #include "mhics/storage/postgres/schema.h"
 
@@ -20,9 +20,9 @@ using Span = std::chrono::duration<double>;
 constexpr size_t kPooledConnections = 16;
 constexpr int kStartTries = 32;
 constexpr Span kLongestRenewalPause(1);
-constexpr Span kTidyPause(0.25);
+constexpr Span kMaintenancePause(0.25);
 constexpr std::chrono::seconds kSweepPause(15);
-constexpr std::chrono::seconds kClaimPatience(60);
+constexpr std::chrono::seconds kClaimTimeout(60);
 constexpr size_t kMostReleases = 4096;
 // As the saver does, a round leaves a ninth of its interval to the disk.
 constexpr double kCheckpointRound = 8.0 / 9;
@@ -61,19 +61,17 @@ Node::Node(Store& local, ClusterOptions options, const sql::Target& target, Work
       lease_(target, options_.lease),
       pool_(GivingUpWith(lease_, target), kPooledConnections),
       working_(local, stats_, warn_),
-      peers_(pool_, lease_, store_, [this] { return custodian_->Refresh(); }) {}
+      peers_(pool_, lease_, store_, [this] { return ownership_->Refresh(); }) {}
 
 absl::StatusOr<std::unique_ptr<Node>> Node::Join(Store& local, ClusterOptions options,
                                                  WorkingStore::Warn warn) {
   ASSIGN_OR_RETURN(const sql::Target target, FindCluster(local, options, warn));
   std::unique_ptr<Node> node(new Node(local, std::move(options), target, std::move(warn)));
   // Before the folder becomes a node's, so that a refusal leaves it to the single server.
-  ASSIGN_OR_RETURN(auto upload, Upload::Begin(node->options_.upload, node->store_, node->warn_));
-  node->upload_ = std::move(upload);
-  absl::Status status = node->lease_.Begin();
-  if (status.ok()) status = node->working_.Recover(node->pool_, node->claims_, node->incarnation());
-  if (status.ok()) status = node->lease_.Renew(node->options_.address);
-  if (!status.ok()) return status;
+  ASSIGN_OR_RETURN(node->upload_, Upload::Begin(node->options_.upload, node->store_, node->warn_));
+  RETURN_IF_ERROR(node->lease_.Begin());
+  RETURN_IF_ERROR(node->working_.Recover(node->pool_, node->claims_, node->incarnation()));
+  RETURN_IF_ERROR(node->lease_.Renew(node->options_.address));
   node->WatchStandby();
   node->renewals_.emplace(std::min(node->options_.lease / 5, kLongestRenewalPause),
                           [self = node.get()] { self->Renew(); });
@@ -94,12 +92,12 @@ absl::StatusOr<std::unique_ptr<Host>> Node::OpenHost(Catalog::Archetypes archety
   }
   if (!host.ok()) return host;
 
-  custodian_.emplace(**host, store_, claims_, incarnation(), stats_);
-  claimer_.emplace(*custodian_, claims_, peers_, incarnation(),
-                   std::chrono::duration_cast<Clock::duration>(2 * options_.lease) + kClaimPatience,
+  ownership_.emplace(**host, store_, claims_, incarnation(), stats_);
+  claimer_.emplace(*ownership_, claims_, peers_, incarnation(),
+                   std::chrono::duration_cast<Clock::duration>(2 * options_.lease) + kClaimTimeout,
                    stats_);
   peers_.Open([this](const v1::NodeCall& call, v1::NodeReply& reply) {
-    return AnswerNode(*custodian_, call, reply);
+    return HandleNodeCall(*ownership_, call, reply);
   });
   if (const std::unique_ptr<Upload> upload = std::move(upload_)) {
     if (absl::Status status = upload->Finish(**host); !status.ok()) {
@@ -107,13 +105,13 @@ absl::StatusOr<std::unique_ptr<Host>> Node::OpenHost(Catalog::Archetypes archety
       return status;
     }
   }
-  tidying_.emplace(kTidyPause, [this] { Tidy(); });
+  maintenance_.emplace(kMaintenancePause, [this] { Maintain(); });
   guest_renewals_.emplace(options_.save_interval,
                           [this] { claimer_->RenewGuests().IgnoreError(); });
   const auto round =
       std::chrono::duration_cast<Clock::duration>(checkpoint_interval * kCheckpointRound);
   checkpoints_.emplace(checkpoint_interval / kCheckpointTicks,
-                       [this, round] { working_.Advance(*custodian_, round); });
+                       [this, round] { working_.Advance(ownership_->host().table(), round); });
   return host;
 }
 
@@ -124,7 +122,7 @@ Node::~Node() {
     RetireNode(pool_, incarnation()).IgnoreError();
 }
 
-absl::Status Node::Standing() const {
+absl::Status Node::CheckAvailable() const {
   if (lease_.age() <= options_.grace) return absl::OkStatus();
   return absl::UnavailableError(
       absl::StrCat("this node has not reached the cluster's database for more than ",
@@ -149,18 +147,18 @@ void Node::Renew() {
   }
   if (status.ok() && was_away) warn_("the cluster's database is back");
   WatchStandby();
-  const absl::Status standing = Standing();
-  if (!std::exchange(past_grace_, !standing.ok()) && past_grace_)
-    warn_(std::string(standing.message()));
+  const absl::Status available = CheckAvailable();
+  if (!std::exchange(past_grace_, !available.ok()) && past_grace_)
+    warn_(std::string(available.message()));
 }
 
 // What fails here is tried again the next time.
-void Node::Tidy() {
-  custodian_->Guests();
+void Node::Maintain() {
+  ownership_->Guests();
   const Lease::View view = lease_.view();
   if (!view.outage.ok()) return;
-  if (view.revision > store_.revision()) custodian_->Refresh().IgnoreError();
-  if (view.lapses != lapses_seen_ && custodian_->ReconcileAll().ok()) lapses_seen_ = view.lapses;
+  if (view.revision > store_.revision()) ownership_->Refresh().IgnoreError();
+  if (view.lapses != lapses_seen_ && ownership_->ReconcileAll().ok()) lapses_seen_ = view.lapses;
   SendReleases();
   if (Clock::now() < next_sweep_) return;
   next_sweep_ = Clock::now() + kSweepPause;
@@ -171,21 +169,21 @@ void Node::Tidy() {
 
 void Node::Release(const std::string& id, uint64_t epoch) {
   working_.Forget(id);
-  const std::lock_guard lock(releases_mutex_);
+  const MutexLock lock(releases_mutex_);
   releases_.push_back({id, epoch});
 }
 
 void Node::SendReleases() {
-  std::unique_lock lock(releases_mutex_);
+  MutexLock lock(releases_mutex_);
   const std::vector<Holding> due = std::exchange(releases_, {});
-  lock.unlock();
+  lock.Unlock();
   std::span<const Holding> left = due;
   while (!left.empty()) {
     const size_t count = std::min(left.size(), kMostReleases);
     if (!claims_.Release(left.first(count)).ok()) break;
     left = left.subspan(count);
   }
-  lock.lock();
+  lock.Lock();
   releases_.insert(releases_.end(), left.begin(), left.end());
 }
 
@@ -199,8 +197,8 @@ absl::Status Node::Drain() {
   BeginDrain();
   guest_renewals_.reset();
   checkpoints_.reset();
-  if (const absl::Status saved = custodian_->host().SaveAll(); !saved.ok()) {
-    const absl::Status kept = working_.CopyAll(*custodian_);
+  if (const absl::Status saved = ownership_->host().SaveAll(); !saved.ok()) {
+    const absl::Status kept = working_.Copy(ownership_->host().table().All());
     return {
         saved.code(),
         absl::StrCat(
@@ -220,7 +218,7 @@ void Node::Close() {
   BeginDrain();
   guest_renewals_.reset();
   checkpoints_.reset();
-  tidying_.reset();
+  maintenance_.reset();
   peers_.Close();
   if (claimer_) claimer_->Close();
   renewals_.reset();

@@ -3,14 +3,13 @@
 #ifndef MHICS_SERVER_CLUSTER_NODE_H_
 #define MHICS_SERVER_CLUSTER_NODE_H_
 
-#include <atomic>
 #include <chrono>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "mhics/codec/util/mutex.h"
 #include "mhics/server/cluster/claimer.h"
 #include "mhics/server/cluster/options.h"
 #include "mhics/server/cluster/working_store.h"
@@ -56,13 +55,13 @@ class Node final : public ClusterLink {
   const ClusterStats& stats() const { return stats_; }
   const Lease& lease() const { return lease_; }
 
-  absl::Status Standing() const override;
+  absl::Status CheckAvailable() const override;
   bool DatabaseAway() const override { return !lease_.view().outage.ok(); }
   uint64_t incarnation() const override { return lease_.incarnation(); }
   void Load(std::deque<Pin> cold) override { claimer_->Enqueue(std::move(cold)); }
   void Release(const std::string& id, uint64_t epoch) override;
   absl::Status Save(std::span<const CopyMark> marks, std::span<const Change> changes) override {
-    return custodian_->Save(marks, changes);
+    return ownership_->Save(marks, changes);
   }
   absl::Status Gather(std::span<const std::string> ids,
                       std::optional<std::string_view> prefix) override;
@@ -81,7 +80,7 @@ class Node final : public ClusterLink {
 
   void WatchStandby();
   void Renew();
-  void Tidy();
+  void Maintain();
   void SendReleases();
   // Unset unless another node has the id, and answers.
   absl::StatusOr<std::optional<std::pair<LiveNode, v1::NodeReply>>> CallOwner(
@@ -96,12 +95,12 @@ class Node final : public ClusterLink {
   Claims claims_{pool_, lease_};
   WorkingStore working_;
   Peers peers_;
-  std::optional<Custodian> custodian_;
+  std::optional<OwnershipManager> ownership_;
   std::optional<Claimer> claimer_;
   std::unique_ptr<Upload> upload_;  // From Join until OpenHost.
 
-  std::mutex releases_mutex_;
-  std::vector<Holding> releases_;
+  Mutex releases_mutex_;
+  std::vector<Holding> releases_ ABSL_GUARDED_BY(releases_mutex_);
   bool retired_ = false;
 
   // Each belongs to one of the tickers.
@@ -111,7 +110,7 @@ class Node final : public ClusterLink {
   Clock::time_point next_sweep_;
 
   std::optional<Ticker> renewals_;
-  std::optional<Ticker> tidying_;
+  std::optional<Ticker> maintenance_;
   std::optional<Ticker> guest_renewals_;
   std::optional<Ticker> checkpoints_;
 };

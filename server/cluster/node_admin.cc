@@ -6,8 +6,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/util/status_macros.h"
-#include "mhics/server/cluster/answers.h"
 #include "mhics/server/cluster/node.h"
+#include "mhics/server/cluster/peer_handlers.h"
 #include "mhics/server/reports/explain_calls.h"
 
 namespace mhics {
@@ -15,7 +15,6 @@ namespace {
 
 constexpr int kSteeringRounds = 8;
 constexpr size_t kMostIdsInACall = 65'536;
-constexpr uint32_t kMostStreamsInAPage = 1000;
 
 BrainSummary FromReport(const v1::BrainSummary& report, const LiveNode& node) {
   return {.id = report.id(),
@@ -35,7 +34,7 @@ absl::Status CallAllWithIds(Peers& peers, const v1::NodeCall& call, v1::NodeSele
     const auto some = ids.first(std::min(ids.size(), kMostIdsInACall));
     ids = ids.subspan(some.size());
     selection.mutable_ids()->Assign(some.begin(), some.end());
-    if (const auto replies = peers.CallAll(call); !replies.ok()) return replies.status();
+    RETURN_IF_ERROR(peers.CallAll(call).status());
   } while (!ids.empty());
   return absl::OkStatus();
 }
@@ -43,7 +42,7 @@ absl::Status CallAllWithIds(Peers& peers, const v1::NodeCall& call, v1::NodeSele
 }  // namespace
 
 absl::Status Node::RunAdminCall(const std::function<absl::Status()>& call) {
-  custodian_->Refresh().IgnoreError();  // A call that needs the database fails by itself.
+  ownership_->Refresh().IgnoreError();  // A call that needs the database fails by itself.
   const uint64_t before = store_.own_revision();
   absl::Status status = call();
   if (store_.own_revision() != before) status.Update(peers_.CallAll({}).status());
@@ -59,7 +58,7 @@ absl::Status Node::Gather(std::span<const std::string> ids,
 
 absl::Status Node::Reconcile(std::span<const std::string> ids) {
   v1::NodeCall call;
-  absl::Status status = custodian_->Reconcile(ids);
+  absl::Status status = ownership_->Reconcile(ids);
   status.Update(CallAllWithIds(peers_, call, *call.mutable_reconcile(), ids));
   if (status.ok()) return status;
   return absl::UnavailableError(absl::StrCat(
@@ -83,7 +82,7 @@ absl::StatusOr<std::vector<BrainSummary>> Node::Survey(std::string_view prefix,
 
 absl::StatusOr<std::optional<std::pair<LiveNode, v1::NodeReply>>> Node::CallOwner(
     std::string_view id, const v1::NodeCall& call) {
-  if (custodian_->Has(id)) return std::nullopt;
+  if (ownership_->Has(id)) return std::nullopt;
   ASSIGN_OR_RETURN(const auto rows, claims_.Look({&id, 1}, Claims::States::kNone));
   const LiveNode& owner = rows.front().owner;
   if (owner.incarnation == 0 || owner.incarnation == incarnation()) return std::nullopt;
@@ -99,7 +98,7 @@ absl::StatusOr<std::optional<InspectedBrain>> Node::Inspect(std::string_view id)
   if (!answer) return std::nullopt;
   const v1::InspectedCopy& copy = answer->second.inspected();
   absl::StatusOr<VersionedBrain> brain =
-      custodian_->host().catalog().Decode({copy.summary().archetype_version(), copy.state()});
+      ownership_->host().catalog().Decode({copy.summary().archetype_version(), copy.state()});
   if (!brain.ok()) return absl::UnavailableError("its archetype is being changed; try again");
   InspectedBrain inspected{FromReport(copy.summary(), answer->first), std::move(brain->brain)};
   inspected.summary.archetype_version = brain->version->id;
@@ -129,18 +128,16 @@ absl::Status Node::Steer(std::span<const std::string> ids, const Steering& steer
     }
     left.clear();
     for (const auto& [owner, entry] : calls) {
-      absl::StatusOr<std::optional<v1::NodeReply>> reply = v1::NodeReply();
-      if (owner != incarnation()) {
-        reply = peers_.Call(entry.first, entry.second);
-      } else if (absl::Status status = AnswerNode(*custodian_, entry.second, **reply);
-                 !status.ok()) {
-        return status;
+      std::optional<v1::NodeReply> reply(std::in_place);
+      if (owner == incarnation()) {
+        RETURN_IF_ERROR(HandleNodeCall(*ownership_, entry.second, *reply));
+      } else {
+        ASSIGN_OR_RETURN(reply, peers_.Call(entry.first, entry.second));
       }
-      if (!reply.ok()) return reply.status();
-      const auto& missed = *reply ? (*reply)->steered().missed() : entry.second.steer().ids();
+      const auto& missed = reply ? reply->steered().missed() : entry.second.steer().ids();
       left.insert(left.end(), missed.begin(), missed.end());
-      outcome.brains += *reply ? (*reply)->steered().brains() : 0;
-      outcome.damaged += *reply ? (*reply)->steered().damaged() : 0;
+      outcome.brains += reply ? reply->steered().brains() : 0;
+      outcome.damaged += reply ? reply->steered().damaged() : 0;
     }
     if (left.empty()) return absl::OkStatus();
     // One may be a guest here whose owner has gone.
@@ -155,7 +152,7 @@ absl::Status Node::SetHistory(const v1::SetBrainHistoryRequest& request) {
   *call.mutable_set_history() = request;
   const auto answer = CallOwner(request.id(), call);
   if (!answer.ok() || *answer) return answer.status();
-  return SetBrainHistory(custodian_->host(), request).status();
+  return ownership_->host().histories().Keep(request.id(), request.keep());
 }
 
 absl::Status Node::GetHistory(const v1::GetBrainHistoryRequest& request,
@@ -163,7 +160,7 @@ absl::Status Node::GetHistory(const v1::GetBrainHistoryRequest& request,
   v1::NodeCall call;
   *call.mutable_get_history() = request;
   ASSIGN_OR_RETURN(const auto answer, CallOwner(request.id(), call));
-  if (!answer) return GetBrainHistory(custodian_->host(), request, replies);
+  if (!answer) return GetBrainHistory(ownership_->host(), request, replies);
   for (const v1::GetBrainHistoryResponse& decision : answer->second.history()) {
     if (!replies.send(decision)) return absl::CancelledError("the call was cancelled");
   }
@@ -171,7 +168,7 @@ absl::Status Node::GetHistory(const v1::GetBrainHistoryRequest& request,
 }
 
 absl::StatusOr<v1::ListStreamsResponse> Node::ListStreams(const v1::ListStreamsRequest& request) {
-  absl::StatusOr<v1::ListStreamsResponse> page = mhics::ListStreams(custodian_->host(), request);
+  absl::StatusOr<v1::ListStreamsResponse> page = mhics::ListStreams(ownership_->host(), request);
   if (!page.ok()) return page;
   v1::NodeCall call;
   *call.mutable_list_streams() = request;
@@ -186,9 +183,8 @@ absl::StatusOr<v1::ListStreamsResponse> Node::ListStreams(const v1::ListStreamsR
   }
   std::sort(streams.begin(), streams.end(),
             [](const auto& a, const auto& b) { return a.id() < b.id(); });
-  const auto size = static_cast<int>(std::min(
-      request.page_size() == 0 ? kMostStreamsInAPage : request.page_size(), kMostStreamsInAPage));
-  for (; streams.size() > size; more = true) streams.RemoveLast();
+
+  for (; streams.size() > PageSize(request.page_size()); more = true) streams.RemoveLast();
   if (more) page->set_next_page_token(absl::StrCat(streams.rbegin()->id()));
   return page;
 }

@@ -25,15 +25,13 @@ constexpr int kUploadTries = 32;
 // By content, so that a copy of an uploaded folder counts as uploaded.
 absl::StatusOr<std::string> Fingerprint(Store& store) {
   std::string sum;
-  absl::Status status;
   const auto add = [&sum](const Row& row) {
     sum = Checksum(sum + row.key, row.value);
     return absl::OkStatus();
   };
   for (const Table table : {Table::kArchetypes, Table::kBrains, Table::kMeta, Table::kSnapshots}) {
-    status.Update(WalkTable(store, table, add, [](const Gap&) {}));  // Verify names the damage.
+    RETURN_IF_ERROR(WalkTable(store, table, add, [](const Gap&) {}));  // Verify names the damage.
   }
-  if (!status.ok()) return status;
   return absl::BytesToHexString(sum);
 }
 
@@ -44,7 +42,8 @@ absl::Status Upload::StartRecording(Store& cluster) {
 }
 
 absl::StatusOr<std::unique_ptr<Upload>> Upload::Begin(const UploadOptions& options,
-                                                      PostgresStore& cluster, Shelf::Warn report) {
+                                                      PostgresStore& cluster,
+                                                      SnapshotStore::Warn report) {
   if (options.data_folder.empty()) return nullptr;
   ASSIGN_OR_RETURN(auto source, OpenRocksDbStoreToRead(options.data_folder));
   std::unique_ptr<Upload> upload(
@@ -84,21 +83,19 @@ absl::StatusOr<bool> Upload::IsDue() {
 absl::Status Upload::Verify() {
   absl::Status sound;
   ASSIGN_OR_RETURN(
-      const auto census, VerifyStore(*source_, [&sound](const std::string& fault) {
+      counts_, VerifyStore(*source_, [&sound](const std::string& fault) {
         sound.Update(absl::DataLossError(fault + "; 'mhics store verify' names every fault"));
       }));
-  census_ = census;
-  ASSIGN_OR_RETURN(auto catalog, Catalog::Open(*source_, {}));
-  catalog_ = std::move(catalog);
+  ASSIGN_OR_RETURN(catalog_, Catalog::Open(*source_, {}));
   return sound;
 }
 
 absl::Status Upload::Finish(Host& host) {
-  const auto shelf = Shelf::Open(cluster_, report_, host.cluster()->incarnation());
-  absl::Status status = shelf.status();
-  if (status.ok()) status = SnapshotReplacedBrains(host, **shelf);
+  const auto snapshot_store = SnapshotStore::Open(cluster_, report_, host.cluster()->incarnation());
+  absl::Status status = snapshot_store.status();
+  if (status.ok()) status = SnapshotReplacedBrains(host, **snapshot_store);
   if (status.ok()) status = CopyBrains(host);
-  if (status.ok()) status = CopySnapshots(host.catalog(), **shelf);
+  if (status.ok()) status = CopySnapshots(host.catalog(), **snapshot_store);
   if (status.ok())
     status = cluster_.Commit(std::array{Change{Table::kMeta, progress_key_, kUploadDone}});
   if (!status.ok()) {
@@ -107,7 +104,7 @@ absl::Status Upload::Finish(Host& host) {
                          " stopped, and resumes if you try again: ", status.message())};
   }
   report_(absl::StrCat("uploaded ", options_.data_folder, " to the cluster (brains: ",
-                       census_.brains, ", snapshots: ", census_.snapshots, ")"));
+                       counts_.brains, ", snapshots: ", counts_.snapshots, ")"));
   return absl::OkStatus();
 }
 
@@ -119,14 +116,12 @@ absl::Status Upload::CopyBrains(Host& host) {
     next_id_ = rows->back().key + '\0';
     std::vector<Change> changes = {{Table::kMeta, progress_key_, next_id_}};
     std::vector<std::string> ids;
-    absl::Status status;
     for (const Row& row : *rows) {
       ids.push_back(row.key);
-      status.Update(AppendCopy(row, host.catalog(), changes));
+      RETURN_IF_ERROR(AppendCopy(row, host.catalog(), changes));
     }
-    if (status.ok()) status = cluster_.Commit(changes);
-    if (status.ok()) status = host.cluster()->Reconcile(ids);
-    if (!status.ok()) return status;
+    RETURN_IF_ERROR(cluster_.Commit(changes));
+    RETURN_IF_ERROR(host.cluster()->Reconcile(ids));
   }
 }
 

@@ -9,8 +9,9 @@
 
 #include "absl/status/statusor.h"
 #include "mhics/server/cluster/options.h"
+#include "mhics/server/host/archetypes/import_path.h"
 #include "mhics/server/host/host.h"
-#include "mhics/server/snapshots/shelf.h"
+#include "mhics/server/snapshots/snapshot_store.h"
 #include "mhics/server/snapshots/store_check.h"
 #include "mhics/storage/postgres/postgres_store.h"
 
@@ -28,14 +29,15 @@ class Upload {
   // Verifies the folder, and copies its archetypes and what new brains start with. Null if there is
   // nothing to upload. `cluster` must outlive the upload.
   static absl::StatusOr<std::unique_ptr<Upload>> Begin(const UploadOptions& options,
-                                                       PostgresStore& cluster, Shelf::Warn report);
+                                                       PostgresStore& cluster,
+                                                       SnapshotStore::Warn report);
 
   // Copies the brains and snapshots. `host` is a node's, and was opened after Begin.
   absl::Status Finish(Host& host);
 
  private:
   Upload(UploadOptions options, std::unique_ptr<Store> source, PostgresStore& cluster,
-         Shelf::Warn report)
+         SnapshotStore::Warn report)
       : options_(std::move(options)),
         source_(std::move(source)),
         cluster_(cluster),
@@ -44,6 +46,7 @@ class Upload {
   // upload.cc
   absl::StatusOr<bool> IsDue();
   absl::Status Verify();
+
   absl::Status CopyBrains(Host& host);
   absl::Status AppendCopy(const Row& row, const Catalog& target, std::vector<Change>& changes);
 
@@ -55,20 +58,20 @@ class Upload {
   absl::StatusOr<VersionedBrain> Convert(const BrainRecord& record, const Catalog& target) const;
 
   // upload_snapshots.cc
-  absl::Status SnapshotReplacedBrains(Host& host, Shelf& shelf);
-  absl::Status CopySnapshots(const Catalog& target, Shelf& shelf);
+  absl::Status SnapshotReplacedBrains(Host& host, SnapshotStore& snapshot_store);
+  absl::Status CopySnapshots(const Catalog& target, SnapshotStore& snapshot_store);
 
   const UploadOptions options_;
   const std::unique_ptr<Store> source_;
   PostgresStore& cluster_;
-  const Shelf::Warn report_;
+  const SnapshotStore::Warn report_;
   std::unique_ptr<Catalog> catalog_;         // The source's.
   std::map<std::string, ImportPath> paths_;  // From its latest versions, by name.
   // The cluster has each of its versions under the same number, so records are copied unchanged.
   bool same_versions_ = true;
   std::string progress_key_;
   std::string next_id_;  // The brains before this one have been copied.
-  StoreCensus census_;
+  StoreCounts counts_;
 };
 
 }  // namespace mhics

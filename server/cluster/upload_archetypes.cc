@@ -1,6 +1,5 @@
 // The methods of Upload that bring the cluster's archetypes in line with the source's.
 
-#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -44,22 +43,20 @@ absl::Status Upload::CopyArchetypes() {
   ASSIGN_OR_RETURN(const auto opened, Catalog::Open(cluster_, {}));
   Catalog& target = *opened;
 
-  uint64_t last = 0;
-  for (const ArchetypeVersion* version : target.Latest()) last = std::max(last, version->id);
+  uint64_t last = target.size();
   std::vector<Change> changes;
-  absl::Status status;
   for (uint64_t id = 1; const ArchetypeVersion* version = catalog_->Find(id); ++id) {
     if (!IsAhead(*version, target)) continue;
     AppendArchetype({++last, version->archetype, version->applied}, changes);
     if (version->migration && target.Latest(version->archetype->name()) != nullptr) {
-      status.Update(CheckLosses(options_, *version->archetype, "the cluster's",
-                                version->migration->losses()));
+      RETURN_IF_ERROR(CheckLosses(options_, *version->archetype, "the cluster's",
+                                  version->migration->losses()));
     }
   }
-  if (status.ok()) status = cluster_.Commit(changes);
-  if (status.ok()) status = target.Refresh(cluster_);
-  if (status.ok()) status = PlanPaths(target);
-  return status.ok() ? CopySpawnSettings(target) : status;
+  RETURN_IF_ERROR(cluster_.Commit(changes));
+  RETURN_IF_ERROR(target.Refresh(cluster_));
+  RETURN_IF_ERROR(PlanPaths(target));
+  return CopySpawnSettings(target);
 }
 
 absl::Status Upload::PlanPaths(const Catalog& target) {
@@ -67,13 +64,12 @@ absl::Status Upload::PlanPaths(const Catalog& target) {
     const ArchetypeVersion* theirs = target.Find(id);
     same_versions_ &= theirs != nullptr && theirs->archetype->spec() == ours->archetype->spec();
   }
-  absl::Status status;
   for (const ArchetypeVersion* version : catalog_->Latest()) {
     ASSIGN_OR_RETURN(ImportPath path, ImportPath::Plan(target, {&version->archetype, 1}));
-    status.Update(CheckLosses(options_, *version->archetype, "the uploaded", path.losses()));
+    RETURN_IF_ERROR(CheckLosses(options_, *version->archetype, "the uploaded", path.losses()));
     paths_.insert_or_assign(version->archetype->name(), std::move(path));
   }
-  return status;
+  return absl::OkStatus();
 }
 
 // What an operator has set in the cluster stays.

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/server/cluster/upload.h"
+#include "mhics/server/host/brain_reader.h"
 #include "mhics/server/snapshots/selection.h"
 #include "mhics/storage/walk.h"
 
@@ -15,23 +15,19 @@ namespace mhics {
 namespace {
 
 // Oldest first, which is the order in which scheduled ones are dropped.
-std::vector<v1::SnapshotInfo> AllSnapshots(const Shelf& shelf) {
-  std::vector<v1::SnapshotInfo> all;
-  for (int kind = v1::SnapshotInfo::Kind_MIN; kind <= v1::SnapshotInfo::Kind_MAX; ++kind) {
-    const auto some = shelf.OfKind(static_cast<v1::SnapshotInfo::Kind>(kind));
-    all.insert(all.end(), some.begin(), some.end());
-  }
+std::vector<v1::SnapshotInfo> AllSnapshots(const SnapshotStore& snapshot_store) {
+  std::vector<v1::SnapshotInfo> all = snapshot_store.OfKind(std::nullopt);
   std::ranges::stable_sort(all, {}, &v1::SnapshotInfo::created_unix_ms);
   return all;
 }
 
 absl::Status CopySnapshot(StoredSelection& from, const Catalog& target, bool same_versions,
-                          Shelf& shelf) {
+                          SnapshotStore& snapshot_store) {
   v1::SnapshotInfo info = from.info();
-  absl::StatusOr<Shelf::Draft> draft = shelf.Begin(info.name(), info.kind());
+  absl::StatusOr<SnapshotStore::Draft> draft = snapshot_store.Begin(info.name(), info.kind());
   while (absl::IsAlreadyExists(draft.status())) {
     info.set_name(info.name() + "-uploaded");
-    draft = shelf.Begin(info.name(), info.kind());
+    draft = snapshot_store.Begin(info.name(), info.kind());
   }
   if (!draft.ok()) return draft.status();
   // The draft counts these.
@@ -44,11 +40,9 @@ absl::Status CopySnapshot(StoredSelection& from, const Catalog& target, bool sam
     if (theirs == nullptr || theirs->archetype->spec() != version.second->spec()) {
       info.set_kind(v1::SnapshotInfo::KIND_IMPORTED);
     }
-    v1::StoredArchetype& stored = *draft->record().add_archetypes();
-    stored.set_version(version.first);
-    *stored.mutable_archetype() = ArchetypeToProto(*version.second);
   }
-  if (info.kind() != v1::SnapshotInfo::KIND_IMPORTED) draft->record().clear_archetypes();
+  if (info.kind() == v1::SnapshotInfo::KIND_IMPORTED)
+    from.lineage().WriteVersions(*draft->record().mutable_archetypes());
   // An undo of a patch or a promotion goes by version numbers. With others, only its brains are
   // kept.
   if (!same_versions) info.clear_patched_version();
@@ -65,8 +59,9 @@ absl::Status CopySnapshot(StoredSelection& from, const Catalog& target, bool sam
 }  // namespace
 
 // Nodes that came first have given these NPCs new brains.
-absl::Status Upload::SnapshotReplacedBrains(Host& host, Shelf& shelf) {
-  Shelf::Draft draft = shelf.BeginUnnamed("before-upload", v1::SnapshotInfo::KIND_MANUAL);
+absl::Status Upload::SnapshotReplacedBrains(Host& host, SnapshotStore& snapshot_store) {
+  SnapshotStore::Draft draft =
+      snapshot_store.BeginUnnamed("before-upload", v1::SnapshotInfo::KIND_MANUAL);
   const auto add_if_replaced = [&](const Row& row) {
     const auto ours = source_->Get(Table::kSummaries, row.key);
     if (!ours.ok() || !*ours || row.key < next_id_) return ours.status();
@@ -79,10 +74,9 @@ absl::Status Upload::SnapshotReplacedBrains(Host& host, Shelf& shelf) {
     entry.set_state((*theirs)->state);
     return draft.Add(entry);
   };
-  absl::Status status = host.Gather(BrainFilter());
-  if (status.ok())
-    status = WalkTable(cluster_, Table::kSummaries, add_if_replaced, [](const Gap&) {});
-  if (!status.ok() || draft.record().info().brain_count() == 0) return status;
+  RETURN_IF_ERROR(BrainReader(host).Gather(BrainFilter()));
+  RETURN_IF_ERROR(WalkTable(cluster_, Table::kSummaries, add_if_replaced, [](const Gap&) {}));
+  if (draft.record().info().brain_count() == 0) return absl::OkStatus();
   ASSIGN_OR_RETURN(const v1::SnapshotInfo info, draft.Publish());
   report_(absl::StrCat("the upload replaces ", info.brain_count(),
                        " of the cluster's brains; to put them back: mhics snapshot restore ",
@@ -90,18 +84,17 @@ absl::Status Upload::SnapshotReplacedBrains(Host& host, Shelf& shelf) {
   return absl::OkStatus();
 }
 
-absl::Status Upload::CopySnapshots(const Catalog& target, Shelf& shelf) {
-  ASSIGN_OR_RETURN(const auto from, Shelf::Open(*source_, [](const std::string&) {}));
-  const std::vector<v1::SnapshotInfo> theirs = AllSnapshots(shelf);
+absl::Status Upload::CopySnapshots(const Catalog& target, SnapshotStore& snapshot_store) {
+  ASSIGN_OR_RETURN(const auto from, SnapshotStore::Open(*source_, [](const std::string&) {}));
+  const std::vector<v1::SnapshotInfo> theirs = AllSnapshots(snapshot_store);
   for (const v1::SnapshotInfo& info : AllSnapshots(*from)) {
     const auto is_its_copy = [&info](const v1::SnapshotInfo& other) {
       return other.created_unix_ms() == info.created_unix_ms() &&
              other.name().starts_with(info.name());
     };
     if (std::ranges::any_of(theirs, is_its_copy)) continue;
-    auto selection = StoredSelection::Open(*from, *catalog_, info.name(), {});
-    RETURN_IF_ERROR(selection.ok() ? CopySnapshot(*selection, target, same_versions_, shelf)
-                                   : selection.status());
+    ASSIGN_OR_RETURN(auto selection, StoredSelection::Open(*from, *catalog_, info.name(), {}));
+    RETURN_IF_ERROR(CopySnapshot(selection, target, same_versions_, snapshot_store));
   }
   return absl::OkStatus();
 }

@@ -3,13 +3,13 @@
 
 #include <chrono>
 #include <functional>
-#include <mutex>
 #include <string>
 #include <unordered_set>
 #include <utility>
 #include <vector>
 
-#include "mhics/server/cluster/custodian.h"
+#include "mhics/codec/util/mutex.h"
+#include "mhics/server/cluster/ownership_manager.h"
 #include "mhics/storage/store.h"
 
 namespace mhics {
@@ -34,8 +34,8 @@ class WorkingStore {
   absl::Status Recover(sql::Pool& pool, Claims& claims, uint64_t incarnation);
 
   // Copies the next of the host's brains, so many that each has its turn once in `round`.
-  void Advance(Custodian& custodian, Clock::duration round);
-  absl::Status CopyAll(Custodian& custodian);
+  void Advance(const ResidentTable& table, Clock::duration round);
+  absl::Status Copy(std::span<const std::shared_ptr<Resident>> residents);
 
   // The brain has left this node.
   void Forget(std::string id);
@@ -44,7 +44,7 @@ class WorkingStore {
 
  private:
   absl::Status Replay(Claims& claims);
-  absl::Status Copy(std::span<const std::shared_ptr<Resident>> residents);
+
   absl::Status Commit(std::vector<Change> copies);
 
   Store& local_;
@@ -55,8 +55,8 @@ class WorkingStore {
   size_t turns_ = 0;
   Clock::time_point round_began_;
   bool failing_ = false;
-  std::mutex mutex_;
-  std::vector<std::string> forgotten_;
+  Mutex mutex_;
+  std::vector<std::string> forgotten_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace mhics

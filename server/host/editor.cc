@@ -1,9 +1,7 @@
 #include "mhics/server/host/editor.h"
 
 #include <algorithm>
-#include <future>
 #include <limits>
-#include <mutex>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -13,6 +11,7 @@
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/engine/steering.h"
 #include "mhics/engine/succession.h"
+#include "mhics/server/host/brain_writer.h"
 
 namespace mhics {
 namespace {
@@ -32,11 +31,10 @@ absl::Status ApplySettings(const Steering& steering, Brain& brain) {
 }
 
 // `steering` has passed Editor::Check.
-void SteerBrain(const Steering& steering, Spawner& spawner, const ArchetypeVersion*& version,
-                Brain& brain, Carryover& carryover) {
-  if (steering.reset) spawner.Restart(version, brain, carryover);
-  if (steering.reheat) Reheat(brain);
-  ApplySettings(steering, brain).IgnoreError();
+void SteerBrain(const Steering& steering, Spawner& spawner, VersionedBrain& npc) {
+  if (steering.reset) spawner.Restart(npc);
+  if (steering.reheat) Reheat(npc.brain);
+  ApplySettings(steering, npc.brain).IgnoreError();
 }
 
 }  // namespace
@@ -61,9 +59,10 @@ absl::Status Editor::InBatches(
 }
 
 absl::StatusOr<std::vector<BrainSummary>> Editor::Survey(const BrainFilter& filter) {
-  RETURN_IF_ERROR(host_.Gather(filter));
-  auto summaries = host_.List(filter, "", kAll);
-  if (summaries.ok() && summaries->empty() && !filter.id.empty()) return host_.NoBrain(filter.id);
+  RETURN_IF_ERROR(BrainReader(host_).Gather(filter));
+  auto summaries = BrainReader(host_).List(filter, "", kAll);
+  if (summaries.ok() && summaries->empty() && !filter.id.empty())
+    return BrainReader(host_).NoBrain(filter.id);
   return summaries;
 }
 
@@ -75,47 +74,42 @@ absl::StatusOr<std::vector<std::string>> Editor::Pick(const BrainFilter& filter)
   return ids;
 }
 
-absl::StatusOr<PatchForecast> Editor::Forecast(const Patch& patch) {
-  PatchForecast forecast;
-  if (!patch.migration || !patch.changes()) return forecast;
-  const Migration& migration = *patch.migration;
+absl::Status Editor::DryRun(const Patch& patch, v1::PatchOutcome& outcome) {
+  if (!patch.migration || !patch.changes()) return absl::OkStatus();
   const auto count = [&](const std::string& id) {
-    const absl::StatusOr<InspectedBrain> inspected = host_.InspectHere(id);
-    forecast.counted.damaged += absl::IsDataLoss(inspected.status()) ? 1 : 0;
-    if (absl::IsDataLoss(inspected.status()) || absl::IsNotFound(inspected.status())) {
-      return absl::OkStatus();
-    }
+    const absl::StatusOr<InspectedBrain> inspected = BrainReader(host_).InspectHere(id);
+    const bool damaged = absl::IsDataLoss(inspected.status());
+    if (damaged) outcome.set_damaged_brains(outcome.damaged_brains() + 1);
+    if (damaged || absl::IsNotFound(inspected.status())) return absl::OkStatus();
     if (!inspected.ok()) return inspected.status();
-    if (inspected->brain.archetype() != migration.from()) {
+    if (inspected->brain.archetype() != patch.migration->from()) {
       return absl::AbortedError("the archetype changed during the dry run; run it again");
     }
     MigrationCounts counts;
-    migration.Apply(inspected->brain, &counts);
-    ++forecast.counted.brains;
-    forecast.rules_kept += counts.rules_kept;
-    forecast.rules_added += counts.rules_added;
-    forecast.rules_dropped += counts.rules_dropped;
-    forecast.learned_rules_dropped += counts.learned_rules_dropped;
+    patch.migration->Apply(inspected->brain, &counts);
+    outcome.set_brains(outcome.brains() + 1);
+    outcome.set_rules_kept(outcome.rules_kept() + counts.rules_kept);
+    outcome.set_rules_added(outcome.rules_added() + counts.rules_added);
+    outcome.set_rules_dropped(outcome.rules_dropped() + counts.rules_dropped);
+    outcome.set_learned_rules_dropped(outcome.learned_rules_dropped() +
+                                      counts.learned_rules_dropped);
     return absl::OkStatus();
   };
   ASSIGN_OR_RETURN(const auto ids, Pick({.archetype = patch.archetype->name()}));
-  RETURN_IF_ERROR(InBatches(ids, [&](std::span<const std::string> batch) {
-    absl::Status counted;
-    for (const std::string& id : batch) counted.Update(count(id));
-    return counted;
-  }));
-  return forecast;
+  return InBatches(ids, [&](std::span<const std::string> batch) {
+    for (const std::string& id : batch) RETURN_IF_ERROR(count(id));
+    return absl::OkStatus();
+  });
 }
 
 absl::StatusOr<const ArchetypeVersion*> Editor::Apply(const Patch& patch, bool applied) {
-  auto version = host_.catalog_->Publish(host_.store_, patch, applied);
-  if (!version.ok()) return version;
+  ASSIGN_OR_RETURN(const auto version, host_.catalog().Publish(host_.store(), patch, applied));
   // A brain that this misses is loaded or made later, and so finds the new version itself. The
   // version is published, so the pass goes on even if its caller has gone.
-  const Residents residents = host_.table_.Scan("", "", kAll);
+  const Residents residents = host_.table().All();
   for (size_t done = 0; done < residents.size(); ++done) {
     if (done % kBatchBrains == 0) Report(done, residents.size());
-    const std::lock_guard lock(residents[done]->mutex);
+    const MutexLock lock(residents[done]->mutex());
     residents[done]->Upgrade();
   }
   return version;
@@ -125,8 +119,8 @@ absl::StatusOr<std::vector<const ArchetypeVersion*>> Editor::ArchetypesOf(
     const BrainFilter& filter) {
   const Catalog& catalog = host_.catalog();
   if (!filter.id.empty()) {
-    ASSIGN_OR_RETURN(const auto summaries, host_.List(filter, "", 1, /*survey=*/true));
-    if (summaries.empty()) return host_.NoBrain(filter.id);
+    ASSIGN_OR_RETURN(const auto summaries, BrainReader(host_).List(filter, "", 1, /*survey=*/true));
+    if (summaries.empty()) return BrainReader(host_).NoBrain(filter.id);
     if (const ArchetypeVersion* version = catalog.Find(summaries.front().archetype_version)) {
       return std::vector{&version->latest()};
     }
@@ -155,10 +149,9 @@ absl::Status Editor::Check(const BrainFilter& filter, const Steering& steering) 
 }
 
 absl::StatusOr<EditOutcome> Editor::Steer(const BrainFilter& filter, const Steering& steering) {
-  absl::Status status = Check(filter, steering);
+  RETURN_IF_ERROR(Check(filter, steering));
   // Spawns first: a brain made after that has the settings, and one made before it is picked.
-  if (status.ok()) status = SteerSpawns(filter, steering);
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(SteerSpawns(filter, steering));
   ASSIGN_OR_RETURN(const auto ids, Pick(filter));
   return SteerIds(ids, steering);
 }
@@ -175,24 +168,22 @@ absl::StatusOr<EditOutcome> Editor::SteerIds(std::span<const std::string> ids,
 
 absl::Status Editor::SteerSpawns(const BrainFilter& filter, const Steering& steering) {
   if (!steering.sets() || !filter.id.empty() || !filter.prefix.empty()) return absl::OkStatus();
-  const std::lock_guard lock(host_.editing_);
+  const MutexLock lock(host_.loader().id_locks().edit_mutex());
   ASSIGN_OR_RETURN(const auto versions, ArchetypesOf(filter));
   std::vector<SpawnModel> models;
   for (const ArchetypeVersion* version : versions) {
-    models.push_back(host_.spawner_.Model(*version));
+    models.push_back(host_.spawner().Model(*version));
     ApplySettings(steering, models.back().model.brain).IgnoreError();
   }
-  std::optional<Mode> default_mode = host_.spawner_.default_mode();
+  std::optional<Mode> default_mode = host_.spawner().default_mode();
   if (filter.archetype.empty() && steering.mode) default_mode = *steering.mode;
-  return host_.spawner_.Write(host_.store_, std::move(models), default_mode);
+  return host_.spawner().Write(host_.store(), std::move(models), default_mode);
 }
 
 bool Editor::SteerResident(Resident& resident, const Steering& steering) {
-  if (!resident.brain) return false;
-  resident.Upgrade();
-  SteerBrain(steering, host_.spawner_, resident.version, *resident.brain, resident.carryover);
-  ++resident.changes;
-  ++(steering.reset ? resident.replacements : resident.steerings);
+  if (!resident.brain()) return false;
+  resident.Steer([&](VersionedBrain& npc) { SteerBrain(steering, host_.spawner(), npc); },
+                 steering.reset);
   return true;
 }
 
@@ -200,96 +191,96 @@ absl::StatusOr<std::vector<std::string>> Editor::SteerHere(std::span<const std::
                                                            const Steering& steering,
                                                            EditOutcome& outcome) {
   const std::vector<Pin> pins =
-      host_.Reserve(std::vector<std::string_view>(ids.begin(), ids.end()));
-  const auto loaded = std::make_shared<std::promise<void>>();
-  WhenLoaded(pins, [loaded] { loaded->set_value(); });
-  loaded->get_future().wait();
+      host_.loader().Reserve(std::vector<std::string_view>(ids.begin(), ids.end()));
+  AwaitLoads(pins);
 
   std::vector<std::string> missed;
   Residents steered;
   for (const Pin& pin : pins) {
     if (pin.resident() == nullptr) continue;
     Resident& resident = *pin.resident();
-    const std::lock_guard lock(resident.mutex);
-    if (absl::IsDataLoss(resident.fault)) {
+    const MutexLock lock(resident.mutex());
+    if (absl::IsDataLoss(resident.fault())) {
       ++outcome.damaged;
-    } else if (resident.state == Resident::State::kFailed || resident.guest()) {
-      missed.push_back(resident.id);
+    } else if (!resident.fault().ok() || resident.guest()) {
+      missed.push_back(resident.id());
     } else if (SteerResident(resident, steering)) {
       steered.push_back(pin.resident());
     }
   }
   outcome.brains += steered.size();
-  RETURN_IF_ERROR(host_.SaveAndWait(std::move(steered)));
+  RETURN_IF_ERROR(host_.saver().SaveAndWait(std::move(steered)));
   return missed;
 }
 
 absl::Status Editor::SteerBatch(std::span<const std::string> ids, const Steering& steering,
                                 EditOutcome& outcome) {
-  const Host::Edit edit(host_, ids);
+  const EditLock edit(host_, ids);
   Residents steered;
   std::vector<Change> changes;
   absl::Status status;
   for (size_t i = 0; i < ids.size() && status.ok(); ++i) {
     if (const std::shared_ptr<Resident>& resident = edit.resident(i)) {
-      const std::lock_guard lock(resident->mutex);
+      const MutexLock lock(resident->mutex());
       if (!SteerResident(*resident, steering)) continue;
       steered.push_back(resident);
       ++outcome.brains;
       continue;
     }
-    auto read = host_.catalog().ReadBrain(host_.store_, ids[i]);
+    auto read = host_.catalog().ReadBrain(host_.store(), ids[i]);
     if (absl::IsDataLoss(read.status())) {
       ++outcome.damaged;
     } else if (!read.ok()) {
       status = read.status();
     } else if (std::optional<VersionedBrain>& stored = *read; stored) {
-      SteerBrain(steering, host_.spawner_, stored->version, stored->brain, stored->carryover);
+      SteerBrain(steering, host_.spawner(), *stored);
       AppendBrain(ids[i], *stored, changes);
       ++outcome.brains;
     }
   }
-  if (!changes.empty()) status.Update(host_.store_.Commit(changes));
-  status.Update(host_.SaveAndWait(std::move(steered)));
+  if (!changes.empty()) status.Update(host_.store().Commit(changes));
+  status.Update(host_.saver().SaveAndWait(std::move(steered)));
   return status;
 }
 
 absl::StatusOr<EditOutcome> Editor::Delete(const BrainFilter& filter) {
   ASSIGN_OR_RETURN(const auto ids, Pick(filter));
-  RETURN_IF_ERROR(InBatches(ids, [&](auto batch) { return host_.Replace({}, batch); }));
+  RETURN_IF_ERROR(
+      InBatches(ids, [&](auto batch) { return BrainWriter(host_).Replace({}, batch); }));
   return EditOutcome{.brains = ids.size()};
 }
 
 absl::Status Editor::Clone(std::string_view from, const std::string& to, bool overwrite) {
   RETURN_IF_ERROR(CheckNpcId(to));
-  ASSIGN_OR_RETURN(const InspectedBrain source, host_.Inspect(from));
-  RETURN_IF_ERROR(host_.Gather({&to, 1}));
-  ASSIGN_OR_RETURN(const auto taken, host_.List({.id = to}, "", 1));
+  ASSIGN_OR_RETURN(const InspectedBrain source, BrainReader(host_).Inspect(from));
+  RETURN_IF_ERROR(BrainReader(host_).Gather({&to, 1}));
+  ASSIGN_OR_RETURN(const auto taken, BrainReader(host_).List({.id = to}, "", 1));
   if (taken.empty()) {
-    if (absl::Status status = host_.NoBrain(to); !absl::IsNotFound(status)) return status;
+    if (absl::Status status = BrainReader(host_).NoBrain(to); !absl::IsNotFound(status))
+      return status;
   } else if (!overwrite) {
     return absl::AlreadyExistsError(
         absl::StrCat(Quoted(to), " has a brain already; replace it with --overwrite"));
   }
-  Brain clone = StartingBrain(source.brain).Spawn(host_.options_.seed, to);
+  Brain clone = StartingBrain(source.brain).Spawn(host_.options().seed, to);
   CopySettings(source.brain, clone);
-  return host_.ReplaceBrains({{to, source.summary.archetype_version, EncodeBrain(clone)}}, {}, {},
-                             nullptr, /*restoring=*/false);
+  return BrainWriter(host_).Replace({{to, source.summary.archetype_version, EncodeBrain(clone)}},
+                                    {}, nullptr, /*restoring=*/false);
 }
 
 absl::Status Editor::Promote(VersionedBrain rules, std::string promoted_from) {
-  const std::lock_guard lock(host_.editing_);
-  SpawnModel spawn = host_.spawner_.Model(*rules.version);
+  const MutexLock lock(host_.loader().id_locks().edit_mutex());
+  SpawnModel spawn = host_.spawner().Model(*rules.version);
   Upgrade(*spawn.model.version, rules);
   spawn.promoted_from = std::move(promoted_from);
   RETURN_IF_ERROR(StartingBrain(rules.brain).Overwrite(spawn.model.brain));
-  return host_.spawner_.Write(host_.store_, {spawn}, host_.spawner_.default_mode());
+  return host_.spawner().Write(host_.store(), {spawn}, host_.spawner().default_mode());
 }
 
 absl::StatusOr<std::vector<std::string>> Editor::ControlsWithPromotedRules(
     const ArchetypeVersion& version) {
   if (version.archetype->spec().learning.control_group == 0) return std::vector<std::string>();
-  const Brain promoted = host_.spawner_.Model(version).model.brain;
+  const Brain promoted = host_.spawner().Model(version).model.brain;
   const auto holds_them = [&](const Brain& brain) {
     if (brain.archetype() != promoted.archetype()) return false;
     for (int m = 0; m < std::ssize(brain.archetype()->spec().motivations); ++m) {
@@ -297,11 +288,10 @@ absl::StatusOr<std::vector<std::string>> Editor::ControlsWithPromotedRules(
     }
     return true;
   };
-  auto ids = Pick({.archetype = version.archetype->name()});
-  if (!ids.ok()) return ids;
+  ASSIGN_OR_RETURN(auto ids, Pick({.archetype = version.archetype->name()}));
   std::vector<std::string> controls;
-  for (std::string& id : *ids) {
-    const absl::StatusOr<InspectedBrain> found = host_.InspectHere(id);
+  for (std::string& id : ids) {
+    const absl::StatusOr<InspectedBrain> found = BrainReader(host_).InspectHere(id);
     if (absl::IsUnavailable(found.status())) return found.status();
     if (found.ok() && PlaysAsControl(found->brain) && holds_them(found->brain))
       controls.push_back(std::move(id));

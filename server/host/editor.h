@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,7 +12,8 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "mhics/server/host/host.h"
+#include "mhics/server/host/brain_reader.h"
+#include "mhics/v1/steering.pb.h"
 
 namespace mhics {
 
@@ -38,15 +38,6 @@ struct EditOutcome {
   uint64_t damaged = 0;  // Left as they are.
 };
 
-struct PatchForecast {
-  EditOutcome counted;
-  // As in MigrationCounts, over all brains.
-  uint64_t rules_kept = 0;
-  uint64_t rules_added = 0;
-  uint64_t rules_dropped = 0;
-  uint64_t learned_rules_dropped = 0;
-};
-
 // Patches and steers a host's brains, resident or stored, while frames go on. Every method waits
 // for the disk, and what it has done is on disk when it succeeds. One thread at a time may call an
 // editor; any number of editors may work on one host.
@@ -55,8 +46,8 @@ class Editor {
   explicit Editor(Host& host, Proceed proceed = nullptr)
       : host_(host), proceed_(std::move(proceed)) {}
 
-  // What Apply would do to the brains as they are now.
-  absl::StatusOr<PatchForecast> Forecast(const Patch& patch);
+  // Adds to `outcome` the counts of what Apply would do to the brains as they are now.
+  absl::Status DryRun(const Patch& patch, v1::PatchOutcome& outcome);
   // As Catalog::Publish. When it returns, every frame is decided by the new version.
   absl::StatusOr<const ArchetypeVersion*> Apply(const Patch& patch, bool applied = true);
 
@@ -101,8 +92,9 @@ class Editor {
   absl::Status SteerSpawns(const BrainFilter& filter, const Steering& steering);
   absl::Status SteerBatch(std::span<const std::string> ids, const Steering& steering,
                           EditOutcome& outcome);
-  // Needs the resident's lock. False if it has no brain.
-  bool SteerResident(Resident& resident, const Steering& steering);
+  // False if it has no brain.
+  bool SteerResident(Resident& resident, const Steering& steering)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.mutex());
 
   Host& host_;
   const Proceed proceed_;

@@ -5,8 +5,8 @@
 namespace mhics {
 namespace {
 
-constexpr std::chrono::milliseconds kLookPause(250);
-constexpr std::chrono::seconds kTrialPause(1);
+constexpr std::chrono::milliseconds kCheckPause(250);
+constexpr std::chrono::seconds kProbePause(1);
 
 // After a snapshot or a patch has failed, nothing else may write for hours.
 void TryToWrite(Store& store) {
@@ -18,10 +18,10 @@ void TryToWrite(Store& store) {
 StorageWatch::StorageWatch(Host& host, std::function<void(bool)> report)
     : host_(host),
       report_(std::move(report)),
-      looks_(kLookPause, [this] { Look(); }),
-      trials_(kTrialPause, [this] { TryToWrite(host_.store()); }) {}
+      checks_(kCheckPause, [this] { Check(); }),
+      probes_(kProbePause, [this] { TryToWrite(host_.store()); }) {}
 
-void StorageWatch::Look() {
+void StorageWatch::Check() {
   const bool failing = host_.StorageFailing();
   if (std::exchange(failing_, failing) != failing) report_(failing);
 }

@@ -2,42 +2,49 @@
 #define MHICS_SERVER_HOST_TICKER_H_
 
 #include <chrono>
-#include <condition_variable>
 #include <functional>
-#include <mutex>
 #include <thread>
 #include <utility>
 
+#include "mhics/codec/util/mutex.h"
+
 namespace mhics {
 
-// Calls `tick` on a thread of its own, with a pause before each call. Destroying it waits for a
-// call that is under way.
+// A thread for periodic work. Destroying it ends its wait, and joins it.
 class Ticker {
  public:
+  using Clock = std::chrono::steady_clock;
+
+  // Calls `tick` with a pause before each call.
   Ticker(std::chrono::duration<double> pause, std::function<void()> tick)
-      : thread_([this, pause, tick = std::move(tick)] {
-          while (Rest(pause)) tick();
+      : Ticker([pause = std::chrono::ceil<Clock::duration>(pause),
+                tick = std::move(tick)](Ticker& ticker) {
+          while (ticker.WaitUntil(Clock::now() + pause)) tick();
         }) {}
-  Ticker(const Ticker&) = delete;
-  Ticker& operator=(const Ticker&) = delete;
+  // For work that sets its own times: `run` returns once WaitUntil is false.
+  explicit Ticker(std::function<void(Ticker&)> run) : thread_(std::move(run), std::ref(*this)) {}
+
   ~Ticker() {
     {
-      const std::lock_guard lock(mutex_);
+      const MutexLock lock(mutex_);
       stopping_ = true;
     }
-    wake_.notify_one();
+    wake_.Signal();
     thread_.join();
   }
 
- private:
-  bool Rest(std::chrono::duration<double> pause) {
-    std::unique_lock lock(mutex_);
-    return !wake_.wait_for(lock, pause, [this] { return stopping_; });
+  // False once it is time to stop.
+  bool WaitUntil(Clock::time_point time) {
+    const MutexLock lock(mutex_);
+    while (!stopping_ && wake_.WaitUntil(mutex_, time)) {
+    }
+    return !stopping_;
   }
 
-  std::mutex mutex_;
-  std::condition_variable wake_;
-  bool stopping_ = false;
+ private:
+  Mutex mutex_;
+  CondVar wake_;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::thread thread_;
 };
 

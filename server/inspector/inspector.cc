@@ -20,9 +20,19 @@ namespace {
 constexpr uint32_t kBrainsAPage = 20;
 constexpr const char* kJson = "application/json";
 
+// Protobuf 26 renamed the option.
+template <typename Options>
+void PrintDefaultValues(Options& options) {
+  if constexpr (requires { options.always_print_fields_with_no_presence; }) {
+    options.always_print_fields_with_no_presence = true;
+  } else {
+    options.always_print_primitive_fields = true;
+  }
+}
+
 absl::StatusOr<std::string> ToJson(const google::protobuf::Message& message) {
   google::protobuf::util::JsonPrintOptions options;
-  options.always_print_primitive_fields = true;
+  PrintDefaultValues(options);
   std::string json;
   const auto status = google::protobuf::util::MessageToJsonString(message, &json, options);
   if (!status.ok()) return absl::InternalError(status.ToString());
@@ -47,7 +57,7 @@ absl::StatusOr<std::string> BrainsJson(Host& host, const HttpExchange& exchange)
 
 // The rules and the decision come from one copy of the brain, so they agree.
 absl::StatusOr<std::string> NpcJson(Host& host, const std::string& id) {
-  ASSIGN_OR_RETURN(const InspectedBrain inspected, host.Inspect(id));
+  ASSIGN_OR_RETURN(const InspectedBrain inspected, BrainReader(host).Inspect(id));
   std::string json;
   absl::Status status;
   const auto add = [&](const char* name, const absl::StatusOr<std::string>& value) {

@@ -28,14 +28,17 @@ json GroupJson(const GroupCounts& group, size_t motivation, const LearningCurve&
 }  // namespace
 
 Overview::Overview(const Metrics& metrics, const HostStats& stats)
-    : metrics_(metrics), stats_(stats) {
+    : metrics_(metrics), stats_(stats), sampler_(kSampleInterval, [this] {
+        const MutexLock lock(mutex_);
+        Sample();
+      }) {
+  const MutexLock lock(mutex_);
   Sample();  // Every curve starts at zero, before the first frame.
-  sampler_ = std::jthread([this](const std::stop_token& stop) { KeepSampling(stop); });
 }
 
 std::string Overview::Json() {
   json archetypes = json::array();
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (const ArchetypeTotals& totals : Sample()) {
     const ArchetypeSpec& spec = totals.archetype->spec();
     json motivations = json::array();
@@ -72,13 +75,6 @@ std::vector<ArchetypeTotals> Overview::Sample() {
     }
   }
   return archetypes;
-}
-
-void Overview::KeepSampling(const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
-  while (!stopping_.wait_for(lock, stop, kSampleInterval, [&] { return stop.stop_requested(); })) {
-    Sample();
-  }
 }
 
 }  // namespace mhics::inspector

@@ -2,15 +2,14 @@
 #define MHICS_SERVER_INSPECTOR_OVERVIEW_H_
 
 #include <array>
-#include <condition_variable>
 #include <map>
-#include <mutex>
 #include <string>
-#include <thread>
 #include <utility>
 #include <vector>
 
-#include "mhics/server/host/resident.h"
+#include "mhics/codec/util/mutex.h"
+#include "mhics/server/host/residents/resident.h"
+#include "mhics/server/host/ticker.h"
 #include "mhics/server/inspector/learning_curve.h"
 #include "mhics/server/metrics/metrics.h"
 
@@ -29,16 +28,15 @@ class Overview {
  private:
   using Curves = std::array<LearningCurve, 2>;  // As ArchetypeTotals::groups.
 
-  // Needs `mutex_`.
-  std::vector<ArchetypeTotals> Sample();
-  void KeepSampling(const std::stop_token& stop);
+  std::vector<ArchetypeTotals> Sample() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const Metrics& metrics_;
   const HostStats& stats_;
-  std::mutex mutex_;
-  std::condition_variable_any stopping_;
-  std::map<std::pair<std::string, std::string>, Curves> curves_;  // By archetype and motivation.
-  std::jthread sampler_;                                          // Last, so that it stops first.
+  Mutex mutex_;
+
+  std::map<std::pair<std::string, std::string>, Curves> curves_
+      ABSL_GUARDED_BY(mutex_);  // By archetype and motivation.
+  Ticker sampler_;              // Last, so that it stops first.
 };
 
 }  // namespace mhics::inspector

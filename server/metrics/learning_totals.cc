@@ -33,7 +33,7 @@ void LearningTotals::Record(const FrameTally& tally, Clock::time_point now) {
   for (const FrameTally::OfVersion& entry : tally.versions) {
     for (size_t group = 0; group < entry.groups.size(); ++group) {
       if (entry.groups[group].npc_frames == 0) continue;
-      const std::lock_guard lock(mutex_);
+      const MutexLock lock(mutex_);
       const OfVersion& slots = Find(*entry.version);
       Add(entry.groups[group], slots, now, slots.named->groups[group]);
     }
@@ -42,7 +42,7 @@ void LearningTotals::Record(const FrameTally& tally, Clock::time_point now) {
 
 ArchetypeTotals LearningTotals::Read(const ArchetypeVersion& version) {
   ArchetypeTotals read = {.archetype = version.archetype};
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const OfVersion& slots = Find(version);
   for (size_t group = 0; group < read.groups.size(); ++group) {
     GroupCounts& counts = read.groups[group];

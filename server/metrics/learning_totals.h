@@ -8,12 +8,12 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
-#include "mhics/server/host/frame_tally.h"
-#include "mhics/server/host/version.h"
+#include "mhics/codec/util/mutex.h"
+#include "mhics/server/host/archetypes/version.h"
+#include "mhics/server/host/frames/frame_tally.h"
 
 namespace mhics {
 
@@ -51,13 +51,13 @@ class LearningTotals {
     std::vector<size_t> action_slots;
   };
 
-  const OfVersion& Find(const ArchetypeVersion& version);
+  const OfVersion& Find(const ArchetypeVersion& version) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   static void Add(const GroupCounts& frame, const OfVersion& slots, Clock::time_point now,
                   Totals& totals);
 
-  std::mutex mutex_;
-  std::map<std::string, OfName> names_;
-  std::map<uint64_t, OfVersion> versions_;
+  Mutex mutex_;
+  std::map<std::string, OfName> names_ ABSL_GUARDED_BY(mutex_);
+  std::map<uint64_t, OfVersion> versions_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace mhics

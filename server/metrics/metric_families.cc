@@ -21,7 +21,8 @@ class Page {
  public:
   // A name that ends in _total is a counter's; any other is a gauge's.
   template <typename Number>
-  void Add(std::string_view name, const char* help, Number value, const Labels& labels = {}) {
+  void Add(std::string_view name, const char* help, const Number& value,
+           const Labels& labels = {}) {
     auto family = std::ranges::find(families_, name, &prometheus::MetricFamily::name);
     if (family == families_.end()) {
       const auto type = name.ends_with("_total") ? prometheus::MetricType::Counter
@@ -90,24 +91,23 @@ void AddGroup(const ArchetypeSpec& spec, const GroupCounts& counts, const Labels
 }
 
 void AddBrains(const HostStats& stats, Page& page) {
-  page.Add("mhics_resident_brains", "Brains in memory.", stats.resident_brains.load());
+  page.Add("mhics_resident_brains", "Brains in memory.", stats.resident_brains);
   page.Add("mhics_resident_bytes", "Memory of those brains, as of their last saves.",
-           stats.resident_bytes.load());
-  page.Add("mhics_attached_brains", "Brains that streams drive.", stats.attached_brains.load());
-  page.Add("mhics_brains_created_total", "Brains made for new ids.", stats.created.load());
-  page.Add("mhics_brain_loads_total", "Brains read from the store.", stats.loaded.load());
-  page.Add("mhics_brain_load_failures_total", "Reads of a brain that failed.",
-           stats.load_failures.load());
-  page.Add("mhics_brain_evictions_total", "Idle brains dropped from memory.", stats.evicted.load());
+           stats.resident_bytes);
+  page.Add("mhics_attached_brains", "Brains that streams drive.", stats.attached_brains);
+  page.Add("mhics_brains_created_total", "Brains made for new ids.", stats.created);
+  page.Add("mhics_brain_loads_total", "Brains read from the store.", stats.loaded);
+  page.Add("mhics_brain_load_failures_total", "Reads of a brain that failed.", stats.load_failures);
+  page.Add("mhics_brain_evictions_total", "Idle brains dropped from memory.", stats.evicted);
 }
 
 void AddSaves(const MetricSources& sources, Page& page) {
   const HostStats& stats = sources.host.stats();
-  page.Add("mhics_brain_saves_total", "Brains written to the store.", stats.saved.load());
-  page.Add("mhics_saved_bytes_total", "Bytes of those brains.", stats.saved_bytes.load());
-  page.Add("mhics_store_commits_total", "Synced commits of brains.", stats.commits.load());
+  page.Add("mhics_brain_saves_total", "Brains written to the store.", stats.saved);
+  page.Add("mhics_saved_bytes_total", "Bytes of those brains.", stats.saved_bytes);
+  page.Add("mhics_store_commits_total", "Synced commits of brains.", stats.commits);
   page.Add("mhics_store_commit_failures_total", "Commits of brains that failed.",
-           stats.commit_failures.load());
+           stats.commit_failures);
   const auto now = std::chrono::steady_clock::now();
   page.Add("mhics_oldest_unsaved_change_age_seconds",
            "No change that is older than this has yet to be saved.",
@@ -125,13 +125,13 @@ void AddSaves(const MetricSources& sources, Page& page) {
            sources.host.StorageFailing());
   page.Add("mhics_store_damaged", "1 once the store has come upon a damaged file.", store.damaged);
   page.Add("mhics_damaged_brains", "Stored brains that were found damaged, and are not yet mended.",
-           sources.host.damaged_brains());
+           sources.host.loader().damaged().size());
 }
 
 void AddSnapshots(const MetricSources& sources, Page& page) {
   const SnapshotStats& stats = sources.snapshots;
-  page.Add("mhics_snapshots_total", "Snapshots made.", stats.made.load());
-  page.Add("mhics_snapshot_failures_total", "Snapshots that failed.", stats.failed.load());
+  page.Add("mhics_snapshots_total", "Snapshots made.", stats.made);
+  page.Add("mhics_snapshot_failures_total", "Snapshots that failed.", stats.failed);
   page.Add("mhics_last_snapshot_timestamp_seconds",
            "When the newest snapshot was begun, in Unix time; 0 if there is none.",
            Seconds(std::chrono::milliseconds(stats.last_success_unix_ms.load())).count());
@@ -167,27 +167,25 @@ void AddCluster(const Node& node, Page& page) {
   page.Add("mhics_cluster_lease_lapses_total", "Renewals that came after the lease had run out.",
            view.lapses);
   page.Add("mhics_cluster_claims_total", "Brains and members that this node claimed.",
-           stats.claims.load());
+           stats.claims);
   page.Add("mhics_cluster_claim_failures_total",
-           "Claims that failed, but not because a stream has the NPC.",
-           stats.claim_failures.load());
+           "Claims that failed, but not because a stream has the NPC.", stats.claim_failures);
   page.Add("mhics_cluster_waiting_claims",
-           "Claims that wait for another node, or for its lease to run out.",
-           stats.waiting_claims.load());
+           "Claims that wait for another node, or for its lease to run out.", stats.waiting_claims);
   page.Add("mhics_cluster_handovers_total", "Brains and members that this node handed to another.",
-           stats.handovers.load());
+           stats.handovers);
   page.Add("mhics_cluster_fenced_total",
-           "Brains and members that were claimed from this node unasked.", stats.fenced.load());
+           "Brains and members that were claimed from this node unasked.", stats.fenced);
   page.Add("mhics_cluster_guest_brains", "Copies of shared brains that other nodes keep.",
-           stats.guests.load());
+           stats.guests);
   page.Add("mhics_cluster_checkpoints_total", "Brains written to the working store.",
-           stats.checkpoints.load());
+           stats.checkpoints);
   page.Add("mhics_cluster_checkpoint_failures_total", "Writes to the working store that failed.",
-           stats.checkpoint_failures.load());
+           stats.checkpoint_failures);
   page.Add("mhics_cluster_recovered_brains_total",
-           "Brains that the working store gave the database at the start.", stats.recovered.load());
+           "Brains that the working store gave the database at the start.", stats.recovered);
   page.Add("mhics_cluster_table_bytes", "The size of the database's table of brains.",
-           stats.table_bytes.load());
+           stats.table_bytes);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "mhics/server/host/frame_tally.h"
+#include "mhics/server/host/frames/frame_tally.h"
 #include "mhics/server/host/host.h"
 #include "mhics/server/metrics/learning_totals.h"
 #include "mhics/storage/store.h"

@@ -1,8 +1,4 @@
-// What the admin service's handlers share. A handler knows nothing of gRPC, may wait for the disk,
-// and may run on several threads at once. It has one of these forms:
-//
-//   absl::StatusOr<Response> Handle(Host& host, const Request& request);
-//   absl::Status Handle(Host& host, const Request& request, const Replies<Response>& replies);
+// The responses of an admin call that streams them, apart from gRPC.
 
 #ifndef MHICS_SERVER_REPORTS_ADMIN_CALL_H_
 #define MHICS_SERVER_REPORTS_ADMIN_CALL_H_

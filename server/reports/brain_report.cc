@@ -11,8 +11,6 @@
 namespace mhics {
 namespace {
 
-constexpr size_t kMaxPageSize = 1000;
-
 double Strength(const LearnedRule& learned) { return learned.rule.strength.value_or(0); }
 
 double Influence(const LearnedRule& learned) { return std::abs(Strength(learned)) * learned.use; }
@@ -94,11 +92,10 @@ v1::BrainSummary ReportSummary(const BrainSummary& summary, const Catalog& catal
 
 absl::StatusOr<v1::ListBrainsResponse> ListBrains(Host& host,
                                                   const v1::ListBrainsRequest& request) {
-  const size_t asked = request.page_size();
-  const size_t size = asked == 0 ? kMaxPageSize : std::min(asked, kMaxPageSize);
-  ASSIGN_OR_RETURN(auto brains,
-                   host.List({.prefix = request.prefix(), .archetype = request.archetype()},
-                             request.page_token(), size + 1, /*survey=*/true));
+  const size_t size = PageSize(request.page_size());
+  ASSIGN_OR_RETURN(auto brains, BrainReader(host).List(
+                                    {.prefix = request.prefix(), .archetype = request.archetype()},
+                                    request.page_token(), size + 1, /*survey=*/true));
   v1::ListBrainsResponse response;
   if (brains.size() > size) {
     brains.pop_back();

@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "mhics/server/host/host.h"
+#include "mhics/server/host/brain_reader.h"
 #include "mhics/v1/admin.pb.h"
 
 namespace mhics {

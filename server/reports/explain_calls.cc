@@ -1,6 +1,5 @@
 #include "mhics/server/reports/explain_calls.h"
 
-#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <utility>
@@ -17,10 +16,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr int kMaxStreamsPerPage = 1000;
 constexpr size_t kRecordedPartBytes = size_t{3} << 20;
 // How soon a recording notices that it has been cancelled or that its time is up.
-constexpr std::chrono::milliseconds kPatience(50);
+constexpr std::chrono::milliseconds kPollInterval(50);
 
 absl::Status CallerGone() { return absl::CancelledError("the call was cancelled"); }
 
@@ -49,26 +47,9 @@ bool SendFrame(const TappedFrame& frame, const Replies<v1::RecordStreamResponse>
 
 }  // namespace
 
-absl::StatusOr<v1::ExplainBrainResponse> ExplainBrain(Host& host,
-                                                      const v1::ExplainBrainRequest& request) {
-  ASSIGN_OR_RETURN(const InspectedBrain inspected, host.Inspect(request.id()));
-  ASSIGN_OR_RETURN(v1::Explanation explanation, inspected.Explain());
-  v1::ExplainBrainResponse response;
-  response.set_id(request.id());
-  if (inspected.of_member()) response.set_shared_brain(inspected.summary.id);
-  *response.mutable_explanation() = std::move(explanation);
-  return response;
-}
-
-absl::StatusOr<v1::SetBrainHistoryResponse> SetBrainHistory(
-    Host& host, const v1::SetBrainHistoryRequest& request) {
-  RETURN_IF_ERROR(host.KeepHistory(request.id(), request.keep()));
-  return v1::SetBrainHistoryResponse();
-}
-
 absl::Status GetBrainHistory(Host& host, const v1::GetBrainHistoryRequest& request,
                              const Replies<v1::GetBrainHistoryResponse>& replies) {
-  ASSIGN_OR_RETURN(const History history, host.ReadHistory(request.id()));
+  ASSIGN_OR_RETURN(const History history, host.histories().Read(request.id()));
   for (const std::shared_ptr<const PastDecision>& past : history.decisions) {
     const Archetype& archetype = *past->version->archetype;
     std::vector<ActionRef> running;
@@ -88,20 +69,16 @@ absl::StatusOr<v1::ListStreamsResponse> ListStreams(Host& host,
   if (!request.page_token().empty() && !absl::SimpleAtoi(request.page_token(), &after)) {
     return absl::InvalidArgumentError("page_token is not one that a page of streams gave");
   }
-  const int asked = static_cast<int>(std::min<uint32_t>(request.page_size(), kMaxStreamsPerPage));
+
   v1::ListStreamsResponse response;
-  for (const StreamSummary& stream : host.streams().List()) {
-    if (stream.id <= after) continue;
-    if (response.streams_size() == (asked == 0 ? kMaxStreamsPerPage : asked)) {
+  for (const v1::StreamSummary& stream : host.streams().List()) {
+    if (stream.id() <= after) continue;
+    if (response.streams_size() == PageSize(request.page_size())) {
       response.set_next_page_token(absl::StrCat(after));
       break;
     }
-    v1::StreamSummary& summary = *response.add_streams();
-    summary.set_id(stream.id);
-    summary.set_peer(stream.peer);
-    summary.set_npcs(stream.npcs);
-    summary.set_frames(stream.frames);
-    after = stream.id;
+    *response.add_streams() = stream;
+    after = stream.id();
   }
   return response;
 }
@@ -121,7 +98,7 @@ absl::Status RecordStream(Host& host, const v1::RecordStreamRequest& request,
   Clock::time_point began;
   while (request.max_frames() == 0 || frames < request.max_frames()) {
     if (frames > 0 && limit.count() > 0 && Clock::now() - began >= limit) break;
-    const absl::StatusOr<std::optional<TappedFrame>> next = tap->Next(kPatience);
+    const absl::StatusOr<std::optional<TappedFrame>> next = tap->Next(kPollInterval);
     if (absl::IsOutOfRange(next.status())) break;
     if (!next.ok()) return next.status();
     const std::optional<TappedFrame>& frame = *next;

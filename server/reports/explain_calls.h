@@ -1,4 +1,4 @@
-// The admin service's handlers that show what NPCs decide and what games send. None changes a
+// One node's histories and streams, for the admin service and for other nodes. None changes a
 // brain.
 
 #ifndef MHICS_SERVER_REPORTS_EXPLAIN_CALLS_H_
@@ -12,12 +12,6 @@
 #include "mhics/v1/recording.pb.h"
 
 namespace mhics {
-
-absl::StatusOr<v1::ExplainBrainResponse> ExplainBrain(Host& host,
-                                                      const v1::ExplainBrainRequest& request);
-
-absl::StatusOr<v1::SetBrainHistoryResponse> SetBrainHistory(
-    Host& host, const v1::SetBrainHistoryRequest& request);
 
 absl::Status GetBrainHistory(Host& host, const v1::GetBrainHistoryRequest& request,
                              const Replies<v1::GetBrainHistoryResponse>& replies);

@@ -5,20 +5,20 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/packed_frame.h"
-#include "mhics/server/host/driver.h"
-#include "mhics/server/host/frame_work.h"
-#include "mhics/server/host/named_call.h"
+#include "mhics/server/host/frames/frame_runner.h"
+#include "mhics/server/host/session.h"
+#include "mhics/server/host/unary_call.h"
 #include "mhics/server/rpc/grpc_access.h"
 #include "mhics/server/rpc/play_request.h"
 #include "mhics/server/rpc/services.h"
-#include "mhics/server/rpc/stream_gate.h"
+#include "mhics/server/rpc/stream_limiter.h"
 #include "mhics/v1/decision.grpc.pb.h"
 
 namespace mhics {
@@ -26,9 +26,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-FrameWork& ThisThreadsWork() {
-  thread_local FrameWork work;
-  return work;
+FrameRunner& ThisThreadsRunner() {
+  thread_local FrameRunner runner;
+  return runner;
 }
 
 void Serialize(const google::protobuf::MessageLite& message, grpc::ByteBuffer& bytes) {
@@ -56,12 +56,12 @@ absl::Status TooMany(size_t limit, const char* what) {
 class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer> {
  public:
   PlayReactor(Host& host, Metrics& metrics, std::string peer, std::unique_ptr<Gate::OpenCall> call,
-              std::unique_ptr<StreamGate::Pass> pass)
+              std::unique_ptr<StreamLimiter::Slot> slot)
       : host_(host),
         metrics_(metrics),
         call_(std::move(call)),
-        pass_(std::move(pass)),
-        driver_(host, std::move(peer)) {
+        slot_(std::move(slot)),
+        session_(host, std::move(peer)) {
     metrics_.RecordStreamOpened();
     StartRead(&in_);
   }
@@ -78,8 +78,7 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
       case v1::PlayRequest::kDetach:
         return Detach();
       case v1::PlayRequest::kFlush:
-        return SaveAndReply(Locked([this] { return driver_.Attached(); }),
-                            *response_.mutable_flush());
+        return Flush();
       case v1::PlayRequest::kRules:
         return CopyRules();
       case v1::PlayRequest::REQUEST_NOT_SET:
@@ -89,18 +88,18 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   }
 
   void OnWriteDone(bool ok) override {
-    pass_->EndWrite();
+    slot_->EndWrite();
     if (!ok) return End(absl::CancelledError("the reply could not be sent"));
     StartRead(&in_);
   }
 
   // The stream may be waiting for a slow disk, and its NPCs' next owner should not have to.
   void OnCancel() override {
-    Residents freed = Locked([this] {
-      cancelled_ = true;
-      return driver_.DetachAll();
-    });
-    host_.Save(std::move(freed), nullptr);
+    MutexLock lock(mutex_);
+    cancelled_ = true;
+    Residents freed = session_.DetachAll();
+    lock.Unlock();
+    host_.saver().SaveNow(std::move(freed), nullptr);
   }
 
   void OnDone() override {
@@ -109,17 +108,9 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   }
 
  private:
-  // Only OnCancel ever competes for the lock.
-  template <typename Step>
-  std::invoke_result_t<Step> Locked(Step step) {
-    const std::lock_guard lock(mutex_);
-    return step();
-  }
-
   absl::Status Parse() {
-    absl::Status status = host_.Standing();
-    if (status.ok()) status = CheckNpcCount(CountAttachments(in_), host_.limits());
-    if (!status.ok()) return status;
+    RETURN_IF_ERROR(host_.CheckAvailable());
+    RETURN_IF_ERROR(CheckNpcCount(CountAttachments(in_), host_.limits()));
     if (!ParsePlayRequest(in_, request_)) {
       return absl::InvalidArgumentError("the request is not a mhics.v1.PlayRequest");
     }
@@ -128,18 +119,21 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   }
 
   void Attach() {
-    pins_ = Locked([this] { return driver_.Reserve(request_.attach()); });
+    MutexLock lock(mutex_);
+    pins_ = session_.Reserve(request_.attach());
+    lock.Unlock();
     if (!request_.attach().wait()) return CompleteAttach();
     WhenLoaded(pins_, [this] { CompleteAttach(); });
   }
 
   void CompleteAttach() {
     v1::AttachResponse& response = *response_.mutable_attach();
-    Locked([&] {
+    {
+      const MutexLock lock(mutex_);
       std::vector<Pin> pins = std::move(pins_);
       // A stream that is gone must not take a brain over.
-      if (!cancelled_) driver_.Attach(request_.attach(), std::move(pins), response);
-    });
+      if (!cancelled_) session_.Attach(request_.attach(), std::move(pins), response);
+    }
     for (const v1::Attached& npc : response.npcs()) {
       if (npc.has_error()) metrics_.RecordError(ErrorFromProto(npc.error()).code());
     }
@@ -147,32 +141,44 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   }
 
   void Decide(Clock::time_point arrived) {
-    FrameWork& work = ThisThreadsWork();
-    Locked([&] { driver_.Decide(request_.frame(), work, *response_.mutable_frame()); });
-    metrics_.RecordFrame(work.tally(), Clock::now() - arrived);
+    FrameRunner& runner = ThisThreadsRunner();
+    MutexLock lock(mutex_);
+    session_.frames().Decide(request_.frame(), runner, *response_.mutable_frame());
+    lock.Unlock();
+    metrics_.RecordFrame(runner.tally(), Clock::now() - arrived);
     Reply();
   }
 
   void Detach() {
-    Residents freed = Locked([this] { return driver_.Detach(request_.detach()); });
+    MutexLock lock(mutex_);
+    Residents freed = session_.handles().Detach(request_.detach().handles());
+    lock.Unlock();
     if (!request_.detach().in_background()) {
       return SaveAndReply(std::move(freed), *response_.mutable_detach());
     }
-    host_.Save(std::move(freed), nullptr);
+    host_.saver().SaveNow(std::move(freed), nullptr);
     response_.mutable_detach()->Clear();
     Reply();
   }
 
+  void Flush() {
+    MutexLock lock(mutex_);
+    Residents brains = session_.handles().ToFlush();
+    lock.Unlock();
+    SaveAndReply(std::move(brains), *response_.mutable_flush());
+  }
+
   void CopyRules() {
-    const absl::Status status =
-        Locked([this] { return driver_.CopyRules(request_.rules(), *response_.mutable_rules()); });
+    MutexLock lock(mutex_);
+    const absl::Status status = session_.CopyRules(request_.rules(), *response_.mutable_rules());
+    lock.Unlock();
     status.ok() ? Reply() : Refuse(status);
   }
 
   template <typename Response>
   void SaveAndReply(Residents&& brains, Response& response) {
     response.Clear();
-    host_.Save(std::move(brains), [this, &response](const absl::Status& status) {
+    host_.saver().SaveNow(std::move(brains), [this, &response](const absl::Status& status) {
       if (!status.ok()) {
         metrics_.RecordError(status.code());
         *response.mutable_error() = ErrorToProto(status);
@@ -183,7 +189,7 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
 
   void Reply() {
     Serialize(response_, out_);
-    pass_->BeginWrite();
+    slot_->BeginWrite();
     StartWrite(&out_);
   }
 
@@ -193,19 +199,21 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   }
 
   void End(const absl::Status& status) {
-    host_.Save(Locked([this] { return driver_.DetachAll(); }),
-               [this, status](const absl::Status& saved) {
-                 Finish(ToGrpc(status.ok() ? saved : status));
-               });
+    MutexLock lock(mutex_);
+    Residents freed = session_.DetachAll();
+    lock.Unlock();
+    host_.saver().SaveNow(std::move(freed), [this, status](const absl::Status& saved) {
+      Finish(ToGrpc(status.ok() ? saved : status));
+    });
   }
 
   Host& host_;
   Metrics& metrics_;
   const std::unique_ptr<Gate::OpenCall> call_;
-  const std::unique_ptr<StreamGate::Pass> pass_;
-  std::mutex mutex_;
-  Driver driver_;
-  bool cancelled_ = false;
+  const std::unique_ptr<StreamLimiter::Slot> slot_;
+  Mutex mutex_;  // Only OnCancel ever competes for it.
+  Session session_ ABSL_GUARDED_BY(mutex_);
+  bool cancelled_ ABSL_GUARDED_BY(mutex_) = false;
   grpc::ByteBuffer in_;
   grpc::ByteBuffer out_;
   v1::PlayRequest request_;
@@ -250,12 +258,12 @@ class DecisionService final
       reactor->Finish(ToGrpc(status));
       return reactor;
     }
-    const auto call = std::make_shared<NamedCall>(host_, *request);
+    const auto call = std::make_shared<UnaryCall>(host_, *request);
     WhenLoaded(call->pins(), [this, request, call, out, reactor, arrived] {
-      FrameWork& work = ThisThreadsWork();
+      FrameRunner& runner = ThisThreadsRunner();
       v1::DecideResponse response;
-      call->Decide(work, response);
-      metrics_.RecordFrame(work.tally(), Clock::now() - arrived);
+      call->Decide(runner, response);
+      metrics_.RecordFrame(runner.tally(), Clock::now() - arrived);
       Serialize(response, *out);
       --calls_;
       reactor->Finish(grpc::Status::OK);
@@ -267,11 +275,11 @@ class DecisionService final
       grpc::CallbackServerContext* context) override {
     auto call = gate_.AdmitStream(AttemptOf(*context, __func__));
     if (!call.ok()) return new RefusedPlay(call.status());
-    if (const absl::Status standing = host_.Standing(); !standing.ok())
-      return new RefusedPlay(standing);
-    auto pass = streams_.Admit([context] { context->TryCancel(); });
-    if (pass != nullptr) {
-      return new PlayReactor(host_, metrics_, context->peer(), *std::move(call), std::move(pass));
+    if (const absl::Status available = host_.CheckAvailable(); !available.ok())
+      return new RefusedPlay(available);
+    auto slot = streams_.Admit([context] { context->TryCancel(); });
+    if (slot != nullptr) {
+      return new PlayReactor(host_, metrics_, context->peer(), *std::move(call), std::move(slot));
     }
     metrics_.RecordError(absl::StatusCode::kResourceExhausted);
     return new RefusedPlay(TooMany(host_.limits().max_streams, " streams (--max-streams)"));
@@ -280,16 +288,16 @@ class DecisionService final
  private:
   absl::Status ParseCall(const grpc::ByteBuffer& in, v1::DecideRequest& request) const {
     grpc::ByteBuffer bytes = in;  // Shares the memory.
-    absl::Status status = host_.Standing();
-    if (status.ok()) status = CheckNpcCount(CountNpcFrames(bytes), host_.limits());
-    if (!status.ok() || ParseDecideRequest(bytes, request)) return status;
+    RETURN_IF_ERROR(host_.CheckAvailable());
+    RETURN_IF_ERROR(CheckNpcCount(CountNpcFrames(bytes), host_.limits()));
+    if (ParseDecideRequest(bytes, request)) return absl::OkStatus();
     return absl::InvalidArgumentError("the request is not a mhics.v1.DecideRequest");
   }
 
   Gate& gate_;
   Host& host_;
   Metrics& metrics_;
-  StreamGate streams_;
+  StreamLimiter streams_;
   std::atomic<size_t> calls_ = 0;
 };
 

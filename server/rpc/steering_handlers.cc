@@ -1,4 +1,4 @@
-#include "mhics/server/rpc/steering_handlers.h"
+// The admin RPCs that patch archetypes and steer brains.
 
 #include <cstddef>
 #include <functional>
@@ -13,31 +13,25 @@
 #include "mhics/engine/steering.h"
 #include "mhics/server/host/editor.h"
 #include "mhics/server/reports/brain_report.h"
+#include "mhics/server/rpc/admin_handlers.h"
 #include "mhics/server/snapshots/patching.h"
 
 namespace mhics {
 namespace {
 
-constexpr int kPageArchetypes = 1000;
-
-absl::StatusOr<v1::PatchOutcome> ApplyArchetype(Host& host, Snapshots& snapshots,
+absl::StatusOr<v1::PatchOutcome> ApplyArchetype(const AdminContext& admin,
                                                 const v1::ApplyArchetypeRequest& request,
                                                 const Proceed& proceed) {
   const auto archetype = ArchetypeFromProto(request.archetype());
   if (!archetype.ok()) return absl::InvalidArgumentError(archetype.status().message());
-  const Patch patch = host.catalog().Plan(*archetype);
+  const Patch patch = admin.host.catalog().Plan(*archetype);
   RETURN_IF_ERROR(CheckConsent({&patch, 1}, request.discard_learning() || request.dry_run()));
   if (!request.dry_run())
-    return ApplyPatch(host, snapshots, patch, {.snapshot = !request.no_snapshot()}, proceed);
+    return ApplyPatch(admin.host, admin.snapshots, patch, {.snapshot = !request.no_snapshot()},
+                      proceed);
 
-  ASSIGN_OR_RETURN(const auto forecast, Editor(host, proceed).Forecast(patch));
-  v1::PatchOutcome outcome = DescribePatch(patch, snapshots);
-  outcome.set_brains(forecast.counted.brains);
-  outcome.set_damaged_brains(forecast.counted.damaged);
-  outcome.set_rules_kept(forecast.rules_kept);
-  outcome.set_rules_added(forecast.rules_added);
-  outcome.set_rules_dropped(forecast.rules_dropped);
-  outcome.set_learned_rules_dropped(forecast.learned_rules_dropped);
+  v1::PatchOutcome outcome = DescribePatch(patch, admin.snapshots);
+  RETURN_IF_ERROR(Editor(admin.host, proceed).DryRun(patch, outcome));
   return outcome;
 }
 
@@ -78,23 +72,23 @@ absl::StatusOr<Steering> ReadSteering(const v1::SteerBrainsRequest& request) {
 
 // Runs `edit`. If it drops learning, `reason` is set, and an automatic snapshot comes first.
 absl::StatusOr<v1::SteeringOutcome> EditSafely(
-    Host& host, Snapshots& snapshots, const BrainFilter& filter, const std::string& reason,
+    const AdminContext& admin, const BrainFilter& filter, const std::string& reason,
     bool no_snapshot, const Proceed& proceed,
     const std::function<absl::StatusOr<EditOutcome>(Editor)>& edit) {
   v1::SteeringOutcome outcome;
   UndoScope scope;
   if (!reason.empty()) {
-    ASSIGN_OR_RETURN(auto brains, Editor(host).Survey(filter));
+    ASSIGN_OR_RETURN(auto brains, Editor(admin.host).Survey(filter));
     for (BrainSummary& brain : brains) {
       outcome.set_rules(outcome.rules() + brain.rule_count);
       if (!no_snapshot) scope.ids.push_back(std::move(brain.id));
     }
   }
   ASSIGN_OR_RETURN(const auto undo,
-                   snapshots.Undoably(
+                   admin.snapshots.WithUndo(
                        absl::StrCat(reason, " ", filter.id.empty() ? "brains" : Quoted(filter.id)),
                        scope, proceed, [&](const Proceed& rest) {
-                         ASSIGN_OR_RETURN(const EditOutcome edited, edit(Editor(host, rest)));
+                         ASSIGN_OR_RETURN(const EditOutcome edited, edit(Editor(admin.host, rest)));
                          outcome.set_brains(edited.brains);
                          outcome.set_damaged_brains(edited.damaged);
                          return absl::OkStatus();
@@ -105,29 +99,29 @@ absl::StatusOr<v1::SteeringOutcome> EditSafely(
 
 }  // namespace
 
-absl::Status Handle(Host& host, Snapshots& snapshots, const v1::ApplyArchetypeRequest& request,
+absl::Status Handle(const AdminContext& admin, const v1::ApplyArchetypeRequest& request,
                     const Replies<v1::ApplyArchetypeResponse>& replies) {
   return WithProgress(
       replies, &v1::ApplyArchetypeResponse::mutable_outcome,
-      [&](const Proceed& proceed) { return ApplyArchetype(host, snapshots, request, proceed); });
+      [&](const Proceed& proceed) { return ApplyArchetype(admin, request, proceed); });
 }
 
-absl::StatusOr<v1::ListArchetypesResponse> Handle(Host& host,
+absl::StatusOr<v1::ListArchetypesResponse> Handle(const AdminContext& admin,
                                                   const v1::ListArchetypesRequest& request) {
   v1::ListArchetypesResponse response;
-  for (const ArchetypeVersion* version : host.catalog().Latest()) {
+  for (const ArchetypeVersion* version : admin.host.catalog().Latest()) {
     const std::string& name = version->archetype->name();
     if (name <= request.page_token()) continue;
-    if (response.archetypes_size() == kPageArchetypes) {
+    if (response.archetypes_size() == PageSize(0)) {
       response.set_next_page_token(response.archetypes().rbegin()->name());
       break;
     }
-    const SpawnModel spawn = host.SpawnModelOf(*version);
+    const SpawnModel spawn = admin.host.spawner().Model(*version);
     v1::ArchetypeSummary& summary = *response.add_archetypes();
     summary.set_name(name);
     summary.set_version(version->id);
     summary.set_applied(version->applied);
-    summary.set_served(host.catalog().ForNewBrain(name).ok());
+    summary.set_served(admin.host.catalog().ForNewBrain(name).ok());
     summary.set_mode(ReportMode(spawn.model.brain.mode()));
     summary.set_exploration(spawn.model.brain.exploration());
     summary.set_promoted_from(spawn.promoted_from);
@@ -135,9 +129,9 @@ absl::StatusOr<v1::ListArchetypesResponse> Handle(Host& host,
   return response;
 }
 
-absl::StatusOr<v1::GetArchetypeResponse> Handle(Host& host,
+absl::StatusOr<v1::GetArchetypeResponse> Handle(const AdminContext& admin,
                                                 const v1::GetArchetypeRequest& request) {
-  ASSIGN_OR_RETURN(const auto latest, host.catalog().Named(request.name()));
+  ASSIGN_OR_RETURN(const auto latest, admin.host.catalog().Named(request.name()));
   const ArchetypeVersion* version =
       request.version() == 0 ? latest : latest->Earlier(request.version());
   if (request.version() == 1) {
@@ -158,80 +152,80 @@ absl::StatusOr<v1::GetArchetypeResponse> Handle(Host& host,
   return response;
 }
 
-absl::Status Handle(Host& host, Snapshots& snapshots, const v1::SteerBrainsRequest& request,
+absl::Status Handle(const AdminContext& admin, const v1::SteerBrainsRequest& request,
                     const Replies<v1::SteerBrainsResponse>& replies) {
   ASSIGN_OR_RETURN(const auto filter, ReadSelection(request.brains()));
   ASSIGN_OR_RETURN(const auto steering, ReadSteering(request));
-  RETURN_IF_ERROR(Editor(host).Check(filter, steering));
+  RETURN_IF_ERROR(Editor(admin.host).Check(filter, steering));
   const char* reason = "";
   if (request.reheat()) reason = "reheating";
   if (request.reset()) reason = "resetting";
   return WithProgress(
       replies, &v1::SteerBrainsResponse::mutable_outcome, [&](const Proceed& proceed) {
-        return EditSafely(host, snapshots, filter, reason, request.no_snapshot(), proceed,
+        return EditSafely(admin, filter, reason, request.no_snapshot(), proceed,
                           [&](Editor editor) { return editor.Steer(filter, steering); });
       });
 }
 
-absl::Status Handle(Host& host, Snapshots& snapshots, const v1::DeleteBrainsRequest& request,
+absl::Status Handle(const AdminContext& admin, const v1::DeleteBrainsRequest& request,
                     const Replies<v1::DeleteBrainsResponse>& replies) {
   ASSIGN_OR_RETURN(const auto filter, ReadSelection(request.brains()));
-  return WithProgress(
-      replies, &v1::DeleteBrainsResponse::mutable_outcome, [&](const Proceed& proceed) {
-        return EditSafely(host, snapshots, filter, "deleting", request.no_snapshot(), proceed,
-                          [&](Editor editor) { return editor.Delete(filter); });
-      });
+  return WithProgress(replies, &v1::DeleteBrainsResponse::mutable_outcome,
+                      [&](const Proceed& proceed) {
+                        return EditSafely(admin, filter, "deleting", request.no_snapshot(), proceed,
+                                          [&](Editor editor) { return editor.Delete(filter); });
+                      });
 }
 
-absl::StatusOr<v1::CloneBrainResponse> Handle(Host& host, Snapshots& snapshots,
+absl::StatusOr<v1::CloneBrainResponse> Handle(const AdminContext& admin,
                                               const v1::CloneBrainRequest& request) {
   UndoScope scope;
   if (request.overwrite() && !request.target().empty()) {
-    if (const auto source = host.Inspect(request.source()); !source.ok()) return source.status();
-    auto taken = Editor(host).Pick({.id = request.target()});
+    RETURN_IF_ERROR(BrainReader(admin.host).Inspect(request.source()).status());
+    auto taken = Editor(admin.host).Pick({.id = request.target()});
     if (!taken.ok() && !absl::IsNotFound(taken.status())) return taken.status();
     if (taken.ok()) scope.ids = *std::move(taken);
   }
-  ASSIGN_OR_RETURN(const auto undo, snapshots.Undoably("overwriting " + Quoted(request.target()),
-                                                       scope, nullptr, [&](const Proceed&) {
-                                                         return Editor(host).Clone(
-                                                             request.source(), request.target(),
-                                                             request.overwrite());
-                                                       }));
+  const auto clone = [&](const Proceed&) {
+    return Editor(admin.host).Clone(request.source(), request.target(), request.overwrite());
+  };
   v1::CloneBrainResponse response;
-  response.set_undo_snapshot(undo);
+  ASSIGN_OR_RETURN(
+      *response.mutable_undo_snapshot(),
+      admin.snapshots.WithUndo("overwriting " + Quoted(request.target()), scope, nullptr, clone));
   return response;
 }
 
-absl::StatusOr<v1::PromoteBrainResponse> Handle(Host& host, Snapshots& snapshots,
+absl::StatusOr<v1::PromoteBrainResponse> Handle(const AdminContext& admin,
                                                 const v1::PromoteBrainRequest& request) {
-  ASSIGN_OR_RETURN(const InspectedBrain source, host.Inspect(request.id()));
-  const ArchetypeVersion* version = host.catalog().Find(source.summary.archetype_version);
+  ASSIGN_OR_RETURN(const InspectedBrain source, BrainReader(admin.host).Inspect(request.id()));
+  const ArchetypeVersion* version = admin.host.catalog().Find(source.summary.archetype_version);
   UndoScope scope;
-  if (!host.SpawnModelOf(*version).promoted_from.empty()) scope.archetype = &version->latest();
+  if (!admin.host.spawner().Model(*version).promoted_from.empty())
+    scope.archetype = &version->latest();
   ASSIGN_OR_RETURN(
       const auto undo,
-      snapshots.Undoably("promoting " + Quoted(request.id()), scope, nullptr, [&](const Proceed&) {
-        return Editor(host).Promote({version, source.brain}, source.summary.id);
-      }));
+      admin.snapshots.WithUndo(
+          "promoting " + Quoted(request.id()), scope, nullptr, [&](const Proceed&) {
+            return Editor(admin.host).Promote({version, source.brain}, source.summary.id);
+          }));
   v1::PromoteBrainResponse response;
   response.set_archetype(version->archetype->name());
   response.set_undo_snapshot(undo);
   return response;
 }
 
-absl::StatusOr<v1::UnpromoteBrainResponse> Handle(Host& host, Snapshots& snapshots,
+absl::StatusOr<v1::UnpromoteBrainResponse> Handle(const AdminContext& admin,
                                                   const v1::UnpromoteBrainRequest& request) {
-  ASSIGN_OR_RETURN(const auto named, host.catalog().Named(request.archetype()));
-  const ArchetypeVersion* version = named;
+  ASSIGN_OR_RETURN(const auto version, admin.host.catalog().Named(request.archetype()));
   v1::UnpromoteBrainResponse response;
-  response.set_promoted_from(host.SpawnModelOf(*version).promoted_from);
+  response.set_promoted_from(admin.host.spawner().Model(*version).promoted_from);
   if (response.promoted_from().empty()) return response;
-  Editor editor(host);
+  Editor editor(admin.host);
   ASSIGN_OR_RETURN(const auto controls, editor.ControlsWithPromotedRules(*version));
   ASSIGN_OR_RETURN(
       const auto undo,
-      snapshots.Undoably(
+      admin.snapshots.WithUndo(
           "unpromoting " + Quoted(response.promoted_from()), {controls, version}, nullptr,
           [&](const Proceed&) {
             RETURN_IF_ERROR(editor.SteerIds(controls, {.reset = true}).status());
@@ -241,8 +235,9 @@ absl::StatusOr<v1::UnpromoteBrainResponse> Handle(Host& host, Snapshots& snapsho
   return response;
 }
 
-absl::StatusOr<v1::ExportBrainResponse> Handle(Host& host, const v1::ExportBrainRequest& request) {
-  ASSIGN_OR_RETURN(const auto inspected, host.Inspect(request.id()));
+absl::StatusOr<v1::ExportBrainResponse> Handle(const AdminContext& admin,
+                                               const v1::ExportBrainRequest& request) {
+  ASSIGN_OR_RETURN(const auto inspected, BrainReader(admin.host).Inspect(request.id()));
   ASSIGN_OR_RETURN(const auto archetype, Archetype::Create(ExportArchetype(inspected.brain)));
   v1::ExportBrainResponse response;
   *response.mutable_archetype() = ArchetypeToProto(*archetype);

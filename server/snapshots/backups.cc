@@ -6,7 +6,6 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/server/host/host.h"
-#include "mhics/server/snapshots/shelf.h"
 #include "mhics/storage/rocksdb_backup.h"
 
 namespace mhics {
@@ -47,7 +46,7 @@ absl::StatusOr<v1::ListBackupsResponse> Backups::List(const v1::ListBackupsReque
   v1::ListBackupsResponse page;
   for (const Backup& backup : backups) {
     if (backup.id < first) continue;
-    if (static_cast<size_t>(page.backups_size()) == PageSize(request.page_size())) {
+    if (page.backups_size() == PageSize(request.page_size())) {
       page.set_next_page_token(absl::StrCat(backup.id));
       break;
     }

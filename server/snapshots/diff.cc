@@ -30,14 +30,8 @@ class Side {
   double share_read() const { return stored_ ? stored_->share_read() : 0; }
 
   absl::Status Advance() {
-    absl::StatusOr<std::optional<v1::SnapshotEntry>> next = std::nullopt;
-    if (stored_) next = stored_->Next();
-    if (live_ && !std::exchange(gathered_, true)) {
-      RETURN_IF_ERROR(live_->Gather());
-    }
-    if (live_) next = live_->Next();
-    if (!next.ok()) return next.status();
-    std::optional<v1::SnapshotEntry>& entry = *next;
+    if (live_ && !std::exchange(gathered_, true)) RETURN_IF_ERROR(live_->Gather());
+    ASSIGN_OR_RETURN(auto entry, stored_ ? stored_->Next() : live_->Next());
     done_ = !entry;
     if (entry) entry_ = *std::move(entry);
     return absl::OkStatus();
@@ -135,14 +129,12 @@ class Comparison {
 absl::Status CompareNext(Side& before, Side& after, Comparison& comparison) {
   const bool in_before = !before.done() && (after.done() || before.id() <= after.id());
   const bool in_after = !after.done() && (before.done() || after.id() <= before.id());
-  absl::Status status;
   if ((in_before || before.Covers(after)) && (in_after || after.Covers(before))) {
-    status = comparison.Compare(in_before && before.has_brain() ? &before : nullptr,
-                                in_after && after.has_brain() ? &after : nullptr);
+    RETURN_IF_ERROR(comparison.Compare(in_before && before.has_brain() ? &before : nullptr,
+                                       in_after && after.has_brain() ? &after : nullptr));
   }
-  if (status.ok() && in_before) status = before.Advance();
-  if (status.ok() && in_after) status = after.Advance();
-  return status;
+  if (in_before) RETURN_IF_ERROR(before.Advance());
+  return in_after ? after.Advance() : absl::OkStatus();
 }
 
 // Spares the reading of live brains that a narrowed snapshot never covered.
@@ -162,25 +154,24 @@ absl::StatusOr<v1::DiffTotals> Snapshots::Diff(const v1::DiffSnapshotsRequest& r
     return absl::InvalidArgumentError("the least change to show must be a number from 0 up");
   }
   const v1::SnapshotFilter& filter = request.filter();
-  ASSIGN_OR_RETURN(auto first,
-                   StoredSelection::Open(*shelf_, host_.catalog(), request.before(), filter));
+  ASSIGN_OR_RETURN(auto first, StoredSelection::Open(*snapshot_store_, host_.catalog(),
+                                                     request.before(), filter));
   Side after(host_, WithinScope(filter, first.info().filter()));
   if (request.has_after()) {
-    ASSIGN_OR_RETURN(auto second,
-                     StoredSelection::Open(*shelf_, host_.catalog(), request.after(), filter));
+    ASSIGN_OR_RETURN(auto second, StoredSelection::Open(*snapshot_store_, host_.catalog(),
+                                                        request.after(), filter));
     after = Side(std::move(second));
   }
   Side before(std::move(first));
 
   Pacer pacer(proceed);
   Comparison comparison(min_change, report);
-  absl::Status status = before.Advance();
-  if (status.ok()) status = after.Advance();
-  while (status.ok() && !(before.done() && after.done())) {
-    status = CompareNext(before, after, comparison);
-    if (status.ok()) status = pacer.Step(before.share_read());
+  RETURN_IF_ERROR(before.Advance());
+  RETURN_IF_ERROR(after.Advance());
+  while (!before.done() || !after.done()) {
+    RETURN_IF_ERROR(CompareNext(before, after, comparison));
+    RETURN_IF_ERROR(pacer.Step(before.share_read()));
   }
-  if (!status.ok()) return status;
   if (comparison.totals().ByteSizeLong() == 0) return NothingPicked(filter, "to compare");
   return comparison.totals();
 }

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/server/snapshots/pacer.h"
@@ -36,11 +35,7 @@ v1::SnapshotFileHeader HeaderOf(StoredSelection& selection, const v1::SnapshotFi
       filter.set_prefix(original.filter().prefix());
     }
   }
-  for (const auto& version : selection.lineage().versions()) {
-    v1::StoredArchetype& stored = *header.add_archetypes();
-    stored.set_version(version.first);
-    *stored.mutable_archetype() = ArchetypeToProto(*version.second);
-  }
+  selection.lineage().WriteVersions(*header.mutable_archetypes());
   return header;
 }
 
@@ -52,8 +47,8 @@ absl::Status Malformed(const char* why) {
 // the catalog does not change either until it is restored.
 class Importer {
  public:
-  Importer(Shelf& shelf, const Host& host, std::optional<std::string> name)
-      : shelf_(shelf),
+  Importer(SnapshotStore& snapshot_store, const Host& host, std::optional<std::string> name)
+      : snapshot_store_(snapshot_store),
         catalog_(host.catalog()),
         name_(std::move(name)),
         file_(host.limits().max_import_record_size) {}
@@ -63,9 +58,8 @@ class Importer {
     while (true) {
       ASSIGN_OR_RETURN(const std::optional<std::string_view> record, file_.Next());
       if (!record) return absl::OkStatus();
-      absl::Status status = work_ ? AddEntry(*record, *work_) : Begin(*record);
-      if (status.ok()) status = pacer_.Step(0);
-      if (!status.ok()) return status;
+      RETURN_IF_ERROR(work_ ? AddEntry(*record, *work_) : Begin(*record));
+      RETURN_IF_ERROR(pacer_.Step(0));
     }
   }
 
@@ -77,7 +71,7 @@ class Importer {
 
  private:
   struct Work {
-    Shelf::Draft draft;
+    SnapshotStore::Draft draft;
     Lineage lineage;
   };
 
@@ -88,8 +82,8 @@ class Importer {
       return Malformed("its header makes no sense");
     }
     const v1::SnapshotInfo& original = header.info();
-    ASSIGN_OR_RETURN(
-        auto draft, shelf_.Begin(name_.value_or(original.name()), v1::SnapshotInfo::KIND_IMPORTED));
+    ASSIGN_OR_RETURN(auto draft, snapshot_store_.Begin(name_.value_or(original.name()),
+                                                       v1::SnapshotInfo::KIND_IMPORTED));
     v1::SnapshotInfo& info = *draft.record().mutable_info();
     info.set_created_unix_ms(original.created_unix_ms());
     info.set_reason(original.reason());
@@ -107,11 +101,11 @@ class Importer {
       return Malformed("its ids are not valid, or not in order");
     }
     last_id_ = entry.id();
-    const absl::Status status = entry.has_state() ? work.lineage.Check(entry) : absl::OkStatus();
-    return status.ok() ? work.draft.Add(entry) : status;
+    if (entry.has_state()) RETURN_IF_ERROR(work.lineage.Check(entry));
+    return work.draft.Add(entry);
   }
 
-  Shelf& shelf_;
+  SnapshotStore& snapshot_store_;
   const Catalog& catalog_;
   const std::optional<std::string> name_;
   const Proceed always_;
@@ -126,8 +120,8 @@ class Importer {
 absl::Status Snapshots::Export(
     const v1::ExportSnapshotRequest& request,
     const std::function<bool(const v1::ExportSnapshotResponse&)>& write) {
-  ASSIGN_OR_RETURN(auto selection, StoredSelection::Open(*shelf_, host_.catalog(), request.name(),
-                                                         request.filter()));
+  ASSIGN_OR_RETURN(auto selection, StoredSelection::Open(*snapshot_store_, host_.catalog(),
+                                                         request.name(), request.filter()));
   const Proceed always;
   Pacer pacer(always);
   RecordFileWriter file;
@@ -156,7 +150,8 @@ absl::StatusOr<v1::SnapshotInfo> Snapshots::Import(
     const std::function<bool(v1::ImportSnapshotRequest&)>& read) {
   v1::ImportSnapshotRequest piece;
   bool more = read(piece);
-  Importer importer(*shelf_, host_, piece.has_name() ? std::optional(piece.name()) : std::nullopt);
+  Importer importer(*snapshot_store_, host_,
+                    piece.has_name() ? std::optional(piece.name()) : std::nullopt);
   absl::Status status;
   while (more) {
     status = importer.Feed(piece.chunk());

@@ -43,6 +43,14 @@ void Lineage::Include(uint64_t version) {
   }
 }
 
+void Lineage::WriteVersions(google::protobuf::RepeatedPtrField<v1::StoredArchetype>& to) const {
+  for (const auto& [id, archetype] : versions_) {
+    v1::StoredArchetype& stored = *to.Add();
+    stored.set_version(id);
+    *stored.mutable_archetype() = ArchetypeToProto(*archetype);
+  }
+}
+
 bool Lineage::Picks(const std::string& archetype, const v1::SnapshotEntry& entry) const {
   if (archetype.empty()) return true;
   const auto found = versions_.find(entry.archetype_version());
@@ -69,7 +77,7 @@ Lineage::History Lineage::HistoryOf(uint64_t version, uint64_t first) const {
   return history;
 }
 
-bool Lineage::IsStranger(uint64_t version) const {
+bool Lineage::IsUnknownArchetype(uint64_t version) const {
   return catalog_->Latest(versions_.at(version)->name()) == nullptr;
 }
 
@@ -85,7 +93,7 @@ absl::StatusOr<const ImportPath*> Lineage::PathFrom(uint64_t version) {
 absl::StatusOr<Brain> Lineage::Decode(const v1::SnapshotEntry& entry) {
   const uint64_t version = entry.archetype_version();
   if (absl::Status status = CheckVersion(version); !status.ok()) return About(entry.id(), status);
-  if (!IsStranger(version)) {
+  if (!IsUnknownArchetype(version)) {
     ASSIGN_OR_RETURN(EncodedBrain local, Localize(entry));
     auto latest = catalog_->Decode({local.archetype_version, std::move(local.state)});
     if (!latest.ok()) return About(entry.id(), latest.status());
@@ -103,7 +111,7 @@ absl::StatusOr<Brain> Lineage::Decode(const v1::SnapshotEntry& entry) {
 
 absl::StatusOr<std::vector<std::string>> Lineage::Losses(uint64_t version) {
   RETURN_IF_ERROR(CheckVersion(version));
-  if (!imported_ || IsStranger(version)) return std::vector<std::string>();
+  if (!imported_ || IsUnknownArchetype(version)) return std::vector<std::string>();
   ASSIGN_OR_RETURN(const ImportPath* path, PathFrom(version));
   std::vector<std::string> losses = path->losses();
   for (std::string& loss : losses) {
@@ -114,7 +122,8 @@ absl::StatusOr<std::vector<std::string>> Lineage::Losses(uint64_t version) {
 
 absl::Status Lineage::Register(uint64_t version, Host& host) const {
   RETURN_IF_ERROR(CheckVersion(version));
-  return IsStranger(version) ? host.Register(HistoryOf(version, 0)) : absl::OkStatus();
+  return IsUnknownArchetype(version) ? host.catalog().Register(host.store(), HistoryOf(version, 0))
+                                     : absl::OkStatus();
 }
 
 absl::StatusOr<EncodedBrain> Lineage::Localize(v1::SnapshotEntry entry) {

@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "mhics/server/host/archetypes/import_path.h"
 #include "mhics/server/host/host.h"
 #include "mhics/v1/snapshot.pb.h"
 
@@ -26,6 +27,8 @@ class Lineage {
 
   // The versions that the snapshot uses, and all later ones of the same names.
   const std::map<uint64_t, std::shared_ptr<const Archetype>>& versions() const { return versions_; }
+  // For a file or a store in which their numbers mean something else.
+  void WriteVersions(google::protobuf::RepeatedPtrField<v1::StoredArchetype>& to) const;
 
   // Whether the entry is a brain of this archetype. An empty name picks every entry.
   bool Picks(const std::string& archetype, const v1::SnapshotEntry& entry) const;
@@ -52,7 +55,7 @@ class Lineage {
   absl::Status CheckVersion(uint64_t version) const;
   // Of the archetype that `version` belongs to, from version `first` on.
   History HistoryOf(uint64_t version, uint64_t first) const;
-  bool IsStranger(uint64_t version) const;
+  bool IsUnknownArchetype(uint64_t version) const;
   absl::StatusOr<const ImportPath*> PathFrom(uint64_t version);
 
   const Catalog* catalog_;

@@ -96,7 +96,8 @@ v1::PatchOutcome DescribePatch(const Patch& patch, Snapshots& snapshots) {
   if (patch.equal == nullptr) return outcome;
   outcome.set_goes_back_to(patch.equal->id);
   snapshots.Refresh().IgnoreError();  // It is only a hint.
-  for (const v1::SnapshotInfo& info : snapshots.shelf().OfKind(v1::SnapshotInfo::KIND_AUTOMATIC)) {
+  for (const v1::SnapshotInfo& info :
+       snapshots.snapshot_store().OfKind(v1::SnapshotInfo::KIND_AUTOMATIC)) {
     if (info.patched_version() == patch.equal->id) outcome.set_earlier_snapshot(info.name());
   }
   return outcome;
@@ -108,14 +109,14 @@ absl::StatusOr<v1::PatchOutcome> ApplyPatch(Host& host, Snapshots& snapshots, co
   UndoScope scope;
   if (!outcome.losses().empty() || !outcome.dropped_rules().empty()) {
     ASSIGN_OR_RETURN(auto ids, Editor(host).Pick({.archetype = outcome.archetype()}));
-    if (!ids.empty() || !host.SpawnModelOf(*patch.previous).promoted_from.empty()) {
+    if (!ids.empty() || !host.spawner().Model(*patch.previous).promoted_from.empty()) {
       scope = {std::move(ids), patch.previous, /*patch=*/true};
     }
   }
   const size_t brains = scope.ids.size();
   if (!options.snapshot) scope = {};
   ASSIGN_OR_RETURN(const std::string undo,
-                   snapshots.Undoably("patching " + Quoted(outcome.archetype()), scope, proceed,
+                   snapshots.WithUndo("patching " + Quoted(outcome.archetype()), scope, proceed,
                                       [&](const Proceed& rest) {
                                         const auto version =
                                             Editor(host, rest).Apply(patch, options.applied);

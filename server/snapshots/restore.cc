@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
+#include "mhics/server/host/brain_writer.h"
 #include "mhics/server/host/editor.h"
 #include "mhics/server/snapshots/pacer.h"
 #include "mhics/server/snapshots/selection.h"
@@ -60,10 +61,9 @@ absl::StatusOr<RestorePlan> PlanRestore(StoredSelection& selection, size_t max_b
   return plan;
 }
 
-absl::Status CarryOut(RestorePlan& plan, Lineage& lineage, Host& host, const Proceed& proceed) {
-  for (const uint64_t version : plan.versions) {
-    RETURN_IF_ERROR(lineage.Register(version, host));
-  }
+absl::Status ExecuteRestore(RestorePlan& plan, Lineage& lineage, Host& host,
+                            const Proceed& proceed) {
+  for (const uint64_t version : plan.versions) RETURN_IF_ERROR(lineage.Register(version, host));
   Pacer pacer(proceed);
   std::vector<EncodedBrain> brains;
   brains.reserve(plan.entries.size());
@@ -72,7 +72,7 @@ absl::Status CarryOut(RestorePlan& plan, Lineage& lineage, Host& host, const Pro
     brains.push_back(std::move(brain));
     RETURN_IF_ERROR(pacer.Step(0));
   }
-  return host.Replace(std::move(brains), plan.removals, {}, [&](size_t prepared) {
+  return BrainWriter(host).Replace(std::move(brains), plan.removals, [&](size_t prepared) {
     return pacer.Step(ShareDone(prepared, plan.ids.size())).ok();
   });
 }
@@ -107,7 +107,7 @@ absl::Status UndoArchetype(const ArchetypeUndo& undo, Host& host, v1::RestoreOut
         name, " went back to version ", undo.patch->equal->id, ", as version ", version->id));
   }
   if (spawn.promoted_from.empty() &&
-      host.SpawnModelOf(*spawn.model.version).promoted_from.empty()) {
+      host.spawner().Model(*spawn.model.version).promoted_from.empty()) {
     return absl::OkStatus();
   }
   outcome.add_archetype_changes(absl::StrCat(
@@ -121,9 +121,9 @@ absl::Status UndoArchetype(const ArchetypeUndo& undo, Host& host, v1::RestoreOut
 
 absl::StatusOr<v1::RestoreOutcome> Snapshots::Restore(const v1::RestoreSnapshotRequest& request,
                                                       const Proceed& proceed) {
-  const std::lock_guard lock(restore_mutex_);
-  ASSIGN_OR_RETURN(auto selection, StoredSelection::Open(*shelf_, host_.catalog(), request.name(),
-                                                         request.filter()));
+  const MutexLock lock(restore_mutex_);
+  ASSIGN_OR_RETURN(auto selection, StoredSelection::Open(*snapshot_store_, host_.catalog(),
+                                                         request.name(), request.filter()));
   ASSIGN_OR_RETURN(RestorePlan plan, PlanRestore(selection, host_.limits().max_restore_size,
                                                  PartOf(proceed, 0, kReadShare)));
   ASSIGN_OR_RETURN(const std::optional<ArchetypeUndo> archetype,
@@ -152,7 +152,7 @@ absl::StatusOr<v1::RestoreOutcome> Snapshots::Restore(const v1::RestoreSnapshotR
   v1::RestoreOutcome outcome;
   absl::Status status = archetype ? UndoArchetype(*archetype, host_, outcome) : absl::OkStatus();
   if (status.ok() && !plan.ids.empty()) {
-    status = CarryOut(plan, selection.lineage(), host_, PartOf(proceed, kUndoShare, 1));
+    status = ExecuteRestore(plan, selection.lineage(), host_, PartOf(proceed, kUndoShare, 1));
   }
   if (!status.ok()) {
     // A commit that failed may still have happened.

@@ -28,21 +28,7 @@ SnapshotSchedule::SnapshotSchedule(Store& store, Snapshots& snapshots,
       interval_(std::chrono::duration_cast<Clock::duration>(interval)),
       keep_(keep),
       warn_(std::move(warn)),
-      thread_([this] { Run(); }) {}
-
-SnapshotSchedule::~SnapshotSchedule() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  wake_.notify_one();
-  thread_.join();
-}
-
-bool SnapshotSchedule::WaitUntil(Clock::time_point time) {
-  std::unique_lock lock(mutex_);
-  return !wake_.wait_until(lock, time, [this] { return stopping_; });
-}
+      ticker_([this](Ticker& ticker) { Run(ticker); }) {}
 
 void SnapshotSchedule::MarkStart(int64_t unix_ms) {
   const absl::Status status =
@@ -64,8 +50,8 @@ SnapshotSchedule::Clock::duration SnapshotSchedule::FirstWait() {
   return interval_ - std::min<Clock::duration>(std::chrono::milliseconds(now - start), interval_);
 }
 
-void SnapshotSchedule::Run() {
-  for (Clock::time_point due = Clock::now() + FirstWait(); WaitUntil(due);) {
+void SnapshotSchedule::Run(Ticker& ticker) {
+  for (Clock::time_point due = Clock::now() + FirstWait(); ticker.WaitUntil(due);) {
     if (snapshots_.shared()) {
       snapshots_.Refresh().IgnoreError();  // Only the metrics depend on it here.
       const Clock::duration wait = FirstWait();
@@ -75,7 +61,7 @@ void SnapshotSchedule::Run() {
     }
     due = Clock::now() + interval_;
     const auto made =
-        snapshots_.CreateScheduled(keep_, [this](double) { return WaitUntil(Clock::now()); });
+        snapshots_.CreateScheduled(keep_, [&](double) { return ticker.WaitUntil(Clock::now()); });
     if (made.ok()) {
       MarkStart(made->created_unix_ms());
     } else if (!absl::IsNotFound(made.status()) && !absl::IsCancelled(made.status())) {

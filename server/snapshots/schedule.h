@@ -2,13 +2,11 @@
 #define MHICS_SERVER_SNAPSHOTS_SCHEDULE_H_
 
 #include <chrono>
-#include <condition_variable>
 #include <cstddef>
 #include <functional>
-#include <mutex>
 #include <string>
-#include <thread>
 
+#include "mhics/server/host/ticker.h"
 #include "mhics/storage/store.h"
 
 namespace mhics {
@@ -22,17 +20,13 @@ class SnapshotSchedule {
   // The references must outlive it. `warn` is told of failures.
   SnapshotSchedule(Store& store, Snapshots& snapshots, std::chrono::duration<double> interval,
                    size_t keep, std::function<void(const std::string&)> warn);
-  // Cancels a snapshot that is under way.
-  ~SnapshotSchedule();
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  void Run();
+  void Run(Ticker& ticker);
   Clock::duration FirstWait();
   void MarkStart(int64_t unix_ms);
-  // False once it is time to stop.
-  bool WaitUntil(Clock::time_point time);
 
   Store& store_;
   Snapshots& snapshots_;
@@ -40,11 +34,7 @@ class SnapshotSchedule {
   const size_t keep_;
   const std::function<void(const std::string&)> warn_;
 
-  std::mutex mutex_;
-  std::condition_variable wake_;
-  bool stopping_ = false;
-
-  std::thread thread_;
+  Ticker ticker_;  // Destroying it cancels a snapshot that is under way.
 };
 
 }  // namespace mhics

@@ -23,24 +23,21 @@ absl::Status NothingPicked(const v1::SnapshotFilter& filter, const std::string& 
       "there is no brain ", where, terms.empty() ? "" : " with ", absl::StrJoin(terms, " and ")));
 }
 
-absl::StatusOr<StoredSelection> StoredSelection::Open(Shelf& shelf, const Catalog& catalog,
+absl::StatusOr<StoredSelection> StoredSelection::Open(SnapshotStore& snapshot_store,
+                                                      const Catalog& catalog,
                                                       const std::string& name,
                                                       const v1::SnapshotFilter& filter) {
-  ASSIGN_OR_RETURN(Shelf::Reader reader, shelf.Read(name, filter));
+  ASSIGN_OR_RETURN(SnapshotStore::Reader reader, snapshot_store.Read(name, filter));
   ASSIGN_OR_RETURN(Lineage lineage, Lineage::Of(reader.record(), catalog));
   return StoredSelection(std::move(reader), std::move(lineage), filter);
 }
 
 absl::StatusOr<std::optional<v1::SnapshotEntry>> StoredSelection::Next() {
   while (true) {
-    auto next = reader_.Next();
-    if (!next.ok()) return next;
-    const std::optional<v1::SnapshotEntry>& entry = *next;
-    if (!entry) return next;
-    if (lineage_.Picks(filter_.archetype(), *entry)) {
-      picked_ = true;
-      return next;
-    }
+    ASSIGN_OR_RETURN(auto entry, reader_.Next());
+    if (entry && !lineage_.Picks(filter_.archetype(), *entry)) continue;
+    picked_ |= entry.has_value();
+    return entry;
   }
 }
 
@@ -59,7 +56,7 @@ absl::StatusOr<std::optional<v1::SnapshotEntry>> LiveSelection::Next() {
   }
   while (page_.damaged.empty() && taken_ == page_.brains.size()) {
     if (!more_) return std::nullopt;
-    absl::StatusOr<CapturedBrains> page = host_->Capture(filter_, page_.next);
+    absl::StatusOr<CapturedBrains> page = BrainReader(*host_).Capture(filter_, page_.next);
     more_ = page.ok() && !page->next.empty();
     if (absl::IsNotFound(page.status())) return std::nullopt;
     if (!page.ok()) return page.status();
@@ -83,7 +80,7 @@ absl::StatusOr<size_t> LiveSelection::Count() const {
   if (!filter_.id.empty()) return 1;
   size_t count = 0;
   for (std::string after;;) {
-    ASSIGN_OR_RETURN(const auto page, host_->List(filter_, after, kCountRows));
+    ASSIGN_OR_RETURN(const auto page, BrainReader(*host_).List(filter_, after, kCountRows));
     count += page.size();
     if (page.size() < kCountRows) return count;
     after = page.back().id;

@@ -11,9 +11,9 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "mhics/server/host/host.h"
+#include "mhics/server/host/brain_reader.h"
 #include "mhics/server/snapshots/lineage.h"
-#include "mhics/server/snapshots/shelf.h"
+#include "mhics/server/snapshots/snapshot_store.h"
 #include "mhics/v1/snapshot.pb.h"
 
 namespace mhics {
@@ -23,7 +23,7 @@ absl::Status NothingPicked(const v1::SnapshotFilter& filter, const std::string& 
 
 class StoredSelection {
  public:
-  static absl::StatusOr<StoredSelection> Open(Shelf& shelf, const Catalog& catalog,
+  static absl::StatusOr<StoredSelection> Open(SnapshotStore& snapshot_store, const Catalog& catalog,
                                               const std::string& name,
                                               const v1::SnapshotFilter& filter);
 
@@ -38,10 +38,10 @@ class StoredSelection {
   Lineage& lineage() { return lineage_; }
 
  private:
-  StoredSelection(Shelf::Reader reader, Lineage lineage, v1::SnapshotFilter filter)
+  StoredSelection(SnapshotStore::Reader reader, Lineage lineage, v1::SnapshotFilter filter)
       : reader_(std::move(reader)), lineage_(std::move(lineage)), filter_(std::move(filter)) {}
 
-  Shelf::Reader reader_;
+  SnapshotStore::Reader reader_;
   Lineage lineage_;
   v1::SnapshotFilter filter_;
   bool picked_ = false;
@@ -51,8 +51,8 @@ class LiveSelection {
  public:
   LiveSelection(Host& host, const v1::SnapshotFilter& filter);
 
-  // As Host::Gather. Call it first.
-  absl::Status Gather() { return host_->Gather(filter_); }
+  // As BrainReader::Gather. Call it first.
+  absl::Status Gather() { return BrainReader(*host_).Gather(filter_); }
 
   // Unset after the last. A damaged brain is kDataLoss, after which it can go on.
   absl::StatusOr<std::optional<v1::SnapshotEntry>> Next();

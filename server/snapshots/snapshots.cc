@@ -3,7 +3,6 @@
 #include "mhics/server/snapshots/snapshots.h"
 
 #include <algorithm>
-#include <optional>
 #include <set>
 #include <utility>
 #include <vector>
@@ -22,7 +21,8 @@ using Info = v1::SnapshotInfo;
 constexpr uint64_t kRoomForSaves = uint64_t{128} << 20;
 
 // Adds the selection's next brain to the draft, or counts it as damaged. False after the last.
-absl::StatusOr<bool> TakeNext(LiveSelection& live, Shelf::Draft& draft, const Shelf::Warn& warn) {
+absl::StatusOr<bool> TakeNext(LiveSelection& live, SnapshotStore::Draft& draft,
+                              const SnapshotStore::Warn& warn) {
   const auto next = live.Next();
   if (absl::IsDataLoss(next.status())) {
     Info& info = *draft.record().mutable_info();
@@ -31,9 +31,8 @@ absl::StatusOr<bool> TakeNext(LiveSelection& live, Shelf::Draft& draft, const Sh
     return true;
   }
   if (!next.ok()) return next.status();
-  const std::optional<v1::SnapshotEntry>& entry = *next;
-  if (!entry) return false;
-  RETURN_IF_ERROR(draft.Add(*entry));
+  if (!*next) return false;
+  RETURN_IF_ERROR(draft.Add(**next));
   return true;
 }
 
@@ -44,20 +43,22 @@ Proceed PartOf(const Proceed& whole, double from, double to) {
 }
 
 absl::StatusOr<std::unique_ptr<Snapshots>> Snapshots::Open(Store& store, Host& host,
-                                                           Shelf::Warn warn) {
-  ASSIGN_OR_RETURN(
-      auto shelf,
-      Shelf::Open(store, warn, host.cluster() != nullptr ? host.cluster()->incarnation() : 0));
-  return std::unique_ptr<Snapshots>(new Snapshots(host, std::move(shelf), std::move(warn)));
+                                                           SnapshotStore::Warn warn) {
+  ASSIGN_OR_RETURN(auto snapshot_store,
+                   SnapshotStore::Open(
+                       store, warn, host.cluster() != nullptr ? host.cluster()->incarnation() : 0));
+  return std::unique_ptr<Snapshots>(
+      new Snapshots(host, std::move(snapshot_store), std::move(warn)));
 }
 
-Snapshots::Snapshots(Host& host, std::unique_ptr<Shelf> shelf, Shelf::Warn warn)
-    : host_(host), shelf_(std::move(shelf)), warn_(std::move(warn)) {
+Snapshots::Snapshots(Host& host, std::unique_ptr<SnapshotStore> snapshot_store,
+                     SnapshotStore::Warn warn)
+    : host_(host), snapshot_store_(std::move(snapshot_store)), warn_(std::move(warn)) {
   NoteNewest();
 }
 
 absl::Status Snapshots::Refresh() {
-  absl::Status status = shelf_->Refresh();
+  absl::Status status = snapshot_store_->Refresh();
   if (shared()) NoteNewest();
   return status;
 }
@@ -65,12 +66,13 @@ absl::Status Snapshots::Refresh() {
 void Snapshots::NoteNewest() {
   int64_t newest = 0;
   for (const Info::Kind kind : {Info::KIND_MANUAL, Info::KIND_SCHEDULED, Info::KIND_AUTOMATIC}) {
-    for (const Info& info : shelf_->OfKind(kind)) newest = std::max(newest, info.created_unix_ms());
+    for (const Info& info : snapshot_store_->OfKind(kind))
+      newest = std::max(newest, info.created_unix_ms());
   }
   stats_.last_success_unix_ms = newest;
 }
 
-absl::Status Snapshots::Capture(const v1::SnapshotFilter& filter, Shelf::Draft& draft,
+absl::Status Snapshots::Capture(const v1::SnapshotFilter& filter, SnapshotStore::Draft& draft,
                                 const Proceed& proceed) {
   Pacer pacer(proceed);
   LiveSelection live(host_, filter);
@@ -83,29 +85,28 @@ absl::Status Snapshots::Capture(const v1::SnapshotFilter& filter, Shelf::Draft& 
   }
 }
 
-absl::Status Snapshots::Capture(std::span<const std::string> ids, Shelf::Draft& draft,
+absl::Status Snapshots::Capture(std::span<const std::string> ids, SnapshotStore::Draft& draft,
                                 const Proceed& proceed) {
-  RETURN_IF_ERROR(host_.Gather(ids));
+  RETURN_IF_ERROR(BrainReader(host_).Gather(ids));
   Pacer pacer(proceed);
   size_t taken = 0;
   for (const std::string_view id : std::set<std::string_view>(ids.begin(), ids.end())) {
     v1::SnapshotFilter filter;
     filter.set_npc(std::string(id));
     LiveSelection live(host_, filter);
-    const absl::StatusOr<bool> found = TakeNext(live, draft, warn_);
-    absl::Status status = found.status();
-    if (status.ok() && !*found) {
+    ASSIGN_OR_RETURN(const bool found, TakeNext(live, draft, warn_));
+    if (!found) {
       v1::SnapshotEntry absent;
       absent.set_id(filter.npc());
-      status = draft.Add(absent);
+      RETURN_IF_ERROR(draft.Add(absent));
     }
-    if (status.ok()) status = pacer.Step(ShareDone(++taken, ids.size()));
-    if (!status.ok()) return status;
+    RETURN_IF_ERROR(pacer.Step(ShareDone(++taken, ids.size())));
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<Info> Snapshots::Conclude(const absl::Status& captured, Shelf::Draft& draft) {
+absl::StatusOr<Info> Snapshots::PublishAndCount(const absl::Status& captured,
+                                                SnapshotStore::Draft& draft) {
   absl::StatusOr<Info> info = captured.ok() ? draft.Publish() : captured;
   if (info.ok()) {
     ++stats_.made;
@@ -117,8 +118,8 @@ absl::StatusOr<Info> Snapshots::Conclude(const absl::Status& captured, Shelf::Dr
 }
 
 void Snapshots::PruneAutomatic() {
-  shelf_->Refresh().IgnoreError();  // The next time will do.
-  const std::vector<Info> infos = shelf_->OfKind(Info::KIND_AUTOMATIC);
+  snapshot_store_->Refresh().IgnoreError();  // The next time will do.
+  const std::vector<Info> infos = snapshot_store_->OfKind(Info::KIND_AUTOMATIC);
   size_t later = 0;
   uint64_t later_bytes = 0;
   for (auto info = infos.rbegin(); info != infos.rend(); ++info) {
@@ -133,20 +134,21 @@ void Snapshots::PruneAutomatic() {
 }
 
 void Snapshots::Drop(const std::string& name) {
-  const absl::Status status = shelf_->Delete(name);
+  const absl::Status status = snapshot_store_->Delete(name);
   if (status.ok() || absl::IsNotFound(status)) return;
   warn_(absl::StrCat("cannot delete snapshot ", Quoted(name), ": ", status.message()));
 }
 
 absl::StatusOr<Info> Snapshots::Create(const v1::CreateSnapshotRequest& request,
                                        const Proceed& proceed) {
-  ASSIGN_OR_RETURN(Shelf::Draft draft, shelf_->Begin(request.name(), Info::KIND_MANUAL));
+  ASSIGN_OR_RETURN(SnapshotStore::Draft draft,
+                   snapshot_store_->Begin(request.name(), Info::KIND_MANUAL));
   *draft.record().mutable_info()->mutable_filter() = request.filter();
-  return Conclude(Capture(request.filter(), draft, proceed), draft);
+  return PublishAndCount(Capture(request.filter(), draft, proceed), draft);
 }
 
 absl::StatusOr<Info> Snapshots::CreateScheduled(size_t keep, const Proceed& proceed) {
-  const std::vector<Info> earlier = shelf_->OfKind(Info::KIND_SCHEDULED);
+  const std::vector<Info> earlier = snapshot_store_->OfKind(Info::KIND_SCHEDULED);
   const uint64_t size = earlier.empty() ? host_.store().Stats().bytes : earlier.back().size_bytes();
   if (const auto room = host_.store().FreeBytes(); room && *room < 2 * size + kRoomForSaves) {
     ++stats_.failed;
@@ -155,31 +157,31 @@ absl::StatusOr<Info> Snapshots::CreateScheduled(size_t keep, const Proceed& proc
                      " MiB free, which saves may need; free some space, or delete snapshots and "
                      "lower --snapshot-keep"));
   }
-  Shelf::Draft draft = shelf_->BeginUnnamed("scheduled", Info::KIND_SCHEDULED);
+  SnapshotStore::Draft draft = snapshot_store_->BeginUnnamed("scheduled", Info::KIND_SCHEDULED);
   const v1::SnapshotFilter& all = *draft.record().mutable_info()->mutable_filter();
-  absl::StatusOr<Info> info = Conclude(Capture(all, draft, proceed), draft);
+  absl::StatusOr<Info> info = PublishAndCount(Capture(all, draft, proceed), draft);
   if (!info.ok()) return info;
-  shelf_->Refresh().IgnoreError();  // The next time will do.
-  const std::vector<Info> infos = shelf_->OfKind(Info::KIND_SCHEDULED);
+  snapshot_store_->Refresh().IgnoreError();  // The next time will do.
+  const std::vector<Info> infos = snapshot_store_->OfKind(Info::KIND_SCHEDULED);
   for (size_t i = 0; i + keep < infos.size(); ++i) Drop(infos[i].name());
   return info;
 }
 
 absl::StatusOr<Info> Snapshots::CreateAutomatic(const std::string& reason, const UndoScope& scope,
                                                 const Proceed& proceed) {
-  Shelf::Draft draft = shelf_->BeginUnnamed("auto", Info::KIND_AUTOMATIC);
+  SnapshotStore::Draft draft = snapshot_store_->BeginUnnamed("auto", Info::KIND_AUTOMATIC);
   Info& info = *draft.record().mutable_info();
   info.set_reason(reason);
   if (scope.archetype != nullptr) {
-    const SpawnModel spawn = host_.SpawnModelOf(*scope.archetype);
+    const SpawnModel spawn = host_.spawner().Model(*scope.archetype);
     *draft.record().mutable_spawn_model() = EncodeSpawnModel(spawn.model, spawn.promoted_from);
     info.set_size_bytes(draft.record().spawn_model().model().state().size());
     if (scope.patch) info.set_patched_version(scope.archetype->id);
   }
-  return Conclude(Capture(scope.ids, draft, proceed), draft);
+  return PublishAndCount(Capture(scope.ids, draft, proceed), draft);
 }
 
-absl::StatusOr<std::string> Snapshots::Undoably(
+absl::StatusOr<std::string> Snapshots::WithUndo(
     const std::string& reason, const UndoScope& scope, const Proceed& proceed,
     absl::FunctionRef<absl::Status(const Proceed&)> change) {
   std::string name;

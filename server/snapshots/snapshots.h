@@ -9,7 +9,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,8 +16,9 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "mhics/codec/util/mutex.h"
 #include "mhics/server/host/host.h"
-#include "mhics/server/snapshots/shelf.h"
+#include "mhics/server/snapshots/snapshot_store.h"
 #include "mhics/storage/store.h"
 #include "mhics/v1/snapshot.pb.h"
 
@@ -54,7 +54,7 @@ class Snapshots {
  public:
   // `store` and `host` must outlive it. `warn` is told of trouble, on any thread.
   static absl::StatusOr<std::unique_ptr<Snapshots>> Open(Store& store, Host& host,
-                                                         Shelf::Warn warn);
+                                                         SnapshotStore::Warn warn);
 
   absl::StatusOr<v1::SnapshotInfo> Create(const v1::CreateSnapshotRequest& request,
                                           const Proceed& proceed);
@@ -64,7 +64,7 @@ class Snapshots {
   // Runs a `change` that drops learning, after an automatic snapshot of `scope`. Returns the name
   // of that snapshot, which is empty if there was nothing to keep. `reason` completes "before ...",
   // as in "resetting brains". `change` gets the Proceed for its part of the work.
-  absl::StatusOr<std::string> Undoably(const std::string& reason, const UndoScope& scope,
+  absl::StatusOr<std::string> WithUndo(const std::string& reason, const UndoScope& scope,
                                        const Proceed& proceed,
                                        absl::FunctionRef<absl::Status(const Proceed&)> change);
 
@@ -82,37 +82,38 @@ class Snapshots {
   absl::StatusOr<v1::SnapshotInfo> Import(
       const std::function<bool(v1::ImportSnapshotRequest&)>& read);
 
-  // Takes up the snapshots of other nodes, in the shelf and the stats.
+  // Reads the other nodes' snapshots into the snapshot store and the stats.
   absl::Status Refresh();
   // Whether it is this server's job to keep to the schedule.
   bool Leads() const { return host_.cluster() == nullptr || host_.cluster()->Leads(); }
   bool shared() const { return host_.cluster() != nullptr; }
 
   // For listing and deleting.
-  Shelf& shelf() { return *shelf_; }
+  SnapshotStore& snapshot_store() { return *snapshot_store_; }
   const SnapshotStats& stats() const { return stats_; }
 
  private:
-  Snapshots(Host& host, std::unique_ptr<Shelf> shelf, Shelf::Warn warn);
+  Snapshots(Host& host, std::unique_ptr<SnapshotStore> snapshot_store, SnapshotStore::Warn warn);
 
-  absl::Status Capture(const v1::SnapshotFilter& filter, Shelf::Draft& draft,
+  absl::Status Capture(const v1::SnapshotFilter& filter, SnapshotStore::Draft& draft,
                        const Proceed& proceed);
-  absl::Status Capture(std::span<const std::string> ids, Shelf::Draft& draft,
+  absl::Status Capture(std::span<const std::string> ids, SnapshotStore::Draft& draft,
                        const Proceed& proceed);
   absl::StatusOr<v1::SnapshotInfo> CreateAutomatic(const std::string& reason,
                                                    const UndoScope& scope, const Proceed& proceed);
   // Publishes the draft if `captured` is OK, and counts the outcome.
-  absl::StatusOr<v1::SnapshotInfo> Conclude(const absl::Status& captured, Shelf::Draft& draft);
+  absl::StatusOr<v1::SnapshotInfo> PublishAndCount(const absl::Status& captured,
+                                                   SnapshotStore::Draft& draft);
   void NoteNewest();
   void PruneAutomatic();
   void Drop(const std::string& name);
 
   Host& host_;
-  const std::unique_ptr<Shelf> shelf_;
-  const Shelf::Warn warn_;
+  const std::unique_ptr<SnapshotStore> snapshot_store_;
+  const SnapshotStore::Warn warn_;
   SnapshotStats stats_;
   // One restore at a time, so that each undo snapshot holds what its own restore replaced.
-  std::mutex restore_mutex_;
+  Mutex restore_mutex_;
 };
 
 }  // namespace mhics

@@ -10,7 +10,7 @@
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/server/host/host.h"
 #include "mhics/server/snapshots/selection.h"
-#include "mhics/server/snapshots/shelf.h"
+#include "mhics/server/snapshots/snapshot_store.h"
 #include "mhics/storage/envelope.h"
 #include "mhics/storage/walk.h"
 
@@ -31,9 +31,8 @@ absl::StatusOr<std::set<std::string>> StoredIds(Store& store, const FaultReport&
     ids.insert(std::move(row.key));
     return absl::OkStatus();
   };
-  absl::Status status = WalkTable(store, Table::kSummaries, take, ReportGaps("summaries", report));
-  if (status.ok()) status = WalkTable(store, Table::kBrains, take, ReportGaps("brains", report));
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(WalkTable(store, Table::kSummaries, take, ReportGaps("summaries", report)));
+  RETURN_IF_ERROR(WalkTable(store, Table::kBrains, take, ReportGaps("brains", report)));
   return ids;
 }
 
@@ -49,8 +48,9 @@ absl::Status VerifyBrain(Store& store, const Catalog& catalog, const std::string
                                           " is damaged; the brain's next save mends it"));
 }
 
-absl::Status VerifySnapshot(Shelf& shelf, const Catalog& catalog, const std::string& name) {
-  ASSIGN_OR_RETURN(auto selection, StoredSelection::Open(shelf, catalog, name, {}));
+absl::Status VerifySnapshot(SnapshotStore& snapshot_store, const Catalog& catalog,
+                            const std::string& name) {
+  ASSIGN_OR_RETURN(auto selection, StoredSelection::Open(snapshot_store, catalog, name, {}));
   while (true) {
     ASSIGN_OR_RETURN(const std::optional<v1::SnapshotEntry> entry, selection.Next());
     if (!entry) return absl::OkStatus();
@@ -107,28 +107,29 @@ absl::Status CopyBrains(Store& from, RowCopier& copier, const FaultReport& repor
 
 }  // namespace
 
-absl::StatusOr<StoreCensus> VerifyStore(Store& store, const FaultReport& report) {
+absl::StatusOr<StoreCounts> VerifyStore(Store& store, const FaultReport& report) {
   ASSIGN_OR_RETURN(const auto host, Host::Open(store, {}, {}));
   const Catalog& catalog = host->catalog();
-  ASSIGN_OR_RETURN(const auto shelf, Shelf::Open(store, [](const std::string&) {}));
+  ASSIGN_OR_RETURN(const auto snapshot_store,
+                   SnapshotStore::Open(store, [](const std::string&) {}));
   ASSIGN_OR_RETURN(const auto ids, StoredIds(store, report));
 
-  StoreCensus census;
+  StoreCounts counts{.archetype_versions = catalog.size()};
   const auto count = [&report](const absl::Status& status, size_t& sound) {
     if (!status.ok()) return report(std::string(status.message()));
     ++sound;
   };
-  while (catalog.Find(census.archetype_versions + 1) != nullptr) ++census.archetype_versions;
-  for (const std::string& id : ids) count(VerifyBrain(store, catalog, id), census.brains);
+
+  for (const std::string& id : ids) count(VerifyBrain(store, catalog, id), counts.brains);
   v1::ListSnapshotsRequest request;
   do {
-    const v1::ListSnapshotsResponse page = shelf->List(request);
+    const v1::ListSnapshotsResponse page = snapshot_store->List(request);
     for (const v1::SnapshotInfo& info : page.snapshots()) {
-      count(VerifySnapshot(*shelf, catalog, info.name()), census.snapshots);
+      count(VerifySnapshot(*snapshot_store, catalog, info.name()), counts.snapshots);
     }
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());
-  return census;
+  return counts;
 }
 
 absl::Status SalvageStore(Store& from, Store& to, const FaultReport& report) {
@@ -143,16 +144,15 @@ absl::Status SalvageStore(Store& from, Store& to, const FaultReport& report) {
   }
 
   RowCopier copier(to);
-  absl::Status status;
   const auto copy = [&](Table table, const char* name) {
     const auto take = [&](Row row) { return copier.Add(table, std::move(row)); };
-    if (status.ok()) status = WalkTable(from, table, take, ReportGaps(name, report));
+    return WalkTable(from, table, take, ReportGaps(name, report));
   };
-  copy(Table::kArchetypes, "archetypes");
-  status.Update(copier.Flush());  // With these but no format, the copy counts as damaged.
-  copy(Table::kSnapshots, "snapshots");
-  copy(Table::kSnapshotEntries, "snapshots' brains");
-  if (status.ok()) status = CopyBrains(from, copier, report);
+  RETURN_IF_ERROR(copy(Table::kArchetypes, "archetypes"));
+  RETURN_IF_ERROR(copier.Flush());  // With these but no format, the copy counts as damaged.
+  RETURN_IF_ERROR(copy(Table::kSnapshots, "snapshots"));
+  RETURN_IF_ERROR(copy(Table::kSnapshotEntries, "snapshots' brains"));
+  RETURN_IF_ERROR(CopyBrains(from, copier, report));
   const auto take_setting = [&](Row row) {
     if (row.key == kStoreFormatKey) return absl::OkStatus();
     if (!IsSpawnKey(row.key) || Unseal(row.key, row.value).ok()) {
@@ -162,11 +162,9 @@ absl::Status SalvageStore(Store& from, Store& to, const FaultReport& report) {
                         " is damaged and was left out; steer or promote for new brains again"));
     return absl::OkStatus();
   };
-  if (status.ok()) {
-    status = WalkTable(from, Table::kMeta, take_setting, ReportGaps("settings", report));
-  }
-  if (status.ok()) status = copier.Add(Table::kMeta, {kStoreFormatKey, absl::StrCat(kStoreFormat)});
-  return status.ok() ? copier.Flush() : status;
+  RETURN_IF_ERROR(WalkTable(from, Table::kMeta, take_setting, ReportGaps("settings", report)));
+  RETURN_IF_ERROR(copier.Add(Table::kMeta, {kStoreFormatKey, absl::StrCat(kStoreFormat)}));
+  return copier.Flush();
 }
 
 }  // namespace mhics

@@ -17,7 +17,7 @@ namespace mhics {
 using FaultReport = std::function<void(const std::string&)>;
 
 // What is sound.
-struct StoreCensus {
+struct StoreCounts {
   size_t brains = 0;
   size_t archetype_versions = 0;
   size_t snapshots = 0;
@@ -25,7 +25,7 @@ struct StoreCensus {
 
 // Decodes every archetype version, brain and snapshot. It fails if a server would not start on the
 // store, which should be open for reading only.
-absl::StatusOr<StoreCensus> VerifyStore(Store& store, const FaultReport& report);
+absl::StatusOr<StoreCounts> VerifyStore(Store& store, const FaultReport& report);
 
 // Copies what can be read into an empty store, which no server accepts until the copy is whole. A
 // brain that cannot be read stays a damaged brain there, so that no game is given a new one for it.

@@ -14,7 +14,7 @@
 
 #include "absl/strings/str_format.h"
 #include "mhics/codec/archetype_yaml.h"
-#include "mhics/server/host/named_call.h"
+#include "mhics/server/host/unary_call.h"
 #include "mhics/server/metrics/metrics.h"
 #include "mhics/server/snapshots/snapshots.h"
 #include "mhics/storage/rocksdb_store.h"
@@ -75,7 +75,7 @@ class Service {
         host_(Host::Open(*store_, std::array{archetype}, {.save_interval = std::chrono::hours(24)})
                   .value()),
         metrics_(std::make_unique<Metrics>(MetricSources{*host_, *store_, snapshots_})) {
-    FrameWork work;
+    FrameRunner runner;
     for (int npc = 0; npc < brains;) {
       v1::DecideRequest request;
       request.set_time(0);
@@ -84,13 +84,11 @@ class Service {
         frame.set_id(NpcId(npc));
         frame.set_archetype(archetype->name());
       }
-      NamedCall call(*host_, request);
-      const auto loaded = std::make_shared<std::promise<void>>();
-      WhenLoaded(call.pins(), [loaded] { loaded->set_value(); });
-      loaded->get_future().wait();
+      UnaryCall call(*host_, request);
+      AwaitLoads(call.pins());
       v1::DecideResponse response;
-      call.Decide(work, response);
-      metrics_->RecordFrame(work.tally(), {});
+      call.Decide(runner, response);
+      metrics_->RecordFrame(runner.tally(), {});
     }
     Check(host_->SaveAll());
     if (host_->stats().resident_brains != static_cast<uint64_t>(brains)) {

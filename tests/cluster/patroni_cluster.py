@@ -93,9 +93,9 @@ class PatroniCluster(Database):
 
     def switch_over(self) -> None:
         old = until(self.primary, "a primary")
-        heir = self.sql("SELECT application_name FROM pg_stat_replication "
+        sync = self.sql("SELECT application_name FROM pg_stat_replication "
                         "WHERE sync_state = 'sync'")
-        done = self.control("switchover", "--force", "--candidate", heir[0][0])
+        done = self.control("switchover", "--force", "--candidate", sync[0][0])
         until(lambda: self.primary() not in (0, old), f"the switchover: {done}")
         self.await_standbys()
 

@@ -144,14 +144,14 @@ class Undo(ClusterTest):
         self.run_on("brain", "promote", "anna")
         self.run_on("brain", "delete", "--all")
         self.play(["fresh"], range(50))
-        for heir, said in enumerate([lambda: self.run_on("brain", "promote", "fresh"),
+        for turn, said in enumerate([lambda: self.run_on("brain", "promote", "fresh"),
                                      lambda: self.run_on("brain", "unpromote", "villager"),
                                      lambda: self.apply(EDITED)]):
             text = said()
             self.run_on("brain", "freeze", "--all")  # Stores the rules of new brains again.
             self.follow("to undo", text)
-            self.play([f"heir-{heir}"], [])
-            self.assertEqual(self.rules(f"heir-{heir}"), self.learned)
+            self.play([f"newborn-{turn}"], [])
+            self.assertEqual(self.rules(f"newborn-{turn}"), self.learned)
 
     def test_small_changes_do_not_push_out_the_undo_of_a_large_one(self) -> None:
         herd = [f"herd-{number}" for number in range(100)]

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_proto.h"
 #include "mhics/codec/brain_codec.h"
+#include "mhics/server/host/brain_reader.h"
 #include "mhics/server/snapshots/snapshots.h"
 #include "mhics/storage/record_file.h"
 #include "mhics/tests/fuzz/game.h"
@@ -103,7 +104,7 @@ bool RunSnapshot(std::string_view bytes) {
       Require(Host::Open(store, std::span(SampleArchetypes()).first(1), {.load_threads = 1}),
               "a host opens");
   const std::unique_ptr<Snapshots> snapshots =
-      Require(Snapshots::Open(store, *host, [](const std::string&) {}), "a shelf opens");
+      Require(Snapshots::Open(store, *host, [](const std::string&) {}), "a snapshot store opens");
   const absl::StatusOr<v1::SnapshotInfo> info = ImportFile(*snapshots, bytes, "first");
   if (!info.ok()) {
     for (const Table table : {Table::kSnapshots, Table::kSnapshotEntries}) {
@@ -121,12 +122,13 @@ bool RunSnapshot(std::string_view bytes) {
   restore.set_name("first");
   restore.set_discard_learning(true);
   Require(snapshots->Restore(restore, nullptr), "an imported snapshot can be restored");
-  const std::vector<BrainSummary> restored =
-      Require(host->List({}, "", info->brain_count() + 1), "restored brains are listed");
+  const std::vector<BrainSummary> restored = Require(
+      BrainReader(*host).List({}, "", info->brain_count() + 1), "restored brains are listed");
   Require(restored.size() == info->brain_count(), "every brain is restored");
   for (const BrainSummary& summary : restored) {
-    RequirePlayableBrain(Require(host->Inspect(summary.id), "a restored brain loads").brain,
-                         /*frames=*/3);
+    RequirePlayableBrain(
+        Require(BrainReader(*host).Inspect(summary.id), "a restored brain loads").brain,
+        /*frames=*/3);
   }
   return true;
 }

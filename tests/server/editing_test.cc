@@ -29,10 +29,10 @@ class Game {
  public:
   explicit Game(uint64_t handle) : handle_(handle) {}
 
-  Decision Play(Driver& driver, const v1::PackedFrame& frame) {
-    FrameWork work;
+  Decision Play(Session& session, const v1::PackedFrame& frame) {
+    FrameRunner runner;
     v1::PackedReply reply;
-    driver.Decide(frame, work, reply);
+    session.frames().Decide(frame, runner, reply);
     PackedReplyReader reader;
     Decision decision;
     EXPECT_EQ(reader.Open(reply, 1), absl::OkStatus());
@@ -46,19 +46,19 @@ class Game {
     return decision;
   }
 
-  std::vector<Decision> Play(Driver& driver, int first, int end) {
+  std::vector<Decision> Play(Session& session, int first, int end) {
     std::vector<Decision> decisions;
     for (step_ = first; step_ < end; ++step_) {
-      decisions.push_back(Play(driver, PackedFrame(step_, {handle_})));
+      decisions.push_back(Play(session, PackedFrame(step_, {handle_})));
     }
     return decisions;
   }
-  std::vector<Decision> PlayOn(Driver& driver, int steps) {
-    return Play(driver, step_, step_ + steps);
+  std::vector<Decision> PlayOn(Session& session, int steps) {
+    return Play(session, step_, step_ + steps);
   }
 
-  void PlayUntilWorking(Driver& driver) {
-    while (!running_.contains({kWork}) && step_ < 1000) PlayOn(driver, 1);
+  void PlayUntilWorking(Session& session) {
+    while (!running_.contains({kWork}) && step_ < 1000) PlayOn(session, 1);
     ASSERT_TRUE(running_.contains({kWork}));
   }
 
@@ -75,23 +75,26 @@ class Game {
 class EditingTest : public HostFixture {
  protected:
   std::vector<EncodedBrain> Capture(const std::string& id) {
-    return host_->Capture({.id = id}, "").value().brains;
+    return BrainReader(*host_).Capture({.id = id}, "").value().brains;
   }
-  absl::Status Remove(const std::string& id) { return host_->Replace({}, std::vector{id}); }
+  absl::Status Remove(const std::string& id) {
+    return BrainWriter(*host_).Replace({}, std::vector{id});
+  }
   std::future<absl::Status> ReplaceAsync(std::vector<EncodedBrain> brains) {
-    return std::async(std::launch::async,
-                      [this, given = std::move(brains)] { return host_->Replace(given, {}); });
+    return std::async(std::launch::async, [this, given = std::move(brains)] {
+      return BrainWriter(*host_).Replace(given, {});
+    });
   }
   void Apply(const std::vector<std::pair<std::string, std::string>>& edits) {
     Publish(EditedVillager(edits));
   }
-  static v1::Attached Join(Driver& driver, const std::string& id, const std::string& shared) {
+  static v1::Attached Join(Session& session, const std::string& id, const std::string& shared) {
     v1::AttachRequest request = AttachRequest({id});
     request.mutable_npcs(0)->set_shared_brain(shared);
-    return Attach(driver, request).npcs(0);
+    return Attach(session, request).npcs(0);
   }
   int Members(const std::string& id) {
-    return host_->List({.id = id}, "", 1).value().at(0).members;
+    return BrainReader(*host_).List({.id = id}, "", 1).value().at(0).members;
   }
 };
 
@@ -103,7 +106,7 @@ TEST_F(EditingTest, CapturesInPagesWithoutLoading) {
   std::string after;
   int pages = 0;
   do {
-    const CapturedBrains page = host_->Capture({}, after).value();
+    const CapturedBrains page = BrainReader(*host_).Capture({}, after).value();
     all.insert(all.end(), page.brains.begin(), page.brains.end());
     after = page.next;
     ++pages;
@@ -112,24 +115,24 @@ TEST_F(EditingTest, CapturesInPagesWithoutLoading) {
   EXPECT_GT(pages, 1);
   EXPECT_EQ(all[7].state, LiveState("n00007"));
   EXPECT_EQ(host_->stats().resident_brains, 2);
-  EXPECT_TRUE(absl::IsNotFound(host_->Capture({.id = "n0000"}, "").status()));
+  EXPECT_TRUE(absl::IsNotFound(BrainReader(*host_).Capture({.id = "n0000"}, "").status()));
 }
 
 TEST_F(EditingTest, AReplayingGameGetsTheSameRepliesEvenAfterARestart) {
-  auto driver = std::make_unique<Driver>(*host_);
-  Game game(AttachOne(*driver, "anna").handle());
-  game.Play(*driver, 0, 40);
+  auto session = std::make_unique<Session>(*host_);
+  Game game(AttachOne(*session, "anna").handle());
+  game.Play(*session, 0, 40);
   const std::vector<EncodedBrain> snapshot = Capture("anna");
   const Game saved = game;
-  const std::vector<Decision> first = game.PlayOn(*driver, 60);
+  const std::vector<Decision> first = game.PlayOn(*session, 60);
 
-  ASSERT_EQ(host_->Replace(snapshot, {}), absl::OkStatus());
-  EXPECT_EQ(Game(saved).PlayOn(*driver, 60), first);
+  ASSERT_EQ(BrainWriter(*host_).Replace(snapshot, {}), absl::OkStatus());
+  EXPECT_EQ(Game(saved).PlayOn(*session, 60), first);
 
-  ASSERT_EQ(host_->Replace(snapshot, {}), absl::OkStatus());
-  driver.reset();
+  ASSERT_EQ(BrainWriter(*host_).Replace(snapshot, {}), absl::OkStatus());
+  session.reset();
   ASSERT_EQ(Open(), absl::OkStatus());
-  Driver later(*host_);
+  Session later(*host_);
   game = saved;
   game.set_handle(AttachOne(later, "anna").handle());
   EXPECT_EQ(game.PlayOn(later, 60), first);
@@ -138,31 +141,31 @@ TEST_F(EditingTest, AReplayingGameGetsTheSameRepliesEvenAfterARestart) {
 TEST_F(EditingTest, AGameThatMovedOnIsToldWhatItRunsEvenAfterTwoRestoresAndARestart) {
   for (int end = 41; end < 60; ++end) {
     const std::string id = "npc" + std::to_string(end);
-    auto driver = std::make_unique<Driver>(*host_);
-    Game game(AttachOne(*driver, id).handle());
-    game.Play(*driver, 0, 30);
+    auto session = std::make_unique<Session>(*host_);
+    Game game(AttachOne(*session, id).handle());
+    game.Play(*session, 0, 30);
     const std::vector<EncodedBrain> snapshot = Capture(id);
-    game.Play(*driver, 30, end);
-    ASSERT_EQ(host_->Replace(snapshot, {}), absl::OkStatus());
+    game.Play(*session, 30, end);
+    ASSERT_EQ(BrainWriter(*host_).Replace(snapshot, {}), absl::OkStatus());
     if (end % 2 == 0) {
-      driver.reset();
+      session.reset();
       ASSERT_EQ(Open(), absl::OkStatus());
-      ASSERT_EQ(host_->Replace(snapshot, {}), absl::OkStatus());
-      driver = std::make_unique<Driver>(*host_);
-      game.set_handle(AttachOne(*driver, id).handle());
+      ASSERT_EQ(BrainWriter(*host_).Replace(snapshot, {}), absl::OkStatus());
+      session = std::make_unique<Session>(*host_);
+      game.set_handle(AttachOne(*session, id).handle());
     }
     const std::vector<ActionRef> running(game.running().begin(), game.running().end());
-    EXPECT_EQ(game.PlayOn(*driver, 5).front().stopped, running);
+    EXPECT_EQ(game.PlayOn(*session, 5).front().stopped, running);
   }
 }
 
 TEST_F(EditingTest, TheJumpInASignalEarnsNothingEvenIfItIsSentLate) {
   const auto rules_after = [&](double need) {
-    Driver driver(*host_);
+    Session session(*host_);
     EXPECT_EQ(Remove("anna"), absl::OkStatus());
-    const uint64_t handle = AttachOne(driver, "anna").handle();
+    const uint64_t handle = AttachOne(session, "anna").handle();
     Game game(handle);
-    game.Play(driver, 0, 30);
+    game.Play(session, 0, 30);
     const std::vector<EncodedBrain> snapshot = Capture("anna");
     const auto send = [&](int step, bool with_need) {
       v1::PackedFrame frame;
@@ -171,28 +174,28 @@ TEST_F(EditingTest, TheJumpInASignalEarnsNothingEvenIfItIsSentLate) {
       seen.Begin(frame.time());
       if (with_need) seen.Signal(0, SignalField::kNeed, need);
       AppendObservation(handle, seen.View(), frame);
-      game.Play(driver, frame);
+      game.Play(session, frame);
     };
     send(30, true);
-    EXPECT_EQ(host_->Replace(snapshot, {}), absl::OkStatus());
+    EXPECT_EQ(BrainWriter(*host_).Replace(snapshot, {}), absl::OkStatus());
     for (int step = 31; step < 70; ++step) send(step, step > 32);
-    return host_->Inspect("anna").value().brain.Rules(0);
+    return BrainReader(*host_).Inspect("anna").value().brain.Rules(0);
   };
   EXPECT_EQ(rules_after(0.4), rules_after(1));
 }
 
 TEST_F(EditingTest, UndoingARestoreAtOnceLeavesNoTrace) {
-  Driver driver(*host_);
-  Game game(AttachOne(driver, "anna").handle());
-  game.Play(driver, 0, 20);
+  Session session(*host_);
+  Game game(AttachOne(session, "anna").handle());
+  game.Play(session, 0, 20);
   const std::vector<EncodedBrain> early = Capture("anna");
-  game.PlayOn(driver, 20);
+  game.PlayOn(session, 20);
   const std::vector<EncodedBrain> undo = Capture("anna");
-  Brain expected = host_->Inspect("anna").value().brain;
-  ASSERT_EQ(host_->Replace(early, {}), absl::OkStatus());
-  ASSERT_EQ(host_->Replace(undo, {}), absl::OkStatus());
+  Brain expected = BrainReader(*host_).Inspect("anna").value().brain;
+  ASSERT_EQ(BrainWriter(*host_).Replace(early, {}), absl::OkStatus());
+  ASSERT_EQ(BrainWriter(*host_).Replace(undo, {}), absl::OkStatus());
 
-  game.PlayOn(driver, 1);
+  game.PlayOn(session, 1);
   const v1::PackedFrame frame = PackedFrame(40, {1});
   PackedFrameReader reader;
   ASSERT_EQ(reader.Open(frame), absl::OkStatus());
@@ -204,13 +207,13 @@ TEST_F(EditingTest, UndoingARestoreAtOnceLeavesNoTrace) {
 
 TEST_F(EditingTest, ReplacesAllOrNothingAndOnlyOnceOnDisk) {
   Train({"anna", "bo"}, 10);
-  const std::vector<EncodedBrain> snapshot = host_->Capture({}, "").value().brains;
+  const std::vector<EncodedBrain> snapshot = BrainReader(*host_).Capture({}, "").value().brains;
   Train({"anna", "bo"}, 20);
   const std::string live = LiveState("anna");
 
   std::vector<EncodedBrain> damaged = snapshot;
   damaged[1].state = "nonsense";
-  EXPECT_TRUE(absl::IsDataLoss(host_->Replace(damaged, {})));
+  EXPECT_TRUE(absl::IsDataLoss(BrainWriter(*host_).Replace(damaged, {})));
   store_.SetCommits(Health::kHanging);
   std::future<absl::Status> replaced = ReplaceAsync(snapshot);
   EXPECT_TRUE(Eventually([&] { return store_.hanging() == 1; }));
@@ -240,19 +243,19 @@ TEST_F(EditingTest, ASaveOrLoadUnderWayCannotUndoAReplacement) {
   for (const bool load_first : {true, false}) {
     Train({"anna"}, 20);
     ASSERT_EQ(Open(), absl::OkStatus());
-    Driver driver(*host_);
+    Session session(*host_);
     store_.SetReads(load_first ? Health::kHanging : Health::kSound);
     store_.SetCommits(load_first ? Health::kSound : Health::kHanging);
     if (!load_first) replaced = ReplaceAsync(snapshot);
     EXPECT_TRUE(Eventually([&] { return load_first || store_.hanging() == 1; }));
-    const uint64_t handle = AttachOne(driver, "anna", "villager", /*wait=*/false).handle();
+    const uint64_t handle = AttachOne(session, "anna", "villager", /*wait=*/false).handle();
     EXPECT_TRUE(Eventually([&] { return store_.hanging() == 1; }));
     if (load_first) replaced = ReplaceAsync(snapshot);
-    EXPECT_EQ(Fate(driver, 10, handle), "loading");
+    EXPECT_EQ(ReplyKind(session, 10, handle), "loading");
     store_.SetReads(Health::kSound);
     store_.SetCommits(Health::kSound);
     EXPECT_EQ(replaced.get(), absl::OkStatus());
-    EXPECT_EQ(AttachOne(driver, "anna").handle(), handle);
+    EXPECT_EQ(AttachOne(session, "anna").handle(), handle);
     EXPECT_EQ(LiveState("anna"), snapshot[0].state);
   }
 }
@@ -262,36 +265,36 @@ TEST_F(EditingTest, ADeletedBrainStaysGoneAndAnAttachedNpcCarriesOn) {
   Decide(NamedFrame(6, {"bo"}));
   ASSERT_EQ(Remove("bo"), absl::OkStatus());
   ASSERT_EQ(host_->SaveAll(), absl::OkStatus());
-  EXPECT_THAT(host_->List({}, "", 10).value(), IsEmpty());
+  EXPECT_THAT(BrainReader(*host_).List({}, "", 10).value(), IsEmpty());
 
-  Driver driver(*host_);
-  Game game(AttachOne(driver, "anna").handle());
+  Session session(*host_);
+  Game game(AttachOne(session, "anna").handle());
   const std::string fresh = LiveState("anna");
-  game.PlayUntilWorking(driver);
+  game.PlayUntilWorking(session);
   ASSERT_EQ(Remove("anna"), absl::OkStatus());
   EXPECT_EQ(LiveState("anna"), fresh);
-  EXPECT_THAT(game.PlayOn(driver, 5).front().stopped, ElementsAre(ActionRef{kWork}));
+  EXPECT_THAT(game.PlayOn(session, 5).front().stopped, ElementsAre(ActionRef{kWork}));
 }
 
 TEST_F(EditingTest, AnOldStreamGetsTheSameRepliesThroughTwoRenamesAndAReordering) {
-  Driver driver(*host_);
-  Game game(AttachOne(driver, "anna").handle());
-  game.Play(driver, 0, 50);
+  Session session(*host_);
+  Game game(AttachOne(session, "anna").handle());
+  game.Play(session, 0, 50);
   const std::vector<EncodedBrain> snapshot = Capture("anna");
   Game again = game;
-  const std::vector<Decision> unpatched = game.PlayOn(driver, 50);
+  const std::vector<Decision> unpatched = game.PlayOn(session, 50);
 
   Apply({{"  raining: bool\n  place: [home, field, market]",
           "  place: [market, home, field]\n  wet: {type: bool, was: raining}"},
          {"raining: false", "wet: false"}});
   Apply({{"raining: bool", "damp: {type: bool, was: wet}"}, {"raining: false", "damp: false"}});
-  ASSERT_EQ(host_->Replace(snapshot, {}), absl::OkStatus());
-  EXPECT_EQ(again.PlayOn(driver, 50), unpatched);
-  EXPECT_EQ(AttachOne(driver, "spawned").archetype_version(), 1);
+  ASSERT_EQ(BrainWriter(*host_).Replace(snapshot, {}), absl::OkStatus());
+  EXPECT_EQ(again.PlayOn(session, 50), unpatched);
+  EXPECT_EQ(AttachOne(session, "spawned").archetype_version(), 1);
 
-  Driver fresh(*host_);
+  Session fresh(*host_);
   EXPECT_EQ(AttachOne(fresh, "bo").archetype_version(), 3);
-  Driver old(*host_);
+  Session old(*host_);
   v1::AttachRequest request = AttachRequest({"cy"});
   v1::Archetype& known = *request.add_known_archetypes();
   known = ArchetypeToProto(*Parse(EditedVillager({{"stroll", "run"}})));
@@ -301,39 +304,39 @@ TEST_F(EditingTest, AnOldStreamGetsTheSameRepliesThroughTwoRenamesAndAReordering
 }
 
 TEST_F(EditingTest, AnOldStreamStopsARemovedActionAndIsSentNoNewOne) {
-  Driver driver(*host_);
-  Game npc(AttachOne(driver, "anna").handle());
-  Game member(Join(driver, "wolf", "pack").handle());
-  npc.PlayUntilWorking(driver);
-  member.PlayUntilWorking(driver);
+  Session session(*host_);
+  Game npc(AttachOne(session, "anna").handle());
+  Game member(Join(session, "wolf", "pack").handle());
+  npc.PlayUntilWorking(session);
+  member.PlayUntilWorking(session);
   Apply({{"work", "dance"}, {"  raining: bool\n", ""}, {"{raining: false}", "{place: home}"}});
   for (Game* game : {&npc, &member}) {
-    EXPECT_THAT(game->PlayOn(driver, 1).front().stopped, Contains(ActionRef{kWork}));
+    EXPECT_THAT(game->PlayOn(session, 1).front().stopped, Contains(ActionRef{kWork}));
     for (int step = 0; step < 100; ++step) {
-      game->PlayOn(driver, 1);
+      game->PlayOn(session, 1);
       EXPECT_FALSE(game->running().contains({kWork}));
     }
   }
 }
 
 TEST_F(EditingTest, AnOldStreamHasItsActionAgainOnceThePatchIsTakenBack) {
-  Driver driver(*host_);
-  Game game(AttachOne(driver, "anna").handle());
-  game.PlayUntilWorking(driver);
+  Session session(*host_);
+  Game game(AttachOne(session, "anna").handle());
+  game.PlayUntilWorking(session);
   Apply({{"work", "dance"}});
-  EXPECT_THAT(game.PlayOn(driver, 1).front().stopped, Contains(ActionRef{kWork}));
+  EXPECT_THAT(game.PlayOn(session, 1).front().stopped, Contains(ActionRef{kWork}));
   Apply({});
-  game.PlayUntilWorking(driver);
+  game.PlayUntilWorking(session);
 }
 
 TEST_F(EditingTest, ANeverOnARemovedValueFailsSafeFromTheNextFrame) {
-  Driver driver(*host_);
-  Game game(AttachOne(driver, "anna").handle());
-  game.PlayUntilWorking(driver);
+  Session session(*host_);
+  Game game(AttachOne(session, "anna").handle());
+  game.PlayUntilWorking(session);
   Apply({{"[home, field, market]", "[home, market]"},
          {"commit: 3", "commit: 3, never: [{place: market}]"}});
   for (int step = 60; step < 300; ++step) {
-    game.Play(driver, step, step + 1);
+    game.Play(session, step, step + 1);
     const bool at_home = step / 2 % 3 == 0;
     EXPECT_TRUE(at_home || !game.running().contains({kWork})) << step;
   }
@@ -341,13 +344,13 @@ TEST_F(EditingTest, ANeverOnARemovedValueFailsSafeFromTheNextFrame) {
 
 TEST_F(EditingTest, MembersWriteNoRowAndCannotBeMixedWithBrains) {
   Train({"anna"}, 1);
-  Driver one(*host_);
-  Driver two(*host_);
+  Session one(*host_);
+  Session two(*host_);
   const uint64_t wolf = Join(one, "wolf1", "pack").handle();
   Game(wolf).Play(one, 0, 5);
   Game(Join(two, "wolf2", "pack").handle()).Play(two, 0, 5);
   EXPECT_EQ(Members("pack"), 2);
-  EXPECT_TRUE(host_->Inspect("wolf1").value().member.has_value());
+  EXPECT_TRUE(BrainReader(*host_).Inspect("wolf1").value().member.has_value());
   EXPECT_EQ(CodeName(Join(one, "anna", "pack").error()), "INVALID_ARGUMENT");
   EXPECT_EQ(CodeName(Join(one, "wolf1", "herd").error()), "INVALID_ARGUMENT");
   EXPECT_EQ(CodeName(Join(one, "cub", "wolf1").error()), "INVALID_ARGUMENT");
@@ -360,23 +363,23 @@ TEST_F(EditingTest, MembersWriteNoRowAndCannotBeMixedWithBrains) {
   EXPECT_NE(StoredState("pack"), unsettled);
   EXPECT_EQ(StoredState("pack"), LiveState("pack"));
   EXPECT_EQ(Members("pack"), 1);
-  EXPECT_EQ(host_->List({}, "", 10).value().size(), 2);
+  EXPECT_EQ(BrainReader(*host_).List({}, "", 10).value().size(), 2);
 }
 
 TEST_F(EditingTest, ADeadMemberStopsEverythingAndStartsAfresh) {
-  Driver driver(*host_);
-  const uint64_t handle = Join(driver, "wolf", "pack").handle();
+  Session session(*host_);
+  const uint64_t handle = Join(session, "wolf", "pack").handle();
   Game game(handle);
-  game.PlayUntilWorking(driver);
+  game.PlayUntilWorking(session);
   v1::PackedFrame last;
-  last.set_time(host_->Inspect("wolf").value().member.value().last_time().value() + 1);
+  last.set_time(BrainReader(*host_).Inspect("wolf").value().member.value().last_time().value() + 1);
   AppendObservation(handle, {}, last, /*died=*/true);
-  EXPECT_THAT(game.Play(driver, last).actions, IsEmpty());
-  EXPECT_EQ(Fate(driver, 0, handle), "NOT_FOUND");
+  EXPECT_THAT(game.Play(session, last).actions, IsEmpty());
+  EXPECT_EQ(ReplyKind(session, 0, handle), "NOT_FOUND");
   EXPECT_EQ(Members("pack"), 0);
-  EXPECT_EQ(Save(driver.Attached()).get(), absl::OkStatus());
+  EXPECT_EQ(Save(session.handles().ToFlush()).get(), absl::OkStatus());
   EXPECT_EQ(StoredState("pack"), LiveState("pack"));
-  Game(Join(driver, "wolf", "pack").handle()).Play(driver, 0, 3);
+  Game(Join(session, "wolf", "pack").handle()).Play(session, 0, 3);
 }
 
 TEST_F(EditingTest, UnaryMembersAreBoundedAndARefusedOneLeavesNothing) {
@@ -388,7 +391,7 @@ TEST_F(EditingTest, UnaryMembersAreBoundedAndARefusedOneLeavesNothing) {
   (*frame.mutable_npcs(0)->mutable_motivations())["hunger"].set_need(7);
   EXPECT_NE(Decide(frame).npcs(0).error(), "");
   EXPECT_EQ(Members("pack"), 3);
-  EXPECT_EQ(host_->List({}, "", 10).value().size(), 1);
+  EXPECT_EQ(BrainReader(*host_).List({}, "", 10).value().size(), 1);
 }
 
 TEST_F(EditingTest, GamesStayInStepWhileEverythingIsEditedAtOnce) {
@@ -396,15 +399,15 @@ TEST_F(EditingTest, GamesStayInStepWhileEverythingIsEditedAtOnce) {
   options_.memory_budget = 1;
   ASSERT_EQ(Open(), absl::OkStatus());
   Train({"anna", "bo", "cold", "pack"}, 3);
-  const std::vector<EncodedBrain> snapshot = host_->Capture({}, "").value().brains;
+  const std::vector<EncodedBrain> snapshot = BrainReader(*host_).Capture({}, "").value().brains;
   std::atomic<bool> done = false;
   std::atomic<int> playing = 0;
   const auto play = [&](const std::string& id) {
-    Driver driver(*host_);
-    Game member(Join(driver, id + "'s wolf", "pack").handle());
+    Session session(*host_);
+    Game member(Join(session, id + "'s wolf", "pack").handle());
     ++playing;
     for (int step = 3; !done; ++step) {
-      member.PlayOn(driver, 1);
+      member.PlayOn(session, 1);
       EXPECT_EQ(Decide(NamedFrame(step, {id})).npcs(0).error(), "");
     }
   };
@@ -412,7 +415,7 @@ TEST_F(EditingTest, GamesStayInStepWhileEverythingIsEditedAtOnce) {
   std::future<void> second = std::async(std::launch::async, play, "bo");
   EXPECT_TRUE(Eventually([&] { return playing == 2; }));
   for (int round = 0; round < 30; ++round) {
-    EXPECT_EQ(host_->Replace(snapshot, {}), absl::OkStatus());
+    EXPECT_EQ(BrainWriter(*host_).Replace(snapshot, {}), absl::OkStatus());
     Apply({{"commit: 3", "commit: " + std::to_string(round)}});
     EXPECT_EQ(Editor(*host_).Steer({}, {.reset = true}).value().brains, 4);
     EXPECT_EQ(Editor(*host_).Delete({}).status(), absl::OkStatus());
@@ -424,12 +427,12 @@ TEST_F(EditingTest, GamesStayInStepWhileEverythingIsEditedAtOnce) {
 }
 
 TEST_F(EditingTest, KeepsABoundedHistoryAndEndsATapThatOverflows) {
-  Driver driver(*host_, "here");
-  ASSERT_EQ(host_->KeepHistory("anna", 3), absl::OkStatus());
-  Game game(AttachOne(driver, "anna").handle());
-  const auto tap = host_->streams().Tap(host_->streams().List().at(0).id, 4000).value();
-  const std::vector<Decision> decisions = game.Play(driver, 0, 51);
-  const History history = host_->ReadHistory("anna").value();
+  Session session(*host_, "here");
+  ASSERT_EQ(host_->histories().Keep("anna", 3), absl::OkStatus());
+  Game game(AttachOne(session, "anna").handle());
+  const auto tap = host_->streams().Tap(host_->streams().List().at(0).id(), 4000).value();
+  const std::vector<Decision> decisions = game.Play(session, 0, 51);
+  const History history = host_->histories().Read("anna").value();
   ASSERT_EQ(history.decisions.size(), 3);
   EXPECT_EQ(history.decisions.back()->decision, decisions.back());
 

@@ -9,10 +9,11 @@
 #include <vector>
 
 #include "mhics/codec/brain_codec.h"
-#include "mhics/server/host/driver.h"
+#include "mhics/server/host/brain_writer.h"
 #include "mhics/server/host/editor.h"
 #include "mhics/server/host/host.h"
-#include "mhics/server/host/named_call.h"
+#include "mhics/server/host/session.h"
+#include "mhics/server/host/unary_call.h"
 #include "mhics/server/snapshots/archetype_files.h"
 #include "mhics/tests/server/faulty_store.h"
 #include "mhics/tests/server/villager.h"
@@ -48,43 +49,37 @@ class HostFixture : public ::testing::Test {
   }
 
   void Promote(const std::string& id) {
-    InspectedBrain found = host_->Inspect(id).value();
+    InspectedBrain found = BrainReader(*host_).Inspect(id).value();
     const ArchetypeVersion* version = host_->catalog().Find(found.summary.archetype_version);
     ASSERT_EQ(Editor(*host_).Promote({version, std::move(found.brain)}, id), absl::OkStatus());
   }
 
-  static void AwaitLoads(std::span<const Pin> pins) {
-    const auto loaded = std::make_shared<std::promise<void>>();
-    WhenLoaded(pins, [loaded] { loaded->set_value(); });
-    loaded->get_future().wait();
-  }
-
-  static v1::AttachResponse Attach(Driver& driver, const v1::AttachRequest& request) {
-    std::vector<Pin> pins = driver.Reserve(request);
+  static v1::AttachResponse Attach(Session& session, const v1::AttachRequest& request) {
+    std::vector<Pin> pins = session.Reserve(request);
     if (request.wait()) AwaitLoads(pins);
     v1::AttachResponse response;
-    driver.Attach(request, std::move(pins), response);
+    session.Attach(request, std::move(pins), response);
     return response;
   }
 
-  static v1::Attached AttachOne(Driver& driver, const std::string& id,
+  static v1::Attached AttachOne(Session& session, const std::string& id,
                                 const std::string& archetype = "", bool wait = true) {
     v1::AttachRequest request = AttachRequest({id});
     request.mutable_npcs(0)->set_archetype(archetype);
     request.set_wait(wait);
-    return Attach(driver, request).npcs(0);
+    return Attach(session, request).npcs(0);
   }
 
-  static v1::PackedReply Frame(Driver& driver, int step, const std::vector<uint64_t>& handles) {
-    FrameWork work;
+  static v1::PackedReply Frame(Session& session, int step, const std::vector<uint64_t>& handles) {
+    FrameRunner runner;
     v1::PackedReply reply;
-    driver.Decide(PackedFrame(step, handles), work, reply);
+    session.frames().Decide(PackedFrame(step, handles), runner, reply);
     return reply;
   }
 
   // What became of one NPC's frame: OK, "loading" or the name of an error's code.
-  static std::string Fate(Driver& driver, int step, uint64_t handle) {
-    const v1::PackedReply reply = Frame(driver, step, {handle});
+  static std::string ReplyKind(Session& session, int step, uint64_t handle) {
+    const v1::PackedReply reply = Frame(session, step, {handle});
     if (!reply.loading().empty()) return "loading";
     return reply.npc_errors().empty() ? "OK" : CodeName(reply.npc_errors(0).error());
   }
@@ -94,11 +89,11 @@ class HostFixture : public ::testing::Test {
   }
 
   v1::DecideResponse Decide(const v1::DecideRequest& request) {
-    NamedCall call(*host_, request);
+    UnaryCall call(*host_, request);
     AwaitLoads(call.pins());
-    FrameWork work;
+    FrameRunner runner;
     v1::DecideResponse response;
-    call.Decide(work, response);
+    call.Decide(runner, response);
     return response;
   }
 
@@ -111,19 +106,17 @@ class HostFixture : public ::testing::Test {
   std::future<absl::Status> Save(Residents brains) {
     const auto outcome = std::make_shared<std::promise<absl::Status>>();
     std::future<absl::Status> saved = outcome->get_future();
-    host_->Save(std::move(brains),
-                [outcome](const absl::Status& status) { outcome->set_value(status); });
+    host_->saver().SaveNow(std::move(brains),
+                           [outcome](const absl::Status& status) { outcome->set_value(status); });
     return saved;
   }
 
-  std::future<absl::Status> Detach(Driver& driver, uint64_t handle) {
-    v1::DetachRequest request;
-    request.add_handles(handle);
-    return Save(driver.Detach(request));
+  std::future<absl::Status> Detach(Session& session, uint64_t handle) {
+    return Save(session.handles().Detach({handle}));
   }
 
   std::string LiveState(const std::string& id) {
-    return EncodeBrain(host_->Inspect(id).value().brain);
+    return EncodeBrain(BrainReader(*host_).Inspect(id).value().brain);
   }
 
   // Empty if the store has no such brain.

@@ -10,7 +10,7 @@
 #include <thread>
 
 #include "absl/strings/str_cat.h"
-#include "mhics/server/host/frame_pool.h"
+#include "mhics/server/host/frames/frame_pool.h"
 #include "mhics/tests/server/host_fixture.h"
 
 namespace mhics::test {
@@ -18,20 +18,20 @@ namespace {
 
 TEST(FramePoolTest, RunsEachLaneOnAThreadOfItsOwn) {
   FramePool pool(4);
-  for (const int lanes : {1, 3, 4}) {
-    std::latch all_here(lanes);
+  for (const int workers : {1, 3, 4}) {
+    std::latch all_here(workers);
     std::mutex mutex;
     std::set<std::thread::id> threads;
     std::set<int> numbers;
-    pool.Run(lanes, [&](int lane) {
+    pool.Run(workers, [&](int worker) {
       all_here.arrive_and_wait();
       const std::lock_guard lock(mutex);
       threads.insert(std::this_thread::get_id());
-      numbers.insert(lane);
+      numbers.insert(worker);
     });
-    EXPECT_EQ(std::ssize(threads), lanes);
-    EXPECT_EQ(std::ssize(numbers), lanes);
-    EXPECT_EQ(*numbers.rbegin(), lanes - 1);
+    EXPECT_EQ(std::ssize(threads), workers);
+    EXPECT_EQ(std::ssize(numbers), workers);
+    EXPECT_EQ(*numbers.rbegin(), workers - 1);
   }
 }
 
@@ -46,11 +46,11 @@ TEST(FramePoolTest, DoesNotWaitForThreadsThatAnotherFrameHas) {
     });
   });
   taken.arrive_and_wait();
-  std::vector<int> lanes;
-  pool.Run(2, [&](int lane) { lanes.push_back(lane); });
+  std::vector<int> workers;
+  pool.Run(2, [&](int worker) { workers.push_back(worker); });
   released.count_down();
   other.join();
-  EXPECT_THAT(lanes, ::testing::ElementsAre(0));
+  EXPECT_THAT(workers, ::testing::ElementsAre(0));
 }
 
 class LargeFrameTest : public HostFixture {
@@ -73,23 +73,23 @@ class LargeFrameTest : public HostFixture {
                    {.save_interval = std::chrono::hours(24), .frame_threads = threads})
             .value();
     const std::shared_ptr<FrameTap> tap = host->streams().TapNext();
-    Driver driver(*host);
+    Session session(*host);
     std::vector<std::string> brains = NumberedIds("loner", 400);
     brains.emplace_back("pack0");
-    std::vector<uint64_t> handles = Handles(Attach(driver, AttachRequest(brains)));
+    std::vector<uint64_t> handles = Handles(Attach(session, AttachRequest(brains)));
     const auto first_member = static_cast<uint32_t>(handles.size()) + 1;
     for (int pack = 1; pack < 5; ++pack) brains.push_back(absl::StrCat("pack", pack));
 
     Trace trace;
     std::minstd_rand random(1);
-    FrameWork work;
+    FrameRunner runner;
     for (int step = 0, born = 0; step < 40; ++step) {
       v1::AttachRequest births = AttachRequest({});
       for (size_t npcs = handles.size(); npcs < 801; ++npcs, ++born) {
         births.add_npcs()->set_id(absl::StrCat("wolf", born));
         births.mutable_npcs()->rbegin()->set_shared_brain(absl::StrCat("pack", born % 5));
       }
-      const v1::AttachResponse attached = Attach(driver, births);
+      const v1::AttachResponse attached = Attach(session, births);
       trace.replies.push_back(attached.SerializeAsString());
       for (const uint64_t handle : Handles(attached)) handles.push_back(handle);
       std::ranges::shuffle(handles, random);
@@ -111,10 +111,10 @@ class LargeFrameTest : public HostFixture {
       handles = alive;
 
       v1::PackedReply reply;
-      driver.Decide(frame, work, reply);
+      session.frames().Decide(frame, runner, reply);
       trace.replies.push_back(reply.SerializeAsString());
       trace.errors += reply.npc_errors_size();
-      const GroupCounts& counts = work.tally().versions.back().groups[kLearningGroup];
+      const GroupCounts& counts = runner.tally().versions.back().groups[kLearningGroup];
       EXPECT_EQ(counts.npc_frames + reply.npc_errors_size(), frame.handles_size());
       trace.counts.insert(trace.counts.end(), {counts.decisions, counts.actions[1].starts,
                                                counts.motivations[0].rules_made});
@@ -122,7 +122,7 @@ class LargeFrameTest : public HostFixture {
       for (const TappedNpc& npc : tapped.npcs) trace.recorded.push_back(npc.id);
     }
     for (const std::string& id : brains) {
-      trace.brains.push_back(EncodeBrain(host->Inspect(id).value().brain));
+      trace.brains.push_back(EncodeBrain(BrainReader(*host).Inspect(id).value().brain));
     }
     return trace;
   }
@@ -143,10 +143,10 @@ TEST_F(LargeFrameTest, TheNumberOfThreadsChangesNoReplyBrainCountOrRecording) {
 TEST_F(LargeFrameTest, SampledLevelsAverageToThoseOfAllNpcs) {
   options_.frame_threads = 1;
   ASSERT_EQ(Open(), absl::OkStatus());
-  Driver driver(*host_);
+  Session session(*host_);
   const std::vector<uint64_t> handles =
-      Handles(Attach(driver, AttachRequest(NumberedIds("n", 800))));
-  FrameWork work;
+      Handles(Attach(session, AttachRequest(NumberedIds("n", 800))));
+  FrameRunner runner;
   ObservationBuilder seen;
   double level = 0;
   double weight = 0;
@@ -157,8 +157,8 @@ TEST_F(LargeFrameTest, SampledLevelsAverageToThoseOfAllNpcs) {
       AppendObservation(handles[npc], seen.View(), frame);
     }
     v1::PackedReply reply;
-    driver.Decide(frame, work, reply);
-    const GroupCounts& counts = work.tally().versions.back().groups[kLearningGroup];
+    session.frames().Decide(frame, runner, reply);
+    const GroupCounts& counts = runner.tally().versions.back().groups[kLearningGroup];
     level += counts.motivations[0].level;
     weight += static_cast<double>(counts.sampled);
   }

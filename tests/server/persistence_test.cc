@@ -19,16 +19,16 @@ using ::testing::HasSubstr;
 class PersistenceTest : public HostFixture {
  protected:
   // Sends frames until the brain has been read.
-  static std::string SettledFate(Driver& driver, uint64_t handle) {
-    std::string fate;
-    Eventually([&] { return (fate = Fate(driver, 50, handle)) != "loading"; });
-    return fate;
+  static std::string LoadedReplyKind(Session& session, uint64_t handle) {
+    std::string kind;
+    Eventually([&] { return (kind = ReplyKind(session, 50, handle)) != "loading"; });
+    return kind;
   }
 
   std::vector<std::string> ListAll(const BrainFilter& filter, size_t page_size) {
     std::vector<std::string> ids;
     for (size_t before = 0;; before = ids.size()) {
-      const auto page = host_->List(filter, ids.empty() ? "" : ids.back(), page_size);
+      const auto page = BrainReader(*host_).List(filter, ids.empty() ? "" : ids.back(), page_size);
       for (const BrainSummary& brain : page.value()) ids.push_back(brain.id);
       if (ids.size() - before < page_size) return ids;
     }
@@ -37,7 +37,7 @@ class PersistenceTest : public HostFixture {
   // Each rule's strength, use and number of conditions, which no renaming changes.
   std::vector<std::tuple<std::optional<double>, double, size_t>> Learned(const std::string& id) {
     std::vector<std::tuple<std::optional<double>, double, size_t>> learned;
-    const InspectedBrain inspected = host_->Inspect(id).value();
+    const InspectedBrain inspected = BrainReader(*host_).Inspect(id).value();
     for (const LearnedRule& rule : inspected.brain.Rules(0)) {
       learned.emplace_back(rule.rule.strength, rule.use, rule.rule.when.size());
     }
@@ -48,68 +48,68 @@ class PersistenceTest : public HostFixture {
 };
 
 TEST_F(PersistenceTest, OnlyTheColdNpcIsAnsweredLoadingWhileReadsHang) {
-  Driver driver(*host_);
-  const uint64_t warm = AttachOne(driver, "anna").handle();
+  Session session(*host_);
+  const uint64_t warm = AttachOne(session, "anna").handle();
   store_.SetReads(Health::kHanging);
-  const v1::Attached cold = AttachOne(driver, "bert", "", /*wait=*/false);
+  const v1::Attached cold = AttachOne(session, "bert", "", /*wait=*/false);
   EXPECT_TRUE(cold.loading());
-  const v1::PackedReply reply = Frame(driver, 0, {cold.handle(), warm});
+  const v1::PackedReply reply = Frame(session, 0, {cold.handle(), warm});
   EXPECT_THAT(reply.loading(), ElementsAre(0));
   EXPECT_GT(reply.action_counts(1), 0);
 
   store_.SetReads(Health::kSound);
-  EXPECT_EQ(SettledFate(driver, cold.handle()), "OK");
+  EXPECT_EQ(LoadedReplyKind(session, cold.handle()), "OK");
 }
 
 TEST_F(PersistenceTest, AnNpcOfUnknownArchetypeGetsItsHandleOnASecondAttach) {
   Train({"anna"}, 5);
   options_.memory_budget = 0;
   ASSERT_EQ(Open({guard_yaml_, kVillagerYaml}), absl::OkStatus());
-  Driver driver(*host_);
+  Session session(*host_);
   store_.SetReads(Health::kHanging);
-  v1::Attached anna = AttachOne(driver, "anna", "", /*wait=*/false);
+  v1::Attached anna = AttachOne(session, "anna", "", /*wait=*/false);
   EXPECT_TRUE(anna.loading());
   EXPECT_EQ(anna.handle(), 0);
 
   store_.SetReads(Health::kSound);
   ASSERT_TRUE(Eventually([&] { return host_->stats().loaded == 1; }));
-  anna = AttachOne(driver, "anna", "", /*wait=*/false);
+  anna = AttachOne(session, "anna", "", /*wait=*/false);
   EXPECT_EQ(anna.archetype_version(), host_->catalog().Latest("villager")->id);
-  EXPECT_EQ(Fate(driver, 5, anna.handle()), "OK");
+  EXPECT_EQ(ReplyKind(session, 5, anna.handle()), "OK");
 }
 
 TEST_F(PersistenceTest, NpcsThatAreNeverAttachedAgainDoNotFillAStream) {
   options_.limits.max_stream_npcs = 1;
   ASSERT_EQ(Open({guard_yaml_, kVillagerYaml}), absl::OkStatus());
-  Driver driver(*host_);
+  Session session(*host_);
   store_.SetReads(Health::kHanging);
-  ASSERT_EQ(AttachOne(driver, "anna", "", /*wait=*/false).handle(), 0);
+  ASSERT_EQ(AttachOne(session, "anna", "", /*wait=*/false).handle(), 0);
   store_.SetReads(Health::kSound);
-  EXPECT_EQ(CodeName(AttachOne(driver, "bert", "villager").error()), "RESOURCE_EXHAUSTED");
-  for (int step = 0; step < 2048; ++step) Frame(driver, step, {});
-  EXPECT_NE(AttachOne(driver, "bert", "villager").handle(), 0);
+  EXPECT_EQ(CodeName(AttachOne(session, "bert", "villager").error()), "RESOURCE_EXHAUSTED");
+  for (int step = 0; step < 2048; ++step) Frame(session, step, {});
+  EXPECT_NE(AttachOne(session, "bert", "villager").handle(), 0);
 }
 
 TEST_F(PersistenceTest, AHandleGivenForTheWrongArchetypeFailsOnceTheBrainIsRead) {
   Train({"anna"}, 5);
   ASSERT_EQ(Open({guard_yaml_, kVillagerYaml}), absl::OkStatus());
-  Driver driver(*host_);
+  Session session(*host_);
   store_.SetReads(Health::kHanging);
-  const uint64_t handle = AttachOne(driver, "anna", "guard", /*wait=*/false).handle();
+  const uint64_t handle = AttachOne(session, "anna", "guard", /*wait=*/false).handle();
   store_.SetReads(Health::kSound);
-  EXPECT_EQ(SettledFate(driver, handle), "INVALID_ARGUMENT");
-  EXPECT_EQ(Fate(driver, 5, AttachOne(driver, "anna", "villager").handle()), "OK");
+  EXPECT_EQ(LoadedReplyKind(session, handle), "INVALID_ARGUMENT");
+  EXPECT_EQ(ReplyKind(session, 5, AttachOne(session, "anna", "villager").handle()), "OK");
 }
 
 TEST_F(PersistenceTest, AFailedReadIsNotTakenForANewNpc) {
   Train({"anna"}, 20);
   const std::string trained = LiveState("anna");
   ASSERT_EQ(Open(), absl::OkStatus());
-  Driver driver(*host_);
+  Session session(*host_);
   store_.SetReads(Health::kFailing);
-  EXPECT_EQ(CodeName(AttachOne(driver, "anna").error()), "UNAVAILABLE");
+  EXPECT_EQ(CodeName(AttachOne(session, "anna").error()), "UNAVAILABLE");
   store_.SetReads(Health::kSound);
-  EXPECT_NE(AttachOne(driver, "anna").handle(), 0);
+  EXPECT_NE(AttachOne(session, "anna").handle(), 0);
   EXPECT_EQ(LiveState("anna"), trained);
 }
 
@@ -123,13 +123,13 @@ TEST_F(PersistenceTest, ADamagedBrainIsReportedAndLeftAsItIs) {
   const v1::DecideResponse reply = Decide(NamedFrame(20, {"anna", "bert"}));
   EXPECT_THAT(reply.npcs(0).error(), HasSubstr("\"anna\" is damaged"));
   EXPECT_EQ(reply.npcs(1).error(), "");
-  EXPECT_TRUE(absl::IsDataLoss(host_->Inspect("anna").status()));
-  Driver driver(*host_);
-  EXPECT_EQ(CodeName(AttachOne(driver, "anna").error()), "DATA_LOSS");
+  EXPECT_TRUE(absl::IsDataLoss(BrainReader(*host_).Inspect("anna").status()));
+  Session session(*host_);
+  EXPECT_EQ(CodeName(AttachOne(session, "anna").error()), "DATA_LOSS");
   store_.SetReads(Health::kHanging);
-  const uint64_t handle = AttachOne(driver, "anna", "", /*wait=*/false).handle();
+  const uint64_t handle = AttachOne(session, "anna", "", /*wait=*/false).handle();
   store_.SetReads(Health::kSound);
-  EXPECT_EQ(SettledFate(driver, handle), "DATA_LOSS");
+  EXPECT_EQ(LoadedReplyKind(session, handle), "DATA_LOSS");
 
   ASSERT_EQ(host_->SaveAll(), absl::OkStatus());
   EXPECT_EQ(store_.Get(Table::kBrains, "anna").value(), damaged);
@@ -138,10 +138,10 @@ TEST_F(PersistenceTest, ADamagedBrainIsReportedAndLeftAsItIs) {
 TEST_F(PersistenceTest, ChangedBrainsAreSavedWithoutBeingAskedFor) {
   options_.save_interval = std::chrono::milliseconds(20);
   ASSERT_EQ(Open(), absl::OkStatus());
-  Driver driver(*host_);
-  const uint64_t handle = AttachOne(driver, "anna").handle();
+  Session session(*host_);
+  const uint64_t handle = AttachOne(session, "anna").handle();
   for (int step = 0; step < 3; ++step) {
-    Frame(driver, step, {handle});
+    Frame(session, step, {handle});
     Decide(NamedFrame(step, {"bert"}));
     ASSERT_TRUE(Eventually([&] {
       return StoredState("anna") == LiveState("anna") && StoredState("bert") == LiveState("bert");
@@ -150,32 +150,32 @@ TEST_F(PersistenceTest, ChangedBrainsAreSavedWithoutBeingAskedFor) {
 }
 
 TEST_F(PersistenceTest, FramesGoOnWhileACommitHangsAndAreSavedAfterIt) {
-  Driver driver(*host_);
-  const uint64_t handle = AttachOne(driver, "anna").handle();
+  Session session(*host_);
+  const uint64_t handle = AttachOne(session, "anna").handle();
   store_.SetCommits(Health::kHanging);
-  std::future<absl::Status> flushed = Save(driver.Attached());
+  std::future<absl::Status> flushed = Save(session.handles().ToFlush());
   ASSERT_TRUE(Eventually([&] { return store_.hanging() == 1; }));
-  for (int step = 0; step < 50; ++step) EXPECT_EQ(Fate(driver, step, handle), "OK");
+  for (int step = 0; step < 50; ++step) EXPECT_EQ(ReplyKind(session, step, handle), "OK");
   EXPECT_EQ(Decide(NamedFrame(0, {"bert"})).npcs(0).error(), "");
   EXPECT_EQ(flushed.wait_for(std::chrono::seconds(0)), std::future_status::timeout);
 
   store_.SetCommits(Health::kSound);
   EXPECT_EQ(flushed.get(), absl::OkStatus());
   EXPECT_NE(StoredState("anna"), LiveState("anna"));
-  EXPECT_EQ(Detach(driver, handle).get(), absl::OkStatus());
+  EXPECT_EQ(Detach(session, handle).get(), absl::OkStatus());
   EXPECT_EQ(StoredState("anna"), LiveState("anna"));
 }
 
 TEST_F(PersistenceTest, ABrainThatCannotBeSavedStaysInMemoryUntilItCan) {
   options_.memory_budget = 0;
   ASSERT_EQ(Open(), absl::OkStatus());
-  Driver driver(*host_);
-  const uint64_t handle = AttachOne(driver, "anna").handle();
+  Session session(*host_);
+  const uint64_t handle = AttachOne(session, "anna").handle();
   store_.SetCommits(Health::kFailing);
-  EXPECT_TRUE(absl::IsUnavailable(Save(driver.Attached()).get()));
-  for (int step = 0; step < 50; ++step) EXPECT_EQ(Fate(driver, step, handle), "OK");
+  EXPECT_TRUE(absl::IsUnavailable(Save(session.handles().ToFlush()).get()));
+  for (int step = 0; step < 50; ++step) EXPECT_EQ(ReplyKind(session, step, handle), "OK");
   const std::string trained = LiveState("anna");
-  EXPECT_THAT(Detach(driver, handle).get().ToString(), HasSubstr("disk on fire"));
+  EXPECT_THAT(Detach(session, handle).get().ToString(), HasSubstr("disk on fire"));
   EXPECT_FALSE(host_->SaveAll().ok());
   EXPECT_EQ(host_->stats().resident_brains, 1);
 
@@ -190,9 +190,9 @@ TEST_F(PersistenceTest, TheOldestUnsavedChangeAgesWhileCommitsFail) {
   options_.save_interval = std::chrono::milliseconds(20);
   ASSERT_EQ(Open(), absl::OkStatus());
   const HostStats& stats = host_->stats();
-  Driver driver(*host_);
+  Session session(*host_);
   store_.SetCommits(Health::kFailing);
-  EXPECT_EQ(Fate(driver, 0, AttachOne(driver, "anna").handle()), "OK");
+  EXPECT_EQ(ReplyKind(session, 0, AttachOne(session, "anna").handle()), "OK");
   const Clock::time_point changed = Clock::now();
   ASSERT_TRUE(Eventually([&] { return stats.commit_failures >= 3; }));
   EXPECT_LT(stats.saved_until.load(), changed);
@@ -204,28 +204,29 @@ TEST_F(PersistenceTest, TheOldestUnsavedChangeAgesWhileCommitsFail) {
 
 TEST_F(PersistenceTest, AnUnchangedBrainIsNotWrittenAgain) {
   Train({"anna"}, 5);
-  Driver driver(*host_);
+  Session session(*host_);
   store_.SetCommits(Health::kFailing);
-  EXPECT_EQ(Detach(driver, AttachOne(driver, "anna").handle()).get(), absl::OkStatus());
+  EXPECT_EQ(Detach(session, AttachOne(session, "anna").handle()).get(), absl::OkStatus());
 }
 
 TEST_F(PersistenceTest, TheLongestIdleBrainIsEvictedFirstAndAnAttachedOneNever) {
   const auto visit = [this](const std::string& id) {
-    Driver driver(*host_);
-    ASSERT_EQ(Detach(driver, AttachOne(driver, id).handle()).get(), absl::OkStatus());
+    Session session(*host_);
+    ASSERT_EQ(Detach(session, AttachOne(session, id).handle()).get(), absl::OkStatus());
     // Once the only loader has moved on to another id, it has let go of this one.
-    AttachOne(driver, "after " + id, "no such archetype");
+    AttachOne(session, "after " + id, "no such archetype");
   };
   visit("z");
   options_.memory_budget = host_->stats().resident_bytes * 7 / 2;
   options_.load_threads = 1;
   ASSERT_EQ(Open(), absl::OkStatus());
-  Driver driver(*host_);
-  AttachOne(driver, "a");
+  Session session(*host_);
+  AttachOne(session, "a");
   for (const char* id : {"b", "c", "b", "d"}) visit(id);
   ASSERT_TRUE(Eventually([&] { return host_->stats().evicted == 1; }));
-  EXPECT_FALSE(host_->Inspect("c").value().summary.resident);
-  for (const char* id : {"a", "b", "d"}) EXPECT_TRUE(host_->Inspect(id).value().summary.resident);
+  EXPECT_FALSE(BrainReader(*host_).Inspect("c").value().summary.resident);
+  for (const char* id : {"a", "b", "d"})
+    EXPECT_TRUE(BrainReader(*host_).Inspect(id).value().summary.resident);
 }
 
 TEST_F(PersistenceTest, ListingMergesStoredAndUnsavedBrainsAndReadsNone) {
@@ -245,14 +246,15 @@ TEST_F(PersistenceTest, ListingMergesStoredAndUnsavedBrainsAndReadsNone) {
   EXPECT_THAT(ListAll({.prefix = "npc0001", .archetype = "guard"}, 2),
               ElementsAre("npc00011", "npc00013", "npc00015", "npc00017", "npc00019"));
   EXPECT_EQ(store_.brain_reads(), reads);
-  EXPECT_THAT(host_->List({.archetype = "gaurd"}, "", 1).status().ToString(), HasSubstr("guard"));
+  EXPECT_THAT(BrainReader(*host_).List({.archetype = "gaurd"}, "", 1).status().ToString(),
+              HasSubstr("guard"));
 }
 
 TEST_F(PersistenceTest, LookingNeitherMakesNorLoadsABrain) {
   Train({"anna"}, 5);
   ASSERT_EQ(Open(), absl::OkStatus());
-  EXPECT_TRUE(host_->Inspect("anna").ok());
-  EXPECT_TRUE(absl::IsNotFound(host_->Inspect("bert").status()));
+  EXPECT_TRUE(BrainReader(*host_).Inspect("anna").ok());
+  EXPECT_TRUE(absl::IsNotFound(BrainReader(*host_).Inspect("bert").status()));
   EXPECT_EQ(host_->stats().resident_brains, 0);
 }
 
@@ -265,7 +267,7 @@ TEST_F(PersistenceTest, RenamesChainThroughVersionsThatABrainSleptThrough) {
   ASSERT_EQ(Open({renamed("snack", "eat")}), absl::OkStatus());
   ASSERT_EQ(Open({renamed("dine", "snack")}), absl::OkStatus());
   ASSERT_EQ(Open({renamed("dine", "snack")}), absl::OkStatus());
-  EXPECT_EQ(host_->Inspect("anna").value().summary.archetype_version, 3);
+  EXPECT_EQ(BrainReader(*host_).Inspect("anna").value().summary.archetype_version, 3);
   EXPECT_EQ(Learned("anna"), learned);
 }
 
@@ -291,14 +293,14 @@ TEST_F(PersistenceTest, AFrozenNpcSharesThePromotedRulesAgainAfterARestart) {
   Promote("veteran");
   ASSERT_TRUE(Editor(*host_).Steer({}, {.mode = Mode::kFrozen}).ok());
   Train({"recruit"}, 5);
-  const size_t spawned_bytes = host_->Inspect("recruit").value().brain.MemoryBytes();
+  const size_t spawned_bytes = BrainReader(*host_).Inspect("recruit").value().brain.MemoryBytes();
   const std::string recruit = LiveState("recruit");
   const std::string other = LiveState("other");
 
   ASSERT_EQ(Open(), absl::OkStatus());
-  Driver driver(*host_);
-  Attach(driver, AttachRequest({"recruit", "other"}));
-  EXPECT_LE(host_->Inspect("recruit").value().brain.MemoryBytes(), spawned_bytes);
+  Session session(*host_);
+  Attach(session, AttachRequest({"recruit", "other"}));
+  EXPECT_LE(BrainReader(*host_).Inspect("recruit").value().brain.MemoryBytes(), spawned_bytes);
   EXPECT_EQ(LiveState("recruit"), recruit);
   EXPECT_EQ(LiveState("other"), other);
 }
@@ -309,7 +311,7 @@ TEST_F(PersistenceTest, BrainsOutliveTheirArchetypesFile) {
   v1::DecideRequest frame = NamedFrame(5, {"anna", "bert", "cleo"});
   frame.mutable_npcs(2)->set_archetype("villager");
   EXPECT_THAT(Decide(frame).npcs(2).error(), HasSubstr("no longer"));
-  EXPECT_EQ(host_->Inspect("anna").value().summary.last_time, frame.time());
+  EXPECT_EQ(BrainReader(*host_).Inspect("anna").value().summary.last_time, frame.time());
   EXPECT_THAT(ListAll({.archetype = "villager"}, 9), ElementsAre("anna"));
   EXPECT_THAT(ListAll({.archetype = "guard"}, 9), ElementsAre("bert"));
 }

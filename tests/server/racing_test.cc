@@ -22,7 +22,7 @@ class RacingTest : public HostFixture {
 
   // Takes some NPCs over, two of them members, plays them, and lets them go in one of three ways.
   void PlayAZone(Random& random) {
-    Driver driver(*host_);
+    Session session(*host_);
     v1::AttachRequest request;
     request.set_wait(random() % 2 == 0);
     for (int i = 0; i < 6; ++i) {
@@ -40,7 +40,7 @@ class RacingTest : public HostFixture {
     // An id that is named twice may be lost and taken again in between, which ends its first
     // handle.
     std::map<std::string, uint64_t> last_handles;
-    const std::vector<uint64_t> given = Handles(Attach(driver, request));
+    const std::vector<uint64_t> given = Handles(Attach(session, request));
     for (int i = 0; i < request.npcs_size(); ++i) {
       if (given[i] != 0) last_handles[request.npcs(i).id()] = given[i];
     }
@@ -48,7 +48,7 @@ class RacingTest : public HostFixture {
     handles.reserve(last_handles.size());
     for (const auto& [id, handle] : last_handles) handles.push_back(handle);
     for (int frame = 0; frame < 10; ++frame) {
-      const v1::PackedReply reply = Frame(driver, ++step_, handles);
+      const v1::PackedReply reply = Frame(session, ++step_, handles);
       for (const auto& failed : reply.npc_errors()) {
         EXPECT_EQ(CodeName(failed.error()), "ABORTED") << failed.error().message();
         ++fenced_;
@@ -57,24 +57,25 @@ class RacingTest : public HostFixture {
     }
     const uint64_t way = random() % 3;
     if (way == 0) return;
-    EXPECT_EQ(Save(way == 1 ? driver.Attached() : driver.DetachAll()).get(), absl::OkStatus());
+    EXPECT_EQ(Save(way == 1 ? session.handles().ToFlush() : session.DetachAll()).get(),
+              absl::OkStatus());
   }
 
   void CallAndLook(Random& random) {
     const std::string& id = ids_[random() % ids_.size()];
     const std::string error = Decide(NamedFrame(++step_, {id})).npcs(0).error();
     EXPECT_THAT(error, ::testing::AnyOf("", ::testing::HasSubstr("a stream drives")));
-    EXPECT_EQ(host_->Inspect(id).status(), absl::OkStatus());
-    EXPECT_EQ(host_->KeepHistory(ids_[0], random() % 3), absl::OkStatus());
-    host_->ReadHistory(ids_[0]).IgnoreError();
+    EXPECT_EQ(BrainReader(*host_).Inspect(id).status(), absl::OkStatus());
+    EXPECT_EQ(host_->histories().Keep(ids_[0], random() % 3), absl::OkStatus());
+    host_->histories().Read(ids_[0]).IgnoreError();
     EXPECT_FALSE(host_->StorageFailing());
   }
 
   void CaptureAndRestore(Random& random) {
-    CapturedBrains page = host_->Capture({.prefix = "npc"}, "").value();
+    CapturedBrains page = BrainReader(*host_).Capture({.prefix = "npc"}, "").value();
     EXPECT_EQ(page.brains.size(), ids_.size());
     page.brains.resize(random() % 4);
-    EXPECT_EQ(host_->Replace(std::move(page.brains), {}), absl::OkStatus());
+    EXPECT_EQ(BrainWriter(*host_).Replace(std::move(page.brains), {}), absl::OkStatus());
     ++restores_;
   }
 
@@ -129,7 +130,7 @@ TEST_F(RacingTest, FramesSavesEvictionsCapturesPatchesAndTakeoversLoseNoBrain) {
   ASSERT_EQ(host_->SaveAll(), absl::OkStatus());
   EXPECT_EQ(stats.created, ids_.size() + crowd_.size() + 1);
   EXPECT_EQ(stats.attached_brains, 0);
-  ASSERT_EQ(host_->KeepHistory(ids_[0], 0), absl::OkStatus());
+  ASSERT_EQ(host_->histories().Keep(ids_[0], 0), absl::OkStatus());
   EXPECT_TRUE(Eventually([&] { return stats.resident_brains == 0; }));
   EXPECT_EQ(stats.resident_bytes, 0);
   for (const std::string& id : ids_) EXPECT_NE(StoredState(id), "");

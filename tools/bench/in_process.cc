@@ -2,14 +2,13 @@
 
 #include <array>
 #include <chrono>
-#include <future>
 #include <memory>
 #include <utility>
 #include <vector>
 
 #include "mhics/codec/util/status_macros.h"
-#include "mhics/server/host/driver.h"
 #include "mhics/server/host/editor.h"
+#include "mhics/server/host/session.h"
 #include "mhics/storage/rocksdb_store.h"
 
 namespace mhics::bench {
@@ -18,17 +17,15 @@ namespace {
 using Seconds = std::chrono::duration<double>;
 
 // A host that saves only at the end, and one stream on it.
-struct Contender {
+struct BenchHost {
   void Attach(const v1::AttachRequest& request, v1::AttachResponse& response) const {
-    std::vector<Pin> pins = driver->Reserve(request);
-    const auto loaded = std::make_shared<std::promise<void>>();
-    WhenLoaded(pins, [loaded] { loaded->set_value(); });
-    loaded->get_future().wait();
-    driver->Attach(request, std::move(pins), response);
+    std::vector<Pin> pins = session->Reserve(request);
+    AwaitLoads(pins);
+    session->Attach(request, std::move(pins), response);
   }
 
   std::unique_ptr<Host> host;
-  std::unique_ptr<Driver> driver;
+  std::unique_ptr<Session> session;
   v1::PackedReply reply;
   Seconds taken{};
 };
@@ -40,25 +37,25 @@ absl::StatusOr<Throughputs> CompareThreads(std::span<const Veteran> veterans,
                                            double seconds,
                                            const std::function<bool(double share_done)>& proceed) {
   ASSIGN_OR_RETURN(const auto store, OpenRocksDbStore(data_folder));
-  std::array<Contender, 2> contenders;
+  std::array<BenchHost, 2> sides;
   for (int i = 0; i < 2; ++i) {
-    ASSIGN_OR_RETURN(auto host,
+    ASSIGN_OR_RETURN(sides[i].host,
                      Host::Open(*store, std::array{veterans.front().brain.archetype()},
                                 {.save_interval = std::chrono::hours(24), .frame_threads = i + 1}));
-    contenders[i].host = std::move(host);
-    contenders[i].driver = std::make_unique<Driver>(*contenders[i].host);
+
+    sides[i].session = std::make_unique<Session>(*sides[i].host);
   }
   Zone zone(veterans, load);
   v1::AttachResponse attached;
   for (v1::AttachRequest request; zone.NextAttach(request);) {
     if (!proceed(0)) return absl::CancelledError("stopped");
-    for (const Contender& contender : contenders) contender.Attach(request, attached);
+    for (const BenchHost& side : sides) side.Attach(request, attached);
     RETURN_IF_ERROR(zone.Attached(attached));
   }
 
   const auto now = std::chrono::steady_clock::now;
   const auto start = now();
-  FrameWork work;
+  FrameRunner runner;
   v1::PackedFrame frame;
   double npc_frames = 0;
   for (int first = 0; npc_frames == 0 || now() - start < Seconds(seconds); first ^= 1) {
@@ -67,19 +64,18 @@ absl::StatusOr<Throughputs> CompareThreads(std::span<const Veteran> veterans,
     const bool counts = share_done > 0.2;
     zone.NextFrame(load.npcs_per_frame, frame);
     for (const int turn : {first, first ^ 1}) {
-      Contender& contender = contenders[turn];
+      BenchHost& side = sides[turn];
       const auto began = now();
-      contender.driver->Decide(frame, work, contender.reply);
-      if (counts) contender.taken += now() - began;
+      side.session->frames().Decide(frame, runner, side.reply);
+      if (counts) side.taken += now() - began;
     }
     if (counts) npc_frames += frame.handles_size();
-    if (contenders[0].reply.SerializeAsString() != contenders[1].reply.SerializeAsString()) {
+    if (sides[0].reply.SerializeAsString() != sides[1].reply.SerializeAsString()) {
       return absl::InternalError("two threads gave another reply than one");
     }
-    RETURN_IF_ERROR(zone.Act(contenders[0].reply));
+    RETURN_IF_ERROR(zone.Act(sides[0].reply));
   }
-  return Throughputs{npc_frames / contenders[0].taken.count(),
-                     npc_frames / contenders[1].taken.count()};
+  return Throughputs{npc_frames / sides[0].taken.count(), npc_frames / sides[1].taken.count()};
 }
 
 absl::Status StoreFrozenSpawns(const Veteran& veteran, bool promoted,
@@ -88,13 +84,10 @@ absl::Status StoreFrozenSpawns(const Veteran& veteran, bool promoted,
   ASSIGN_OR_RETURN(const auto store, OpenRocksDbStore(data_folder));
   ASSIGN_OR_RETURN(const auto host, Host::Open(*store, std::array{veteran.brain.archetype()}, {}));
   Editor editor(*host);
-  const auto stored = host->Inspect(NpcId(0));
-  absl::Status status = stored.status();
-  if (status.ok() && promoted)
-    status = editor.Promote({host->catalog().Find(1), stored->brain}, NpcId(0));
-  if (status.ok()) status = editor.Delete({}).status();
-  if (status.ok()) status = editor.Steer({}, {.mode = Mode::kFrozen}).status();
-  return status;
+  ASSIGN_OR_RETURN(const InspectedBrain stored, BrainReader(*host).Inspect(NpcId(0)));
+  if (promoted) RETURN_IF_ERROR(editor.Promote({host->catalog().Find(1), stored.brain}, NpcId(0)));
+  RETURN_IF_ERROR(editor.Delete({}).status());
+  return editor.Steer({}, {.mode = Mode::kFrozen}).status();
 }
 
 }  // namespace mhics::bench

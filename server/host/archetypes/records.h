@@ -1,0 +1,104 @@
+// Brains and archetype versions as rows of a Store. Any thread may call these; those that take the
+// store wait for the disk.
+
+#ifndef MHICS_SERVER_HOST_ARCHETYPES_RECORDS_H_
+#define MHICS_SERVER_HOST_ARCHETYPES_RECORDS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "mhics/engine/archetype.h"
+#include "mhics/engine/brain.h"
+#include "mhics/server/host/archetypes/version.h"
+#include "mhics/storage/store.h"
+#include "mhics/v1/store.pb.h"
+
+namespace mhics {
+
+struct ArchetypeRecord {
+  uint64_t version = 0;
+  std::shared_ptr<const Archetype> archetype;
+  bool applied = false;  // As in ArchetypeVersion.
+};
+
+struct BrainRecord {
+  uint64_t archetype_version = 0;
+  std::string state;      // For DecodeBrain.
+  std::string carryover;  // A serialized StoredCarryover.
+};
+
+// What Spawner stores.
+struct SpawnRecords {
+  struct Model {
+    BrainRecord brain;
+    std::string promoted_from;
+  };
+
+  std::vector<Model> models;
+  std::optional<Mode> default_mode;
+};
+
+// One line of a listing.
+struct BrainSummary {
+  std::string id;
+  uint64_t archetype_version = 0;
+  int rule_count = 0;
+  std::optional<double> last_time;
+  bool resident = false;
+  bool attached = false;
+  int members = 0;     // The NPCs that share it now.
+  absl::Status fault;  // If it is known to be damaged; only `id` is then sure.
+  std::string node;    // The address of another node that has it in memory.
+};
+
+// Seals a message into a change. Returns the number of bytes that it added.
+size_t AppendRecord(Table table, const std::string& key,
+                    const google::protobuf::MessageLite& message, std::vector<Change>& changes);
+absl::Status ParseRecord(std::string_view key, std::string_view record,
+                         google::protobuf::MessageLite& message);
+
+BrainSummary Summarize(std::string_view id, uint64_t archetype_version, const Brain& brain);
+
+void AppendArchetype(const ArchetypeRecord& record, std::vector<Change>& changes);
+void AppendArchetypeRemoval(uint64_t version, std::vector<Change>& changes);
+
+// Adds the brain's record and then its summary. Returns the number of bytes that it added.
+size_t AppendBrain(const std::string& id, const VersionedBrain& brain,
+                   std::vector<Change>& changes);
+void AppendBrainRemoval(const std::string& id, std::vector<Change>& changes);
+
+// `version` is the record's own. Does not migrate.
+absl::StatusOr<VersionedBrain> DecodeBrainRecord(const BrainRecord& record,
+                                                 const ArchetypeVersion& version);
+
+v1::StoredSpawnModel EncodeSpawnModel(const VersionedBrain& model,
+                                      const std::string& promoted_from);
+void AppendSpawnModel(const VersionedBrain& model, const std::string& promoted_from,
+                      std::vector<Change>& changes);
+void AppendSpawnDefaults(std::optional<Mode> mode, std::vector<Change>& changes);
+absl::StatusOr<SpawnRecords> ReadSpawns(Store& store);
+// Whether ReadSpawns reads this key of Table::kMeta.
+bool IsSpawnKey(std::string_view key);
+
+// Every version after the first `known`, oldest first.
+absl::StatusOr<std::vector<ArchetypeRecord>> ReadArchetypes(Store& store, uint64_t known = 0);
+
+absl::StatusOr<BrainRecord> ParseBrainRecord(std::string_view id, std::string_view record);
+
+// Unset if the store has no brain of this id.
+absl::StatusOr<std::optional<BrainRecord>> ReadBrainRecord(Store& store, std::string_view id);
+
+// As Store::Scan. Reads no brain.
+absl::StatusOr<std::vector<BrainSummary>> ReadSummaries(Store& store, std::string_view prefix,
+                                                        std::string_view from, size_t limit);
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_HOST_ARCHETYPES_RECORDS_H_

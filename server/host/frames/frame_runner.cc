@@ -1,0 +1,126 @@
+#include "mhics/server/host/frames/frame_runner.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "mhics/codec/util/status_macros.h"
+#include "mhics/engine/explanation.h"
+#include "mhics/engine/step.h"
+#include "mhics/engine/succession.h"
+
+namespace mhics {
+namespace {
+
+absl::Status OtherArchetype() {
+  return absl::AbortedError("this NPC's brain was replaced by one of another archetype");
+}
+
+// Whether a frame at `time` takes up the game where the replacing brain left it.
+bool Replays(const Brain& brain, const Carryover& carryover, double time) {
+  if (!carryover.may_replay) return false;
+  const std::optional<double> reached = carryover.predecessor->brain.last_time();
+  const std::optional<double> restored = brain.last_time();
+  if (!reached || time <= *reached) return true;
+  // A brain that is not behind its predecessor: the game has either got there too, or not.
+  return restored && *restored >= *reached && time >= *restored;
+}
+
+}  // namespace
+
+absl::Status FrameRunner::Decide(Resident& npc, const NpcInput& input, Translations& translations) {
+  Membership* const membership = npc.membership();
+  Resident& owner = membership != nullptr ? *membership->shared : npc;
+  owner.AssertHeld();
+  Carryover& carryover = membership != nullptr ? membership->carryover : npc.carryover();
+  // The game may have been given a version that the patch has not yet brought to this brain.
+  if ((input.version != owner.version() && input.version->id > owner.version()->id) ||
+      !carryover.empty())
+    owner.Upgrade();
+  if (!owner.brain() || (membership != nullptr && !owner.CatchUp(*membership)))
+    return OtherArchetype();
+  Brain& brain = *owner.brain();
+  Member* const member = membership != nullptr ? &membership->member : nullptr;
+
+  Observation observation = input.observation;
+  const Translation* translation = nullptr;
+  unknown_.clear();
+  if (owner.version() != input.version) {
+    translation = translations.Find(*input.version, *owner.version());
+    if (translation == nullptr) return OtherArchetype();
+    RETURN_IF_ERROR(translation->Forward(observation, translated_, unknown_));
+    observation = translated_.View();
+  }
+
+  // A game that resumes says for itself where it is, and what it is doing.
+  const bool replaced = !observation.resume && carryover.predecessor != nullptr &&
+                        !Replays(brain, carryover, observation.time);
+  RETURN_IF_ERROR(
+      replaced ? RunAfterReplacement(*owner.version(), brain, carryover, observation, input.died)
+               : Run(brain, member, observation, input.died));
+  owner.MarkChanged();
+  if (npc.history() != nullptr) AddToHistory(*owner.version(), brain, member, *npc.history());
+  tally_.Count(*owner.version(), brain, member, workspace_.activity(), decision_);
+
+  if (translation != nullptr) translation->Back(decision_);
+  removed_.clear();
+  if (observation.resume) carryover = {};
+  if (!carryover.empty()) StopStranded(std::exchange(carryover, {}).stranded, input, translations);
+  return absl::OkStatus();
+}
+
+absl::Status FrameRunner::Run(Brain& brain, Member* member, const Observation& observation,
+                              bool died) {
+  for (const int perception : unknown_) {
+    if (member != nullptr) {
+      ForgetPerception(*member, perception);
+    } else {
+      ForgetPerception(brain, perception);
+    }
+  }
+  return Step(brain, member, observation, died, workspace_, decision_);
+}
+
+// Leaves in `carryover` only what the game still has to be told.
+absl::Status FrameRunner::RunAfterReplacement(const ArchetypeVersion& version, Brain& brain,
+                                              Carryover& carryover, Observation observation,
+                                              bool died) {
+  VersionedBrain predecessor = *carryover.predecessor;
+  Upgrade(version, predecessor);
+  Brain replacement = brain;  // A refused frame must change nothing.
+  Succeed(replacement, predecessor.brain, workspace_);
+  observation.reset = true;
+  RETURN_IF_ERROR(Run(replacement, nullptr, observation, died));
+  brain = std::move(replacement);
+  decision_.stopped = predecessor.brain.running();
+  std::erase_if(decision_.stopped, [&](const ActionRef& running) {
+    return Lists(observation.finished, running) || Lists(observation.refused, running);
+  });
+  carryover = std::move(predecessor.carryover);
+  return absl::OkStatus();
+}
+
+void FrameRunner::StopStranded(const std::vector<StrandedAction>& stranded, const NpcInput& input,
+                               Translations& translations) {
+  for (const StrandedAction& action : stranded) {
+    const Translation* translation = translations.Find(*input.version, *action.version);
+    if (translation == nullptr) {
+      removed_.push_back(action);
+      continue;
+    }
+    const std::optional<ActionRef> known = translation->Back(action.ref);
+    if (known && !Lists(input.observation.finished, *known) &&
+        !Lists(input.observation.refused, *known)) {
+      decision_.stopped.push_back(*known);
+    }
+  }
+  std::ranges::sort(decision_.stopped);
+}
+
+void FrameRunner::AddToHistory(const ArchetypeVersion& version, const Brain& brain,
+                               const Member* member, History& history) const {
+  if (!workspace_.activity().decided) return;
+  std::optional<Explanation> why = member != nullptr ? Explain(brain, *member) : Explain(brain);
+  if (why) history.Add({&version, *std::move(why), decision_});
+}
+
+}  // namespace mhics

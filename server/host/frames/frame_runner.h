@@ -1,0 +1,63 @@
+#ifndef MHICS_SERVER_HOST_FRAMES_FRAME_RUNNER_H_
+#define MHICS_SERVER_HOST_FRAMES_FRAME_RUNNER_H_
+
+#include <vector>
+
+#include "absl/status/status.h"
+#include "mhics/engine/brain.h"
+#include "mhics/engine/observation.h"
+#include "mhics/server/host/archetypes/translation.h"
+#include "mhics/server/host/frames/frame_tally.h"
+#include "mhics/server/host/residents/resident.h"
+
+namespace mhics {
+
+// What a game says of one NPC in one frame.
+struct NpcInput {
+  const ArchetypeVersion* version = nullptr;  // Whose positions the game uses.
+  Observation observation;
+  bool died = false;
+};
+
+// Runs one NPC's frame on its brain, for a stream or a unary call, and has the memory for that.
+// Keep one a thread, and it stops allocating.
+class FrameRunner {
+ public:
+  // Empties the tally.
+  void BeginFrame() { tally_.Clear(); }
+
+  // Runs the frame of an NPC that has a brain or shares one. The caller holds its NpcLock.
+  absl::Status Decide(Resident& npc, const NpcInput& input, Translations& translations)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(npc.mutex());
+
+  // Takes in what another thread has done of this frame.
+  void AddTally(const FrameRunner& other) { tally_.Add(other.tally_); }
+  void CountLoading() { ++tally_.loading; }
+  void CountError(const absl::Status& status) { ++tally_.errors[static_cast<int>(status.code())]; }
+
+  // Of the last Decide that succeeded, in the game's positions.
+  const Decision& decision() const { return decision_; }
+  // Further actions to stop, which have no position in the game's version.
+  const std::vector<StrandedAction>& removed() const { return removed_; }
+  const FrameTally& tally() const { return tally_; }
+
+ private:
+  absl::Status Run(Brain& brain, Member* member, const Observation& observation, bool died);
+  absl::Status RunAfterReplacement(const ArchetypeVersion& version, Brain& brain,
+                                   Carryover& carryover, Observation observation, bool died);
+  void StopStranded(const std::vector<StrandedAction>& stranded, const NpcInput& input,
+                    Translations& translations);
+  void AddToHistory(const ArchetypeVersion& version, const Brain& brain, const Member* member,
+                    History& history) const;
+
+  ObservationBuilder translated_;
+  std::vector<int> unknown_;  // As in Translation::Forward.
+  std::vector<StrandedAction> removed_;
+  Workspace workspace_;
+  Decision decision_;
+  FrameTally tally_;
+};
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_HOST_FRAMES_FRAME_RUNNER_H_

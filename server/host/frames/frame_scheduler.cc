@@ -1,0 +1,205 @@
+#include "mhics/server/host/frames/frame_scheduler.h"
+
+#include <algorithm>
+#include <atomic>
+#include <functional>
+#include <utility>
+
+#include "mhics/codec/util/status_macros.h"
+#include "mhics/codec/wire/lasting_input.h"
+#include "mhics/codec/wire/named_frame.h"
+
+namespace mhics {
+namespace {
+
+// Fewer are done sooner than a thread is woken.
+constexpr int kLeastNpcsPerWorker = 128;
+constexpr int kLeastNpcsInATask = 8;
+
+// How many NPCs ahead of the one deciding each part of their memory is asked for.
+constexpr int kResidentLookahead = 8;
+constexpr int kFarLookahead = 4;
+constexpr int kNearLookahead = 2;
+
+}  // namespace
+
+void FrameScheduler::Decide(const v1::PackedFrame& frame, FrameRunner& runner,
+                            v1::PackedReply& reply) {
+  reply.Clear();
+  runner.BeginFrame();
+  if (const absl::Status status = reader_.Open(frame); !status.ok()) {
+    runner.CountError(status);
+    *reply.mutable_error() = ErrorToProto(status);
+    return;
+  }
+  stream_.set_frames(++frames_);
+  const std::shared_ptr<FrameTap> tap = stream_.tap();
+  if (tap != nullptr && tap != last_tap_.lock()) {
+    last_tap_ = tap;
+    ++recordings_;
+  }
+  tapped_.resize(tap != nullptr ? reader_.size() : 0);
+
+  const int workers = std::clamp(reader_.size() / kLeastNpcsPerWorker, 1, pool_.threads());
+  ResolveHandles();
+  if (workers > 1) GroupByBrain();
+  Divide(workers);
+  RunTasks(workers, runner);
+  WriteReply(runner, reply);
+
+  if (tap == nullptr) return;
+  TappedFrame tapped{.time = frame.time()};
+  for (std::optional<TappedNpc>& npc : std::exchange(tapped_, {})) {
+    if (npc) tapped.npcs.push_back(*std::move(npc));
+  }
+  tap->Push(std::move(tapped));
+}
+
+void FrameScheduler::ResolveHandles() {
+  outcomes_.clear();
+  outcomes_.resize(reader_.size());
+  turns_.clear();
+  has_members_ = false;
+  for (int npc = 0; npc < reader_.size(); ++npc) {
+    HandleSlot* slot = handles_.Find(reader_.handle(npc));
+    if (slot == nullptr) {
+      outcomes_[npc].status =
+          absl::NotFoundError("this handle was detached or never issued on this stream");
+    } else if (std::exchange(slot->last_frame, frames_) == frames_) {
+      outcomes_[npc].status = RepeatedNpcError();
+    } else {
+      has_members_ |= slot->shared != nullptr;
+      turns_.push_back({slot, slot->shared != nullptr ? slot->shared : slot->resident.get(), npc});
+    }
+  }
+}
+
+// A shared brain may also be driven as an NPC itself, so all turns are sorted.
+void FrameScheduler::GroupByBrain() {
+  if (!has_members_) return;
+  std::ranges::sort(turns_, [](const QueuedNpc& a, const QueuedNpc& b) {
+    return a.brain == b.brain ? a.npc < b.npc : std::less()(a.brain, b.brain);
+  });
+}
+
+// Tasks shrink towards the end, so that the workers finish together.
+void FrameScheduler::Divide(int workers) {
+  const int turns = static_cast<int>(turns_.size());
+  task_starts_.assign(1, 0);
+  for (int end = 0; end < turns;) {
+    const int size =
+        workers == 1 ? turns : std::max((turns - end) / (2 * workers), kLeastNpcsInATask);
+    end = std::min(end + size, turns);
+    while (end < turns && turns_[end].brain == turns_[end - 1].brain) ++end;
+    task_starts_.push_back(end);
+  }
+}
+
+void FrameScheduler::RunTasks(int workers, FrameRunner& runner) {
+  if (std::ssize(workers_) < workers) workers_.resize(workers);
+  for (int number = 0; number < workers; ++number) {
+    Worker& worker = workers_[number];
+    worker.actions.clear();
+    if (number == 0) continue;
+    if (worker.runner == nullptr) worker.runner = std::make_unique<FrameRunner>();
+    worker.runner->BeginFrame();
+  }
+  std::atomic<size_t> next = 0;
+  pool_.Run(workers, [&](int number) {
+    for (size_t task = next++; task + 1 < task_starts_.size(); task = next++) {
+      RunTask(task_starts_[task], task_starts_[task + 1], number,
+              number == 0 ? runner : *workers_[number].runner);
+    }
+  });
+  for (int number = 1; number < workers; ++number) runner.AddTally(*workers_[number].runner);
+}
+
+void FrameScheduler::RunTask(int begin, int end, int worker, FrameRunner& runner) {
+  // One NPC alone has nothing to overlap its waits with.
+  const int first = end - begin > 1 ? begin - kResidentLookahead : begin;
+  for (int at = first; at < end; ++at) {
+    const auto ahead = [&](int distance) {
+      const int turn = at + distance;
+      return turn >= begin && turn < end ? turns_[turn].slot->resident.get() : nullptr;
+    };
+    if (const Resident* resident = ahead(kResidentLookahead)) resident->Prefetch();
+    if (Resident* resident = ahead(kFarLookahead)) resident->PrefetchBrain(Lookahead::kFar);
+    if (Resident* resident = ahead(kNearLookahead)) resident->PrefetchBrain(Lookahead::kNear);
+    if (at < begin) continue;
+    Outcome& outcome = outcomes_[turns_[at].npc];
+    outcome.worker = worker;
+    outcome.status = DecideOne(turns_[at], runner, outcome);
+  }
+}
+
+// Changes nothing of the scheduler but this NPC's slot, outcome and worker.
+absl::Status FrameScheduler::DecideOne(const QueuedNpc& turn, FrameRunner& runner,
+                                       Outcome& outcome) {
+  HandleSlot& slot = *turn.slot;
+  Worker& worker = workers_[outcome.worker];
+  Resident& resident = *slot.resident;
+  NpcLock lock(resident);
+  if (resident.claim() != &slot.claim) return slot.claim.lost;
+  const Resident* shared = lock.shared().get();
+  outcome.loading = !resident.brain() && shared == nullptr;
+  if (outcome.loading) return absl::OkStatus();
+  const NpcInput input{slot.claim.version, reader_.observation(turn.npc), reader_.died(turn.npc)};
+  RETURN_IF_ERROR(CheckTargets(input.observation.targets.size(), limits_));
+  RETURN_IF_ERROR(runner.Decide(resident, input, worker.translations));
+
+  if (!tapped_.empty()) {
+    TappedNpc& tapped = tapped_[turn.npc].emplace(TappedNpc{
+        resident.id(), shared != nullptr ? shared->id() : "", input.version, {}, input.died});
+    // Translating to its own version copies it, and cannot fail for input that the brain took.
+    std::vector<int> none;
+    worker.translations.Find(*input.version, *input.version)
+        ->Forward(input.observation, tapped.observation, none)
+        .IgnoreError();
+    const Resident& owner = lock.owner();
+    owner.AssertHeld();
+    const Member* member = shared != nullptr ? &resident.membership()->member : nullptr;
+    // A brain of a later version remembers in names that the recording does not use.
+    if (std::exchange(slot.last_recording, recordings_) != recordings_ && owner.brain() &&
+        owner.version() == input.version) {
+      tapped.lasting = LastingInput(*owner.brain(), member);
+    }
+  }
+  if (input.died && shared != nullptr) {
+    resident.Leave(/*settle=*/false);
+    resident.Revoke(absl::OkStatus());
+    worker.deaths.push_back({&slot, lock.shared()});
+  }
+  lock.Unlock();
+
+  outcome.first_action = static_cast<uint32_t>(worker.actions.size());
+  ListActions(runner.decision(), worker.actions);
+  outcome.actions = static_cast<uint32_t>(worker.actions.size()) - outcome.first_action;
+  return absl::OkStatus();
+}
+
+void FrameScheduler::WriteReply(FrameRunner& runner, v1::PackedReply& reply) {
+  for (const Outcome& outcome : outcomes_) {
+    if (!outcome.status.ok()) {
+      runner.CountError(outcome.status);
+      AppendError(outcome.status, reply);
+    } else if (outcome.loading) {
+      runner.CountLoading();
+      AppendLoading(reply);
+    } else {
+      AppendActions(std::span(workers_[outcome.worker].actions)
+                        .subspan(outcome.first_action, outcome.actions),
+                    reply);
+    }
+  }
+
+  std::vector<Death> deaths;
+  for (Worker& worker : workers_) {
+    deaths.insert(deaths.end(), worker.deaths.begin(), worker.deaths.end());
+    worker.deaths.clear();
+  }
+  // The order in which slots come free decides the handles that are issued next.
+  std::ranges::sort(deaths, {}, [](const Death& death) { return death.slot->position; });
+  for (const Death& death : deaths) handles_.FreeDead(*death.slot, death.shared);
+}
+
+}  // namespace mhics

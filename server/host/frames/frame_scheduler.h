@@ -1,0 +1,89 @@
+#ifndef MHICS_SERVER_HOST_FRAMES_FRAME_SCHEDULER_H_
+#define MHICS_SERVER_HOST_FRAMES_FRAME_SCHEDULER_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "mhics/codec/wire/packed_frame.h"
+#include "mhics/server/host/frames/frame_pool.h"
+#include "mhics/server/host/frames/frame_runner.h"
+#include "mhics/server/host/frames/handle_table.h"
+#include "mhics/server/host/frames/streams.h"
+#include "mhics/server/host/residents/limits.h"
+
+namespace mhics {
+
+// Answers one stream's frames. Their NPCs are divided into tasks, which the pool's threads take as
+// they come free. All NPCs of one brain are in one task and in the frame's order, so the reply is
+// the same for any number of threads. One thread at a time may call it.
+class FrameScheduler {
+ public:
+  FrameScheduler(HandleTable& handles, OpenStream& stream, FramePool& pool, const Limits& limits)
+      : handles_(handles), stream_(stream), pool_(pool), limits_(limits) {}
+
+  // Overwrites `reply` and the tally of `runner`. Takes each NPC's lock in turn, and never waits
+  // for the disk.
+  void Decide(const v1::PackedFrame& frame, FrameRunner& runner, v1::PackedReply& reply);
+
+ private:
+  // One NPC of a frame that has a slot.
+  struct QueuedNpc {
+    HandleSlot* slot = nullptr;
+    const Resident* brain = nullptr;  // Its own or the shared one; only ever compared.
+    int npc = 0;                      // Its position in the frame.
+  };
+
+  // What one NPC of a frame is answered.
+  struct Outcome {
+    absl::Status status;
+    int worker = 0;
+    uint32_t first_action = 0;  // Among its worker's.
+    uint32_t actions = 0;
+    bool loading = false;
+  };
+
+  // Of a member, whose slot has yet to be freed.
+  struct Death {
+    HandleSlot* slot = nullptr;
+    std::shared_ptr<Resident> shared;
+  };
+
+  // What one thread works with during a frame. No two share a cache line.
+  struct alignas(64) Worker {
+    std::unique_ptr<FrameRunner> runner;  // Null in the first worker, which uses the caller's.
+    Translations translations;
+    std::vector<PackedAction> actions;
+    std::vector<Death> deaths;
+  };
+
+  void ResolveHandles();
+  void GroupByBrain();
+  void Divide(int workers);
+  void RunTasks(int workers, FrameRunner& runner);
+  void RunTask(int begin, int end, int worker, FrameRunner& runner);
+  absl::Status DecideOne(const QueuedNpc& turn, FrameRunner& runner, Outcome& outcome);
+  void WriteReply(FrameRunner& runner, v1::PackedReply& reply);
+
+  HandleTable& handles_;
+  OpenStream& stream_;
+  FramePool& pool_;
+  const Limits& limits_;
+  uint64_t frames_ = 0;
+  std::weak_ptr<FrameTap> last_tap_;
+  uint64_t recordings_ = 0;  // How many taps there have been.
+
+  // Of the frame under way. They keep their memory for the next.
+  PackedFrameReader reader_;
+  std::vector<QueuedNpc> turns_;
+  bool has_members_ = false;
+  std::vector<int> task_starts_;  // Positions in `turns_`, and last its size.
+  std::vector<Worker> workers_;
+  std::vector<Outcome> outcomes_;                 // By NPC.
+  std::vector<std::optional<TappedNpc>> tapped_;  // By NPC; empty unless the stream is recorded.
+};
+
+}  // namespace mhics
+
+#endif  // MHICS_SERVER_HOST_FRAMES_FRAME_SCHEDULER_H_

@@ -1,0 +1,115 @@
+#include "mhics/server/host/frames/frame_tally.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "mhics/engine/explanation.h"
+
+namespace mhics {
+namespace {
+
+// Reading a brain's levels and rules costs a quiet frame a fifth of its time. Past this many NPCs,
+// one stands for each kSampleWeight.
+constexpr uint64_t kAlwaysSampled = 64;
+constexpr uint64_t kSampleWeight = 16;
+
+void Begin(const ArchetypeSpec& spec, GroupCounts& counts) {
+  counts = {.motivations = std::move(counts.motivations), .actions = std::move(counts.actions)};
+  counts.motivations.assign(spec.motivations.size(), {});
+  counts.actions.assign(spec.actions.size(), {});
+}
+
+void AddCounts(const GroupCounts& part, GroupCounts& sums) {
+  sums.npc_frames += part.npc_frames;
+  sums.sampled += part.sampled;
+  sums.npc_seconds += part.npc_seconds;
+  sums.decisions += part.decisions;
+  sums.explorations += part.explorations;
+  sums.switches += part.switches;
+  sums.clock_faults += part.clock_faults;
+  for (size_t a = 0; a < sums.actions.size(); ++a) {
+    sums.actions[a].starts += part.actions[a].starts;
+    sums.actions[a].seconds += part.actions[a].seconds;
+  }
+  for (size_t m = 0; m < sums.motivations.size(); ++m) {
+    const MotivationCounts& added = part.motivations[m];
+    MotivationCounts& motivation = sums.motivations[m];
+    motivation.gain += added.gain;
+    motivation.loss += added.loss;
+    motivation.rules_made += added.rules_made;
+    motivation.rules_deleted += added.rules_deleted;
+    motivation.reheats += added.reheats;
+    motivation.level += added.level;
+    motivation.rules += added.rules;
+  }
+}
+
+}  // namespace
+
+void FrameTally::Add(const FrameTally& other) {
+  if (other.versions.size() > versions.size()) versions.resize(other.versions.size());
+  for (size_t id = 0; id < other.versions.size(); ++id) {
+    const OfVersion& added = other.versions[id];
+    for (size_t group = 0; group < added.groups.size(); ++group) {
+      if (added.groups[group].npc_frames == 0) continue;
+      versions[id].version = added.version;
+      GroupCounts& counts = versions[id].groups[group];
+      if (counts.npc_frames == 0) Begin(added.version->archetype->spec(), counts);
+      AddCounts(added.groups[group], counts);
+    }
+  }
+}
+
+void FrameTally::Clear() {
+  for (OfVersion& entry : versions) {
+    for (GroupCounts& counts : entry.groups) counts.npc_frames = 0;
+  }
+  phase = phase * 6364136223846793005U + 1;  // Knuth's generator, whose high bits are good.
+  loading = 0;
+  errors.fill(0);
+}
+
+void FrameTally::Count(const ArchetypeVersion& version, const Brain& brain, const Member* member,
+                       const Activity& activity, const Decision& decision) {
+  if (version.id >= versions.size()) versions.resize(version.id + 1);
+  const ArchetypeSpec& spec = version.archetype->spec();
+  const bool control = member != nullptr ? member->in_control_group() : brain.in_control_group();
+  GroupCounts& counts = versions[version.id].groups[control ? kControlGroup : kLearningGroup];
+  if (counts.npc_frames == 0) {
+    versions[version.id].version = &version;
+    Begin(spec, counts);
+  }
+
+  ++counts.npc_frames;
+  counts.npc_seconds += activity.elapsed;
+  counts.decisions += static_cast<uint64_t>(activity.decided);
+  counts.explorations += static_cast<uint64_t>(activity.explored);
+  counts.switches += activity.displaced;
+  if (activity.elapsed == 0 && HasClockFault(brain, member)) ++counts.clock_faults;
+  for (const int action : activity.ran) counts.actions[action].seconds += activity.elapsed;
+  for (const ChosenAction& chosen : decision.actions) {
+    counts.actions[chosen.ref.action].starts += static_cast<uint64_t>(chosen.started);
+  }
+  for (int m = 0; m < std::ssize(counts.motivations); ++m) {
+    const MotivationActivity& done = activity.motivations[m];
+    MotivationCounts& sums = counts.motivations[m];
+    sums.gain += std::max(done.reward, 0.0);
+    sums.loss += std::max(-done.reward, 0.0);
+    sums.rules_made += done.rules_made;
+    sums.rules_deleted += done.rules_deleted;
+    sums.reheats += done.reheats;
+  }
+
+  const uint64_t weight = counts.npc_frames <= kAlwaysSampled ? 1 : kSampleWeight;
+  if (weight > 1 && (counts.npc_frames + (phase >> 32)) % kSampleWeight != 0) return;
+  counts.sampled += weight;
+  for (int m = 0; m < std::ssize(counts.motivations); ++m) {
+    const double level =
+        member != nullptr ? member->motivation_value(m) : brain.motivation_value(m);
+    const size_t rules = control ? spec.motivations[m].rules.size() : brain.rule_count(m);
+    counts.motivations[m].level += static_cast<double>(weight) * level;
+    counts.motivations[m].rules += static_cast<double>(weight * rules);
+  }
+}
+
+}  // namespace mhics

@@ -1,0 +1,82 @@
+// What a deletion, a patch or a history leaves behind in a host, and for how long.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <string>
+#include <utility>
+
+#include "mhics/server/host/editor.h"
+#include "mhics/tests/server/host_fixture.h"
+
+namespace mhics::test {
+namespace {
+
+using ::testing::IsEmpty;
+using ::testing::Not;
+
+class CleanupTest : public HostFixture {
+ protected:
+  v1::NpcReply Step(int step) { return Decide(NamedFrame(step, {"anna"})).npcs(0); }
+  void Delete() { ASSERT_EQ(Editor(*host_).Delete({.id = "anna"}).status(), absl::OkStatus()); }
+};
+
+TEST_F(CleanupTest, AUnaryCallerIsToldToStopWhatADeletedBrainRan) {
+  const v1::NpcReply running = Step(0);
+  ASSERT_THAT(running.actions(), Not(IsEmpty()));
+  Delete();
+  v1::DecideRequest bad = NamedFrame(1, {"anna"});
+  (*bad.mutable_npcs(0)->mutable_motivations())["hunger"].set_need(7);
+  EXPECT_NE(Decide(bad).npcs(0).error(), "");
+  EXPECT_THAT(BrainReader(*host_).List({}, "", 10).value(), IsEmpty());
+
+  const v1::NpcReply next = Step(1);
+  ASSERT_EQ(next.stopped_size(), running.actions_size());
+  EXPECT_EQ(next.stopped(0).action(), running.actions(0).action());
+}
+
+TEST_F(CleanupTest, AGameThatStartsOverAfterADeletionGetsANewBrainsReplies) {
+  const std::string first = Step(0).DebugString();
+  Train({"anna"}, 20);
+  Delete();
+  EXPECT_EQ(Step(0).DebugString(), first);
+}
+
+TEST_F(CleanupTest, WhatADeletedBrainRanIsNotKeptForEver) {
+  options_.max_unary_members = 0;
+  ASSERT_EQ(Open(), absl::OkStatus());
+  ASSERT_THAT(Step(0).actions(), Not(IsEmpty()));
+  Delete();
+  EXPECT_THAT(Step(1).stopped(), IsEmpty());
+}
+
+TEST_F(CleanupTest, AFileThatCaughtUpWithAPatchCanGoBack) {
+  const std::string patched = EditedVillager({{"commit: 3", "commit: 4"}});
+  Publish(patched);
+  const auto started_with = [&](const std::string& yaml) {
+    EXPECT_EQ(Open({yaml}), absl::OkStatus());
+    return host_->catalog().Latest("villager")->archetype->spec();
+  };
+  EXPECT_TRUE(started_with(kVillagerYaml) == Parse(patched)->spec());
+  EXPECT_TRUE(started_with(patched) == Parse(patched)->spec());
+  EXPECT_TRUE(started_with(kVillagerYaml) == Parse(kVillagerYaml)->spec());
+}
+
+TEST(HistoryTest, LargeExplanationsPushOutTheOldestEarly) {
+  History history{.length = kMaxHistoryLength};
+  const auto add = [&](double time, size_t bytes) {
+    PastDecision past;
+    past.explanation.time = time;
+    past.explanation.options.resize(bytes / sizeof(Explanation::Option));
+    history.Add(std::move(past));
+  };
+  for (int time = 0; time < 6; ++time) add(time, kMaxHistoryBytes * 3 / 10);
+  ASSERT_EQ(history.decisions.size(), 3);
+  EXPECT_EQ(history.decisions.front()->explanation.time, 3);
+  add(6, 2 * kMaxHistoryBytes);
+  ASSERT_EQ(history.decisions.size(), 1);
+  EXPECT_EQ(history.decisions.front()->explanation.time, 6);
+}
+
+}  // namespace
+}  // namespace mhics::test
