@@ -33,7 +33,7 @@ class OwnershipManager {
   // As in ClusterLink.
   absl::Status Save(std::span<const CopyMark> marks, std::span<const Change> changes);
 
-  // Those whose rows have another epoch take up the state that replaced theirs, or leave memory.
+  // Those whose rows have another epoch load the state that replaced theirs, or leave memory.
   absl::Status Reconcile(std::span<const std::string> ids);
   absl::Status ReconcileAll();
 
@@ -41,7 +41,7 @@ class OwnershipManager {
   absl::Status HandOver(const v1::YieldCall& call, v1::NodeReply& reply);
   absl::Status Gather(const v1::NodeSelection& selection);
 
-  // Takes up the archetype versions and spawn settings that other nodes have stored.
+  // Loads the archetype versions and spawn settings that other nodes have stored.
   absl::Status Refresh();
 
   // Evicts the guests that have no members, and returns the others.

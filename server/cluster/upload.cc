@@ -108,7 +108,7 @@ absl::Status Upload::Finish(Host& host) {
   return absl::OkStatus();
 }
 
-// The commit fences any node that has one of these ids, which then takes the new brain up.
+// The commit fences any node that has one of these ids, which then loads the new brain.
 absl::Status Upload::CopyBrains(Host& host) {
   while (true) {
     const auto rows = source_->Scan(Table::kBrains, "", next_id_, kUploadRows);

@@ -42,9 +42,9 @@ class BrainWriter {
   explicit BrainWriter(Host& host) : host_(host) {}
 
   // Puts `brains` in place, migrated to their latest versions, and deletes those of `removals`: all
-  // or nothing, on disk before any frame sees it. Streams keep
-  // their NPCs, unless the archetype is another; one that is removed carries on with a new brain.
-  // When `restoring`, a mode or an exploration that an operator has set stays.
+  // or nothing, on disk before any frame sees it. Streams keep their NPCs, unless the archetype is
+  // another; one that is removed carries on with a new brain. When `restoring`, a mode or an
+  // exploration that an operator has set stays.
   //
   // If an NPC's next frame is not later than its last, the game is replaying, and the brain goes on
   // exactly; so it does if the game had not passed the brain's own time. Otherwise that frame is a

@@ -90,7 +90,7 @@ class SnapshotStore {
   static absl::StatusOr<std::unique_ptr<SnapshotStore>> Open(Store& store, Warn warn,
                                                              uint64_t node = 0);
 
-  // Takes up what other nodes have added and deleted. Begin, Read and Delete do so themselves.
+  // Reloads what other nodes have added and deleted. Begin, Read and Delete do so themselves.
   absl::Status Refresh();
 
   // kInvalidArgument for a name that no snapshot may have; kAlreadyExists for one that is taken.

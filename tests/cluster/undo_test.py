@@ -3,7 +3,7 @@
 import re
 import shlex
 import unittest
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from nodes import ClusterTest
@@ -144,10 +144,11 @@ class Undo(ClusterTest):
         self.run_on("brain", "promote", "anna")
         self.run_on("brain", "delete", "--all")
         self.play(["fresh"], range(50))
-        for turn, said in enumerate([lambda: self.run_on("brain", "promote", "fresh"),
-                                     lambda: self.run_on("brain", "unpromote", "villager"),
-                                     lambda: self.apply(EDITED)]):
-            text = said()
+        steps: list[Callable[[], str]] = [lambda: self.run_on("brain", "promote", "fresh"),
+                                          lambda: self.run_on("brain", "unpromote", "villager"),
+                                          lambda: self.apply(EDITED)]
+        for turn, step in enumerate(steps):
+            text = step()
             self.run_on("brain", "freeze", "--all")  # Stores the rules of new brains again.
             self.follow("to undo", text)
             self.play([f"newborn-{turn}"], [])

@@ -50,7 +50,7 @@ class Catalog {
   // nothing if the catalog has the name. See ImportPath for its brains.
   absl::Status Register(Store& store, Archetypes history);
 
-  // Takes up the versions that other nodes have stored.
+  // Loads the versions that other nodes have stored.
   absl::Status Refresh(Store& store);
 
   // The ids run from 1 to this.

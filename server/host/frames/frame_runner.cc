@@ -15,7 +15,7 @@ absl::Status OtherArchetype() {
   return absl::AbortedError("this NPC's brain was replaced by one of another archetype");
 }
 
-// Whether a frame at `time` takes up the game where the replacing brain left it.
+// Whether a frame at `time` resumes the game where the replacing brain left it.
 bool Replays(const Brain& brain, const Carryover& carryover, double time) {
   if (!carryover.may_replay) return false;
   const std::optional<double> reached = carryover.predecessor->brain.last_time();

@@ -150,7 +150,7 @@ absl::Status FrameScheduler::DecideOne(const QueuedNpc& turn, FrameRunner& runne
   if (!tapped_.empty()) {
     TappedNpc& tapped = tapped_[turn.npc].emplace(TappedNpc{
         resident.id(), shared != nullptr ? shared->id() : "", input.version, {}, input.died});
-    // Translating to its own version copies it, and cannot fail for input that the brain took.
+    // Translating the input to its own version copies it, and cannot fail, as the brain took it.
     std::vector<int> none;
     worker.translations.Find(*input.version, *input.version)
         ->Forward(input.observation, tapped.observation, none)

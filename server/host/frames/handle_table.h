@@ -45,8 +45,7 @@ class HandleTable {
   }
   HandleSlot* FindId(std::string_view id);
 
-  // Attaching allocates a slot under the NpcLock, and then indexes it, which frees the id's old
-  // one.
+  // Attaching calls Allocate under the NpcLock, then Index, which frees the id's old slot.
   HandleSlot& Allocate(const std::shared_ptr<Resident>& resident);
   void Index(HandleSlot& slot);
 

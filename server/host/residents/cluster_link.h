@@ -54,7 +54,7 @@ class ClusterLink {
   // Has the other nodes save these brains, and all that start with `prefix`.
   virtual absl::Status Gather(std::span<const std::string> ids,
                               std::optional<std::string_view> prefix) = 0;
-  // Has every node take up what a commit has put in these brains' place.
+  // Has every node load what a commit has put in these brains' place.
   virtual absl::Status Reconcile(std::span<const std::string> ids) = 0;
   // As Store::Scan, of the brains in each other node's memory.
   virtual absl::StatusOr<std::vector<BrainSummary>> Survey(std::string_view prefix,

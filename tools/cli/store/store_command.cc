@@ -80,7 +80,7 @@ absl::Status SalvageFolder(const StoreFlags& flags) {
   return PrintVerdict(flags.to).status();
 }
 
-// As a node that serves nobody, so that the other nodes take the brains up at once.
+// As a node that serves nobody, so that the other nodes load the brains at once.
 absl::Status UploadFolder(const StoreFlags& flags) {
   sql::RequireTlsOffLoopback(flags.cluster);
   RETURN_IF_ERROR(OpenRocksDbStoreToRead(flags.data).status());
