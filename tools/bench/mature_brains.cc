@@ -6,8 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/engine/specialization.h"
+#include "mhics/server/host/archetypes/records.h"
 #include "mhics/server/host/host.h"
-#include "mhics/server/host/records.h"
 #include "mhics/storage/rocksdb_store.h"
 
 namespace mhics::bench {

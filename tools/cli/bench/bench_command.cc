@@ -14,7 +14,7 @@
 #include "absl/strings/str_join.h"
 #include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
-#include "mhics/server/host/frame_pool.h"
+#include "mhics/server/host/frames/frame_pool.h"
 #include "mhics/tools/arena/built_in_files.h"
 #include "mhics/tools/bench/baseline.h"
 #include "mhics/tools/bench/service_bench.h"
