@@ -113,9 +113,9 @@ v1::GetBrainResponse ReportBrain(const InspectedBrain& inspected, const Catalog&
   const ArchetypeSpec& spec = brain.archetype()->spec();
   v1::GetBrainResponse report;
   *report.mutable_summary() = ReportSummary(inspected.summary, catalog);
-  report.set_learner(spec.learning.learner == Learner::kPaper
-                         ? v1::LearningSpec::LEARNER_PAPER
-                         : v1::LearningSpec::LEARNER_ACTOR_CRITIC);
+  // The enums are in the same order, after the message's LEARNER_UNSPECIFIED.
+  report.set_learner(
+      static_cast<v1::LearningSpec::Learner>(static_cast<int>(spec.learning.learner) + 1));
   report.set_mode(ReportMode(brain.mode()));
   report.set_exploration(brain.exploration());
   report.set_in_control_group(brain.in_control_group());

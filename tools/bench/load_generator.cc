@@ -86,9 +86,8 @@ absl::StatusOr<std::unique_ptr<LoadGenerator>> LoadGenerator::Attach(
   for (double asked = 0; state.zone.NextAttach(*state.request.mutable_attach());) {
     if (proceed && !proceed(asked / options.npcs)) return absl::CancelledError("stopped");
     asked += state.request.attach().npcs_size();
-    absl::Status status = state.server.Exchange(state.request);
-    if (status.ok()) status = state.zone.Attached(state.server.response().attach());
-    if (!status.ok()) return status;
+    RETURN_IF_ERROR(state.server.Exchange(state.request));
+    RETURN_IF_ERROR(state.zone.Attached(state.server.response().attach()));
   }
   state.due = Clock::now();
   return load;

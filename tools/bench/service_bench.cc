@@ -176,8 +176,8 @@ class Bench {
       case Part::kThreads:
         break;
     }
-    const absl::Status status = MeasureThreads(kTypicalChanging, 0, figures_.typical_threads);
-    return status.ok() ? MeasureThreads(1, 0.5, figures_.worst_threads) : status;
+    RETURN_IF_ERROR(MeasureThreads(kTypicalChanging, 0, figures_.typical_threads));
+    return MeasureThreads(1, 0.5, figures_.worst_threads);
   }
 
   LoadOptions Load(int npcs, double changing) const {
@@ -216,9 +216,8 @@ class Bench {
 
   // Plays one frame, and starts a baseline that always gives that frame's reply.
   absl::Status StartBaseline(Rig& rig) const {
-    absl::Status status = rig.game->PlayFrame().status();
-    if (status.ok()) status = folder_.Write("reply", rig.game->LastReply());
-    if (!status.ok()) return status;
+    RETURN_IF_ERROR(rig.game->PlayFrame().status());
+    RETURN_IF_ERROR(folder_.Write("reply", rig.game->LastReply()));
     ASSIGN_OR_RETURN(auto baseline,
                      ChildService::Start({"bench", "--serve-baseline", folder_.Path("reply")},
                                          folder_.Path("baseline.log")));
@@ -326,9 +325,8 @@ class Bench {
     ClearData();
     const double from = promoted ? 0.5 : 0;
     Rig rig;
-    absl::Status status = StoreFrozenSpawns(trained_.front(), promoted, Data());
-    if (status.ok()) status = Start(trained_, load, kNeverSeconds, Stage(from, from + 0.2), rig);
-    if (!status.ok()) return status;
+    RETURN_IF_ERROR(StoreFrozenSpawns(trained_.front(), promoted, Data()));
+    RETURN_IF_ERROR(Start(trained_, load, kNeverSeconds, Stage(from, from + 0.2), rig));
     rig.game->set_speed(kUnpaced);
     const Proceed proceed = Stage(from + 0.2, from + 0.5);
     const int frames = kFrozenRounds * (load.npcs / load.npcs_per_frame);

@@ -64,11 +64,6 @@ absl::StatusOr<AdminChannel> AdminChannel::Connect(const Remote& server) {
           : absl::StrCat("cannot connect to the mhics server at ", server.address, ": ", cause));
 }
 
-absl::StatusOr<v1::ListBrainsResponse> AdminChannel::ListBrains(
-    const v1::ListBrainsRequest& request) const {
-  return Call(channel_, &Stub::ListBrains, request);
-}
-
 absl::StatusOr<v1::GetBrainResponse> AdminChannel::GetBrain(
     const v1::GetBrainRequest& request) const {
   return Call(channel_, &Stub::GetBrain, request);

@@ -21,7 +21,6 @@ class AdminChannel {
   // Fails within a few seconds if nothing answers at `server`.
   static absl::StatusOr<AdminChannel> Connect(const Remote& server);
 
-  absl::StatusOr<v1::ListBrainsResponse> ListBrains(const v1::ListBrainsRequest& request) const;
   absl::StatusOr<v1::GetBrainResponse> GetBrain(const v1::GetBrainRequest& request) const;
 
   // For the calls of admin_stub.h.
