@@ -9,6 +9,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/util/status_macros.h"
+#include "mhics/storage/bytes.h"
 
 namespace mhics {
 namespace {
@@ -36,9 +37,8 @@ absl::Status MarkEmptyStore(Store& store) {
 
 std::string Checksum(std::string_view key, std::string_view bytes) {
   const uint64_t seed = XXH3_64bits(key.data(), key.size());
-  XXH64_canonical_t big_endian;
-  XXH64_canonicalFromHash(&big_endian, XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed));
-  return {reinterpret_cast<const char*>(big_endian.digest), kChecksumBytes};
+  return internal::BigEndian(XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed),
+                             kChecksumBytes);
 }
 
 absl::Status EnsureStoreFormat(Store& store) {

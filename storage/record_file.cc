@@ -3,25 +3,17 @@
 #include <xxhash.h>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/storage/bytes.h"
 
 namespace mhics {
 namespace {
 
+using internal::BigEndian;
+using internal::FromBigEndian;
+
 constexpr std::string_view kMagic = "MHICSNAP";
 constexpr size_t kNumberBytes = 4;
 constexpr size_t kRecordChecksumBytes = 8;
-
-std::string BigEndian(uint64_t number, size_t size) {
-  std::string bytes(size, '\0');
-  for (size_t i = size; i-- > 0; number >>= 8) bytes[i] = static_cast<char>(number & 0xff);
-  return bytes;
-}
-
-uint64_t FromBigEndian(std::string_view bytes) {
-  uint64_t number = 0;
-  for (const char byte : bytes) number = number << 8 | static_cast<unsigned char>(byte);
-  return number;
-}
 
 // Each checksum seeds the next, so that a missing, repeated or moved record is damage too.
 uint64_t Chain(uint64_t checksum, std::string_view bytes) {

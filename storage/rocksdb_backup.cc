@@ -1,5 +1,6 @@
 #include "mhics/storage/rocksdb_backup.h"
 
+#include <fcntl.h>
 #include <rocksdb/utilities/backup_engine.h>
 
 #include <algorithm>
@@ -11,7 +12,8 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/storage/private_folder.h"
-#include "mhics/storage/rocksdb_internal.h"
+#include "mhics/storage/rocksdb_database.h"
+#include "mhics/storage/store_folder.h"
 
 namespace mhics {
 namespace {
@@ -47,18 +49,18 @@ absl::StatusOr<std::unique_ptr<rocksdb::BackupEngineReadOnly>> OpenToRead(
 // A damaged newest backup is an error, since quietly taking an older one would lose data.
 absl::StatusOr<Backup> Choose(const rocksdb::BackupEngineReadOnly* engine,
                               const RestoreBackupOptions& options) {
-  std::vector<rocksdb::BackupInfo> whole;
+  std::vector<rocksdb::BackupInfo> intact;
   std::vector<rocksdb::BackupID> damaged;
   if (engine != nullptr) {
-    engine->GetBackupInfo(&whole);
+    engine->GetBackupInfo(&intact);
     engine->GetCorruptedBackups(&damaged);
   }
   const uint32_t id = options.id.value_or(
-      std::max(whole.empty() ? 0 : whole.back().backup_id, damaged.empty() ? 0 : damaged.back()));
-  for (const rocksdb::BackupInfo& info : whole) {
+      std::max(intact.empty() ? 0 : intact.back().backup_id, damaged.empty() ? 0 : damaged.back()));
+  for (const rocksdb::BackupInfo& info : intact) {
     if (info.backup_id == id) return Summarize(info);
   }
-  if (std::find(damaged.begin(), damaged.end(), id) != damaged.end()) {
+  if (std::ranges::count(damaged, id) > 0) {
     return absl::DataLossError(absl::StrCat("backup ", id, " is damaged; pick another with --id"));
   }
   return absl::NotFoundError(absl::StrCat("there is no backup ",
@@ -99,8 +101,8 @@ uint64_t LiveBytes(rocksdb::DB& db) {
 
 }  // namespace
 
-absl::StatusOr<Backup> internal::BackUpDatabase(rocksdb::DB& db, const std::string& folder,
-                                                uint32_t keep, const Proceed& proceed) {
+absl::StatusOr<Backup> internal::Database::BackUp(const std::string& folder, uint32_t keep,
+                                                  const Proceed& proceed) {
   const std::string what = "cannot back up to " + folder;
   if (const std::error_code error = CreatePrivateFolder(folder)) return Failure(what, error);
   const FolderLock lock(folder);
@@ -109,7 +111,7 @@ absl::StatusOr<Backup> internal::BackUpDatabase(rocksdb::DB& db, const std::stri
   }
   const rocksdb::BackupEngineOptions engine_options(folder);
   rocksdb::BackupEngine* opened = nullptr;
-  rocksdb::Status status = rocksdb::BackupEngine::Open(engine_options, db.GetEnv(), &opened);
+  rocksdb::Status status = rocksdb::BackupEngine::Open(engine_options, db_->GetEnv(), &opened);
   if (!status.ok()) return Failure(what, status);
   const std::unique_ptr<rocksdb::BackupEngine> engine(opened);
   RestrictToOwner(folder, nullptr);  // The engine has made its folders, and copied nothing yet.
@@ -118,7 +120,7 @@ absl::StatusOr<Backup> internal::BackUpDatabase(rocksdb::DB& db, const std::stri
   options.flush_before_backup = true;
   options.decrease_background_thread_cpu_priority = true;
   options.background_thread_cpu_priority = rocksdb::CpuPriority::kLow;
-  const auto total = static_cast<double>(LiveBytes(db));
+  const auto total = static_cast<double>(LiveBytes(*db_));
   double copied = 0;
   bool cancelled = false;
   options.progress_callback = [&] {
@@ -127,7 +129,7 @@ absl::StatusOr<Backup> internal::BackUpDatabase(rocksdb::DB& db, const std::stri
     if (cancelled) engine->StopBackup();
   };
   rocksdb::BackupID id = 0;
-  status = engine->CreateNewBackup(options, &db, &id);
+  status = engine->CreateNewBackup(options, db_.get(), &id);
   if (!status.ok() && cancelled) return absl::CancelledError("the backup was cancelled");
   rocksdb::BackupInfo info;
   if (status.ok()) status = engine->GetBackupInfo(id, &info);

@@ -13,7 +13,7 @@
 
 namespace mhics {
 
-// The whole backups in `folder`, oldest first. A missing folder has none.
+// The intact backups in `folder`, oldest first. A missing folder has none.
 absl::StatusOr<std::vector<Backup>> ListBackups(const std::string& folder);
 
 struct RestoreBackupOptions {

@@ -13,7 +13,7 @@ namespace mhics {
 namespace {
 
 constexpr size_t kWalkRows = 64;
-constexpr size_t kLongestKey = 512;
+constexpr size_t kMaxKeyBytes = 512;
 
 // The last key from which a scan runs into the same damage as one from `start` does. Unset if no
 // end to the damage is found.
@@ -38,9 +38,9 @@ std::optional<std::string> LastHidden(Store& store, Table table, const std::stri
     first = static_cast<unsigned char>(hidden.back()) + 1;
     hidden.pop_back();
   }
-  // Narrows it again, so that no sound row is stepped over.
+  // Narrows it again, so that no intact row is stepped over.
   while (fails(hidden + '\0')) {
-    if (hidden.size() >= kLongestKey) return std::nullopt;
+    if (hidden.size() >= kMaxKeyBytes) return std::nullopt;
     const auto past = std::partition_point(bytes.begin() + 1, bytes.end(), [&](int byte) {
       return fails(hidden + static_cast<char>(byte));
     });

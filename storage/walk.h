@@ -17,7 +17,7 @@ struct Gap {
 };
 
 // Gives `take` every row of a table that can be read, in order, and steps over damage; a gap may
-// also cover sound rows between two damaged ones. Any other failure, or one of `take`, ends the
+// also cover intact rows between two damaged ones. Any other failure, or one of `take`, ends the
 // walk. Nothing may write to the store meanwhile.
 absl::Status WalkTable(Store& store, Table table, const std::function<absl::Status(Row)>& take,
                        const std::function<void(const Gap&)>& skipped);

@@ -1,5 +1,5 @@
 find_package(PostgreSQL REQUIRED)
 
 mhics_library(postgres
-  PUBLIC mhics::storage Threads::Threads
+  PUBLIC absl::core_headers mhics::storage Threads::Threads
   PRIVATE absl::strings PostgreSQL::PostgreSQL)

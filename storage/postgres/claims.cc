@@ -9,7 +9,7 @@
 namespace mhics {
 namespace {
 
-constexpr size_t kMostSaves = 2048;
+constexpr size_t kMaxSavesPerStatement = 2048;
 
 sql::Value IdArray(std::span<const std::string_view> ids) {
   return sql::Blobs(std::vector<sql::Bytes>(ids.begin(), ids.end()));
@@ -87,10 +87,10 @@ absl::StatusOr<std::vector<BrainRow>> Claims::Look(std::span<const std::string_v
 absl::StatusOr<std::vector<bool>> Claims::Save(std::span<const BrainCopy> copies) {
   std::vector<bool> written(copies.size());
   const std::vector<size_t> order = OrderById(copies);
-  for (size_t first = 0; first < order.size(); first += kMostSaves) {
+  for (size_t first = 0; first < order.size(); first += kMaxSavesPerStatement) {
     std::vector<sql::Bytes> ids, states, summaries;
     std::vector<uint64_t> epochs, seqs;
-    for (size_t i = first; i < std::min(order.size(), first + kMostSaves); ++i) {
+    for (size_t i = first; i < std::min(order.size(), first + kMaxSavesPerStatement); ++i) {
       const BrainCopy& copy = copies[order[i]];
       ids.emplace_back(copy.id);
       epochs.push_back(copy.epoch);

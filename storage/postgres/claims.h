@@ -1,5 +1,5 @@
 // Who owns which brain. Each claim takes a new epoch from one sequence, and a write counts only
-// with its row's epoch: that is the whole fence. Leases only say when a claim may be made.
+// with its row's epoch, the fencing token. Leases only say when a claim may be made.
 
 #ifndef MHICS_STORAGE_POSTGRES_CLAIMS_H_
 #define MHICS_STORAGE_POSTGRES_CLAIMS_H_

@@ -21,9 +21,9 @@ Lease::Lease(sql::Target target, std::chrono::duration<double> length)
       pool_(ForRenewals(std::move(target), length), 1) {}
 
 absl::Status Lease::Begin() {
-  const auto drawn = pool_.Run("SELECT nextval('mhics.incarnations')");
-  if (drawn.ok()) incarnation_ = drawn->Int(0, 0);
-  return drawn.status();
+  ASSIGN_OR_RETURN(const auto rows, pool_.Run("SELECT nextval('mhics.incarnations')"));
+  incarnation_ = rows.Int(0, 0);
+  return absl::OkStatus();
 }
 
 absl::Status Lease::Renew(const std::string& address) {
@@ -38,12 +38,12 @@ absl::Status Lease::Renew(const std::string& address) {
               current_setting('synchronous_standby_names') <> '')",
                                {sql::Int(incarnation_), sql::Text(address),
                                 sql::Int(length_ / std::chrono::microseconds(1))});
-  const std::lock_guard lock(mutex_);
-  const bool was_away = !std::exchange(view_.outage, found.status()).ok();
+  const MutexLock lock(mutex_);
+  const bool had_outage = !std::exchange(view_.outage, found.status()).ok();
   if (!found.ok()) return found.status();
   // The old lease began no earlier than it was asked for, and the new one is in place by now.
   const bool lapsed = view_.nodes != 0 && Clock::now() - view_.renewed >= length_;
-  if (lapsed || was_away) trusting_from_ = Clock::now() + length_;
+  if (lapsed || had_outage) trusting_from_ = Clock::now() + length_;
   view_ = {.revision = found->Int(0, 0),
            .nodes = found->Int(0, 1),
            .oldest_node = found->Int(0, 2),
@@ -55,7 +55,7 @@ absl::Status Lease::Renew(const std::string& address) {
 }
 
 Lease::View Lease::view() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return view_;
 }
 
@@ -80,13 +80,11 @@ absl::Status RetireNode(sql::Pool& pool, uint64_t incarnation) {
 }
 
 absl::Status SweepNodes(sql::Pool& pool) {
-  const auto gone = pool.Run(R"(
+  ASSIGN_OR_RETURN(const auto gone, pool.Run(R"(
     WITH unanswered AS (DELETE FROM mhics.calls WHERE made < now() - interval '1 hour')
-    SELECT incarnation FROM mhics.nodes WHERE expires < now() - interval '1 day')");
-  absl::Status status = gone.status();
-  for (size_t i = 0; status.ok() && i < gone->size(); ++i)
-    status = RetireNode(pool, gone->Int(i, 0));
-  return status;
+    SELECT incarnation FROM mhics.nodes WHERE expires < now() - interval '1 day')"));
+  for (size_t i = 0; i < gone.size(); ++i) RETURN_IF_ERROR(RetireNode(pool, gone.Int(i, 0)));
+  return absl::OkStatus();
 }
 
 }  // namespace mhics

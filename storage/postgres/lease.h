@@ -4,10 +4,10 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <mutex>
 #include <string>
 #include <vector>
 
+#include "mhics/codec/util/mutex.h"
 #include "mhics/storage/postgres/sql.h"
 
 namespace mhics {
@@ -36,7 +36,7 @@ class Lease {
 
   Lease(sql::Target target, std::chrono::duration<double> length);
 
-  // Draws the incarnation. No other node sees it before the first renewal.
+  // Allocates the incarnation. No other node sees it before the first renewal.
   absl::Status Begin();
   absl::Status Renew(const std::string& address);
 
@@ -54,8 +54,8 @@ class Lease {
   uint64_t incarnation_ = 0;
   std::atomic<Clock::time_point> renewed_ = Clock::now();
   std::atomic<Clock::time_point> trusting_from_ = Clock::time_point::min();
-  mutable std::mutex mutex_;
-  View view_;
+  mutable Mutex mutex_;
+  View view_ ABSL_GUARDED_BY(mutex_);
 };
 
 // All but the lease's own.

@@ -9,10 +9,10 @@
 namespace mhics {
 namespace {
 
-// Notices only make things sooner: both sides also look this often.
-constexpr std::chrono::milliseconds kMailPause(200);
-constexpr std::chrono::minutes kLongestCall(10);
-constexpr size_t kMostAnswering = 64;
+// NOTIFY only cuts the latency: both sides also poll this often.
+constexpr std::chrono::milliseconds kPollInterval(200);
+constexpr std::chrono::minutes kCallTimeout(10);
+constexpr size_t kMaxHandlers = 64;
 
 }  // namespace
 
@@ -22,9 +22,9 @@ void Mailbox::Open(Handler handler) {
 }
 
 void Mailbox::HangUp() {
-  const std::lock_guard lock(mutex_);
-  hung_up_ = true;
-  noticed_.notify_all();
+  const MutexLock lock(mutex_);
+  cancelled_ = true;
+  notified_.SignalAll();
 }
 
 void Mailbox::Close() {
@@ -41,13 +41,13 @@ void Mailbox::Listen() {
       const auto connection = sql::Connection::Open(pool_.target());
       absl::Status status = connection.status();
       if (status.ok()) status = (*connection)->RunScript(listen.c_str());
-      while (status.ok() && !closed_) status = Attend(**connection);
+      while (status.ok() && !closed_) status = Poll(**connection);
     }
-    if (!closed_) std::this_thread::sleep_for(kMailPause);
+    if (!closed_) std::this_thread::sleep_for(kPollInterval);
   }
 }
 
-absl::Status Mailbox::Attend(sql::Connection& connection) {
+absl::Status Mailbox::Poll(sql::Connection& connection) {
   std::erase_if(answering_, [](const auto& entry) {
     return entry.second.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   });
@@ -55,16 +55,16 @@ absl::Status Mailbox::Attend(sql::Connection& connection) {
       const auto calls,
       connection.Run("SELECT id FROM mhics.calls WHERE callee = $1 AND reply IS NULL ORDER BY id",
                      {sql::Int(lease_.incarnation())}));
-  for (size_t i = 0; i < calls.size() && answering_.size() < kMostAnswering; ++i) {
+  for (size_t i = 0; i < calls.size() && answering_.size() < kMaxHandlers; ++i) {
     const uint64_t call = calls.Int(i, 0);
     if (answering_.contains(call)) continue;
     answering_[call] = std::async(std::launch::async, [this, call] { Answer(call); });
   }
-  const absl::StatusOr<bool> noticed = connection.AwaitNotice(kMailPause);
-  if (!noticed.ok() || !*noticed) return noticed.status();
-  const std::lock_guard lock(mutex_);
-  ++notices_;
-  noticed_.notify_all();
+  const absl::StatusOr<bool> notified = connection.AwaitNotify(kPollInterval);
+  if (!notified.ok() || !*notified) return notified.status();
+  const MutexLock lock(mutex_);
+  ++notifications_;
+  notified_.SignalAll();
   return absl::OkStatus();
 }
 
@@ -94,12 +94,12 @@ absl::StatusOr<std::optional<std::string>> Mailbox::Call(const LiveNode& node,
 
 absl::StatusOr<std::optional<std::string>> Mailbox::AwaitReply(const LiveNode& node,
                                                                uint64_t call) {
-  const auto deadline = std::chrono::steady_clock::now() + kLongestCall;
+  const auto deadline = std::chrono::steady_clock::now() + kCallTimeout;
   while (std::chrono::steady_clock::now() < deadline) {
-    std::unique_lock lock(mutex_);
-    if (hung_up_) return absl::UnavailableError("this node is stopping; use another");
-    const uint64_t seen = notices_;
-    lock.unlock();
+    MutexLock lock(mutex_);
+    if (cancelled_) return absl::UnavailableError("this node is stopping; use another");
+    const uint64_t seen = notifications_;
+    lock.Unlock();
     ASSIGN_OR_RETURN(
         const auto found,
         pool_.Run("SELECT reply, mhics.holds(callee, $2) FROM mhics.calls WHERE id = $1",
@@ -107,8 +107,9 @@ absl::StatusOr<std::optional<std::string>> Mailbox::AwaitReply(const LiveNode& n
     if (found.size() == 0) break;  // A crash of the database empties the table.
     if (found.Blob(0, 0)) return found.String(0, 0);
     if (found.Int(0, 1) == 0) return std::nullopt;
-    lock.lock();
-    noticed_.wait_for(lock, kMailPause, [&] { return hung_up_ || notices_ != seen; });
+    lock.Lock();
+    if (cancelled_ || notifications_ != seen) continue;
+    notified_.WaitUntil(mutex_, std::chrono::steady_clock::now() + kPollInterval);
   }
   return absl::UnavailableError(absl::StrCat("the node ", node.address, " gave no answer"));
 }

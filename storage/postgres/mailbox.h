@@ -2,18 +2,17 @@
 #define MHICS_STORAGE_POSTGRES_MAILBOX_H_
 
 #include <atomic>
-#include <condition_variable>
 #include <cstdint>
 #include <functional>
 #include <future>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <thread>
 
+#include "mhics/codec/util/mutex.h"
 #include "mhics/storage/postgres/lease.h"
 #include "mhics/storage/postgres/sql.h"
 
@@ -42,7 +41,7 @@ class Mailbox {
 
  private:
   void Listen();
-  absl::Status Attend(sql::Connection& connection);
+  absl::Status Poll(sql::Connection& connection);
   void Answer(uint64_t call);
   absl::StatusOr<std::optional<std::string>> AwaitReply(const LiveNode& node, uint64_t call);
 
@@ -50,10 +49,10 @@ class Mailbox {
   const Lease& lease_;
   Handler handler_;
   std::atomic<bool> closed_ = false;
-  std::mutex mutex_;
-  std::condition_variable noticed_;
-  uint64_t notices_ = 0;
-  bool hung_up_ = false;
+  Mutex mutex_;
+  CondVar notified_;
+  uint64_t notifications_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool cancelled_ ABSL_GUARDED_BY(mutex_) = false;
   std::map<uint64_t, std::future<void>> answering_;  // Only the listener uses it.
   std::thread listener_;
 };

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "mhics/codec/util/status_macros.h"
+#include "mhics/storage/bytes.h"
 
 namespace mhics {
 namespace {
@@ -25,14 +26,6 @@ std::string ForColumn(const char* statement, Table table) {
 }
 
 sql::Value Kind(Table table) { return sql::Text(std::string(1, static_cast<char>(table))); }
-
-// The first key after all that start with `prefix`; NULL if there is none.
-sql::Value KeyPast(std::string_view prefix) {
-  std::string past(prefix.substr(0, prefix.find_last_not_of('\xff') + 1));
-  if (past.empty()) return sql::Blob(std::nullopt);
-  past.back() = static_cast<char>(static_cast<unsigned char>(past.back()) + 1);
-  return sql::Blob(past);
-}
 
 bool CountsAsRevision(const Change& change) {
   return change.table == Table::kArchetypes ||
@@ -125,7 +118,7 @@ absl::StatusOr<std::vector<Row>> PostgresStore::Scan(Table table, std::string_vi
       const auto found,
       pool_.Run(
           statement.c_str(),
-          {sql::Blob(std::max(prefix, from)), KeyPast(prefix),
+          {sql::Blob(std::max(prefix, from)), sql::Blob(internal::PrefixSuccessor(prefix)),
            sql::Int(std::min<uint64_t>(limit, std::numeric_limits<int64_t>::max())), Kind(table)}));
   std::vector<Row> rows(found.size());
   for (size_t i = 0; i < rows.size(); ++i) rows[i] = {found.String(i, 0), found.String(i, 1)};
@@ -167,7 +160,8 @@ absl::Status PostgresStore::Erase(Table table, std::string_view prefix) {
         SELECT key FROM mhics.records WHERE kind = $1 AND key >= $2 AND ($3 IS NULL OR key < $3)
         ORDER BY key LIMIT $4)) RETURNING key)
       SELECT key FROM gone ORDER BY key DESC LIMIT 1)",
-                  {Kind(table), sql::Blob(from), KeyPast(prefix), sql::Int(kStatementRows)});
+                  {Kind(table), sql::Blob(from), sql::Blob(internal::PrefixSuccessor(prefix)),
+                   sql::Int(kStatementRows)});
     if (!last.ok() || last->size() == 0) return last.status();
     from = last->String(0, 0);
   }

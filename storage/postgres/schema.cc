@@ -52,24 +52,18 @@ constexpr std::array kSchemaMigrations = {kFirstSchema};
 
 absl::StatusOr<uint64_t> LockSchemaVersion(sql::Connection& connection) {
   // The number spells "mhics".
-  auto rows = connection.Run("SELECT pg_advisory_xact_lock(x'6d68696373'::bigint)");
-  if (rows.ok()) {
-    rows = connection.Run(R"(
-      SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'mhics'),
-             EXISTS (SELECT FROM pg_tables WHERE schemaname = 'mhics' AND tablename = 'migrations'))");
-  }
-  if (!rows.ok()) return rows.status();
-  absl::Status status;
-  if (rows->Int(0, 0) == 0) status = connection.RunScript("CREATE SCHEMA mhics");
-  if (status.ok() && rows->Int(0, 1) == 0) {
-    status = connection.RunScript(R"(
+  RETURN_IF_ERROR(connection.RunScript("SELECT pg_advisory_xact_lock(x'6d68696373'::bigint)"));
+  ASSIGN_OR_RETURN(const auto exists, connection.Run(R"(
+    SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'mhics'),
+           EXISTS (SELECT FROM pg_tables WHERE schemaname = 'mhics' AND tablename = 'migrations'))"));
+  if (exists.Int(0, 0) == 0) RETURN_IF_ERROR(connection.RunScript("CREATE SCHEMA mhics"));
+  if (exists.Int(0, 1) == 0) {
+    RETURN_IF_ERROR(connection.RunScript(R"(
       CREATE TABLE mhics.migrations (
-        version bigint PRIMARY KEY, applied timestamptz NOT NULL DEFAULT now()))");
+        version bigint PRIMARY KEY, applied timestamptz NOT NULL DEFAULT now()))"));
   }
-  if (!status.ok()) return status;
-  rows = connection.Run("SELECT max(version) FROM mhics.migrations");
-  if (!rows.ok()) return rows.status();
-  return rows->Int(0, 0);
+  ASSIGN_OR_RETURN(const auto latest, connection.Run("SELECT max(version) FROM mhics.migrations"));
+  return latest.Int(0, 0);
 }
 
 }  // namespace
@@ -84,14 +78,13 @@ absl::Status MigrateSchema(sql::Pool& pool, std::span<const char* const> migrati
           "the cluster's database has schema version ", found, ", but this mhics knows only up to ",
           migrations.size(), "; run the newer mhics that migrated it"));
     }
-    absl::Status status;
-    for (uint64_t done = found; done < migrations.size() && status.ok(); ++done) {
-      status = connection.RunScript(migrations[done]);
-      if (!status.ok()) break;
-      status =
-          connection.Run("INSERT INTO mhics.migrations VALUES ($1)", {sql::Int(done + 1)}).status();
+    for (uint64_t done = found; done < migrations.size(); ++done) {
+      RETURN_IF_ERROR(connection.RunScript(migrations[done]));
+      RETURN_IF_ERROR(
+          connection.Run("INSERT INTO mhics.migrations VALUES ($1)", {sql::Int(done + 1)})
+              .status());
     }
-    return status;
+    return absl::OkStatus();
   });
 }
 

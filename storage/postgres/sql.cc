@@ -18,7 +18,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr int kLookPauseMs = 50;
+constexpr int kPollIntervalMs = 50;
 constexpr int kDeadlockTries = 4;
 
 // A commit must wait for the disk, and for any synchronous standby, whatever the defaults are. The
@@ -40,7 +40,7 @@ std::string OneLine(const char* text) {
       " ");
 }
 
-// A name can come to lead to another database at any time, so every connection asks.
+// A host name may resolve to another database at any time, so every connection checks.
 absl::Status CheckCluster(Connection& connection, const std::string& expected) {
   auto found = connection.Run("SELECT WHERE to_regclass('mhics.cluster') IS NOT NULL");
   if (found.ok() && found->size() > 0) found = connection.Run("SELECT id::text FROM mhics.cluster");
@@ -93,8 +93,7 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const Target& targe
   RETURN_IF_ERROR(
       made->Run(kSessionSettings, {Milliseconds(target.patience), Milliseconds(target.idle_limit)})
           .status());
-  if (target.cluster.empty()) return made;
-  RETURN_IF_ERROR(CheckCluster(*made, target.cluster));
+  if (!target.cluster.empty()) RETURN_IF_ERROR(CheckCluster(*made, target.cluster));
   return made;
 }
 
@@ -159,7 +158,7 @@ absl::Status Connection::AwaitResult(Clock::time_point deadline) {
     if (unsent == 0 && PQisBusy(connection_) == 0) return absl::OkStatus();
     pollfd socket{.fd = PQsocket(connection_), .events = POLLIN};
     if (unsent != 0) socket.events |= POLLOUT;
-    if (poll(&socket, 1, kLookPauseMs) > 0) {
+    if (poll(&socket, 1, kPollIntervalMs) > 0) {
       if (PQconsumeInput(connection_) == 0) return Lost();
       continue;
     }
@@ -170,7 +169,7 @@ absl::Status Connection::AwaitResult(Clock::time_point deadline) {
   }
 }
 
-absl::StatusOr<bool> Connection::AwaitNotice(std::chrono::milliseconds wait) {
+absl::StatusOr<bool> Connection::AwaitNotify(std::chrono::milliseconds wait) {
   const auto take = [this] {
     bool any = false;
     for (PGnotify* notice = nullptr; (notice = PQnotifies(connection_)) != nullptr; any = true) {
@@ -201,15 +200,15 @@ absl::Status Connection::Lost() {
                                       OneLine(PQerrorMessage(connection_))));
 }
 
-absl::Status Pool::Lend(const std::function<absl::Status(Connection&)>& work) {
+absl::Status Pool::WithConnection(const std::function<absl::Status(Connection&)>& work) {
   std::unique_ptr<Connection> connection;
-  std::unique_lock lock(mutex_);
-  returned_.wait(lock, [this] { return free_ > 0; });
+  MutexLock lock(mutex_);
+  while (free_ == 0) returned_.Wait(mutex_);
   --free_;
   for (; connection == nullptr && !idle_.empty(); idle_.pop_back()) {
     if (idle_.back()->Reusable()) connection = std::move(idle_.back());
   }
-  lock.unlock();
+  lock.Unlock();
 
   absl::Status status;
   for (int tries = 0; tries < kDeadlockTries; ++tries) {
@@ -228,30 +227,30 @@ absl::Status Pool::Lend(const std::function<absl::Status(Connection&)>& work) {
     if (!again) break;
   }
 
-  lock.lock();
+  lock.Lock();
   if (connection != nullptr) idle_.push_back(std::move(connection));
   ++free_;
-  returned_.notify_one();
+  returned_.Signal();
   return status;
 }
 
 absl::StatusOr<Rows> Pool::Run(const char* statement, Values values) {
   absl::StatusOr<Rows> rows;
-  RETURN_IF_ERROR(Lend(
+  RETURN_IF_ERROR(WithConnection(
       [&](Connection& connection) { return (rows = connection.Run(statement, values)).status(); }));
   return rows;
 }
 
 absl::Status Pool::Transact(const std::function<absl::Status(Connection&)>& work) {
-  return Lend([&](Connection& connection) {
-    absl::Status status = connection.RunScript("BEGIN");
-    if (status.ok()) status = work(connection);
-    return status.ok() ? connection.RunScript("COMMIT") : status;
+  return WithConnection([&](Connection& connection) {
+    RETURN_IF_ERROR(connection.RunScript("BEGIN"));
+    RETURN_IF_ERROR(work(connection));
+    return connection.RunScript("COMMIT");
   });
 }
 
 void Pool::DropIdleConnections() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   idle_.clear();
 }
 

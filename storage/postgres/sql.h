@@ -4,13 +4,11 @@
 #define MHICS_STORAGE_POSTGRES_SQL_H_
 
 #include <chrono>
-#include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,6 +17,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "mhics/codec/util/mutex.h"
 
 struct pg_conn;
 struct pg_result;
@@ -83,7 +82,7 @@ class Connection {
   absl::Status RunScript(const char* script);
 
   // True if a NOTIFY has come, or comes within `wait`.
-  absl::StatusOr<bool> AwaitNotice(std::chrono::milliseconds wait);
+  absl::StatusOr<bool> AwaitNotify(std::chrono::milliseconds wait);
 
   // Connected, as far as can be told without asking, and outside any transaction.
   bool Reusable();
@@ -106,7 +105,7 @@ class Connection {
   std::string warning_;
 };
 
-// Lends up to `size` connections, made as they are needed. Any thread may call it.
+// Holds up to `size` connections, made as they are needed. Any thread may call it.
 class Pool {
  public:
   Pool(Target target, size_t size) : target_(std::move(target)), free_(size) {}
@@ -121,13 +120,14 @@ class Pool {
   const Target& target() const { return target_; }
 
  private:
-  absl::Status Lend(const std::function<absl::Status(Connection&)>& work);
+  absl::Status WithConnection(const std::function<absl::Status(Connection&)>& work)
+      ABSL_LOCKS_EXCLUDED(mutex_);
 
   const Target target_;
-  std::mutex mutex_;
-  std::condition_variable returned_;
-  size_t free_;
-  std::vector<std::unique_ptr<Connection>> idle_;
+  Mutex mutex_;
+  CondVar returned_;
+  size_t free_ ABSL_GUARDED_BY(mutex_);
+  std::vector<std::unique_ptr<Connection>> idle_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace mhics::sql

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 
+#include "mhics/storage/bytes.h"
 #include "mhics/storage/postgres/sql.h"
 
 namespace mhics::sql {
 namespace {
+
+using internal::BigEndian;
 
 // From PostgreSQL's pg_type, where they never change.
 constexpr unsigned kBoolType = 16;
@@ -17,29 +20,16 @@ constexpr unsigned kTextType = 25;
 constexpr unsigned kByteaArrayType = 1001;
 constexpr unsigned kBigintArrayType = 1016;
 
-void PutBigEndian(uint64_t value, int bytes, std::string& to) {
-  while (bytes-- > 0) to.push_back(static_cast<char>(value >> (8 * bytes)));
-}
-
 std::string ArrayHeader(unsigned element_type, size_t size, bool has_nulls) {
-  std::string header;
-  PutBigEndian(/*dimensions*/ 1, 4, header);
-  PutBigEndian(has_nulls ? 1 : 0, 4, header);
-  PutBigEndian(element_type, 4, header);
-  PutBigEndian(size, 4, header);
-  PutBigEndian(/*first index*/ 1, 4, header);
-  return header;
+  return BigEndian(/*dimensions*/ 1, 4) + BigEndian(has_nulls ? 1 : 0, 4) +
+         BigEndian(element_type, 4) + BigEndian(size, 4) + BigEndian(/*first index*/ 1, 4);
 }
 
 }  // namespace
 
 Value Bool(bool value) { return {kBoolType, std::string(1, value ? '\1' : '\0')}; }
 
-Value Int(uint64_t value) {
-  std::string bytes;
-  PutBigEndian(value, 8, bytes);
-  return {kBigintType, std::move(bytes)};
-}
+Value Int(uint64_t value) { return {kBigintType, BigEndian(value, 8)}; }
 
 Value Text(std::string_view value) { return {kTextType, std::string(value)}; }
 
@@ -47,10 +37,7 @@ Value Blob(Bytes value) { return {kByteaType, std::optional<std::string>(value)}
 
 Value Ints(std::span<const uint64_t> values) {
   std::string bytes = ArrayHeader(kBigintType, values.size(), /*has_nulls=*/false);
-  for (const uint64_t value : values) {
-    PutBigEndian(8, 4, bytes);
-    PutBigEndian(value, 8, bytes);
-  }
+  for (const uint64_t value : values) bytes += BigEndian(8, 4) + BigEndian(value, 8);
   return {kBigintArrayType, std::move(bytes)};
 }
 
@@ -61,7 +48,7 @@ Value Blobs(std::span<const Bytes> values) {
   for (const Bytes& value : values) size += 4 + value.value_or("").size();
   bytes.reserve(size);
   for (const Bytes& value : values) {
-    PutBigEndian(value ? value->size() : ~uint64_t{0}, 4, bytes);
+    bytes += BigEndian(value ? value->size() : ~uint64_t{0}, 4);
     bytes.append(value.value_or(""));
   }
   return {kByteaArrayType, std::move(bytes)};
@@ -83,11 +70,7 @@ std::string Rows::String(size_t row, int column) const {
 }
 
 uint64_t Rows::Int(size_t row, int column) const {
-  uint64_t value = 0;
-  for (const char byte : Blob(row, column).value_or("")) {
-    value = value << 8 | static_cast<unsigned char>(byte);
-  }
-  return value;
+  return internal::FromBigEndian(Blob(row, column).value_or(""));
 }
 
 }  // namespace mhics::sql
