@@ -42,7 +42,7 @@ namespace {
 // server must not ask for it, as unsaved brains are in memory alone.
 constexpr const char* kStorageHealth = "mhics.storage";
 // Games may send keepalives of their own this often.
-constexpr int kLeastClientPingMs = 1'000;
+constexpr int kMinClientPingIntervalMs = 1'000;
 constexpr int kPublishTries = 32;
 // For unary calls to finish at shutdown. Streams never end by themselves.
 constexpr std::chrono::milliseconds kShutdownGrace(250);
@@ -50,7 +50,7 @@ constexpr std::chrono::milliseconds kShutdownGrace(250);
 void SetUpGrpcOnce() {
   static std::once_flag once;
   std::call_once(once, [] {
-    // Debian's Abseil has it on, at a fifth of the cost of a round trip.
+    // Debian's Abseil has it on, which adds a fifth to the cost of a round trip.
     absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
@@ -63,12 +63,12 @@ void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
   const int third_ms = static_cast<int>(options.client_timeout.count() * 1000 / 3);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, third_ms);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 2 * third_ms);
-  // A connection that never speaks gives its descriptor back as soon.
+  // The same bound on a connection that never finishes its handshake.
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 3 * third_ms);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
-                             kLeastClientPingMs);
+                             kMinClientPingIntervalMs);
 }
 
 // Gives gRPC each connection that the budget has room for.
@@ -159,28 +159,22 @@ struct Server::Parts {
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(
     Store& store, std::span<const std::shared_ptr<const Archetype>> archetypes,
     ServerOptions options) {
-  ASSIGN_OR_RETURN(auto listen, BindPort("--listen", options.listen_address, options.access));
-  ASSIGN_OR_RETURN(auto scrape, BindPort("--metrics", options.metrics_address, options.access));
-  const Address http_address = scrape->address();
-
   auto parts = std::make_unique<Parts>();
-  parts->grpc_port = std::move(listen);
+  ASSIGN_OR_RETURN(parts->grpc_port, BindPort("--listen", options.listen_address, options.access));
+  ASSIGN_OR_RETURN(auto http_port, BindPort("--metrics", options.metrics_address, options.access));
+  const Address http_address = http_port->address();
   parts->listen_address = parts->grpc_port->address().ToString();
   parts->metrics_address = http_address.ToString();
   parts->descriptors = std::make_unique<DescriptorBudget>(options.access.warn);
-  ASSIGN_OR_RETURN(auto gate, Gate::Open(options.access));
-  parts->gate = std::move(gate);
+  ASSIGN_OR_RETURN(parts->gate, Gate::Open(options.access));
   if (!options.cluster.conninfo.empty()) {
-    ASSIGN_OR_RETURN(auto node, Node::Join(store, options.cluster, options.host.warn));
-    parts->node = std::move(node);
+    ASSIGN_OR_RETURN(parts->node, Node::Join(store, options.cluster, options.host.warn));
   }
   Node* const node = parts->node.get();
-  ASSIGN_OR_RETURN(auto host, node != nullptr ? node->OpenHost(archetypes, options.host)
-                                              : Host::Open(store, archetypes, options.host));
-  parts->host = std::move(host);
-  ASSIGN_OR_RETURN(auto snapshots,
+  ASSIGN_OR_RETURN(parts->host, node != nullptr ? node->OpenHost(archetypes, options.host)
+                                                : Host::Open(store, archetypes, options.host));
+  ASSIGN_OR_RETURN(parts->snapshots,
                    Snapshots::Open(parts->host->store(), *parts->host, options.host.warn));
-  parts->snapshots = std::move(snapshots);
   const auto publish = [&] {
     return PublishFiles(*parts->host, *parts->snapshots, store, archetypes,
                         options.host.discard_learning);
@@ -190,7 +184,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
   for (int tries = 0; absl::IsAborted(published) && tries < kPublishTries; ++tries) {
     published = node != nullptr ? node->RunAdminCall(publish) : publish();
   }
-  if (!published.ok()) return published;
+  RETURN_IF_ERROR(published);
   parts->backups = std::make_unique<Backups>(store, *parts->host, std::move(options.backup_folder),
                                              options.backup_keep);
   parts->metrics = std::make_unique<Metrics>(MetricSources{
@@ -208,12 +202,11 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
   if (options.inspector.value_or(http_address.IsLoopback())) {
     parts->inspector = std::make_unique<inspector::Inspector>(*parts->host, *parts->metrics, names);
   }
-  ASSIGN_OR_RETURN(
-      auto http, HttpListener::Start(
-                     std::move(scrape), *parts->gate,
-                     std::bind_front(ServeHttp, parts->metrics.get(),
-                                     MetricsHosts(options.access, names), parts->inspector.get())));
-  parts->http = std::move(http);
+  parts->http = std::make_unique<HttpListener>(
+      std::move(http_port), *parts->gate,
+      std::bind_front(ServeHttp, parts->metrics.get(), MetricsHosts(options.access, names),
+                      parts->inspector.get()));
+  RETURN_IF_ERROR(parts->http->Start());
   parts->decisions =
       MakeDecisionService(*parts->gate, *parts->host, *parts->metrics, options.client_timeout);
   parts->admin =

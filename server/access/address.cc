@@ -12,6 +12,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/status_macros.h"
 
 namespace mhics {
 
@@ -55,13 +56,12 @@ absl::StatusOr<Address> ParseAddress(std::string_view text) {
 }
 
 absl::StatusOr<Address> ResolveListenAddress(std::string_view text) {
-  absl::StatusOr<Address> address = ParseAddress(text);
-  if (!address.ok()) return address;
+  ASSIGN_OR_RETURN(Address address, ParseAddress(text));
   const auto failure = [text](const std::string& cause) {
     return absl::UnavailableError(absl::StrCat("cannot listen on ", Printable(text), ": ", cause));
   };
 
-  const absl::StatusOr<AddressList> found = Resolve(*address);
+  const absl::StatusOr<AddressList> found = Resolve(address);
   if (!found.ok()) return failure(std::string(found.status().message()));
   const addrinfo* chosen = found->get();
   while (chosen != nullptr && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
@@ -72,7 +72,7 @@ absl::StatusOr<Address> ResolveListenAddress(std::string_view text) {
                                     numeric.size(), nullptr, 0, NI_NUMERICHOST)) {
     return failure(gai_strerror(error));
   }
-  address->host = numeric.data();
+  address.host = numeric.data();
   return address;
 }
 

@@ -31,7 +31,7 @@ Json NewEntry(const char* outcome) {
           {"outcome", outcome}};
 }
 
-// In ASCII, so that no text can steer a terminal.
+// In ASCII, so that no text can put escape sequences on a terminal.
 std::string AsLine(const Json& entry) {
   return entry.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }
@@ -58,26 +58,26 @@ std::string AuditLine(const char* outcome, const AuditRecord& record, const absl
   return AsLine(entry);
 }
 
-bool IsOpenToOthers(const struct stat& facts) {
-  return S_ISREG(facts.st_mode) && (facts.st_mode & S_IRWXO) != 0;
+bool IsOpenToOthers(const struct stat& info) {
+  return S_ISREG(info.st_mode) && (info.st_mode & S_IRWXO) != 0;
 }
 
 // A file that `touch` or a log rotator made is usually open to everyone. One that is open only to a
 // group was meant to be.
 void CloseToOthers(int file) {
-  struct stat facts {};
-  if (fstat(file, &facts) == 0 && IsOpenToOthers(facts)) {
-    fchmod(file, facts.st_mode & S_IRWXU);
+  struct stat info {};
+  if (fstat(file, &info) == 0 && IsOpenToOthers(info)) {
+    fchmod(file, info.st_mode & S_IRWXU);
   }
 }
 
 // Returns errno, or 0.
 int AppendAndSync(int file, std::string text) {
   // A full disk or a crash may have left half a line, which must not spoil the next.
-  struct stat facts {};
+  struct stat info {};
   char last = '\n';
-  if (fstat(file, &facts) == 0 && facts.st_size > 0 &&
-      pread(file, &last, 1, facts.st_size - 1) == 1 && last != '\n') {
+  if (fstat(file, &info) == 0 && info.st_size > 0 && pread(file, &last, 1, info.st_size - 1) == 1 &&
+      last != '\n') {
     text.insert(0, "\n");
   }
   for (std::string_view rest = text; !rest.empty();) {
@@ -85,7 +85,7 @@ int AppendAndSync(int file, std::string text) {
     if (written < 0 && errno != EINTR) return errno;
     if (written > 0) rest.remove_prefix(written);
   }
-  return !S_ISREG(facts.st_mode) || fdatasync(file) == 0 ? 0 : errno;
+  return !S_ISREG(info.st_mode) || fdatasync(file) == 0 ? 0 : errno;
 }
 
 absl::Status AppendToAuditFile(const std::string& path, std::string text) {
@@ -103,7 +103,7 @@ absl::Status AppendToAuditFile(const std::string& path, std::string text) {
 // NOLINTNEXTLINE(bugprone-exception-escape): bad text is replaced, so only memory can run out.
 AuditLog::~AuditLog() {
   {
-    const std::lock_guard lock(waiting_mutex_);
+    const MutexLock lock(pending_mutex_);
     EndMinute();
   }
   Flush();
@@ -113,8 +113,8 @@ absl::Status AuditLog::Open() {
   const std::string& path = options_.audit_log;
   if (path.empty()) return absl::OkStatus();
   RETURN_IF_ERROR(AppendToAuditFile(path, ""));
-  struct stat facts {};
-  if (stat(path.c_str(), &facts) != 0 || !IsOpenToOthers(facts)) return absl::OkStatus();
+  struct stat info {};
+  if (stat(path.c_str(), &info) != 0 || !IsOpenToOthers(info)) return absl::OkStatus();
   return absl::FailedPreconditionError(
       absl::StrCat("every user has access to the audit log ", Printable(path),
                    ", and the server cannot change that; run chmod o= on it"));
@@ -135,14 +135,14 @@ void AuditLog::End(const AuditRecord& record, const absl::Status& outcome) {
 
 void AuditLog::Refused(const AuditRecord& record, const absl::Status& why) {
   ++refusals_;
-  const std::lock_guard lock(waiting_mutex_);
+  const MutexLock lock(pending_mutex_);
   int& written = written_[record.holder ? 1 : 0];
   if (written == kRefusalsAMinute) {
     ++omitted_;
     return;
   }
   ++written;
-  waiting_.push_back(AuditLine("refused", record, why));
+  pending_.push_back(AuditLine("refused", record, why));
 }
 
 void AuditLog::Flush() { Write("").IgnoreError(); }
@@ -151,19 +151,19 @@ void AuditLog::EndMinute() {
   if (omitted_ > 0) {
     Json entry = NewEntry("omitted");
     entry["count"] = std::exchange(omitted_, 0);
-    waiting_.push_back(AsLine(entry));
+    pending_.push_back(AsLine(entry));
   }
   written_ = {};
   minute_began_ = Clock::now();
 }
 
 absl::Status AuditLog::Write(std::string line) {
-  const std::lock_guard file_lock(file_mutex_);
+  const MutexLock file_lock(file_mutex_);
   std::vector<std::string> lines;
   {
-    const std::lock_guard lock(waiting_mutex_);
+    const MutexLock lock(pending_mutex_);
     if (Clock::now() - minute_began_ >= std::chrono::minutes(1)) EndMinute();
-    lines.swap(waiting_);
+    lines.swap(pending_);
   }
   if (!line.empty()) lines.push_back(std::move(line));
   if (lines.empty()) return absl::OkStatus();

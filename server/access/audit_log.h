@@ -5,12 +5,12 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "mhics/codec/util/mutex.h"
 #include "mhics/server/access/keyring.h"
 #include "mhics/server/access/options.h"
 
@@ -32,7 +32,7 @@ struct AuditRecord {
 };
 
 // Appends to the audit log. The file is opened for each write, so it can be rotated by renaming.
-// What it does not take goes to the server's log. Any thread may call it.
+// Lines that cannot be written go to the server's log. Any thread may call it.
 class AuditLog {
  public:
   // So many are written for callers with a valid token, and as many for others. The rest are
@@ -60,22 +60,22 @@ class AuditLog {
  private:
   using Clock = std::chrono::steady_clock;
 
-  // Writes the waiting refusals, and then `line` unless it is empty.
-  absl::Status Write(std::string line);
-  // With `waiting_mutex_` held.
-  void EndMinute();
+  // Writes the pending refusals, and then `line` unless it is empty.
+  absl::Status Write(std::string line) ABSL_LOCKS_EXCLUDED(file_mutex_, pending_mutex_);
+  void EndMinute() ABSL_EXCLUSIVE_LOCKS_REQUIRED(pending_mutex_);
 
   const AccessOptions& options_;
   std::atomic<uint64_t> last_id_ = 0;
   std::atomic<uint64_t> refusals_ = 0;
   std::atomic<uint64_t> failures_ = 0;
 
-  std::mutex file_mutex_;  // Taken first.
-  std::mutex waiting_mutex_;
-  std::vector<std::string> waiting_;
-  Clock::time_point minute_began_ = Clock::now();
-  std::array<int, 2> written_{};  // In this minute: without a valid token, and with one.
-  uint64_t omitted_ = 0;
+  Mutex file_mutex_;  // Keeps the lines in order.
+  Mutex pending_mutex_ ABSL_ACQUIRED_AFTER(file_mutex_);
+  std::vector<std::string> pending_ ABSL_GUARDED_BY(pending_mutex_);
+  Clock::time_point minute_began_ ABSL_GUARDED_BY(pending_mutex_) = Clock::now();
+  // Refusals in this minute: without a valid token, and with one.
+  std::array<int, 2> written_ ABSL_GUARDED_BY(pending_mutex_) = {};
+  uint64_t omitted_ ABSL_GUARDED_BY(pending_mutex_) = 0;
 };
 
 }  // namespace mhics

@@ -12,8 +12,8 @@
 namespace mhics {
 namespace {
 
-// RocksDB keeps up to 512 table files open. The rest are for its logs, for backups, for the HTTP
-// port and for PostgreSQL.
+// RocksDB keeps up to 512 table files open, and at most half the limit. The rest are for its logs,
+// for backups, for the HTTP port and for PostgreSQL.
 constexpr rlim_t kReservedDescriptors = 640;
 // Under a lower limit than this, the reserve shrinks in proportion.
 constexpr rlim_t kUsualDescriptorLimit = 1024;

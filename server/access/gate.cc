@@ -12,7 +12,7 @@
 namespace mhics {
 namespace {
 
-constexpr std::chrono::milliseconds kUpkeepInterval(400);
+constexpr std::chrono::milliseconds kReloadInterval(400);
 
 // Empty if the header has another form.
 std::string_view BearerToken(std::string_view authorization) {
@@ -52,8 +52,8 @@ absl::StatusOr<std::unique_ptr<Gate>> Gate::Open(AccessOptions options) {
   std::unique_ptr<Gate> gate(new Gate(std::move(options)));
   RETURN_IF_ERROR(gate->keyring_.Load());
   RETURN_IF_ERROR(gate->audit_log_.Open());
-  gate->upkeep_ = std::thread([self = gate.get(), stop = gate->stop_.get_future()] {
-    while (stop.wait_for(kUpkeepInterval) == std::future_status::timeout) {
+  gate->watcher_ = std::thread([self = gate.get(), stop = gate->stop_.get_future()] {
+    while (stop.wait_for(kReloadInterval) == std::future_status::timeout) {
       if (self->keyring_.Refresh()) self->CancelRevoked();
       self->audit_log_.Flush();
     }
@@ -61,47 +61,40 @@ absl::StatusOr<std::unique_ptr<Gate>> Gate::Open(AccessOptions options) {
   return gate;
 }
 
-Gate::Gate(AccessOptions options) : options_(std::move(options)) {}
-
 Gate::~Gate() {
   stop_.set_value();
-  if (upkeep_.joinable()) upkeep_.join();
+  if (watcher_.joinable()) watcher_.join();
 }
 
-absl::Status Gate::Admit(const Attempt& attempt) {
-  std::optional<TokenHolder> holder;
-  return Admit(attempt, holder);
-}
-
-absl::Status Gate::Admit(const Attempt& attempt, std::optional<TokenHolder>& holder) {
-  if (!options_.HasTokens()) return absl::OkStatus();
+absl::StatusOr<std::optional<TokenHolder>> Gate::Authorize(const Attempt& attempt) {
+  if (!options_.HasTokens()) return std::nullopt;
   const std::string_view token = BearerToken(attempt.authorization);
-  holder = keyring_.Find(token);
-  if (holder && MayCall(holder->role, attempt.call)) return absl::OkStatus();
+  const std::optional<TokenHolder> holder = keyring_.Find(token);
+  if (holder && MayCall(holder->role, attempt.call)) return holder;
   absl::Status refusal = Refusal(attempt.call, token, holder);
-  // A stranger's text has no place in the log.
+  // The request of an unauthenticated caller is not logged.
   audit_log_.Refused(RecordOf(attempt, holder, /*with_request=*/holder.has_value()), refusal);
   return refusal;
 }
 
 Gate::OpenCall::~OpenCall() {
-  const std::lock_guard lock(gate_.mutex_);
+  const MutexLock lock(gate_.mutex_);
   gate_.open_calls_.erase(this);
 }
 
-absl::Status Gate::Track(const OpenCall& call, std::optional<TokenHolder>& holder) {
+absl::StatusOr<std::optional<TokenHolder>> Gate::Track(const OpenCall& call) {
   // Held throughout, or a revocation between the check and the entry would be missed.
-  const std::lock_guard lock(mutex_);
-  absl::Status status = Admit(call.attempt_, holder);
-  if (status.ok() && holder) open_calls_.emplace(&call, *holder);
-  return status;
+  const MutexLock lock(mutex_);
+  ASSIGN_OR_RETURN(const auto holder, Authorize(call.attempt()));
+  if (holder) open_calls_.emplace(&call, *holder);
+  return holder;
 }
 
 void Gate::CancelRevoked() {
   const absl::Status why = absl::UnauthenticatedError("the token of this call was revoked");
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   std::erase_if(open_calls_, [&](const auto& entry) {
-    const Attempt& attempt = entry.first->attempt_;
+    const Attempt& attempt = entry.first->attempt();
     if (!keyring_.IsRevoked(BearerToken(attempt.authorization), entry.second.role)) return false;
     audit_log_.Refused(RecordOf(attempt, entry.second, /*with_request=*/false), why);
     attempt.cancel(why);
@@ -111,15 +104,13 @@ void Gate::CancelRevoked() {
 
 absl::StatusOr<std::unique_ptr<Gate::OpenCall>> Gate::AdmitStream(Attempt attempt) {
   auto call = std::make_unique<OpenCall>(*this, std::move(attempt));
-  std::optional<TokenHolder> holder;
-  RETURN_IF_ERROR(Track(*call, holder));
+  RETURN_IF_ERROR(Track(*call).status());
   return call;
 }
 
 absl::Status Gate::Run(const Attempt& attempt, absl::FunctionRef<absl::Status()> work) {
   const OpenCall call(*this, attempt);
-  std::optional<TokenHolder> holder;
-  RETURN_IF_ERROR(Track(call, holder));
+  ASSIGN_OR_RETURN(auto holder, Track(call));
   if (!IsAudited(attempt.call)) return work();
   AuditRecord record = RecordOf(attempt, std::move(holder), /*with_request=*/true);
   RETURN_IF_ERROR(audit_log_.Begin(record));

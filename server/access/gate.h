@@ -4,7 +4,6 @@
 #include <functional>
 #include <future>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +14,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "mhics/codec/util/mutex.h"
 #include "mhics/server/access/audit_log.h"
 #include "mhics/server/access/keyring.h"
 #include "mhics/server/access/options.h"
@@ -31,8 +31,8 @@ struct Attempt {
   std::function<void(const absl::Status&)> cancel;
 };
 
-// Lets calls in or refuses them, and keeps the audit log. A thread of its own follows the token and
-// TLS files, and ends the calls of tokens that are revoked. Any thread may call it.
+// Authorizes calls, and keeps the audit log. A thread of its own reloads the token and TLS files,
+// and cancels the calls of revoked tokens. Any thread may call it.
 class Gate {
  public:
   // A call that was admitted and is under way. It must not outlive the gate, or what its Attempt
@@ -44,9 +44,9 @@ class Gate {
     OpenCall& operator=(const OpenCall&) = delete;
     ~OpenCall();
 
-   private:
-    friend class Gate;
+    const Attempt& attempt() const { return attempt_; }
 
+   private:
     Gate& gate_;
     const Attempt attempt_;
   };
@@ -56,7 +56,7 @@ class Gate {
 
   // kUnauthenticated without a valid token; kPermissionDenied with one of the wrong role. Never
   // waits for the disk.
-  absl::Status Admit(const Attempt& attempt);
+  absl::Status Admit(const Attempt& attempt) { return Authorize(attempt).status(); }
 
   // As Admit. While the result lives, revoking the token or changing its role cancels the call.
   absl::StatusOr<std::unique_ptr<OpenCall>> AdmitStream(Attempt attempt);
@@ -69,19 +69,21 @@ class Gate {
   const AuditLog& audit_log() const { return audit_log_; }
 
  private:
-  explicit Gate(AccessOptions options);
+  explicit Gate(AccessOptions options) : options_(std::move(options)) {}
 
-  absl::Status Admit(const Attempt& attempt, std::optional<TokenHolder>& holder);
-  absl::Status Track(const OpenCall& call, std::optional<TokenHolder>& holder);
-  void CancelRevoked();
+  // These two return the token's holder, who is unset on a server without tokens.
+  absl::StatusOr<std::optional<TokenHolder>> Authorize(const Attempt& attempt);
+  absl::StatusOr<std::optional<TokenHolder>> Track(const OpenCall& call)
+      ABSL_LOCKS_EXCLUDED(mutex_);
+  void CancelRevoked() ABSL_LOCKS_EXCLUDED(mutex_);
 
   const AccessOptions options_;
   Keyring keyring_{options_};
   AuditLog audit_log_{options_};
-  std::mutex mutex_;
-  std::unordered_map<const OpenCall*, TokenHolder> open_calls_;
+  Mutex mutex_;
+  std::unordered_map<const OpenCall*, TokenHolder> open_calls_ ABSL_GUARDED_BY(mutex_);
   std::promise<void> stop_;
-  std::thread upkeep_;
+  std::thread watcher_;
 };
 
 }  // namespace mhics

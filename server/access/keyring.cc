@@ -3,7 +3,6 @@
 #include <openssl/crypto.h>
 #include <openssl/sha.h>
 
-#include <map>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -15,20 +14,20 @@
 
 namespace mhics {
 
-void Keyring::Watch::Start(std::vector<std::string> paths) {
+void Keyring::FileWatch::Start(std::vector<std::string> paths) {
   paths_ = std::move(paths);
   std::erase(paths_, "");
   in_use_ = last_seen_ = Read();
 }
 
-bool Keyring::Watch::Changed() {
+bool Keyring::FileWatch::Changed() {
   const Digest now = Read();
   if (now != std::exchange(last_seen_, now)) return false;
   return now != std::exchange(in_use_, now);
 }
 
-// By content, since times miss a swapped link and a file that is put back.
-Keyring::Digest Keyring::Watch::Read() const {
+// By content, since modification times miss a swapped symlink and a restored file.
+Keyring::Digest Keyring::FileWatch::Read() const {
   std::string all;
   for (const std::string& path : paths_) {
     const absl::StatusOr<std::string> text = ReadCredentialFile("file", path);
@@ -66,7 +65,10 @@ bool Keyring::Refresh() {
     if (const absl::Status status = LoadTokens(); !status.ok()) {
       options_.warn(absl::StrCat("only the tokens that can be read count: ", status.message()));
     }
-    options_.info(absl::StrCat("reloaded the token files; tokens in use: ", tokens_.size()));
+    MutexLock lock(mutex_);
+    const size_t in_use = tokens_.size();
+    lock.Unlock();
+    options_.info(absl::StrCat("reloaded the token files; tokens in use: ", in_use));
   }
   if (tls_files_.Changed()) {
     if (const absl::Status status = LoadCertificates(); status.ok()) {
@@ -110,18 +112,15 @@ absl::Status Keyring::LoadTokens() {
                        RoleName(first.role), " token; give each role tokens of its own")));
     }
   }
-  std::vector<Entry> entries;
-  entries.reserve(holders.size());
-  for (const auto& [digest, holder] : holders) entries.push_back({digest, holder});
-  const std::lock_guard lock(mutex_);
-  tokens_.swap(entries);
+  const MutexLock lock(mutex_);
+  tokens_.swap(holders);
   return status;
 }
 
 absl::Status Keyring::LoadCertificates() {
   ASSIGN_OR_RETURN(Tls tls, LoadTls({options_.tls_cert_file, options_.tls_key_file,
                                      options_.tls_client_ca_file}));
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   tls_ = std::make_shared<const Tls>(std::move(tls));
   return absl::OkStatus();
 }
@@ -129,15 +128,15 @@ absl::Status Keyring::LoadCertificates() {
 std::optional<TokenHolder> Keyring::Find(std::string_view token) const {
   const Digest digest = Sha256(token);
   std::optional<TokenHolder> found;
-  const std::lock_guard lock(mutex_);
-  for (const Entry& entry : tokens_) {
-    if (CRYPTO_memcmp(digest.data(), entry.digest.data(), digest.size()) == 0) found = entry.holder;
+  const MutexLock lock(mutex_);
+  for (const auto& [known, holder] : tokens_) {
+    if (CRYPTO_memcmp(digest.data(), known.data(), digest.size()) == 0) found = holder;
   }
   return found;
 }
 
 std::shared_ptr<const Tls> Keyring::tls() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return tls_;
 }
 

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +12,7 @@
 
 #include "absl/status/status.h"
 #include "mhics/codec/credentials/tls.h"
+#include "mhics/codec/util/mutex.h"
 #include "mhics/server/access/options.h"
 #include "mhics/server/access/policy.h"
 
@@ -33,7 +33,7 @@ class Keyring {
   // Fails on any fault in the files.
   absl::Status Load();
 
-  // Takes up files that have changed, once two calls in a row find them the same: one that is being
+  // Reloads files that have changed, once two calls in a row find them the same: one that is being
   // written must not lock anyone out. Faulty TLS files leave the old ones in use. A token that
   // cannot be read no longer counts, so that no mistake keeps a revoked one alive. Returns whether
   // IsRevoked may have changed.
@@ -55,13 +55,8 @@ class Keyring {
 
   static constexpr std::chrono::seconds kRewriteGrace{10};
 
-  struct Entry {
-    Digest digest{};
-    TokenHolder holder;
-  };
-
-  // Notices when some files have changed and come to rest.
-  class Watch {
+  // Polls some files. A change counts once two polls in a row read the same.
+  class FileWatch {
    public:
     void Start(std::vector<std::string> paths);
     bool Changed();
@@ -80,12 +75,12 @@ class Keyring {
   absl::Status LoadCertificates();
 
   const AccessOptions& options_;
-  Watch token_files_;
-  Watch tls_files_;
+  FileWatch token_files_;
+  FileWatch tls_files_;
   std::map<Role, Clock::time_point> blank_since_;  // Of the token files that are missing or blank.
-  mutable std::mutex mutex_;
-  std::vector<Entry> tokens_;
-  std::shared_ptr<const Tls> tls_;
+  mutable Mutex mutex_;
+  std::map<Digest, TokenHolder> tokens_ ABSL_GUARDED_BY(mutex_);
+  std::shared_ptr<const Tls> tls_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace mhics

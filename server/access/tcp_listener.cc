@@ -65,6 +65,11 @@ absl::Status TcpListener::Listen(int threads, Handler handler) {
   return absl::OkStatus();
 }
 
+void TcpListener::WarnCannotAccept(const std::string& cause) {
+  if (!throttle_.Allow()) return;
+  warn_(absl::StrCat("cannot accept connections on ", address_.ToString(), " for now: ", cause));
+}
+
 void TcpListener::AcceptLoop() {
   while (!stopping_) {
     const int connection = accept4(socket_, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
@@ -74,10 +79,7 @@ void TcpListener::AcceptLoop() {
       setsockopt(connection, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
       handler_(connection);
     } else if (!stopping_ && error != EINTR && error != ECONNABORTED) {
-      if (throttle_.Allow()) {
-        warn_(absl::StrCat("cannot accept connections on ", address_.ToString(),
-                           " for now: ", std::generic_category().message(error)));
-      }
+      WarnCannotAccept(std::generic_category().message(error));
       std::this_thread::sleep_for(kAcceptRetry);
     }
   }

@@ -15,9 +15,8 @@
 
 namespace mhics {
 
-// A listening socket and its accept loop, for both ports. The libraries' own loops stop for good
-// after some errors, such as EMFILE, and gRPC's takes 0.0.0.0 to mean IPv6 too. One thread at a
-// time may call it.
+// A listening socket and its accept loop, for both ports. gRPC's own loop stops for good after
+// EMFILE, and takes 0.0.0.0 to mean IPv6 too. One thread at a time may call it.
 class TcpListener {
  public:
   // Takes over a connected, non-blocking socket.
@@ -32,6 +31,9 @@ class TcpListener {
 
   // Call it once. Each thread accepts a connection, runs `handler`, and only then accepts another.
   absl::Status Listen(int threads, Handler handler);
+
+  // For a connection that is lost for want of resources. Any thread may call it.
+  void WarnCannotAccept(const std::string& cause);
 
   // With the port that was really opened.
   const Address& address() const { return address_; }

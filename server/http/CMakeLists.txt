@@ -1,4 +1,3 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+find_package(Boost 1.74 CONFIG REQUIRED)
 
-mhics_library(http PUBLIC mhics::access PRIVATE absl::strings mhics::codec PkgConfig::httplib)
+mhics_library(http PUBLIC mhics::access PRIVATE absl::strings Boost::headers mhics::codec)

@@ -1,20 +1,16 @@
 #ifndef MHICS_SERVER_HTTP_HTTP_LISTENER_H_
 #define MHICS_SERVER_HTTP_HTTP_LISTENER_H_
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "mhics/server/access/tcp_listener.h"
-
-namespace httplib {
-struct Request;
-struct Response;
-}  // namespace httplib
 
 namespace mhics {
 
@@ -23,8 +19,9 @@ class Gate;
 // One request, to be answered once. For the thread that it is given to.
 class HttpExchange {
  public:
-  HttpExchange(Gate& gate, const httplib::Request& request, httplib::Response& response)
-      : gate_(gate), request_(request), response_(response) {}
+  struct Messages;
+
+  HttpExchange(Gate& gate, Messages& messages) : gate_(gate), messages_(messages) {}
 
   std::string_view path() const;
   // These two are empty if the request has no such name.
@@ -45,34 +42,36 @@ class HttpExchange {
 
  private:
   Gate& gate_;
-  const httplib::Request& request_;
-  httplib::Response& response_;
+  Messages& messages_;
 };
 
 // The HTTP status of a failure.
 int HttpStatus(const absl::Status& failure);
 
-// Serves HTTP GET on one port, with a thread for each request in progress.
+// Serves HTTP GET on one port: one request a connection, and a thread for each in progress.
+// Boost.Beast parses and writes the messages, and Boost.Asio does TLS.
 class HttpListener {
  public:
   using Handler = std::function<void(const HttpExchange&)>;
 
   static constexpr int kThreads = 16;
 
-  // `gate` gives the certificates, and must outlive the listener.
+  // `gate` gives each connection the latest certificates, and must outlive the listener.
   // `handler` runs on several threads at once.
-  static absl::StatusOr<std::unique_ptr<HttpListener>> Start(std::unique_ptr<TcpListener> port,
-                                                             Gate& gate, Handler handler);
-  // Waits for the handlers that are running.
-  ~HttpListener();
+  HttpListener(std::unique_ptr<TcpListener> port, Gate& gate, Handler handler)
+      : gate_(gate), handler_(std::move(handler)), port_(std::move(port)) {}
+  // Waits for the handlers that are running, but for no client.
+  ~HttpListener() { stopping_ = true; }
+
+  absl::Status Start();
 
  private:
-  class Responder;
+  class Connection;
 
-  HttpListener(std::unique_ptr<Responder> responder, std::unique_ptr<TcpListener> port);
-
-  const std::unique_ptr<Responder> responder_;
-  const std::unique_ptr<TcpListener> port_;
+  Gate& gate_;
+  const Handler handler_;
+  std::atomic<bool> stopping_ = false;
+  const std::unique_ptr<TcpListener> port_;  // Last, as its threads use the rest.
 };
 
 }  // namespace mhics

@@ -4,14 +4,16 @@
 #include <grpc/grpc.h>
 #include <grpc/grpc_security.h>
 #include <grpcpp/security/auth_context.h>
+#include <grpcpp/security/tls_certificate_provider.h>
 
 #include <cstdlib>
-#include <mutex>
 #include <string>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 #include "absl/strings/str_replace.h"
+#include "mhics/codec/util/mutex.h"
 #include "mhics/v1/steering.pb.h"
 
 namespace mhics {
@@ -36,7 +38,7 @@ std::string RequestJson(const google::protobuf::Message& request) {
   options.preserve_proto_field_names = true;
   // The store keeps each version of an archetype, so its name is enough.
   v1::ApplyArchetypeRequest brief;
-  const auto* patch = google::protobuf::DynamicCastToGenerated<v1::ApplyArchetypeRequest>(&request);
+  const auto* patch = dynamic_cast<const v1::ApplyArchetypeRequest*>(&request);
   if (patch != nullptr) {
     brief = *patch;
     brief.clear_archetype();
@@ -49,10 +51,16 @@ std::string RequestJson(const google::protobuf::Message& request) {
   return json;
 }
 
-// gRPC's own file watcher would take files that the gate has not checked.
-class ReloadingCredentials final : public grpc::ServerCredentials {
+// Asks the gate for certificates at each handshake, through gRPC's C API. gRPC's own file watcher
+// would take files that the gate has not checked.
+template <typename Base = grpc::ServerCredentials>
+class ReloadingCredentials final : public Base {
  public:
-  explicit ReloadingCredentials(const Gate& gate) : gate_(gate) {}
+  // No constructor of the base is in every gRPC: where it is concrete, it owns C credentials.
+  explicit ReloadingCredentials(const Gate& gate)
+    requires std::is_abstract_v<Base>
+      : gate_(gate) {}
+  explicit ReloadingCredentials(const Gate& gate) : Base(Create(gate, this)), gate_(gate) {}
 
   // The handlers check tokens, since a processor is not told who calls.
   void SetAuthMetadataProcessor(
@@ -61,12 +69,16 @@ class ReloadingCredentials final : public grpc::ServerCredentials {
   }
 
  private:
-  int AddPortToServer(const std::string& address, grpc_server* server) override {
-    const auto clients = gate_.tls()->authorities.empty()
+  static grpc_server_credentials* Create(const Gate& gate, ReloadingCredentials* self) {
+    const auto clients = gate.tls()->authorities.empty()
                              ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
                              : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY;
-    grpc_server_credentials* credentials = grpc_ssl_server_credentials_create_with_options(
-        grpc_ssl_server_credentials_create_options_using_config_fetcher(clients, Fetch, this));
+    return grpc_ssl_server_credentials_create_with_options(
+        grpc_ssl_server_credentials_create_options_using_config_fetcher(clients, Fetch, self));
+  }
+
+  int AddPortToServer(const std::string& address, grpc_server* server) override {
+    grpc_server_credentials* credentials = Create(gate_, this);
     const int port = grpc_server_add_http2_port(server, address.c_str(), credentials);
     grpc_server_credentials_release(credentials);
     return port;
@@ -76,9 +88,10 @@ class ReloadingCredentials final : public grpc::ServerCredentials {
   static grpc_ssl_certificate_config_reload_status Fetch(
       void* user, grpc_ssl_server_certificate_config** config) {
     auto& self = *static_cast<ReloadingCredentials*>(user);
-    const std::lock_guard lock(self.mutex_);
+    const MutexLock lock(self.mutex_);
     const std::shared_ptr<const Tls> tls = self.gate_.tls();
-    if (tls == std::exchange(self.given_, tls)) return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_UNCHANGED;
+    if (tls == std::exchange(self.current_, tls))
+      return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_UNCHANGED;
     const grpc_ssl_pem_key_cert_pair pair{tls->key.c_str(), tls->certificate.c_str()};
     // gRPC aborts without authorities here, even if it is to ask no client for a certificate.
     const std::string& authorities = tls->authorities.empty() ? tls->certificate : tls->authorities;
@@ -87,8 +100,8 @@ class ReloadingCredentials final : public grpc::ServerCredentials {
   }
 
   const Gate& gate_;
-  std::mutex mutex_;
-  std::shared_ptr<const Tls> given_;
+  Mutex mutex_;
+  std::shared_ptr<const Tls> current_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace
@@ -112,7 +125,7 @@ Attempt AttemptOf(const grpc::ServerContextBase& context, std::string_view call,
 
 std::shared_ptr<grpc::ServerCredentials> MakeServerCredentials(const Gate& gate) {
   if (gate.tls() == nullptr) return grpc::InsecureServerCredentials();
-  return std::make_shared<ReloadingCredentials>(gate);
+  return std::make_shared<ReloadingCredentials<>>(gate);
 }
 
 }  // namespace mhics

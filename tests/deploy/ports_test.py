@@ -1,9 +1,11 @@
-"""Which addresses a real server opens, and how it lives with few file descriptors."""
+"""A real server's ports: their addresses, few file descriptors, and what HTTP clients may send."""
 
 import contextlib
 import importlib
 import resource
+import select
 import socket
+import ssl
 import unittest
 from pathlib import Path
 
@@ -16,6 +18,10 @@ grpc = importlib.import_module("grpc")  # It has no type stubs.
 HTTP2_PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes([0, 0, 0, 4, 0, 0, 0, 0, 0])
 CROWD = 1100
 ROCKSDB_FILES = 512
+
+
+def connect(server: LoggedServer) -> socket.socket:
+    return socket.create_connection(("127.0.0.1", server.metrics_port), PATIENCE)
 
 
 class Descriptors(LoggedServerTest):
@@ -62,6 +68,11 @@ class Descriptors(LoggedServerTest):
 
         self.crowd.close()
         until(lambda: self.admitted(server), "room for a connection")
+
+    def test_the_store_keeps_no_more_than_half_of_a_low_limit_open(self) -> None:
+        for limit, files in (256, 128), (4096, ROCKSDB_FILES):
+            store = self.start_limited(f"{limit}:{limit}").log.parent / "data/store"
+            self.assertIn(f"max_open_files={files}\n", max(store.glob("OPTIONS-*")).read_text())
 
     def test_both_ports_accept_again_after_every_descriptor_was_taken(self) -> None:
         server = self.start_limited("1024:1024")
@@ -111,6 +122,56 @@ class Addresses(LoggedServerTest):
                    f"--client-key-file={key}"]
         self.assertIn("needs an admin token", self.run_program(*command, status=1))
         self.run_program(*command, f"--token-file={token}")
+
+        context = ssl.create_default_context(cafile=pem)
+        context.load_cert_chain(pem, key)
+        with context.wrap_socket(connect(server), server_hostname="localhost",
+                                 suppress_ragged_eofs=False) as scraper:
+            scraper.sendall(b"GET /metrics HTTP/1.0\r\n\r\n")
+            self.assertRegex(scraper.makefile("rb").read(), b"^HTTP/1.1 401 ")
+        server.await_log('"call":"/metrics","certificate":"CN=prometheus","peer":"127.0.0.1:')
+
+
+class HttpClients(LoggedServerTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.server = self.start()
+
+    def reply(self, request: bytes) -> bytes:
+        with connect(self.server) as connection:
+            connection.sendall(request)
+            return connection.makefile("rb").read()
+
+    def test_a_request_may_have_32_kib(self) -> None:
+        head = b"GET /metrics HTTP/1.1\r\n" + b"Padding: x\r\n" * 2000 + b"Last: "
+        for size, status in (32 << 10, b"200"), ((32 << 10) + 1, b"400"):
+            request = head.ljust(size - 4, b"x") + b"\r\n\r\n"
+            self.assertEqual(self.reply(request).split()[1], status)
+
+    def test_what_is_not_a_get_request_is_refused(self) -> None:
+        self.assertRegex(self.reply(b"\x16\x03\x01\x02\x00"), b"^HTTP/1.1 400 ")
+        self.assertRegex(self.reply(b"HEAD / HTTP/1.1\r\n\r\n"), b"(?s)^HTTP/1.1 405 .*\r\n\r\n$")
+
+    def test_paths_and_parameters_are_decoded(self) -> None:
+        self.assertRegex(
+            self.reply(b"GET /api/%6epc?a&id=a+b%2B%26=%zz%4 HTTP/1.1\r\nHost: localhost\r\n\r\n"),
+            rb"(?s)^HTTP/1.1 404 .*a b\+&=%zz%4")
+
+    def test_a_client_that_never_finishes_its_request_is_cut_off(self) -> None:
+        with connect(self.server) as connection, contextlib.suppress(ConnectionError):
+            connection.sendall(b"GET /")
+            for _ in range(1000):
+                if select.select([connection], [], [], 0.2)[0]:
+                    self.assertEqual(connection.recv(1), b"")
+                    return
+                connection.sendall(b"x")
+            self.fail("the server is still reading")
+
+    def test_the_server_stops_while_clients_hold_every_thread(self) -> None:
+        for _ in range(20):
+            self.enterContext(connect(self.server)).sendall(b"GET /")
+        self.server.process.terminate()
+        self.assertEqual(self.server.process.wait(PATIENCE), 0)
 
 
 if __name__ == "__main__":

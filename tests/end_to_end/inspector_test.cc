@@ -4,7 +4,6 @@
 #include <gtest/gtest.h>
 #include <httplib.h>
 
-#include <chrono>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
@@ -177,9 +176,14 @@ TEST_F(InspectorTest, LookingLeavesAStoredBrainOnDisk) {
 }
 
 TEST_F(InspectorTest, TheArenaSlowsDownToBeWatched) {
-  const auto began = std::chrono::steady_clock::now();
-  ASSERT_EQ(Run({"arena", "--hours", "0.01", "--speed", "30"}).exit_code, 0);
-  EXPECT_GT(std::chrono::steady_clock::now() - began, std::chrono::seconds(1));  // Only a floor.
+  ASSERT_EQ(Run({"arena", "--hours", "0.01", "--speed", "1000"}).exit_code, 0);
+  // This match takes an hour, so one that is ten times as long and starts later overtakes it.
+  Process slow(MhicsCommand({"arena", "--hours", "0.01", "--speed", "0.01", "--id-prefix", "slow",
+                             "--server", server_.address()}));
+  ASSERT_TRUE(Eventually(
+      [&] { return Get("/api/brains?prefix=slow").body.find("slow") != std::string::npos; }));
+  ASSERT_EQ(Run({"arena", "--hours", "0.1", "--id-prefix", "fast"}).exit_code, 0);
+  EXPECT_TRUE(slow.Running());
   for (const char* speed : {"0", "nan"}) {
     EXPECT_THAT(Run({"arena", "--speed", speed}).err, HasSubstr("--speed must be"));
   }

@@ -1,31 +1,32 @@
 #include "mhics/tools/bench/scrape.h"
 
-#include <httplib.h>
-
 #include <algorithm>
+#include <boost/asio/ip/tcp.hpp>
+#include <chrono>
 #include <numeric>
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 
 namespace mhics::bench {
 
 absl::StatusOr<Scrape> Scrape::Of(const std::string& metrics_address) {
-  const httplib::Result page = httplib::Client("http://" + metrics_address).Get("/metrics");
-  if (!page) {
-    return absl::UnavailableError(
-        absl::StrCat("cannot read the server's metrics: ", httplib::to_string(page.error())));
-  }
+  const size_t colon = metrics_address.rfind(':');
+  boost::asio::ip::tcp::iostream page;
+  page.expires_after(std::chrono::minutes(1));
+  page.connect(metrics_address.substr(0, colon), metrics_address.substr(colon + 1));
+  page << "GET /metrics HTTP/1.0\r\n\r\n" << std::flush;
 
   Scrape scrape;
-  for (const absl::string_view line : absl::StrSplit(page->body, '\n')) {
+  for (std::string line; std::getline(page, line);) {
     double value = 0;
     if (absl::StartsWith(line, "mhics_") && !absl::StrContains(line, R"(group="control")") &&
         absl::SimpleAtod(line.substr(line.rfind(' ') + 1), &value)) {
-      scrape.series_[std::string(line.substr(0, line.find_first_of("{ ")))].push_back(value);
+      scrape.series_[line.substr(0, line.find_first_of("{ "))].push_back(value);
     }
+  }
+  if (page.error() != boost::asio::error::eof) {
+    return absl::UnavailableError("cannot read the server's metrics: " + page.error().message());
   }
   if (scrape.series_.empty()) return absl::UnavailableError("the server gave no metrics");
   return scrape;

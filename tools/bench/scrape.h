@@ -12,6 +12,7 @@ namespace mhics::bench {
 // A server's metrics at one moment.
 class Scrape {
  public:
+  // For a server on an IPv4 address, without TLS or tokens.
   static absl::StatusOr<Scrape> Of(const std::string& metrics_address);
 
   // Over the series of this name, leaving out those of the control group. 0 if there are none.
