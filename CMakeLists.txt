@@ -18,7 +18,11 @@ include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)
 
 find_package(absl CONFIG REQUIRED)
-find_package(Protobuf REQUIRED)
+# gRPC loads Protobuf's own package file where there is one, and CMake's module clashes with it.
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+  find_package(Protobuf REQUIRED)
+endif()
 if(MHICS_BUILD_CLIENT)
   find_package(gRPC CONFIG REQUIRED)
   find_package(Threads REQUIRED)

@@ -3,7 +3,7 @@ if(MHICS_SANITIZE OR MHICS_SANITIZE_THREADS OR NOT MHICS_INSTALL OR NOT PROJECT_
   return()
 endif()
 
-foreach(class DebianPackages GitUrl)
+foreach(class DebianPackages GitUrl PlainInstall)
   add_test(NAME Package.${class} COMMAND python3 tests/package/package_test.py ${class}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   # The cost makes them start first, while other tests can use the other cores.

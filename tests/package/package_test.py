@@ -1,6 +1,7 @@
-"""Builds a small game outside the source tree, from the Debian packages and from a git URL.
+"""Builds a small game outside the source tree: from a git URL, an install and the Debian packages.
 
-Runs in the root of the source tree, with the built program's path in MHICS.
+Runs in the root of the source tree, with the built program's path in MHICS. GAME_CXX may name the
+compiler for the git URL.
 """
 
 import contextlib
@@ -16,7 +17,7 @@ from pathlib import Path
 
 MHICS = Path(os.environ["MHICS"])
 SOURCE = Path.cwd()
-SERVER_DEPENDENCIES = ["benchmark", "civetweb", "CLI11", "GTest", "nlohmann_json",
+SERVER_DEPENDENCIES = ["benchmark", "Boost", "civetweb", "CLI11", "GTest", "nlohmann_json",
                        "PostgreSQL", "prometheus-cpp", "RocksDB", "spdlog"]
 
 
@@ -95,7 +96,8 @@ class GitUrl(GameTest):
                 folder=repository, GIT_CONFIG_GLOBAL=os.devnull)
 
         # Clang and no optimization are the quickest, and show what the main build cannot.
-        self.build(f"-DMHICS_URL={repository.as_uri()}", "-DCMAKE_CXX_COMPILER=clang++-16")
+        compiler = os.environ.get("GAME_CXX", "clang++-16")
+        self.build(f"-DMHICS_URL={repository.as_uri()}", f"-DCMAKE_CXX_COMPILER={compiler}")
         self.assertNotRegex((self.game / "build/CMakeCache.txt").read_text(),
                             "(?i)jemalloc|xxhash|httplib")
         self.assert_learns_and_remembers("build/online", MHICS, "--archetypes", "forager.yaml")
@@ -103,6 +105,19 @@ class GitUrl(GameTest):
         (self.game / "build/offline").unlink()
         self.build("-DONLINE=OFF", *without("gRPC", "OpenSSL"))
         self.assert_learns_offline("build/offline")
+
+
+class PlainInstall(GameTest):
+    def test_a_game_finds_it_and_offline_needs_no_grpc(self) -> None:
+        run("cmake", "--install", MHICS.parent, "--prefix", "/opt/mhics", DESTDIR=str(self.folder))
+        self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["game", "opt"])
+        prefix = self.folder / "opt/mhics"
+        self.build(f"-DCMAKE_PREFIX_PATH={prefix}", "-DONLINE=OFF", *without("gRPC", "OpenSSL"))
+        self.assert_learns_offline("build/offline")
+
+        self.build("--fresh", f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.assert_learns_and_remembers("build/online", prefix / "bin/mhics",
+                                         "--archetypes", "forager.yaml")
 
 
 class DebianPackages(GameTest):
@@ -138,13 +153,6 @@ class DebianPackages(GameTest):
         self.assert_learns_and_remembers("build/online", self.root / "usr/bin/mhics",
                                          "--config", config)
         self.assertTrue(any((self.folder / "var/lib/mhics/data").iterdir()))
-
-    def test_a_plain_install_serves_an_offline_game_without_grpc(self) -> None:
-        run("cmake", "--install", MHICS.parent, "--prefix", "/opt/mhics", DESTDIR=str(self.folder))
-        self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["game", "opt"])
-        self.build(f"-DCMAKE_PREFIX_PATH={self.folder}/opt/mhics", "-DONLINE=OFF",
-                   *without("gRPC", "OpenSSL"))
-        self.assert_learns_offline("build/offline")
 
     def test_pkg_config_builds_a_game_that_includes_every_header(self) -> None:
         include = self.root / "usr/include"
