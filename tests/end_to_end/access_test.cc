@@ -185,7 +185,7 @@ TEST_F(AccessTest, EveryRpcIsClosedToEveryRoleThatIsNotListedHere) {
         v1::GetBrainRequest::descriptor()->file()->pool()->FindServiceByName(name);
     ASSERT_NE(service, nullptr) << name;
     for (int i = 0; i < service->method_count(); ++i, ++methods) {
-      const std::string& rpc = service->method(i)->name();
+      const std::string rpc(service->method(i)->name());
       const std::string method = absl::StrCat("/", name, "/", rpc);
       SCOPED_TRACE(method);
       EXPECT_EQ(Try(method, ""), absl::StatusCode::kUnauthenticated);
