@@ -41,6 +41,9 @@ if(MHICS_BUILD_CLIENT)
 endif()
 
 if(MHICS_BUILD_SERVER)
+  find_package(Boost 1.74 CONFIG REQUIRED)
+  # conda-forge's jemalloc replaces free but not aligned_alloc, so Asio would crash with that pair.
+  target_compile_definitions(Boost::headers INTERFACE BOOST_ASIO_DISABLE_STD_ALIGNED_ALLOC)
   add_subdirectory(storage)
   add_subdirectory(server)
   add_subdirectory(tools)

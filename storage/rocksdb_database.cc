@@ -52,6 +52,13 @@ class ErrorLogger final : public rocksdb::Logger {
   std::function<void(const std::string&)> sink_;
 };
 
+std::shared_ptr<rocksdb::TableFactory> TableFactory(const rocksdb::FilterPolicy* filter = nullptr) {
+  rocksdb::BlockBasedTableOptions tables;
+  tables.filter_policy.reset(filter);
+  tables.format_version = 5;  // RocksDB 7 takes the default of a newer one for corruption.
+  return std::shared_ptr<rocksdb::TableFactory>(rocksdb::NewBlockBasedTableFactory(tables));
+}
+
 std::string FullKey(Table table, std::string_view key) {
   return std::string(1, static_cast<char>(table)).append(key);
 }
@@ -98,15 +105,14 @@ rocksdb::Options DatabaseOptions(std::function<void(const std::string&)> log_err
   // Table files would otherwise carry the machine's name wherever they are copied.
   options.db_host_id.clear();
   // Every new NPC is a look-up that finds nothing.
-  rocksdb::BlockBasedTableOptions tables;
-  tables.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
-  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(tables));
+  options.table_factory = TableFactory(rocksdb::NewBloomFilterPolicy(10));
   return options;
 }
 
 rocksdb::Status WriteTableFile(const std::string& file, Table table, std::span<const Row> rows) {
   rocksdb::Options options;
   options.db_host_id.clear();
+  options.table_factory = TableFactory();
   rocksdb::SstFileWriter writer({}, options);
   rocksdb::Status status = writer.Open(file);
   for (const Row& row : rows) {
@@ -117,8 +123,10 @@ rocksdb::Status WriteTableFile(const std::string& file, Table table, std::span<c
 
 std::unique_ptr<Database> Database::Open(const rocksdb::Options& options, const std::string& folder,
                                          bool writable, rocksdb::Status& status) {
+  rocksdb::ColumnFamilyOptions snapshots;
+  snapshots.table_factory = TableFactory();
   const std::vector<rocksdb::ColumnFamilyDescriptor> families = {
-      {rocksdb::kDefaultColumnFamilyName, options}, {kSnapshotFamily, {}}};
+      {rocksdb::kDefaultColumnFamilyName, options}, {kSnapshotFamily, snapshots}};
   std::unique_ptr<Database> database(new Database);
   OpenedDb db = nullptr;
   status = writable
