@@ -63,6 +63,8 @@ void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
   const int third_ms = static_cast<int>(options.client_timeout.count() * 1000 / 3);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, third_ms);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 2 * third_ms);
+  // Newer gRPC times out an unanswered ping by this instead, and by default after a minute.
+  builder.AddChannelArgument("grpc.http2.ping_timeout_ms", 2 * third_ms);
   // The same bound on a connection that never finishes its handshake.
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 3 * third_ms);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
