@@ -1,5 +1,7 @@
 #include "mhics/client/play_stream.h"
 
+#include <grpcpp/channel.h>
+
 #include <algorithm>
 #include <utility>
 

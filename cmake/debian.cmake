@@ -40,7 +40,7 @@ set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "Headers and static libraries for a gam
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SUGGESTS mhics)
 # The CMake files of gRPC look for its plug-in, and those of Protobuf for protoc.
 string(JOIN ", " CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS
-       libabsl-dev libgrpc++-dev libprotobuf-dev libssl-dev libutf8proc-dev libyaml-cpp-dev
+       libabsl-dev libgrpc++-dev libprotobuf-dev libssl-dev libutf8proc-dev libyaml-dev
        protobuf-compiler-grpc "libmhics1 (= ${PROJECT_VERSION})")
 
 include(CPack)

@@ -49,7 +49,7 @@ mhics_install_part(codec
   HEADERS codec/archetype_proto.h codec/archetype_yaml.h codec/brain_codec.h
           codec/explanation_proto.h codec/file_limits.h
           v1/archetype.pb.h v1/explanation.pb.h v1/frame.pb.h
-  REQUIRES mhics-engine libutf8proc protobuf yaml-cpp
+  REQUIRES mhics-engine libutf8proc protobuf yaml-0.1
   LIBS -lmhics_codec -lmhics_proto)
 
 if(MHICS_BUILD_CLIENT)

@@ -4,7 +4,7 @@
 FROM debian:12-slim AS build
 RUN apt-get update && apt-get install --yes --no-install-recommends \
       build-essential cmake file ninja-build pkg-config protobuf-compiler protobuf-compiler-grpc \
-      libabsl-dev libcivetweb-dev libcli11-dev libcpp-httplib-dev libgrpc++-dev libjemalloc-dev \
+      libabsl-dev libboost-dev libcivetweb-dev libcli11-dev libgrpc++-dev libjemalloc-dev \
       libpq-dev libprotobuf-dev librocksdb-dev libspdlog-dev libssl-dev libutf8proc-dev \
       libxxhash-dev libyaml-dev nlohmann-json3-dev prometheus-cpp-dev rapidjson-dev \
       zlib1g-dev \

@@ -10,6 +10,7 @@
 
 #include "mhics/capi/mhics.h"
 #include "mhics/client/capi/objects.h"
+#include "mhics/codec/util/json_options.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/v1/explanation.pb.h"
 
@@ -122,7 +123,7 @@ mhics_code mhics_client_explain(mhics_client* client, const char* id, const char
     RETURN_IF_ERROR(client->client.Explain(id, explanation));
     google::protobuf::util::JsonPrintOptions format;
     format.preserve_proto_field_names = true;
-    format.always_print_primitive_fields = true;
+    mhics::PrintDefaultValues(format);
     client->explanation.clear();
     const auto printed =
         google::protobuf::util::MessageToJsonString(explanation, &client->explanation, format);

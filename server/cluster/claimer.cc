@@ -133,7 +133,7 @@ void Claimer::Attempt(Batch batch, bool refusing) {
 }
 
 void Claimer::LoadGuests(const Batch& guests) {
-  const auto rows = claims_.Look(PinnedIds(guests), Claims::States::kAll);
+  const auto rows = claims_.Lookup(PinnedIds(guests), Claims::States::kAll);
   for (size_t i = 0; i < guests.size(); ++i) {
     rows.ok() ? ownership_.FinishLoad(*guests[i].pin.resident(), /*epoch=*/0, (*rows)[i].state)
               : Fail(guests[i], rows.status());
@@ -143,7 +143,7 @@ void Claimer::LoadGuests(const Batch& guests) {
 void Claimer::ClaimAndLoad(Batch batch) {
   const std::vector<std::string_view> ids = PinnedIds(batch);
   const absl::StatusOr<std::vector<uint64_t>> epochs = claims_.Claim(ids);
-  const auto rows = epochs.ok() ? claims_.Look(ids, Claims::States::kOwn) : epochs.status();
+  const auto rows = epochs.ok() ? claims_.Lookup(ids, Claims::States::kOwn) : epochs.status();
   std::deque<PendingClaim> again;
   for (size_t i = 0; i < batch.size(); ++i) {
     PendingClaim& pending = batch[i];
@@ -228,7 +228,7 @@ absl::Status Claimer::RenewGuests() {
   Batch guests;
   for (Pin& pin : ownership_.Guests()) guests.push_back({std::move(pin)});
   const std::vector<std::string_view> ids = PinnedIds(guests);
-  ASSIGN_OR_RETURN(auto rows, claims_.Look(ids, Claims::States::kNone));
+  ASSIGN_OR_RETURN(auto rows, claims_.Lookup(ids, Claims::States::kNone));
   std::map<uint64_t, std::pair<LiveNode, v1::NodeCall>> calls;
   for (size_t i = 0; i < ids.size(); ++i) {
     const BrainRow& row = rows[i];
@@ -243,7 +243,7 @@ absl::Status Claimer::RenewGuests() {
   for (const auto& entry : calls)
     peers_.Call(entry.second.first, entry.second.second).IgnoreError();
   ASSIGN_OR_RETURN(const std::vector<uint64_t> epochs, claims_.Claim(ids));
-  ASSIGN_OR_RETURN(rows, claims_.Look(ids, Claims::States::kAll));
+  ASSIGN_OR_RETURN(rows, claims_.Lookup(ids, Claims::States::kAll));
   for (size_t i = 0; i < ids.size(); ++i) {
     ownership_.RenewGuest(guests[i].pin.resident(), epochs[i] == rows[i].epoch ? epochs[i] : 0,
                           rows[i].state);

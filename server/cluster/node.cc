@@ -49,7 +49,7 @@ absl::StatusOr<sql::Target> FindCluster(Store& local, const ClusterOptions& opti
 
 // While renewals fail, nothing else waits for the database.
 sql::Target GivingUpWith(const Lease& lease, sql::Target target) {
-  target.may_go_on = [&lease] { return lease.view().outage; };
+  target.keep_waiting = [&lease] { return lease.view().outage; };
   return target;
 }
 
@@ -86,7 +86,7 @@ absl::StatusOr<std::unique_ptr<Host>> Node::OpenHost(Catalog::Archetypes archety
   // Nodes that start together race to store the same format and archetypes.
   for (int tries = 0; tries < kStartTries; ++tries) {
     ASSIGN_OR_RETURN(const PostgresStore::Identity identity, store_.Identify());
-    store_.Learn(identity.revision);
+    store_.AdvanceRevision(identity.revision);
     host = Host::Open(store_, archetypes, options);
     if (!absl::IsAborted(host.status()) && !(absl::IsDataLoss(host.status()) && tries < 2)) break;
   }
@@ -175,9 +175,9 @@ void Node::Release(const std::string& id, uint64_t epoch) {
 
 void Node::SendReleases() {
   MutexLock lock(releases_mutex_);
-  const std::vector<Holding> due = std::exchange(releases_, {});
+  const std::vector<HeldClaim> due = std::exchange(releases_, {});
   lock.Unlock();
-  std::span<const Holding> left = due;
+  std::span<const HeldClaim> left = due;
   while (!left.empty()) {
     const size_t count = std::min(left.size(), kMostReleases);
     if (!claims_.Release(left.first(count)).ok()) break;

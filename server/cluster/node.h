@@ -100,7 +100,7 @@ class Node final : public ClusterLink {
   std::unique_ptr<Upload> upload_;  // From Join until OpenHost.
 
   Mutex releases_mutex_;
-  std::vector<Holding> releases_ ABSL_GUARDED_BY(releases_mutex_);
+  std::vector<HeldClaim> releases_ ABSL_GUARDED_BY(releases_mutex_);
   bool retired_ = false;
 
   // Each belongs to one of the tickers.

@@ -83,7 +83,7 @@ absl::StatusOr<std::vector<BrainSummary>> Node::Survey(std::string_view prefix,
 absl::StatusOr<std::optional<std::pair<LiveNode, v1::NodeReply>>> Node::CallOwner(
     std::string_view id, const v1::NodeCall& call) {
   if (ownership_->Has(id)) return std::nullopt;
-  ASSIGN_OR_RETURN(const auto rows, claims_.Look({&id, 1}, Claims::States::kNone));
+  ASSIGN_OR_RETURN(const auto rows, claims_.Lookup({&id, 1}, Claims::States::kNone));
   const LiveNode& owner = rows.front().owner;
   if (owner.incarnation == 0 || owner.incarnation == incarnation()) return std::nullopt;
   ASSIGN_OR_RETURN(auto reply, peers_.Call(owner, call));
@@ -116,8 +116,8 @@ absl::Status Node::Steer(std::span<const std::string> ids, const Steering& steer
   std::vector<std::string> left(ids.begin(), ids.end());
   for (int round = 0; round < kSteeringRounds; ++round) {
     ASSIGN_OR_RETURN(const auto rows,
-                     claims_.Look(std::vector<std::string_view>(left.begin(), left.end()),
-                                  Claims::States::kNone));
+                     claims_.Lookup(std::vector<std::string_view>(left.begin(), left.end()),
+                                    Claims::States::kNone));
     std::map<uint64_t, std::pair<LiveNode, v1::NodeCall>> calls;
     for (size_t i = 0; i < left.size(); ++i) {
       const LiveNode& owner = rows[i].owner;

@@ -100,9 +100,9 @@ absl::Status OwnershipManager::Align(std::span<const std::string_view> ids) {
     held.push_back(id);
     epochs.push_back(epoch);
   }
-  auto rows = claims_.Look(held, Claims::States::kNone);
+  auto rows = claims_.Lookup(held, Claims::States::kNone);
   if (rows.ok() && std::ranges::any_of(*rows, &BrainRow::replaced)) {
-    rows = claims_.Look(held, Claims::States::kOwn);
+    rows = claims_.Lookup(held, Claims::States::kOwn);
   }
   if (!rows.ok()) return rows.status();
   for (size_t i = 0; i < pins.size(); ++i) {
@@ -190,7 +190,7 @@ absl::Status OwnershipManager::HandOver(const v1::YieldCall& call, v1::NodeReply
   std::vector<std::string> ids;
   for (const v1::WantedBrain& wanted : call.brains()) ids.push_back(wanted.id());
   const EditLock edit(host_, ids);
-  std::vector<Holding> passing;
+  std::vector<HeldClaim> passing;
   std::vector<std::string_view> doubtful;
   std::vector<int> leaving;
   Residents to_save;
@@ -269,7 +269,7 @@ absl::Status OwnershipManager::Refresh() {
     const MutexLock resident_lock(resident->mutex());
     resident->Upgrade();
   }
-  store_.Learn(now->revision);
+  store_.AdvanceRevision(now->revision);
   return absl::OkStatus();
 }
 

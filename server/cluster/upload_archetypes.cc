@@ -38,7 +38,7 @@ absl::Status CheckLosses(const UploadOptions& options, const Archetype& archetyp
 
 absl::Status Upload::CopyArchetypes() {
   ASSIGN_OR_RETURN(const PostgresStore::Identity identity, cluster_.Identify());
-  cluster_.Learn(identity.revision);
+  cluster_.AdvanceRevision(identity.revision);
   RETURN_IF_ERROR(EnsureStoreFormat(cluster_));
   ASSIGN_OR_RETURN(const auto opened, Catalog::Open(cluster_, {}));
   Catalog& target = *opened;

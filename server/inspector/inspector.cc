@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/explanation_proto.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/util/json_options.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/server/access/policy.h"
 #include "mhics/server/inspector/page_files.h"
@@ -19,16 +20,6 @@ namespace {
 
 constexpr uint32_t kBrainsAPage = 20;
 constexpr const char* kJson = "application/json";
-
-// Protobuf 26 renamed the option.
-template <typename Options>
-void PrintDefaultValues(Options& options) {
-  if constexpr (requires { options.always_print_fields_with_no_presence; }) {
-    options.always_print_fields_with_no_presence = true;
-  } else {
-    options.always_print_primitive_fields = true;
-  }
-}
 
 absl::StatusOr<std::string> ToJson(const google::protobuf::Message& message) {
   google::protobuf::util::JsonPrintOptions options;

@@ -13,7 +13,7 @@
 
 namespace mhics::inspector {
 
-// The read-only page of docs/inspector.md, and the JSON that it asks for. It changes no brain and
+// The read-only page of docs/explaining.md, and the JSON that it asks for. It changes no brain and
 // makes none resident. Any thread may call it.
 class Inspector {
  public:

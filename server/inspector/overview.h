@@ -22,7 +22,7 @@ class Overview {
   // Both must outlive it.
   Overview(const Metrics& metrics, const HostStats& stats);
 
-  // As docs/inspector.md describes /api/overview.
+  // As docs/explaining.md describes /api/overview.
   std::string Json();
 
  private:

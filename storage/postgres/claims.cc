@@ -25,7 +25,7 @@ std::vector<size_t> OrderById(std::span<const Entry> entries) {
 }
 
 absl::Status RunOnHoldings(sql::Pool& pool, const char* statement,
-                           std::span<const Holding> holdings, uint64_t node) {
+                           std::span<const HeldClaim> holdings, uint64_t node) {
   if (holdings.empty()) return absl::OkStatus();
   std::vector<sql::Bytes> ids;
   std::vector<uint64_t> epochs;
@@ -60,8 +60,8 @@ absl::StatusOr<std::vector<uint64_t>> Claims::Claim(std::span<const std::string_
   return epochs;
 }
 
-absl::StatusOr<std::vector<BrainRow>> Claims::Look(std::span<const std::string_view> ids,
-                                                   States states) {
+absl::StatusOr<std::vector<BrainRow>> Claims::Lookup(std::span<const std::string_view> ids,
+                                                     States states) {
   std::vector<BrainRow> rows(ids.size());
   if (ids.empty()) return rows;
   ASSIGN_OR_RETURN(
@@ -111,7 +111,7 @@ absl::StatusOr<std::vector<bool>> Claims::Save(std::span<const BrainCopy> copies
   return written;
 }
 
-absl::Status Claims::Release(std::span<const Holding> holdings) {
+absl::Status Claims::Release(std::span<const HeldClaim> holdings) {
   return RunOnHoldings(pool_, R"(
     WITH h AS (SELECT * FROM unnest($1, $2) AS h (id, epoch)),
     brainless AS (DELETE FROM mhics.brains AS b USING h
@@ -121,7 +121,7 @@ absl::Status Claims::Release(std::span<const Holding> holdings) {
                        holdings, lease_.incarnation());
 }
 
-absl::Status Claims::Transfer(std::span<const Holding> holdings, uint64_t heir) {
+absl::Status Claims::Transfer(std::span<const HeldClaim> holdings, uint64_t heir) {
   return RunOnHoldings(pool_, R"(
     UPDATE mhics.brains AS b
     SET owner = $3, epoch = nextval('mhics.serials'), seq = 0, replaced = false

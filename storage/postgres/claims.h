@@ -17,7 +17,7 @@
 
 namespace mhics {
 
-struct Holding {
+struct HeldClaim {
   std::string id;
   uint64_t epoch = 0;
 };
@@ -52,14 +52,15 @@ class Claims {
   absl::StatusOr<std::vector<uint64_t>> Claim(std::span<const std::string_view> ids);
 
   enum class States : uint8_t { kNone, kOwn, kAll };
-  absl::StatusOr<std::vector<BrainRow>> Look(std::span<const std::string_view> ids, States states);
+  absl::StatusOr<std::vector<BrainRow>> Lookup(std::span<const std::string_view> ids,
+                                               States states);
 
   // Whether each was written. Not atomic.
   absl::StatusOr<std::vector<bool>> Save(std::span<const BrainCopy> copies);
 
   // These two do nothing to a row with another epoch.
-  absl::Status Release(std::span<const Holding> holdings);
-  absl::Status Transfer(std::span<const Holding> holdings, uint64_t heir);
+  absl::Status Release(std::span<const HeldClaim> holdings);
+  absl::Status Transfer(std::span<const HeldClaim> holdings, uint64_t heir);
 
  private:
   sql::Pool& pool_;

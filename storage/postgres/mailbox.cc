@@ -37,7 +37,7 @@ void Mailbox::Close() {
 void Mailbox::Listen() {
   const std::string listen = absl::StrCat("LISTEN mhics_", lease_.incarnation());
   while (!closed_) {
-    if (pool_.target().may_go_on().ok()) {
+    if (pool_.target().keep_waiting().ok()) {
       const auto connection = sql::Connection::Open(pool_.target());
       absl::Status status = connection.status();
       if (status.ok()) status = (*connection)->RunScript(listen.c_str());

@@ -147,7 +147,7 @@ absl::Status PostgresStore::Commit(std::span<const Change> changes) {
     }
     return absl::OkStatus();
   });
-  if (status.ok() && revises) Learn(own_revision_ = known + 1);
+  if (status.ok() && revises) AdvanceRevision(own_revision_ = known + 1);
   return status;
 }
 
@@ -173,7 +173,7 @@ absl::StatusOr<PostgresStore::Identity> PostgresStore::Identify() {
   return Identity{rows.String(0, 0), rows.Int(0, 1)};
 }
 
-void PostgresStore::Learn(uint64_t revision) {
+void PostgresStore::AdvanceRevision(uint64_t revision) {
   uint64_t known = revision_;
   while (known < revision && !revision_.compare_exchange_weak(known, revision)) {
   }

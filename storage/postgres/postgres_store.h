@@ -34,7 +34,7 @@ class PostgresStore final : public Store {
 
   absl::StatusOr<Identity> Identify();
   // Call once all that had been stored by this revision has been read.
-  void Learn(uint64_t revision);
+  void AdvanceRevision(uint64_t revision);
   uint64_t revision() const { return revision_; }
   // The last that a commit of this store made.
   uint64_t own_revision() const { return own_revision_; }

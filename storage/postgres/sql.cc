@@ -162,7 +162,7 @@ absl::Status Connection::AwaitResult(Clock::time_point deadline) {
       if (PQconsumeInput(connection_) == 0) return Lost();
       continue;
     }
-    if (absl::Status status = target_.may_go_on(); !status.ok()) return Break(std::move(status));
+    if (absl::Status status = target_.keep_waiting(); !status.ok()) return Break(std::move(status));
     if (Clock::now() < deadline) continue;
     return Break(absl::UnavailableError(absl::StrCat("the cluster's database gave no answer in ",
                                                      target_.patience.count(), " seconds")));
@@ -212,7 +212,7 @@ absl::Status Pool::WithConnection(const std::function<absl::Status(Connection&)>
 
   absl::Status status;
   for (int tries = 0; tries < kDeadlockTries; ++tries) {
-    status = target_.may_go_on();
+    status = target_.keep_waiting();
     if (!status.ok()) break;
     if (connection == nullptr) {
       auto opened = Connection::Open(target_);

@@ -64,7 +64,7 @@ struct Target {
   // How long the database lets a process that has stopped in mid-transaction keep its locks.
   std::chrono::duration<double> idle_limit{10};
   // If this fails, nothing is tried or waited for any longer. Called often, from any thread.
-  std::function<absl::Status()> may_go_on = [] { return absl::OkStatus(); };
+  std::function<absl::Status()> keep_waiting = [] { return absl::OkStatus(); };
 };
 
 // A broken unique key is kAlreadyExists. After kUnavailable, a write may have happened or not. For

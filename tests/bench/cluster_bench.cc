@@ -28,7 +28,7 @@ using Flags = std::vector<std::string>;
 using test::TestServer;
 
 constexpr const char* kArchetype = "archetypes/soldier.yaml";
-constexpr int kVeterans = 4;
+constexpr int kMatureBrains = 4;
 constexpr double kMostCpuRatio = 1.1;
 constexpr double kMostSecondsPastLease = 5;
 constexpr double kMostGrowth = 1.05;
@@ -57,7 +57,7 @@ class ClusterBench {
   ClusterBench(const std::string& conninfo, int npcs)
       : conninfo_(conninfo), load_{.npcs = npcs, .frames_per_second = 30} {
     single_.Stop();
-    Check(StoreVeterans(veterans_, npcs, single_.data()));
+    Check(StoreMatureBrains(mature_brains_, npcs, single_.data()));
     const test::Outcome uploaded =
         test::RunMhics({"store", "upload", "--data", single_.data(), "--cluster", conninfo});
     if (uploaded.exit_code != 0) throw std::runtime_error(uploaded.err);
@@ -136,7 +136,7 @@ class ClusterBench {
   }
 
   std::unique_ptr<LoadGenerator> Attach(const TestServer& server) const {
-    auto game = LoadGenerator::Attach(server.address(), veterans_, load_);
+    auto game = LoadGenerator::Attach(server.address(), mature_brains_, load_);
     Check(game.status());
     return *std::move(game);
   }
@@ -183,8 +183,8 @@ class ClusterBench {
 
   const std::string conninfo_;
   LoadOptions load_;
-  const std::vector<Veteran> veterans_ =
-      TrainVeterans(LoadArchetype(kArchetype).value(), kVeterans, 1).value();
+  const std::vector<MatureBrain> mature_brains_ =
+      TrainMatureBrains(LoadArchetype(kArchetype).value(), kMatureBrains, 1).value();
   sql::Pool pool_{{.conninfo = conninfo_}, 1};
   TestServer single_{kArchetype};
   double brain_bytes_ = 0;

@@ -17,7 +17,7 @@
 namespace mhics::bench {
 namespace {
 
-constexpr int kVeterans = 4;
+constexpr int kMatureBrains = 4;
 constexpr int kFrameRate = 10;
 constexpr double kFrameSeconds = 1.0 / kFrameRate;
 // Long enough for every copy of a brain to have settled credit and grown its queues.
@@ -27,17 +27,17 @@ constexpr int kBatch = 100;
 constexpr int kSituations = 512;
 
 // With credit open as when one frame in `moving_one_in` brings a change.
-std::vector<Veteran> Veterans(int count, int moving_one_in) {
-  static const std::vector<Veteran> kTrained =
-      TrainVeterans(LoadArchetype("archetypes/soldier.yaml").value(), kVeterans, /*seed=*/1)
+std::vector<MatureBrain> MatureBrains(int count, int moving_one_in) {
+  static const std::vector<MatureBrain> kTrained =
+      TrainMatureBrains(LoadArchetype("archetypes/soldier.yaml").value(), kMatureBrains, /*seed=*/1)
           .value();
-  return SeasonVeterans(kTrained, count, kFrameRate, 1.0 / moving_one_in).value();
+  return SeasonMatureBrains(kTrained, count, kFrameRate, 1.0 / moving_one_in).value();
 }
 
 // One brain, and what its NPC was doing in each of many frames.
 struct Life {
-  Life() : brain(Veterans(1, 10).front().brain) {
-    Veteran player = Veterans(1, 10).front();
+  Life() : brain(MatureBrains(1, 10).front().brain) {
+    MatureBrain player = MatureBrains(1, 10).front();
     Workspace workspace;
     ObservationBuilder seen;
     Decision decision;
@@ -173,9 +173,9 @@ class Crowd {
  public:
   Crowd(int npcs, int moving_one_in)
       : moving_one_in_(moving_one_in), seen_(kBatch), decisions_(kBatch) {
-    const std::vector<Veteran> veterans = Veterans(5 * kVeterans, moving_one_in);
+    const std::vector<MatureBrain> mature_brains = MatureBrains(5 * kMatureBrains, moving_one_in);
     for (int npc = 0; npc < npcs; ++npc) {
-      npcs_.push_back(veterans[npc % veterans.size()]);
+      npcs_.push_back(mature_brains[npc % mature_brains.size()]);
       npcs_.back().game.Reseed(npc);
     }
   }
@@ -207,12 +207,12 @@ class Crowd {
     first_ = (first_ + kBatch) % static_cast<int>(npcs_.size());
   }
 
-  const std::vector<Veteran>& npcs() const { return npcs_; }
+  const std::vector<MatureBrain>& npcs() const { return npcs_; }
 
  private:
   int moving_one_in_;
   int frame_ = 0;
-  std::vector<Veteran> npcs_;
+  std::vector<MatureBrain> npcs_;
   std::vector<ObservationBuilder> seen_;
   std::vector<Decision> decisions_;
   Workspace workspace_;
@@ -238,7 +238,7 @@ void MatureSoldiers(benchmark::State& state) {
   }
   state.SetItemsProcessed(static_cast<int64_t>(state.iterations()));
   state.counters["decided"] = {decided, benchmark::Counter::kAvgIterations};
-  for (const Veteran& npc : crowd.npcs()) {
+  for (const MatureBrain& npc : crowd.npcs()) {
     state.counters["brain_bytes"] += static_cast<double>(npc.brain.MemoryBytes()) / npcs;
     state.counters["stored_bytes"] += static_cast<double>(EncodeBrain(npc.brain).size()) / npcs;
     for (int m = 0; m < std::ssize(npc.brain.archetype()->spec().motivations); ++m) {

@@ -117,11 +117,13 @@ class Service {
 // Two copies of the same brains play the same frames, and take turns at being counted and at going
 // first. The baseline is the engine alone; a served frame costs more, so its share is lower still.
 Comparison CompareFrames(const Options& options, Service& service) {
-  const Veteran veteran = TrainVeterans(service.version().archetype, 1, 1).value().front();
+  const MatureBrain mature_brain =
+      TrainMatureBrains(service.version().archetype, 1, 1).value().front();
   const auto npcs = static_cast<size_t>(options.npcs_per_frame);
-  std::vector<Skirmish> games(npcs, veteran.game);
+  std::vector<Skirmish> games(npcs, mature_brain.game);
   for (size_t npc = 0; npc < npcs; ++npc) games[npc].Reseed(npc);
-  std::array copies = {std::vector(npcs, veteran.brain), std::vector(npcs, veteran.brain)};
+  std::array copies = {std::vector(npcs, mature_brain.brain),
+                       std::vector(npcs, mature_brain.brain)};
   std::vector<ObservationBuilder> seen(npcs);
   std::array decisions = {std::vector<Decision>(npcs), std::vector<Decision>(npcs)};
   Workspace workspace;

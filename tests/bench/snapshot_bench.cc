@@ -27,7 +27,7 @@ constexpr const char* kSnapshotName = "bench";
 struct Options {
   std::string archetype = "archetypes/soldier.yaml";
   LoadOptions load{.frames_per_second = 30};
-  int veterans = 4;
+  int mature_brains = 4;
   int rounds = 10;
   double warm_up = 12;  // Seconds; longer than the server's save interval.
 };
@@ -37,8 +37,9 @@ using Times = std::vector<Milliseconds>;
 // Throws what goes wrong; main reports it.
 class Run {
  public:
-  Run(const Options& options, const std::vector<Veteran>& veterans, const std::string& address)
-      : load_(LoadGenerator::Attach(address, veterans, options.load).value()) {
+  Run(const Options& options, const std::vector<MatureBrain>& mature_brains,
+      const std::string& address)
+      : load_(LoadGenerator::Attach(address, mature_brains, options.load).value()) {
     grpc::ChannelArguments arguments;
     arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
     arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);  // An operator's own connection.
@@ -98,23 +99,25 @@ void PrintRow(const char* label, const Times& times) {
 
 int Measure(const Options& options) {
   const auto archetype = LoadArchetype(options.archetype).value();
-  const std::vector<Veteran> veterans = TrainVeterans(archetype, options.veterans, 1).value();
+  const std::vector<MatureBrain> mature_brains =
+      TrainMatureBrains(archetype, options.mature_brains, 1).value();
   std::cout << "rules by motivation:";
-  for (const Veteran& veteran : veterans) {
+  for (const MatureBrain& mature_brain : mature_brains) {
     for (int m = 0; m < std::ssize(archetype->spec().motivations); ++m) {
-      std::cout << (m == 0 ? ' ' : '/') << veteran.brain.rule_count(m);
+      std::cout << (m == 0 ? ' ' : '/') << mature_brain.brain.rule_count(m);
     }
   }
   std::cout << '\n';
 
   test::TestServer server(options.archetype, {"--memory-budget", "64GiB"});
   server.Stop();
-  if (const absl::Status status = StoreVeterans(veterans, options.load.npcs, server.data());
+  if (const absl::Status status =
+          StoreMatureBrains(mature_brains, options.load.npcs, server.data());
       !status.ok()) {
     throw std::runtime_error(status.ToString());
   }
   server.Start();
-  Run run(options, veterans, server.address());
+  Run run(options, mature_brains, server.address());
   run.Play(static_cast<size_t>(options.warm_up * options.load.frames_per_second));
 
   Times without;
@@ -151,7 +154,7 @@ int Main(int argc, char** argv) {
   add("--npcs", options.load.npcs, "Brains on the server");
   add("--npcs-per-frame", options.load.npcs_per_frame, "NPCs in each frame");
   add("--frame-rate", options.load.frames_per_second, "Frames a second");
-  add("--veterans", options.veterans, "Brains to train, of which the others are copies");
+  add("--mature_brains", options.mature_brains, "Brains to train, of which the others are copies");
   add("--rounds", options.rounds, "Snapshots to make");
   add("--warm-up", options.warm_up, "Seconds to play before measuring");
   CLI11_PARSE(app, argc, argv);

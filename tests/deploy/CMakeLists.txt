@@ -16,6 +16,7 @@ python_test(command Help)
 python_test(command Logs)
 python_test(command Settings)
 python_test(ports Addresses)
+python_test(ports HttpClients)
 
 # These run none of our C++, or none that the others do not.
 if(NOT MHICS_SANITIZE)

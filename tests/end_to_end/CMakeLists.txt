@@ -1,6 +1,11 @@
 find_package(nlohmann_json CONFIG REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+# Debian's cpp-httplib comes with a file for pkg-config only, and conda-forge's with one for CMake.
+find_package(httplib CONFIG QUIET)
+if(NOT httplib_FOUND)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+  add_library(httplib::httplib ALIAS PkgConfig::httplib)
+endif()
 
 mhics_library(test_serving SOURCES serving_fixture.cc
   PUBLIC mhics::test_support mhics::test_villager PRIVATE gRPC::grpc++)
@@ -34,5 +39,5 @@ add_dependencies(safety_test failing_disk mhics)
 # Tests that need only the program and a browser.
 mhics_test(program
   SOURCES arena_report_test.cc arena_test.cc bench_test.cc inspector_test.cc play_test.cc tls_test.cc
-  LIBRARIES absl::strings mhics::server mhics::test_browser PkgConfig::httplib)
+  LIBRARIES absl::strings mhics::server mhics::test_browser httplib::httplib)
 add_dependencies(program_test mhics)

@@ -168,7 +168,7 @@ TEST_F(DamageTest, SalvageFindsBrainsWhoseSummariesADamagedTableHides) {
   village_.Decide(NamedFrame(0, NumberedIds("crowd", 600)));
   server_.Restart();
   server_.Stop();
-  Scratch(".sst", 0.95);
+  Scratch(".sst", 0.9);
   EXPECT_THAT(RunStore({"verify"}).out, HasSubstr("a damaged file hides some of the summaries"));
   Salvage();
   server_.Start();

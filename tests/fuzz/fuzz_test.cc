@@ -1,6 +1,5 @@
 // A short, seeded pass over each fuzz target, which needs neither Clang nor libFuzzer.
 
-#include <google/protobuf/stubs/logging.h>
 #include <gtest/gtest.h>
 
 #include <exception>
@@ -17,7 +16,6 @@ namespace mhics::fuzz {
 namespace {
 
 void Fuzz(const Target& target, int rounds) {
-  const google::protobuf::LogSilencer of_invalid_utf8;
   std::vector<std::string> corpus = target.seeds();
   for (const std::string& seed : corpus) ASSERT_TRUE(target.run(seed)) << absl::CEscape(seed);
   Mutator mutator(/*seed=*/1);

@@ -1,7 +1,5 @@
 #include "mhics/tests/fuzz/mutator.h"
 
-#include <google/protobuf/stubs/logging.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -35,7 +33,6 @@ void Mutator::MutateBytes(std::string& bytes) {
 
 // NOLINTBEGIN(misc-no-recursion): no deeper than the messages.
 void Mutator::MutateMessage(std::string& bytes, const Message& prototype) {
-  const google::protobuf::LogSilencer of_invalid_utf8;
   const std::unique_ptr<Message> message(prototype.New());
   if (OneIn(10) || !message->ParseFromString(bytes)) return MutateBytes(bytes);
   do {

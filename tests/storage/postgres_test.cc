@@ -46,7 +46,7 @@ std::unique_ptr<Store> OpenPostgres(const std::string& folder) {
   static std::string last_folder;
   if (std::exchange(last_folder, folder) != folder) EmptyDatabase();
   auto store = std::make_unique<PostgresStore>(TestPool());
-  store->Learn(store->Identify().value().revision);
+  store->AdvanceRevision(store->Identify().value().revision);
   return store;
 }
 
@@ -142,7 +142,7 @@ TEST_F(ClaimsTest, AWriteCountsOnlyWithTheRowsEpochAndNeverGoesBack) {
   Sql("UPDATE mhics.nodes SET expires = now() WHERE incarnation = 1");
   const uint64_t second = heir.Claim();
   EXPECT_GT(second, first);
-  const std::array stale{Holding{std::string(kId), first}};
+  const std::array stale{HeldClaim{std::string(kId), first}};
   EXPECT_FALSE(old.Save(first, 3, "stale"));
   EXPECT_EQ(old.claims.Release(stale), absl::OkStatus());
   EXPECT_EQ(old.claims.Transfer(stale, old.lease.incarnation()), absl::OkStatus());

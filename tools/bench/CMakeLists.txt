@@ -1,7 +1,4 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
-
-mhics_library(scrape SOURCES scrape.cc PUBLIC absl::statusor PRIVATE absl::strings PkgConfig::httplib)
+mhics_library(scrape SOURCES scrape.cc PUBLIC absl::statusor PRIVATE absl::strings Boost::headers)
 
 mhics_library(bench
   SOURCES mature_brains.cc skirmish.cc zone.cc

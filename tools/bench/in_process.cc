@@ -32,7 +32,7 @@ struct BenchHost {
 
 }  // namespace
 
-absl::StatusOr<Throughputs> CompareThreads(std::span<const Veteran> veterans,
+absl::StatusOr<Throughputs> CompareThreads(std::span<const MatureBrain> mature_brains,
                                            const LoadOptions& load, const std::string& data_folder,
                                            double seconds,
                                            const std::function<bool(double share_done)>& proceed) {
@@ -40,12 +40,12 @@ absl::StatusOr<Throughputs> CompareThreads(std::span<const Veteran> veterans,
   std::array<BenchHost, 2> sides;
   for (int i = 0; i < 2; ++i) {
     ASSIGN_OR_RETURN(sides[i].host,
-                     Host::Open(*store, std::array{veterans.front().brain.archetype()},
+                     Host::Open(*store, std::array{mature_brains.front().brain.archetype()},
                                 {.save_interval = std::chrono::hours(24), .frame_threads = i + 1}));
 
     sides[i].session = std::make_unique<Session>(*sides[i].host);
   }
-  Zone zone(veterans, load);
+  Zone zone(mature_brains, load);
   v1::AttachResponse attached;
   for (v1::AttachRequest request; zone.NextAttach(request);) {
     if (!proceed(0)) return absl::CancelledError("stopped");
@@ -78,11 +78,12 @@ absl::StatusOr<Throughputs> CompareThreads(std::span<const Veteran> veterans,
   return Throughputs{npc_frames / sides[0].taken.count(), npc_frames / sides[1].taken.count()};
 }
 
-absl::Status StoreFrozenSpawns(const Veteran& veteran, bool promoted,
+absl::Status StoreFrozenSpawns(const MatureBrain& mature_brain, bool promoted,
                                const std::string& data_folder) {
-  RETURN_IF_ERROR(StoreVeterans({&veteran, 1}, 1, data_folder));
+  RETURN_IF_ERROR(StoreMatureBrains({&mature_brain, 1}, 1, data_folder));
   ASSIGN_OR_RETURN(const auto store, OpenRocksDbStore(data_folder));
-  ASSIGN_OR_RETURN(const auto host, Host::Open(*store, std::array{veteran.brain.archetype()}, {}));
+  ASSIGN_OR_RETURN(const auto host,
+                   Host::Open(*store, std::array{mature_brain.brain.archetype()}, {}));
   Editor editor(*host);
   ASSIGN_OR_RETURN(const InspectedBrain stored, BrainReader(*host).Inspect(NpcId(0)));
   if (promoted) RETURN_IF_ERROR(editor.Promote({host->catalog().Find(1), stored.brain}, NpcId(0)));

@@ -20,17 +20,17 @@ struct Throughputs {
   double two_threads = 0;
 };
 
-// Two hosts read the brains that StoreVeterans put in `data_folder`, and take turns at the same
+// Two hosts read the brains that StoreMatureBrains put in `data_folder`, and take turns at the same
 // frames for `seconds`, the first fifth of which do not count. It is an error if their replies
 // differ. `proceed` is called now and then, and returns false to cancel.
-absl::StatusOr<Throughputs> CompareThreads(std::span<const Veteran> veterans,
+absl::StatusOr<Throughputs> CompareThreads(std::span<const MatureBrain> mature_brains,
                                            const LoadOptions& load, const std::string& data_folder,
                                            double seconds,
                                            const std::function<bool(double share_done)>& proceed);
 
-// Makes a store in which new NPCs are frozen: on the veteran's brain if `promoted`, and otherwise
-// on their archetype's.
-absl::Status StoreFrozenSpawns(const Veteran& veteran, bool promoted,
+// Makes a store in which new NPCs are frozen: on the mature brain's brain if `promoted`, and
+// otherwise on their archetype's.
+absl::Status StoreFrozenSpawns(const MatureBrain& mature_brain, bool promoted,
                                const std::string& data_folder);
 
 }  // namespace mhics::bench

@@ -63,8 +63,9 @@ class PlayStream {
 }  // namespace
 
 struct LoadGenerator::State {
-  State(const std::string& address, std::span<const Veteran> veterans, const LoadOptions& options)
-      : zone(veterans, options), npcs_per_frame(options.npcs_per_frame), server(address) {}
+  State(const std::string& address, std::span<const MatureBrain> mature_brains,
+        const LoadOptions& options)
+      : zone(mature_brains, options), npcs_per_frame(options.npcs_per_frame), server(address) {}
 
   Zone zone;
   int npcs_per_frame;
@@ -78,10 +79,10 @@ struct LoadGenerator::State {
 };
 
 absl::StatusOr<std::unique_ptr<LoadGenerator>> LoadGenerator::Attach(
-    const std::string& address, std::span<const Veteran> veterans, const LoadOptions& options,
-    const std::function<bool(double share_done)>& proceed) {
+    const std::string& address, std::span<const MatureBrain> mature_brains,
+    const LoadOptions& options, const std::function<bool(double share_done)>& proceed) {
   std::unique_ptr<LoadGenerator> load(
-      new LoadGenerator(std::make_unique<State>(address, veterans, options)));
+      new LoadGenerator(std::make_unique<State>(address, mature_brains, options)));
   State& state = *load->state_;
   for (double asked = 0; state.zone.NextAttach(*state.request.mutable_attach());) {
     if (proceed && !proceed(asked / options.npcs)) return absl::CancelledError("stopped");

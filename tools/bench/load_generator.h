@@ -25,11 +25,11 @@ struct RoundTrips {
 // A game that drives a server's NPCs in lockstep, on one stream of packed frames. For one thread.
 class LoadGenerator {
  public:
-  // Attaches the NPCs that StoreVeterans gave the server at `address`, and waits for their brains.
-  // `proceed` is called now and then, and returns false to cancel.
+  // Attaches the NPCs that StoreMatureBrains gave the server at `address`, and waits for their
+  // brains. `proceed` is called now and then, and returns false to cancel.
   static absl::StatusOr<std::unique_ptr<LoadGenerator>> Attach(
-      const std::string& address, std::span<const Veteran> veterans, const LoadOptions& options,
-      const std::function<bool(double share_done)>& proceed = nullptr);
+      const std::string& address, std::span<const MatureBrain> mature_brains,
+      const LoadOptions& options, const std::function<bool(double share_done)>& proceed = nullptr);
   ~LoadGenerator();
 
   // Game seconds in a real one; at first 1. At infinity, no frame is waited for.

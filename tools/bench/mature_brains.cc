@@ -71,7 +71,7 @@ bool Fill(Brain& brain, double wanted_share, uint64_t seed) {
 }
 
 // Up to time 0. As time goes back to before that, the first frame is a reset.
-absl::Status Play(Veteran& veteran, int frames, int frame_rate = 1, double changing = 1,
+absl::Status Play(MatureBrain& mature_brain, int frames, int frame_rate = 1, double changing = 1,
                   uint64_t seed = 0) {
   Workspace workspace;
   ObservationBuilder seen;
@@ -79,9 +79,9 @@ absl::Status Play(Veteran& veteran, int frames, int frame_rate = 1, double chang
   std::mt19937_64 random(seed);
   std::bernoulli_distribution changes(changing);
   for (int frame = 1 - frames; frame <= 0; ++frame) {
-    veteran.game.Observe(static_cast<double>(frame) / frame_rate, seen, !changes(random));
-    RETURN_IF_ERROR(veteran.brain.Decide(seen.View(), workspace, decision));
-    veteran.game.Act(decision);
+    mature_brain.game.Observe(static_cast<double>(frame) / frame_rate, seen, !changes(random));
+    RETURN_IF_ERROR(mature_brain.brain.Decide(seen.View(), workspace, decision));
+    mature_brain.game.Act(decision);
   }
   return absl::OkStatus();
 }
@@ -103,46 +103,46 @@ void RuleCensus::Add(const RuleCensus& other) {
   matches += other.matches;
 }
 
-absl::StatusOr<std::vector<Veteran>> TrainVeterans(
+absl::StatusOr<std::vector<MatureBrain>> TrainMatureBrains(
     const std::shared_ptr<const Archetype>& archetype, int count, uint64_t seed) {
-  std::vector<Veteran> veterans;
+  std::vector<MatureBrain> mature_brains;
   for (int i = 0; i < count; ++i) {
-    Veteran veteran{Brain(archetype, seed, NpcId(i)), Skirmish(archetype, seed + i)};
-    RETURN_IF_ERROR(Play(veteran, kTrainingFrames));
-    veteran.learned.Add(veteran.brain);
-    if (!Fill(veteran.brain, veteran.learned.match_share(), seed + i)) {
+    MatureBrain mature_brain{Brain(archetype, seed, NpcId(i)), Skirmish(archetype, seed + i)};
+    RETURN_IF_ERROR(Play(mature_brain, kTrainingFrames));
+    mature_brain.learned.Add(mature_brain.brain);
+    if (!Fill(mature_brain.brain, mature_brain.learned.match_share(), seed + i)) {
       return absl::FailedPreconditionError(
           absl::StrCat(archetype->name(), " has too few perceptions to fill a brain with rules"));
     }
-    RETURN_IF_ERROR(Play(veteran, kSettlingFrames));
-    veterans.push_back(std::move(veteran));
+    RETURN_IF_ERROR(Play(mature_brain, kSettlingFrames));
+    mature_brains.push_back(std::move(mature_brain));
   }
-  return veterans;
+  return mature_brains;
 }
 
-absl::StatusOr<std::vector<Veteran>> SeasonVeterans(std::span<const Veteran> veterans, int count,
-                                                    int frame_rate, double changing) {
-  std::vector<Veteran> seasoned;
+absl::StatusOr<std::vector<MatureBrain>> SeasonMatureBrains(
+    std::span<const MatureBrain> mature_brains, int count, int frame_rate, double changing) {
+  std::vector<MatureBrain> seasoned;
   for (int i = 0; i < count; ++i) {
-    Veteran& veteran = seasoned.emplace_back(veterans[i % veterans.size()]);
-    veteran.game.Reseed(i);
+    MatureBrain& mature_brain = seasoned.emplace_back(mature_brains[i % mature_brains.size()]);
+    mature_brain.game.Reseed(i);
     const int frames = kSeasonSeconds * frame_rate + i;
-    RETURN_IF_ERROR(Play(veteran, frames, frame_rate, changing, i));
+    RETURN_IF_ERROR(Play(mature_brain, frames, frame_rate, changing, i));
   }
   return seasoned;
 }
 
 std::string NpcId(int npc) { return absl::StrCat("npc-", absl::Dec(npc, absl::kZeroPad6)); }
 
-absl::Status StoreVeterans(std::span<const Veteran> veterans, int npcs,
-                           const std::string& data_folder, const Proceed& proceed) {
+absl::Status StoreMatureBrains(std::span<const MatureBrain> mature_brains, int npcs,
+                               const std::string& data_folder, const Proceed& proceed) {
   ASSIGN_OR_RETURN(const auto store, OpenRocksDbStore(data_folder));
-  const std::array archetypes = {veterans.front().brain.archetype()};
+  const std::array archetypes = {mature_brains.front().brain.archetype()};
   ASSIGN_OR_RETURN(const auto host, Host::Open(*store, archetypes, {}));
   const ArchetypeVersion* version = host->catalog().Latest(archetypes.front()->name());
   std::vector<Change> changes;
   for (int npc = 0; npc < npcs; ++npc) {
-    AppendBrain(NpcId(npc), {version, veterans[npc % veterans.size()].brain}, changes);
+    AppendBrain(NpcId(npc), {version, mature_brains[npc % mature_brains.size()].brain}, changes);
     if (changes.size() < kCommitRows && npc + 1 < npcs) continue;
     RETURN_IF_ERROR(store->Commit(changes));
     changes.clear();

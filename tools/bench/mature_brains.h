@@ -30,7 +30,7 @@ struct RuleCensus {
 };
 
 // A brain and its game, both just after a frame at time 0.
-struct Veteran {
+struct MatureBrain {
   Brain brain;
   Skirmish game;
   RuleCensus learned;  // Before the brain was filled.
@@ -38,23 +38,23 @@ struct Veteran {
 
 // Trains `count` brains, and fills each motivation to 95% of the archetype's max_rules, with
 // rules that match as often as the ones that it learned.
-absl::StatusOr<std::vector<Veteran>> TrainVeterans(
+absl::StatusOr<std::vector<MatureBrain>> TrainMatureBrains(
     const std::shared_ptr<const Archetype>& archetype, int count, uint64_t seed);
 
-// `count` copies of the veterans that have each gone their own way for a minute of frames at
+// `count` copies of the mature brains that have each gone their own way for a minute of frames at
 // `frame_rate`, of which the share `changing` brought a change. They hold as much open credit as
 // that load ever gives, and their learners tick in different frames.
-absl::StatusOr<std::vector<Veteran>> SeasonVeterans(std::span<const Veteran> veterans, int count,
-                                                    int frame_rate, double changing);
+absl::StatusOr<std::vector<MatureBrain>> SeasonMatureBrains(
+    std::span<const MatureBrain> mature_brains, int count, int frame_rate, double changing);
 
 // The id of the NPC with this number.
 std::string NpcId(int npc);
 
-// Makes a store in `data_folder` in which NPCs 0 to `npcs` - 1 have the veterans' brains in turn.
-// `proceed` is called now and then, and returns false to cancel.
-absl::Status StoreVeterans(std::span<const Veteran> veterans, int npcs,
-                           const std::string& data_folder,
-                           const std::function<bool(double share_done)>& proceed = nullptr);
+// Makes a store in `data_folder` in which NPCs 0 to `npcs` - 1 have the mature brains' brains in
+// turn. `proceed` is called now and then, and returns false to cancel.
+absl::Status StoreMatureBrains(std::span<const MatureBrain> mature_brains, int npcs,
+                               const std::string& data_folder,
+                               const std::function<bool(double share_done)>& proceed = nullptr);
 
 }  // namespace mhics::bench
 

@@ -131,13 +131,13 @@ class Bench {
     ASSIGN_OR_RETURN(const auto archetype,
                      ParseArchetypeYaml(archetype_yaml, "the built-in archetype"));
     ASSIGN_OR_RETURN(auto trained,
-                     TrainVeterans(archetype, std::min(Seasoned(), kMostTrained), /*seed=*/1));
+                     TrainMatureBrains(archetype, std::min(Seasoned(), kMostTrained), /*seed=*/1));
     trained_ = std::move(trained);
     RuleCensus learned;
     RuleCensus filled;
-    for (const Veteran& veteran : trained_) {
-      learned.Add(veteran.learned);
-      filled.Add(veteran.brain);
+    for (const MatureBrain& mature_brain : trained_) {
+      learned.Add(mature_brain.learned);
+      filled.Add(mature_brain.brain);
     }
     figures_.learned_rules = learned.rules / static_cast<double>(trained_.size());
     figures_.learned_match_share = learned.match_share();
@@ -187,17 +187,17 @@ class Bench {
             .changing = changing};
   }
 
-  // Returns the veterans that it has stored.
-  absl::StatusOr<std::vector<Veteran>> Stock(const LoadOptions& load,
-                                             const Proceed& proceed) const {
+  // Returns the mature brains that it has stored.
+  absl::StatusOr<std::vector<MatureBrain>> Stock(const LoadOptions& load,
+                                                 const Proceed& proceed) const {
     ClearData();
-    auto veterans = SeasonVeterans(trained_, Seasoned(), kNpcFrameRate, load.changing);
-    if (!veterans.ok()) return veterans;
-    RETURN_IF_ERROR(StoreVeterans(*veterans, load.npcs, Data(), proceed));
-    return veterans;
+    auto mature_brains = SeasonMatureBrains(trained_, Seasoned(), kNpcFrameRate, load.changing);
+    if (!mature_brains.ok()) return mature_brains;
+    RETURN_IF_ERROR(StoreMatureBrains(*mature_brains, load.npcs, Data(), proceed));
+    return mature_brains;
   }
 
-  absl::Status Start(std::span<const Veteran> veterans, const LoadOptions& load,
+  absl::Status Start(std::span<const MatureBrain> mature_brains, const LoadOptions& load,
                      double save_interval, const Proceed& proceed, Rig& rig) const {
     ASSIGN_OR_RETURN(auto server,
                      ChildService::Start(
@@ -209,7 +209,7 @@ class Bench {
     rig.server = std::move(server);
     rig.idle_bytes = rig.server->ResidentBytes();
     ASSIGN_OR_RETURN(auto game,
-                     LoadGenerator::Attach(rig.server->address(), veterans, load, proceed));
+                     LoadGenerator::Attach(rig.server->address(), mature_brains, load, proceed));
     rig.game = std::move(game);
     return absl::OkStatus();
   }
@@ -249,10 +249,11 @@ class Bench {
     const double speed = std::min(1.0, kMostNpcFramesASecond / load.npcs / kNpcFrameRate);
     const double seconds = plan_.seconds * part_.seconds;
     const bool saving = part_.part != Part::kUnsaved;
-    ASSIGN_OR_RETURN(const auto veterans, Stock(load, Stage(0, 0.06)));
+    ASSIGN_OR_RETURN(const auto mature_brains, Stock(load, Stage(0, 0.06)));
     Rig rig;
-    absl::Status status = Start(veterans, load, saving ? kSaveGameSeconds / speed : kNeverSeconds,
-                                Stage(0.06, 0.1), rig);
+    absl::Status status =
+        Start(mature_brains, load, saving ? kSaveGameSeconds / speed : kNeverSeconds,
+              Stage(0.06, 0.1), rig);
     // Where game time is slowed down, the warm-up would otherwise cover next to none of it.
     const double warm_speed = speed < 1 ? kUnpaced : speed;
     if (status.ok()) status = PlayFor(rig, seconds / 8, warm_speed, Stage(0.1, 0.18)).status();
@@ -347,8 +348,8 @@ class Bench {
 
   absl::Status MeasureThreads(double changing, double from, std::optional<Throughputs>& result) {
     const LoadOptions load = Load(plan_.brains, changing);
-    ASSIGN_OR_RETURN(const auto veterans, Stock(load, Stage(from, from + 0.1)));
-    const auto compared = CompareThreads(veterans, load, Data(), plan_.seconds * part_.seconds,
+    ASSIGN_OR_RETURN(const auto mature_brains, Stock(load, Stage(from, from + 0.1)));
+    const auto compared = CompareThreads(mature_brains, load, Data(), plan_.seconds * part_.seconds,
                                          Stage(from + 0.1, from + 0.5));
     if (compared.ok()) result = *compared;
     return compared.status();
@@ -360,7 +361,7 @@ class Bench {
   PartPlan part_ = {.step = "training soldiers"};
   double length_ = 0;
   double done_ = 0;
-  std::vector<Veteran> trained_;
+  std::vector<MatureBrain> trained_;
   Figures figures_;
 };
 

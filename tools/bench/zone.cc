@@ -4,11 +4,12 @@
 
 namespace mhics::bench {
 
-Zone::Zone(std::span<const Veteran> veterans, const LoadOptions& options)
-    : options_(options), archetype_(veterans.front().brain.archetype()) {
+Zone::Zone(std::span<const MatureBrain> mature_brains, const LoadOptions& options)
+    : options_(options), archetype_(mature_brains.front().brain.archetype()) {
   games_.reserve(options.npcs);
   for (int npc = 0; npc < options.npcs; ++npc) {
-    games_.emplace_back(veterans[npc % veterans.size()].game).Reseed(veterans.size() + npc);
+    games_.emplace_back(mature_brains[npc % mature_brains.size()].game)
+        .Reseed(mature_brains.size() + npc);
   }
 }
 

@@ -24,8 +24,8 @@ struct LoadOptions {
 // The game's side of a stream: NPCs that each play a Skirmish, as packed frames. For one thread.
 class Zone {
  public:
-  // The NPCs carry on the veterans' games, as StoreVeterans deals out their brains.
-  Zone(std::span<const Veteran> veterans, const LoadOptions& options);
+  // The NPCs carry on the mature brains' games, as StoreMatureBrains deals out their brains.
+  Zone(std::span<const MatureBrain> mature_brains, const LoadOptions& options);
 
   // Asks for the NPCs that Attached has not yet been told of, a frame's worth at most. False if
   // there are none.

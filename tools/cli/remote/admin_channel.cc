@@ -1,7 +1,6 @@
 #include "mhics/tools/cli/remote/admin_channel.h"
 
 #include <google/protobuf/util/json_util.h>
-#include <grpc/support/log.h>
 #include <grpcpp/channel.h>
 #include <grpcpp/client_context.h>
 
@@ -12,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/client/transport/channel.h"
 #include "mhics/client/transport/failover.h"
+#include "mhics/codec/util/json_options.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/server/access/address.h"
 #include "mhics/tools/cli/remote/admin_stub.h"
@@ -69,14 +69,12 @@ absl::StatusOr<v1::GetBrainResponse> AdminChannel::GetBrain(
   return Call(channel_, &Stub::GetBrain, request);
 }
 
-void SilenceGrpc() {
-  if (std::getenv("GRPC_VERBOSITY") == nullptr) gpr_set_log_function([](gpr_log_func_args*) {});
-}
+void SilenceGrpc() { setenv("GRPC_VERBOSITY", "NONE", /*overwrite=*/0); }
 
 std::string ToJson(const google::protobuf::Message& message) {
   google::protobuf::util::JsonPrintOptions options;
   options.preserve_proto_field_names = true;
-  options.always_print_primitive_fields = true;
+  PrintDefaultValues(options);
   std::string json;
   // It fails only for types that are not linked in.
   std::ignore = google::protobuf::util::MessageToJsonString(message, &json, options);
