@@ -28,7 +28,7 @@ absl::StatusOr<Throughputs> CompareThreads(std::span<const MatureBrain> mature_b
                                            double seconds,
                                            const std::function<bool(double share_done)>& proceed);
 
-// Makes a store in which new NPCs are frozen: on the mature brain's brain if `promoted`, and
+// Makes a store in which new NPCs are frozen: on the mature brain if `promoted`, and
 // otherwise on their archetype's.
 absl::Status StoreFrozenSpawns(const MatureBrain& mature_brain, bool promoted,
                                const std::string& data_folder);

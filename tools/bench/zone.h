@@ -24,7 +24,7 @@ struct LoadOptions {
 // The game's side of a stream: NPCs that each play a Skirmish, as packed frames. For one thread.
 class Zone {
  public:
-  // The NPCs carry on the mature brains' games, as StoreMatureBrains deals out their brains.
+  // The NPCs carry on the mature brains' games, as StoreMatureBrains deals them out.
   Zone(std::span<const MatureBrain> mature_brains, const LoadOptions& options);
 
   // Asks for the NPCs that Attached has not yet been told of, a frame's worth at most. False if
