@@ -26,8 +26,8 @@ std::shared_ptr<LocalBrain>& FallbackRules::Initial(
 }
 
 const std::shared_ptr<RulesSlot>& FallbackRules::SlotOf(NpcEntry& npc) {
-  if (npc.slot != nullptr) return npc.slot;
-  if (npc.shared_brain.empty()) return npc.slot = std::make_shared<RulesSlot>();
+  if (npc.rules_slot != nullptr) return npc.rules_slot;
+  if (npc.shared_brain.empty()) return npc.rules_slot = std::make_shared<RulesSlot>();
   if (shared_slots_.size() >= sweep_slots_at_) {
     absl::erase_if(shared_slots_, [&](const auto& entry) {
       return entry.second.use_count() == 1 && entry.first != npc.shared_brain;
@@ -36,7 +36,7 @@ const std::shared_ptr<RulesSlot>& FallbackRules::SlotOf(NpcEntry& npc) {
   }
   std::shared_ptr<RulesSlot>& shared = shared_slots_[npc.shared_brain];
   if (shared == nullptr) shared = std::make_shared<RulesSlot>();
-  return npc.slot = shared;
+  return npc.rules_slot = shared;
 }
 
 void FallbackRules::Store(const std::shared_ptr<const NamedVersion>& sent, const std::string& bytes,

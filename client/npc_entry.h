@@ -56,7 +56,7 @@ struct NpcEntry {
   // For Start.
   bool in_sync = false;  // The server made its last decision, and so needs no resume state.
   SteadyTime retry_at;
-  std::shared_ptr<RulesSlot> slot;
+  std::shared_ptr<RulesSlot> rules_slot;
 
   // Its brain in this process, if it has one now. It acts as `member` unless that is null.
   std::shared_ptr<LocalBrain> local;

@@ -204,7 +204,7 @@ void PlayStream::StartBackgroundWork() {
   if (request.has_detach() || request.has_rules()) Send(request);
 }
 
-bool PlayStream::Poll(SteadyTime until) {
+bool PlayStream::AwaitIdle(SteadyTime until) {
   if (pending_events_ == 0) return true;
   if (!AwaitEvents(until)) return false;
   overdue_ = false;
@@ -225,7 +225,7 @@ void PlayStream::Send(const v1::PlayRequest& request) {
 }
 
 absl::Status PlayStream::Await(SteadyTime due) {
-  if (Poll(due)) return failure_;
+  if (AwaitIdle(due)) return failure_;
   overdue_ = true;
   return absl::DeadlineExceededError(
       absl::StrCat("the mhics server has not answered within the reply_deadline of ",

@@ -75,7 +75,7 @@ class PlayStream {
   // Sends the next queued request if none is in flight, without waiting.
   void StartBackgroundWork();
   // Waits until no request is in flight, or else until `until`, which gives false.
-  bool Poll(SteadyTime until);
+  bool AwaitIdle(SteadyTime until);
 
  private:
   struct Fetch {

@@ -53,7 +53,8 @@ void ClientSession::Decide(const FrameData& frame, SteadyTime due, ReplyData& re
   }
 
   const absl::Status outage = kind_ == Kind::kInProcess ? failure_ : AskServer(due, reply);
-  CheckStream();
+  DropStreamIfFailed();
+  if (kind_ == Kind::kConnect) failure_.Update(outage);  // It has no brains to fall back on.
   if (kind_ == Kind::kStart && !absl::IsCancelled(outage)) log_.RecordFrame(outage);
   reply.status = failure_;
   for (const Pending& entry : pending_) {
@@ -70,7 +71,7 @@ void ClientSession::Decide(const FrameData& frame, SteadyTime due, ReplyData& re
   if (reply.local_cause.ok() && std::ranges::any_of(reply.npcs, &Reply::Npc::local)) {
     reply.local_cause = absl::UnavailableError("brains are still being read or attached");
   }
-  ForgetUnused(frame, reply);
+  ForgetDeadAndUnused(frame, reply);
   reply.Finish();
   // Here too, as a game in lockstep may leave the worker no idle moment.
   if (has_background_work()) stream_->StartBackgroundWork();
@@ -118,6 +119,7 @@ absl::StatusOr<NpcEntry*> ClientSession::Admit(const FrameData& frame, size_t po
   }
   // Attaching again unasked would steal the NPC back as soon as its new owner let it rest.
   if (absl::IsAborted(npc->refusal)) return npc->refusal;
+  // It has a brain already, on the server or in this process.
   if (npc->state == State::kReady || npc->local != nullptr) return npc;
 
   // A longer name is unknown all the same, and could make the request too large.
@@ -131,7 +133,7 @@ absl::StatusOr<NpcEntry*> ClientSession::Admit(const FrameData& frame, size_t po
 }
 
 // Neither ids that never got a brain nor dead members may pile up.
-void ClientSession::ForgetUnused(const FrameData& frame, ReplyData& reply) {
+void ClientSession::ForgetDeadAndUnused(const FrameData& frame, ReplyData& reply) {
   for (size_t i = 0; i < frame.size(); ++i) {
     Reply::Npc& answer = reply.npcs[i];
     if (answer.status.ok() && !frame.npc(i).died) continue;
@@ -192,8 +194,13 @@ absl::Status ClientSession::AskServer(SteadyTime due, ReplyData& reply) {
         // The next frame may ask for another brain.
         if (kind_ == Kind::kConnect && !error.ok()) npcs[i]->shared_brain.clear();
         npcs[i]->state = State::kDetached;
-        TakeRefusal(*attaching[i], error, reply);
+        HandleUndecided(*attaching[i], error, reply);
       });
+  // One TakeOver takes an NPC once. Start may lose the stream before a frame, and then needs it
+  // again.
+  for (NpcEntry* npc : npcs) {
+    if (kind_ == Kind::kConnect && npc->state != State::kDetached) npc->take_over = false;
+  }
   if (status.ok()) status = SendFrames(asked, due, reply);
   newcomers_allowed_ = std::clamp(status.ok() ? newcomers_allowed_ * 2 : newcomers_allowed_ / 4,
                                   kFewestNewcomers, kMostNewcomers);
@@ -209,7 +216,7 @@ absl::Status ClientSession::SendFrames(std::span<Pending* const> entries, Steady
     if (npc == nullptr || npc->state == State::kDetached) continue;
     const absl::Status status = Resolve(*entry, *npc->version->archetype, !npc->in_sync);
     if (!status.ok()) {
-      TakeRefusal(*entry, status, reply);
+      HandleUndecided(*entry, status, reply);
       continue;
     }
     while (!stream_->AddToFrame(*npc, observation_.View(), entry->died)) {
@@ -237,7 +244,7 @@ absl::Status ClientSession::SendPart(std::span<Pending* const> part, SteadyTime 
     if (loading) npc.state = State::kLoading;
     if (status.ok() && !loading) status = answers_.Read(i, archetype, decision_);
     if (loading || !status.ok()) {
-      TakeRefusal(entry, status, reply);
+      HandleUndecided(entry, status, reply);
       continue;
     }
 
@@ -262,7 +269,7 @@ absl::Status ClientSession::SendPart(std::span<Pending* const> part, SteadyTime 
 }
 
 // For an NPC that got no decision. `status` is OK if its brain is loading.
-void ClientSession::TakeRefusal(Pending& entry, const absl::Status& status, ReplyData& reply) {
+void ClientSession::HandleUndecided(Pending& entry, const absl::Status& status, ReplyData& reply) {
   NpcEntry& npc = *entry.npc;
   const bool bad_input = absl::IsInvalidArgument(status);
   if (bad_input && !npc.in_sync && npc.version) npc.resume.DropInvalid(npc.version->archetype);
@@ -273,7 +280,7 @@ void ClientSession::TakeRefusal(Pending& entry, const absl::Status& status, Repl
   if (absl::IsAborted(status)) {
     // Another stream owns this NPC, so the cached resume state and rules are out of date.
     npc.resume = {};
-    npc.slot = nullptr;
+    npc.rules_slot = nullptr;
     npc.take_over = false;
   }
 
@@ -290,29 +297,28 @@ void ClientSession::TakeRefusal(Pending& entry, const absl::Status& status, Repl
 
 void ClientSession::RefreshRules(NpcEntry& npc, SteadyTime now) {
   const std::shared_ptr<RulesSlot>& slot = fallback_.SlotOf(npc);
-  if (now < slot->refresh_at || slot->requested_on == streams_) return;
+  if (now < slot->refresh_at || slot->requested_on == stream_number_) return;
   const auto store = [this, slot](const auto& version, const std::string& brain) {
     if (version != nullptr) fallback_.Store(version, brain, *slot);
     const milliseconds usual = options_.rules_refresh;
     slot->refresh_at = steady_clock::now() + (version ? usual : std::min(kRetryAfterFault, usual));
     slot->requested_on = 0;
   };
-  if (stream_->FetchRules(npc.handle, store)) slot->requested_on = streams_;
+  if (stream_->FetchRules(npc.handle, store)) slot->requested_on = stream_number_;
 }
 
 absl::Status ClientSession::AwaitStream(SteadyTime due) {
   RETURN_IF_ERROR(failure_);
   if (stream_ == nullptr) {
     ASSIGN_OR_RETURN(stream_, connector_.Stream(/*wait=*/due == kNoDeadline));
-    ++streams_;
+    ++stream_number_;
   }
   absl::Status status = stream_->CatchUp(due);
-  CheckStream();
+  DropStreamIfFailed();
   return status;
 }
 
-// Lets go of a stream that has failed.
-void ClientSession::CheckStream() {
+void ClientSession::DropStreamIfFailed() {
   if (stream_ == nullptr || stream_->failure().ok()) return;
   if (kind_ == Kind::kConnect) failure_.Update(stream_->failure());
   stream_ = nullptr;
@@ -326,8 +332,8 @@ void ClientSession::CheckStream() {
 
 void ClientSession::DoBackgroundWork() {
   stream_->StartBackgroundWork();
-  stream_->Poll(steady_clock::now() + kBackgroundWait);
-  CheckStream();
+  stream_->AwaitIdle(steady_clock::now() + kBackgroundWait);
+  DropStreamIfFailed();
 }
 
 absl::Status ClientSession::DecideLocally(const Pending& entry, bool replay, ReplyData& reply) {
@@ -413,12 +419,12 @@ absl::Status ClientSession::Flush() {
   if (kind_ == Kind::kInProcess) return failure_;
   RETURN_IF_ERROR(AwaitStream(kNoDeadline));
   absl::Status status = stream_->Flush();
-  CheckStream();
+  DropStreamIfFailed();
   return status;
 }
 
 absl::Status ClientSession::Close() {
-  // Members settle their credit as they are detached, so the order must not vary between runs.
+  // A server settles members as they are detached, so the order must not vary between runs.
   std::vector<std::string> ids;
   for (const auto& [id, npc] : npcs_) ids.push_back(npc->id);
   std::ranges::sort(ids, {}, [this](const std::string& id) { return Find(id)->handle; });

@@ -66,7 +66,7 @@ class ClientSession {
   // The table.
   NpcEntry* Find(std::string_view id) const;
   absl::StatusOr<NpcEntry*> Admit(const FrameData& frame, size_t position);
-  void ForgetUnused(const FrameData& frame, ReplyData& reply);
+  void ForgetDeadAndUnused(const FrameData& frame, ReplyData& reply);
   void Forget(const NpcEntry& npc);
   void SendHeldInput(std::span<const std::string> ids);
 
@@ -77,10 +77,10 @@ class ClientSession {
   absl::Status AskServer(SteadyTime due, ReplyData& reply);
   absl::Status SendFrames(std::span<Pending* const> entries, SteadyTime due, ReplyData& reply);
   absl::Status SendPart(std::span<Pending* const> part, SteadyTime due, ReplyData& reply);
-  void TakeRefusal(Pending& entry, const absl::Status& status, ReplyData& reply);
+  void HandleUndecided(Pending& entry, const absl::Status& status, ReplyData& reply);
   void RefreshRules(NpcEntry& npc, SteadyTime now);
   absl::Status AwaitStream(SteadyTime due);
-  void CheckStream();
+  void DropStreamIfFailed();
 
   // Deciding in this process.
   absl::Status DecideLocally(const Pending& entry, bool replay, ReplyData& reply);
@@ -98,7 +98,7 @@ class ClientSession {
   OutageLog log_;
   Connector connector_;
   PlayStream* stream_ = nullptr;  // The connector's, while one is open.
-  uint64_t streams_ = 0;          // How many there have been.
+  uint64_t stream_number_ = 0;    // How many there have been.
   // How many NPCs may join or return to the server in one frame. All at once could make that frame
   // late, and then the next, for ever.
   size_t newcomers_allowed_;

@@ -71,7 +71,7 @@ absl::StatusOr<v1::Explanation> InspectedBrain::Explain() const {
 
 absl::StatusOr<std::vector<BrainSummary>> BrainReader::List(const BrainFilter& filter,
                                                             std::string_view after, size_t limit,
-                                                            bool survey) {
+                                                            bool ask_other_nodes) {
   if (!filter.archetype.empty()) RETURN_IF_ERROR(host_.catalog().Named(filter.archetype).status());
   host_.idle_members().Expire();
   const auto picked = [&](const BrainSummary& summary) {
@@ -81,7 +81,7 @@ absl::StatusOr<std::vector<BrainSummary>> BrainReader::List(const BrainFilter& f
            (filter.archetype.empty() ||
             (version != nullptr && version->archetype->name() == filter.archetype));
   };
-  ClusterLink* const others = survey ? host_.cluster() : nullptr;
+  ClusterLink* const others = ask_other_nodes ? host_.cluster() : nullptr;
   std::vector<BrainSummary> page;
   std::string last(after);
   while (page.size() < limit) {

@@ -52,9 +52,9 @@ class BrainReader {
 
   // Up to `limit` brains whose ids come after `after`, in the order of their ids' bytes, including
   // those not yet saved. Fewer than `limit` means that there are no more. Other nodes' brains are
-  // as last saved, unless `survey` is set.
+  // as last saved, unless `ask_other_nodes` is set.
   absl::StatusOr<std::vector<BrainSummary>> List(const BrainFilter& filter, std::string_view after,
-                                                 size_t limit, bool survey = false);
+                                                 size_t limit, bool ask_other_nodes = false);
 
   // In a cluster, has the other nodes save these brains, so that List and Capture are up to date.
   absl::Status Gather(const BrainFilter& filter);

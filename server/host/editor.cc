@@ -119,7 +119,8 @@ absl::StatusOr<std::vector<const ArchetypeVersion*>> Editor::ArchetypesOf(
     const BrainFilter& filter) {
   const Catalog& catalog = host_.catalog();
   if (!filter.id.empty()) {
-    ASSIGN_OR_RETURN(const auto summaries, BrainReader(host_).List(filter, "", 1, /*survey=*/true));
+    ASSIGN_OR_RETURN(const auto summaries,
+                     BrainReader(host_).List(filter, "", 1, /*ask_other_nodes=*/true));
     if (summaries.empty()) return BrainReader(host_).NoBrain(filter.id);
     if (const ArchetypeVersion* version = catalog.Find(summaries.front().archetype_version)) {
       return std::vector{&version->latest()};

@@ -95,7 +95,7 @@ absl::StatusOr<v1::ListBrainsResponse> ListBrains(Host& host,
   const size_t size = PageSize(request.page_size());
   ASSIGN_OR_RETURN(auto brains, BrainReader(host).List(
                                     {.prefix = request.prefix(), .archetype = request.archetype()},
-                                    request.page_token(), size + 1, /*survey=*/true));
+                                    request.page_token(), size + 1, /*ask_other_nodes=*/true));
   v1::ListBrainsResponse response;
   if (brains.size() > size) {
     brains.pop_back();

@@ -22,17 +22,17 @@ constexpr std::chrono::milliseconds kPollInterval(50);
 
 absl::Status CallerGone() { return absl::CancelledError("the call was cancelled"); }
 
-bool SendFrame(const TappedFrame& frame, const Replies<v1::RecordStreamResponse>& replies) {
+bool SendFrame(const RecordedFrame& frame, const Replies<v1::RecordStreamResponse>& replies) {
   v1::RecordStreamResponse response;
   v1::DecideRequest& part = *response.mutable_frame();
   part.set_time(frame.time);
   size_t bytes = 0;
-  for (const TappedNpc& tapped : frame.npcs) {
-    v1::NpcFrame npc = tapped.lasting.value_or(v1::NpcFrame());
-    npc.set_id(tapped.id);
-    npc.set_shared_brain(tapped.shared_brain);
-    npc.set_died(tapped.died);
-    WriteNpcFrame(tapped.observation.View(), *tapped.version->archetype, npc);
+  for (const RecordedNpc& recorded : frame.npcs) {
+    v1::NpcFrame npc = recorded.lasting.value_or(v1::NpcFrame());
+    npc.set_id(recorded.id);
+    npc.set_shared_brain(recorded.shared_brain);
+    npc.set_died(recorded.died);
+    WriteNpcFrame(recorded.observation.View(), *recorded.version->archetype, npc);
     const size_t size = npc.ByteSizeLong();
     if (bytes > 0 && bytes + size > kRecordedPartBytes) {
       if (!replies.send(response)) return false;
@@ -89,19 +89,19 @@ absl::Status RecordStream(Host& host, const v1::RecordStreamRequest& request,
   if (!std::isfinite(limit.count()) || limit.count() < 0) {
     return absl::InvalidArgumentError("max_seconds must be a finite number, and not negative");
   }
-  ASSIGN_OR_RETURN(const std::shared_ptr<FrameTap> tap, request.stream() == 0
-                                                            ? host.streams().TapNext()
-                                                            : host.streams().Tap(request.stream()));
+  ASSIGN_OR_RETURN(const std::shared_ptr<Recording> recording,
+                   request.stream() == 0 ? host.streams().RecordNext()
+                                         : host.streams().Record(request.stream()));
   if (!replies.send({})) return CallerGone();
 
   uint64_t frames = 0;
   Clock::time_point began;
   while (request.max_frames() == 0 || frames < request.max_frames()) {
     if (frames > 0 && limit.count() > 0 && Clock::now() - began >= limit) break;
-    const absl::StatusOr<std::optional<TappedFrame>> next = tap->Next(kPollInterval);
+    const absl::StatusOr<std::optional<RecordedFrame>> next = recording->Next(kPollInterval);
     if (absl::IsOutOfRange(next.status())) break;
     if (!next.ok()) return next.status();
-    const std::optional<TappedFrame>& frame = *next;
+    const std::optional<RecordedFrame>& frame = *next;
     if (frame && frames++ == 0) began = Clock::now();
     if (frame ? !SendFrame(*frame, replies) : replies.cancelled()) return CallerGone();
   }

@@ -61,7 +61,7 @@ class ClusterBench {
     const test::Outcome uploaded =
         test::RunMhics({"store", "upload", "--data", single_.data(), "--cluster", conninfo});
     if (uploaded.exit_code != 0) throw std::runtime_error(uploaded.err);
-    brain_bytes_ = RequestHandOver("SELECT avg(octet_length(state))::bigint FROM mhics.brains");
+    brain_bytes_ = Query("SELECT avg(octet_length(state))::bigint FROM mhics.brains");
     std::cout << absl::StrFormat("%d brains of %.1f KB\n", npcs, brain_bytes_ / 1e3);
   }
 
@@ -81,18 +81,17 @@ class ClusterBench {
     Report("claim and load", Since(start));
     PlayRound(*game);
     const char* logged = "SELECT (pg_current_wal_lsn() - '0/0')::bigint";
-    const double log_before = RequestHandOver(logged);
+    const double log_before = Query(logged);
     start = Clock::now();
     Check(game->Flush());
     Report("save", Since(start));
-    std::cout << absl::StrFormat(
-        "the database's log took %.2f times the brains' size\n",
-        (RequestHandOver(logged) - log_before) / (brain_bytes_ * load_.npcs));
+    std::cout << absl::StrFormat("the database's log took %.2f times the brains' size\n",
+                                 (Query(logged) - log_before) / (brain_bytes_ * load_.npcs));
 
     // The worst moment to die is just after a renewal.
     const char* renewals =
         "SELECT (extract(epoch FROM expires) * 1e6)::bigint FROM mhics.nodes ORDER BY incarnation";
-    for (const double last = RequestHandOver(renewals); RequestHandOver(renewals) == last;) {
+    for (const double last = Query(renewals); Query(renewals) == last;) {
     }
     start = Clock::now();
     dying->Kill();
@@ -112,7 +111,7 @@ class ClusterBench {
     for (int minute = 0; minute < minutes; ++minute) {
       for (const Clock::time_point start = Clock::now(); Since(start) < 60;)
         Check(game->PlayFrame().status());
-      const double size = RequestHandOver("SELECT pg_total_relation_size('mhics.brains')");
+      const double size = Query("SELECT pg_total_relation_size('mhics.brains')");
       double& of_third = most[3 * minute / minutes];
       of_third = std::max(of_third, size);
       const double saves =
@@ -146,7 +145,7 @@ class ClusterBench {
       Check(game.PlayFrame().status());
   }
 
-  double RequestHandOver(const char* query) {
+  double Query(const char* query) {
     return static_cast<double>(pool_.Run(query).value().Int(0, 0));
   }
 

@@ -196,6 +196,27 @@ TEST_F(SessionTest, LockstepWaitsForABrainThatAnEarlierFrameLeftLoading) {
   EXPECT_THAT(Decide(client_, Anna()), ElementsAre("+patrol"));
 }
 
+TEST_F(SessionTest, OneTakeOverOfALoadingBrainTakesItOnce) {
+  faults_.loading = true;
+  EXPECT_THAT(Send(Anna().TakeOver()), ElementsAre("loading"));
+  Client other = Client::Connect(server_.address(), {.timeout = kPatience}).value();
+  EXPECT_THAT(Decide(other, Anna().TakeOver().Perceive("shift", "day")), ElementsAre("+patrol"));
+  for (int frame = 0; frame < 2; ++frame) {
+    EXPECT_THAT(Decide(client_, Anna()), ElementsAre("ALREADY_EXISTS"));
+  }
+  EXPECT_THAT(Decide(other, Anna()), ElementsAre("patrol"));
+}
+
+TEST_F(SessionTest, AClientCanBeDestroyedDuringItsFirstFrame) {
+  for (int round = 0; round < 10; ++round) {
+    Client client = Client::Connect(server_.address(), {.timeout = kPatience}).value();
+    frame_.Begin(++time_);
+    for (int npc = 0; npc < 20'000; ++npc) frame_.AddNpc(absl::StrCat("npc-", npc));
+    ASSERT_EQ(client.Submit(frame_), absl::OkStatus());
+  }
+  EXPECT_THAT(Decide(client_, Anna().Perceive("shift", "day")), ElementsAre("+patrol"));
+}
+
 TEST_F(SessionTest, DetachAndCloseDeliverWhatWasKept) {
   faults_.archetype_unknown = true;
   EXPECT_THAT(Send(Anna().Perceive("shift", "day")), ElementsAre("loading"));

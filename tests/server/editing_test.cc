@@ -426,19 +426,19 @@ TEST_F(EditingTest, GamesStayInStepWhileEverythingIsEditedAtOnce) {
   EXPECT_EQ(StoredState("cold"), "");
 }
 
-TEST_F(EditingTest, KeepsABoundedHistoryAndEndsATapThatOverflows) {
+TEST_F(EditingTest, KeepsABoundedHistoryAndEndsARecordingThatOverflows) {
   Session session(*host_, "here");
   ASSERT_EQ(host_->histories().Keep("anna", 3), absl::OkStatus());
   Game game(AttachOne(session, "anna").handle());
-  const auto tap = host_->streams().Tap(host_->streams().List().at(0).id(), 4000).value();
+  const auto recording = host_->streams().Record(host_->streams().List().at(0).id(), 4000).value();
   const std::vector<Decision> decisions = game.Play(session, 0, 51);
   const History history = host_->histories().Read("anna").value();
   ASSERT_EQ(history.decisions.size(), 3);
   EXPECT_EQ(history.decisions.back()->decision, decisions.back());
 
   int step = 0;
-  auto next = tap->Next({});
-  for (; next.ok(); next = tap->Next({})) EXPECT_EQ(next->value().time, 2.0 * step++);
+  auto next = recording->Next({});
+  for (; next.ok(); next = recording->Next({})) EXPECT_EQ(next->value().time, 2.0 * step++);
   EXPECT_GT(step, 0);
   EXPECT_TRUE(absl::IsResourceExhausted(next.status()));
 }

@@ -72,7 +72,7 @@ class LargeFrameTest : public HostFixture {
         Host::Open(store, std::array{Parse(kVillagerYaml)},
                    {.save_interval = std::chrono::hours(24), .frame_threads = threads})
             .value();
-    const std::shared_ptr<FrameTap> tap = host->streams().TapNext();
+    const std::shared_ptr<Recording> recording = host->streams().RecordNext();
     Session session(*host);
     std::vector<std::string> brains = NumberedIds("loner", 400);
     brains.emplace_back("pack0");
@@ -118,8 +118,8 @@ class LargeFrameTest : public HostFixture {
       EXPECT_EQ(counts.npc_frames + reply.npc_errors_size(), frame.handles_size());
       trace.counts.insert(trace.counts.end(), {counts.decisions, counts.actions[1].starts,
                                                counts.motivations[0].rules_made});
-      const TappedFrame tapped = tap->Next({}).value().value();
-      for (const TappedNpc& npc : tapped.npcs) trace.recorded.push_back(npc.id);
+      const RecordedFrame recorded = recording->Next({}).value().value();
+      for (const RecordedNpc& npc : recorded.npcs) trace.recorded.push_back(npc.id);
     }
     for (const std::string& id : brains) {
       trace.brains.push_back(EncodeBrain(BrainReader(*host).Inspect(id).value().brain));

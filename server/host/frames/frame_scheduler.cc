@@ -33,12 +33,12 @@ void FrameScheduler::Decide(const v1::PackedFrame& frame, FrameRunner& runner,
     return;
   }
   stream_.set_frames(++frames_);
-  const std::shared_ptr<FrameTap> tap = stream_.tap();
-  if (tap != nullptr && tap != last_tap_.lock()) {
-    last_tap_ = tap;
+  const std::shared_ptr<Recording> recording = stream_.recording();
+  if (recording != nullptr && recording != last_recording_.lock()) {
+    last_recording_ = recording;
     ++recordings_;
   }
-  tapped_.resize(tap != nullptr ? reader_.size() : 0);
+  recorded_.resize(recording != nullptr ? reader_.size() : 0);
 
   const int workers = std::clamp(reader_.size() / kLeastNpcsPerWorker, 1, pool_.threads());
   ResolveHandles();
@@ -47,18 +47,18 @@ void FrameScheduler::Decide(const v1::PackedFrame& frame, FrameRunner& runner,
   RunTasks(workers, runner);
   WriteReply(runner, reply);
 
-  if (tap == nullptr) return;
-  TappedFrame tapped{.time = frame.time()};
-  for (std::optional<TappedNpc>& npc : std::exchange(tapped_, {})) {
-    if (npc) tapped.npcs.push_back(*std::move(npc));
+  if (recording == nullptr) return;
+  RecordedFrame recorded{.time = frame.time()};
+  for (std::optional<RecordedNpc>& npc : std::exchange(recorded_, {})) {
+    if (npc) recorded.npcs.push_back(*std::move(npc));
   }
-  tap->Push(std::move(tapped));
+  recording->Push(std::move(recorded));
 }
 
 void FrameScheduler::ResolveHandles() {
   outcomes_.clear();
   outcomes_.resize(reader_.size());
-  turns_.clear();
+  queue_.clear();
   has_members_ = false;
   for (int npc = 0; npc < reader_.size(); ++npc) {
     HandleSlot* slot = handles_.Find(reader_.handle(npc));
@@ -69,28 +69,28 @@ void FrameScheduler::ResolveHandles() {
       outcomes_[npc].status = RepeatedNpcError();
     } else {
       has_members_ |= slot->shared != nullptr;
-      turns_.push_back({slot, slot->shared != nullptr ? slot->shared : slot->resident.get(), npc});
+      queue_.push_back({slot, slot->shared != nullptr ? slot->shared : slot->resident.get(), npc});
     }
   }
 }
 
-// A shared brain may also be driven as an NPC itself, so all turns are sorted.
+// A shared brain may also be driven as an NPC itself, so the whole queue is sorted.
 void FrameScheduler::GroupByBrain() {
   if (!has_members_) return;
-  std::ranges::sort(turns_, [](const QueuedNpc& a, const QueuedNpc& b) {
+  std::ranges::sort(queue_, [](const QueuedNpc& a, const QueuedNpc& b) {
     return a.brain == b.brain ? a.npc < b.npc : std::less()(a.brain, b.brain);
   });
 }
 
 // Tasks shrink towards the end, so that the workers finish together.
 void FrameScheduler::Divide(int workers) {
-  const int turns = static_cast<int>(turns_.size());
+  const int count = static_cast<int>(queue_.size());
   task_starts_.assign(1, 0);
-  for (int end = 0; end < turns;) {
+  for (int end = 0; end < count;) {
     const int size =
-        workers == 1 ? turns : std::max((turns - end) / (2 * workers), kLeastNpcsInATask);
-    end = std::min(end + size, turns);
-    while (end < turns && turns_[end].brain == turns_[end - 1].brain) ++end;
+        workers == 1 ? count : std::max((count - end) / (2 * workers), kLeastNpcsInATask);
+    end = std::min(end + size, count);
+    while (end < count && queue_[end].brain == queue_[end - 1].brain) ++end;
     task_starts_.push_back(end);
   }
 }
@@ -115,27 +115,27 @@ void FrameScheduler::RunTasks(int workers, FrameRunner& runner) {
 }
 
 void FrameScheduler::RunTask(int begin, int end, int worker, FrameRunner& runner) {
-  // One NPC alone has nothing to overlap its waits with.
+  // Starts early, to prefetch the first NPCs. That gains nothing if there is only one.
   const int first = end - begin > 1 ? begin - kResidentLookahead : begin;
   for (int at = first; at < end; ++at) {
     const auto ahead = [&](int distance) {
-      const int turn = at + distance;
-      return turn >= begin && turn < end ? turns_[turn].slot->resident.get() : nullptr;
+      const int next = at + distance;
+      return next >= begin && next < end ? queue_[next].slot->resident.get() : nullptr;
     };
     if (const Resident* resident = ahead(kResidentLookahead)) resident->Prefetch();
     if (Resident* resident = ahead(kFarLookahead)) resident->PrefetchBrain(Lookahead::kFar);
     if (Resident* resident = ahead(kNearLookahead)) resident->PrefetchBrain(Lookahead::kNear);
     if (at < begin) continue;
-    Outcome& outcome = outcomes_[turns_[at].npc];
+    Outcome& outcome = outcomes_[queue_[at].npc];
     outcome.worker = worker;
-    outcome.status = DecideOne(turns_[at], runner, outcome);
+    outcome.status = DecideOne(queue_[at], runner, outcome);
   }
 }
 
 // Changes nothing of the scheduler but this NPC's slot, outcome and worker.
-absl::Status FrameScheduler::DecideOne(const QueuedNpc& turn, FrameRunner& runner,
+absl::Status FrameScheduler::DecideOne(const QueuedNpc& queued, FrameRunner& runner,
                                        Outcome& outcome) {
-  HandleSlot& slot = *turn.slot;
+  HandleSlot& slot = *queued.slot;
   Worker& worker = workers_[outcome.worker];
   Resident& resident = *slot.resident;
   NpcLock lock(resident);
@@ -143,17 +143,18 @@ absl::Status FrameScheduler::DecideOne(const QueuedNpc& turn, FrameRunner& runne
   const Resident* shared = lock.shared().get();
   outcome.loading = !resident.brain() && shared == nullptr;
   if (outcome.loading) return absl::OkStatus();
-  const NpcInput input{slot.claim.version, reader_.observation(turn.npc), reader_.died(turn.npc)};
+  const NpcInput input{slot.claim.version, reader_.observation(queued.npc),
+                       reader_.died(queued.npc)};
   RETURN_IF_ERROR(CheckTargets(input.observation.targets.size(), limits_));
   RETURN_IF_ERROR(runner.Decide(resident, input, worker.translations));
 
-  if (!tapped_.empty()) {
-    TappedNpc& tapped = tapped_[turn.npc].emplace(TappedNpc{
+  if (!recorded_.empty()) {
+    RecordedNpc& recorded = recorded_[queued.npc].emplace(RecordedNpc{
         resident.id(), shared != nullptr ? shared->id() : "", input.version, {}, input.died});
     // Translating the input to its own version copies it, and cannot fail, as the brain took it.
     std::vector<int> none;
     worker.translations.Find(*input.version, *input.version)
-        ->Forward(input.observation, tapped.observation, none)
+        ->Forward(input.observation, recorded.observation, none)
         .IgnoreError();
     const Resident& owner = lock.owner();
     owner.AssertHeld();
@@ -161,7 +162,7 @@ absl::Status FrameScheduler::DecideOne(const QueuedNpc& turn, FrameRunner& runne
     // A brain of a later version remembers in names that the recording does not use.
     if (std::exchange(slot.last_recording, recordings_) != recordings_ && owner.brain() &&
         owner.version() == input.version) {
-      tapped.lasting = LastingInput(*owner.brain(), member);
+      recorded.lasting = LastingInput(*owner.brain(), member);
     }
   }
   if (input.died && shared != nullptr) {

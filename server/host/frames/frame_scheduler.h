@@ -63,7 +63,7 @@ class FrameScheduler {
   void Divide(int workers);
   void RunTasks(int workers, FrameRunner& runner);
   void RunTask(int begin, int end, int worker, FrameRunner& runner);
-  absl::Status DecideOne(const QueuedNpc& turn, FrameRunner& runner, Outcome& outcome);
+  absl::Status DecideOne(const QueuedNpc& queued, FrameRunner& runner, Outcome& outcome);
   void WriteReply(FrameRunner& runner, v1::PackedReply& reply);
 
   HandleTable& handles_;
@@ -71,17 +71,18 @@ class FrameScheduler {
   FramePool& pool_;
   const Limits& limits_;
   uint64_t frames_ = 0;
-  std::weak_ptr<FrameTap> last_tap_;
-  uint64_t recordings_ = 0;  // How many taps there have been.
+  std::weak_ptr<Recording> last_recording_;
+  uint64_t recordings_ = 0;  // How many recordings there have been.
 
   // Of the frame under way. They keep their memory for the next.
   PackedFrameReader reader_;
-  std::vector<QueuedNpc> turns_;
+  std::vector<QueuedNpc> queue_;
   bool has_members_ = false;
-  std::vector<int> task_starts_;  // Positions in `turns_`, and last its size.
+  std::vector<int> task_starts_;  // Positions in `queue_`, and last its size.
   std::vector<Worker> workers_;
-  std::vector<Outcome> outcomes_;                 // By NPC.
-  std::vector<std::optional<TappedNpc>> tapped_;  // By NPC; empty unless the stream is recorded.
+  std::vector<Outcome> outcomes_;  // By NPC.
+  std::vector<std::optional<RecordedNpc>>
+      recorded_;  // By NPC; empty unless the stream is recorded.
 };
 
 }  // namespace mhics

@@ -53,18 +53,18 @@ void HandleTable::Free(HandleSlot& slot, Residents& freed) {
 
 // Detaching a member teaches its brain, so a replay needs it too.
 void HandleTable::RecordDeparture(const HandleSlot& slot) {
-  const std::shared_ptr<FrameTap> tap = stream_.tap();
-  if (tap == nullptr) return;
+  const std::shared_ptr<Recording> recording = stream_.recording();
+  if (recording == nullptr) return;
   const Resident& resident = *slot.resident;
   const MutexLock lock(resident.mutex());
   if (resident.claim() != &slot.claim || resident.membership() == nullptr) return;
   const std::optional<double> time = resident.membership()->member.last_time();
   if (!time) return;
-  tap->Push({.time = *time,
-             .npcs = {{.id = resident.id(),
-                       .shared_brain = resident.membership()->shared->id(),
-                       .version = slot.claim.version,
-                       .died = true}}});
+  recording->Push({.time = *time,
+                   .npcs = {{.id = resident.id(),
+                             .shared_brain = resident.membership()->shared->id(),
+                             .version = slot.claim.version,
+                             .died = true}}});
 }
 
 Residents HandleTable::Detach(absl::Span<const uint64_t> handles) {

@@ -15,7 +15,7 @@
 
 namespace mhics {
 
-// What a handle names. A handle is its slot's generation above its slot's position plus one.
+// What a handle names.
 struct HandleSlot {
   std::shared_ptr<Resident> resident;  // Null while the slot is free.
   const Resident* shared = nullptr;    // The brain that it joined, if any; only ever compared.

@@ -7,9 +7,9 @@
 namespace mhics {
 namespace {
 
-size_t MemoryBytes(const TappedFrame& frame) {
+size_t MemoryBytes(const RecordedFrame& frame) {
   size_t bytes = sizeof(frame);
-  for (const TappedNpc& npc : frame.npcs) {
+  for (const RecordedNpc& npc : frame.npcs) {
     const Observation seen = npc.observation.View();
     const size_t entries = seen.perceptions.keys.size() + seen.signals.keys.size() +
                            seen.targets.size() + seen.target_perceptions.keys.size() +
@@ -23,7 +23,7 @@ size_t MemoryBytes(const TappedFrame& frame) {
 
 }  // namespace
 
-absl::StatusOr<std::optional<TappedFrame>> FrameTap::Next(std::chrono::milliseconds timeout) {
+absl::StatusOr<std::optional<RecordedFrame>> Recording::Next(std::chrono::milliseconds timeout) {
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   const MutexLock lock(mutex_);
   while (frames_.empty() && end_.ok() && wake_.WaitUntil(mutex_, deadline)) {
@@ -32,13 +32,13 @@ absl::StatusOr<std::optional<TappedFrame>> FrameTap::Next(std::chrono::milliseco
     if (!end_.ok()) return end_;
     return std::nullopt;
   }
-  TappedFrame frame = std::move(frames_.front());
+  RecordedFrame frame = std::move(frames_.front());
   frames_.pop_front();
   bytes_ -= MemoryBytes(frame);
   return frame;
 }
 
-bool FrameTap::Push(TappedFrame frame) {
+bool Recording::Push(RecordedFrame frame) {
   const size_t bytes = MemoryBytes(frame);
   const MutexLock lock(mutex_);
   if (end_.ok() && bytes_ + bytes > max_bytes_) {
@@ -53,7 +53,7 @@ bool FrameTap::Push(TappedFrame frame) {
   return end_.ok();
 }
 
-void FrameTap::End(absl::Status why) {
+void Recording::End(absl::Status why) {
   const MutexLock lock(mutex_);
   end_.Update(std::move(why));
   wake_.Signal();
@@ -68,19 +68,19 @@ v1::StreamSummary OpenStream::Summary() const {
   return summary;
 }
 
-std::shared_ptr<FrameTap> OpenStream::tap() {
-  if (!tapped_) return nullptr;
+std::shared_ptr<Recording> OpenStream::recording() {
+  if (!recorded_) return nullptr;
   const MutexLock lock(mutex_);
-  std::shared_ptr<FrameTap> tap = tap_.lock();
-  tapped_ = tap != nullptr;
-  return tap;
+  std::shared_ptr<Recording> recording = recording_.lock();
+  recorded_ = recording != nullptr;
+  return recording;
 }
 
-bool OpenStream::SetTap(const std::shared_ptr<FrameTap>& tap) {
+bool OpenStream::SetRecording(const std::shared_ptr<Recording>& recording) {
   const MutexLock lock(mutex_);
-  if (!tap_.expired()) return false;
-  tap_ = tap;
-  tapped_ = true;
+  if (!recording_.expired()) return false;
+  recording_ = recording;
+  recorded_ = true;
   return true;
 }
 
@@ -92,38 +92,40 @@ std::vector<v1::StreamSummary> Streams::List() const {
   return summaries;
 }
 
-absl::StatusOr<std::shared_ptr<FrameTap>> Streams::Tap(uint64_t id, size_t max_bytes) {
+absl::StatusOr<std::shared_ptr<Recording>> Streams::Record(uint64_t id, size_t max_bytes) {
   const MutexLock lock(mutex_);
   const auto found = open_.find(id);
   if (found == open_.end()) return absl::NotFoundError(absl::StrCat("stream ", id, " is not open"));
-  auto tap = std::make_shared<FrameTap>(max_bytes);
-  if (!found->second.SetTap(tap)) {
+  auto recording = std::make_shared<Recording>(max_bytes);
+  if (!found->second.SetRecording(recording)) {
     return absl::AlreadyExistsError(absl::StrCat("stream ", id, " is being recorded already"));
   }
-  return tap;
+  return recording;
 }
 
-std::shared_ptr<FrameTap> Streams::TapNext(size_t max_bytes) {
-  auto tap = std::make_shared<FrameTap>(max_bytes);
+std::shared_ptr<Recording> Streams::RecordNext(size_t max_bytes) {
+  auto recording = std::make_shared<Recording>(max_bytes);
   const MutexLock lock(mutex_);
-  std::erase_if(waiting_, [](const std::weak_ptr<FrameTap>& other) { return other.expired(); });
-  waiting_.push_back(tap);
-  return tap;
+  std::erase_if(waiting_, [](const std::weak_ptr<Recording>& other) { return other.expired(); });
+  waiting_.push_back(recording);
+  return recording;
 }
 
 OpenStream& Streams::Open(std::string&& peer) {
   const MutexLock lock(mutex_);
   const uint64_t id = ++opened_;
   OpenStream& stream = open_.try_emplace(id, id, std::move(peer)).first->second;
-  std::shared_ptr<FrameTap> tap;
-  for (; tap == nullptr && !waiting_.empty(); waiting_.pop_front()) tap = waiting_.front().lock();
-  if (tap != nullptr) stream.SetTap(tap);
+  std::shared_ptr<Recording> recording;
+  for (; recording == nullptr && !waiting_.empty(); waiting_.pop_front())
+    recording = waiting_.front().lock();
+  if (recording != nullptr) stream.SetRecording(recording);
   return stream;
 }
 
 void Streams::Close(OpenStream& stream) {
   const MutexLock lock(mutex_);
-  if (const auto tap = stream.tap()) tap->End(absl::OutOfRangeError("the stream has ended"));
+  if (const auto recording = stream.recording())
+    recording->End(absl::OutOfRangeError("the stream has ended"));
   open_.erase(stream.id());
 }
 

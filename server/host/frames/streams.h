@@ -1,4 +1,4 @@
-// The open streams, and taps on their frames. Any thread may call these classes.
+// The open streams, and recordings of their frames. Any thread may call these classes.
 
 #ifndef MHICS_SERVER_HOST_FRAMES_STREAMS_H_
 #define MHICS_SERVER_HOST_FRAMES_STREAMS_H_
@@ -24,44 +24,45 @@
 
 namespace mhics {
 
-struct TappedNpc {
+struct RecordedNpc {
   std::string id;
   std::string shared_brain;                   // Empty unless it is a member.
   const ArchetypeVersion* version = nullptr;  // Whose positions `observation` uses.
   ObservationBuilder observation;
   bool died = false;
-  std::optional<v1::NpcFrame> lasting;  // Its LastingInput, the first time that a tap sees it.
+  // Its LastingInput, the first time that a recording sees it.
+  std::optional<v1::NpcFrame> lasting;
 };
 
 // Only the NPCs whose input was used: none that was loading or got an error.
-struct TappedFrame {
+struct RecordedFrame {
   double time = 0;
-  std::vector<TappedNpc> npcs;
+  std::vector<RecordedNpc> npcs;
 };
 
 // A bounded queue from a stream to whoever records it. Let go of it to stop the recording.
-class FrameTap {
+class Recording {
  public:
-  explicit FrameTap(size_t max_bytes) : max_bytes_(max_bytes) {}
+  explicit Recording(size_t max_bytes) : max_bytes_(max_bytes) {}
 
   // The next frame; unset if none came within `timeout`. After the last frame it fails: with
   // kOutOfRange if the stream has ended, and with kResourceExhausted if the queue overflowed.
-  absl::StatusOr<std::optional<TappedFrame>> Next(std::chrono::milliseconds timeout);
+  absl::StatusOr<std::optional<RecordedFrame>> Next(std::chrono::milliseconds timeout);
 
-  // For the stream. Neither waits for the reader. Push is false once the tap has ended.
-  bool Push(TappedFrame frame);
+  // For the stream. Neither waits for the reader. Push is false once the recording has ended.
+  bool Push(RecordedFrame frame);
   void End(absl::Status why);
 
  private:
   const size_t max_bytes_;
   Mutex mutex_;
   CondVar wake_;
-  std::deque<TappedFrame> frames_ ABSL_GUARDED_BY(mutex_);
+  std::deque<RecordedFrame> frames_ ABSL_GUARDED_BY(mutex_);
   size_t bytes_ ABSL_GUARDED_BY(mutex_) = 0;
   absl::Status end_ ABSL_GUARDED_BY(mutex_);
 };
 
-// A stream's entry in the listing, and its tap.
+// A stream's entry in the listing, and its recording.
 class OpenStream {
  public:
   OpenStream(uint64_t id, std::string peer) : id_(id), peer_(std::move(peer)) {}
@@ -74,23 +75,23 @@ class OpenStream {
   void set_frames(uint64_t frames) { frames_.store(frames, std::memory_order_relaxed); }
 
   // Null unless someone is recording; it then takes no lock.
-  std::shared_ptr<FrameTap> tap();
+  std::shared_ptr<Recording> recording();
   // False if it has one already.
-  bool SetTap(const std::shared_ptr<FrameTap>& tap);
+  bool SetRecording(const std::shared_ptr<Recording>& recording);
 
  private:
   const uint64_t id_;
   const std::string peer_;
   std::atomic<uint64_t> npcs_ = 0;
   std::atomic<uint64_t> frames_ = 0;
-  std::atomic<bool> tapped_ = false;
+  std::atomic<bool> recorded_ = false;
   Mutex mutex_;
-  std::weak_ptr<FrameTap> tap_ ABSL_GUARDED_BY(mutex_);
+  std::weak_ptr<Recording> recording_ ABSL_GUARDED_BY(mutex_);
 };
 
 class Streams {
  public:
-  static constexpr size_t kTapBytes = size_t{64} << 20;
+  static constexpr size_t kRecordingBytes = size_t{64} << 20;
   // In a cluster, a node's base is its incarnation times this.
   static constexpr uint64_t kIdsOfANode = 1'000'000'000;
 
@@ -102,10 +103,11 @@ class Streams {
 
   // Receives the stream's frames from the next on. kNotFound if it is not open; kAlreadyExists if
   // it is being recorded.
-  absl::StatusOr<std::shared_ptr<FrameTap>> Tap(uint64_t id, size_t max_bytes = kTapBytes);
+  absl::StatusOr<std::shared_ptr<Recording>> Record(uint64_t id,
+                                                    size_t max_bytes = kRecordingBytes);
 
   // Receives every frame of the next stream to open that no earlier call is waiting for.
-  std::shared_ptr<FrameTap> TapNext(size_t max_bytes = kTapBytes);
+  std::shared_ptr<Recording> RecordNext(size_t max_bytes = kRecordingBytes);
 
   // For Session. The stream lives until it is closed.
   OpenStream& Open(std::string&& peer);
@@ -114,7 +116,7 @@ class Streams {
  private:
   mutable Mutex mutex_;
   std::map<uint64_t, OpenStream> open_ ABSL_GUARDED_BY(mutex_);
-  std::deque<std::weak_ptr<FrameTap>> waiting_ ABSL_GUARDED_BY(mutex_);
+  std::deque<std::weak_ptr<Recording>> waiting_ ABSL_GUARDED_BY(mutex_);
   uint64_t opened_ ABSL_GUARDED_BY(mutex_);
 };
 

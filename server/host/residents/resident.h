@@ -1,7 +1,4 @@
-// One NPC or shared brain in memory.
-//
-// Locks are taken in this order: the ResidentTable's, then one Resident's. Only an NpcLock holds
-// two Residents' locks, and nobody holds any of these while waiting for the disk.
+// One NPC or shared brain in memory. docs/architecture.md gives the order of locks.
 
 #ifndef MHICS_SERVER_HOST_RESIDENTS_RESIDENT_H_
 #define MHICS_SERVER_HOST_RESIDENTS_RESIDENT_H_
@@ -107,7 +104,7 @@ class Resident {
   // For the shared brain of an NpcLock, which the analysis cannot follow.
   void AssertHeld() const ABSL_ASSERT_EXCLUSIVE_LOCK(mutex_) {}
 
-  // RequestHandOver for the memory that a frame touches: this object's, then the brain's. Neither
+  // Prefetch the memory that a frame touches: this object's, then the brain's. Neither
   // waits.
   void Prefetch() const;
   void PrefetchBrain(Lookahead step);
