@@ -106,7 +106,7 @@ class Batch:
 
 
 def group_of(source: Path) -> str:
-    """Its top folder or tool; or its own, if it is a project apart that includes headers from there."""
+    """Its top folder or tool; or its own, if it is a project apart with headers from there."""
     if source.suffix != ".cc":
         return str(source)
     apart = any((source.parent / name).is_file() for name in PROJECT_INCLUDE.findall(read(source)))

@@ -119,7 +119,8 @@ absl::Status ConnectToAny(std::span<const Route> routes, milliseconds patience,
     absl::Status status = next.numeric ? attempt(next.route, wait)
                                        : QueueAddresses(next.route, wait, cancelled, queue);
     if (status.ok() && next.numeric) return status;
-    if (absl::IsDeadlineExceeded(status) && (left -= wait) > milliseconds(0)) {
+    if (absl::IsDeadlineExceeded(status)) left -= wait;
+    if (absl::IsDeadlineExceeded(status) && left > milliseconds(0)) {
       next.wait *= 2;
       queue.push_back(std::move(next));
     } else if (!status.ok()) {

@@ -25,8 +25,8 @@ inline constexpr TwoWords kCompromiseWords = {"max", "max_plus_sum"};
 inline constexpr std::array<std::string_view, 3> kModeWords = {"discover", "tune", "frozen"};
 
 inline std::vector<std::string_view> LearnerWords() {
-  static const auto& kNames = *new std::vector(LearnerNames());
-  return {kNames.begin(), kNames.end()};
+  static const auto* const kNames = new std::vector(LearnerNames());
+  return {kNames->begin(), kNames->end()};
 }
 
 inline constexpr NumberRange kAnySetting = {.min = -kMaxSetting, .max = kMaxSetting};

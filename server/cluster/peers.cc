@@ -54,6 +54,7 @@ absl::StatusOr<std::vector<std::pair<LiveNode, v1::NodeReply>>> Peers::CallAll(
     const v1::NodeCall& call) {
   ASSIGN_OR_RETURN(const std::vector<LiveNode> nodes, OtherNodes(pool_, lease_));
   std::vector<std::future<absl::StatusOr<std::optional<v1::NodeReply>>>> calls;
+  calls.reserve(nodes.size());
   for (const LiveNode& node : nodes) {
     calls.push_back(
         std::async(std::launch::async, [this, &node, &call] { return Call(node, call); }));

@@ -37,8 +37,12 @@ absl::Status PublishChanged(Host& host, Snapshots& snapshots, Store& local,
   for (const std::shared_ptr<const Archetype>& file : files) {
     Patch patch = host.catalog().Plan(file);
     if (!patch.changes()) continue;
-    ASSIGN_OR_RETURN(const bool stale,
-                     patch.equal != nullptr ? IsStale(patch, host, local) : false);
+    bool stale = false;
+    if (patch.equal != nullptr) {
+      ASSIGN_OR_RETURN(stale, IsStale(patch, host, local));
+      // A file that the server has run before never stops it from starting.
+      stale = stale || !CheckConsent({&patch, 1}, discard_learning).ok();
+    }
     if (!stale) {
       patches.push_back(std::move(patch));
       continue;

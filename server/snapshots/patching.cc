@@ -56,12 +56,20 @@ void LogPatch(const v1::PatchOutcome& outcome, size_t brains, const Host& host) 
 
 }  // namespace
 
+bool IsRollback(const Patch& patch) {
+  if (patch.equal == nullptr) return false;
+  const bool replaces_learning = !patch.archetype->spec().export_id.empty() &&
+                                 !patch.migration->keeps_learning() &&
+                                 !patch.migration->losses().empty();
+  return !replaces_learning || patch.equal->previous == nullptr;
+}
+
 absl::Status CheckConsent(std::span<const Patch> patches, bool discard_learning) {
   std::vector<std::string> losses;
   for (const Patch& patch : patches) {
-    if (!patch.migration || patch.equal != nullptr) continue;
+    if (!patch.migration || IsRollback(patch)) continue;
     const std::string name = Quoted(patch.archetype->name());
-    if (IsUnmarkedExport(*patch.migration)) {
+    if (patch.equal == nullptr && IsUnmarkedExport(*patch.migration)) {
       return absl::FailedPreconditionError(absl::StrCat(
           "the file of ", name,
           " looks like a brain's export, and would freeze every brain with its strengths counted "
@@ -93,7 +101,7 @@ v1::PatchOutcome DescribePatch(const Patch& patch, Snapshots& snapshots) {
   }
   outcome.mutable_dropped_rules()->Assign(rules.begin(), rules.end());
 
-  if (patch.equal == nullptr) return outcome;
+  if (!IsRollback(patch)) return outcome;
   outcome.set_goes_back_to(patch.equal->id);
   snapshots.Refresh().IgnoreError();  // It is only a hint.
   for (const v1::SnapshotInfo& info :

@@ -14,8 +14,12 @@
 
 namespace mhics {
 
+// Whether it goes back to an earlier version, which needs no consent. An export that once replaced
+// what brains had learned does not count: it would do so again.
+bool IsRollback(const Patch& patch);
+
 // kFailedPrecondition, with the losses, if any of the patches needs an operator's consent and
-// `discard_learning` does not give it. Going back to an earlier version needs none.
+// `discard_learning` does not give it.
 absl::Status CheckConsent(std::span<const Patch> patches, bool discard_learning);
 
 // What `patch` would do, without the counts of a dry run.

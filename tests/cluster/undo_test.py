@@ -184,6 +184,9 @@ class Undo(ClusterTest):
         said = self.apply(export, "--discard-learning")
         self.assertEqual((self.rules("anna"), self.rules("cleo")), (self.learned, self.learned))
         self.follow("to undo", said)
+        self.assertIn("a brain's export", self.apply(export, status=1))
+        self.restart(VILLAGER)
+        self.assertIn("is stale", self.restart(export))
         self.assertEqual((self.rules("cleo"), self.mode("cleo")), (own, "MODE_DISCOVER"))
 
     def test_one_frozen_export_follows_another_without_a_flag(self) -> None:

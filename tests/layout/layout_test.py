@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 # What each of the product's top folders may include, besides the generated messages.
-LAYERS = {
+LAYERS: dict[str, set[str]] = {
     "engine": set(),
     "codec": {"engine"},
     "storage": {"codec/util"},
@@ -50,8 +50,8 @@ class Layout(unittest.TestCase):
                 and any(file.is_file() for file in path.rglob("*"))}
         self.assertEqual(tops, set(LAYERS) | WITHOUT_PRODUCT_CODE)
         page = Path("docs/architecture.md").read_text("utf-8")
-        libraries = [file.parent for layer in LAYERS
-                     for file in Path(layer).rglob("CMakeLists.txt") if file.parent != Path("tools")]
+        libraries = {file.parent for layer in LAYERS
+                     for file in Path(layer).rglob("CMakeLists.txt")} - {Path("tools")}
         self.assertEqual([folder for folder in libraries if f"`{folder}/`" not in page], [])
 
     def test_a_layer_includes_only_those_below_it(self) -> None:
@@ -75,7 +75,8 @@ class Layout(unittest.TestCase):
                     break
         graphlib.TopologicalSorter(graph).prepare()  # Names the folders of a cycle.
         # These two only put their folders together.
-        self.assertEqual([(file, header) for file, header in EDGES for top in ("server", "tools/cli")
+        self.assertEqual([(file, header) for file, header in EDGES
+                          for top in ("server", "tools/cli")
                           if header.parent == Path(top) != file.parent and within(file, top)], [])
 
     def test_no_folder_is_crowded(self) -> None:

@@ -15,7 +15,7 @@ class SmallDisk(ProgramTest):
     def test_scheduled_snapshots_leave_the_last_room_to_saves(self) -> None:
         (data := self.folder / "data").mkdir()
         subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", data], check=True)
-        self.addCleanup(subprocess.run, ["umount", data], check=True)
+        self.addCleanup(lambda: subprocess.run(["umount", data], check=True))
         server = self.serve(VILLAGER, "--snapshot-interval=0.05")
         self.run_program(MHICS, "play", VILLAGER, "--server", server.address,
                          input=json.dumps({"time": 0, "npcs": [{"id": "anna"}]}))
