@@ -57,7 +57,7 @@ void ServerLog::Audit(const std::string& record) const {
 // which glibc lets a program replace. The logger keeps the original stream.
 void ServerLog::CaptureLibraries() const {
   // A line is "[libprotobuf ERROR FILE:LINE] MESSAGE", or "E0102 TIME THREAD FILE:LINE] MESSAGE".
-  const auto write = [](void* log, const char* bytes, size_t size) {
+  const auto write = [](void* cookie, const char* bytes, size_t size) {
     absl::string_view line(bytes, size);
     const char* source = absl::ConsumePrefix(&line, "[libprotobuf ") ? "protobuf" : "grpc";
     // Their errors are mostly a caller's, such as a failed handshake, and the server goes on.
@@ -67,12 +67,13 @@ void ServerLog::CaptureLibraries() const {
       if (line.front() == 'I' || line.front() == 'D') level = LogLevel::kInfo;
       line.remove_prefix(prefix + 1);
     }
-    static_cast<const ServerLog*>(log)->WriteFrom(
+    static_cast<const ServerLog*>(cookie)->WriteFrom(
         source, level, std::string(absl::StripAsciiWhitespace(line)), {});
     return static_cast<ssize_t>(size);
   };
   // Never destroyed, as the libraries' threads outlast main.
-  std::FILE* stream = fopencookie(new ServerLog(*this), "w", {.write = write});
+  static auto* const log = new ServerLog(*this);
+  std::FILE* stream = fopencookie(log, "w", {.write = write});
   if (stream != nullptr && std::setvbuf(stream, nullptr, _IOLBF, BUFSIZ) == 0) stderr = stream;
 }
 
