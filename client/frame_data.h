@@ -190,6 +190,7 @@ struct NamedVersion {
 
   std::shared_ptr<const Archetype> archetype;
   std::vector<std::vector<std::string_view>> resources;  // By action.
+  size_t blackboard_bytes;                               // At most, of one NPC.
 };
 
 // Its views point only into heap blocks that it owns or shares, so they survive a move. A NUL

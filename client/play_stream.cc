@@ -139,12 +139,17 @@ void PlayStream::BeginFrame(double time) {
   reply_bytes_ = 0;
 }
 
-bool PlayStream::AddToFrame(const NpcEntry& npc, const Observation& observation, bool died) {
-  request_bytes_ += PackedSizeBound(observation);
-  reply_bytes_ += ReplySizeBound(npc.version->archetype->spec());
+bool PlayStream::AddToFrame(const NpcEntry& npc, const Observation& observation, bool died,
+                            const v1::Blackboard* blackboard) {
+  request_bytes_ += PackedSizeBound(observation) + (blackboard ? npc.version->blackboard_bytes : 0);
+  reply_bytes_ += ReplySizeBound(npc.version->archetype->spec()) + npc.version->blackboard_bytes;
   if (static_cast<size_t>(frame().handles_size()) == kMaxNpcsPerMessage ||
       std::max(request_bytes_, reply_bytes_) > kMaxColumnBytes) {
     return false;
+  }
+  if (blackboard != nullptr) {
+    v1::Blackboard& added = *frame_request_.mutable_frame()->add_blackboards() = *blackboard;
+    added.set_npc(frame().handles_size());
   }
   AppendObservation(npc.handle, observation, *frame_request_.mutable_frame(), died);
   return true;

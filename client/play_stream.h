@@ -62,7 +62,8 @@ class PlayStream {
   void BeginFrame(double time);
   // Adds an NPC to frame(). False, adding nothing, if the request or its response could get too
   // large for one message.
-  bool AddToFrame(const NpcEntry& npc, const Observation& observation, bool died);
+  bool AddToFrame(const NpcEntry& npc, const Observation& observation, bool died,
+                  const v1::Blackboard* blackboard);
   const v1::PackedFrame& frame() const { return frame_request_.frame(); }
   const v1::PackedReply& reply() const { return response_.frame(); }
 

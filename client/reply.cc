@@ -4,11 +4,12 @@
 
 #include "mhics/client/client.h"
 #include "mhics/client/frame_data.h"
+#include "mhics/codec/wire/blackboard_proto.h"
 
 namespace mhics::internal {
 
 NamedVersion::NamedVersion(std::shared_ptr<const Archetype> version)
-    : archetype(std::move(version)) {
+    : archetype(std::move(version)), blackboard_bytes(BlackboardSizeBound(archetype->spec())) {
   const ArchetypeSpec& spec = archetype->spec();
   for (const ActionSpec& action : spec.actions) {
     std::vector<std::string_view>& names = resources.emplace_back();

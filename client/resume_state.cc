@@ -93,7 +93,8 @@ void ResumeState::Record(EncodedFacts facts, bool died, const ArchetypeSpec& spe
     chosen.started = std::ranges::count(running_, chosen.ref, &TimedAction::ref) == 0;
     if (chosen.started) running_.push_back({chosen.ref, seen.time});
   }
-  if (seen.reset || died || IsClockJump(spec, seen.time)) {
+  if (seen.reset || died || seen.time < last_time_) {
+    from_blank_ = false;
     // A brain that resumes keeps the cooldowns that it is not told about.
     for (int action = 0; action < std::ssize(spec.actions); ++action) End(spec, action, kLongAgo);
   }
@@ -111,15 +112,44 @@ void ResumeState::RecordUndecided(EncodedFacts facts, const ArchetypeSpec& spec,
   Record(facts, /*died=*/false, spec, seen, unchanged);
 }
 
+const v1::Blackboard& ResumeState::blackboard() const {
+  static const auto* const kBlank = [] {
+    auto* blank = new v1::Blackboard;
+    blank->set_from_blank(true);
+    return blank;
+  }();
+  return blackboard_ != nullptr ? *blackboard_ : *kBlank;
+}
+
+void ResumeState::KeepServersBlackboard(const v1::Blackboard& blackboard) {
+  from_blank_ = false;
+  KeepLocalBlackboard(blackboard);
+}
+
+void ResumeState::KeepLocalBlackboard(v1::Blackboard blackboard) {
+  blackboard.set_from_blank(from_blank_);
+  blackboard_ = std::make_unique<v1::Blackboard>(std::move(blackboard));
+}
+
 absl::Status ResumeState::Replay(EncodedFacts facts, double time, const Archetype& archetype,
                                  ObservationBuilder& observation) const {
   if (begun()) observation.Resume();
-  // A brain takes a jump of the clock for a reset, but cannot see one in a frame that resumes.
-  if (IsClockJump(archetype.spec(), time)) {
+  // A brain cannot see a jump of the clock in a frame that resumes. A jump back is a reset, and a
+  // long absence stops what was running.
+  const double gap = time - last_time_.value_or(time);
+  if (gap < 0) {
     observation.Reset();
   } else {
-    for (const TimedAction& action : running_) observation.Running(action);
-    for (const TimedAction& action : ended_) observation.Ended(action);
+    const bool absent = gap > archetype.spec().learning.max_gap + kTimeSlack;
+    for (const TimedAction& action : running_) {
+      absent ? observation.Ended({action.ref, time}) : observation.Running(action);
+    }
+    for (const TimedAction& action : ended_) {
+      const auto again = [&](const TimedAction& one) {
+        return one.ref.action == action.ref.action;
+      };
+      if (!absent || std::ranges::none_of(running_, again)) observation.Ended(action);
+    }
   }
   return AddFacts(NotSuperseded(input_.view(), facts).view(), archetype, observation);
 }
@@ -139,11 +169,6 @@ void ResumeState::DropInvalid(const std::shared_ptr<const Archetype>& archetype)
     }
   }
   input_ = std::move(valid);
-}
-
-bool ResumeState::IsClockJump(const ArchetypeSpec& spec, double time) const {
-  const double gap = time - last_time_.value_or(time);
-  return gap < 0 || gap > spec.learning.max_gap + kTimeSlack;
 }
 
 void ResumeState::End(const ArchetypeSpec& spec, int action, double time) {

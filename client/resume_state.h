@@ -9,13 +9,14 @@
 #include "mhics/client/frame_data.h"
 #include "mhics/engine/archetype.h"
 #include "mhics/engine/observation.h"
+#include "mhics/v1/packed_frame.pb.h"
 
 namespace mhics::internal {
 
 // What a brain that missed an NPC's earlier frames needs in order to go on from them: the input
-// that the game will not repeat, and the actions that it was told to run. Input is kept by name,
-// since the archetype may be unknown while a brain loads. Every archetype given must have the same
-// names. For one thread.
+// that the game will not repeat, the actions that it was told to run, and its blackboard. Input is
+// kept by name, since the archetype may be unknown while a brain loads. Every archetype given must
+// have the same names. For one thread.
 class ResumeState {
  public:
   bool has_input() const { return !input_.view().empty(); }
@@ -33,6 +34,12 @@ class ResumeState {
   // The same for a valid frame that got no decision, so that the NPC goes on as it was.
   void RecordUndecided(EncodedFacts facts, const ArchetypeSpec& spec, const Observation& seen);
 
+  // The last that a brain had. Before there is one, a blank one.
+  const v1::Blackboard& blackboard() const;
+  void KeepServersBlackboard(const v1::Blackboard& blackboard);
+  // For one that a local brain has worked on. Call it after Record.
+  void KeepLocalBlackboard(v1::Blackboard blackboard);
+
   // Adds to `observation` all that still holds at `time` and that `facts` do not supersede.
   absl::Status Replay(EncodedFacts facts, double time, const Archetype& archetype,
                       ObservationBuilder& observation) const;
@@ -42,13 +49,14 @@ class ResumeState {
   void DropInvalid(const std::shared_ptr<const Archetype>& archetype);
 
  private:
-  bool IsClockJump(const ArchetypeSpec& spec, double time) const;
   void End(const ArchetypeSpec& spec, int action, double time);
 
   FactList input_;  // The latest fact on each subject.
   std::optional<double> last_time_;
   std::vector<TimedAction> running_;
   std::vector<TimedAction> ended_;  // Of the actions that have a cooldown, each at most once.
+  std::unique_ptr<v1::Blackboard> blackboard_;
+  bool from_blank_ = true;  // Until the server sends a blackboard, or the NPC is reset.
 };
 
 }  // namespace mhics::internal

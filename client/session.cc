@@ -8,7 +8,9 @@
 #include "mhics/codec/explanation_proto.h"
 #include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
+#include "mhics/codec/wire/blackboard_proto.h"
 #include "mhics/codec/wire/named_frame.h"
+#include "mhics/engine/last_input.h"
 #include "mhics/engine/step.h"
 
 namespace mhics::internal {
@@ -219,7 +221,9 @@ absl::Status ClientSession::SendFrames(std::span<Pending* const> entries, Steady
       HandleUndecided(*entry, status, reply);
       continue;
     }
-    while (!stream_->AddToFrame(*npc, observation_.View(), entry->died)) {
+    const v1::Blackboard* blackboard =
+        kind_ == Kind::kStart && !npc->in_sync ? &npc->resume.blackboard() : nullptr;
+    while (!stream_->AddToFrame(*npc, observation_.View(), entry->died, blackboard)) {
       RETURN_IF_ERROR(SendPart(std::exchange(part, {}), due, reply));
       stream_->BeginFrame(time_);
     }
@@ -256,6 +260,7 @@ absl::Status ClientSession::SendPart(std::span<Pending* const> part, SteadyTime 
       npc.local = nullptr;
       npc.member = nullptr;
       npc.resume.Record(entry.facts, entry.died, archetype.spec(), sent_.observation(i), decision_);
+      if (const auto* board = answers_.blackboard(i)) npc.resume.KeepServersBlackboard(*board);
       if (!entry.died) RefreshRules(npc, now);
     } else if (npc.resume.has_input()) {
       npc.resume = {};
@@ -340,10 +345,19 @@ absl::Status ClientSession::DecideLocally(const Pending& entry, bool replay, Rep
   NpcEntry& npc = *entry.npc;
   auto& [version, brain] = *npc.local;
   RETURN_IF_ERROR(Resolve(entry, *version->archetype, replay));
-  const Observation seen = observation_.View();
+  Observation seen = observation_.View();
+  Blackboard board;
+  if (seen.resume) {
+    board = BlackboardFromProto(npc.resume.blackboard(), *version->archetype, time_);
+    seen.blackboard = &board;
+  }
   RETURN_IF_ERROR(Step(brain, npc.member.get(), seen, entry.died, workspace_, decision_));
   if (kind_ == Kind::kStart) {
     npc.resume.Record(entry.facts, entry.died, version->archetype->spec(), seen, decision_);
+    if ((replay || workspace_.activity().progressed) && HasBlackboard(*version->archetype)) {
+      npc.resume.KeepLocalBlackboard(
+          BlackboardToProto(BlackboardOf(brain, npc.member.get()), *version->archetype));
+    }
   } else if (workspace_.activity().elapsed == 0 && !(entry.died && npc.member)) {
     in_process_.CheckClock(npc);
   }

@@ -17,7 +17,8 @@ class NamePositions {
  public:
   template <typename Entry>
   explicit NamePositions(const std::vector<Entry>& entries) {
-    for (const Entry& entry : entries) positions_.emplace(entry.name, positions_.size());
+    // A derived perception repeats the name of its number, which comes first and so stays.
+    for (int i = 0; i < std::ssize(entries); ++i) positions_.emplace(entries[i].name, i);
   }
 
   std::optional<int> Find(std::string_view name) const {

@@ -54,7 +54,9 @@ double Brain::exploration() const { return state_->exploration(); }
 bool Brain::in_control_group() const { return state_->npc.InControlGroup(archetype()->spec()); }
 std::optional<double> Brain::last_time() const { return state_->npc.last_time; }
 
-std::vector<ActionRef> Brain::running() const { return state_->npc.RunningRefs(); }
+std::vector<ActionRef> Brain::running() const {
+  return state_->npc.RunningRefs(archetype()->layout());
+}
 
 double Brain::personality(int motivation) const {
   return internal::PersonalityFactor(*state_, state_->npc, motivation);
@@ -84,8 +86,12 @@ std::vector<LearnedRule> Brain::Rules(int motivation) const {
                        static_cast<double>(record.use) / internal::kCountUnit,
                        has_eval ? rules.eval_record(rule).eval : 0});
     if (record.listed != internal::RuleRecord::kNone) {
-      learned.back().rule.name =
-          archetype()->spec().motivations[motivation].rules[record.listed].name;
+      const RuleSpec& listed = archetype()->spec().motivations[motivation].rules[record.listed];
+      RuleSpec& rule_now = learned.back().rule;
+      rule_now.name = listed.name;
+      rule_now.priority = listed.priority;
+      const float prior = internal::PriorOf(archetype()->layout(), motivation, record);
+      if (prior != internal::kNoPrior) rule_now.prior = prior;
     }
   }
   return learned;

@@ -38,11 +38,12 @@ struct MotivationActivity {
 
 // What happened during one call of Brain::Decide.
 struct Activity {
-  bool decided = false;   // The frame was a decision point; otherwise the actions just ran on.
-  double elapsed = 0;     // Game seconds since the NPC's last frame; 0 across a reset.
-  bool explored = false;  // Noise let a candidate win over a rival that stood better without it.
-  int displaced = 0;      // Running actions that could have gone on, and lost to another choice.
-  std::vector<int> ran;   // The actions that were running during `elapsed`.
+  bool decided = false;     // The frame was a decision point; otherwise the actions just ran on.
+  double elapsed = 0;       // Game seconds since the NPC's last frame; 0 across a reset.
+  bool explored = false;    // Noise let a candidate win over a rival that stood better without it.
+  bool progressed = false;  // An action started or ended, or the NPC was reset or resumed.
+  int displaced = 0;        // Running actions that could have gone on, and lost to another choice.
+  std::vector<int> ran;     // The actions that were running during `elapsed`.
   std::vector<MotivationActivity> motivations;
 };
 

@@ -1,8 +1,10 @@
 #include "mhics/engine/explanation.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
+#include "mhics/engine/internal/frame/derivation.h"
 #include "mhics/engine/internal/frame/frame.h"
 #include "mhics/engine/internal/frame/motivation.h"
 #include "mhics/engine/internal/frame/selection.h"
@@ -31,6 +33,12 @@ Verdict VerdictOf(Mask mask) {
       return Verdict::kUnavailable;
     case Mask::kCooldown:
       return Verdict::kCooldown;
+    case Mask::kRequires:
+      return Verdict::kRequires;
+    case Mask::kBackoff:
+      return Verdict::kBackoff;
+    case Mask::kFirstStep:
+      return Verdict::kFirstStep;
     case Mask::kNone:
       break;
   }
@@ -69,11 +77,13 @@ class Explainer {
         .mode = context_.mode,
         .exploration = context_.exploration,
         .clock_fault = npc_.HasClockFault(),
-        .perceptions = ValuesOf(npc_.perceptions.data(), npc_.perceptions.size())};
+        .perceptions = ValuesOf(npc_.perceptions.data(), npc_.perceptions.size()),
+        .numbers = NumbersOf(context_.spec.perceptions, 0)};
     const size_t width = context_.spec.target_perceptions.size();
     for (size_t i = 0; i < npc_.targets.size(); ++i) {
       explanation.targets.push_back(
-          {npc_.targets[i], ValuesOf(npc_.target_perceptions.data() + i * width, width)});
+          {npc_.targets[i], ValuesOf(npc_.target_perceptions.data() + i * width, width),
+           NumbersOf(context_.spec.target_perceptions, npc_.perceptions.size() + i * width)});
     }
     for (int m = 0; m < context_.layout.motivation_count; ++m) {
       explanation.motivations.push_back({internal::PersonalityFactor(brain_, npc_, m),
@@ -86,6 +96,30 @@ class Explainer {
   }
 
  private:
+  Explanation::Numbers NumbersOf(const std::vector<PerceptionSpec>& list, size_t first) const {
+    Explanation::Numbers numbers(list.size());
+    for (size_t i = 0; i < list.size() && context_.layout.derives; ++i) {
+      const double number = npc_.numbers[first + i];
+      if (list[i].kind == PerceptionKind::kTimer) {
+        numbers[i] = internal::TimerValue(number, npc_.last_time.value_or(0));
+      } else if (!std::isnan(number)) {
+        numbers[i] = number;
+      }
+    }
+    return numbers;
+  }
+
+  ActionRef StepOf(ActionRef ref, bool midway) const {
+    const int chosen = ref.action;
+    while (context_.layout.actions[ref.action].is_sequence) {
+      const auto held =
+          std::ranges::find(npc_.incumbents, std::pair(ref.action, chosen), internal::RunningOrder);
+      ref.action = context_.spec.actions[ref.action].steps[midway ? held->step : 0];
+    }
+    if (!context_.layout.actions[ref.action].takes_target) ref.target.reset();
+    return ref;
+  }
+
   Option OptionFor(int action, int slot) const {
     Option option;
     option.support.resize(rules_.size());
@@ -106,6 +140,12 @@ class Explainer {
     option.action = npc_.RefOf(action, slot);
     option.resources = context_.spec.actions[action].uses;
     option.verdict = VerdictOf(proposals.masks[cell]);
+    const internal::Layout::Action& facts = context_.layout.actions[action];
+    if (facts.confined && !proposals.support[cell].authored &&
+        proposals.masks[cell] < Mask::kUnavailable) {
+      option.verdict = Verdict::kOutsideRules;
+    }
+    if (facts.is_sequence) option.step = StepOf(npc_.RefOf(action, slot), /*midway=*/false);
     for (int m = 0; m < std::ssize(rules_); ++m) {
       option.support[m].activation_intensity = scratch_.weights[m] * proposals.Strength(m, cell);
       proposals.eligible[m].ForEachRule(slot, [&](int rule) {
@@ -120,6 +160,9 @@ class Explainer {
     Option option = OptionFor(candidate.action, candidate.slot);
     option.running = candidate.incumbent;
     option.committed = candidate.committed;
+    option.midway = candidate.midway;
+    option.priority = candidate.priority;
+    if (candidate.midway) option.step = StepOf(npc_.RefOf(candidate.action, candidate.slot), true);
     option.distance = candidate.distance;
     option.authored_bonus = internal::AuthoredBonus(context_, candidate);
     option.running_bonus = internal::IncumbentBonus(context_, candidate);

@@ -16,9 +16,13 @@ struct Explanation {
   // Each perception's value by position; unset if it was never sent.
   using Values = std::vector<std::optional<int>>;
 
+  // Beside those, if the archetype keeps numbers: as of the last frame, each number or timer.
+  using Numbers = std::vector<std::optional<double>>;
+
   struct Target {
     uint64_t id = 0;
     Values perceptions;
+    Numbers numbers;
   };
 
   // Level I.
@@ -42,7 +46,11 @@ struct Explanation {
     kNever,
     kUnavailable,
     kCooldown,
-    kUnproposed,  // No rule matched.
+    kUnproposed,    // No rule matched.
+    kOutsideRules,  // No authored rule matched, and it may not be chosen without one.
+    kRequires,
+    kBackoff,    // It has just been refused again, or timed out.
+    kFirstStep,  // The first step of a sequence could not start.
   };
 
   // An action with one target, or leaving resources unused.
@@ -53,8 +61,12 @@ struct Explanation {
     Verdict verdict = Verdict::kUnproposed;
     bool running = false;    // Before this decision.
     bool committed = false;  // It could not be displaced.
+    bool midway = false;     // A running sequence, which only a higher priority displaces.
+    int priority = 0;
+    std::optional<ActionRef> step;  // For a sequence: the action that it runs, or would start with.
 
-    // Level III, for candidates. The lowest Executable Intensity plus noise goes first.
+    // Level III, for candidates. Among equals, the lowest Executable Intensity plus noise goes
+    // first.
     bool pareto = false;        // No candidate is better for one motivation and worse for none.
     double distance = 0;        // From the zenith.
     double authored_bonus = 0;  // For idling: the part of it that idling gets too.
@@ -71,6 +83,7 @@ struct Explanation {
   double exploration = 0;
   bool clock_fault = false;  // See HasClockFault.
   Values perceptions;
+  Numbers numbers;
   std::vector<Target> targets;
   std::vector<Motivation> motivations;
   // The candidates, best first, then the rest in the order of the archetype's actions.

@@ -21,6 +21,11 @@ struct LastSignals {
 
 // The position of the value or band that one of its own perceptions has. Unset if never sent.
 std::optional<int> LastValueOf(const Brain& brain, const Member* member, int perception);
+// The number itself, if the archetype has a use for numbers and so keeps them.
+std::optional<double> LastNumberOf(const Brain& brain, const Member* member, int perception);
+// Whether NPCs of the archetype have anything on their Blackboard.
+bool HasBlackboard(const Archetype& archetype);
+Blackboard BlackboardOf(const Brain& brain, const Member* member);
 const LastSignals& LastSignalsOf(const Brain& brain, const Member* member, int motivation);
 
 }  // namespace mhics

@@ -7,7 +7,10 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
+
+#include "mhics/engine/archetype_spec.h"
 
 namespace mhics {
 
@@ -33,6 +36,24 @@ struct TimedAction {
   bool operator==(const TimedAction&) const = default;
 };
 
+// What a brain keeps of its NPC that the game cannot tell from the replies: memory, timers, and how
+// far each sequence has got.
+struct Blackboard {
+  struct Sequence {
+    TimedAction action;  // With the time at which it started.
+    int step = 0;        // The position of its current step.
+    int priority = 0;
+  };
+
+  std::vector<Assignment> memory;
+  // By the timer's position among the perceptions: when it started. Unset if it has not.
+  std::vector<std::pair<int, std::optional<double>>> timers;
+  std::vector<Sequence> sequences;  // Those that are steps of others included.
+  std::vector<TimedAction> ended;   // The sequences whose cooldowns may not be over.
+  // It was not begun from the brain's own, so what is still as at birth says nothing.
+  bool from_blank = false;
+};
+
 // Keys and their values, as two columns of one length, so that a packed frame is read in place.
 struct Readings {
   std::span<const uint32_t> keys;
@@ -51,7 +72,7 @@ constexpr uint32_t SignalKey(int motivation, SignalField field) {
 struct Observation {
   double time = 0;  // The game's clock, in seconds.
 
-  // A value is 0 or 1 for a bool, a position for a list of values, and the number itself for bands.
+  // A value is 0 or 1 for a bool, a position for a list of values, and otherwise the number itself.
   // What is left out keeps its last value.
   Readings perceptions;
   Readings signals;
@@ -74,6 +95,9 @@ struct Observation {
   bool resume = false;
   std::span<const TimedAction> running;  // Before this frame's `finished` and `refused`.
   std::span<const TimedAction> ended;    // Those whose cooldowns may not be over.
+  // With `resume`: overwrites what it names, and all sequences. Without one, a sequence goes on if
+  // its current step is among `running`.
+  const Blackboard* blackboard = nullptr;
 };
 
 // Builds an Observation and owns its columns. Reuse one, and it stops allocating.

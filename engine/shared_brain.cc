@@ -57,7 +57,7 @@ void Member::DropCredit() { state_->DropCredit(); }
 void Member::Reconsider() { state_->DecideAtOnce(); }
 bool Member::in_control_group() const { return state_->InControlGroup(archetype_->spec()); }
 std::optional<double> Member::last_time() const { return state_->last_time; }
-std::vector<ActionRef> Member::running() const { return state_->RunningRefs(); }
+std::vector<ActionRef> Member::running() const { return state_->RunningRefs(archetype_->layout()); }
 
 double Member::motivation_value(int motivation) const {
   return internal::MotivationValue(archetype_->spec().motivations[motivation],

@@ -110,6 +110,10 @@ ArchetypeSpec ExportArchetype(const Brain& brain) {
   ArchetypeSpec spec = brain.archetype()->spec();
   spec.learning.mode = Mode::kFrozen;
   spec.learning.exploration = brain.exploration();
+  if (brain.state().knowledge().trained_anywhere && !spec.learning.explore) {
+    spec.learning.explore = Explore::kAnywhere;
+  }
+  spec.extends = spec.overrides = "";  // It lists everything itself.
   uint64_t digest = 0;
   for (int m = 0; m < std::ssize(spec.motivations); ++m) {
     spec.motivations[m].personality = brain.personality(m);

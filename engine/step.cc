@@ -19,6 +19,7 @@ std::vector<ActionRef> EveryAction(const Archetype& archetype, const Observation
 void AddActivity(const Activity& before, Workspace& workspace) {
   Activity& activity = workspace.scratch().activity;
   activity.decided = true;
+  activity.progressed = true;
   activity.elapsed = before.elapsed;
   activity.ran = before.ran;
   for (size_t m = 0; m < before.motivations.size(); ++m) {

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "mhics/engine/internal/frame/frame.h"
-#include "mhics/engine/internal/frame/running_actions.h"
 
 namespace mhics {
 namespace {
@@ -13,6 +12,7 @@ using internal::NpcState;
 
 void Forget(NpcState& npc, int perception) {
   npc.perceptions[perception] = internal::kUnknown;
+  if (!npc.numbers.empty()) npc.numbers[perception] = internal::kNoNumber;
   npc.DecideAtOnce();
 }
 
@@ -37,11 +37,13 @@ void Succeed(Brain& brain, const Brain& predecessor, Workspace& workspace) {
   internal::SettleCredit(internal::ContextOf(state, npc, npc.last_time.value_or(0), scratch), state,
                          npc);
   npc.DropCredit();
-  Decision ignored;
-  internal::StopAll(npc, ignored);
+  npc.running.clear();
 
   const NpcState& told = predecessor.state().npc;
   npc.perceptions = told.perceptions;
+  std::copy_n(told.numbers.begin(), std::min(told.numbers.size(), told.perceptions.size()),
+              npc.numbers.begin());
+  npc.cooldowns = told.cooldowns;
   for (size_t m = 0; m < npc.last_signals.size(); ++m) {
     npc.last_signals[m].own = told.last_signals[m].own;
     npc.last_signals[m].rival = told.last_signals[m].rival;

@@ -13,8 +13,9 @@ namespace mhics {
 // actions.
 bool AtSameMoment(const Brain& a, const Brain& b);
 
-// Settles the brain's open credit on what it knows so far, stops its actions, and gives it the
-// perceptions and signals of `predecessor`, which the game may never send again.
+// Settles the brain's open credit on what it knows so far, forgets its actions, and gives it the
+// perceptions and signals of `predecessor`, which the game may never send again, and its memory,
+// timers and cooldowns. Its next frame must resume.
 void Succeed(Brain& brain, const Brain& predecessor, Workspace& workspace);
 
 // Copies what SetMode, SetExploration and SetPersonality set.

@@ -287,6 +287,7 @@ void EncodeKnowledge(const Layout& layout, const Knowledge& knowledge, v1::Knowl
   }
   proto.mutable_salts()->Add(knowledge.noise_seeds.begin(),
                              knowledge.noise_seeds.begin() + layout.action_count);
+  proto.set_obeys_explore(!knowledge.trained_anywhere);
 }
 
 std::optional<Knowledge> DecodeKnowledge(const Archetype& archetype,
@@ -306,6 +307,7 @@ std::optional<Knowledge> DecodeKnowledge(const Archetype& archetype,
   }
   std::copy(proto.salts().begin(), proto.salts().end(), knowledge.noise_seeds.begin());
   SeedIdling(layout, knowledge);
+  knowledge.trained_anywhere = !proto.obeys_explore();
   return knowledge;
 }
 

@@ -33,6 +33,10 @@ void EncodeRunning(const RunningList& list, RepeatedPtrField<v1::RunningState>& 
     EncodeRef(running.ref, *proto.mutable_ref());
     proto.set_started_at(running.started_at);
     proto.set_choices(running.choices);
+    proto.set_priority(running.priority);
+    if (running.is_step()) proto.set_sequence(running.sequence);
+    proto.set_step(running.step);
+    proto.set_pending(running.pending);
   }
 }
 
@@ -87,12 +91,14 @@ class NpcDecoder {
     if (proto.has_control_lot()) npc_.control_hash = proto.control_lot();
     if (!(npc_.control_hash >= 0 && npc_.control_hash <= 1)) return false;
     npc_.clock_jumps = std::min<uint32_t>(proto.clock_jumps(), kJumpsInClockFault);
+    if (proto.has_focus()) npc_.focus = proto.focus();
     npc_.decided_at = proto.decided_at();
     npc_.intensities.assign(proto.intensities().begin(), proto.intensities().end());
     return IsBounded(proto.last_time(), proto.wake_at(), proto.decided_at()) &&
            proto.intensities_size() == layout_.motivation_count && AllBounded(npc_.intensities) &&
            Perceptions(proto) && Signals(proto) && Actions(proto.running(), npc_.running) &&
-           Actions(proto.incumbents(), npc_.incumbents) && Timers(proto) &&
+           Actions(proto.incumbents(), npc_.incumbents) && Timers(proto) && Numbers(proto) &&
+           std::ranges::none_of(npc_.running, &Running::pending) &&
            (!proto.has_credit() || Credit(proto.credit())) && Activations(proto);
   }
 
@@ -159,21 +165,55 @@ class NpcDecoder {
 
   bool Actions(const RepeatedPtrField<v1::RunningState>& protos, RunningList& list) const {
     for (const v1::RunningState& proto : protos) {
-      Running running = {.started_at = proto.started_at(), .choices = proto.choices()};
+      Running running = {.started_at = proto.started_at(),
+                         .choices = proto.choices(),
+                         .priority = proto.priority(),
+                         .step = static_cast<uint8_t>(proto.step()),
+                         .pending = proto.pending()};
+      if (proto.has_sequence()) running.sequence = static_cast<int16_t>(proto.sequence());
       if (!Ref(proto.ref(), running.ref) || !IsBounded(running.started_at) ||
+          !IsAction(proto.sequence()) ||
+          proto.step() >= std::max<size_t>(1, spec_.actions[running.ref.action].steps.size()) ||
           running.ref.target.has_value() != spec_.actions[running.ref.action].takes_target ||
-          (!list.empty() && list.back().ref.action >= running.ref.action)) {
+          (!list.empty() && RunningOrder(list.back()) >= RunningOrder(running))) {
         return false;
       }
       list.push_back(running);
     }
-    return true;
+    return StepsAreWhole(list);
+  }
+
+  // Whether each sequence has its current step, on its own target, and there is no other step.
+  bool StepsAreWhole(const RunningList& list) const {
+    size_t reached = 0;
+    for (const Running& chosen : list) {
+      if (chosen.is_step()) continue;
+      ++reached;
+      for (const Running* at = &chosen; const std::optional<int> step = CurrentStep(spec_, *at);
+           ++reached) {
+        at = std::ranges::find(list, std::pair(*step, chosen.ref.action), RunningOrder);
+        if (at == list.end() || (at->ref.target && at->ref.target != chosen.ref.target))
+          return false;
+      }
+    }
+    return reached == list.size();
+  }
+
+  bool Numbers(const v1::NpcState& proto) {
+    npc_.numbers.assign(proto.numbers().begin(), proto.numbers().end());
+    const size_t values = npc_.perceptions.size() + npc_.target_perceptions.size();
+    return npc_.numbers.size() == (layout_.derives ? values : 0);
   }
 
   bool Timers(const v1::NpcState& proto) {
     for (const v1::CooldownState& cooldown : proto.cooldowns()) {
       if (!IsAction(cooldown.action()) || !IsBounded(cooldown.ended_at())) return false;
       npc_.cooldowns.push_back({static_cast<int>(cooldown.action()), cooldown.ended_at()});
+    }
+    for (const v1::BackoffState& stored : proto.backoffs()) {
+      Backoff& backoff = npc_.backoffs.emplace_back();
+      backoff = {.refusals = static_cast<uint8_t>(stored.refusals()), .until = stored.until()};
+      if (!Ref(stored.ref(), backoff.ref) || !IsBounded(backoff.until)) return false;
     }
     if (proto.draws_size() != layout_.channel_count()) return false;
     for (int channel = 0; channel < layout_.channel_count(); ++channel) {
@@ -286,7 +326,8 @@ bool MayRunOn(const Archetype& archetype, const NpcState& npc) {
   MaskForbidden({.spec = archetype.spec(), .layout = layout, .scratch = scratch}, npc);
   return std::ranges::none_of(npc.running, [&](const Running& running) {
     const auto clashes = [&](const Running& other) {
-      return &other != &running && layout.Conflict(other.ref.action, running.ref.action);
+      return other.chosen() != running.chosen() &&
+             layout.Conflict(other.ref.action, running.ref.action);
     };
     const int cell = scratch.proposals.Cell(running.ref.action, npc.SlotOf(running.ref));
     return scratch.proposals.masks[cell] != Mask::kNone ||
@@ -315,6 +356,14 @@ void EncodeNpc(const NpcState& npc, v1::NpcState& proto) {
     state.set_action(cooldown.action);
     state.set_ended_at(cooldown.ended_at);
   }
+  for (const Backoff& backoff : npc.backoffs) {
+    v1::BackoffState& state = *proto.add_backoffs();
+    EncodeRef(backoff.ref, *state.mutable_ref());
+    state.set_refusals(backoff.refusals);
+    state.set_until(backoff.until);
+  }
+  proto.mutable_numbers()->Add(npc.numbers.begin(), npc.numbers.end());
+  proto.set_focus(npc.focus);
   proto.set_generator(npc.generator);
   proto.set_control_lot(npc.control_hash);
   proto.set_clock_jumps(npc.clock_jumps);

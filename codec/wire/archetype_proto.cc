@@ -1,6 +1,7 @@
 #include "mhics/codec/archetype_proto.h"
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -42,6 +43,11 @@ void Write(const PerceptionSpec& perception, v1::PerceptionSpec& proto) {
   }
   proto.mutable_cuts()->Assign(perception.cuts.begin(), perception.cuts.end());
   proto.set_hysteresis(perception.hysteresis);
+  proto.set_memory(perception.memory);
+  proto.set_number(perception.number);
+  if (perception.action) proto.set_action(*perception.action);
+  proto.set_highest(perception.highest);
+  WriteConditions(perception.among, *proto.mutable_among());
 }
 
 void Write(const ActionSpec& action, v1::ActionSpec& proto) {
@@ -54,6 +60,15 @@ void Write(const ActionSpec& action, v1::ActionSpec& proto) {
   }
   proto.set_commit(action.commit);
   proto.set_cooldown(action.cooldown);
+  WriteConditions(action.required, *proto.mutable_required());
+  proto.set_timeout(action.timeout);
+  proto.mutable_steps()->Assign(action.steps.begin(), action.steps.end());
+  for (const Assignment& assignment : action.sets) {
+    v1::ActionSpec::Assignment& added = *proto.add_sets();
+    added.set_perception(assignment.perception);
+    added.set_value(assignment.value);
+  }
+  if (action.explore) proto.set_explore(ToProto<v1::Explore>(*action.explore));
 }
 
 void Write(const MotivationSpec& motivation, v1::MotivationSpec& proto) {
@@ -69,6 +84,8 @@ void Write(const MotivationSpec& motivation, v1::MotivationSpec& proto) {
     if (rule.strength) added.set_strength(*rule.strength);
     added.set_origin(ToProto<v1::RuleSpec::Origin>(rule.origin));
     added.set_fallback(rule.fallback);
+    added.set_priority(rule.priority);
+    if (rule.prior) added.set_prior(*rule.prior);
   }
 }
 
@@ -81,6 +98,7 @@ void Write(const LearningSpec& learning, v1::LearningSpec& proto) {
   proto.set_max_gap(learning.max_gap);
   proto.set_max_rules(learning.max_rules);
   proto.set_control_group(learning.control_group);
+  if (learning.explore) proto.set_explore(ToProto<v1::Explore>(*learning.explore));
   v1::PaperSettings& paper = *proto.mutable_paper();
   paper.set_learning_rate(learning.paper.learning_rate);
   paper.set_eval_rate(learning.paper.eval_rate);
@@ -105,19 +123,6 @@ Conditions ReadConditions(const RepeatedPtrField<v1::ConditionSpec>& protos) {
   return conditions;
 }
 
-ActionSpec ReadAction(const v1::ActionSpec& proto) {
-  ActionSpec action{.name = proto.name(),
-                    .was = proto.was(),
-                    .uses = {proto.uses().begin(), proto.uses().end()},
-                    .takes_target = proto.takes_target(),
-                    .commit = proto.commit(),
-                    .cooldown = proto.cooldown()};
-  for (const v1::ActionSpec::Never& never : proto.never()) {
-    action.never.push_back(ReadConditions(never.conditions()));
-  }
-  return action;
-}
-
 // Reads the messages that hold enums, and keeps the first enum that it cannot read. Every other
 // fault is left to Archetype::Create. For one thread.
 class ProtoReader {
@@ -128,13 +133,36 @@ class ProtoReader {
     PerceptionSpec perception{.name = proto.name(),
                               .was = proto.was(),
                               .cuts = {proto.cuts().begin(), proto.cuts().end()},
-                              .hysteresis = proto.hysteresis()};
+                              .hysteresis = proto.hysteresis(),
+                              .memory = proto.memory(),
+                              .number = proto.number(),
+                              .highest = proto.highest(),
+                              .among = ReadConditions(proto.among())};
+    if (proto.has_action()) perception.action = proto.action();
     Required(proto.kind(), v1::PerceptionSpec::Kind_MAX, "kind of " + Quoted(proto.name()),
              perception.kind);
     for (const v1::PerceptionSpec::Value& value : proto.values()) {
       perception.values.push_back({.name = value.name(), .was = value.was()});
     }
     return perception;
+  }
+
+  ActionSpec Read(const v1::ActionSpec& proto) {
+    ActionSpec action{.name = proto.name(),
+                      .was = proto.was(),
+                      .uses = {proto.uses().begin(), proto.uses().end()},
+                      .takes_target = proto.takes_target(),
+                      .commit = proto.commit(),
+                      .cooldown = proto.cooldown(),
+                      .required = ReadConditions(proto.required()),
+                      .timeout = proto.timeout(),
+                      .steps = {proto.steps().begin(), proto.steps().end()},
+                      .explore = Read(proto.explore())};
+    for (const v1::ActionSpec::Never& never : proto.never()) {
+      action.never.push_back(ReadConditions(never.conditions()));
+    }
+    for (const auto& set : proto.sets()) action.sets.push_back({set.perception(), set.value()});
+    return action;
   }
 
   MotivationSpec Read(const v1::MotivationSpec& proto) {
@@ -146,7 +174,9 @@ class ProtoReader {
       RuleSpec rule{.name = stored.name(),
                     .when = ReadConditions(stored.when()),
                     .action = stored.action(),
-                    .fallback = stored.fallback()};
+                    .fallback = stored.fallback(),
+                    .priority = stored.priority()};
+      if (stored.has_prior()) rule.prior = stored.prior();
       if (stored.has_strength()) rule.strength = stored.strength();
       Optional(stored.origin(), v1::RuleSpec::Origin_MAX, "origin of a rule", rule.origin);
       motivation.rules.push_back(std::move(rule));
@@ -163,10 +193,18 @@ class ProtoReader {
     if (proto.has_max_gap()) learning.max_gap = proto.max_gap();
     if (proto.has_max_rules()) learning.max_rules = proto.max_rules();
     learning.control_group = proto.control_group();
+    learning.explore = Read(proto.explore());
     return learning;
   }
 
  private:
+  std::optional<Explore> Read(v1::Explore proto) {
+    std::optional<Explore> explore;
+    if (proto != v1::EXPLORE_UNSPECIFIED)
+      Required(proto, v1::Explore_MAX, "explore", explore.emplace());
+    return explore;
+  }
+
   PaperSettings Read(const v1::PaperSettings& proto) {
     PaperSettings paper;
     if (proto.has_learning_rate()) paper.learning_rate = proto.learning_rate();
@@ -221,6 +259,8 @@ v1::Archetype ArchetypeToProto(const Archetype& archetype) {
   }
   Write(spec.learning, *proto.mutable_learning());
   proto.set_export_id(spec.export_id);
+  proto.set_extends(spec.extends);
+  proto.set_overrides(spec.overrides);
   return proto;
 }
 
@@ -234,12 +274,14 @@ absl::StatusOr<std::shared_ptr<const Archetype>> ArchetypeFromProto(const v1::Ar
   ArchetypeSpec spec{.name = proto.name(),
                      .resources = {proto.resources().begin(), proto.resources().end()},
                      .learning = reader.Read(proto.learning()),
-                     .export_id = proto.export_id()};
+                     .export_id = proto.export_id(),
+                     .extends = proto.extends(),
+                     .overrides = proto.overrides()};
   for (const auto& own : proto.perceptions()) spec.perceptions.push_back(reader.Read(own));
   for (const auto& of_target : proto.target_perceptions()) {
     spec.target_perceptions.push_back(reader.Read(of_target));
   }
-  for (const auto& action : proto.actions()) spec.actions.push_back(ReadAction(action));
+  for (const auto& action : proto.actions()) spec.actions.push_back(reader.Read(action));
   for (const auto& motivation : proto.motivations()) {
     spec.motivations.push_back(reader.Read(motivation));
   }

@@ -65,6 +65,14 @@ Message::Verdict VerdictToProto(Verdict verdict) {
       return Message::VERDICT_UNAVAILABLE;
     case Verdict::kCooldown:
       return Message::VERDICT_COOLDOWN;
+    case Verdict::kOutsideRules:
+      return Message::VERDICT_OUTSIDE_RULES;
+    case Verdict::kRequires:
+      return Message::VERDICT_REQUIRES;
+    case Verdict::kBackoff:
+      return Message::VERDICT_BACKOFF;
+    case Verdict::kFirstStep:
+      return Message::VERDICT_FIRST_STEP;
     case Verdict::kUnproposed:
       break;
   }
@@ -76,14 +84,25 @@ Message::Origin OriginOf(const RuleSpec& rule) {
   return rule.when.empty() ? Message::ORIGIN_COVERING : Message::ORIGIN_DISCOVERED;
 }
 
-void WritePerceptions(const Explanation::Values& values, const std::vector<PerceptionSpec>& specs,
+void WritePerceptions(const Explanation::Values& values, const Explanation::Numbers& numbers,
+                      const std::vector<PerceptionSpec>& specs,
                       google::protobuf::RepeatedPtrField<Message::Perception>& perceptions) {
-  for (size_t position = 0; position < specs.size(); ++position) {
+  for (size_t position = 0; position < specs.size() && !specs[position].is_derived(); ++position) {
+    const PerceptionSpec& spec = specs[position];
     Message::Perception& perception = *perceptions.Add();
-    perception.set_name(specs[position].name);
-    if (const std::optional<int> value = values[position]) {
-      perception.set_value(specs[position].values[*value].name);
-    }
+    perception.set_name(spec.name);
+    perception.set_kept(!spec.is_sent());
+    const std::optional<int> value = values[position];
+    if (value) perception.set_value(spec.values[*value].name);
+    const std::optional<double> number = numbers[position];
+    if (!number) continue;
+    // A timer is the difference of two clock readings, whose last digits mean nothing.
+    const std::string text = std::isinf(*number) ? "never"
+                             : spec.is_sent()    ? FormatNumber(*number)
+                                                 : absl::StrCat(*number);
+    perception.set_value(spec.kind == PerceptionKind::kBands
+                             ? absl::StrCat(perception.value(), " (", text, ")")
+                             : text);
   }
 }
 
@@ -119,7 +138,8 @@ class Writer {
     message.set_mode(ModeToProto(explanation_.mode));
     message.set_exploration(explanation_.exploration);
     if (explanation_.clock_fault) message.set_clock_warning(ClockWarning(archetype_));
-    WritePerceptions(explanation_.perceptions, spec_.perceptions, *message.mutable_perceptions());
+    WritePerceptions(explanation_.perceptions, explanation_.numbers, spec_.perceptions,
+                     *message.mutable_perceptions());
     WriteTargets(message);
     for (size_t m = 0; m < spec_.motivations.size(); ++m) {
       Message::Motivation& motivation = *message.add_motivations();
@@ -150,7 +170,8 @@ class Writer {
     for (const Explanation::Target& target : explanation_.targets) {
       Message::Target entry;
       entry.set_id(target.id);
-      WritePerceptions(target.perceptions, spec_.target_perceptions, *entry.mutable_perceptions());
+      WritePerceptions(target.perceptions, target.numbers, spec_.target_perceptions,
+                       *entry.mutable_perceptions());
       if (!budget.Take(entry)) break;
       *message.add_targets() = std::move(entry);
     }
@@ -177,6 +198,11 @@ class Writer {
     entry.set_verdict(VerdictToProto(option.verdict));
     entry.set_running(option.running);
     entry.set_committed(option.committed);
+    entry.set_midway(option.midway);
+    entry.set_priority(option.priority);
+    if (option.step) WriteAction(*option.step, *entry.mutable_step());
+    if (option.verdict == Verdict::kRequires && option.action)
+      entry.set_unmet(Unmet(*option.action));
     for (const Explanation::Support& support : option.support) {
       entry.add_activation_intensities(support.activation_intensity);
     }
@@ -210,6 +236,7 @@ class Writer {
       rule.set_name(vote.rule->name);
       rule.set_strength(vote.rule->strength.value_or(0));
       rule.set_origin(OriginOf(*vote.rule));
+      rule.set_priority(vote.rule->priority);
       if (budget.Take(rule)) *entry.add_rules() = std::move(rule);
     }
     entry.set_omitted_rules(votes.size() - entry.rules_size());
@@ -221,6 +248,14 @@ class Writer {
         std::ranges::find(explanation_.targets, action.target, &Explanation::Target::id);
     if (target == explanation_.targets.end()) return std::nullopt;
     return target->perceptions[condition.perception];
+  }
+
+  std::string Unmet(const ActionRef& action) const {
+    Conditions unmet = spec_.actions[action.action].required;
+    std::erase_if(unmet, [&](const Condition& condition) {
+      return std::ranges::binary_search(condition.values, ValueOf(condition, action).value_or(-1));
+    });
+    return Shortened(archetype_.Describe(unmet));
   }
 
   void WriteNever(const ActionRef& action, Message::Option& entry) const {

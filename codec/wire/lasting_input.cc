@@ -24,7 +24,13 @@ v1::NpcFrame LastingInput(const Brain& brain, const Member* member) {
   for (int i = 0; i < std::ssize(spec.perceptions); ++i) {
     const std::optional<int> value = LastValueOf(brain, member, i);
     const PerceptionSpec& perception = spec.perceptions[i];
-    if (value) WriteValue(perception, *value, (*npc.mutable_perceptions())[perception.name]);
+    if (!value || !perception.is_sent()) continue;
+    google::protobuf::Value& sent = (*npc.mutable_perceptions())[perception.name];
+    if (const std::optional<double> number = LastNumberOf(brain, member, i)) {
+      sent.set_number_value(*number);
+    } else {
+      WriteValue(perception, *value, sent);
+    }
   }
   for (int m = 0; m < std::ssize(spec.motivations); ++m) {
     const LastSignals& last = LastSignalsOf(brain, member, m);

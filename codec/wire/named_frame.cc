@@ -120,6 +120,9 @@ absl::StatusOr<double> NumberInBand(const PerceptionSpec& perception, size_t ban
 
 absl::StatusOr<double> ReadBand(const NamedFact& fact, const PerceptionSpec& perception) {
   if (fact.value == Value::kNumber) return fact.number;
+  if (perception.kind != PerceptionKind::kBands) {
+    return fact.value == Value::kText ? ParseNumber(fact.text) : WrongKind("a number", fact);
+  }
   if (fact.value != Value::kText) return WrongKind("a number or a band's name", fact);
   if (const std::optional<int> band = FindValue(perception, fact.text)) {
     const std::vector<double>& cuts = perception.cuts;
@@ -152,6 +155,9 @@ absl::Status AddPerception(const NamedFact& fact, const Archetype& archetype,
   if (!position) return Invalid(Unknown(kind, fact.name, specs));
 
   const PerceptionSpec& spec = specs[*position];
+  if (!spec.is_sent()) {
+    return Invalid(Quoted(fact.name), " is kept by the brain, so a frame cannot send it");
+  }
   const absl::StatusOr<double> value = spec.kind == PerceptionKind::kBool ? ReadBool(fact)
                                        : spec.kind == PerceptionKind::kValues
                                            ? ReadListedValue(fact, spec)

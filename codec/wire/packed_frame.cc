@@ -81,6 +81,30 @@ absl::Status CheckCounts(const char* name, const RepeatedField<uint32_t>& counts
   return absl::OkStatus();
 }
 
+using Blackboards = google::protobuf::RepeatedPtrField<v1::Blackboard>;
+
+const v1::Blackboard* FindBlackboard(const Blackboards& boards, int npc) {
+  const auto found = std::partition_point(boards.begin(), boards.end(), [&](const auto& board) {
+    return board.npc() < static_cast<uint32_t>(npc);
+  });
+  return found != boards.end() && found->npc() == static_cast<uint32_t>(npc) ? &*found : nullptr;
+}
+
+absl::Status CheckBlackboards(const Blackboards& boards, int npcs) {
+  int64_t last = -1;
+  for (const v1::Blackboard& board : boards) {
+    const auto entries = board.memory_size() + board.timers_size() + board.sequences_size();
+    if (board.npc() <= last || board.npc() >= static_cast<uint32_t>(npcs)) {
+      return absl::InvalidArgumentError("blackboards must name NPCs of the frame, ascending");
+    }
+    if (entries > kMaxPerceptions + 2 * kMaxActions) {
+      return absl::InvalidArgumentError("a blackboard has more entries than any archetype could");
+    }
+    last = board.npc();
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckColumns(const v1::PackedFrame& frame) {
   const Column npcs = {"handles", frame.handles_size()};
   const Column targets = {"target_ids", frame.target_ids_size()};
@@ -99,6 +123,7 @@ absl::Status CheckColumns(const v1::PackedFrame& frame) {
                              {"event_actions", frame.event_actions_size()},
                              {"event_has_targets", frame.event_has_targets_size()},
                              {"event_targets", frame.event_targets_size()}}));
+  status.Update(CheckBlackboards(frame.blackboards(), frame.handles_size()));
   const auto timed = std::ranges::count_if(frame.event_kinds(), [](int kind) {
     return kind == v1::EVENT_KIND_RUNNING || kind == v1::EVENT_KIND_ENDED;
   });
@@ -263,6 +288,10 @@ absl::Status PackedFrameReader::ReadEvent(int event, Start& next) {
   return absl::OkStatus();
 }
 
+const v1::Blackboard* PackedFrameReader::blackboard(int npc) const {
+  return FindBlackboard(frame_->blackboards(), npc);
+}
+
 Observation PackedFrameReader::observation(int npc) const {
   const v1::PackedFrame& frame = *frame_;
   const Start& from = starts_[npc];
@@ -349,6 +378,10 @@ absl::Status PackedReplyReader::Open(const v1::PackedReply& reply, int npcs) {
 absl::Status PackedReplyReader::status(int npc) const {
   const v1::Error* error = outcomes_[npc].error;
   return error == nullptr ? absl::OkStatus() : ErrorFromProto(*error);
+}
+
+const v1::Blackboard* PackedReplyReader::blackboard(int npc) const {
+  return FindBlackboard(reply_->blackboards(), npc);
 }
 
 absl::Status PackedReplyReader::Read(int npc, const Archetype& archetype,

@@ -48,6 +48,8 @@ class PackedFrameReader {
   Observation observation(int npc) const;
   // The observation is the NPC's last, and is for Die in place of Decide.
   bool died(int npc) const { return starts_[npc + 1].died != starts_[npc].died; }
+  // Null if the frame has none for the NPC.
+  const v1::Blackboard* blackboard(int npc) const;
 
  private:
   // Where an NPC's entries begin in each column. They end where the next NPC's begin.
@@ -105,6 +107,8 @@ class PackedReplyReader {
 
   bool loading(int npc) const { return outcomes_[npc].loading; }
   absl::Status status(int npc) const;
+  // Null if the reply has none for the NPC.
+  const v1::Blackboard* blackboard(int npc) const;
   // Overwrites `decision`. Fails with kInternal if the reply names an action that `archetype`
   // lacks.
   absl::Status Read(int npc, const Archetype& archetype, Decision& decision) const;

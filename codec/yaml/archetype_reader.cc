@@ -1,7 +1,7 @@
 #include "mhics/codec/yaml/archetype_reader.h"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,33 +11,22 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
 #include "mhics/codec/yaml/archetype_words.h"
+#include "mhics/codec/yaml/condition_reader.h"
 #include "mhics/codec/yaml/yaml_reader.h"
+#include "mhics/engine/sequences.h"
 
 namespace mhics::internal {
 namespace {
 
 using NodeKind = YamlNode::Kind;
 
-constexpr NumberRange kCutRange = {.min = -kMaxScore, .max = kMaxScore};
 constexpr NumberRange kHysteresisRange = {.min = 0, .max = kMaxScore};
 constexpr NumberRange kMaxRulesRange = {.min = 10, .max = kMaxRules};
-
-bool IsGiven(YamlEntry entry) { return entry.value != nullptr; }
-
-// An entry whose value is its own key, for maps whose keys are names.
-YamlEntry KeyOf(YamlEntry entry) { return {entry.key, entry.key}; }
 
 // The names that one list declares, and the earlier names that its entries claim.
 struct Declared {
   NameList names;
   NameList earlier;
-};
-
-// What a condition may say about one perception.
-struct ConditionKey {
-  bool on_target = false;
-  int index = 0;
-  NameList values;
 };
 
 // Reads one file, in the order in which its parts depend on each other. For one thread.
@@ -50,8 +39,9 @@ class SpecReader {
     if (root.kind != NodeKind::kMap) {
       in_.Fail(root, "an archetype is a map with the keys name, actions and motivations");
     }
-    in_.AllowKeys(KeyOf({&root}), {"name", "resources", "perceptions", "target_perceptions",
-                                   "actions", "motivations", "learning", "export_id"});
+    in_.AllowKeys(KeyOf({&root}),
+                  {"name", "resources", "perceptions", "target_perceptions", "memory", "timers",
+                   "actions", "motivations", "learning", "export_id"});
     spec_.name = in_.Name(in_.Require(root, "name", "an archetype"));
     spec_.export_id = in_.Name(Field(root, "export_id"));
     for (const YamlEntry item : in_.List(Field(root, "resources"), kMaxResources)) {
@@ -59,13 +49,20 @@ class SpecReader {
     }
     ReadPerceptions(Field(root, "perceptions"), /*on_target=*/false);
     ReadPerceptions(Field(root, "target_perceptions"), /*on_target=*/true);
-    for (const YamlEntry entry : RequireSome(root, "actions", kMaxActions)) {
-      spec_.actions.push_back(ReadAction(entry));
+    ReadMemory(Field(root, "memory"));
+    const std::span<const YamlEntry> actions = RequireSome(root, "actions", kMaxActions);
+    for (const YamlEntry entry : actions) spec_.actions.push_back(ReadAction(entry));
+    ReadSteps(actions);
+    for (const YamlEntry entry : in_.Map(Field(root, "timers"), kMaxPerceptions)) ReadTimer(entry);
+
+    ConditionReader conditions(in_, spec_);
+    for (size_t i = 0; i < actions.size(); ++i) {
+      ReadGuards(*actions[i].value, conditions, spec_.actions[i]);
     }
     ReadLearning(Field(root, "learning"));
     Declared motivations;
     for (const YamlEntry entry : RequireSome(root, "motivations", kMaxMotivations)) {
-      spec_.motivations.push_back(ReadMotivation(entry, motivations));
+      spec_.motivations.push_back(ReadMotivation(entry, conditions, motivations));
     }
     if (!in_.ok()) return in_.status();
     return std::move(spec_);
@@ -108,40 +105,72 @@ class SpecReader {
     }
   }
 
+  // Memories and timers share their names with the NPC's own perceptions.
+  PerceptionSpec& DeclarePerception(YamlEntry entry, bool on_target) {
+    std::string name = Declare(KeyOf(entry), "perception", perceptions_[on_target ? 1 : 0]);
+    if (!on_target && name.starts_with(kTargetPrefix)) {
+      in_.Fail(*entry.key,
+               "a perception's name cannot begin with \"target.\"; declare what an NPC knows of "
+               "its targets under target_perceptions, without the prefix");
+    }
+    if (spec_.perceptions.size() + spec_.target_perceptions.size() == kMaxPerceptions) {
+      in_.Fail(*entry.key, absl::StrCat("more than ", kMaxPerceptions,
+                                        " perceptions and target perceptions together"));
+    }
+    return (on_target ? spec_.target_perceptions : spec_.perceptions)
+        .emplace_back(PerceptionSpec{.name = std::move(name)});
+  }
+
+  PerceptionSpec& ReadPerception(YamlEntry entry, bool on_target) {
+    PerceptionSpec& perception = DeclarePerception(entry, on_target);
+    if (entry.value->kind == NodeKind::kMap) {
+      ReadLongForm(entry, on_target, perception);
+      perception.was = ReadWas(*entry.value, perceptions_[on_target ? 1 : 0]);
+    } else if (entry.value->kind == NodeKind::kList) {
+      ReadValues(entry, PerceptionKind::kValues, perception);
+    } else {
+      ReadType(entry, perception);
+    }
+    return perception;
+  }
+
   void ReadPerceptions(YamlEntry section, bool on_target) {
-    std::vector<PerceptionSpec>& specs = on_target ? spec_.target_perceptions : spec_.perceptions;
-    Declared declared;
+    for (const YamlEntry entry : in_.Map(section, kMaxPerceptions))
+      ReadPerception(entry, on_target);
+  }
+
+  void ReadMemory(YamlEntry section) {
     for (const YamlEntry entry : in_.Map(section, kMaxPerceptions)) {
-      PerceptionSpec perception{.name = Declare(KeyOf(entry), "perception", declared)};
-      if (!on_target && perception.name.starts_with(kTargetPrefix)) {
-        in_.Fail(*entry.key,
-                 "a perception's name cannot begin with \"target.\"; declare what an NPC knows of "
-                 "its targets under target_perceptions, without the prefix");
-      }
-      if (keys_.size() == kMaxPerceptions) {
-        in_.Fail(*entry.key, absl::StrCat("more than ", kMaxPerceptions,
-                                          " perceptions and target perceptions together"));
-      }
-      ConditionKey key{.on_target = on_target, .index = static_cast<int>(specs.size())};
-      if (entry.value->kind == NodeKind::kMap) {
-        ReadLongForm(entry, on_target, perception);
-        perception.was = ReadWas(*entry.value, declared);
-      } else if (entry.value->kind == NodeKind::kList) {
-        ReadValues(entry, PerceptionKind::kValues, perception);
-      } else {
-        ReadBoolType(entry, perception);
-      }
-      for (const ValueSpec& value : perception.values) key.values.Add(value.name);
-      key_names_.Add(std::string(on_target ? kTargetPrefix : "") + perception.name);
-      keys_.push_back(std::move(key));
-      specs.push_back(std::move(perception));
+      PerceptionSpec& memory = ReadPerception(entry, /*on_target=*/false);
+      memory.memory = true;
+      if (memory.is_number()) in_.Expected(entry, "\"bool\" or a list of values");
     }
   }
 
-  void ReadBoolType(YamlEntry entry, PerceptionSpec& perception) {
+  void ReadTimer(YamlEntry entry) {
+    PerceptionSpec& timer = DeclarePerception(entry, /*on_target=*/false);
+    timer.kind = PerceptionKind::kTimer;
+    in_.AllowKeys(entry, {"since", "was"});
+    timer.was = ReadWas(*entry.value, perceptions_[0]);
+    const YamlEntry since = in_.Require(*entry.value, "since", "a timer");
+    if (!in_.ok()) return;
+    if (absl::AsciiStrToLower(since.value->text) != kResetWord) {
+      timer.action = in_.Lookup(since, actions_.names, "action");
+    } else if (actions_.names.Find(since.value->text)) {
+      in_.Fail(*since.value, Quoted(since.value->text) +
+                                 " is ambiguous: it could be a frame's reset, or the action of "
+                                 "that name; rename the action");
+    }
+  }
+
+  void ReadType(YamlEntry entry, PerceptionSpec& perception) {
     const std::string type = absl::AsciiStrToLower(entry.value->text);
+    if (type == "number") {
+      perception.kind = PerceptionKind::kNumber;
+      return;
+    }
     if (type != "bool" && type != "boolean") {
-      in_.Expected(entry, "\"bool\", a list of values or {bands: [...], cuts: [...]}");
+      in_.Expected(entry, "\"bool\", \"number\", a list of values or {bands: [...], cuts: [...]}");
     }
     perception.values = {{.name = "false"}, {.name = "true"}};
   }
@@ -163,7 +192,7 @@ class SpecReader {
       for (const YamlEntry stray : {Field(map, "cuts"), Field(map, "hysteresis")}) {
         if (IsGiven(stray)) in_.Fail(*stray.key, Quoted(stray.key->text) + " needs \"bands\"");
       }
-      if (IsGiven(type)) ReadBoolType(type, perception);
+      if (IsGiven(type)) ReadType(type, perception);
       if (IsGiven(values)) ReadValues(values, PerceptionKind::kValues, perception);
     }
   }
@@ -210,58 +239,10 @@ class SpecReader {
     }
   }
 
-  Conditions ReadConditions(YamlEntry map, const ActionSpec& action) {
-    Conditions conditions;
-    for (const YamlEntry entry : in_.Map(map)) {
-      const std::string prefixed = std::string(kTargetPrefix) + entry.key->text;
-      if (!key_names_.Find(entry.key->text) && key_names_.Find(prefixed)) {
-        in_.Fail(*entry.key, MistakenName("perception", entry.key->text, prefixed));
-      }
-      const std::optional<int> found = in_.Lookup(KeyOf(entry), key_names_, "perception");
-      if (!found) break;
-      const ConditionKey& key = keys_[*found];
-      if (key.on_target && !action.takes_target) {
-        in_.Fail(*entry.key,
-                 absl::StrCat(Quoted(entry.key->text), " reads a target, but the action ",
-                              Quoted(action.name), " takes none; give the action target: true"));
-      }
-      conditions.push_back(
-          {.on_target = key.on_target, .perception = key.index, .values = ReadTest(entry, key)});
-    }
-    return conditions;
-  }
-
-  // A value, a list of values, or {not: ...} of either.
-  std::vector<int> ReadTest(YamlEntry entry, const ConditionKey& key) {
-    const bool negated = entry.value->kind == NodeKind::kMap;
-    if (negated) {
-      in_.AllowKeys(entry, {"not"});
-      entry.value = in_.Require(*entry.value, "not", "a condition in braces").value;
-      if (!in_.ok()) return {};
-    }
-    std::vector<bool> named(key.values.names().size());
-    const bool several = entry.value->kind == NodeKind::kList;
-    for (const YamlEntry item : several ? in_.List(entry) : std::vector{entry}) {
-      if (const std::optional<int> value = ReadValue(item, key)) named[*value] = true;
-    }
-    std::vector<int> values;
-    for (size_t value = 0; value < named.size(); ++value) {
-      if (named[value] != negated) values.push_back(static_cast<int>(value));
-    }
-    return values;
-  }
-
-  std::optional<int> ReadValue(YamlEntry entry, const ConditionKey& key) {
-    const PerceptionSpec& perception =
-        (key.on_target ? spec_.target_perceptions : spec_.perceptions)[key.index];
-    if (perception.kind == PerceptionKind::kBool) return in_.Bool(entry);
-    return in_.Lookup(entry, key.values,
-                      perception.kind == PerceptionKind::kBands ? "band" : "value");
-  }
-
   ActionSpec ReadAction(YamlEntry entry) {
     ActionSpec action{.name = Declare(KeyOf(entry), "action", actions_)};
-    in_.AllowKeys(entry, {"uses", "target", "never", "commit", "cooldown", "was"});
+    in_.AllowKeys(entry, {"uses", "target", "never", "commit", "cooldown", "requires", "timeout",
+                          "steps", "sets", "explore", "was"});
     const YamlNode& map = *entry.value;
     action.was = ReadWas(map, actions_);
     for (const YamlEntry item : in_.List(Field(map, "uses"))) {
@@ -273,16 +254,39 @@ class SpecReader {
       action.uses.push_back(*resource);
     }
     action.takes_target = in_.Bool(Field(map, "target")).value_or(false);
-    for (const YamlEntry item : in_.List(Field(map, "never"), kMaxRules)) {
-      // A leftover dash would otherwise forbid the action altogether.
-      if (item.value->null) in_.Expected(item, "conditions, {perception: value},");
-      action.never.push_back(ReadConditions(item, action));
-    }
     ReadNumbers(map, kActionNumbers, action);
+    in_.Choice(Field(map, "explore"), kExploreWords, action.explore);
     return action;
   }
 
-  MotivationSpec ReadMotivation(YamlEntry entry, Declared& declared) {
+  void ReadSteps(std::span<const YamlEntry> actions) {
+    for (size_t i = 0; i < actions.size(); ++i) {
+      const YamlEntry steps = Field(*actions[i].value, "steps");
+      for (const YamlEntry item : in_.List(steps, kMaxSteps)) {
+        spec_.actions[i].steps.push_back(in_.Lookup(item, actions_.names, "action").value_or(0));
+      }
+    }
+    if (const std::vector<int> cycle = FindStepCycle(spec_.actions); !cycle.empty()) {
+      std::string path;
+      for (const int action : cycle) path += Quoted(spec_.actions[action].name) + " -> ";
+      in_.Fail(*Field(*actions[cycle.front()].value, "steps").key,
+               "these steps form a cycle, which could never finish: " + path +
+                   Quoted(spec_.actions[cycle.front()].name));
+    }
+    InheritFromSteps(spec_.actions);
+  }
+
+  void ReadGuards(const YamlNode& map, ConditionReader& conditions, ActionSpec& action) {
+    action.required = conditions.Read(Field(map, "requires"), action);
+    for (const YamlEntry item : in_.List(Field(map, "never"), kMaxRules)) {
+      // A leftover dash would otherwise forbid the action altogether.
+      if (item.value->null) in_.Expected(item, "conditions, {perception: value},");
+      action.never.push_back(conditions.Read(item, action));
+    }
+    action.sets = conditions.ReadSets(Field(map, "sets"));
+  }
+
+  MotivationSpec ReadMotivation(YamlEntry entry, ConditionReader& conditions, Declared& declared) {
     MotivationSpec motivation{.name = Declare(KeyOf(entry), "motivation", declared)};
     in_.AllowKeys(entry, {"signal", "personality", "rules", "was"});
     const YamlNode& map = *entry.value;
@@ -296,44 +300,49 @@ class SpecReader {
     motivation.personality =
         in_.Number(Field(map, "personality"), kZeroOrMore).value_or(motivation.personality);
     for (const YamlEntry item : in_.List(Field(map, "rules"), kMaxRules)) {
-      motivation.rules.push_back(ReadRule(item));
+      motivation.rules.push_back(ReadRule(item, conditions));
     }
     return motivation;
   }
 
-  RuleSpec ReadRule(YamlEntry entry) {
-    in_.AllowKeys(entry, {"when", "do", "name", "strength", "origin", "fallback"});
+  RuleSpec ReadRule(YamlEntry entry, ConditionReader& conditions) {
+    in_.AllowKeys(entry, {"when", "do", "name", "strength", "priority", "pick", "origin",
+                          "fallback", "prior"});
     const YamlNode& map = *entry.value;
     const std::optional<int> action =
         in_.Lookup(in_.Require(map, "do", "a rule"), actions_.names, "action");
     if (!action) return {};
     RuleSpec rule{.name = in_.Name(Field(map, "name")),
-                  .when = ReadConditions(Field(map, "when"), spec_.actions[*action]),
+                  .when = conditions.Read(Field(map, "when"), spec_.actions[*action]),
                   .action = *action,
-                  .strength = in_.Number(Field(map, "strength"), kAnySetting)};
+                  .strength = in_.Number(Field(map, "strength"), kAnySetting),
+                  .priority = in_.WholeNumber(Field(map, "priority"), kAnySetting).value_or(0),
+                  .prior = in_.Number(Field(map, "prior"), kRate)};
+    conditions.ReadPick(Field(map, "pick"), rule);
     in_.Choice(Field(map, "origin"), kOriginWords, rule.origin);
     const YamlEntry fallback = Field(map, "fallback");
     rule.fallback = in_.Bool(fallback).value_or(false);
     if (rule.fallback && rule.origin != Origin::kDiscovered) {
       in_.Fail(*fallback.key, "only a rule with origin: discovered can be a fallback");
     }
+    if (rule.origin != Origin::kAuthored && (rule.priority != 0 || rule.prior)) {
+      in_.Fail(map, "a rule with origin: discovered cannot have a priority or a prior");
+    }
     return rule;
   }
 
   void ReadLearning(YamlEntry entry) {
     if (!IsGiven(entry)) return;
-    in_.AllowKeys(entry, {"learner", "mode", "exploration", "horizon", "max_gap", "max_rules",
-                          "control_group", "paper"});
+    in_.AllowKeys(entry, {"learner", "mode", "explore", "exploration", "horizon", "max_gap",
+                          "max_rules", "control_group", "paper"});
     const YamlNode& map = *entry.value;
     LearningSpec& learning = spec_.learning;
     in_.Choice(Field(map, "learner"), LearnerWords(), learning.learner);
     in_.Choice(Field(map, "mode"), kModeWords, learning.mode);
     ReadNumbers(map, kLearningNumbers, learning);
-    const YamlEntry max_rules = Field(map, "max_rules");
-    if (const std::optional<double> count = in_.Number(max_rules, kMaxRulesRange)) {
-      if (*count != std::floor(*count)) in_.Expected(max_rules, "a whole number");
-      learning.max_rules = static_cast<int>(*count);
-    }
+    in_.Choice(Field(map, "explore"), kExploreWords, learning.explore);
+    learning.max_rules =
+        in_.WholeNumber(Field(map, "max_rules"), kMaxRulesRange).value_or(learning.max_rules);
     ReadPaper(Field(map, "paper"), learning.paper);
   }
 
@@ -353,9 +362,19 @@ class SpecReader {
   ArchetypeSpec spec_;
   Declared resources_;
   Declared actions_;
-  NameList key_names_;              // "place", "target.hostile"
-  std::vector<ConditionKey> keys_;  // One for each of key_names_.
+  std::array<Declared, 2> perceptions_;  // The NPC's own, then its targets'.
 };
+
+// The NPC's own perceptions come from three sections in turn.
+YamlEntry OwnDeclaration(const YamlNode& root, size_t position) {
+  for (const char* name : {"perceptions", "memory", "timers"}) {
+    const YamlEntry section = Field(root, name);
+    if (!IsGiven(section)) continue;
+    if (position < section.value->entries.size()) return section.value->entries[position];
+    position -= section.value->entries.size();
+  }
+  return KeyOf({&root});
+}
 
 }  // namespace
 
@@ -369,7 +388,7 @@ size_t SubjectOffset(const YamlTree& tree, const ArchetypeWarning& warning) {
   };
   switch (warning.subject) {
     case ArchetypeWarning::Subject::kPerception:
-      return declaration("perceptions").key->offset;
+      return OwnDeclaration(tree.root(), warning.index).key->offset;
     case ArchetypeWarning::Subject::kTargetPerception:
       return declaration("target_perceptions").key->offset;
     case ArchetypeWarning::Subject::kAction:

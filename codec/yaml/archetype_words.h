@@ -14,10 +14,12 @@
 namespace mhics::internal {
 
 inline constexpr std::string_view kTargetPrefix = "target.";
+inline constexpr std::string_view kResetWord = "reset";  // In a timer's `since`.
 
 // Each in the order of its enum's values.
 using TwoWords = std::array<std::string_view, 2>;
 inline constexpr TwoWords kOriginWords = {"authored", "discovered"};
+inline constexpr TwoWords kExploreWords = {"within_rules", "anywhere"};
 inline constexpr TwoWords kSignalWords = {"score", "need"};
 inline constexpr TwoWords kRewardWords = {"motivation_value", "signal"};
 inline constexpr TwoWords kSlopeFromWords = {"evaluation", "activation"};
@@ -32,6 +34,7 @@ inline std::vector<std::string_view> LearnerWords() {
 inline constexpr NumberRange kAnySetting = {.min = -kMaxSetting, .max = kMaxSetting};
 inline constexpr NumberRange kZeroOrMore = {.min = 0, .max = kMaxSetting};
 inline constexpr NumberRange kAboveZero = {.min = 0, .max = kMaxSetting, .above_min = true};
+inline constexpr NumberRange kCutRange = {.min = -kMaxScore, .max = kMaxScore};
 inline constexpr NumberRange kRate = {.min = 0, .max = 1};
 
 template <typename Spec>
@@ -41,9 +44,10 @@ struct NumberSetting {
   NumberRange range;
 };
 
-inline constexpr std::array<NumberSetting<ActionSpec>, 2> kActionNumbers = {{
+inline constexpr std::array<NumberSetting<ActionSpec>, 3> kActionNumbers = {{
     {"commit", &ActionSpec::commit, kZeroOrMore},
     {"cooldown", &ActionSpec::cooldown, kZeroOrMore},
+    {"timeout", &ActionSpec::timeout, kAboveZero},
 }};
 
 inline constexpr std::array<NumberSetting<LearningSpec>, 4> kLearningNumbers = {{

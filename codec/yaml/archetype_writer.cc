@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -59,6 +62,11 @@ void AddChoice(std::string_view key, std::span<const std::string_view> words, En
   if (value != Enum{}) entries.push_back(Entry(key, words[static_cast<size_t>(value)]));
 }
 
+void AddExplore(std::optional<Explore> explore, Items& entries) {
+  if (explore)
+    entries.push_back(Entry("explore", internal::kExploreWords[static_cast<size_t>(*explore)]));
+}
+
 template <typename Spec, typename Settings>
 void AddNumbers(const Settings& settings, const Spec& spec, Items& entries) {
   const Spec defaults;
@@ -69,7 +77,7 @@ void AddNumbers(const Settings& settings, const Spec& spec, Items& entries) {
   }
 }
 
-std::string PerceptionText(const PerceptionSpec& perception) {
+std::string PerceptionText(const ArchetypeSpec& spec, const PerceptionSpec& perception) {
   Items values;
   for (const ValueSpec& value : perception.values) {
     values.push_back(value.was.empty()
@@ -77,7 +85,11 @@ std::string PerceptionText(const PerceptionSpec& perception) {
                          : Map({Entry("name", Name(value.name)), Entry("was", Name(value.was))}));
   }
   Items entries;
-  if (perception.kind == PerceptionKind::kBands) {
+  if (perception.kind == PerceptionKind::kTimer) {
+    const std::optional<int> action = perception.action;
+    entries = {Entry(
+        "since", action ? Name(spec.actions[*action].name) : std::string(internal::kResetWord))};
+  } else if (perception.kind == PerceptionKind::kBands) {
     Items cuts(perception.cuts.size());
     std::transform(perception.cuts.begin(), perception.cuts.end(), cuts.begin(), FormatNumber);
     entries = {Entry("bands", List(values)), Entry("cuts", List(cuts))};
@@ -85,72 +97,165 @@ std::string PerceptionText(const PerceptionSpec& perception) {
       entries.push_back(Entry("hysteresis", FormatNumber(perception.hysteresis)));
     }
   } else {
-    const bool is_bool = perception.kind == PerceptionKind::kBool;
-    std::string short_form = is_bool ? "bool" : List(values);
+    const bool listed = perception.kind == PerceptionKind::kValues;
+    std::string short_form = listed ? List(values) : perception.is_number() ? "number" : "bool";
     if (perception.was.empty()) return short_form;
-    entries = {Entry(is_bool ? "type" : "values", short_form)};
+    entries = {Entry(listed ? "values" : "type", short_form)};
   }
   AddName("was", perception.was, entries);
   return Map(entries);
 }
 
-Items PerceptionLines(const std::vector<PerceptionSpec>& perceptions) {
+bool IsTimer(const PerceptionSpec& perception) { return perception.kind == PerceptionKind::kTimer; }
+
+template <typename Wanted>
+Items PerceptionLines(const ArchetypeSpec& spec, const std::vector<PerceptionSpec>& perceptions,
+                      Wanted wanted) {
   Items lines;
   for (const PerceptionSpec& perception : perceptions) {
-    lines.push_back(Entry(Name(perception.name), PerceptionText(perception)));
+    if (!std::invoke(wanted, perception)) continue;
+    lines.push_back(Entry(Name(perception.name), PerceptionText(spec, perception)));
   }
   return lines;
 }
 
-// The values that satisfy the condition or, where that is shorter, the ones that do not.
-std::string TestText(const PerceptionSpec& perception, const std::vector<int>& values) {
-  const bool is_bool = perception.kind == PerceptionKind::kBool;
-  Items in;
-  Items out;
-  for (int value = 0; value < (is_bool ? 2 : std::ssize(perception.values)); ++value) {
-    const bool holds = std::find(values.begin(), values.end(), value) != values.end();
-    const char* truth = value == 0 ? "false" : "true";
-    (holds ? in : out).push_back(is_bool ? truth : Name(perception.values[value].name));
-  }
-  const bool negated = !out.empty() && out.size() < in.size();
-  const Items& named = negated ? out : in;
-  const std::string text = named.size() == 1 ? named.front() : List(named);
-  return negated ? Map({Entry("not", text)}) : text;
+const PerceptionSpec& SubjectOf(const ArchetypeSpec& spec, const Condition& condition) {
+  return (condition.on_target ? spec.target_perceptions : spec.perceptions)[condition.perception];
 }
 
-std::string ConditionsText(const ArchetypeSpec& spec, const Conditions& conditions) {
+std::string KeyText(const PerceptionSpec& perception, bool on_target) {
+  std::string key = Name(perception.name);
+  if (on_target) key.insert(key.starts_with('"') ? 1 : 0, internal::kTargetPrefix);
+  return key;
+}
+
+std::string ValueText(const PerceptionSpec& perception, int value) {
+  if (perception.kind == PerceptionKind::kBool) return value == 0 ? "false" : "true";
+  return Name(perception.values[value].name);
+}
+
+// All that some conditions say about one declared perception.
+struct Test {
+  const std::vector<int>* values = nullptr;
+  std::optional<double> at_least;
+  std::optional<double> below;
+};
+
+// It names the values that satisfy the test or, where that is shorter, the ones that do not.
+std::string TestText(const PerceptionSpec& perception, const Test& test) {
   Items entries;
-  for (const Condition& condition : conditions) {
-    const PerceptionSpec& perception =
-        (condition.on_target ? spec.target_perceptions : spec.perceptions)[condition.perception];
-    std::string key = Name(perception.name);
-    if (condition.on_target) key.insert(key.starts_with('"') ? 1 : 0, internal::kTargetPrefix);
-    entries.push_back(Entry(key, TestText(perception, condition.values)));
+  if (test.values != nullptr) {
+    const bool is_bool = perception.kind == PerceptionKind::kBool;
+    Items in;
+    Items out;
+    for (int value = 0; value < (is_bool ? 2 : std::ssize(perception.values)); ++value) {
+      (std::ranges::count(*test.values, value) > 0 ? in : out)
+          .push_back(ValueText(perception, value));
+    }
+    const auto text = [](const Items& named) {
+      return named.size() == 1 ? named.front() : List(named);
+    };
+    if (!test.at_least && !test.below && (out.empty() || out.size() >= in.size())) return text(in);
+    entries.push_back(Entry("not", text(out)));
   }
+  if (test.at_least) entries.push_back(Entry("at_least", FormatNumber(*test.at_least)));
+  if (test.below) entries.push_back(Entry("below", FormatNumber(*test.below)));
   return Map(entries);
+}
+
+// Leaves out any pick.
+Items ConditionEntries(const ArchetypeSpec& spec, const Conditions& conditions) {
+  std::map<std::pair<bool, int>, Test> tests;
+  for (const Condition& condition : conditions) {
+    const PerceptionSpec& read = SubjectOf(spec, condition);
+    if (read.kind == PerceptionKind::kPick) continue;
+    Test& test =
+        tests[{condition.on_target, read.is_derived() ? read.number : condition.perception}];
+    if (!read.is_derived()) {
+      test.values = &condition.values;
+    } else if (const double cut = read.cuts.front(); condition.values.front() == 0) {
+      test.below = std::min(cut, test.below.value_or(cut));
+    } else {
+      test.at_least = std::max(cut, test.at_least.value_or(cut));
+    }
+  }
+  Items entries;
+  for (const auto& [subject, test] : tests) {
+    const PerceptionSpec& perception = SubjectOf(spec, {subject.first, subject.second});
+    entries.push_back(Entry(KeyText(perception, subject.first), TestText(perception, test)));
+  }
+  return entries;
+}
+
+void AddMap(std::string_view key, const Items& map, Items& entries) {
+  if (!map.empty()) entries.push_back(Entry(key, Map(map)));
+}
+
+void AddList(std::string_view key, const Items& list, Items& entries) {
+  if (!list.empty()) entries.push_back(Entry(key, List(list)));
 }
 
 std::string ActionText(const ArchetypeSpec& spec, const ActionSpec& action) {
+  // What a sequence has from its steps is left for the reader to work out again.
+  std::vector<int> own_uses = action.uses;
+  bool own_target = action.takes_target;
+  Items steps;
+  for (const int position : action.steps) {
+    const ActionSpec& step = spec.actions[position];
+    steps.push_back(Name(step.name));
+    std::erase_if(own_uses, [&](int used) { return std::ranges::binary_search(step.uses, used); });
+    own_target &= !step.takes_target;
+  }
   Items uses;
-  for (const int resource : action.uses) uses.push_back(Name(spec.resources[resource]));
+  for (const int resource : own_uses) uses.push_back(Name(spec.resources[resource]));
   Items never;
-  for (const Conditions& conditions : action.never)
-    never.push_back(ConditionsText(spec, conditions));
+  for (const Conditions& clause : action.never)
+    never.push_back(Map(ConditionEntries(spec, clause)));
+  Items sets;
+  for (const auto& [memory, value] : action.sets) {
+    sets.push_back(
+        Entry(Name(spec.perceptions[memory].name), ValueText(spec.perceptions[memory], value)));
+  }
   Items entries;
-  if (!uses.empty()) entries.push_back(Entry("uses", List(uses)));
-  if (action.takes_target) entries.push_back(Entry("target", "true"));
+  AddList("steps", steps, entries);
+  AddList("uses", uses, entries);
+  if (own_target) entries.push_back(Entry("target", "true"));
   AddNumbers(internal::kActionNumbers, action, entries);
-  if (!never.empty()) entries.push_back(Entry("never", List(never)));
+  AddMap("requires", ConditionEntries(spec, action.required), entries);
+  AddList("never", never, entries);
+  AddMap("sets", sets, entries);
+  AddExplore(action.explore, entries);
   AddName("was", action.was, entries);
   return Map(entries);
+}
+
+Items PickEntries(const ArchetypeSpec& spec, const RuleSpec& rule) {
+  Conditions of_target;
+  const PerceptionSpec* pick = nullptr;
+  for (const Condition& condition : rule.when) {
+    if (SubjectOf(spec, condition).kind == PerceptionKind::kPick) {
+      pick = &SubjectOf(spec, condition);
+    } else if (condition.on_target) {
+      of_target.push_back(condition);
+    }
+  }
+  if (pick == nullptr) return {};
+  Items entries = {Entry(pick->highest ? "max" : "min", KeyText(*pick, /*on_target=*/true))};
+  if (pick->among != of_target) {
+    entries.push_back(Entry("among", Map(ConditionEntries(spec, pick->among))));
+  }
+  return entries;
 }
 
 std::string RuleText(const ArchetypeSpec& spec, const RuleSpec& rule) {
   Items entries;
   AddName("name", rule.name, entries);
-  if (!rule.when.empty()) entries.push_back(Entry("when", ConditionsText(spec, rule.when)));
+  AddMap("when", ConditionEntries(spec, rule.when), entries);
   AddName("do", spec.actions[rule.action].name, entries);
+  AddMap("pick", PickEntries(spec, rule), entries);
+  if (rule.priority != 0) entries.push_back(Entry("priority", absl::StrCat(rule.priority)));
   if (rule.strength) entries.push_back(Entry("strength", FormatNumber(*rule.strength)));
+  if (rule.prior) entries.push_back(Entry("prior", FormatNumber(*rule.prior)));
   AddChoice("origin", internal::kOriginWords, rule.origin, entries);
   if (rule.fallback) entries.push_back(Entry("fallback", "true"));
   return Map(entries);
@@ -172,6 +277,7 @@ Items LearningLines(const LearningSpec& learning) {
   Items lines;
   AddChoice("learner", internal::LearnerWords(), learning.learner, lines);
   AddChoice("mode", internal::kModeWords, learning.mode, lines);
+  AddExplore(learning.explore, lines);
   AddNumbers(internal::kLearningNumbers, learning, lines);
   if (learning.max_rules != LearningSpec().max_rules) {
     lines.push_back(Entry("max_rules", absl::StrCat(learning.max_rules)));
@@ -198,14 +304,18 @@ std::string ArchetypeToYaml(const ArchetypeSpec& spec) {
   for (const MotivationSpec& motivation : spec.motivations) {
     motivations.push_back(MotivationBlock(spec, motivation));
   }
-  Items sections = {Entry("name", Name(spec.name)),
-                    spec.export_id.empty() ? "" : Entry("export_id", Name(spec.export_id)),
-                    resources.empty() ? "" : Entry("resources", List(resources)),
-                    Block("perceptions", PerceptionLines(spec.perceptions)),
-                    Block("target_perceptions", PerceptionLines(spec.target_perceptions)),
-                    Block("actions", actions),
-                    Block("motivations", motivations),
-                    Block("learning", LearningLines(spec.learning))};
+  Items sections = {
+      Entry("name", Name(spec.name)),
+      spec.export_id.empty() ? "" : Entry("export_id", Name(spec.export_id)),
+      resources.empty() ? "" : Entry("resources", List(resources)),
+      Block("perceptions", PerceptionLines(spec, spec.perceptions, &PerceptionSpec::is_sent)),
+      Block("target_perceptions",
+            PerceptionLines(spec, spec.target_perceptions, &PerceptionSpec::is_sent)),
+      Block("memory", PerceptionLines(spec, spec.perceptions, &PerceptionSpec::memory)),
+      Block("timers", PerceptionLines(spec, spec.perceptions, IsTimer)),
+      Block("actions", actions),
+      Block("motivations", motivations),
+      Block("learning", LearningLines(spec.learning))};
   std::erase(sections, "");
   return absl::StrJoin(sections, "\n\n") + "\n";
 }

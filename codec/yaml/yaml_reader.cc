@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
@@ -196,6 +197,13 @@ std::optional<double> YamlReader::Number(YamlEntry entry, NumberRange range) {
     return std::nullopt;
   }
   return *number;
+}
+
+std::optional<int> YamlReader::WholeNumber(YamlEntry entry, NumberRange range) {
+  const std::optional<double> number = Number(entry, range);
+  if (!number) return std::nullopt;
+  if (*number != std::floor(*number)) Expected(entry, "a whole number");
+  return static_cast<int>(*number);
 }
 
 std::optional<bool> YamlReader::Bool(YamlEntry entry) {

@@ -48,6 +48,11 @@ std::string MistakenName(const char* kind, const std::string& name, const std::s
 // The entry of `map` with this key. Its `value` is null if there is none.
 YamlEntry Field(const YamlNode& map, std::string_view key);
 
+inline bool IsGiven(YamlEntry entry) { return entry.value != nullptr; }
+
+// An entry whose value is its own key, for maps whose keys are names.
+inline YamlEntry KeyOf(YamlEntry entry) { return {entry.key, entry.key}; }
+
 // Keeps the first fault, and from then on finds every list and map empty, so that a caller reads on
 // without checks and asks for status() at the end. A method that is given an absent entry does
 // nothing, which leaves the default in place. For one thread.
@@ -74,6 +79,7 @@ class YamlReader {
   // The position of the name among `names`, which are of one `kind`, such as "action".
   std::optional<int> Lookup(YamlEntry entry, const NameList& names, const std::string& kind);
   std::optional<double> Number(YamlEntry entry, NumberRange range);
+  std::optional<int> WholeNumber(YamlEntry entry, NumberRange range);
   std::optional<bool> Bool(YamlEntry entry);
 
   // `words` spells the enum's values in order. They are no designer's names, so case is ignored.
@@ -82,6 +88,11 @@ class YamlReader {
     if (const std::optional<int> position = Keyword(entry, words)) {
       value = static_cast<Enum>(*position);
     }
+  }
+  template <typename Enum>
+  void Choice(YamlEntry entry, std::span<const std::string_view> words,
+              std::optional<Enum>& value) {
+    if (IsGiven(entry)) Choice(entry, words, value.emplace());
   }
 
  private:

@@ -4,15 +4,18 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "mhics/engine/internal/exact_text.h"
 #include "mhics/engine/learners.h"
+#include "mhics/engine/sequences.h"
 
 namespace mhics::internal {
 namespace {
@@ -39,6 +42,25 @@ bool IsUtf8(std::string_view text) {
   return true;
 }
 
+void FillIn(const std::vector<PerceptionSpec>& list, PerceptionSpec& perception) {
+  using enum PerceptionKind;
+  if (perception.kind == kBool) perception.values = {{"false"}, {"true"}};
+  if (perception.kind == kNumber || perception.kind == kTimer) perception.values = {{"known"}};
+  if (perception.kind == kThreshold && !perception.cuts.empty()) {
+    const std::string cut = ExactText(perception.cuts.front());
+    perception.values = {{"below " + cut}, {"at least " + cut}};
+  }
+  if (perception.kind == kPick) {
+    const std::string best = perception.highest ? "the highest" : "the lowest";
+    perception.values = {{"not " + best}, {best}};
+    Normalize(perception.among);
+  }
+  if (perception.is_derived() && perception.number >= 0 && perception.number < std::ssize(list)) {
+    perception.name = list[perception.number].name;
+    perception.was.clear();
+  }
+}
+
 void SortUnique(std::vector<int>& positions) {
   std::sort(positions.begin(), positions.end());
   positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
@@ -60,15 +82,25 @@ class Checker {
           kMaxPerceptions - static_cast<int>(spec_.perceptions.size()));
     Names("actions", spec_.actions, 1, kMaxActions);
     Names("motivations", spec_.motivations, 1, kMaxMotivations);
+    if (!spec_.extends.empty()) Name(spec_.extends);
+    Require(IsUtf8(spec_.overrides), "its overrides are not valid UTF-8");
+    Order(spec_.perceptions);
+    Order(spec_.target_perceptions);
     for (const PerceptionSpec& perception : spec_.perceptions) {
-      Perception(perception);
+      Perception(perception, spec_.perceptions);
+      Require(perception.kind != PerceptionKind::kPick, "only a target can be picked");
       Require(!perception.name.starts_with("target."), "'target.' is kept for target perceptions");
     }
     for (const PerceptionSpec& perception : spec_.target_perceptions) {
-      Perception(perception);
+      Perception(perception, spec_.target_perceptions);
       Require(perception.hysteresis == 0, "a target's perception cannot have hysteresis");
+      Require(perception.is_sent() || perception.is_derived(), "nothing of a target is remembered");
     }
     for (const ActionSpec& action : spec_.actions) Action(action);
+    if (const std::vector<int> cycle = FindStepCycle(spec_.actions); !cycle.empty()) {
+      place_ = absl::StrCat("action '", spec_.actions[cycle.front()].name, "': ");
+      Require(false, "its steps lead back to it");
+    }
     for (const MotivationSpec& motivation : spec_.motivations) Motivation(motivation);
     Learning(spec_.learning);
     MatcherSize();
@@ -79,8 +111,12 @@ class Checker {
     Range("a rule's strength", rule.strength.value_or(0), -kMaxSetting, kMaxSetting);
     Require(!rule.fallback || rule.origin == Origin::kDiscovered,
             "only a discovered rule can be a fallback");
+    Range("a rule's priority", rule.priority, -kMaxSetting, kMaxSetting);
+    Range("a rule's prior", rule.prior.value_or(0), 0, 1);
+    Require(rule.origin == Origin::kAuthored || (rule.priority == 0 && !rule.prior),
+            "only an authored rule can have a priority or a prior");
     if (Position("an action", rule.action, spec_.actions.size())) {
-      When(rule.when, spec_.actions[rule.action]);
+      When(rule.when, spec_.actions[rule.action], /*picks_for=*/rule.action);
     }
   }
 
@@ -118,6 +154,9 @@ class Checker {
       Require(false, absl::StrCat("two ", what, " ", verb, " named '", name, "'"));
     };
     for (const Entry& entry : entries) {
+      if constexpr (std::is_same_v<Entry, PerceptionSpec>) {
+        if (entry.is_derived()) continue;
+      }
       if constexpr (std::is_same_v<Entry, std::string>) {
         unique(names, entry, "are");
       } else {
@@ -127,23 +166,46 @@ class Checker {
     }
   }
 
-  void Perception(const PerceptionSpec& perception) {
+  void Order(const std::vector<PerceptionSpec>& list) {
+    Require(std::ranges::is_partitioned(list, &PerceptionSpec::is_sent) &&
+                std::ranges::is_partitioned(list, std::not_fn(&PerceptionSpec::is_derived)),
+            "the perceptions that a game sends must come first, and derived ones last");
+  }
+
+  void Derived(const PerceptionSpec& perception, const std::vector<PerceptionSpec>& list) {
+    if (Position("a perception", perception.number, list.size())) {
+      Require(list[perception.number].is_number(), "only a number can be compared or picked by");
+    }
+    if (perception.kind != PerceptionKind::kPick) return;
+    Require(perception.action.has_value(), "a pick needs an action");
+    Require(std::ranges::all_of(perception.among, &Condition::on_target),
+            "a pick is among targets, so its conditions must read the target");
+    When(perception.among, {.takes_target = true});
+  }
+
+  void Perception(const PerceptionSpec& perception, const std::vector<PerceptionSpec>& list) {
     place_ = absl::StrCat("perception '", perception.name, "': ");
     Names("values", perception.values, 1, kMaxValues);
     Range("hysteresis", perception.hysteresis, 0, kMaxScore);
-    if (perception.kind != PerceptionKind::kBands) {
+    Require(!perception.memory || perception.kind <= PerceptionKind::kValues,
+            "a memory is a bool or a list of values");
+    if (perception.action) Position("an action", *perception.action, spec_.actions.size());
+    if (perception.is_derived()) Derived(perception, list);
+    if (perception.kind != PerceptionKind::kBands &&
+        perception.kind != PerceptionKind::kThreshold) {
       Require(perception.cuts.empty() && perception.hysteresis == 0,
               "only bands have cuts and hysteresis");
       return;
     }
     const std::vector<double>& cuts = perception.cuts;
     Require(cuts.size() + 1 == perception.values.size(), "needs one cut fewer than it has bands");
+    Require(perception.kind == PerceptionKind::kBands || cuts.size() == 1, "needs one threshold");
     for (const double cut : cuts) Range("a cut", cut, -kMaxScore, kMaxScore);
     Require(std::adjacent_find(cuts.begin(), cuts.end(), std::greater_equal()) == cuts.end(),
             "its cuts must ascend");
   }
 
-  void When(const Conditions& conditions, const ActionSpec& action) {
+  void When(const Conditions& conditions, const ActionSpec& action, int picks_for = -1) {
     const Condition* previous = nullptr;
     for (const Condition& condition : conditions) {
       const auto& perceptions = condition.on_target ? spec_.target_perceptions : spec_.perceptions;
@@ -154,9 +216,15 @@ class Checker {
               "two conditions read one perception");
       previous = &condition;
       if (!Position("a perception", condition.perception, perceptions.size())) continue;
-      for (const int value : condition.values) {
-        Position("a value", value, perceptions[condition.perception].values.size());
-      }
+      const PerceptionSpec& read = perceptions[condition.perception];
+      for (const int value : condition.values) Position("a value", value, read.values.size());
+      Require(read.kind != PerceptionKind::kNumber && read.kind != PerceptionKind::kTimer,
+              "a condition on a number needs a threshold");
+      Require(read.kind != PerceptionKind::kThreshold || condition.values.size() == 1,
+              "a condition on a threshold needs one of its two sides");
+      if (read.kind != PerceptionKind::kPick) continue;
+      Require(read.action == std::exchange(picks_for, -1) && condition.values == std::vector{1},
+              "only a rule can pick a target, once, and for its own action");
     }
   }
 
@@ -167,6 +235,15 @@ class Checker {
     Range("cooldown", action.cooldown, 0, kMaxSetting);
     Range("the number of never clauses", static_cast<double>(action.never.size()), 0, kMaxRules);
     for (const Conditions& clause : action.never) When(clause, action);
+    When(action.required, action);
+    Range("timeout", action.timeout, 0, kMaxSetting);
+    Range("the number of steps", static_cast<double>(action.steps.size()), 0, kMaxSteps);
+    for (const int step : action.steps) Position("a step", step, spec_.actions.size());
+    for (const auto& [perception, value] : action.sets) {
+      if (!Position("a memory", perception, spec_.perceptions.size())) continue;
+      Require(spec_.perceptions[perception].memory, "only a memory can be set");
+      Position("a value", value, spec_.perceptions[perception].values.size());
+    }
   }
 
   void Motivation(const MotivationSpec& motivation) {
@@ -227,12 +304,13 @@ void Normalize(Conditions& conditions) {
 
 void Normalize(ArchetypeSpec& spec) {
   for (auto* perceptions : {&spec.perceptions, &spec.target_perceptions}) {
-    for (PerceptionSpec& perception : *perceptions) {
-      if (perception.kind == PerceptionKind::kBool) perception.values = {{"false"}, {"true"}};
-    }
+    for (PerceptionSpec& perception : *perceptions) FillIn(*perceptions, perception);
   }
+  InheritFromSteps(spec.actions);
   for (ActionSpec& action : spec.actions) {
     SortUnique(action.uses);
+    Normalize(action.required);
+    std::ranges::sort(action.sets);
     for (Conditions& clause : action.never) Normalize(clause);
   }
   for (MotivationSpec& motivation : spec.motivations) {

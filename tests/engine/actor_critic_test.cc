@@ -59,8 +59,9 @@ learning: {mode: frozen, exploration: 0})");
   npc.Signal("a", SignalField::kNeed, 0.5).Signal("b", SignalField::kNeed, 0.25);
   EXPECT_EQ(npc.At(0), "+left");
   EXPECT_THAT(intensities(), ElementsAre(2 + 2 - 8, 0.5 + 0.5, 1.5 + 3));
+  ASSERT_TRUE(SetExploration(npc.brain(), 0.25).ok());
   npc.At(10);
-  EXPECT_THAT(intensities(), ElementsAre(2 + 2 - 8 - 2, 0.5 + 0.5, 1.5 + 3));
+  EXPECT_THAT(intensities(), ElementsAre(2 + 2 - 8 - 0.25 * 2, 0.5 + 0.5, 1.5 + 3));
 }
 
 constexpr const char* kGambler = R"(

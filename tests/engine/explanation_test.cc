@@ -192,7 +192,7 @@ learning: {mode: frozen, exploration: 0})");
 
   EXPECT_EQ(OptionOf(npc.brain(), "dash").verdict(), Message::VERDICT_COOLDOWN);
   EXPECT_EQ(OptionOf(npc.brain(), "climb").verdict(), Message::VERDICT_UNAVAILABLE);
-  EXPECT_EQ(OptionOf(npc.brain(), "swim").verdict(), Message::VERDICT_UNPROPOSED);
+  EXPECT_EQ(OptionOf(npc.brain(), "swim").verdict(), Message::VERDICT_OUTSIDE_RULES);
   const Message::Never spared = OptionOf(npc.brain(), "shoot", 1).never();
   EXPECT_EQ(spared.clause(), 1);
   EXPECT_EQ(spared.when(), "target.friend is true");

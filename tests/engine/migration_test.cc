@@ -206,7 +206,8 @@ TEST_F(Migrating, AnEditedRuleThatKeepsItsNameKeepsWhatItLearned) {
   const TestNpc after(
       To(Edited(kFisher, "{spot: {not: sea}}, do: rod", "{rain: true}, do: rod, strength: 2"))
           .Apply(trained_.brain()));
-  EXPECT_NEAR(after.Strength(1), trained_.Strength(1) + 2, 1e-5);
+  const double learned = trained_.Strength(1) - TestNpc(kFisher).Strength(1);
+  EXPECT_NEAR(after.Strength(1), learned + 2, 1e-5);
 }
 
 TEST_F(Migrating, NamesEveryKindOfLoss) {

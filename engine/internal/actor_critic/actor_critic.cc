@@ -28,23 +28,32 @@ class ActorCritic final : public LearningAlgorithm {
 
   // One unit of a bonus is a factor of e in the odds at exploration 1.
   LearnerTraits Traits(const ArchetypeSpec& /*spec*/, const Vocabulary& vocabulary) const override {
-    return {.tally_size = TallySize(vocabulary),
+    return {.exception_strength = 3,  // Overturned once in 400 choices, so still learnable.
+            .tally_size = TallySize(vocabulary),
             .normalizes_weights = true,  // Or a satisfied NPC would choose by noise alone.
             .adds_gap_sum = true,
             .authored_bonus = 8,
             .idle_bonus = 4.5,  // Tried about one time in thirty.
             .incumbent_bonus = 2,
+            .intensity_bonus = 6,
+            .prior_experience = 30,  // About 150 close choices.
+            .keeps_within_rules = true,
+            .backs_off = true,
             .noise_hold = 10,
+            .hold_scatter = 0.5,
             .redraws_on_change = true,
+            .keeps_focus = true,
             .tick_length = parameters_.tick_length};
   }
 
-  // A brain explores idling only while it is learning, and once it has had a reward to learn from.
-  Idling IdlingIn(const Context& context, const Knowledge& knowledge) const override {
+  // Only while it is learning, and once it has had a reward to learn from.
+  bool Explores(const Context& context, const Knowledge& knowledge) const override {
     const auto rewarded = [](const MotivationKnowledge& known) { return known.critic.peak > 0; };
-    const bool explores =
-        context.learning() && std::ranges::any_of(knowledge.motivations, rewarded);
-    return explores ? Idling::kAlways : Idling::kIfAllWorse;
+    return context.learning() && std::ranges::any_of(knowledge.motivations, rewarded);
+  }
+
+  Idling IdlingIn(const Context& context, const Knowledge& knowledge) const override {
+    return Explores(context, knowledge) ? Idling::kAlways : Idling::kIfAllWorse;
   }
 
   bool Observe(const Context& context, bool /*first_signal*/, Knowledge& knowledge,

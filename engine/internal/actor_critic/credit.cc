@@ -25,7 +25,8 @@ bool Redrawn(const Context& context, int action) {
 
 bool WasFree(const Context& context, const Pick& pick) {
   const Candidate& picked = context.scratch.candidates[pick.candidate];
-  return !picked.committed && pick.rival_count > 1 && Redrawn(context, picked.action);
+  return !picked.committed && !picked.midway && pick.rival_count > 1 &&
+         Redrawn(context, picked.action);
 }
 
 // A new draw on its channels is the end of a choice, even if its action is chosen again.
@@ -46,7 +47,11 @@ void EndChoices(const Context& context, std::span<const ShortFloat> errors_so_fa
 // Queues the shares of the pick's rivals, and returns the choice that they make up.
 OpenChoice PushShares(const Context& context, const Pick& pick, OpenCredit& credit) {
   Scratch& scratch = context.scratch;
-  const std::span<const int> rivals = scratch.RivalsOf(pick);
+  std::vector<int>& rivals = scratch.order;
+  Assign(scratch.RivalsOf(pick), rivals);
+  std::erase_if(rivals, [&](int rival) {
+    return !AreEquals(scratch.candidates[rival], scratch.candidates[pick.candidate]);
+  });
   double lowest = scratch.candidates[pick.candidate].executable_intensity;
   for (const int rival : rivals) {
     lowest = std::min(lowest, scratch.candidates[rival].executable_intensity);

@@ -147,6 +147,7 @@ void FindSpecialization(const Layout& layout, const ClassifierSystem& rules, int
                               ? vocabulary.perceptions()
                               : vocabulary.own_perceptions();
   for (int perception = 0; perception < perceptions; ++perception) {
+    if (!vocabulary.IsDiscoverable(perception)) continue;
     // The first value's figures are worked out here, where they cannot overflow.
     int rest = weight;
     float rest_excess = 0;

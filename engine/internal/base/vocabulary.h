@@ -3,6 +3,7 @@
 #ifndef MHICS_ENGINE_INTERNAL_BASE_VOCABULARY_H_
 #define MHICS_ENGINE_INTERNAL_BASE_VOCABULARY_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -22,6 +23,9 @@ class Vocabulary {
     for (const auto* list : {&spec.perceptions, &spec.target_perceptions}) {
       for (const PerceptionSpec& perception : *list) {
         first_.push_back(first_.back() + static_cast<int>(perception.values.size()) + 1);
+        discoverable_.push_back(perception.kind != PerceptionKind::kNumber &&
+                                perception.kind != PerceptionKind::kTimer &&
+                                perception.kind != PerceptionKind::kPick);
       }
     }
   }
@@ -37,6 +41,9 @@ class Vocabulary {
     return perception < own_ ? Condition{false, perception} : Condition{true, perception - own_};
   }
 
+  // Whether discovery may add a condition on it to a rule.
+  bool IsDiscoverable(int perception) const { return discoverable_[perception] != 0; }
+
   int values(int perception) const { return first_[perception + 1] - first_[perception] - 1; }
   int Literal(int perception, int sensed) const { return first_[perception] + sensed; }
   int own_literals() const { return first_[own_]; }
@@ -45,6 +52,7 @@ class Vocabulary {
  private:
   int own_;
   std::vector<int> first_ = {0};
+  std::vector<uint8_t> discoverable_;
 };
 
 // What an NPC perceives at one moment. A view.
@@ -53,6 +61,16 @@ struct Situation {
   const Sensed* targets = nullptr;  // One run of target perceptions for each target.
   int target_count = 0;
 };
+
+// Matches a few conditions without an index. `target` may be null if none of them reads it.
+inline bool Holds(const Conditions& conditions, const Sensed* own, const Sensed* target,
+                  bool unknown_holds = false) {
+  return std::ranges::all_of(conditions, [&](const Condition& condition) {
+    const Sensed value = (condition.on_target ? target : own)[condition.perception];
+    return value == kUnknown ? unknown_holds
+                             : std::ranges::binary_search(condition.values, value - 1);
+  });
+}
 
 }  // namespace mhics::internal
 

@@ -7,6 +7,8 @@ namespace mhics::internal {
 
 bool Precedes(const Candidate& a, const Candidate& b) {
   if (a.committed != b.committed) return a.committed;
+  if (a.priority != b.priority) return a.priority > b.priority;
+  if (a.midway != b.midway) return a.midway;
   const double a_score = a.executable_intensity + a.noise;
   const double b_score = b.executable_intensity + b.noise;
   if (a_score != b_score) return a_score < b_score;

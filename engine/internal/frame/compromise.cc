@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <tuple>
 
 #include "mhics/engine/internal/frame/selection.h"
 
@@ -33,6 +34,38 @@ double Distance(const Scratch& scratch, const Candidate& candidate, bool plus_su
   return plus_sum ? greatest + sum : greatest;
 }
 
+// Strengths start at 0, where no weight could tell two motivations apart. So until its rules have
+// experience, a candidate yields to the rival that the most intense motivation proposes.
+void YieldToIntensity(const Context& context) {
+  const std::vector<Proposals::Claim>& claims = context.scratch.proposals.claims;
+  std::vector<Candidate>& candidates = context.scratch.candidates;
+  std::vector<int>& leaders = context.scratch.order;  // The cell that leads on each channel.
+  leaders.assign(context.layout.channel_count(), -1);
+  const auto rank = [&](int cell) {
+    const Proposals::Claim& claim = claims[cell];
+    return std::tuple(claim.priority, claim.intensity, -claim.prior);
+  };
+  for (const Candidate& candidate : candidates) {
+    if (!candidate.authored) continue;
+    for (const int channel : context.layout.actions[candidate.action].channels) {
+      int& leader = leaders[channel];
+      if (leader < 0 || rank(candidate.cell) > rank(leader)) leader = candidate.cell;
+    }
+  }
+  for (Candidate& candidate : candidates) {
+    if (!candidate.authored) continue;
+    const Proposals::Claim& own = claims[candidate.cell];
+    for (const int channel : context.layout.actions[candidate.action].channels) {
+      const Proposals::Claim& leader = claims[leaders[channel]];
+      if (leader.priority != own.priority || leader.intensity <= own.intensity) continue;
+      const float prior = std::min(own.prior, leader.prior);
+      if (prior == kNoPrior) continue;
+      candidate.yielded =
+          std::max(candidate.yielded, prior * (1 - own.intensity / leader.intensity));
+    }
+  }
+}
+
 // Idling is a candidate that no rule votes for or against.
 void AddIdling(const Context& context, const Knowledge& knowledge) {
   const Idling idling = context.layout.learner->IdlingIn(context, knowledge);
@@ -45,15 +78,20 @@ void AddIdling(const Context& context, const Knowledge& knowledge) {
     bool contested = false;
     bool authored = false;
     bool all_worse = true;
+    int priority = context.layout.lowest_priority;
     for (size_t i = 0; i < actions; ++i) {
       const Candidate& rival = scratch.candidates[i];
       if (!context.layout.Conflict(idle, rival.action)) continue;
       contested = true;
       authored |= rival.authored;
+      priority = std::max(priority, rival.priority);
       all_worse &= rival.distance > distance;
     }
     if (!contested || !(idling == Idling::kAlways || all_worse)) continue;
-    scratch.candidates.push_back({.action = idle, .authored = authored, .distance = distance});
+    scratch.candidates.push_back({.action = idle,
+                                  .authored = authored,
+                                  .priority = std::min(priority, 0),
+                                  .distance = distance});
   }
 }
 
@@ -62,11 +100,13 @@ void AddIdling(const Context& context, const Knowledge& knowledge) {
 double AuthoredBonus(const Context& context, const Candidate& candidate) {
   if (!candidate.authored) return 0;
   const LearnerTraits& traits = context.layout.traits;
-  return context.layout.IsIdle(candidate.action) ? traits.idle_bonus : traits.authored_bonus;
+  if (context.layout.IsIdle(candidate.action)) return traits.idle_bonus;
+  return traits.authored_bonus - traits.intensity_bonus * candidate.yielded;
 }
 
 double IncumbentBonus(const Context& context, const Candidate& candidate) {
-  return candidate.incumbent ? context.layout.traits.incumbent_bonus : 0;
+  if (!candidate.incumbent) return 0;
+  return context.layout.traits.incumbent_bonus * std::min(1.0, context.exploration);
 }
 
 void Compromise(const Context& context, const Knowledge& knowledge, const NpcState& npc) {
@@ -85,6 +125,7 @@ void Compromise(const Context& context, const Knowledge& knowledge, const NpcSta
   for (Candidate& candidate : scratch.candidates) {
     candidate.distance = Distance(scratch, candidate, context.layout.traits.adds_gap_sum);
   }
+  if (context.layout.ranks_claims) YieldToIntensity(context);
   AddIdling(context, knowledge);
   for (Candidate& candidate : scratch.candidates) {
     candidate.executable_intensity =

@@ -1,7 +1,11 @@
 #include "mhics/engine/internal/frame/frame.h"
 
+#include <algorithm>
+
+#include "mhics/engine/internal/frame/derivation.h"
 #include "mhics/engine/internal/frame/motivation.h"
 #include "mhics/engine/internal/frame/perception.h"
+#include "mhics/engine/internal/frame/resumption.h"
 #include "mhics/engine/internal/frame/running_actions.h"
 #include "mhics/engine/internal/frame/selection.h"
 #include "mhics/engine/internal/state/prefetch.h"
@@ -54,7 +58,7 @@ Context ContextOf(const BrainState& brain, const NpcState& npc, double now, Scra
 }
 
 void Select(const Context& context, const Knowledge& knowledge, const NpcState& npc) {
-  ListCandidates(context, npc);
+  ListCandidates(context, knowledge, npc);
   Compromise(context, knowledge, npc);
   AddNoise(context, knowledge, npc);
   Allocate(context.layout, context.scratch);
@@ -84,17 +88,23 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
     SettleCredit(ContextOf(brain, npc, last_time, scratch), brain, npc);
     Adopt(context, observation, npc, decision);
   }
-  const bool ended = EndReported(context, observation, npc);
+  bool ended = EndReported(context, observation, npc);
   const double gap = observation.resume ? 0 : context.now - last_time;
-  const bool reset =
-      observation.reset || gap < 0 || gap > context.spec.learning.max_gap + kTimeSlack;
+  const bool reborn = observation.reset || gap < 0;
+  const bool reset = reborn || gap > context.spec.learning.max_gap + kTimeSlack;
   if (reset) {
     SettleCredit(ContextOf(brain, npc, last_time, scratch), brain, npc);
-    StopAll(npc, decision);
+    StopAll(context, npc, decision);
     if (!observation.reset && !npc.HasClockFault()) ++npc.clock_jumps;
   } else if (gap > 0) {
     npc.clock_jumps = 0;
   }
+  if (reborn) {
+    npc.cooldowns.clear();
+    npc.backoffs.clear();
+    ClearMemory(context);
+  }
+  if (context.layout.has_timeouts) ended |= StopTimedOut(context, npc, decision);
   npc.last_time = context.now;
   activity.elapsed = reset ? 0 : gap;
 
@@ -104,6 +114,7 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
   if (new_baseline) {
     for (MotivationActivity& motivation : activity.motivations) motivation.reward = 0;
   }
+  if (context.layout.derives) Derive(context, npc);
   const bool situation_changed = Perceive(scratch.percept, npc);
   const bool due = situation_changed || ended || new_baseline || signals.personality ||
                    Reached(context.now, npc.wake_at);
@@ -119,11 +130,10 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
   }
 
   activity.decided = due || requested;
-  if (activity.decided) {
-    DecideAnew(context, situation_changed, brain, npc, decision);
-  } else {
-    for (const Running& running : npc.running) decision.actions.push_back({running.ref});
-  }
+  if (activity.decided) DecideAnew(context, situation_changed, brain, npc, decision);
+  ReportRunning(context.layout, npc, decision);
+  activity.progressed = ended || new_baseline || !decision.stopped.empty() ||
+                        std::ranges::any_of(decision.actions, &ChosenAction::started);
   const double next = context.now + activity.elapsed;
   npc.busy =
       activity.decided || Reached(next, npc.wake_at) || TickEndsBy(context, next, npc.credit);

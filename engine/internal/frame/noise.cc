@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <span>
 
 #include "mhics/engine/internal/base/random.h"
 #include "mhics/engine/internal/frame/selection.h"
@@ -10,11 +11,48 @@ namespace {
 
 constexpr double kShortestHold = 1;
 constexpr size_t kDrawsInBlock = 4;
+constexpr uint64_t kDrawsInFocus = 8;  // On average.
+// Gumbel noise is cut to this range while there is nothing to explore for. It is narrower than 4,
+// which is what a plain preference of the designer's is worth against a running action.
+constexpr float kLowestCalmDraw = -2.6F;
+constexpr float kHighestCalmDraw = 1.2F;
 
 bool Unused(const Layout& layout, const NpcState& npc, int channel) {
   return std::none_of(npc.running.begin(), npc.running.end(), [&](const Running& running) {
     return layout.Conflict(running.ref.action, layout.IdleOn(channel));
   });
+}
+
+bool HeldBySequence(const Layout& layout, const NpcState& npc, int channel) {
+  return !layout.sequences.empty() && std::ranges::any_of(npc.running, [&](const Running& running) {
+    return layout.actions[running.ref.action].is_sequence &&
+           layout.Conflict(running.ref.action, layout.IdleOn(channel));
+  });
+}
+
+// Turns uniform numbers into negated Gumbel ones, in whole blocks for the sake of vector code.
+void ToGumbel(size_t count, float* draws) {
+  const size_t padded = (count + kDrawsInBlock - 1) / kDrawsInBlock * kDrawsInBlock;
+  std::fill(draws + count, draws + padded, 0.5F);
+  for (size_t i = 0; i < padded; ++i) draws[i] = -GumbelOf(draws[i]);
+}
+
+// The least of Gumbel-perturbed scores is independent of which one it is. So one action's
+// candidates can be ranked by other draws, and shifted so that the best scores as it did.
+void RankByFocus(std::span<Candidate> targets, const float* draws, double scale) {
+  const Candidate* best = &targets.front();
+  for (const Candidate& candidate : targets) best = Precedes(candidate, *best) ? &candidate : best;
+  const double score = best->executable_intensity + best->noise;
+  double focused = INFINITY;
+  for (const Candidate& candidate : targets) {
+    if (!AreEquals(candidate, *best)) continue;
+    focused = std::min(focused, candidate.executable_intensity + scale * draws[candidate.slot - 1]);
+  }
+  for (Candidate& candidate : targets) {
+    const double behind =
+        candidate.executable_intensity + scale * draws[candidate.slot - 1] - focused;
+    candidate.noise = score + behind - candidate.executable_intensity;
+  }
 }
 
 double Deviation(const std::vector<Candidate>& candidates) {
@@ -32,7 +70,6 @@ double Deviation(const std::vector<Candidate>& candidates) {
 }  // namespace
 
 void Redraw(const Context& context, bool situation_changed, NpcState& npc) {
-  const double longest = context.layout.traits.noise_hold;
   // One key for all, so that the order of the channels does not matter.
   std::optional<uint64_t> key;
   context.scratch.redrawn.assign(npc.draws.size(), 0);
@@ -41,12 +78,14 @@ void Redraw(const Context& context, bool situation_changed, NpcState& npc) {
     const bool outdated = situation_changed && context.layout.traits.redraws_on_change &&
                           (!draw.finishes || Unused(context.layout, npc, channel)) &&
                           Reached(context.now, draw.drawn_at + kShortestHold);
-    if (draw.due || outdated || Reached(context.now, draw.drawn_at + longest)) {
+    const bool expired = Reached(context.now, draw.Expiry(context.layout.traits));
+    if (draw.due || ((outdated || expired) && !HeldBySequence(context.layout, npc, channel))) {
       if (!key) key = NextKey(npc.generator);
       draw = {.key = *key, .drawn_at = context.now, .due = false, .finishes = draw.finishes};
       context.scratch.redrawn[channel] = 1;
     }
   }
+  if (key && *key % kDrawsInFocus == 0) npc.focus = Mix(~*key);
 }
 
 void AddNoise(const Context& context, const Knowledge& knowledge, const NpcState& npc) {
@@ -56,9 +95,13 @@ void AddNoise(const Context& context, const Knowledge& knowledge, const NpcState
   const bool gaussian = traits.noise == LearnerTraits::Noise::kGaussian;
   const double scale =
       context.exploration * (traits.noise_scale * (gaussian ? Deviation(candidates) : 1));
-  // Whole blocks, for the sake of vector code.
-  const size_t padded = (candidates.size() + kDrawsInBlock - 1) / kDrawsInBlock * kDrawsInBlock;
-  float* const draws = AtLeast(padded, context.scratch.numbers);
+  const bool calm = !gaussian && !context.layout.learner->Explores(context, knowledge);
+  const auto bounded = [&](float draw) {
+    // A trace of the tails is left, or there would be ties.
+    return calm ? std::clamp(draw, kLowestCalmDraw, kHighestCalmDraw) + draw / 256 : draw;
+  };
+  float* const draws = AtLeast(std::max(candidates.size(), npc.targets.size()) + kDrawsInBlock,
+                               context.scratch.numbers);
   for (size_t i = 0; i < candidates.size(); ++i) {
     const Candidate& candidate = candidates[i];
     uint64_t key = knowledge.noise_seeds[candidate.action];
@@ -68,13 +111,23 @@ void AddNoise(const Context& context, const Knowledge& knowledge, const NpcState
     if (candidate.slot > 0) key += npc.targets[candidate.slot - 1] * kGoldenRatio * 3;
     draws[i] = gaussian ? Gaussian(key) : Uniform(key);
   }
-  if (!gaussian) {
-    std::fill(draws + candidates.size(), draws + padded, 0.5F);
-    for (size_t i = 0; i < padded; ++i) draws[i] = -GumbelOf(draws[i]);
-  }
+  if (!gaussian) ToGumbel(candidates.size(), draws);
   for (size_t i = 0; i < candidates.size(); ++i) {
     candidates[i].draw = draws[i];
-    candidates[i].noise = scale * draws[i];
+    candidates[i].noise = scale * bounded(draws[i]);
+  }
+  if (!traits.keeps_focus || npc.targets.size() < 2) return;
+
+  for (size_t i = 0; i < npc.targets.size(); ++i) {
+    draws[i] = Uniform(npc.focus + npc.targets[i] * kGoldenRatio);
+  }
+  ToGumbel(npc.targets.size(), draws);
+  std::transform(draws, draws + npc.targets.size(), draws, bounded);
+  for (auto first = candidates.begin(); first != candidates.end();) {
+    const auto end = std::find_if(first, candidates.end(),
+                                  [&](const Candidate& c) { return c.action != first->action; });
+    if (end - first > 1) RankByFocus({first, end}, draws, scale);
+    first = end;
   }
 }
 
@@ -82,8 +135,11 @@ bool NoiseDecided(const Scratch& scratch) {
   for (const Pick& pick : scratch.picks) {
     const Candidate& picked = scratch.candidates[pick.candidate];
     if (picked.committed) continue;
-    for (const int rival : scratch.RivalsOf(pick)) {
-      if (scratch.candidates[rival].executable_intensity < picked.executable_intensity) return true;
+    for (const int position : scratch.RivalsOf(pick)) {
+      const Candidate& rival = scratch.candidates[position];
+      if (AreEquals(rival, picked) && rival.executable_intensity < picked.executable_intensity) {
+        return true;
+      }
     }
   }
   return false;

@@ -29,7 +29,10 @@ absl::Status BadReading(const std::vector<PerceptionSpec>& perceptions, const ch
                         uint32_t key, double number) {
   if (key >= perceptions.size()) return Fault("there is no ", kind, " at position ", key);
   const PerceptionSpec& perception = perceptions[key];
-  if (perception.kind == PerceptionKind::kBands) {
+  if (!perception.is_sent()) {
+    return Fault("'", perception.name, "' is kept by the brain, so a frame cannot send it");
+  }
+  if (perception.is_number()) {
     return Fault(kind, " '", perception.name, "' needs a finite number, not ", number);
   }
   return Fault(kind, " '", perception.name, "' has no value at position ", number);
@@ -48,10 +51,11 @@ Sensed BandOf(const PerceptionSpec& perception, double number, Sensed previous) 
   return static_cast<Sensed>(band + 1);
 }
 
-// Overwrites the entries of `values` that `readings` names. Returns the first bad reading, or -1.
+// Overwrites the entries of `values`, and of `numbers` unless that is null, that `readings` names.
+// Returns the first bad reading, or -1.
 // Its arguments are copies, since storing a byte could change whatever a reference refers to.
 inline int Read(std::span<const PerceptionSpec> perceptions, const double* positions,
-                Readings readings, size_t first, size_t count, Sensed* values) {
+                Readings readings, size_t first, size_t count, Sensed* values, double* numbers) {
   for (size_t i = first; i < first + count; ++i) {
     const uint32_t key = readings.keys[i];
     const double number = readings.values[i];
@@ -59,6 +63,7 @@ inline int Read(std::span<const PerceptionSpec> perceptions, const double* posit
     if (positions[key] == 0) {
       if (!std::isfinite(number)) return static_cast<int>(i);
       values[key] = BandOf(perceptions[key], number, values[key]);
+      if (numbers != nullptr) numbers[key] = number;
     } else {
       if (!(number >= 0 && number < positions[key])) return static_cast<int>(i);
       const int position = static_cast<int>(number);
@@ -88,14 +93,22 @@ absl::Status SenseTargets(const Context& context, const Observation& observation
   percept.target_perceptions.assign(ids.size() * perceptions.size(), kUnknown);
   const double* positions =
       context.layout.positions.data() + context.layout.vocabulary.own_perceptions();
+  double* numbers = nullptr;
+  if (context.layout.derives) {
+    percept.numbers.resize(percept.perceptions.size() + percept.target_perceptions.size(),
+                           kNoNumber);
+    numbers = percept.numbers.data() + percept.perceptions.size();
+  }
   size_t first = 0;
   for (size_t i = 0; i < ids.size(); first += observation.target_sizes[i++]) {
     const size_t rank =
         sorted ? i
                : std::lower_bound(percept.targets.begin(), percept.targets.end(), ids[i]) -
                      percept.targets.begin();
+    const size_t offset = rank * perceptions.size();
     const int bad = Read(perceptions, positions, readings, first, observation.target_sizes[i],
-                         percept.target_perceptions.data() + rank * perceptions.size());
+                         percept.target_perceptions.data() + offset,
+                         numbers != nullptr ? numbers + offset : nullptr);
     if (bad >= 0) {
       return BadReading(perceptions, "target perception", readings.keys[bad], readings.values[bad]);
     }
@@ -168,11 +181,38 @@ absl::Status CheckResumption(const ArchetypeSpec& spec, const Observation& obser
   }
   for (const auto& [ref, time] : observation.running) {
     const ActionSpec& action = spec.actions[ref.action];
+    if (!action.steps.empty()) {
+      return Fault("running action '", action.name, "' is a sequence; name the step that runs");
+    }
     if (action.takes_target == ref.target.has_value()) continue;
     return Fault("running action '", action.name,
                  action.takes_target ? "' needs a target" : "' takes no target");
   }
   return absl::OkStatus();
+}
+
+bool Fits(const ArchetypeSpec& spec, const Blackboard& board, double now) {
+  const auto has = [](const auto& list, int position) {
+    return position >= 0 && position < std::ssize(list);
+  };
+  const auto is_past = [&](double time) { return time >= -kMaxTime && time <= now; };
+  const auto sound = [&](const TimedAction& action) {
+    return has(spec.actions, action.ref.action) && is_past(action.time);
+  };
+  const auto& own = spec.perceptions;
+  bool fits = std::ranges::all_of(board.ended, sound);
+  for (const auto& [memory, value] : board.memory) {
+    fits = fits && has(own, memory) && own[memory].memory && has(own[memory].values, value);
+  }
+  for (const auto& [timer, since] : board.timers) {
+    fits = fits && has(own, timer) && own[timer].kind == PerceptionKind::kTimer &&
+           is_past(since.value_or(now));
+  }
+  for (const auto& [action, step, priority] : board.sequences) {
+    fits = fits && sound(action) && has(spec.actions[action.ref.action].steps, step) &&
+           spec.actions[action.ref.action].takes_target == action.ref.target.has_value();
+  }
+  return fits;
 }
 
 bool ColumnsAgree(const Observation& observation) {
@@ -203,9 +243,12 @@ absl::Status Sense(const Context& context, const Observation& observation, const
 
   Percept& percept = context.scratch.percept;
   Assign(npc.perceptions, percept.perceptions);
+  const bool derives = context.layout.derives;
+  Assign(std::span(npc.numbers).first(derives ? npc.perceptions.size() : 0), percept.numbers);
   const Readings& readings = observation.perceptions;
   const int bad = Read(context.spec.perceptions, context.layout.positions.data(), readings, 0,
-                       readings.keys.size(), percept.perceptions.data());
+                       readings.keys.size(), percept.perceptions.data(),
+                       derives ? percept.numbers.data() : nullptr);
   if (bad >= 0) {
     return BadReading(context.spec.perceptions, "perception", readings.keys[bad],
                       readings.values[bad]);
@@ -217,6 +260,10 @@ absl::Status Sense(const Context& context, const Observation& observation, const
   if (!observation.running.empty() || !observation.ended.empty()) {
     if (absl::Status status = CheckResumption(context.spec, observation); !status.ok())
       return status;
+  }
+  if (const Blackboard* board = observation.blackboard;
+      board != nullptr && !(observation.resume && Fits(context.spec, *board, observation.time))) {
+    return Fault("a blackboard needs 'resume', and must be one that an earlier reply gave");
   }
   std::vector<ActionRef>& unavailable = percept.unavailable;
   unavailable.clear();
@@ -241,6 +288,7 @@ bool Perceive(const Percept& percept, NpcState& npc) {
   changed |= Update(npc.targets, percept.targets);
   changed |= Update(npc.target_perceptions, percept.target_perceptions);
   changed |= Update(npc.unavailable, percept.unavailable);
+  if (!npc.numbers.empty() || !percept.numbers.empty()) npc.numbers = percept.numbers;
   return changed;
 }
 

@@ -1,13 +1,13 @@
 #include "mhics/engine/internal/frame/running_actions.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "mhics/engine/internal/frame/backoff.h"
+#include "mhics/engine/internal/frame/derivation.h"
 
 namespace mhics::internal {
 namespace {
-
-void StartCooldown(const Context& context, int action, NpcState& npc) {
-  if (context.layout.actions[action].cooldown > 0) npc.cooldowns.push_back({action, context.now});
-}
 
 void FreeChannels(const Context& context, int action, bool finished, NpcState& npc) {
   for (const int channel : context.layout.actions[action].channels) {
@@ -16,71 +16,140 @@ void FreeChannels(const Context& context, int action, bool finished, NpcState& n
   }
 }
 
+// Adds an action as pending, and its first step if it has one, and so on inwards.
+void Begin(const Context& context, Running entry, NpcState& npc) {
+  entry.started_at = context.now;
+  entry.pending = true;
+  for (;;) {
+    const Layout::Action& facts = context.layout.actions[entry.ref.action];
+    if (!facts.takes_target) entry.ref.target.reset();
+    npc.running.insert(std::ranges::upper_bound(npc.running, RunningOrder(entry), {}, RunningOrder),
+                       entry);
+    if (!facts.is_sequence) return;
+    entry.sequence = static_cast<int16_t>(entry.chosen());
+    entry.ref.action = context.spec.actions[entry.ref.action].steps.front();
+  }
+}
+
+Running ChosenEntry(const NpcState& npc, int chosen) {
+  return *std::ranges::find(npc.running, std::pair(chosen, chosen), RunningOrder);
+}
+
+// Stops a chosen action, with all its steps.
+void Stop(const Context& context, int chosen, NpcState& npc, Decision& decision) {
+  EraseIf(npc.running, [&](const Running& entry) {
+    if (entry.chosen() != chosen) return false;
+    if (entry.pending) return true;
+    if (!context.layout.actions[entry.ref.action].is_sequence)
+      decision.stopped.push_back(entry.ref);
+    StartCooldown(context.layout, entry.ref.action, context.now, npc);
+    return true;
+  });
+}
+
+// Stops each chosen action that `fails`, or whose step does. Returns whether there were any.
+template <typename Fails, typename Then>
+bool StopFailed(const Context& context, Fails fails, Then then, NpcState& npc, Decision& decision) {
+  for (bool any = false;; any = true) {
+    const auto failed = std::ranges::find_if(npc.running, fails);
+    if (failed == npc.running.end()) return any;
+    const ActionRef chosen = ChosenEntry(npc, failed->chosen()).ref;
+    Stop(context, chosen.action, npc, decision);
+    FreeChannels(context, chosen.action, /*finished=*/false, npc);
+    then(chosen);
+  }
+}
+
+void Finish(const Context& context, Running entry, NpcState& npc) {
+  for (;;) {
+    npc.running.erase(std::ranges::find(npc.running, RunningOrder(entry), RunningOrder));
+    StartCooldown(context.layout, entry.ref.action, context.now, npc);
+    NoteFinish(context, entry.ref.action);
+    if (!entry.is_step()) break;
+    Running& outer = *std::ranges::find_if(npc.running, [&](const Running& other) {
+      return other.chosen() == entry.chosen() &&
+             CurrentStep(context.spec, other) == entry.ref.action;
+    });
+    const std::vector<int>& steps = context.spec.actions[outer.ref.action].steps;
+    if (outer.step + 1 < std::ssize(steps)) {
+      const ActionRef next = {steps[++outer.step], outer.ref.target};
+      return Begin(context, {.ref = next, .sequence = entry.sequence}, npc);
+    }
+    entry = outer;
+  }
+  FreeChannels(context, entry.ref.action, /*finished=*/true, npc);
+  ForgetFailures(entry.ref, npc);
+}
+
+void Refuse(const Context& context, const Running& refused, NpcState& npc) {
+  const Running chosen = ChosenEntry(npc, refused.chosen());
+  const bool begun = std::ranges::any_of(npc.running, [&](const Running& entry) {
+    return entry.chosen() == refused.chosen() && entry.step > 0;
+  });
+  // A sequence that got past its first step did run, and answers for how that went.
+  if (!begun) context.layout.learner->WithdrawCredit(chosen, npc);
+  EraseIf(npc.running, [&](const Running& entry) {
+    if (entry.chosen() != refused.chosen()) return false;
+    if (begun && entry.ref != refused.ref) {
+      StartCooldown(context.layout, entry.ref.action, context.now, npc);
+    }
+    return true;
+  });
+  FreeChannels(context, chosen.ref.action, /*finished=*/false, npc);
+  BackOffAfterRefusal(context, chosen.ref, npc);
+}
+
 double NextDecision(const Context& context, const NpcState& npc) {
   const std::vector<Layout::Action>& actions = context.layout.actions;
-  const double hold = context.layout.traits.noise_hold;
-  double next = context.now + hold;
-  for (const Draw& draw : npc.draws) next = std::min(next, draw.drawn_at + hold);
+  double next = context.now + context.layout.traits.noise_hold;
+  const auto wake = [&](double time) {
+    if (!Reached(context.now, time)) next = std::min(next, time);
+  };
+  for (const Draw& draw : npc.draws) wake(draw.Expiry(context.layout.traits));
   for (const Cooldown& cooldown : npc.cooldowns) {
     next = std::min(next, cooldown.ended_at + actions[cooldown.action].cooldown);
   }
+  for (const Backoff& backoff : npc.backoffs) wake(backoff.until);
   for (const Running& running : npc.running) {
-    const double free_at = running.started_at + actions[running.ref.action].commit;
-    if (!Reached(context.now, free_at)) next = std::min(next, free_at);
+    wake(running.started_at + actions[running.ref.action].commit);
   }
   return next;
 }
 
 }  // namespace
 
+void StartCooldown(const Layout& layout, int action, double time, NpcState& npc) {
+  if (layout.actions[action].cooldown == 0) return;
+  std::erase_if(npc.cooldowns, [&](const Cooldown& old) { return old.action == action; });
+  npc.cooldowns.push_back({action, time});
+}
+
 bool EndReported(const Context& context, const Observation& observation, NpcState& npc) {
   if (observation.finished.empty() && observation.refused.empty()) return false;
-  const size_t ended = EraseIf(npc.running, [&](const Running& running) {
-    const bool refused = Lists(observation.refused, running.ref);
-    if (!refused && !Lists(observation.finished, running.ref)) return false;
-    FreeChannels(context, running.ref.action, !refused, npc);
-    if (refused) {
-      context.layout.learner->WithdrawCredit(running, npc);
-    } else {
-      StartCooldown(context, running.ref.action, npc);
-    }
-    return true;
-  });
-  return ended > 0;
-}
-
-void StopAll(NpcState& npc, Decision& decision) {
-  for (const Running& running : npc.running) decision.stopped.push_back(running.ref);
-  npc.running.clear();
-  npc.cooldowns.clear();
-  for (Draw& draw : npc.draws) draw.due = true;
-}
-
-void Adopt(const Context& context, const Observation& observation, NpcState& npc,
-           Decision& decision) {
-  const auto forget_cooldown = [&](int action) {
-    std::erase_if(npc.cooldowns, [&](const Cooldown& old) { return old.action == action; });
+  const auto is_reported = [&](const Running& entry) {
+    return !entry.pending && !context.layout.actions[entry.ref.action].is_sequence &&
+           (Lists(observation.refused, entry.ref) || Lists(observation.finished, entry.ref));
   };
-  // The game may not know of the cooldowns that began before it had the NPC.
-  std::erase_if(npc.cooldowns, [&](const Cooldown& old) { return old.ended_at > context.now; });
-  for (const TimedAction& ended : observation.ended) {
-    forget_cooldown(ended.ref.action);
-    if (context.layout.actions[ended.ref.action].cooldown == 0) continue;
-    npc.cooldowns.push_back({ended.ref.action, ended.time});
+  for (bool any = false;; any = true) {
+    const auto found = std::ranges::find_if(npc.running, is_reported);
+    if (found == npc.running.end()) return any;
+    const Running entry = *found;
+    Lists(observation.refused, entry.ref) ? Refuse(context, entry, npc)
+                                          : Finish(context, entry, npc);
   }
-  npc.running.clear();
-  for (const TimedAction& action : observation.running) {
-    const auto clashes = [&](const Running& other) {
-      return context.layout.Conflict(other.ref.action, action.ref.action);
-    };
-    if (std::ranges::any_of(npc.running, clashes)) {
-      decision.stopped.push_back(action.ref);
-    } else {
-      forget_cooldown(action.ref.action);
-      npc.running.push_back({action.ref, action.time});
-    }
-  }
-  std::ranges::sort(npc.running, {}, &Running::ref);
+}
+
+bool StopTimedOut(const Context& context, NpcState& npc, Decision& decision) {
+  const auto timed_out = [&](const Running& entry) {
+    const double timeout = context.layout.actions[entry.ref.action].timeout;
+    return timeout > 0 && !entry.pending && Reached(context.now, entry.started_at + timeout);
+  };
+  const auto back_off = [&](const ActionRef& ref) { BackOffAfterTimeout(context, ref, npc); };
+  return StopFailed(context, timed_out, back_off, npc, decision);
+}
+
+void StopAll(const Context& context, NpcState& npc, Decision& decision) {
+  while (!npc.running.empty()) Stop(context, npc.running.front().chosen(), npc, decision);
   for (Draw& draw : npc.draws) draw.due = true;
 }
 
@@ -90,44 +159,50 @@ void StopImpossible(const Context& context, NpcState& npc, Decision& decision) {
     return Reached(context.now,
                    cooldown.ended_at + context.layout.actions[cooldown.action].cooldown);
   });
-  EraseIf(npc.running, [&](const Running& running) {
-    const int slot = npc.SlotOf(running.ref);
-    if (slot >= 0 && proposals.masks[proposals.Cell(running.ref.action, slot)] == Mask::kNone) {
-      return false;
-    }
-    decision.stopped.push_back(running.ref);
-    FreeChannels(context, running.ref.action, /*finished=*/false, npc);
-    StartCooldown(context, running.ref.action, npc);
-    return true;
-  });
+  if (!npc.backoffs.empty()) AgeFailures(context, npc);
+  const auto impossible = [&](const Running& entry) {
+    const int slot = npc.SlotOf(entry.ref);
+    return slot < 0 || proposals.masks[proposals.Cell(entry.ref.action, slot)] != Mask::kNone ||
+           (entry.pending && !Holds(context.spec.actions[entry.ref.action].required,
+                                    npc.perceptions.data(), npc.TargetIn(slot)));
+  };
+  StopFailed(
+      context, impossible, [](const ActionRef&) {}, npc, decision);
   npc.incumbents = npc.running;
 }
 
 void StartPicks(const Context& context, NpcState& npc, Decision& decision) {
-  const Scratch& scratch = context.scratch;
+  Scratch& scratch = context.scratch;
+  for (const Running& incumbent : npc.incumbents) {
+    const auto goes_on = [&](const Pick& pick) {
+      const Candidate& picked = scratch.candidates[pick.candidate];
+      return picked.incumbent && picked.action == incumbent.ref.action;
+    };
+    if (incumbent.is_step() || std::ranges::any_of(scratch.picks, goes_on)) continue;
+    ++scratch.activity.displaced;
+    Stop(context, incumbent.ref.action, npc, decision);
+    // Its channels held their noise for it. They have been drawn for no other choice.
+    if (context.layout.actions[incumbent.ref.action].is_sequence) {
+      FreeChannels(context, incumbent.ref.action, /*finished=*/false, npc);
+    }
+  }
+  std::sort(decision.stopped.begin(), decision.stopped.end());
   for (const Pick& pick : scratch.picks) {
     const Candidate& picked = scratch.candidates[pick.candidate];
-    if (context.layout.IsIdle(picked.action)) continue;
-    decision.actions.push_back({npc.RefOf(picked.action, picked.slot), !picked.incumbent});
-  }
-  std::sort(
-      decision.actions.begin(), decision.actions.end(),
-      [](const ChosenAction& a, const ChosenAction& b) { return a.ref.action < b.ref.action; });
-
-  EraseIf(npc.running, [&](const Running& running) {
-    const ChosenAction going_on = {running.ref, /*started=*/false};
-    if (std::count(decision.actions.begin(), decision.actions.end(), going_on) > 0) return false;
-    ++context.scratch.activity.displaced;
-    decision.stopped.push_back(running.ref);
-    StartCooldown(context, running.ref.action, npc);
-    return true;
-  });
-  std::sort(decision.stopped.begin(), decision.stopped.end());
-  for (int i = 0; i < std::ssize(decision.actions); ++i) {
-    if (!decision.actions[i].started) continue;
-    npc.running.insert(npc.running.begin() + i, {decision.actions[i].ref, context.now});
+    if (picked.incumbent || context.layout.IsIdle(picked.action)) continue;
+    Begin(context, {.ref = npc.RefOf(picked.action, picked.slot), .priority = picked.priority},
+          npc);
   }
   npc.wake_at = NextDecision(context, npc);
+}
+
+void ReportRunning(const Layout& layout, NpcState& npc, Decision& decision) {
+  for (Running& entry : npc.running) {
+    const bool started = std::exchange(entry.pending, false);
+    if (layout.sequences.empty() || !layout.actions[entry.ref.action].is_sequence) {
+      decision.actions.push_back({entry.ref, started});
+    }
+  }
 }
 
 }  // namespace mhics::internal

@@ -17,9 +17,10 @@ void MaskForbidden(const Context& context, const NpcState& npc);
 // their sum, as the learner's traits say.
 void Propose(const Context& context, const Knowledge& knowledge, const NpcState& npc);
 
-// Masks what is cooling down, then lists in scratch.candidates all that is proposed and not masked,
-// and any incumbent that is committed. They ascend by action and then by target.
-void ListCandidates(const Context& context, const NpcState& npc);
+// Masks what may go on but not start. Then lists in scratch.candidates all that is proposed, within
+// its rules and not masked, and any incumbent that is committed or midway. They ascend by action
+// and then by target.
+void ListCandidates(const Context& context, const Knowledge& knowledge, const NpcState& npc);
 
 // Level III (compromise.cc): each candidate's distance from the zenith, the point at which every
 // motivation would have its own favourite.
@@ -37,10 +38,13 @@ void Compromise(const Context& context, const Knowledge& knowledge, const NpcSta
 
 // Draws anew, and marks in scratch.redrawn, each channel whose action has ended or whose hold has
 // run out. With `redraws_on_change`, so does a change in what the NPC perceives, at most once a
-// second, on a channel that is unused or on which the game has never reported an end.
+// second, on a channel that is unused or on which the game has never reported an end. A
+// running sequence keeps its draw, so that it is one choice.
 void Redraw(const Context& context, bool situation_changed, NpcState& npc);
 
-// Sets each candidate's noise, of the kind that the learner's traits name.
+// Sets each candidate's noise, of the kind that the learner's traits name. With `keeps_focus`, the
+// channel's draw picks the action, and a longer-lived one its target. The odds are as with one
+// draw, but an NPC mostly stays on a target from one action to the next.
 void AddNoise(const Context& context, const Knowledge& knowledge, const NpcState& npc);
 
 // Whether any pick in the scratch has a rival that would have preceded it without noise.
@@ -49,7 +53,8 @@ bool NoiseDecided(const Scratch& scratch);
 // Level IV (allocation.cc): the best candidate takes its resources, then the best of those still
 // possible, and so on.
 
-// Committed actions go first. Of equals without noise, the incumbent does.
+// Committed actions go first, then higher priorities, then sequences that are midway. Of equals
+// without noise, the incumbent does.
 bool Precedes(const Candidate& a, const Candidate& b);
 
 // Fills scratch.picks and scratch.rivals from scratch.candidates. Ties that remain go to the action

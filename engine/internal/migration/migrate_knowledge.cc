@@ -153,6 +153,7 @@ Knowledge MigrateKnowledge(const Migration& migration, const Knowledge& old,
     }
   }
 
+  knowledge.trained_anywhere = old.trained_anywhere && migration.keeps_learning();
   std::vector<bool> carried(layout.action_count);
   for (size_t a = 0; a < names.actions.size(); ++a) {
     if (const std::optional<int> action = names.actions[a]) {

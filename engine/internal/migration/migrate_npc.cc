@@ -28,9 +28,11 @@ class NpcMigrator {
     Assign(MapMotivations<LastSignals>(old.last_signals), npc.last_signals);
     Assign(MapMotivations<double>(old.intensities), npc.intensities);
     npc.unavailable = ByAction(old.unavailable, [](auto& ref) -> auto& { return ref.action; });
-    Assign(ByAction(old.running, [](auto& item) -> auto& { return item.ref.action; }), npc.running);
-    Assign(ByAction(old.incumbents, [](auto& item) -> auto& { return item.ref.action; }),
-           npc.incumbents);
+    npc.running = Actions(old.running);
+    npc.incumbents = Actions(old.incumbents);
+    npc.backoffs = ByAction(old.backoffs, [](auto& item) -> auto& { return item.ref.action; });
+    npc.focus = old.focus;
+    if (to_.derives) Numbers(old, npc);
     npc.cooldowns = ByAction(old.cooldowns, [](auto& item) -> auto& { return item.action; });
     for (int channel = 0; channel < from_.channel_count(); ++channel) {
       if (const std::optional<int> kept = MigrateChannel(migration_, channel))
@@ -67,6 +69,54 @@ class NpcMigrator {
       AppendValues(names_.target_perceptions, old, to_.vocabulary.target_perceptions(), values);
     }
     return values;
+  }
+
+  void Numbers(const NpcState& old, NpcState& npc) const {
+    npc.numbers.resize(npc.perceptions.size() + npc.target_perceptions.size(), kNoNumber);
+    if (!from_.derives) return;
+    const auto carry = [&](const std::vector<NameMap::Perception>& names, size_t from, size_t to) {
+      for (size_t i = 0; i < names.size(); ++i) {
+        if (const std::optional<int> kept = names[i].position) {
+          npc.numbers[to + *kept] = old.numbers[from + i];
+        }
+      }
+    };
+    carry(names_.perceptions, 0, 0);
+    for (size_t i = 0; i < old.targets.size(); ++i) {
+      carry(names_.target_perceptions,
+            old.perceptions.size() + i * from_.vocabulary.target_perceptions(),
+            npc.perceptions.size() + i * to_.vocabulary.target_perceptions());
+    }
+  }
+
+  // Whether the new version has the sequence, with the same steps as far as it has got.
+  bool GoesOn(const Running& sequence) const {
+    const std::optional<int> kept = names_.actions[sequence.ref.action];
+    if (!kept) return false;
+    const std::vector<int>& before = migration_.from()->spec().actions[sequence.ref.action].steps;
+    const std::vector<int>& after = migration_.to()->spec().actions[*kept].steps;
+    return before.empty() ||
+           (sequence.step < after.size() &&
+            std::equal(before.begin(), before.begin() + sequence.step + 1, after.begin(),
+                       [&](int a, int b) { return names_.actions[a] == b; }));
+  }
+
+  // Of a sequence that cannot go on, the step that the game is running stays as a plain action.
+  RunningList Actions(const RunningList& old) const {
+    RunningList list;
+    for (Running entry : old) {
+      const bool whole = std::ranges::all_of(old, [&](const Running& other) {
+        return other.chosen() != entry.chosen() || GoesOn(other);
+      });
+      const std::optional<int> action = names_.actions[entry.ref.action];
+      if (!action || (!whole && to_.actions[*action].is_sequence)) continue;
+      entry.ref.action = *action;
+      entry.sequence = static_cast<int16_t>(
+          whole && entry.is_step() ? names_.actions[entry.sequence].value_or(0) : Running::kNone);
+      list.push_back(entry);
+    }
+    std::ranges::sort(list, {}, RunningOrder);
+    return list;
   }
 
   // `old` is any number of runs with an item for each motivation.

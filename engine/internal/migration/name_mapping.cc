@@ -1,6 +1,7 @@
 #include "mhics/engine/internal/migration/name_mapping.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <string_view>
 
@@ -45,14 +46,57 @@ Positions Follow(const std::vector<Entry>& from, const std::vector<Entry>& to,
   return positions;
 }
 
+// Bands and a plain number pass for each other, and so do a memory and a value that the game sends.
+bool CanBecome(const PerceptionSpec& from, const PerceptionSpec& to) {
+  const auto is = [](PerceptionKind kind, const PerceptionSpec& a, const PerceptionSpec& b) {
+    return a.kind == kind || b.kind == kind;
+  };
+  if (is(PerceptionKind::kTimer, from, to)) return from.kind == to.kind;
+  return !is(PerceptionKind::kNumber, from, to) || (from.is_number() && to.is_number());
+}
+
+// A threshold or a pick is followed by what it says. Those left over are paired in order with new
+// ones of the same number, so that moving a threshold keeps what was learned, as moving a cut does.
+void FollowDerived(const std::vector<PerceptionSpec>& from, const std::vector<PerceptionSpec>& to,
+                   PerceptionKind kind, const NameMap& names,
+                   std::vector<NameMap::Perception>& mapped) {
+  std::vector<bool> placed(to.size());
+  for (const bool exactly : {true, false}) {
+    for (size_t i = 0; i < from.size(); ++i) {
+      const PerceptionSpec& old = from[i];
+      if (old.kind != kind || mapped[i].position) continue;
+      const std::optional<Conditions> among = MapConditions(old.among, names);
+      const std::optional<int> action = old.action ? names.actions[*old.action] : std::nullopt;
+      for (size_t j = 0; j < to.size() && !mapped[i].position; ++j) {
+        const PerceptionSpec& now = to[j];
+        if (placed[j] || now.kind != kind || mapped[old.number].position != now.number ||
+            action != now.action || old.highest != now.highest ||
+            (exactly && (old.cuts != now.cuts || among != now.among))) {
+          continue;
+        }
+        mapped[i] = {static_cast<int>(j), {0, 1}};
+        placed[j] = true;
+      }
+    }
+  }
+}
+
 std::vector<NameMap::Perception> FollowPerceptions(const std::vector<PerceptionSpec>& from,
                                                    const std::vector<PerceptionSpec>& to,
                                                    const std::vector<NameMap::Perception>& undone) {
   Positions went(undone.size());
   std::ranges::transform(undone, went.begin(), &NameMap::Perception::position);
   std::vector<NameMap::Perception> mapped(from.size());
-  const Positions positions = Follow(from, to, went);
+  const auto declared = [](std::vector<PerceptionSpec> list) {
+    std::erase_if(list, std::mem_fn(&PerceptionSpec::is_derived));
+    return list;
+  };
+  const std::vector<PerceptionSpec> targets = declared(to);
+  went.resize(std::min(went.size(), targets.size()));
+  Positions positions = Follow(declared(from), targets, went);
+  positions.resize(from.size());
   for (size_t i = 0; i < from.size(); ++i) {
+    if (positions[i] && !CanBecome(from[i], to[*positions[i]])) positions[i].reset();
     const std::optional<int> position = positions[i];
     mapped[i] = {position, Positions(from[i].values.size())};
     if (!position) continue;
@@ -108,13 +152,14 @@ void ListPerceptionLosses(const char* kind, const std::vector<PerceptionSpec>& f
                           const std::vector<NameMap::Perception>& mapped,
                           std::vector<std::string>& losses) {
   for (size_t i = 0; i < from.size(); ++i) {
+    if (from[i].is_derived()) break;  // It goes with the rules that name it.
     const std::string perception = absl::StrCat(kind, " '", from[i].name, "'");
     if (!mapped[i].position) {
       losses.push_back(perception + " is removed");
       continue;
     }
     for (size_t value = 0; value < from[i].values.size(); ++value) {
-      if (mapped[i].values[value]) continue;
+      if (mapped[i].values[value] || from[i].kind == PerceptionKind::kNumber) continue;
       losses.push_back(
           absl::StrCat("value '", from[i].values[value].name, "' of ", perception, " is removed"));
     }
@@ -122,7 +167,10 @@ void ListPerceptionLosses(const char* kind, const std::vector<PerceptionSpec>& f
 }
 
 bool SameAction(const ActionSpec& from, const ActionSpec& to, const NameMap& names) {
-  return from.commit == to.commit && from.cooldown == to.cooldown &&
+  const auto same_step = [&](int a, int b) { return names.actions[a] == b; };
+  return from.commit == to.commit && from.cooldown == to.cooldown && from.explore == to.explore &&
+         MapConditions(from.required, names) == to.required &&
+         std::ranges::equal(from.steps, to.steps, same_step) &&
          std::equal(from.never.begin(), from.never.end(), to.never.begin(), to.never.end(),
                     [&](const Conditions& a, const Conditions& b) {
                       return MapConditions(a, names) == b;
@@ -137,6 +185,7 @@ bool SameRules(const MotivationSpec& from, const MotivationSpec& to, const Posit
     if (!position) return false;
     const RuleSpec& rule = to.rules[*position];
     if (from.rules[i].strength != rule.strength || from.rules[i].origin != rule.origin ||
+        from.rules[i].priority != rule.priority || from.rules[i].prior != rule.prior ||
         MapConditions(from.rules[i].when, names) != rule.when) {
       return false;
     }
@@ -177,7 +226,16 @@ NameMap MapNames(const ArchetypeSpec& from, const ArchetypeSpec& to, const NameM
       Follow(from.motivations, to.motivations, undone.motivations)};
   for (size_t i = 0; i < from.actions.size(); ++i) {
     std::optional<int>& action = names.actions[i];
-    if (action && to.actions[*action].takes_target != from.actions[i].takes_target) action.reset();
+    if (action && (to.actions[*action].takes_target != from.actions[i].takes_target ||
+                   to.actions[*action].steps.empty() != from.actions[i].steps.empty())) {
+      action.reset();
+    }
+  }
+  using enum PerceptionKind;
+  FollowDerived(from.perceptions, to.perceptions, kThreshold, names, names.perceptions);
+  for (const PerceptionKind kind : {kThreshold, kPick}) {
+    FollowDerived(from.target_perceptions, to.target_perceptions, kind, names,
+                  names.target_perceptions);
   }
   for (size_t i = 0; i < from.motivations.size(); ++i) {
     std::optional<int>& motivation = names.motivations[i];
@@ -209,8 +267,13 @@ std::vector<std::string> ListLosses(const ArchetypeSpec& from, const ArchetypeSp
   const Positions actions = Follow(from.actions, to.actions);
   for (size_t i = 0; i < actions.size(); ++i) {
     if (names.actions[i]) continue;
-    losses.push_back(absl::StrCat("action '", from.actions[i].name, "' ",
-                                  actions[i] ? "changes whether it takes a target" : "is removed"));
+    const char* change = "is removed";
+    if (const std::optional<int> named = actions[i]) {
+      change = to.actions[*named].takes_target != from.actions[i].takes_target
+                   ? "changes whether it takes a target"
+                   : "changes whether it has steps";
+    }
+    losses.push_back(absl::StrCat("action '", from.actions[i].name, "' ", change));
   }
   const Positions motivations = Follow(from.motivations, to.motivations);
   for (size_t i = 0; i < motivations.size(); ++i) {

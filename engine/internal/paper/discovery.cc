@@ -37,7 +37,7 @@ bool Specialize(const Context& context, ClassifierSystem& rules, int rule,
   std::vector<float>& strengths = context.scratch.numbers;
   strengths.clear();
   for (int perception = 0; perception < vocabulary.perceptions(); ++perception) {
-    if (perceptions[perception] != kUnknown &&
+    if (perceptions[perception] != kUnknown && vocabulary.IsDiscoverable(perception) &&
         !rules.conditions().Constrains(vocabulary, rule, perception)) {
       const Tally held = entry(perception, perceptions[perception]);
       const double rate = context.spec.learning.paper.learning_rate;

@@ -154,6 +154,7 @@ class PaperLearner final : public LearningAlgorithm {
     for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
       ClassifierSystem& rules = knowledge.motivations[motivation].rules;
       for (const Running& running : npc.running) {
+        if (running.is_step()) continue;
         const int slot = npc.SlotOf(running.ref);
         context.scratch.proposals.eligible[motivation].ForEachRule(slot, [&](int rule) {
           if (rules.vote(rule).action != running.ref.action) return;

@@ -3,6 +3,7 @@
 #ifndef MHICS_ENGINE_INTERNAL_STATE_CLASSIFIER_SYSTEM_H_
 #define MHICS_ENGINE_INTERNAL_STATE_CLASSIFIER_SYSTEM_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -36,6 +37,14 @@ struct RuleRecord {
 
   bool operator==(const RuleRecord&) const = default;
 };
+
+// What is left of a listed rule's prior, which fades with its experience.
+inline float PriorOf(const Layout& layout, int motivation, const RuleRecord& record) {
+  if (record.listed == RuleRecord::kNone) return kNoPrior;
+  const float prior = layout.listed[motivation][record.listed].prior;
+  const double faded = record.experience / (kCountUnit * layout.traits.prior_experience);
+  return prior == kNoPrior ? prior : static_cast<float>(std::max(0.0, prior - faded));
+}
 
 // What a learner that evaluates rules after a delay keeps of each; see LearnerTraits::initial_eval.
 struct EvalRecord {

@@ -40,8 +40,7 @@ int AddListedRule(const ArchetypeSpec& spec, const Layout& layout, int motivatio
                   ClassifierSystem& rules) {
   const RuleSpec& source = spec.motivations[motivation].rules[listed];
   const int rule = rules.Add(layout, source);
-  rules.strength(rule) =
-      static_cast<float>(source.strength.value_or(layout.traits.initial_strength));
+  rules.strength(rule) = layout.listed[motivation][listed].strength;
   rules.record(rule).listed = static_cast<int16_t>(listed);
   return rule;
 }

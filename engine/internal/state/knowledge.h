@@ -112,6 +112,9 @@ struct Knowledge {
   // By action, idling included: the seed of its noise. An action keeps it
   // through renaming and reordering, and so makes the same choices.
   std::vector<uint64_t> noise_seeds;
+  // It was trained when every action was tried anywhere, and its skill may rest on that. So it goes
+  // on leaving its rules where that has clearly paid, unless the archetype gives `explore`.
+  bool trained_anywhere = false;
   bool covered = false;  // Caches that actor_critic has made its covering rules.
 
   size_t HeapBytes() const;

@@ -2,16 +2,58 @@
 
 #include <algorithm>
 
+#include "mhics/engine/internal/state/exceptions.h"
 #include "mhics/engine/internal/state/knowledge.h"
+#include "mhics/engine/sequences.h"
 
 namespace mhics::internal {
 namespace {
 
+// The action, and every sequence that it is part of.
+std::vector<int> WithItsSequences(const ArchetypeSpec& spec, const std::vector<int>& sequences,
+                                  int action) {
+  std::vector<bool> holds(spec.actions.size());
+  holds[action] = true;
+  std::vector<int> all = {action};
+  for (const int sequence : sequences) {
+    holds[sequence] =
+        std::ranges::any_of(spec.actions[sequence].steps, [&](int step) { return holds[step]; });
+    if (holds[sequence]) all.push_back(sequence);
+  }
+  std::ranges::sort(all);
+  return all;
+}
+
+// By action: whether it may be chosen only where an authored rule proposes it.
+std::vector<bool> Confined(const ArchetypeSpec& spec, const LearnerTraits& traits) {
+  std::vector<bool> authored(spec.actions.size());
+  for (const MotivationSpec& motivation : spec.motivations) {
+    for (const RuleSpec& rule : motivation.rules) {
+      if (rule.origin == Origin::kAuthored) authored[rule.action] = true;
+    }
+  }
+  std::vector<bool> confined(spec.actions.size());
+  for (const ActionSpec& action : spec.actions) {
+    for (const int step : action.steps) confined[step] = true;
+  }
+  const Explore usual = spec.learning.explore.value_or(
+      traits.keeps_within_rules ? Explore::kWithinRules : Explore::kAnywhere);
+  for (size_t a = 0; a < confined.size(); ++a) {
+    const std::optional<Explore> own = spec.actions[a].explore;
+    confined[a] = authored[a] ? own.value_or(usual) == Explore::kWithinRules
+                              : confined[a] && own != Explore::kAnywhere;
+  }
+  return confined;
+}
+
 std::vector<std::vector<int>> ChannelUsers(const ArchetypeSpec& spec) {
+  const std::vector<int> sequences = SequencesInnermostFirst(spec.actions);
   std::vector<std::vector<int>> users(spec.resources.size());
   for (int action = 0; action < std::ssize(spec.actions); ++action) {
     for (const int resource : spec.actions[action].uses) users[resource].push_back(action);
-    if (spec.actions[action].uses.empty()) users.push_back({action});
+    if (spec.actions[action].uses.empty() && spec.actions[action].steps.empty()) {
+      users.push_back(WithItsSequences(spec, sequences, action));
+    }
   }
   std::stable_sort(users.begin(), users.end(),
                    [](const auto& a, const auto& b) { return a.size() > b.size(); });
@@ -25,6 +67,25 @@ std::vector<std::vector<int>> ChannelUsers(const ArchetypeSpec& spec) {
   return channels;
 }
 
+void ListRules(const ArchetypeSpec& spec, Layout& layout) {
+  const std::vector<std::vector<int>> depths = ExceptionDepths(spec, layout);
+  const LearnerTraits& traits = layout.traits;
+  const bool by_intensity = layout.motivation_count > 1 && traits.intensity_bonus > 0;
+  for (int m = 0; m < layout.motivation_count; ++m) {
+    std::vector<Layout::ListedRule>& listed = layout.listed.emplace_back();
+    for (const RuleSpec& rule : spec.motivations[m].rules) {
+      const double usual =
+          traits.initial_strength + traits.exception_strength * depths[m][listed.size()];
+      const bool has_prior = by_intensity && rule.origin == Origin::kAuthored;
+      const double prior = has_prior ? rule.prior.value_or(rule.strength ? kNoPrior : 1) : kNoPrior;
+      listed.push_back({static_cast<float>(rule.strength.value_or(usual)),
+                        static_cast<float>(prior), rule.priority});
+      layout.lowest_priority = std::min(layout.lowest_priority, rule.priority);
+      layout.ranks_claims |= rule.priority != 0 || (prior > 0 && prior != kNoPrior);
+    }
+  }
+}
+
 }  // namespace
 
 Layout::Layout(const ArchetypeSpec& spec)
@@ -35,19 +96,31 @@ Layout::Layout(const ArchetypeSpec& spec)
       traits(learner->Traits(spec, vocabulary)),
       channel_users(ChannelUsers(spec)),
       conflicts(action_count + channel_count()),
-      never(vocabulary) {
-  for (const auto* list : {&spec.perceptions, &spec.target_perceptions}) {
-    for (const PerceptionSpec& perception : *list) {
-      const bool bands = perception.kind == PerceptionKind::kBands;
-      positions.push_back(bands ? 0 : static_cast<double>(perception.values.size()));
-    }
-  }
-  for (const ActionSpec& action : spec.actions) {
+      never(vocabulary),
+      sequences(SequencesInnermostFirst(spec.actions)) {
+  const std::vector<bool> confined = Confined(spec, traits);
+  for (int position = 0; position < action_count; ++position) {
+    const ActionSpec& action = spec.actions[position];
     for (const Conditions& clause : action.never) {
       never.Add(vocabulary, clause, /*unknown_holds=*/true);
-      never_actions.push_back(static_cast<int>(actions.size()));
+      never_actions.push_back(position);
     }
-    actions.push_back({action.takes_target, action.commit, action.cooldown});
+    if (!action.required.empty()) guarded.push_back(position);
+    has_blackboard |= !action.steps.empty();
+    has_timeouts |= action.timeout > 0;
+    actions.push_back({action.takes_target, action.commit, action.cooldown, action.timeout,
+                       !action.steps.empty(), confined[position]});
+  }
+  for (const auto* list : {&spec.perceptions, &spec.target_perceptions}) {
+    for (const PerceptionSpec& perception : *list) {
+      if (perception.kind == PerceptionKind::kTimer && perception.action) {
+        actions[*perception.action].timers.push_back(static_cast<int>(positions.size()));
+      }
+      derives |= !perception.is_sent() || perception.kind == PerceptionKind::kNumber;
+      has_blackboard |= perception.memory || perception.kind == PerceptionKind::kTimer;
+      const auto values = static_cast<double>(perception.values.size());
+      positions.push_back(!perception.is_sent() ? -1 : perception.is_number() ? 0 : values);
+    }
   }
   actions.resize(action_count + channel_count());
   for (size_t i = 0; i < actions.size(); ++i) conflicts.AddColumn();
@@ -59,6 +132,7 @@ Layout::Layout(const ArchetypeSpec& spec)
       for (const int b : rivals) conflicts.Set(a, b);
     }
   }
+  ListRules(spec, *this);
   initial = std::make_shared<const Knowledge>(InitialKnowledge(spec, *this));
 }
 

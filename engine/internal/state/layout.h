@@ -16,6 +16,9 @@ namespace mhics::internal {
 
 struct Knowledge;
 
+// Of a rule whose strength says what it is worth. It is above every real prior.
+inline constexpr float kNoPrior = 2;
+
 // A channel is what actions compete for: a resource, or a private one for an action that uses none.
 // A resource gets no channel when all its users also share another, as it then decides nothing.
 struct Layout {
@@ -23,7 +26,18 @@ struct Layout {
     bool takes_target = false;
     double commit = 0;
     double cooldown = 0;
+    double timeout = 0;
+    bool is_sequence = false;
+    bool confined = false;  // It is a candidate only where an authored rule proposes it.
     std::vector<int> channels;
+    std::vector<int> timers;  // The perceptions that its finish restarts.
+  };
+
+  // What selection reads of a rule in the archetype's lists.
+  struct ListedRule {
+    float strength = 0;  // At the start.
+    float prior = kNoPrior;
+    int priority = 0;
   };
 
   explicit Layout(const ArchetypeSpec& spec);
@@ -41,7 +55,8 @@ struct Layout {
   int motivation_count;
   std::unique_ptr<const LearningAlgorithm> learner;
   LearnerTraits traits;
-  // By perception: how many values a frame can name by position, which is none for bands.
+  // By perception: how many values a frame can name by position, which is 0 for a number, and -1
+  // for what no frame may send.
   std::vector<double> positions;
   std::vector<Action> actions;  // Idling included.
   std::vector<std::vector<int>> channel_users;
@@ -50,6 +65,15 @@ struct Layout {
   // Every `never` clause, and the action that each forbids.
   ConditionIndex never;
   std::vector<int> never_actions;
+
+  std::vector<std::vector<ListedRule>> listed;  // By motivation.
+  int lowest_priority = 0;                      // Of a candidate that no authored rule proposes.
+  bool ranks_claims = false;    // Priorities or intensities can tell authored candidates apart.
+  bool derives = false;         // It has memory, timers, plain numbers, thresholds or picks.
+  bool has_blackboard = false;  // It has memory, timers or sequences.
+  bool has_timeouts = false;
+  std::vector<int> sequences;  // Innermost first.
+  std::vector<int> guarded;    // The actions that have `requires`.
 
   // What a new brain knows.
   std::shared_ptr<const Knowledge> initial;

@@ -33,6 +33,7 @@ struct LearnerTraits {
 
   Strength strength = Strength::kSum;  // Of a candidate, from its rules in one motivation.
   double initial_strength = 0;         // Of a listed rule that gives none.
+  double exception_strength = 0;       // What such a rule gets above one that it narrows.
   std::optional<double> initial_eval;  // If set, every rule has an EvalRecord.
   int tally_size = 0;                  // In words.
 
@@ -40,13 +41,22 @@ struct LearnerTraits {
   bool adds_gap_sum = false;        // To the Tchebycheff distance.
   // Taken off a candidate's Executable Intensity.
   double authored_bonus = 0;
-  double idle_bonus = 0;  // For idling where an authored rule proposes something.
-  double incumbent_bonus = 0;
+  double idle_bonus = 0;       // For idling where an authored rule proposes something.
+  double incumbent_bonus = 0;  // From exploration 1 up. It only steadies the noise.
+  // The part of the authored bonus that depends on the intensity of the rule's motivation, and the
+  // experience over which that fades, as learned strengths take over.
+  double intensity_bonus = 0;
+  double prior_experience = 1;
+
+  bool keeps_within_rules = false;  // The default of `explore`.
+  bool backs_off = false;           // From an action that is refused again and again.
 
   Noise noise = Noise::kGumbel;
   double noise_scale = 1;
   double noise_hold = 0;           // The longest time for which a draw lasts, in game seconds.
+  double hold_scatter = 0;         // A draw's hold is shorter by up to this share, at random.
   bool redraws_on_change = false;  // See Redraw.
+  bool keeps_focus = false;        // See AddNoise.
 
   double tick_length = 0;  // Of OpenCredit's ticks, if the learner uses them; for prefetching.
 };
@@ -61,6 +71,8 @@ class LearningAlgorithm {
   virtual ~LearningAlgorithm() = default;
 
   virtual LearnerTraits Traits(const ArchetypeSpec& spec, const Vocabulary& vocabulary) const = 0;
+  // Whether the brain has a reason to try what its rules think clearly worse.
+  virtual bool Explores(const Context&, const Knowledge&) const { return true; }
   virtual Idling IdlingIn(const Context&, const Knowledge&) const { return Idling::kNever; }
 
   // A frame calls the next four in this order, unless the NPC is frozen.

@@ -7,9 +7,11 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "mhics/engine/internal/base/containers.h"
+#include "mhics/engine/internal/base/random.h"
 #include "mhics/engine/internal/base/short_numbers.h"
 #include "mhics/engine/internal/state/layout.h"
 #include "mhics/engine/last_input.h"
@@ -28,13 +30,42 @@ using Perceptions = absl::InlinedVector<Sensed, 16>;
 template <typename T>
 using ByMotivation = absl::InlinedVector<T, 3>;
 
+// An action that the brain chose, or the current step of a running sequence.
 struct Running {
+  static constexpr int16_t kNone = -1;
+
+  bool is_step() const { return sequence != kNone; }
+  int chosen() const { return is_step() ? sequence : ref.action; }
+
   ActionRef ref;
   double started_at = 0;
-  uint32_t choices = 0;  // How many choices of it have opened credit since it started.
+  uint32_t choices = 0;      // How many choices of it have opened credit since it started.
+  int priority = 0;          // With which it was chosen. A sequence keeps it to its end.
+  int16_t sequence = kNone;  // For a step: the outermost sequence, which is the one chosen.
+  uint8_t step = 0;          // For a sequence: the position of its current step.
+  bool pending = false;      // It is due to start, and the game has not been told yet.
 };
 
-using RunningList = absl::InlinedVector<Running, 2>;  // By ascending action.
+using RunningList = absl::InlinedVector<Running, 2>;  // In RunningOrder.
+
+inline std::pair<int, int> RunningOrder(const Running& running) {
+  return {running.ref.action, running.chosen()};
+}
+
+// The action that a sequence has got to; unset for any other action.
+inline std::optional<int> CurrentStep(const ArchetypeSpec& spec, const Running& running) {
+  const std::vector<int>& steps = spec.actions[running.ref.action].steps;
+  return steps.empty() ? std::nullopt : std::optional(steps[running.step]);
+}
+
+// An action that has just failed, and is not tried again for a while.
+struct Backoff {
+  ActionRef ref;     // Without a target: on every target.
+  int refusals = 0;  // In a row.
+  double until = 0;
+};
+
+inline constexpr double kNoNumber = std::numeric_limits<double>::quiet_NaN();
 
 struct Cooldown {
   int action = 0;
@@ -47,6 +78,11 @@ struct Draw {
   double drawn_at = 0;
   bool due = true;        // Draw anew at the next decision.
   bool finishes = false;  // The game has reported the end of an action on this channel.
+
+  // NPCs that spawn together would otherwise all change their minds in the same frames.
+  double Expiry(const LearnerTraits& traits) const {
+    return drawn_at + traits.noise_hold * (1 - traits.hold_scatter * Uniform(key));
+  }
 };
 
 // How far a candidate was chosen beyond its probability: [chosen] - p.
@@ -142,7 +178,13 @@ struct NpcState {
     return control_hash < spec.learning.control_group;
   }
   bool HasClockFault() const { return clock_jumps == kJumpsInClockFault; }
-  std::vector<ActionRef> RunningRefs() const;
+  // What the game carries out, which is no sequence but its step.
+  std::vector<ActionRef> RunningRefs(const Layout& layout) const;
+  // Null in slot 0.
+  const Sensed* TargetIn(int slot) const {
+    if (slot == 0) return nullptr;
+    return target_perceptions.data() + (slot - 1) * (target_perceptions.size() / targets.size());
+  }
   size_t HeapBytes() const;
 
   // A frame that decides nothing reads no further than `credit.tick_rewards`.
@@ -162,7 +204,12 @@ struct NpcState {
   OpenCredit credit;
 
   std::vector<Cooldown> cooldowns;
+  std::vector<Backoff> backoffs;
+  // If Layout::derives, one beside each of `perceptions` and then of `target_perceptions`: the last
+  // number sent, or when a timer started. Otherwise kNoNumber.
+  std::vector<double> numbers;
   uint64_t generator;
+  uint64_t focus;                      // The key of the noise that tells targets apart.
   absl::InlinedVector<Draw, 2> draws;  // By channel.
 
   // What the last decision started from, so that it can be worked through again.

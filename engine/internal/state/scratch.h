@@ -4,6 +4,7 @@
 #define MHICS_ENGINE_INTERNAL_STATE_SCRATCH_H_
 
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "mhics/engine/brain.h"
@@ -18,16 +19,33 @@ struct Percept {
   std::vector<uint64_t> targets;
   std::vector<Sensed> target_perceptions;
   std::vector<ActionRef> unavailable;
+  std::vector<double> numbers;
 };
 
-// Why an action cannot be chosen on a target.
-enum class Mask : uint8_t { kNone, kCooldown, kUnavailable, kNever };
+// Why an action cannot be chosen on a target. The last two also stop it if it is running.
+enum class Mask : uint8_t {
+  kNone,
+  kFirstStep,
+  kBackoff,
+  kRequires,
+  kCooldown,
+  kUnavailable,
+  kNever
+};
 
 // Level II's output. A cell is an action in a slot of Eligibility.
 struct Proposals {
   struct Support {
     bool proposed = false;
     bool authored = false;
+  };
+
+  // What the matching authored rules say of a cell beyond their strengths.
+  struct Claim {
+    int priority = std::numeric_limits<int>::min();  // The highest.
+    // Of the rule whose motivation is the most intense.
+    float intensity = -1;
+    float prior = kNoPrior;
   };
 
   int Cell(int action, int slot) const { return slot * actions + action; }
@@ -42,6 +60,7 @@ struct Proposals {
   std::vector<Eligibility> eligible;  // By motivation.
   std::vector<float> strengths;       // By motivation and cell.
   std::vector<Support> support;       // By cell.
+  std::vector<Claim> claims;          // By cell, if Layout::ranks_claims.
   std::vector<Mask> masks;            // By cell.
 };
 
@@ -53,11 +72,19 @@ struct Candidate {
   bool authored = false;  // For idling: one of its rivals is.
   bool incumbent = false;
   bool committed = false;
-  double distance = 0;              // From the zenith.
+  bool midway = false;  // A running sequence, which only a higher priority displaces.
+  int priority = 0;
+  float yielded = 0;    // The part of its authored bonus that a more intense motivation takes.
+  double distance = 0;  // From the zenith.
   double executable_intensity = 0;  // The distance less any bonuses. Lowest wins.
   double noise = 0;
   float draw = 0;  // The noise before scaling, which breaks ties.
 };
+
+// Whether the choice between two candidates is left to motivations, learning and noise.
+inline bool AreEquals(const Candidate& a, const Candidate& b) {
+  return a.committed == b.committed && a.priority == b.priority && a.midway == b.midway;
+}
 
 // A candidate that won its resources, and those that it took them from, itself included.
 struct Pick {
@@ -102,6 +129,7 @@ struct Scratch {
   std::vector<double> weights;   // By motivation.
   std::vector<double> zenith;    // By motivation.
   std::vector<uint8_t> redrawn;  // By channel.
+  std::vector<uint8_t> cooling;  // By action.
   std::vector<Pick> picks;
   std::vector<int> rivals;
 

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/util/status_macros.h"
+#include "mhics/engine/sequences.h"
 
 namespace mhics {
 namespace {
@@ -27,7 +28,7 @@ std::optional<double> TranslateValue(const PerceptionSpec& from, const Perceptio
                                      const Positions& values, double number) {
   const bool from_bands = from.kind == PerceptionKind::kBands;
   const bool to_bands = to.kind == PerceptionKind::kBands;
-  if (from_bands && to_bands) return number;
+  if (from.is_number() && to.is_number()) return number;
   const std::optional<int> value =
       values[from_bands ? std::ranges::upper_bound(from.cuts, number) - from.cuts.begin()
                         : static_cast<int>(number)];
@@ -44,10 +45,11 @@ absl::Status CheckReadings(const char* kind, const std::vector<PerceptionSpec>& 
   for (size_t i = 0; i < readings.keys.size(); ++i) {
     if (readings.keys[i] >= specs.size()) return NoSuch(kind, readings.keys[i]);
     const PerceptionSpec& spec = specs[readings.keys[i]];
+    if (!spec.is_sent()) return NoSuch(kind, readings.keys[i]);
     const double number = readings.values[i];
     const bool listed = number >= 0 && number < static_cast<double>(spec.values.size()) &&
                         number == std::floor(number);
-    if (spec.kind == PerceptionKind::kBands ? std::isfinite(number) : listed) continue;
+    if (spec.is_number() ? std::isfinite(number) : listed) continue;
     return absl::InvalidArgumentError(
         absl::StrCat(kind, " '", spec.name, "' cannot take the number ", number));
   }
@@ -80,16 +82,23 @@ bool SamePerception(const PerceptionSpec& a, const PerceptionSpec& b) {
           std::ranges::equal(a.values, b.values, {}, &ValueSpec::name, &ValueSpec::name));
 }
 
+// Frames name no others, and these come first.
+std::span<const PerceptionSpec> Sent(const std::vector<PerceptionSpec>& list) {
+  return {list.begin(), std::ranges::partition_point(list, &PerceptionSpec::is_sent)};
+}
+
 bool SameNames(const ArchetypeSpec& a, const ArchetypeSpec& b) {
   const auto same_action = [](const ActionSpec& x, const ActionSpec& y) {
-    return x.name == y.name && x.takes_target == y.takes_target;
+    return x.name == y.name && x.takes_target == y.takes_target &&
+           x.steps.empty() == y.steps.empty();
   };
   const auto same_motivation = [](const MotivationSpec& x, const MotivationSpec& y) {
     return x.name == y.name && x.signal == y.signal;
   };
   return a.resources == b.resources &&
-         std::ranges::equal(a.perceptions, b.perceptions, SamePerception) &&
-         std::ranges::equal(a.target_perceptions, b.target_perceptions, SamePerception) &&
+         std::ranges::equal(Sent(a.perceptions), Sent(b.perceptions), SamePerception) &&
+         std::ranges::equal(Sent(a.target_perceptions), Sent(b.target_perceptions),
+                            SamePerception) &&
          std::ranges::equal(a.actions, b.actions, same_action) &&
          std::ranges::equal(a.motivations, b.motivations, same_motivation);
 }
@@ -103,6 +112,12 @@ Translation::Translation(const ArchetypeVersion& game, const ArchetypeVersion& b
       game_actions_(to_.actions.size()) {
   for (int action = 0; action < std::ssize(names_.actions); ++action) {
     if (const std::optional<int> kept = names_.actions[action]) game_actions_[*kept] = action;
+  }
+  for (const std::optional<int>& known : game_actions_) lacked_.push_back(!known);
+  // Replies name only steps, so a game can play a new sequence of actions that it knows.
+  for (const int sequence : SequencesInnermostFirst(to_.actions)) {
+    lacked_[sequence] =
+        std::ranges::any_of(to_.actions[sequence].steps, [&](int step) { return lacked_[step]; });
   }
 }
 
@@ -135,7 +150,7 @@ absl::Status Translation::Forward(const Observation& seen, ObservationBuilder& t
   for (size_t i = 0; i < seen.perceptions.keys.size(); ++i) {
     const uint32_t key = seen.perceptions.keys[i];
     const std::optional<int> position = names_.perceptions[key].position;
-    if (!position) continue;
+    if (!position || !to_.perceptions[*position].is_sent()) continue;
     if (const auto value =
             TranslateValue(from_.perceptions[key], to_.perceptions[*position],
                            names_.perceptions[key].values, seen.perceptions.values[i])) {
@@ -174,7 +189,7 @@ absl::Status Translation::Forward(const Observation& seen, ObservationBuilder& t
   add_all(seen.finished, &ObservationBuilder::Finished);
   add_all(seen.refused, &ObservationBuilder::Refused);
   for (int action = 0; action < std::ssize(game_actions_); ++action) {
-    if (!game_actions_[action]) translated.Unavailable({.action = action});
+    if (lacked_[action]) translated.Unavailable({.action = action});
   }
   const auto add_timed = [&](std::span<const TimedAction> actions, auto add) {
     for (const auto& [ref, time] : actions) {

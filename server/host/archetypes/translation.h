@@ -41,6 +41,7 @@ class Translation {
   const ArchetypeSpec& to_;
   NameMap names_;
   std::vector<std::optional<int>> game_actions_;  // By the brain's action.
+  std::vector<bool> lacked_;  // By the brain's action: the game could not carry it out.
 };
 
 // Makes each translation once. For one thread at a time, and one catalog.

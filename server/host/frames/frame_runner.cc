@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "mhics/codec/util/status_macros.h"
+#include "mhics/codec/wire/blackboard_proto.h"
 #include "mhics/engine/explanation.h"
 #include "mhics/engine/step.h"
 #include "mhics/engine/succession.h"
@@ -51,6 +52,11 @@ absl::Status FrameRunner::Decide(Resident& npc, const NpcInput& input, Translati
     observation = translated_.View();
   }
 
+  if (observation.resume && input.blackboard != nullptr) {
+    blackboard_ = BlackboardFromProto(*input.blackboard, *brain.archetype(), observation.time);
+    observation.blackboard = &blackboard_;
+  }
+
   // A game that resumes says for itself where it is, and what it is doing.
   const bool replaced = !observation.resume && carryover.predecessor != nullptr &&
                         !Replays(brain, carryover, observation.time);
@@ -88,7 +94,7 @@ absl::Status FrameRunner::RunAfterReplacement(const ArchetypeVersion& version, B
   Upgrade(version, predecessor);
   Brain replacement = brain;  // A refused frame must change nothing.
   Succeed(replacement, predecessor.brain, workspace_);
-  observation.reset = true;
+  observation.resume = true;
   RETURN_IF_ERROR(Run(replacement, nullptr, observation, died));
   brain = std::move(replacement);
   decision_.stopped = predecessor.brain.running();

@@ -9,6 +9,7 @@
 #include "mhics/server/host/archetypes/translation.h"
 #include "mhics/server/host/frames/frame_tally.h"
 #include "mhics/server/host/residents/resident.h"
+#include "mhics/v1/packed_frame.pb.h"
 
 namespace mhics {
 
@@ -17,6 +18,7 @@ struct NpcInput {
   const ArchetypeVersion* version = nullptr;  // Whose positions the game uses.
   Observation observation;
   bool died = false;
+  const v1::Blackboard* blackboard = nullptr;  // As in PackedFrame.
 };
 
 // Runs one NPC's frame on its brain, for a stream or a unary call, and has the memory for that.
@@ -39,6 +41,7 @@ class FrameRunner {
   const Decision& decision() const { return decision_; }
   // Further actions to stop, which have no position in the game's version.
   const std::vector<StrandedAction>& removed() const { return removed_; }
+  const Activity& activity() const { return workspace_.activity(); }
   const FrameTally& tally() const { return tally_; }
 
  private:
@@ -51,6 +54,7 @@ class FrameRunner {
                     History& history) const;
 
   ObservationBuilder translated_;
+  Blackboard blackboard_;
   std::vector<int> unknown_;  // As in Translation::Forward.
   std::vector<StrandedAction> removed_;
   Workspace workspace_;

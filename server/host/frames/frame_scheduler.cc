@@ -6,8 +6,10 @@
 #include <utility>
 
 #include "mhics/codec/util/status_macros.h"
+#include "mhics/codec/wire/blackboard_proto.h"
 #include "mhics/codec/wire/lasting_input.h"
 #include "mhics/codec/wire/named_frame.h"
+#include "mhics/engine/last_input.h"
 
 namespace mhics {
 namespace {
@@ -144,10 +146,21 @@ absl::Status FrameScheduler::DecideOne(const QueuedNpc& queued, FrameRunner& run
   outcome.loading = !resident.brain() && shared == nullptr;
   if (outcome.loading) return absl::OkStatus();
   const NpcInput input{slot.claim.version, reader_.observation(queued.npc),
-                       reader_.died(queued.npc)};
+                       reader_.died(queued.npc), reader_.blackboard(queued.npc)};
   RETURN_IF_ERROR(CheckTargets(input.observation.targets.size(), limits_));
   RETURN_IF_ERROR(runner.Decide(resident, input, worker.translations));
 
+  const Resident& owner = lock.owner();
+  owner.AssertHeld();
+  const Member* member = shared != nullptr ? &resident.membership()->member : nullptr;
+  slot.wants_blackboard |= input.blackboard != nullptr;
+  if (slot.wants_blackboard && (input.blackboard != nullptr || runner.activity().progressed) &&
+      owner.brain() && HasBlackboard(*owner.brain()->archetype())) {
+    const Brain& brain = *owner.brain();
+    outcome.blackboard = std::make_unique<v1::Blackboard>(
+        BlackboardToProto(BlackboardOf(brain, member), *brain.archetype()));
+    outcome.blackboard->set_npc(queued.npc);
+  }
   if (!recorded_.empty()) {
     RecordedNpc& recorded = recorded_[queued.npc].emplace(RecordedNpc{
         resident.id(), shared != nullptr ? shared->id() : "", input.version, {}, input.died});
@@ -156,9 +169,6 @@ absl::Status FrameScheduler::DecideOne(const QueuedNpc& queued, FrameRunner& run
     worker.translations.Find(*input.version, *input.version)
         ->Forward(input.observation, recorded.observation, none)
         .IgnoreError();
-    const Resident& owner = lock.owner();
-    owner.AssertHeld();
-    const Member* member = shared != nullptr ? &resident.membership()->member : nullptr;
     // A brain of a later version remembers in names that the recording does not use.
     if (std::exchange(slot.last_recording, recordings_) != recordings_ && owner.brain() &&
         owner.version() == input.version) {
@@ -190,6 +200,7 @@ void FrameScheduler::WriteReply(FrameRunner& runner, v1::PackedReply& reply) {
       AppendActions(std::span(workers_[outcome.worker].actions)
                         .subspan(outcome.first_action, outcome.actions),
                     reply);
+      if (outcome.blackboard != nullptr) *reply.add_blackboards() = *outcome.blackboard;
     }
   }
 

@@ -42,6 +42,7 @@ class FrameScheduler {
     uint32_t first_action = 0;  // Among its worker's.
     uint32_t actions = 0;
     bool loading = false;
+    std::unique_ptr<v1::Blackboard> blackboard;  // Null if none is sent.
   };
 
   // Of a member, whose slot has yet to be freed.

@@ -27,6 +27,7 @@ HandleSlot& HandleTable::Allocate(const std::shared_ptr<Resident>& resident) {
   free_slots_.pop_back();
   slot.resident = resident;
   slot.last_recording = 0;
+  slot.wants_blackboard = false;
   return slot;
 }
 

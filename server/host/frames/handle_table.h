@@ -23,6 +23,7 @@ struct HandleSlot {
   uint64_t last_recording = 0;
   uint32_t generation = 0;
   uint32_t position = 0;
+  bool wants_blackboard = false;
   Claim claim;
 
   uint64_t handle() const { return uint64_t{generation} << 32 | (position + 1); }
