@@ -321,6 +321,35 @@ static void KeepLayouts(void) {
   CHECK(offsetof(mhics_npc, action_count) == 32);
 }
 
+static void Fight(const char* finished) {
+  mhics_frame_begin(frame, ++now);
+  mhics_frame_add_npc(frame, "grog", "ogre");
+  if (finished != NULL) mhics_frame_finished(frame, finished);
+  for (int id = 1; id <= 2; ++id) {
+    mhics_frame_add_target(frame, id);
+    mhics_frame_perceive_target_number(frame, "hp", 10.5 * id);
+  }
+}
+
+static void PlayABoss(void) {
+  CHECK_OK(mhics_archetypes_load(archetypes, "tests/client/boss/ogre.yaml"));
+  CHECK_OK(mhics_client_in_process(archetypes, options, &client));
+  Fight(NULL);
+  CHECK_DECIDES(" +warn");
+  Fight("warn");
+  CHECK_DECIDES(" +warn");
+  Fight("warn");
+  CHECK_DECIDES(" +slam@2");
+  Fight("slam");
+  CHECK_DECIDES(" +swing@1");
+  now += 10;
+  Fight(NULL);
+  CHECK_DECIDES(" -swing@1 +roar");
+  Fight("roar");
+  CHECK_DECIDES(" +warn");
+  CHECK(Has(Explained("grog"), "angry"));
+}
+
 int main(int argc, char** argv) {
   CHECK(argc >= 2);
   const char* name = argv[1];
@@ -343,6 +372,8 @@ int main(int argc, char** argv) {
   } else if (strcmp(name, "start") == 0) {
     CHECK_OK(mhics_client_start(archetypes, &address, 1, options, &client));
     PlayEverything();
+  } else if (strcmp(name, "boss") == 0) {
+    PlayABoss();
   } else if (strcmp(name, "hand_over") == 0) {
     HandOver(address);
   } else if (strcmp(name, "known_archetypes") == 0) {

@@ -72,6 +72,9 @@ class FromC(ProgramTest):
     def test_every_call_in_process(self) -> None:
         self.run_program(CAPI_TEST, "in_process")
 
+    def test_sequences_memory_timers_and_picks(self) -> None:
+        self.run_program(CAPI_TEST, "boss")
+
     def test_every_call_after_connect(self) -> None:
         self.on_server("connect")
 

@@ -44,6 +44,7 @@ class SpecMaker {
                       1 + Number(),
                       10 + Below(500),
                       Below(11) / 10.0,
+                      std::nullopt,
                       {Number() / 1000, Number() / 1000, Number(), Number(), -Number(), -Number(),
                        Number(), Number(), Pick<PaperSettings::Reward>(2),
                        Pick<PaperSettings::SlopeFrom>(2), Pick<PaperSettings::Compromise>(2)}};

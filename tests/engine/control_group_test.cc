@@ -150,7 +150,7 @@ TEST(Activity, CountsDisplacementsButNotEnds) {
 }
 
 TEST(Activity, SaysWhenNoiseChangedTheChoice) {
-  TestNpc npc(Brain(Miner("exploration: 3"), 1, "anna"));
+  TestNpc npc(Brain(Miner("exploration: 3, explore: anywhere"), 1, "anna"));
   int explored = 0;
   for (int frame = 0; frame < 200; ++frame) {
     npc.See("tired", frame % 2).At(frame * 2);

@@ -30,6 +30,7 @@ std::vector<std::string> ArchetypeSeeds() {
     if (file.path().extension() == ".yaml") seeds.push_back(Contents(file));
   }
   std::ranges::sort(seeds);
+  seeds.push_back(Contents("tests/client/boss/ogre.yaml"));
   const std::string manual = Contents("docs/archetypes.md");
   const size_t example = manual.find('\n', manual.find("```yaml"));
   seeds.push_back(manual.substr(example, manual.find("```", example) - example));

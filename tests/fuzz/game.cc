@@ -22,6 +22,7 @@ Game::Game(const Brain& brain, uint64_t seed)
 
 double Game::Draw(const PerceptionSpec& perception, int& value) {
   value = Below(perception.values.size());
+  if (perception.kind == PerceptionKind::kNumber) return Below(100);
   if (perception.kind != PerceptionKind::kBands) return value;
   const double number = value > 0 ? perception.cuts[value - 1] : -2 * kMaxScore;
   if (perception.hysteresis != 0) value = -1;
@@ -33,7 +34,8 @@ Observation Game::Next() {
   time_ += Below(8) == 0 ? 30 : Below(8) / 2.0;
   frame_.Begin(time_);
   for (int i = 0; i < std::ssize(own_); ++i) {
-    if (Below(4) == 0) frame_.Perceive(i, Draw(spec.perceptions[i], own_[i]));
+    if (spec.perceptions[i].is_sent() && Below(4) == 0)
+      frame_.Perceive(i, Draw(spec.perceptions[i], own_[i]));
   }
   for (const ChosenAction& chosen : last_.actions) {
     score_ += chosen.ref.action % 3 - 1;
@@ -47,17 +49,19 @@ Observation Game::Next() {
       frame_.Signal(i, SignalField::kNeed, Below(11) / 10.0);
     }
   }
-  targets_.assign(Below(3), Values(spec.target_perceptions.size()));
+  targets_.assign(Below(3), Values(spec.target_perceptions.size(), -1));
   for (size_t id = 0; id < targets_.size(); ++id) {
     frame_.AddTarget(id);
     for (int i = 0; i < std::ssize(spec.target_perceptions); ++i) {
+      if (!spec.target_perceptions[i].is_sent()) break;
       frame_.PerceiveTarget(i, Draw(spec.target_perceptions[i], targets_[id][i]));
     }
   }
   if (Below(6) == 0) frame_.Unavailable({.action = Below(spec.actions.size())});
   if (Below(60) == 0) frame_.Reset();
   if (Below(8) == 0) {
-    const int action = Below(spec.actions.size());
+    int action = Below(spec.actions.size());
+    while (!spec.actions[action].steps.empty()) action = spec.actions[action].steps.back();
     const auto target =
         spec.actions[action].takes_target ? std::optional<uint64_t>(0) : std::nullopt;
     frame_.Resume().Running({{action, target}, time_ - 1});
@@ -94,7 +98,8 @@ std::vector<Decision> Game::Play(Brain& brain, int frames) {
 const std::vector<std::shared_ptr<const Archetype>>& SampleArchetypes() {
   static const auto kSamples = [] {
     std::vector<std::shared_ptr<const Archetype>> samples;
-    for (const char* file : {"archetypes/villager.yaml", "archetypes/soldier.yaml"}) {
+    for (const char* file :
+         {"archetypes/villager.yaml", "archetypes/soldier.yaml", "tests/client/boss/ogre.yaml"}) {
       samples.push_back(Require(LoadArchetype(file), "the project's archetypes load"));
       ArchetypeSpec spec = samples.back()->spec();
       const std::string name = spec.name;
