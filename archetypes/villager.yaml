@@ -38,4 +38,4 @@ motivations:
     rules:
       - {when: {raining: true, place: {not: home}}, do: go_home}
       - {when: {target.hostile: false}, do: greet}
-      - {when: {target.hostile: true}, do: flee_from}
+      - {when: {target.hostile: true}, do: flee_from, priority: 1} # Whatever else it wants.

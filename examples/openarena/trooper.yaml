@@ -37,8 +37,8 @@ actions:
 motivations:
   win:
     signal: score # Half of each team's captures, and this bot's own part in them: see merit.cc.
-    # Where several actions have a rule, a new brain picks one at random. A rule that is split by
-    # situation plays the same at first, but each part learns its own strength.
+    # Where several actions have a rule, a new brain picks one at random, unless one rule is an
+    # exception to another. Each part of a rule that is split by situation learns its own strength.
     rules:
       - {name: shoot, when: {enemy: {not: none}}, do: fire, strength: 1.5}
       - {name: bring it home, when: {carrying: true}, do: go_home, strength: 1.5}

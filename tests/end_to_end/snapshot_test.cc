@@ -375,6 +375,7 @@ TEST(SnapshotTest, ASnapshotSkipsAPatchThatWasTakenBack) {
 
 TEST(SnapshotTest, DiffShowsRulesByBrainAndMotivation) {
   SnapshotVillage village;
+  village.Patch({{"do: work}", "do: work, strength: 0}"}});  // So that its choices are close.
   Stream stream(village.server());
   const std::vector<uint64_t> handles = Handles(stream.Attach(AttachRequest({"anna", "bo"})));
   Output(village.Snapshot({"create", "new"}));

@@ -156,9 +156,9 @@ TEST_F(SteeringTest, ANewNeverHoldsOnAnOldStreamFromTheNextFrame) {
     }
     return count;
   };
-  EXPECT_GT(working(2), 0);
+  EXPECT_GT(working(8), 0);
   Run({"archetype", "apply", File({{"commit: 3", "commit: 3, never: [{place: field}]"}})});
-  EXPECT_EQ(working(3), 0);
+  EXPECT_EQ(working(9), 0);
 }
 
 TEST_F(SteeringTest, ANewArchetypeHasMetricsAndNeedsNoFile) {

@@ -19,7 +19,7 @@ from serving import MHICS, PATIENCE, ProgramTest
 PLAY = [sys.executable, "-B", "examples/openarena/play.py", "--mhics", MHICS,
         "--bridge", os.environ["BRIDGE"]]
 TROOPER = Path("examples/openarena/trooper.yaml").read_text()
-AUTHORED_STRENGTHS = {0, 1.5}
+AUTHORED_STRENGTHS = {0, 1.5, 3}  # An exception starts at 3.
 
 
 class OpenArena(ProgramTest):

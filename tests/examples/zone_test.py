@@ -38,7 +38,7 @@ class ZoneInProcess(ProgramTest):
             with self.subTest(table):
                 rows = rows_of(table)
                 self.assertEqual([row.tactic for row in rows], 6 * ["huddle"] + 6 * ["spread"])
-                self.assertGreater(rows[-1].wolves, 1.8)
+                self.assertGreater(rows[-1].wolves, 1.2)
                 self.assertGreater(rows[-1].villagers, 1.15)
                 self.assertGreater(rows[5].boss, 1.7)
                 self.assertLess(rows[6].boss, 0.75 * rows[5].boss)

@@ -31,6 +31,8 @@ absl::Status DropRules(const std::vector<std::string>& selectors, ArchetypeSpec&
         if (Fits(selectors[i], spec, motivation, position)) fitted[i] = dropped = true;
       }
       if (!dropped) kept.push_back(motivation.rules[position]);
+      // Or its other rules would keep discovery from finding this one again.
+      if (dropped) spec.actions[motivation.rules[position].action].explore = Explore::kAnywhere;
     }
     motivation.rules = std::move(kept);
   }

@@ -53,8 +53,8 @@ struct LearnerTraits {
 
   Noise noise = Noise::kGumbel;
   double noise_scale = 1;
-  double noise_hold = 0;           // The longest time for which a draw lasts, in game seconds.
-  double hold_scatter = 0;         // A draw's hold is shorter by up to this share, at random.
+  double noise_hold = 0;           // How long a draw lasts at most, in game seconds.
+  double hold_scatter = 0;         // A draw's hold is longer by up to this share, at random.
   bool redraws_on_change = false;  // See Redraw.
   bool keeps_focus = false;        // See AddNoise.
 

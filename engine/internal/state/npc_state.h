@@ -81,7 +81,7 @@ struct Draw {
 
   // NPCs that spawn together would otherwise all change their minds in the same frames.
   double Expiry(const LearnerTraits& traits) const {
-    return drawn_at + traits.noise_hold * (1 - traits.hold_scatter * Uniform(key));
+    return drawn_at + traits.noise_hold * (1 + traits.hold_scatter * Uniform(key));
   }
 };
 
