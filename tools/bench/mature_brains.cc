@@ -21,12 +21,22 @@ constexpr size_t kCommitRows = 512;
 // Longer than three of the default horizons, for which a choice's credit stays open.
 constexpr int kSeasonSeconds = 60;
 
-double ValueCount(const ArchetypeSpec& spec, const Condition& condition) {
-  const auto& perceptions = condition.on_target ? spec.target_perceptions : spec.perceptions;
-  return static_cast<double>(perceptions[condition.perception].values.size());
+const PerceptionSpec& PerceptionOf(const ArchetypeSpec& spec, const Condition& condition) {
+  return (condition.on_target ? spec.target_perceptions : spec.perceptions)[condition.perception];
 }
 
-// A Skirmish gives each value of a perception equally often, whatever the others are.
+double ValueCount(const ArchetypeSpec& spec, const Condition& condition) {
+  return static_cast<double>(PerceptionOf(spec, condition).values.size());
+}
+
+// Rules read numbers and timers only through thresholds, and a pick belongs to one action.
+bool CanNarrow(const PerceptionSpec& perception, int action) {
+  if (perception.kind == PerceptionKind::kPick) return perception.action == action;
+  return perception.kind != PerceptionKind::kNumber && perception.kind != PerceptionKind::kTimer;
+}
+
+// A Skirmish gives each value of a perception equally often, whatever the others are. For memory
+// and derived perceptions that is only an estimate.
 double MatchShare(const ArchetypeSpec& spec, const RuleSpec& rule) {
   double share = 1;
   for (const Condition& condition : rule.when) {
@@ -54,6 +64,7 @@ bool Fill(Brain& brain, double wanted_share, uint64_t seed) {
       const int parent = below(brain.rule_count(m));
       const int drawn = below(spec.actions[rules[parent].rule.action].takes_target ? all : own);
       Condition condition = drawn < own ? Condition{false, drawn} : Condition{true, drawn - own};
+      if (!CanNarrow(PerceptionOf(spec, condition), rules[parent].rule.action)) continue;
       const auto values = static_cast<int>(ValueCount(spec, condition));
       condition.values = {below(values)};
       const double excess = MatchShare(spec, rules[parent].rule) / values - wanted_share;

@@ -25,7 +25,8 @@ class Skirmish {
   void Reseed(uint64_t seed) { random_.seed(seed * 7919 + 1); }
 
   // Moves on to `time`, and overwrites `seen` with all that the NPC perceives. Unless the frame is
-  // `still`, one perception, its own or a target's, takes another value.
+  // `still`, one perception, its own or a target's, takes another value, and the running
+  // actions finish that a sequence, a memory or a timer waits for.
   void Observe(double time, ObservationBuilder& seen, bool still = false);
   // The actions that run pay from now on, in later frames' signals.
   void Act(const Decision& decision);
@@ -43,6 +44,7 @@ class Skirmish {
   double time_ = 0;
   std::vector<uint8_t> values_;     // Of its own perceptions, then of each target's.
   std::vector<Earnings> earnings_;  // By motivation.
+  std::vector<ActionRef> finishing_;
 };
 
 }  // namespace mhics::bench
