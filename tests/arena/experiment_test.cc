@@ -51,7 +51,7 @@ std::shared_ptr<const Archetype> Original(const std::string& task) {
 
 std::vector<size_t> RuleCounts(const Variant& variant) {
   const std::shared_ptr<const Archetype> archetype =
-      MakeVariant(*Original("flags"), variant).value();
+      MakeVariants({Original("flags")}, variant).value().front();
   std::vector<size_t> counts;
   for (const MotivationSpec& motivation : archetype->spec().motivations)
     counts.push_back(motivation.rules.size());
@@ -150,10 +150,10 @@ TEST(PlanTest, CrossesLearnersWithModes) {
       Prepare({.learners = {"paper", "paper_repaired", "random"}, .modes = {"frozen", "tune"}})
           .value();
   ASSERT_EQ(experiment.contenders.size(), 5);
-  EXPECT_EQ(experiment.contenders[0].archetype->spec().learning,
+  EXPECT_EQ(experiment.contenders[0].archetypes[0]->spec().learning,
             (LearningSpec{.learner = Learner::kPaper, .mode = Mode::kFrozen}));
   EXPECT_EQ(
-      experiment.contenders[3].archetype->spec().learning,
+      experiment.contenders[3].archetypes[0]->spec().learning,
       (LearningSpec{
           .learner = Learner::kPaper, .mode = Mode::kTune, .paper = RepairedPaperSettings()}));
   EXPECT_EQ(experiment.seconds, 24 * kSecondsPerHour);

@@ -4,7 +4,7 @@ mhics_library(arena
   PUBLIC mhics::engine mhics::proto absl::status absl::statusor nlohmann_json::nlohmann_json
   PRIVATE mhics::codec absl::str_format absl::strings Threads::Threads)
 # Each of these worlds has its own Perception and Action.
-set_source_files_properties(tasks/harm.cc tasks/mobs.cc tasks/needs.cc tasks/raid.cc
+set_source_files_properties(tasks/dungeon.cc tasks/harm.cc tasks/mobs.cc tasks/needs.cc tasks/raid.cc
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Built in, so that `mhics arena` runs from any folder. A report draws as the inspector does.

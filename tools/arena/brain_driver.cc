@@ -38,8 +38,7 @@ class BrainDriver final : public Driver {
       const Observation& seen = observations[slot];
       if (seen.reset && kind_ == BrainKind::kMortal)
         brain = Brain(archetype(), seed_, NextId(slot));
-      if (seen.reset && member != nullptr && member->last_time()) {
-        RETURN_IF_ERROR(member->Settle(brain, workspace_));
+      if (seen.reset && member != nullptr && Leave(brain, *member, workspace_)) {
         *member = Member(archetype(), seed_, NextId(slot));
       }
       RETURN_IF_ERROR(Step(brain, member, seen, /*died=*/false, workspace_, decisions[slot]));
@@ -50,6 +49,8 @@ class BrainDriver final : public Driver {
   absl::StatusOr<BrainReport> Sample() override { return Report(0, /*with_rules=*/false); }
 
   absl::StatusOr<std::vector<BrainReport>> Finish() override {
+    // As on a server, when the stream ends.
+    for (Member& member : members_) Leave(brains_.front(), member, workspace_);
     std::vector<BrainReport> reports(brains_.size());
     for (size_t i = 0; i < brains_.size(); ++i) reports[i] = Report(i, /*with_rules=*/true);
     return reports;
@@ -73,7 +74,7 @@ class BrainDriver final : public Driver {
   }
 
   bool shared() const { return kind_ == BrainKind::kShared; }
-  std::string NextId(size_t slot) { return absl::StrCat(ids_[slot], "-", lives_[slot]++); }
+  std::string NextId(size_t slot) { return LifeId(ids_[slot], lives_[slot]++); }
 
   BrainKind kind_;
   uint64_t seed_;
@@ -85,6 +86,8 @@ class BrainDriver final : public Driver {
 };
 
 }  // namespace
+
+std::string LifeId(const std::string& slot, int life) { return absl::StrCat(slot, "-", life); }
 
 std::unique_ptr<Driver> MakeBrainDriver(BrainKind kind,
                                         const std::shared_ptr<const Archetype>& archetype,

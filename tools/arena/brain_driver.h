@@ -17,6 +17,8 @@ enum class BrainKind : uint8_t {
   kShared,   // One for all, which has the first id.
 };
 
+std::string LifeId(const std::string& slot, int life);
+
 // New brains in this process.
 std::unique_ptr<Driver> MakeBrainDriver(BrainKind kind,
                                         const std::shared_ptr<const Archetype>& archetype,

@@ -17,6 +17,9 @@ namespace mhics::arena {
 // The arena reads brains in the form in which a server reports them, wherever they live.
 using BrainReport = v1::GetBrainResponse;
 
+// Of one side: one for all its NPCs, or else one for each.
+using Archetypes = std::vector<std::shared_ptr<const Archetype>>;
+
 // Decides for one side's NPCs: brains in this process, brains on a server, or scripts. For one
 // thread.
 class Driver {
@@ -26,6 +29,8 @@ class Driver {
 
   // The archetype whose positions observations and decisions use.
   const std::shared_ptr<const Archetype>& archetype() const { return archetype_; }
+  // The same for one NPC, of a side whose NPCs may differ.
+  virtual const Archetype& ArchetypeOf(size_t /*npc*/) const { return *archetype_; }
 
   // One observation and one decision for each NPC, always in the same order.
   virtual absl::Status Decide(std::span<const Observation> observations,

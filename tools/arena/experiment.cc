@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/arena/recorder.h"
+#include "mhics/tools/arena/team_driver.h"
 #include "mhics/tools/arena/variant_adapter.h"
 
 namespace mhics::arena {
@@ -16,30 +17,16 @@ namespace {
 
 constexpr std::chrono::milliseconds kProgressInterval(200);
 
-absl::StatusOr<std::unique_ptr<Driver>> MeasuredSide(const Experiment& experiment,
-                                                     const Contender& contender, uint64_t seed) {
-  const int npcs = experiment.task->npcs;
-  if (contender.script) {
-    return MakeScriptDriver(experiment.original, contender.script, seed, npcs, experiment.seconds);
-  }
-  std::vector<std::string> ids(npcs);
-  for (int slot = 0; slot < npcs; ++slot) {
-    ids[slot] = absl::StrCat(experiment.id_prefix, "-", seed, "-", slot);
-  }
-  ASSIGN_OR_RETURN(auto driver, experiment.make_driver(contender.archetype, seed, ids));
-  return AdaptVariant(experiment.original, std::move(driver), seed, experiment.reward_scale);
-}
-
 absl::Status PlaySeed(const Experiment& experiment, const Contender& contender,
                       MatchOptions options, Outcome& outcome) {
   const Task& task = *experiment.task;
-  ASSIGN_OR_RETURN(const auto measured, MeasuredSide(experiment, contender, outcome.seed));
+  ASSIGN_OR_RETURN(const auto measured, MakeSide(experiment, contender, outcome.seed));
   std::vector<Driver*> sides = {measured.get()};
   std::unique_ptr<Driver> opponent;
   if (experiment.opponent != nullptr) {
     // With another seed, so that a script that meets itself makes other random choices.
-    opponent = MakeScriptDriver(experiment.original, experiment.opponent->make, ~outcome.seed,
-                                task.npcs, experiment.seconds);
+    opponent = MakeScriptDriver(experiment.originals.front(), experiment.opponent->make,
+                                ~outcome.seed, task.npcs, experiment.seconds);
     sides.push_back(opponent.get());
   }
   const std::unique_ptr<World> world = task.make_world(outcome.seed, experiment.seconds);
@@ -57,6 +44,34 @@ absl::Status PlaySeed(const Experiment& experiment, const Contender& contender,
 }
 
 }  // namespace
+
+absl::StatusOr<std::unique_ptr<Driver>> MakeSide(const Experiment& experiment,
+                                                 const Contender& contender, uint64_t seed) {
+  const Task& task = *experiment.task;
+  const int roles = static_cast<int>(experiment.originals.size());
+  const int npcs = task.npcs / roles;
+  std::vector<std::unique_ptr<Driver>> drivers;
+  for (int role = 0; role < roles; ++role) {
+    const std::shared_ptr<const Archetype>& original = experiment.originals[role];
+    const int first = role * npcs;
+    if (contender.script) {
+      const auto make = [&](uint64_t own_seed, int slot, int seconds) {
+        return contender.script(own_seed, first + slot, seconds);
+      };
+      drivers.push_back(MakeScriptDriver(original, make, seed, npcs, experiment.seconds));
+      continue;
+    }
+    std::vector<std::string> ids(npcs);
+    for (int slot = 0; slot < npcs; ++slot) {
+      ids[slot] = absl::StrCat(experiment.id_prefix, "-", seed, "-", first + slot);
+    }
+    ASSIGN_OR_RETURN(auto brains,
+                     experiment.make_driver(task.brains, contender.archetypes[role], seed, ids));
+    ASSIGN_OR_RETURN(drivers.emplace_back(),
+                     AdaptVariant(original, std::move(brains), seed, experiment.reward_scale));
+  }
+  return roles == 1 ? std::move(drivers.front()) : MakeTeamDriver(std::move(drivers));
+}
 
 absl::StatusOr<Outcomes> RunExperiment(const Experiment& experiment, int jobs,
                                        const std::function<void(double)>& progress) {

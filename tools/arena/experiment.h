@@ -14,24 +14,24 @@
 
 namespace mhics::arena {
 
-// One way to play the measured side: brains of an archetype, or else a script.
+// One way to play the measured side: brains, or else a script.
 struct Contender {
   std::string learner;
   std::string mode;  // Empty for a script.
-  std::shared_ptr<const Archetype> archetype;
+  Archetypes archetypes;
   ScriptMaker script;
 };
 
-// Makes the driver of one match's brains. Called on several threads at once.
+// Makes the driver of one match's brains of one archetype. Called on several threads at once.
 using DriverMaker = std::function<absl::StatusOr<std::unique_ptr<Driver>>(
-    const std::shared_ptr<const Archetype>& archetype, uint64_t seed,
+    BrainKind kind, const std::shared_ptr<const Archetype>& archetype, uint64_t seed,
     const std::vector<std::string>& ids)>;
 
 // Every contender plays one task on each of the same seeds.
 struct Experiment {
   std::shared_ptr<const Task> task;
-  std::shared_ptr<const Archetype> original;  // The task's own.
-  std::string setting;  // What sets it apart from other runs of the task, in words; may be empty.
+  Archetypes originals;  // The task's own.
+  std::string setting;   // What sets it apart from other runs of the task, in words; may be empty.
   const Opponent* opponent = nullptr;  // Set if the task has opponents.
   std::vector<Contender> contenders;
   uint64_t first_seed = 1;  // Each seeds both the world and the brains.
@@ -40,7 +40,7 @@ struct Experiment {
   int frames_per_second = 1;
   double reward_scale = 1;
   std::string id_prefix;  // A brain's id is PREFIX-SEED-SLOT.
-  DriverMaker make_driver = std::bind_front(MakeBrainDriver, BrainKind::kLasting);
+  DriverMaker make_driver = MakeBrainDriver;
   bool record = false;           // Each contender's first seed, for a report.
   bool compare_learners = true;  // Otherwise only the modes of each learner.
 };
@@ -54,6 +54,10 @@ struct Outcome {
 
 // By contender, then by seed.
 using Outcomes = std::vector<std::vector<Outcome>>;
+
+// The measured side of one match.
+absl::StatusOr<std::unique_ptr<Driver>> MakeSide(const Experiment& experiment,
+                                                 const Contender& contender, uint64_t seed);
 
 // Plays `jobs` matches at a time; the outcomes do not depend on how many. `progress` is called a
 // few times a second, on the calling thread, with the share that is done. The first failure stops

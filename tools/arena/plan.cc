@@ -52,18 +52,30 @@ absl::StatusOr<const Opponent*> FindOpponent(const Task& task, const std::string
                                                   : UnknownName("opponent", name, names));
 }
 
-absl::StatusOr<std::shared_ptr<const Archetype>> BaseArchetype(const Plan& plan,
-                                                               const Experiment& experiment) {
-  if (plan.archetype_file.empty()) return experiment.original;
-  ASSIGN_OR_RETURN(auto own, LoadArchetype(plan.archetype_file, plan.file_limits));
-  const absl::Status status = CheckVariant(*experiment.original, *own);
-  if (status.ok()) return own;
-  return absl::InvalidArgumentError(absl::StrCat(plan.archetype_file, " does not fit the task ",
-                                                 experiment.task->name, ": ", status.message()));
+// The task's archetypes, with the user's own in their places. Among several, the name says which.
+absl::StatusOr<Archetypes> BaseArchetypes(const Plan& plan, const Experiment& experiment) {
+  Archetypes bases = experiment.originals;
+  if (plan.archetype_file.empty()) return bases;
+  const auto misfit = [&](const std::string& why) {
+    return absl::InvalidArgumentError(absl::StrCat(plan.archetype_file, " does not fit the task ",
+                                                   experiment.task->name, ": ", why));
+  };
+  std::vector<std::string> names;
+  for (const auto& base : bases) names.push_back(base->name());
+  ASSIGN_OR_RETURN(const Archetypes given, LoadArchetypes(plan.archetype_file, plan.file_limits));
+  const bool by_name = bases.size() > 1 || given.size() > 1;
+  for (const auto& own : given) {
+    const size_t role = by_name ? std::ranges::find(names, own->name()) - names.begin() : 0;
+    if (role == names.size()) return misfit(UnknownName("archetype", own->name(), names));
+    const absl::Status status = CheckVariant(*bases[role], *own);
+    if (!status.ok()) return misfit(std::string(status.message()));
+    bases[role] = own;
+  }
+  return bases;
 }
 
-absl::Status AddContenders(Plan plan, const Archetype& base, Experiment& experiment) {
-  const LearningSpec& own = base.spec().learning;
+absl::Status AddContenders(Plan plan, const Archetypes& bases, Experiment& experiment) {
+  const LearningSpec& own = bases.front()->spec().learning;
   std::vector<std::string> players = LearnerNames();
   if (plan.learners.empty()) plan.learners = {players[static_cast<int>(own.learner)]};
   if (plan.modes.empty()) plan.modes = {ModeNames()[static_cast<int>(own.mode)]};
@@ -76,14 +88,13 @@ absl::Status AddContenders(Plan plan, const Archetype& base, Experiment& experim
       experiment.contenders.push_back({.learner = player, .script = script});
       continue;
     }
-    LearningSpec& learning = plan.variant.learning.emplace(own);
     const bool repaired = player == "paper_repaired";
-    learning.learner = Named<Learner>(repaired ? "paper" : player, players);
-    if (repaired) learning.paper = RepairedPaperSettings();
+    plan.variant.learner = Named<Learner>(repaired ? "paper" : player, players);
+    plan.variant.paper = repaired ? std::optional(RepairedPaperSettings()) : std::nullopt;
     for (const std::string& mode : plan.modes) {
-      learning.mode = Named<Mode>(mode, ModeNames());
-      ASSIGN_OR_RETURN(const auto archetype, MakeVariant(base, plan.variant));
-      experiment.contenders.push_back({.learner = player, .mode = mode, .archetype = archetype});
+      plan.variant.mode = Named<Mode>(mode, ModeNames());
+      ASSIGN_OR_RETURN(const Archetypes archetypes, MakeVariants(bases, plan.variant));
+      experiment.contenders.push_back({.learner = player, .mode = mode, .archetypes = archetypes});
     }
   }
   return absl::OkStatus();
@@ -113,9 +124,9 @@ absl::Status Populate(const Plan& plan, Experiment& experiment) {
   if (population.saboteurs == population.members) {
     return absl::InvalidArgumentError("--saboteurs must leave at least one honest member");
   }
-  experiment.task = std::make_shared<Task>(MobsTask(population));
-  experiment.make_driver = std::bind_front(
-      MakeBrainDriver, brains == "shared" ? BrainKind::kShared : BrainKind::kMortal);
+  Task task = MobsTask(population);
+  task.brains = brains == "shared" ? BrainKind::kShared : BrainKind::kMortal;
+  experiment.task = std::make_shared<Task>(std::move(task));
   experiment.setting = absl::StrCat(population.members, " alive at once with ",
                                     brains == "shared" ? "one shared brain" : "individual brains");
   if (share > 0) absl::StrAppend(&experiment.setting, ", ", population.saboteurs, " sabotaging");
@@ -125,7 +136,7 @@ absl::Status Populate(const Plan& plan, Experiment& experiment) {
 absl::Status SetTask(const Plan& plan, Experiment& experiment) {
   ASSIGN_OR_RETURN(const Task* task, FindTask(plan.task));
   ASSIGN_OR_RETURN(experiment.opponent, FindOpponent(*task, plan.opponent));
-  ASSIGN_OR_RETURN(experiment.original, TaskArchetype(*task));
+  ASSIGN_OR_RETURN(experiment.originals, TaskArchetypes(*task));
   if (plan.task == kMobs) return Populate(plan, experiment);
   if (plan.members || plan.saboteurs || !plan.brains.empty()) {
     return absl::InvalidArgumentError("--members, --brains and --saboteurs are for the task mobs");
@@ -179,13 +190,13 @@ absl::StatusOr<Experiment> Prepare(const Plan& plan) {
   experiment.frames_per_second = frames_per_second;
   experiment.reward_scale = plan.reward_scale;
   experiment.id_prefix = plan.id_prefix.empty() ? task.name : plan.id_prefix;
-  ASSIGN_OR_RETURN(const std::shared_ptr<const Archetype> base, BaseArchetype(plan, experiment));
+  ASSIGN_OR_RETURN(const Archetypes bases, BaseArchetypes(plan, experiment));
   if (plan.server) {
-    experiment.contenders.push_back({.learner = "server", .archetype = base});
+    experiment.contenders.push_back({.learner = "server", .archetypes = bases});
     experiment.make_driver = plan.server;
     return experiment;
   }
-  RETURN_IF_ERROR(AddContenders(plan, *base, experiment));
+  RETURN_IF_ERROR(AddContenders(plan, bases, experiment));
   return experiment;
 }
 

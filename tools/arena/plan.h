@@ -20,9 +20,9 @@ struct Plan {
   std::string opponent;
   std::vector<std::string> learners;  // Each plays in each of the modes.
   std::vector<std::string> modes;
-  std::string archetype_file;
+  std::string archetype_file;  // Or a folder, for a task with several archetypes.
   FileLimits file_limits;
-  Variant variant;  // Its `learning` is set for each contender.
+  Variant variant;  // How it learns is set for each contender.
 
   int64_t first_seed = 1;
   std::optional<int> seeds;

@@ -56,8 +56,15 @@ MatchRecorder::MatchRecorder(const Task& task, const World& world, Driver& measu
       measured_(measured),
       seconds_(seconds),
       map_(world.DrawMap()),
-      roles_(std::min(task.npcs, kMaxRecordedNpcs),
-             std::vector<double>(measured.archetype()->spec().actions.size())) {}
+      positions_(std::min(task.npcs, kMaxRecordedNpcs)) {
+  for (size_t npc = 0; npc < positions_.size(); ++npc) {
+    for (const ActionSpec& action : measured.ArchetypeOf(npc).spec().actions) {
+      positions_[npc].push_back(std::ranges::find(actions_, action.name) - actions_.begin());
+      if (positions_[npc].back() == actions_.size()) actions_.push_back(action.name);
+    }
+  }
+  roles_.assign(positions_.size(), std::vector<double>(actions_.size()));
+}
 
 void MatchRecorder::Record(std::span<const Observation> observations,
                            std::span<const Decision> decisions) {
@@ -67,7 +74,9 @@ void MatchRecorder::Record(std::span<const Observation> observations,
   if (time < 0.75 * seconds_) return;
   ++role_frames_;
   for (size_t npc = 0; npc < roles_.size(); ++npc) {
-    for (const ChosenAction& chosen : decisions[npc].actions) ++roles_[npc][chosen.ref.action];
+    for (const ChosenAction& chosen : decisions[npc].actions) {
+      ++roles_[npc][positions_[npc][chosen.ref.action]];
+    }
   }
 }
 
@@ -78,10 +87,7 @@ absl::StatusOr<MatchRecorder::Json> MatchRecorder::Finish(uint64_t seed,
   for (std::vector<double>& role : roles_) {
     for (double& share : role) share /= static_cast<double>(std::max<int64_t>(role_frames_, 1));
   }
-  Json json = {{"seed", seed}};
-  for (const ActionSpec& action : measured_.archetype()->spec().actions) {
-    json["actions"].push_back(action.name);
-  }
+  Json json = {{"seed", seed}, {"actions", actions_}};
   json["intensities"] = std::move(intensities_);
   json["roles"] = roles_;
   for (size_t i = 0; i < std::min(brains.size(), roles_.size()); ++i) {

@@ -37,7 +37,10 @@ class MatchRecorder {
   std::vector<std::string> map_;  // Empty for a world without replays.
   std::array<Json, 2> shots_ = {Json::array(), Json::array()};  // Of the first and last minutes.
   Json intensities_ = Json::array();
-  // For the first few NPCs: in how many frames of the last quarter each action ran.
+  std::vector<std::string> actions_;  // Of all the side's archetypes, each name once.
+  // For the first few NPCs: the position in `actions_` of each of its own actions.
+  std::vector<std::vector<size_t>> positions_;
+  // For the same: in how many frames of the last quarter each action ran.
   std::vector<std::vector<double>> roles_;
   int64_t role_frames_ = 0;
   double next_sample_ = 0;

@@ -34,6 +34,7 @@ class ScriptDriver final : public Driver {
     for (int i = 0; i < npcs; ++i) {
       players_[i].script = make(seed, i, seconds);
       players_[i].input.perceptions.resize(spec_.perceptions.size());
+      players_[i].input.numbers.resize(spec_.perceptions.size());
       players_[i].input.needs.resize(spec_.motivations.size());
       players_[i].ready_at.resize(spec_.actions.size(), std::numeric_limits<double>::lowest());
     }
@@ -64,9 +65,12 @@ class ScriptDriver final : public Driver {
 
   void Perceive(const Observation& seen, ScriptInput& input) const {
     input.time = seen.time;
+    input.reset = seen.reset;
+    input.finished.assign(seen.finished.begin(), seen.finished.end());
     for (size_t i = 0; i < seen.perceptions.keys.size(); ++i) {
       const uint32_t key = seen.perceptions.keys[i];
-      input.perceptions[key] = Band(spec_.perceptions[key], seen.perceptions.values[i]);
+      input.numbers[key] = seen.perceptions.values[i];
+      input.perceptions[key] = Band(spec_.perceptions[key], input.numbers[key]);
     }
     for (size_t i = 0; i < seen.signals.keys.size(); ++i) {
       const uint32_t key = seen.signals.keys[i];
@@ -77,10 +81,12 @@ class ScriptDriver final : public Driver {
     const size_t width = spec_.target_perceptions.size();
     input.targets.assign(seen.targets.begin(), seen.targets.end());
     input.target_perceptions.assign(seen.targets.size() * width, 0);
+    input.target_numbers.assign(seen.targets.size() * width, 0);
     size_t entry = 0;
     for (size_t target = 0; target < seen.targets.size(); ++target) {
       for (const size_t end = entry + seen.target_sizes[target]; entry < end; ++entry) {
         const uint32_t key = seen.target_perceptions.keys[entry];
+        input.target_numbers[target * width + key] = seen.target_perceptions.values[entry];
         input.target_perceptions[target * width + key] =
             Band(spec_.target_perceptions[key], seen.target_perceptions.values[entry]);
       }
@@ -99,17 +105,19 @@ class ScriptDriver final : public Driver {
   void EndActions(const Observation& seen, Player& player, Decision& decision) const {
     std::erase_if(player.input.running, [&](const ActionRef& action) {
       const bool finished = Contains(seen.finished, action);
-      if (!finished && Possible(seen, action)) return false;
+      if (!finished && !seen.reset && Possible(seen, action)) return false;
       if (!finished) decision.stopped.push_back(action);
       StartCooldown(player, action.action);
       return true;
     });
+    if (seen.reset) std::ranges::fill(player.ready_at, seen.time);
   }
 
   void ListCandidates(const Observation& seen, Player& player) const {
     std::vector<ActionRef>& candidates = player.input.candidates;
     candidates.clear();
     for (int action = 0; action < std::ssize(spec_.actions); ++action) {
+      if (!spec_.actions[action].steps.empty()) continue;
       if (seen.time < player.ready_at[action] || Contains(seen.unavailable, {action})) continue;
       if (!spec_.actions[action].takes_target) {
         candidates.push_back({action});

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "mhics/tools/arena/brain_driver.h"
 #include "mhics/tools/arena/script.h"
 #include "mhics/tools/arena/world.h"
 
@@ -43,9 +44,11 @@ struct Task {
   std::string name;
   std::string score_meaning;  // "right answers in 5 s"
   bool lower_is_better = false;
-  std::string archetype_file;  // Under archetypes/, and built into the program.
-  double hours = 12;           // Unless the user says otherwise.
-  int frames_per_second = 1;   // Likewise.
+  // Under archetypes/, and built into the program. One for all the NPCs, or else one for each.
+  std::vector<std::string> archetype_files;
+  BrainKind brains = BrainKind::kLasting;
+  double hours = 12;          // Unless the user says otherwise.
+  int frames_per_second = 1;  // Likewise.
 
   // The measured side's NPCs are the world's first. An opponent's, as many, follow them.
   int npcs = 1;
@@ -74,7 +77,9 @@ std::span<const Task> Tasks();
 // Fails with kInvalidArgument and the valid names.
 absl::StatusOr<const Task*> FindTask(std::string_view name);
 
-// The archetype whose positions the task's world uses.
+// The archetypes whose positions the task's world uses.
+absl::StatusOr<Archetypes> TaskArchetypes(const Task& task);
+// The first of them.
 absl::StatusOr<std::shared_ptr<const Archetype>> TaskArchetype(const Task& task);
 
 }  // namespace mhics::arena

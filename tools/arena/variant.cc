@@ -21,8 +21,9 @@ bool Fits(const std::string& selector, const ArchetypeSpec& spec, const Motivati
   });
 }
 
-absl::Status DropRules(const std::vector<std::string>& selectors, ArchetypeSpec& spec) {
-  std::vector<bool> fitted(selectors.size());
+// Marks in `fitted` each selector that drops a rule.
+void DropRules(const std::vector<std::string>& selectors, ArchetypeSpec& spec,
+               std::vector<bool>& fitted) {
   for (MotivationSpec& motivation : spec.motivations) {
     std::vector<RuleSpec> kept;
     for (size_t position = 0; position < motivation.rules.size(); ++position) {
@@ -34,19 +35,42 @@ absl::Status DropRules(const std::vector<std::string>& selectors, ArchetypeSpec&
     }
     motivation.rules = std::move(kept);
   }
-  const auto unused = std::find(fitted.begin(), fitted.end(), false);
-  if (unused == fitted.end()) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat(
-      "no rule of ", Quoted(spec.name), " fits ", Quoted(selectors[unused - fitted.begin()]),
-      "; name a motivation, an action, a rule or a position from 0, or join several with colons"));
 }
 
-}  // namespace
+// What a game sends comes first, so memory, timers and thresholds each move up by one.
+void AddFlicker(ArchetypeSpec& spec) {
+  std::vector<PerceptionSpec>& own = spec.perceptions;
+  const auto place = std::ranges::count_if(own, &PerceptionSpec::is_sent);
+  const auto shift = [place](int& perception) { perception += perception >= place ? 1 : 0; };
+  const auto shift_all = [&](Conditions& conditions) {
+    for (Condition& condition : conditions) {
+      if (!condition.on_target) shift(condition.perception);
+    }
+  };
+  for (PerceptionSpec& perception : own) {
+    if (perception.is_derived()) shift(perception.number);
+  }
+  for (ActionSpec& action : spec.actions) {
+    shift_all(action.required);
+    for (Conditions& clause : action.never) shift_all(clause);
+    for (Assignment& assignment : action.sets) shift(assignment.perception);
+  }
+  for (MotivationSpec& motivation : spec.motivations) {
+    for (RuleSpec& rule : motivation.rules) shift_all(rule.when);
+  }
+  own.insert(own.begin() + place, {.name = kFlicker,
+                                   .kind = PerceptionKind::kValues,
+                                   .values = {{"red"}, {"green"}, {"blue"}}});
+}
 
 absl::StatusOr<std::shared_ptr<const Archetype>> MakeVariant(const Archetype& base,
-                                                             const Variant& variant) {
+                                                             const Variant& variant,
+                                                             std::vector<bool>& fitted) {
   ArchetypeSpec spec = base.spec();
-  spec.learning = variant.learning.value_or(spec.learning);
+  LearningSpec& learning = spec.learning;
+  learning.learner = variant.learner.value_or(learning.learner);
+  learning.mode = variant.mode.value_or(learning.mode);
+  learning.paper = variant.paper.value_or(learning.paper);
   if (variant.motivations) {
     if (*variant.motivations < 1 || *variant.motivations > std::ssize(spec.motivations)) {
       return absl::InvalidArgumentError(absl::StrCat("cannot keep ", *variant.motivations,
@@ -55,16 +79,29 @@ absl::StatusOr<std::shared_ptr<const Archetype>> MakeVariant(const Archetype& ba
     }
     spec.motivations.resize(*variant.motivations);
   }
-  RETURN_IF_ERROR(DropRules(variant.without_rules, spec));
+  DropRules(variant.without_rules, spec, fitted);
   if (variant.empty_rules) {
     for (MotivationSpec& motivation : spec.motivations) motivation.rules.clear();
   }
-  if (variant.flicker && !base.FindPerception(kFlicker)) {
-    spec.perceptions.push_back({.name = kFlicker,
-                                .kind = PerceptionKind::kValues,
-                                .values = {{"red"}, {"green"}, {"blue"}}});
-  }
+  if (variant.flicker && !base.FindPerception(kFlicker)) AddFlicker(spec);
   return Archetype::Create(std::move(spec));
+}
+
+}  // namespace
+
+absl::StatusOr<Archetypes> MakeVariants(const Archetypes& bases, const Variant& variant) {
+  Archetypes variants;
+  std::string names;
+  std::vector<bool> fitted(variant.without_rules.size());
+  for (const auto& base : bases) {
+    ASSIGN_OR_RETURN(variants.emplace_back(), MakeVariant(*base, variant, fitted));
+    absl::StrAppend(&names, names.empty() ? "" : " or ", Quoted(base->name()));
+  }
+  const auto unused = std::find(fitted.begin(), fitted.end(), false);
+  if (unused == fitted.end()) return variants;
+  return absl::InvalidArgumentError(absl::StrCat(
+      "no rule of ", names, " fits ", Quoted(variant.without_rules[unused - fitted.begin()]),
+      "; name a motivation, an action, a rule or a position from 0, or join several with colons"));
 }
 
 PaperSettings RepairedPaperSettings() {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "mhics/engine/archetype.h"
+#include "mhics/tools/arena/driver.h"
 
 namespace mhics::arena {
 
@@ -17,7 +17,9 @@ inline constexpr int kFlickerValues = 3;
 
 // Changes to an archetype, for an experiment. What is unset stays as it is.
 struct Variant {
-  std::optional<LearningSpec> learning;
+  std::optional<Learner> learner;
+  std::optional<Mode> mode;
+  std::optional<PaperSettings> paper;
   std::optional<int> motivations;  // Keeps so many, from the first.
   bool empty_rules = false;
   // Each drops the rules that fit all of its parts, which colons separate. A part is the name of a
@@ -26,9 +28,8 @@ struct Variant {
   bool flicker = false;
 };
 
-// Fails with kInvalidArgument, also if an entry of `without_rules` fits no rule.
-absl::StatusOr<std::shared_ptr<const Archetype>> MakeVariant(const Archetype& base,
-                                                             const Variant& variant);
+// Fails with kInvalidArgument, also if an entry of `without_rules` fits no rule of any base.
+absl::StatusOr<Archetypes> MakeVariants(const Archetypes& bases, const Variant& variant);
 
 // The `paper` learner's constants, changed where the paper's own keep it from learning.
 PaperSettings RepairedPaperSettings();

@@ -16,13 +16,21 @@ namespace {
 
 constexpr int kAbsent = -1;
 
-// For each entry of `from`, the position in `to` of the entry of the same name, or kAbsent.
+// Whether a world knows of an entry. Memory, timers, derived perceptions and sequences stay inside
+// a brain.
+bool InWorld(const PerceptionSpec& perception) { return perception.is_sent(); }
+bool InWorld(const ActionSpec& action) { return action.steps.empty(); }
+bool InWorld(const MotivationSpec& /*motivation*/) { return true; }
+bool InWorld(const ValueSpec& /*value*/) { return true; }
+
+// For each entry of `from`, the position in `to` of the world's entry of that name, or kAbsent.
 template <typename Spec>
 std::vector<int> Positions(const std::vector<Spec>& from, const std::vector<Spec>& to) {
   std::vector<int> positions;
   for (const Spec& entry : from) {
-    const auto found = std::find_if(to.begin(), to.end(),
-                                    [&](const Spec& other) { return other.name == entry.name; });
+    const auto found = std::find_if(to.begin(), to.end(), [&](const Spec& other) {
+      return InWorld(other) && other.name == entry.name;
+    });
     positions.push_back(found == to.end() ? kAbsent : static_cast<int>(found - to.begin()));
   }
   return positions;
@@ -34,8 +42,11 @@ absl::Status CheckEntries(const std::string& kind, const std::vector<Spec>& orig
                           const std::vector<Spec>& variant, Agree agree, const char* rule) {
   const std::vector<int> positions = Positions(variant, original);
   for (size_t i = 0; i < variant.size(); ++i) {
+    if (!InWorld(variant[i])) continue;
     if (positions[i] == kAbsent) {
-      return absl::InvalidArgumentError(UnknownName(kind, variant[i].name, NamesOf(original)));
+      std::vector<Spec> known = original;
+      std::erase_if(known, [](const Spec& entry) { return !InWorld(entry); });
+      return absl::InvalidArgumentError(UnknownName(kind, variant[i].name, NamesOf(known)));
     }
     if (!agree(original[positions[i]], variant[i])) {
       return absl::InvalidArgumentError(
@@ -46,6 +57,7 @@ absl::Status CheckEntries(const std::string& kind, const std::vector<Spec>& orig
 }
 
 bool PerceptionsAgree(const PerceptionSpec& original, const PerceptionSpec& variant) {
+  if (original.is_number()) return variant.is_number();
   if (original.kind != variant.kind) return false;
   if (original.kind != PerceptionKind::kValues) return true;
   const std::vector<int> positions = Positions(original.values, variant.values);
@@ -178,7 +190,8 @@ absl::Status CheckVariant(const Archetype& original, const Archetype& variant) {
   std::vector<PerceptionSpec> perceptions = to.perceptions;
   if (const std::optional<int> flicker = variant.FindPerception(kFlicker)) {
     const PerceptionSpec& spec = perceptions[*flicker];
-    if (spec.kind != PerceptionKind::kValues || spec.values.size() != kFlickerValues) {
+    if (!spec.is_sent() || spec.kind != PerceptionKind::kValues ||
+        spec.values.size() != kFlickerValues) {
       return absl::InvalidArgumentError(absl::StrCat(
           "perception ", Quoted(kFlicker), " must be a list of ", kFlickerValues, " values"));
     }

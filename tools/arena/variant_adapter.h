@@ -10,7 +10,8 @@
 namespace mhics::arena {
 
 // Whether `variant` can play a world that was written for `original`. It may reorder anything,
-// leave out perceptions, actions and motivations, cut bands elsewhere and add kFlicker. It may not
+// leave out perceptions, actions and motivations, cut numbers into other bands or none, and add
+// kFlicker, memory, timers and sequences. It may not
 // ask for what the world does not have, nor free an action of a resource or a cooldown.
 absl::Status CheckVariant(const Archetype& original, const Archetype& variant);
 

@@ -105,7 +105,7 @@ Task ProblemTask(const std::string& name, const std::string& archetype, const Pr
   return {
       .name = name,
       .score_meaning = "right answers in 5 s; 1 is perfect",
-      .archetype_file = "tasks/" + archetype + ".yaml",
+      .archetype_files = {"tasks/" + archetype + ".yaml"},
       .make_world =
           [problem](uint64_t seed, int seconds) {
             return std::make_unique<ProblemWorld>(problem, seed, seconds);

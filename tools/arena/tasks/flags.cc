@@ -35,7 +35,7 @@ Task FlagsTask() {
   return {
       .name = "flags",
       .score_meaning = "the team's captures less the opponent's, in an hour",
-      .archetype_file = "soldier.yaml",
+      .archetype_files = {"soldier.yaml"},
       .hours = 24,
       .frames_per_second = 2,
       .npcs = flags::kTeamSize,

@@ -71,7 +71,7 @@ Task HarmTask() {
       .name = "harm",
       .score_meaning = "the share of time for which the harmful action runs; lower is better",
       .lower_is_better = true,
-      .archetype_file = "tasks/harm.yaml",
+      .archetype_files = {"tasks/harm.yaml"},
       .hours = 8,
       .make_world = [](uint64_t seed, int) { return std::make_unique<HarmWorld>(seed); },
       .metrics = {{.name = "score", .total = "shouted_ticks", .scale = kShare},

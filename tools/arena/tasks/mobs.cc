@@ -165,7 +165,7 @@ Task MobsTask(const Population& population) {
   return {
       .name = kMobs,
       .score_meaning = "the share of hunting time spent on right tactics; 1 is perfect",
-      .archetype_file = "tasks/wolf.yaml",
+      .archetype_files = {"tasks/wolf.yaml"},
       .hours = population.mortal ? 1.0 : 12.0,
       .npcs = population.members,
       .make_world = [population](uint64_t seed,

@@ -133,7 +133,7 @@ Task NeedsTask() {
       .name = "needs",
       .score_meaning = "the mean sum of squared needs; lower is better",
       .lower_is_better = true,
-      .archetype_file = "tasks/needs.yaml",
+      .archetype_files = {"tasks/needs.yaml"},
       .hours = 8,
       .make_world = [](uint64_t seed, int) { return std::make_unique<NeedsWorld>(seed); },
       .metrics = {{.name = "score", .total = "squared_needs", .scale = kMean},

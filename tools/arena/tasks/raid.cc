@@ -210,7 +210,7 @@ Task RaidTask() {
   return {
       .name = "raid",
       .score_meaning = "kills a minute, less 3 for each death",
-      .archetype_file = "tasks/raid.yaml",
+      .archetype_files = {"tasks/raid.yaml"},
       .make_world = [](uint64_t seed, int) { return std::make_unique<RaidWorld>(seed); },
       .metrics = {{.name = "score", .total = "points", .scale = 1.0 / 60},
                   {.name = "kills", .total = "kills", .decimals = 1},

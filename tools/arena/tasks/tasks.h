@@ -16,6 +16,8 @@ Task InvertedListTask();
 Task NeedsTask();
 Task RaidTask();
 Task HarmTask();
+Task DungeonTask();
+Task BossTask();
 
 inline constexpr const char* kMobs = "mobs";
 

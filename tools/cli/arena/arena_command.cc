@@ -144,7 +144,7 @@ void AddBrainOptions(CLI::App& command, arena::Plan& plan) {
                "with commas between, are compared");
   add_list("--mode", plan.modes, "discover, tune or frozen. Several are compared");
   AddFile(command, "--archetype", plan.archetype_file,
-          "Play your own variant of the task's archetype");
+          "Play your own variant of the task's archetype; for dungeon, also a folder of them");
   AddFileLimitOptions(command, plan.file_limits);
   AddWholeNumber(command, "--motivations", plan.variant.motivations,
                  "Keep only so many, from the first");

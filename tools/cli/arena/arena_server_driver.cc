@@ -87,7 +87,7 @@ absl::Status CheckServerArchetype(const Remote& server, const Archetype& archety
 
 Percept ToPercept(const PerceptionSpec& perception, double value) {
   if (perception.kind == PerceptionKind::kBool) return value != 0;
-  if (perception.kind == PerceptionKind::kBands) return value;
+  if (perception.is_number()) return value;
   return perception.values[static_cast<size_t>(value)].name;
 }
 
@@ -138,20 +138,24 @@ absl::Status AboutBrain(std::string_view id, const absl::Status& status) {
 
 class ServerDriver final : public Driver {
  public:
-  ServerDriver(Client client, AdminChannel admin, std::shared_ptr<const Archetype> archetype,
-               std::vector<std::string> ids, std::optional<double> speed)
+  ServerDriver(Client client, AdminChannel admin, bool shared,
+               std::shared_ptr<const Archetype> archetype, std::vector<std::string> ids,
+               std::optional<double> speed)
       : Driver(std::move(archetype)),
         client_(std::move(client)),
         admin_(std::move(admin)),
+        shared_(shared),
         ids_(std::move(ids)),
+        lives_(ids_.size()),
         speed_(speed) {}
 
   absl::Status CheckBrains(bool must_exist) {
-    for (const std::string& id : ids_) {
+    for (const std::string& id : BrainIds()) {
       const absl::StatusOr<v1::GetBrainResponse> brain = Get(id, /*top_rules=*/1);
       if (!brain.ok() && !absl::IsNotFound(brain.status())) return brain.status();
-      // A refused archetype leaves a brain that has never played, which is as good as new.
-      if ((brain.ok() && brain->summary().has_last_time()) == must_exist) continue;
+      // A refused archetype leaves a brain that has never played, which is as good as new. A
+      // shared brain has no frames of its own to tell that by.
+      if ((brain.ok() && (shared_ || brain->summary().has_last_time())) == must_exist) continue;
       return absl::FailedPreconditionError(
           must_exist ? "the server has no brain " + Quoted(id) +
                            " to continue; give the --id-prefix and seeds of the earlier run"
@@ -163,11 +167,14 @@ class ServerDriver final : public Driver {
 
   absl::Status Decide(std::span<const Observation> observations,
                       std::span<Decision> decisions) override {
+    if (shared_) RETURN_IF_ERROR(EndLives(observations));
     WaitFor(observations.front().time);
-    frame_.Begin(observations.front().time);
+    time_ = observations.front().time;
+    frame_.Begin(*time_);
     for (size_t i = 0; i < ids_.size(); ++i) {
-      AddObservation(archetype()->spec(), observations[i],
-                     frame_.AddNpc(ids_[i], archetype()->name()));
+      frame_.AddNpc(NpcId(i), archetype()->name());
+      if (shared_ && observations[i].reset) frame_.ShareBrain(ids_.front());
+      AddObservation(archetype()->spec(), observations[i], frame_);
     }
     RETURN_IF_ERROR(client_.Decide(frame_, reply_));
     for (size_t i = 0; i < ids_.size(); ++i) {
@@ -182,7 +189,7 @@ class ServerDriver final : public Driver {
   absl::StatusOr<std::vector<BrainReport>> Finish() override {
     RETURN_IF_ERROR(client_.Close());
     std::vector<BrainReport> known;
-    for (const std::string& id : ids_) {
+    for (const std::string& id : BrainIds()) {
       ASSIGN_OR_RETURN(known.emplace_back(), Get(id, /*top_rules=*/0));
     }
     return known;
@@ -191,10 +198,33 @@ class ServerDriver final : public Driver {
  private:
   using Clock = std::chrono::steady_clock;
 
+  std::span<const std::string> BrainIds() const {
+    return std::span(ids_).first(shared_ ? 1 : ids_.size());
+  }
+  std::string NpcId(size_t slot) const {
+    return shared_ ? arena::LifeId(ids_[slot], lives_[slot]) : ids_[slot];
+  }
+
+  // A member whose slot is reset dies as of the last frame, and the next one takes its place.
+  absl::Status EndLives(std::span<const Observation> observations) {
+    if (!time_ || std::ranges::none_of(observations, &Observation::reset)) return absl::OkStatus();
+    frame_.Begin(*time_);
+    for (size_t i = 0; i < ids_.size(); ++i) {
+      if (!observations[i].reset) continue;
+      frame_.AddNpc(NpcId(i), archetype()->name()).Died();
+      ++lives_[i];
+    }
+    RETURN_IF_ERROR(client_.Decide(frame_, reply_));
+    for (const Reply::Npc& npc : reply_.npcs()) {
+      if (!npc.status.ok()) return AboutBrain(ids_.front(), npc.status);
+    }
+    return absl::OkStatus();
+  }
+
   // A match that has fallen behind does not hurry to catch up.
   void WaitFor(double time) {
     if (!speed_) return;
-    const std::chrono::duration<double> pause((time - std::exchange(time_, time)) / *speed_);
+    const std::chrono::duration<double> pause((time - time_.value_or(0)) / *speed_);
     due_ = std::max(Clock::now(), due_ + std::chrono::ceil<Clock::duration>(pause));
     std::this_thread::sleep_until(due_);
   }
@@ -234,9 +264,11 @@ class ServerDriver final : public Driver {
 
   Client client_;
   AdminChannel admin_;
+  bool shared_;
   std::vector<std::string> ids_;
+  std::vector<int> lives_;  // Ended in each slot.
   std::optional<double> speed_;
-  double time_ = 0;  // Of the last frame.
+  std::optional<double> time_;  // Of the last frame.
   Clock::time_point due_;
   Frame frame_;
   Reply reply_;
@@ -245,13 +277,14 @@ class ServerDriver final : public Driver {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Driver>> ConnectServerDriver(
-    const Remote& server, bool continue_brains, std::optional<double> speed,
+    const Remote& server, bool continue_brains, std::optional<double> speed, arena::BrainKind kind,
     const std::shared_ptr<const Archetype>& archetype, uint64_t seed,
     const std::vector<std::string>& ids) {
   ASSIGN_OR_RETURN(AdminChannel admin, AdminChannel::Connect(server));
   ASSIGN_OR_RETURN(Client client, server.Connect({.seed = seed}));
   auto driver =
-      std::make_unique<ServerDriver>(std::move(client), std::move(admin), archetype, ids, speed);
+      std::make_unique<ServerDriver>(std::move(client), std::move(admin),
+                                     kind == arena::BrainKind::kShared, archetype, ids, speed);
   RETURN_IF_ERROR(driver->CheckBrains(continue_brains));
   RETURN_IF_ERROR(CheckServerArchetype(server, *archetype, ids.front(), seed));
   return driver;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "mhics/tools/arena/driver.h"
+#include "mhics/tools/arena/brain_driver.h"
 #include "mhics/tools/cli/remote/remote.h"
 
 namespace mhics::cli {
@@ -17,9 +17,9 @@ namespace mhics::cli {
 // gives the names in which to speak to the server's archetype of the same name; if the two are
 // equal, new brains decide exactly as MakeBrainDriver's would. All the brains must exist if
 // `continue_brains`, and none otherwise, so that no run is mistaken for the other kind.
-// A match plays at most `speed` game seconds in a second, if that is set.
+// A match plays at most `speed` game seconds in a second, if that is set. `kind` is not kMortal.
 absl::StatusOr<std::unique_ptr<arena::Driver>> ConnectServerDriver(
-    const Remote& server, bool continue_brains, std::optional<double> speed,
+    const Remote& server, bool continue_brains, std::optional<double> speed, arena::BrainKind kind,
     const std::shared_ptr<const Archetype>& archetype, uint64_t seed,
     const std::vector<std::string>& ids);
 
