@@ -1,5 +1,6 @@
 find_package(nlohmann_json CONFIG REQUIRED)
 
 mhics_test(arena
-  SOURCES experiment_test.cc flags_test.cc learning_test.cc mobs_test.cc tasks_test.cc
+  SOURCES dungeon_test.cc experiment_test.cc flags_test.cc learning_test.cc mobs_test.cc
+          port_test.cc tasks_test.cc
   LIBRARIES mhics::arena mhics::codec nlohmann_json::nlohmann_json)

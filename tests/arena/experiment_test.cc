@@ -145,6 +145,48 @@ TEST(VariantAdapterTest, RefusesAVariantThatTheWorldCannotHonour) {
               HasSubstr("\"glory\" must keep"));
 }
 
+TEST(VariantAdapterTest, AVariantMayAddWhatStaysInsideTheBrain) {
+  const auto fault = [](const std::string& yaml) {
+    const auto own =
+        ParseArchetypeYaml("name: own\nmotivations: {output: {signal: score}}\n" + yaml, "own");
+    return std::string(CheckVariant(*Original("boss"), *own.value()).message());
+  };
+  EXPECT_EQ(fault(R"(
+resources: [body]
+perceptions: {health: {bands: [low, high], cuts: [50]}}
+memory: {tired: bool}
+timers: {age: {since: reset}}
+actions: {slam: {uses: [body]}, twice: {steps: [slam, slam], requires: {age: {below: 9}}}}
+)"),
+            "");
+  EXPECT_THAT(fault("perceptions: {enraged: bool}\nactions: {slam: {}}"),
+              HasSubstr("unknown perception \"enraged\""));
+  EXPECT_THAT(fault("actions: {smash: {}}"), HasSubstr("unknown action \"smash\""));
+}
+
+TEST(VariantTest, FlickerLeavesMemoryTimersAndThresholdsAsTheyWere) {
+  for (const std::string task : {"dungeon", "boss"}) {
+    const auto play = [&](bool flicker) {
+      return Play({.task = task,
+                   .modes = {"frozen"},
+                   .variant = {.flicker = flicker},
+                   .hours = 0.5})[0][0]
+          .match.whole;
+    };
+    EXPECT_EQ(play(true), play(false));
+  }
+}
+
+TEST(VariantTest, ARuleToDropNeedFitOnlyOneArchetypeOfSeveral) {
+  const Experiment experiment =
+      Prepare({.task = "dungeon", .variant = {.without_rules = {"finish_off"}}}).value();
+  for (size_t role = 0; role < 3; ++role) {
+    EXPECT_EQ(experiment.originals[role]->spec().motivations[0].rules.size() -
+                  experiment.contenders[0].archetypes[role]->spec().motivations[0].rules.size(),
+              role == 2 ? 1 : 0);
+  }
+}
+
 TEST(PlanTest, CrossesLearnersWithModes) {
   const Experiment experiment =
       Prepare({.learners = {"paper", "paper_repaired", "random"}, .modes = {"frozen", "tune"}})
@@ -168,6 +210,8 @@ TEST(PlanTest, NamesWhatIsWrong) {
   EXPECT_THAT(fault({.modes = {"tune", "tune"}}), HasSubstr("given twice"));
   EXPECT_THAT(fault({.archetype_file = "archetypes/tasks/raid.yaml"}),
               HasSubstr("does not fit the task flags"));
+  EXPECT_THAT(fault({.task = "dungeon", .archetype_file = "archetypes/tasks/raid.yaml"}),
+              HasSubstr("unknown archetype \"raid\""));
   EXPECT_THAT(fault({.variant = {.motivations = 4}}), HasSubstr("has 3"));
   EXPECT_THAT(fault({.variant = {.without_rules = {"shoot:0"}}}), HasSubstr("fits \"shoot:0\""));
   EXPECT_THAT(fault({.seeds = 0}), HasSubstr("--seeds must be from 1"));

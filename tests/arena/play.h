@@ -71,7 +71,10 @@ inline double Whole(const std::string& task, const Outcome& outcome, const std::
 }
 
 inline std::unique_ptr<Driver> Scripted(const Task& task, const ScriptMaker& make, int seconds) {
-  return MakeScriptDriver(TaskArchetype(task).value(), make, /*seed=*/1, task.npcs, seconds);
+  const Experiment experiment = {.task = std::make_shared<Task>(task),
+                                 .originals = TaskArchetypes(task).value(),
+                                 .seconds = seconds};
+  return MakeSide(experiment, {.script = make}, /*seed=*/1).value();
 }
 
 // A copy of what one NPC of a world perceives now.

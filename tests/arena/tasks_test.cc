@@ -204,6 +204,7 @@ class Referee {
         ready_at_[action.action] = seen.time + spec_.actions[action.action].cooldown;
       }
     }
+    if (seen.reset) ready_at_.clear();
     std::set<int> held;
     for (const auto& [action, started] : decision.actions) {
       const ActionSpec& spec = spec_.actions[action.action];
@@ -227,7 +228,6 @@ class EveryTaskTest : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(EveryTaskTest, ScriptsKeepToTheActionContract) {
   const Task& task = TaskNamed(GetParam());
-  const std::shared_ptr<const Archetype> archetype = TaskArchetype(task).value();
   std::vector<ScriptMaker> players = {task.reference, MakeRandomScript};
   for (const Opponent& opponent : task.opponents) players.push_back(opponent.make);
   for (const ScriptMaker& player : players) {
@@ -235,7 +235,11 @@ TEST_P(EveryTaskTest, ScriptsKeepToTheActionContract) {
     const std::unique_ptr<Driver> rival = Scripted(task, task.reference, kHour);
     std::vector<Driver*> sides = {own.get()};
     if (!task.opponents.empty()) sides.push_back(rival.get());
-    std::vector<Referee> referees(sides.size() * task.npcs, Referee(archetype->spec()));
+    std::vector<Referee> referees;
+    for (const Driver* side : sides) {
+      for (int npc = 0; npc < task.npcs; ++npc)
+        referees.emplace_back(side->ArchetypeOf(npc).spec());
+    }
     const FrameObserver watch = [&](auto observations, auto decisions) {
       for (size_t npc = 0; npc < referees.size() && !HasFailure(); ++npc) {
         referees[npc].Watch(observations[npc], decisions[npc]);

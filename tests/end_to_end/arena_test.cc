@@ -69,6 +69,21 @@ learning: {mode: frozen}
   EXPECT_GT(whole["work_share"], 0.9);
 }
 
+TEST(ArenaCommandTest, TheUsersArchetypeTakesTheRoleOfItsName) {
+  const TempDir folder;
+  const std::string idle = folder.Write("idle.yaml", R"(
+name: dungeon_healer
+resources: [body]
+actions: {go_home: {uses: [body]}}
+motivations: {output: {signal: score}}
+)");
+  const auto score = [](Arguments arguments) {
+    arguments.insert(arguments.end(), {"dungeon", "--hours", "2", "--mode", "frozen"});
+    return Seeds(arguments)[0]["whole"]["score"].get<double>();
+  };
+  EXPECT_LT(score({"--archetype", idle}), score({}));
+}
+
 TEST(ArenaCommandTest, RefusesWhatMakesNoSense) {
   const std::vector<std::pair<Arguments, std::string>> cases = {
       {{"lsit"}, "did you mean \"list\""},
@@ -99,10 +114,21 @@ TEST(ArenaServerTest, FlagsIsTheSameAsInProcess) {
 
 TEST(ArenaServerTest, SmallTasksAreTheSameAsInProcess) {
   const TestServer server("archetypes/tasks");
-  for (const std::string task : {"list", "needs", "raid", "harm"}) {
+  for (const std::string task : {"list", "needs", "raid", "harm", "dungeon", "boss"}) {
     EXPECT_EQ(Seeds({task, "--hours", "0.2", "--server", server.address()}),
               Seeds({task, "--hours", "0.2"}));
   }
+}
+
+TEST(ArenaServerTest, SharedBrainsContinueOnlyWhenAsked) {
+  const TestServer server("archetypes/tasks");
+  const Arguments first = {"dungeon", "--hours", "0.02", "--server", server.address()};
+  Arguments later = first;
+  later.emplace_back("--continue");
+  EXPECT_THAT(Arena(later).err, HasSubstr("no brain \"dungeon-1-0\" to continue"));
+  ASSERT_EQ(Arena(first).exit_code, 0);
+  EXPECT_THAT(Arena(first).err, HasSubstr("add --continue"));
+  EXPECT_EQ(Arena(later).exit_code, 0);
 }
 
 TEST(ArenaServerTest, IntensitiesAreTheSameAsInProcess) {

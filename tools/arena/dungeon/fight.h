@@ -20,7 +20,7 @@ inline constexpr int kPlayers = 4;  // One of each role, in the order of Role.
 inline constexpr int kFullMana = 100;
 inline constexpr int kRunSpeed = 7;   // Yards a second.
 inline constexpr int kGuardsAt = 50;  // They kill any mob that comes so far.
-inline constexpr int kExitAt = 60;
+inline constexpr int kExitAt = 70;
 inline constexpr int kLockSeconds = 4;  // No spells for so long after an interrupt.
 
 // Times are the fight's seconds.
