@@ -1,5 +1,7 @@
 // The players: a tank who holds threat, a healer, and a rogue and a caster who follow a kill order.
 
+#include <cmath>
+
 #include "mhics/tools/arena/dungeon/fight.h"
 
 namespace mhics::arena::dungeon {

@@ -1,6 +1,9 @@
 // Dungeon and boss: one party of players after another pulls a pack of three mobs, or a boss. The
 // world sends only facts. Phases, timers and the choice of targets are left to whoever plays.
 
+#include <functional>
+#include <utility>
+
 #include "mhics/tools/arena/dungeon/fight.h"
 #include "mhics/tools/arena/dungeon/scripts.h"
 #include "mhics/tools/arena/tasks/tasks.h"
