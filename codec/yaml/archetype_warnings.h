@@ -21,8 +21,9 @@ struct ArchetypeWarning {
   std::string message;
 };
 
-// Finds rules that can never take effect, and perceptions and actions that nothing can use. The
-// work is bounded: what would take too long to prove is left unreported.
+// Finds rules that can never take effect, actions that can never start, memories and timers that
+// can never change, and what nothing can use. The work is bounded: what would take too long to
+// prove is left unreported. A subject is never a derived perception.
 std::vector<ArchetypeWarning> FindArchetypeWarnings(const Archetype& archetype);
 
 // In mode: discover, a perception that no condition reads may be meant for the brain to find a use
