@@ -280,6 +280,39 @@ TEST_F(InspectorPageTest, FollowsAnNpcLiveUntilPausedOrTheServerGoes) {
   browser_.AwaitText("The server does not answer");
 }
 
+TEST_F(InspectorPageTest, ShowsPrioritiesStepsAndMemory) {
+  folder_.Write("guard.yaml", R"(name: guard
+resources: [legs]
+perceptions: {alarm: bool}
+memory: {tired: bool}
+actions:
+  patrol: {uses: [legs]}
+  shout: {uses: [legs]}
+  charge: {uses: [legs], sets: {tired: true}}
+  nap: {uses: [legs], requires: {tired: true}}
+  rush: {steps: [shout, charge]}
+  rest: {steps: [nap]}
+motivations:
+  duty:
+    signal: need
+    rules: [{do: patrol}, {do: nap}, {do: rest}, {when: {alarm: true}, do: rush, priority: 2}]
+learning: {mode: frozen}
+)");
+  server_.Restart();
+  Play({"anna"}, 1, /*alarm=*/true);
+  Play({"anna"}, 2, /*alarm=*/false, {{"finished", {{{"action", "shout"}}}}});
+  browser_.Open(Url("/?npc=anna"));
+  browser_.AwaitText("It requires that tired is true");
+  const std::vector<std::string> cells = browser_.Texts("#intensities td");
+  ASSERT_THAT(cells, SizeIs(18));
+  EXPECT_THAT((std::vector{cells[0], cells[1], cells[8], cells[9], cells[17]}),
+              ElementsAre("rush \u203a charge", "2", "midway", "patrol", "outranked"));
+  EXPECT_THAT(browser_.Texts("#masked td:first-child"),
+              ElementsAre("No authored rule matched", "It runs as a step, not by itself",
+                          "It requires that tired is true", "Its first step, nap, cannot start"));
+  browser_.AwaitText("memory, timers");
+}
+
 TEST_F(InspectorPageTest, AsksForATokenAndKeepsItOutOfAddresses) {
   Play({"anna"}, 1);
   RequireTokens();

@@ -1,5 +1,6 @@
 // Level III in detail: the Pareto front, the Executable Intensities, and what was masked.
-/* global html, svg, format, scale, table, chip, more, fixed, label, optionName, isChosen */
+/* global html, svg, format, scale, table, chip, more, fixed, label, optionName, optionAndStep,
+   isChosen */
 /* exported drawFront, intensityTable, maskedTable */
 'use strict';
 
@@ -142,20 +143,26 @@ function intensityTable({options, omittedOptions}) {
   const signed = (value) => value === 0 ? html('span', {class: 'faint'}, '\u00b7') :
                                           `${value >= 0.005 ? '+' : ''}${fixed(value)}`;
   const outcome = (option) => {
-    if (isChosen(option)) return chip(option.committed ? 'committed' : 'chosen', 'on');
+    if (isChosen(option)) {
+      return chip(option.committed ? 'committed' : option.midway ? 'midway' : 'chosen', 'on');
+    }
     const winner = options[option.outbidBy];
+    const outranked = winner && !winner.committed && winner.priority > option.priority;
     const title = winner ? `Lost to ${optionName(winner)}` : '';
-    return html('span', {class: 'faint', title}, 'outbid');
+    return html('span', {class: 'faint', title}, outranked ? 'outranked' : 'outbid');
   };
+  const ranked = shown.some((option) => option.priority);
   const figures = ['Distance', 'Authored', 'Running', 'EI', 'Noise', 'Total'];
+  if (ranked) figures.unshift('Priority');
   const drawn = table(
       [['Candidate'], ...figures.map((name) => [name, 'number']), ['Outcome']],
       shown.map((option) => {
         const {distance, authoredBonus, runningBonus, executableIntensity, noise, total} =
             option.compromise;
         return [
-          optionName(option), fixed(distance), signed(-authoredBonus), signed(-runningBonus),
-          fixed(executableIntensity), signed(noise), html('b', {}, fixed(total)), outcome(option)
+          optionAndStep(option), ...(ranked ? [String(option.priority)] : []), fixed(distance),
+          signed(-authoredBonus), signed(-runningBonus), fixed(executableIntensity), signed(noise),
+          html('b', {}, fixed(total)), outcome(option)
         ];
       }));
   shown.forEach((option, i) => drawn.rows[i + 1].classList.toggle('lit', isChosen(option)));
@@ -165,9 +172,15 @@ function intensityTable({options, omittedOptions}) {
   ];
 }
 
-function maskReason({verdict, never}) {
+function maskReason({verdict, never, unmet, step}) {
   if (verdict === 'VERDICT_UNAVAILABLE') return 'The game says that it is unavailable';
-  if (verdict === 'VERDICT_COOLDOWN') return 'Its cooldown has not ended';
+  if (verdict === 'VERDICT_COOLDOWN') {
+    return `Its cooldown${step ? ', or a step\u2019s,' : ''} has not ended`;
+  }
+  if (verdict === 'VERDICT_OUTSIDE_RULES') return 'No authored rule matched';
+  if (verdict === 'VERDICT_REQUIRES') return `It requires that ${unmet}`;
+  if (verdict === 'VERDICT_BACKOFF') return 'It is backing off after a refusal or a timeout';
+  if (verdict === 'VERDICT_FIRST_STEP') return `Its first step, ${step.action}, cannot start`;
   if (verdict === 'VERDICT_UNPROPOSED') return 'No rule matched';
   if (!never) return 'A never clause holds';
   const unsent = never.neverSent.length > 0 ? ` (never sent: ${never.neverSent.join(', ')})` : '';
@@ -175,9 +188,13 @@ function maskReason({verdict, never}) {
 }
 
 function maskedTable({options}) {
+  const steps = options.filter((one) => isChosen(one) && one.step).map(({step}) => optionName({
+                                                                         action: step
+                                                                       }));
   const byReason = new Map();
   for (const option of options.filter((one) => !one.compromise)) {
-    const reason = maskReason(option);
+    const reason = steps.includes(optionName(option)) ? 'It runs as a step, not by itself' :
+                                                        maskReason(option);
     if (!byReason.has(reason)) byReason.set(reason, []);
     byReason.get(reason).push(option);
   }

@@ -1,5 +1,5 @@
 // A decision as a flow through the four levels, with the winning path lit.
-/* global svg, colour, fixed, label, optionName, isChosen */
+/* global svg, colour, fixed, label, optionName, optionAndStep, isChosen */
 /* exported drawFlow, eligibleRules, ruleKey */
 'use strict';
 
@@ -90,11 +90,13 @@ function ruleNode(rule, y) {
 function actionNode(option, y) {
   const {x, width} = FLOW.action;
   const won = isChosen(option);
+  const tier = option.priority ? `P${option.priority} \u00b7 ` : '';
   return [
     box(FLOW.action, y, 27, won),
-    label(x + 12, y + 4, optionName(option), {kind: won ? 'strong' : '', room: 24}),
     label(
-        x + width - 12, y + 4, fixed(option.compromise.total),
+        x + 12, y + 4, optionAndStep(option), {kind: won ? 'strong' : '', room: 24 - tier.length}),
+    label(
+        x + width - 12, y + 4, tier + fixed(option.compromise.total),
         {kind: won ? 'won' : '', anchor: 'end'}),
   ];
 }
@@ -105,7 +107,7 @@ function resourceNode(resource, holder, y) {
     box(FLOW.resource, y, 46, busy),
     label(FLOW.resource.x + 12, y - 3, resource.name, {kind: 'strong', room: 16}),
     label(
-        FLOW.resource.x + 12, y + 13, busy ? optionName(holder) : 'idle',
+        FLOW.resource.x + 12, y + 13, busy ? optionAndStep(holder) : 'idle',
         {kind: 'small', room: 21}),
   ];
 }

@@ -71,8 +71,11 @@ function perceived({perceptions, targets, omittedTargets}) {
       'div', {class: 'chips'},
       list.map(({name, value = 'never sent'}) => chip([`${name} `, html('b', {}, value)])));
   const rows = targets.slice(0, MOST_TARGETS).map((one) => [`#${one.id}`, chips(one.perceptions)]);
+  const own = [['itself', chips(perceptions.filter((one) => !one.kept))]];
+  const kept = perceptions.filter((one) => one.kept);
+  if (kept.length > 0) own.push(['memory, timers', chips(kept)]);
   return [
-    table([['Of', 'nowrap'], ['Perceptions']], [['itself', chips(perceptions)], ...rows]),
+    table([['Of', 'nowrap'], ['Perceptions']], [...own, ...rows]),
     more(targets.length - rows.length + omittedTargets, 'targets'),
   ];
 }
@@ -192,14 +195,14 @@ function showNpc(main, id) {
           'Latest decision', [],
           [
             'The winning path is lit. \u25cf is an authored rule and \u25c6 one that the brain made; ',
-            'a dashed wire is a vote against.'
+            'a dashed wire is a vote against. P marks a priority, and \u203a a sequence\u2019s step.'
           ],
           flow),
       html(
           'div', {class: 'pair'}, front.element,
           card(
               'Executable Intensities', [],
-              'The distance from the zenith, less bonuses, plus noise. The lowest total takes its resources first.',
+              'The distance from the zenith, less bonuses, plus noise. Within the highest priority, a sequence that is midway takes its resources first, and then the lowest total.',
               intensities)),
       html(
           'div', {class: 'pair'}, motivations.element,

@@ -1,7 +1,7 @@
 // What the inspector's views share: asking the server, and small pieces of a page.
 /* global html, svg, format, scale, stroke, authorization, askForToken */
 /* exported ask, watch, put, card, notice, chip, dot, meter, picker, npcLink, clock, fixed, label,
-   timeChart, optionName, isChosen, more */
+   timeChart, optionName, optionAndStep, isChosen, more */
 'use strict';
 
 const POLL_MS = 500;
@@ -165,6 +165,10 @@ function timeChart(lines, axis, {width, height, covering = []}) {
 function optionName({action, resources}) {
   if (!action) return `idle ${resources.join(', ')}`;
   return action.target === undefined ? action.action : `${action.action} #${action.target}`;
+}
+
+function optionAndStep(option) {
+  return optionName(option) + (option.step ? ` \u203a ${option.step.action}` : '');
 }
 
 function isChosen(option) {

@@ -41,6 +41,12 @@ std::string OptionText(const Option& option) {
   return absl::StrCat("idle (", absl::StrJoin(option.resources(), ", "), ")");
 }
 
+// "combo 12 (step warn)"
+std::string OptionAndStep(const Option& option) {
+  if (!option.has_step()) return OptionText(option);
+  return absl::StrCat(OptionText(option), " (step ", ActionText(option.step()), ")");
+}
+
 // The paper learner's strengths start far below two decimals.
 std::string Number(double number) {
   if (number == 0) return "0";
@@ -126,12 +132,22 @@ class Printer {
     const Option& winner = explanation_.options(position);
     if (winner.committed()) return "within its commit time, so nothing could displace it";
     if (rivals_[position].empty()) return "unopposed";
+    // Rivals are in order of priority, so this one is the nearest.
+    const Option& second = *rivals_[position].front();
+    const std::string rival = OptionText(second);
+    if (winner.priority() > second.priority()) {
+      return absl::StrCat("outranks ", rival, " by priority, ", winner.priority(), " to ",
+                          second.priority());
+    }
+    if (winner.midway() && !second.midway()) {
+      return "midway, so only a higher priority could displace it";
+    }
     const Explained::Compromise& won = winner.compromise();
-    const Explained::Compromise& lost = rivals_[position].front()->compromise();
-    const std::string rival = OptionText(*rivals_[position].front());
+    const Explained::Compromise& lost = second.compromise();
     if (lost.total() == won.total()) return absl::StrCat("tied with ", rival, ", and won the draw");
     const bool lucky = std::ranges::any_of(rivals_[position], [&](const Option* other) {
-      return other->compromise().executable_intensity() < won.executable_intensity();
+      return other->priority() == winner.priority() && other->midway() == winner.midway() &&
+             other->compromise().executable_intensity() < won.executable_intensity();
     });
     return absl::StrCat("beat ", rival, " by ", Number(lost.total() - won.total()),
                         lucky ? "; it won only through the noise" : "");
@@ -145,9 +161,11 @@ class Printer {
       const Option& option = explanation_.options(position);
       if (option.verdict() != Explained::VERDICT_CHOSEN) continue;
       any = true;
-      if (option.has_action()) chosen.insert(OptionText(option));
+      // The game is told of a sequence's step, and that is what runs.
+      if (option.has_action())
+        chosen.insert(ActionText(option.has_step() ? option.step() : option.action()));
       const char* verb = !option.has_action() ? "" : option.running() ? "keeps " : "starts ";
-      out_ << "  " << verb << Printable(absl::StrCat(OptionText(option), ": ", Margin(position)))
+      out_ << "  " << verb << Printable(absl::StrCat(OptionAndStep(option), ": ", Margin(position)))
            << '\n';
     }
     if (!any) out_ << "  idle: every action is masked or has no matching rule\n";
@@ -159,10 +177,11 @@ class Printer {
     PrintList("it is running", {running.begin(), running.end()});
   }
 
-  static std::vector<std::string> Values(const Perceptions& perceptions, bool sent) {
+  static std::vector<std::string> Values(const Perceptions& perceptions, bool sent,
+                                         bool kept = false) {
     std::vector<std::string> values;
     for (const Explained::Perception& perception : perceptions) {
-      if (perception.has_value() != sent) continue;
+      if (perception.has_value() != sent || perception.kept() != kept) continue;
       values.push_back(sent ? absl::StrCat(perception.name(), "=", perception.value())
                             : perception.name());
     }
@@ -173,6 +192,8 @@ class Printer {
     if (explanation_.perceptions().empty() && explanation_.targets().empty()) return;
     out_ << "\nPerceptions\n";
     PrintList("own", Values(explanation_.perceptions(), /*sent=*/true));
+    PrintList("memory and timers",
+              Values(explanation_.perceptions(), /*sent=*/true, /*kept=*/true));
     PrintList("never sent", Values(explanation_.perceptions(), /*sent=*/false));
     const int shown = std::min(limits_.lines, explanation_.targets_size());
     for (int position = 0; position < shown; ++position) {
@@ -219,7 +240,8 @@ class Printer {
       const int shown = std::min(limits_.rules, option->rules_size());
       for (int position = 0; position < shown; ++position) {
         const Explained::Rule& rule = option->rules(position);
-        const std::string label = rule.name().empty() ? "" : absl::StrCat("  (", rule.name(), ")");
+        std::string label = rule.name().empty() ? "" : absl::StrCat("  (", rule.name(), ")");
+        if (rule.priority() != 0) absl::StrAppend(&label, "  [priority ", rule.priority(), "]");
         table.AddRow({position == 0 ? OptionText(*option) : "", rule.motivation(),
                       Signed(rule.strength()), Word(Explained::Origin_Name(rule.origin())),
                       rule.when() + label});
@@ -231,7 +253,8 @@ class Printer {
     table.Print(out_, "  ");
   }
 
-  static std::vector<std::string> CompromiseRow(const Option& option, int motivations) {
+  static std::vector<std::string> CompromiseRow(const Option& option, int motivations,
+                                                bool ranked) {
     const bool chosen = option.verdict() == Explained::VERDICT_CHOSEN;
     std::vector<std::string> row = {(chosen ? "> " : "  ") + OptionText(option)};
     for (int m = 0; m < motivations; ++m) {
@@ -243,6 +266,7 @@ class Printer {
                {compromise.pareto() ? "yes" : "no", Number(compromise.distance()),
                 Signed(-compromise.authored_bonus()), Signed(-compromise.running_bonus()),
                 Signed(compromise.noise()), Number(compromise.total())});
+    if (ranked) row.push_back(absl::StrCat(option.priority(), option.midway() ? ", midway" : ""));
     return row;
   }
 
@@ -252,9 +276,11 @@ class Printer {
       out_ << "\nIII. No candidates to compare\n";
       return;
     }
+    const bool ranked = std::ranges::any_of(
+        options, [](const Option* option) { return option->priority() != 0 || option->midway(); });
     out_ << "\nIII. Compromise: Activation Intensities, distance from the zenith, bonuses and "
             "noise; "
-            "lowest wins\n";
+         << (ranked ? "priority first, then " : "") << "lowest wins\n";
     const int motivations = std::min(limits_.motivation_columns, explanation_.motivations_size());
     std::vector<TextTable::Column> columns = {{"  OPTION"}};
     std::vector<std::string> zenith = {"  (zenith)"};
@@ -265,10 +291,11 @@ class Printer {
     for (const char* heading : {"PARETO", "DISTANCE", "AUTHORED", "RUNNING", "NOISE", "TOTAL"}) {
       columns.push_back({heading, kRight});
     }
+    if (ranked) columns.push_back({"PRIORITY", kRight});
     zenith.resize(columns.size());
     TextTable table(columns);
     table.AddRow(std::move(zenith));
-    for (const Option* option : options) table.AddRow(CompromiseRow(*option, motivations));
+    for (const Option* option : options) table.AddRow(CompromiseRow(*option, motivations, ranked));
     table.Print(out_);
     PrintFold(
         std::ranges::count_if(explanation_.options(), &Option::has_compromise) - options.size(),
@@ -283,7 +310,7 @@ class Printer {
       std::string holder = "nothing";
       if (resource.has_holder() && resource.holder() < rivals_.size()) {
         const Option& option = explanation_.options(static_cast<int>(resource.holder()));
-        holder = option.has_action() ? OptionText(option) : "idling";
+        holder = option.has_action() ? OptionAndStep(option) : "idling";
       }
       table.AddRow({resource.name(), holder});
     }
@@ -291,9 +318,24 @@ class Printer {
   }
 
   static std::string WhyNot(const Option& option) {
-    if (option.verdict() == Explained::VERDICT_UNAVAILABLE) return "the game says unavailable";
-    if (option.verdict() == Explained::VERDICT_COOLDOWN) return "in its cooldown";
-    if (option.verdict() != Explained::VERDICT_NEVER) return "no rule matches";
+    switch (option.verdict()) {
+      case Explained::VERDICT_UNAVAILABLE:
+        return "the game says unavailable";
+      case Explained::VERDICT_COOLDOWN:
+        return option.has_step() ? "in its cooldown, or a step's" : "in its cooldown";
+      case Explained::VERDICT_OUTSIDE_RULES:
+        return "no authored rule matches";
+      case Explained::VERDICT_REQUIRES:
+        return "requires that " + option.unmet();
+      case Explained::VERDICT_BACKOFF:
+        return "backing off after a refusal or a timeout";
+      case Explained::VERDICT_FIRST_STEP:
+        return absl::StrCat("its first step, ", option.step().action(), ", cannot start");
+      case Explained::VERDICT_NEVER:
+        break;
+      default:
+        return "no rule matches";
+    }
     const Explained::Never& never = option.never();
     std::string why = absl::StrCat("never when ", never.when());
     if (never.never_sent().empty()) return why;
@@ -306,13 +348,20 @@ class Printer {
       std::string why;
       std::vector<std::string> options;
     };
+    std::set<std::string> steps;
+    for (const Option* winner : Leaders(0)) {
+      if (winner->has_step()) steps.insert(ActionText(winner->step()));
+    }
     std::vector<Group> groups;
     // Masks come first: they are what a designer looks for.
     for (const bool masked : {true, false}) {
       for (const Option& option : explanation_.options()) {
         if (option.has_compromise()) continue;
-        if (masked == (option.verdict() == Explained::VERDICT_UNPROPOSED)) continue;
-        const std::string why = WhyNot(option);
+        const bool unproposed = option.verdict() == Explained::VERDICT_UNPROPOSED ||
+                                option.verdict() == Explained::VERDICT_OUTSIDE_RULES;
+        if (masked == unproposed) continue;
+        const std::string why =
+            steps.contains(OptionText(option)) ? "runs as a step, not by itself" : WhyNot(option);
         auto group = std::ranges::find(groups, why, &Group::why);
         if (group == groups.end()) group = groups.insert(group, {.why = why});
         group->options.push_back(OptionText(option));
