@@ -22,7 +22,7 @@ VALIDATOR = jsonschema.Draft7Validator(SCHEMA)
 MANUAL = Path("docs/archetypes.md").read_text(encoding="utf-8")
 EXAMPLE = MANUAL.split("```yaml\n")[1].split("```")[0]
 
-# Where each kind of map with fixed keys stands in the manual's example.
+# Where each kind of map with fixed keys stands in the manual's example, or is added to it.
 PLACES: dict[str, list[Any]] = {
     "archetype": [],
     "long_perception": ["perceptions", "health"],
@@ -30,7 +30,9 @@ PLACES: dict[str, list[Any]] = {
     "action": ["actions", "challenge"],
     "motivation": ["motivations", "duty"],
     "rule": ["motivations", "duty", "rules", 0],
-    "negation": ["motivations", "duty", "rules", 2, "when", "health"],
+    "comparison": ["motivations", "duty", "rules", 2, "when", "health"],
+    "pick": ["motivations", "duty", "rules", 2, "pick"],
+    "timer": ["timers", "shift"],
     "learning": ["learning"],
     "paper": ["learning", "paper"],
 }
@@ -38,10 +40,28 @@ MAPS = {name: schema["properties"]
         for name, schema in {"archetype": SCHEMA, **SCHEMA["definitions"]}.items()
         if "properties" in schema}
 
+OGRE = """name: ogre
+perceptions: {hp: number}
+target_perceptions: {distance: {type: number}, tame: bool}
+memory: {angry: bool, phase: {values: [one, two]}}
+timers: {rested: {since: slam}}
+actions:
+  slam: {target: true, timeout: 5, sets: {angry: true}}
+  combo: {steps: [slam, slam], requires: {rested: {at_least: 14, below: 60}}}
+motivations:
+  menace:
+    signal: score
+    rules:
+      - {do: combo, priority: 1, pick: {min: target.distance, among: {target.tame: false}}}
+"""
+
 
 def edited(kind: str, key: str, value: Any) -> Any:
     archetype = yaml.safe_load(EXAMPLE)
     archetype["learning"]["paper"] = {}
+    archetype.setdefault("timers", {})["shift"] = {"since": "reset"}
+    archetype["target_perceptions"]["reach"] = "number"
+    archetype["motivations"]["duty"]["rules"][2]["pick"] = {"min": "target.reach"}
     place = archetype
     for step in PLACES[kind]:
         place = place[step]
@@ -82,7 +102,7 @@ class Schema(unittest.TestCase):
         texts = [text for file in files
                  if re.search("^motivations:", text := file.read_text("utf-8"), re.MULTILINE)]
         self.assertGreaterEqual(len(texts), 10)
-        for text in [EXAMPLE, *texts]:
+        for text in [EXAMPLE, OGRE, *texts]:
             VALIDATOR.validate(yaml.safe_load(text))
 
     def test_rejects_typos(self) -> None:
@@ -94,6 +114,31 @@ class Schema(unittest.TestCase):
                  ("{not: low}", "{no: low}"), ("- {target.citizen: true}", "-"),
                  ("mode: discover", "mode: discovery")]
         texts = [EXAMPLE.replace(right, wrong, 1) for right, wrong in typos]
+        self.assert_both_reject(typos, texts)
+
+    def test_rejects_mistakes_in_memory_timers_steps_and_picks(self) -> None:
+        self.assertEqual(faults([OGRE]), [""])
+        typos = [("hp: number", "hp: numbr"), ("angry: bool", "angry: number"),
+                 ("{values: [one, two]}", "{bands: [one, two], cuts: [1]}"),
+                 ("{values: [one, two]}", "{type: number}"), ("{since: slam}", "{}"),
+                 ("{since: slam}", "slam"), ("[slam, slam]", "slam"),
+                 ("{angry: true}", "{angry: [true]}"), ("{at_least: 14, below: 60}", "{}"),
+                 ("at_least: 14", "at_least: long"), ("min: target.distance, ", ""),
+                 ("min: target.", "min: "), ("among:", "max: target.distance, among:"),
+                 ("target.tame: false", "angry: false")]
+        self.assert_both_reject(typos, [OGRE.replace(right, wrong, 1) for right, wrong in typos])
+
+    def test_only_a_file_that_extends_another_may_be_partial(self) -> None:
+        for part in [{}, {"motivations": {"menace": {"personality": 2}}},
+                     {"actions": {"slam": {"timeout": 9}}}, {"timers": {"rested": {"was": "a"}}},
+                     {"perceptions": {"hp": {"was": "health"}}}]:
+            self.assertTrue(VALIDATOR.is_valid({"name": "chief", "extends": "ogre", **part}), part)
+            self.assertFalse(VALIDATOR.is_valid({"name": "chief", **part}), part)
+        self.assertFalse(VALIDATOR.is_valid({"extends": "ogre"}))
+        self.assertFalse(VALIDATOR.is_valid(
+            {"name": "chief", "extends": "ogre", "actions": {"slam": {"timout": 9}}}))
+
+    def assert_both_reject(self, typos: list[tuple[str, str]], texts: list[str]) -> None:
         for typo, text, fault in zip(typos, texts, faults(texts)):
             self.assertFalse(VALIDATOR.is_valid(yaml.safe_load(text)), typo)
             self.assertTrue(fault, typo)
