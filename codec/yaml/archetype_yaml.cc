@@ -1,71 +1,26 @@
 #include "mhics/codec/archetype_yaml.h"
 
-#include <algorithm>
-#include <array>
-#include <cerrno>
-#include <filesystem>
-#include <fstream>
 #include <map>
-#include <system_error>
 #include <utility>
 
 #include "absl/status/status.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/yaml/archetype_reader.h"
 #include "mhics/codec/yaml/archetype_warnings.h"
+#include "mhics/codec/yaml/yaml_files.h"
 #include "mhics/codec/yaml/yaml_reader.h"
 #include "mhics/codec/yaml_tree.h"
 
 namespace mhics {
 namespace {
 
-namespace fs = std::filesystem;
+using internal::ListFiles;
+using internal::ReadFile;
 using internal::YamlTree;
 
 constexpr size_t kMostWarnings = 100;
-
-absl::Status CannotRead(const std::string& path, std::error_code error) {
-  return {absl::ErrnoToStatusCode(error.value()),
-          absl::StrCat(Printable(path), ": cannot be read: ", error.message())};
-}
-
-// Stops just past the size limit, which the parser then reports. A pipe has no size to ask for.
-absl::StatusOr<std::string> ReadFile(const std::string& file, const FileLimits& limits) {
-  std::ifstream stream(file, std::ios::binary);
-  std::string bytes;
-  std::array<char, 16384> block{};
-  while (stream.good() && bytes.size() <= limits.bytes) {
-    stream.read(block.data(), block.size());
-    bytes.append(block.data(), stream.gcount());
-  }
-  if (!stream.good() && !stream.eof()) return CannotRead(file, {errno, std::generic_category()});
-  return bytes;
-}
-
-absl::StatusOr<std::vector<std::string>> ListFiles(const std::string& path) {
-  std::error_code error;
-  if (!fs::is_directory(path, error)) return std::vector{path};
-  std::vector<std::string> files;
-  for (fs::directory_iterator entry(path, error); !error && entry != fs::directory_iterator();
-       entry.increment(error)) {
-    const std::string extension = absl::AsciiStrToLower(entry->path().extension().string());
-    const bool hidden = entry->path().filename().string().starts_with('.');
-    std::error_code reported_on_reading;
-    if ((extension == ".yaml" || extension == ".yml") && !hidden &&
-        !entry->is_directory(reported_on_reading)) {
-      files.push_back(entry->path().string());
-    }
-  }
-  if (error) return CannotRead(path, error);
-  if (files.empty()) {
-    return absl::NotFoundError(Printable(path) + ": the folder holds no .yaml or .yml file");
-  }
-  std::sort(files.begin(), files.end());
-  return files;
-}
 
 absl::StatusOr<std::shared_ptr<const Archetype>> Parse(std::string_view text, YamlTree& tree) {
   RETURN_IF_ERROR(tree.Parse(text));

@@ -5,6 +5,9 @@ function(example_test name class)
 endfunction()
 
 example_test(init Init)
+foreach(class TestCommand Explanations)
+  example_test(authoring ${class})
+endforeach()
 
 # These check the examples and the docs. Other tests take the same library code through sanitizers.
 if(NOT MHICS_SANITIZE)

@@ -16,6 +16,7 @@ namespace {
 
 constexpr const char* kExamples = R"(Examples:
   mhics check archetypes/
+  mhics test archetypes/tests/
   mhics play archetypes/soldier.yaml < frames.jsonl
   mhics serve --data brains --archetypes archetypes/
   mhics brain list
@@ -59,6 +60,7 @@ int Run(int argc, char** argv) {
   int exit_code = 0;
   AddInitCommand(app, exit_code);
   AddCheckCommand(app, exit_code);
+  AddTestCommand(app, exit_code);
   AddPlayCommand(app, exit_code);
   AddServeCommand(app, exit_code);
   AddBrainCommands(app, exit_code);

@@ -23,6 +23,7 @@ void AddServeCommand(CLI::App& app, int& exit_code);
 void AddSnapshotCommands(CLI::App& app, int& exit_code);
 void AddStoreCommands(CLI::App& app, int& exit_code);
 void AddStreamCommands(CLI::App& app, int& exit_code);
+void AddTestCommand(CLI::App& app, int& exit_code);
 
 // These join the group of AddBrainCommands.
 void AddExplainCommands(CLI::App& app, int& exit_code);
