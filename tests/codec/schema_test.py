@@ -129,9 +129,11 @@ class Schema(unittest.TestCase):
         self.assert_both_reject(typos, [OGRE.replace(right, wrong, 1) for right, wrong in typos])
 
     def test_only_a_file_that_extends_another_may_be_partial(self) -> None:
-        for part in [{}, {"motivations": {"menace": {"personality": 2}}},
-                     {"actions": {"slam": {"timeout": 9}}}, {"timers": {"rested": {"was": "a"}}},
-                     {"perceptions": {"hp": {"was": "health"}}}]:
+        parts: list[dict[str, Any]] = [
+            {}, {"motivations": {"menace": {"personality": 2}}},
+            {"actions": {"slam": {"timeout": 9}}}, {"timers": {"rested": {"was": "a"}}},
+            {"perceptions": {"hp": {"was": "health"}}}]
+        for part in parts:
             self.assertTrue(VALIDATOR.is_valid({"name": "chief", "extends": "ogre", **part}), part)
             self.assertFalse(VALIDATOR.is_valid({"name": "chief", **part}), part)
         self.assertFalse(VALIDATOR.is_valid({"extends": "ogre"}))
