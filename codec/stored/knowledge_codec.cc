@@ -212,7 +212,7 @@ void EncodeRules(const Layout& layout, const ClassifierSystem& rules, v1::Motiva
     traits[rule] = (rules.IsAuthored(rule) ? kAuthoredRule : discovered) +
                    kReviewTrait * record.reviews + kLiteralTrait * literals[rule];
     if (record.listed != RuleRecord::kNone) {
-      proto.mutable_listings()->Resize(rule, 0);
+      while (proto.listings_size() < rule) proto.add_listings(0);
       proto.add_listings(record.listed + 1);
     }
     counts[rule] = {record.use, record.evidence, record.experience};

@@ -119,7 +119,13 @@ void Mutator::MutateValue(Message& message, const FieldDescriptor& field, int po
     case FieldDescriptor::CPPTYPE_FLOAT:
       return MHICS_CHANGE(Float, single);
     case FieldDescriptor::CPPTYPE_STRING:
-      return MHICS_CHANGE(String, text);
+      // Newer Protobuf overloads SetString.
+      return change(
+          &Reflection::GetString,
+          static_cast<void (Reflection::*)(Message*, const FieldDescriptor*, std::string) const>(
+              &Reflection::SetString),
+          &Reflection::GetRepeatedString, &Reflection::SetRepeatedString, &Reflection::AddString,
+          text);
     case FieldDescriptor::CPPTYPE_MESSAGE:
       break;
   }
