@@ -145,7 +145,7 @@ class AccessTest : public ::testing::Test {
       EXPECT_TRUE(all.ParseFromString(message));
       std::vector<std::string> found;
       for (int i = 0; i < all.field_count(); ++i) {
-        if (all.field(i).number() == number) found.push_back(all.field(i).length_delimited());
+        if (all.field(i).number() == number) found.emplace_back(all.field(i).length_delimited());
       }
       return found;
     };
