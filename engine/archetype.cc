@@ -91,7 +91,13 @@ std::string Archetype::Describe(const Conditions& conditions) const {
   if (conditions.empty()) return "always";
   return absl::StrJoin(conditions, " and ", [&](std::string* out, const Condition& condition) {
     const auto& perceptions = condition.on_target ? spec_.target_perceptions : spec_.perceptions;
-    out->append(DescribeCondition(perceptions[condition.perception], condition));
+    const PerceptionSpec& read = perceptions[condition.perception];
+    out->append(DescribeCondition(read, condition));
+    const auto is_said = [&](const Condition& one) {
+      return std::ranges::count(conditions, one) > 0;
+    };
+    if (std::ranges::all_of(read.among, is_said)) return;
+    absl::StrAppend(out, " (of those where ", Describe(read.among), ")");
   });
 }
 

@@ -142,7 +142,7 @@ class Explainer {
     option.verdict = VerdictOf(proposals.masks[cell]);
     const internal::Layout::Action& facts = context_.layout.actions[action];
     if (facts.confined && !proposals.support[cell].authored &&
-        proposals.masks[cell] < Mask::kUnavailable) {
+        proposals.masks[cell] == Mask::kNone) {
       option.verdict = Verdict::kOutsideRules;
     }
     if (facts.is_sequence) option.step = StepOf(npc_.RefOf(action, slot), /*midway=*/false);
