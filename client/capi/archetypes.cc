@@ -24,10 +24,19 @@ absl::Status AddAll(mhics_archetypes& archetypes,
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::shared_ptr<const Archetype>> FindBase(const mhics_archetypes& archetypes,
+                                                          const std::string& name) {
+  const auto found = std::ranges::find(archetypes.all, name, &Archetype::name);
+  if (found != archetypes.all.end()) return *found;
+  return absl::InvalidArgumentError("the base " + Quoted(name) +
+                                    " is not in the set; add it first");
+}
+
 }  // namespace
 }  // namespace mhics::capi
 
 using mhics::capi::AddAll;
+using mhics::capi::FindBase;
 using mhics::capi::Guarded;
 using mhics::capi::Text;
 
@@ -48,8 +57,9 @@ mhics_code mhics_archetypes_parse(mhics_archetypes* archetypes, const void* yaml
   MHICS_REQUIRE(archetypes);
   MHICS_REQUIRE(yaml);
   return Guarded([&] {
-    const auto parsed = mhics::ParseArchetypeYaml({static_cast<const char*>(yaml), size},
-                                                  Text(source).empty() ? "archetype" : source);
+    const auto parsed = mhics::ParseArchetypeYaml(
+        {static_cast<const char*>(yaml), size}, Text(source).empty() ? "archetype" : source, {},
+        [&](const std::string& name) { return FindBase(*archetypes, name); });
     return parsed.ok() ? AddAll(*archetypes, {*parsed}) : parsed.status();
   });
 }

@@ -70,6 +70,7 @@ void mhics_archetypes_free(mhics_archetypes* archetypes);
 // From a YAML file, or from the .yaml and .yml files of a folder.
 mhics_code mhics_archetypes_load(mhics_archetypes* archetypes, const char* path);
 // From a file's `size` bytes, which need no NUL. Errors begin "SOURCE:LINE:COLUMN:".
+// The base that it `extends` must be in the set.
 mhics_code mhics_archetypes_parse(mhics_archetypes* archetypes, const void* yaml, uint64_t size,
                                   const char* source);
 

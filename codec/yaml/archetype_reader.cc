@@ -40,8 +40,8 @@ class SpecReader {
       in_.Fail(root, "an archetype is a map with the keys name, actions and motivations");
     }
     in_.AllowKeys(KeyOf({&root}),
-                  {"name", "resources", "perceptions", "target_perceptions", "memory", "timers",
-                   "actions", "motivations", "learning", "export_id"});
+                  {"name", "extends", "resources", "perceptions", "target_perceptions", "memory",
+                   "timers", "actions", "motivations", "learning", "export_id"});
     spec_.name = in_.Name(in_.Require(root, "name", "an archetype"));
     spec_.export_id = in_.Name(Field(root, "export_id"));
     for (const YamlEntry item : in_.List(Field(root, "resources"), kMaxResources)) {

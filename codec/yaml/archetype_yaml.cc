@@ -1,19 +1,17 @@
 #include "mhics/codec/archetype_yaml.h"
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <filesystem>
-#include <fstream>
 #include <map>
-#include <system_error>
+#include <optional>
+#include <set>
 #include <utility>
 
 #include "absl/status/status.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
+#include "mhics/codec/yaml/archetype_file_set.h"
+#include "mhics/codec/yaml/archetype_merge.h"
 #include "mhics/codec/yaml/archetype_reader.h"
 #include "mhics/codec/yaml/archetype_warnings.h"
 #include "mhics/codec/yaml/yaml_reader.h"
@@ -22,73 +20,22 @@
 namespace mhics {
 namespace {
 
-namespace fs = std::filesystem;
+using internal::ArchetypeFileSet;
 using internal::YamlTree;
 
 constexpr size_t kMostWarnings = 100;
 
-absl::Status CannotRead(const std::string& path, std::error_code error) {
-  return {absl::ErrnoToStatusCode(error.value()),
-          absl::StrCat(Printable(path), ": cannot be read: ", error.message())};
-}
-
-// Stops just past the size limit, which the parser then reports. A pipe has no size to ask for.
-absl::StatusOr<std::string> ReadFile(const std::string& file, const FileLimits& limits) {
-  std::ifstream stream(file, std::ios::binary);
-  std::string bytes;
-  std::array<char, 16384> block{};
-  while (stream.good() && bytes.size() <= limits.bytes) {
-    stream.read(block.data(), block.size());
-    bytes.append(block.data(), stream.gcount());
+// Leaves out what is said of `base` too, or fifty children would repeat it.
+void AddWarnings(const YamlTree& tree, const Archetype* base, CheckedArchetype& checked) {
+  std::vector<ArchetypeWarning> warnings = FindArchetypeWarnings(*checked.archetype);
+  std::optional<ArchetypeWarning> note = FindPerceptionsLeftToDiscovery(*checked.archetype);
+  if (base != nullptr) {
+    std::set<std::string> said;
+    for (ArchetypeWarning& warning : FindArchetypeWarnings(*base))
+      said.insert(std::move(warning.message));
+    std::erase_if(warnings, [&](const auto& warning) { return said.contains(warning.message); });
+    if (note && internal::SubjectOffset(tree, *note) == YamlTree::kInherited) note.reset();
   }
-  if (!stream.good() && !stream.eof()) return CannotRead(file, {errno, std::generic_category()});
-  return bytes;
-}
-
-absl::StatusOr<std::vector<std::string>> ListFiles(const std::string& path) {
-  std::error_code error;
-  if (!fs::is_directory(path, error)) return std::vector{path};
-  std::vector<std::string> files;
-  for (fs::directory_iterator entry(path, error); !error && entry != fs::directory_iterator();
-       entry.increment(error)) {
-    const std::string extension = absl::AsciiStrToLower(entry->path().extension().string());
-    const bool hidden = entry->path().filename().string().starts_with('.');
-    std::error_code reported_on_reading;
-    if ((extension == ".yaml" || extension == ".yml") && !hidden &&
-        !entry->is_directory(reported_on_reading)) {
-      files.push_back(entry->path().string());
-    }
-  }
-  if (error) return CannotRead(path, error);
-  if (files.empty()) {
-    return absl::NotFoundError(Printable(path) + ": the folder holds no .yaml or .yml file");
-  }
-  std::sort(files.begin(), files.end());
-  return files;
-}
-
-absl::StatusOr<std::shared_ptr<const Archetype>> Parse(std::string_view text, YamlTree& tree) {
-  RETURN_IF_ERROR(tree.Parse(text));
-  ASSIGN_OR_RETURN(ArchetypeSpec spec, internal::ReadArchetypeSpec(tree));
-  absl::StatusOr<std::shared_ptr<const Archetype>> archetype = Archetype::Create(std::move(spec));
-  if (archetype.ok()) return archetype;
-  return tree.Fault(tree.root().offset, Printable(std::string(archetype.status().message())));
-}
-
-// `files_by_name` holds the archetypes already read from the same folder, and gains this one.
-absl::StatusOr<CheckedArchetype> CheckFile(const std::string& file, const FileLimits& limits,
-                                           std::map<std::string, std::string>& files_by_name) {
-  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(file, limits));
-  YamlTree tree(file, limits);
-  ASSIGN_OR_RETURN(std::shared_ptr<const Archetype> archetype, Parse(bytes, tree));
-  CheckedArchetype checked{.file = file, .archetype = std::move(archetype)};
-  const auto [first, added] = files_by_name.emplace(checked.archetype->name(), file);
-  if (!added) {
-    return tree.Fault(internal::Field(tree.root(), "name").value->offset,
-                      absl::StrCat("the archetype ", Quoted(first->first), " is also defined in ",
-                                   Printable(first->second)));
-  }
-  const std::vector<ArchetypeWarning> warnings = FindArchetypeWarnings(*checked.archetype);
   for (size_t i = 0; i < warnings.size() && i <= kMostWarnings; ++i) {
     checked.warnings.push_back(
         absl::StrCat(tree.Place(internal::SubjectOffset(tree, warnings[i])), ": warning: ",
@@ -96,10 +43,26 @@ absl::StatusOr<CheckedArchetype> CheckFile(const std::string& file, const FileLi
                          ? warnings[i].message
                          : absl::StrCat(warnings.size() - i, " more, of which the first is here")));
   }
-  if (const auto note = FindPerceptionsLeftToDiscovery(*checked.archetype)) {
+  if (note) {
     checked.notes.push_back(tree.Place(internal::SubjectOffset(tree, *note)) +
                             ": note: " + note->message);
   }
+}
+
+// `files_by_name` holds the archetypes already read from the same folder, and gains this one.
+absl::StatusOr<CheckedArchetype> CheckFile(ArchetypeFileSet& set, ArchetypeFileSet::File& file,
+                                           const FileLimits& limits,
+                                           std::map<std::string, std::string>& files_by_name) {
+  YamlTree tree(file.path, limits);
+  RETURN_IF_ERROR(set.Resolve(file, tree));
+  CheckedArchetype checked{.file = file.path, .archetype = *file.archetype};
+  const auto [first, added] = files_by_name.emplace(checked.archetype->name(), file.path);
+  if (!added) {
+    return tree.Fault(internal::Field(tree.root(), "name").value->offset,
+                      absl::StrCat("the archetype ", Quoted(first->first), " is also defined in ",
+                                   Printable(first->second)));
+  }
+  AddWarnings(tree, file.base == nullptr ? nullptr : file.base->archetype->get(), checked);
   return checked;
 }
 
@@ -107,15 +70,50 @@ absl::StatusOr<CheckedArchetype> CheckFile(const std::string& file, const FileLi
 
 absl::StatusOr<std::shared_ptr<const Archetype>> ParseArchetypeYaml(std::string_view text,
                                                                     std::string_view source,
-                                                                    const FileLimits& limits) {
+                                                                    const FileLimits& limits,
+                                                                    const BaseFinder& find_base) {
   YamlTree tree(source, limits);
-  return Parse(text, tree);
+  RETURN_IF_ERROR(tree.Parse(text));
+  ASSIGN_OR_RETURN(const std::string name, internal::ReadBaseName(tree));
+  if (name.empty()) return internal::ResolveArchetype(tree, nullptr);
+  if (!find_base) {
+    return internal::BaseFault(
+        tree, "the base " + Quoted(name) + " cannot be found, as this text is in no folder");
+  }
+  const absl::StatusOr<std::shared_ptr<const Archetype>> base = find_base(name);
+  if (base.ok()) return internal::ResolveArchetype(tree, base->get());
+  if (!absl::IsInvalidArgument(base.status())) return base.status();
+  return internal::BaseFault(tree, std::string(base.status().message()));
 }
 
 absl::StatusOr<std::shared_ptr<const Archetype>> LoadArchetype(const std::string& file,
-                                                               const FileLimits& limits) {
-  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(file, limits));
-  return ParseArchetypeYaml(bytes, file, limits);
+                                                               const FileLimits& limits,
+                                                               const BaseFinder& find_base) {
+  if (find_base) {
+    ASSIGN_OR_RETURN(const std::string bytes, internal::ReadArchetypeFile(file, limits));
+    return ParseArchetypeYaml(bytes, file, limits, find_base);
+  }
+  ArchetypeFileSet set(limits);
+  ArchetypeFileSet::File& added = set.Add(file);
+  YamlTree tree(file, limits);
+  RETURN_IF_ERROR(set.Resolve(added, tree));
+  return added.archetype;
+}
+
+absl::StatusOr<std::shared_ptr<const Archetype>> RebaseArchetype(const Archetype& child,
+                                                                 const Archetype& base) {
+  // The text kept to its file's limits, which are unknown here. It has no aliases, unless it is
+  // forged, and so has no more nodes than bytes.
+  const std::string& text = child.spec().overrides;
+  const size_t size = std::min(text.size() + 1, kHighestFileLimits.nodes);
+  YamlTree tree("", {.bytes = std::max(size, FileLimits().bytes), .nodes = size});
+  RETURN_IF_ERROR(tree.Parse(text));
+  const internal::YamlEntry name = internal::Field(tree.root(), "name");
+  if (internal::ReadBaseName(tree).value_or("") != base.name() || !IsGiven(name) ||
+      name.value->text != child.name()) {
+    return absl::InvalidArgumentError("its overrides do not give its own name and its base's");
+  }
+  return internal::ResolveArchetype(tree, &base);
 }
 
 absl::StatusOr<std::vector<std::shared_ptr<const Archetype>>> LoadArchetypes(
@@ -130,11 +128,28 @@ absl::StatusOr<std::vector<std::shared_ptr<const Archetype>>> LoadArchetypes(
 
 std::vector<absl::StatusOr<CheckedArchetype>> CheckArchetypes(const std::string& path,
                                                               const FileLimits& limits) {
-  const absl::StatusOr<std::vector<std::string>> files = ListFiles(path);
-  if (!files.ok()) return {files.status()};
+  return CheckArchetypes({&path, 1}, limits);
+}
+
+std::vector<absl::StatusOr<CheckedArchetype>> CheckArchetypes(std::span<const std::string> paths,
+                                                              const FileLimits& limits) {
+  ArchetypeFileSet set(limits);
+  std::vector<absl::StatusOr<std::vector<std::string>>> listings;
+  for (const std::string& path : paths) {
+    const auto& files = listings.emplace_back(internal::ListArchetypeFiles(path));
+    if (!files.ok()) continue;
+    for (const std::string& file : *files) set.Add(file);
+  }
   std::vector<absl::StatusOr<CheckedArchetype>> results;
-  std::map<std::string, std::string> files_by_name;
-  for (const std::string& file : *files) results.push_back(CheckFile(file, limits, files_by_name));
+  for (const auto& files : listings) {
+    if (!files.ok()) {
+      results.emplace_back(files.status());
+      continue;
+    }
+    std::map<std::string, std::string> files_by_name;
+    for (const std::string& file : *files)
+      results.push_back(CheckFile(set, set.Add(file), limits, files_by_name));
+  }
   return results;
 }
 

@@ -310,11 +310,21 @@ absl::Status YamlTree::Parse(std::string_view bytes) {
   return Builder(*this).ReadStream();
 }
 
+absl::StatusOr<const YamlNode*> YamlTree::Inherit(std::string_view text, const std::string& name,
+                                                  size_t offset) {
+  base_ = std::make_unique<YamlTree>(name, kHighestFileLimits);
+  base_offset_ = offset;
+  RETURN_IF_ERROR(base_->Parse(text));
+  for (YamlNode& node : base_->nodes_) node.offset = kInherited;
+  return base_->root_;
+}
+
 size_t YamlTree::Line(size_t offset) const {
   return std::upper_bound(line_starts_.begin(), line_starts_.end(), offset) - line_starts_.begin();
 }
 
 std::string YamlTree::Place(size_t offset) const {
+  if (offset == kInherited) offset = base_offset_;
   const size_t line = Line(offset);
   const size_t start = line_starts_[line - 1];
   const auto column =
@@ -324,7 +334,10 @@ std::string YamlTree::Place(size_t offset) const {
 }
 
 absl::Status YamlTree::Fault(size_t offset, const std::string& message) const {
-  return absl::InvalidArgumentError(absl::StrCat(Place(offset), ": ", message));
+  return absl::InvalidArgumentError(absl::StrCat(
+      source_.empty() ? "" : Place(offset) + ": ",
+      offset == kInherited ? "in what it inherits from " + Quoted(base_->source_) + ": " : "",
+      message));
 }
 
 }  // namespace mhics::internal

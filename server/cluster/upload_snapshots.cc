@@ -46,8 +46,10 @@ absl::Status CopySnapshot(StoredSelection& from, const Catalog& target, bool sam
   // An undo of a patch or a promotion goes by version numbers. With others, only its brains are
   // kept.
   if (!same_versions) info.clear_patched_version();
-  if (same_versions && from.record().has_spawn_model())
+  if (same_versions && from.record().has_spawn_model()) {
     *draft->record().mutable_spawn_model() = from.record().spawn_model();
+    *draft->record().mutable_family_spawn_models() = from.record().family_spawn_models();
+  }
   *draft->record().mutable_info() = info;
   while (true) {
     ASSIGN_OR_RETURN(const auto entry, from.Next());

@@ -102,8 +102,8 @@ absl::Status Editor::DryRun(const Patch& patch, v1::PatchOutcome& outcome) {
   });
 }
 
-absl::StatusOr<const ArchetypeVersion*> Editor::Apply(const Patch& patch, bool applied) {
-  ASSIGN_OR_RETURN(const auto version, host_.catalog().Publish(host_.store(), patch, applied));
+absl::StatusOr<std::vector<const ArchetypeVersion*>> Editor::Apply(std::span<const Patch> patches) {
+  ASSIGN_OR_RETURN(auto versions, host_.catalog().Publish(host_.store(), patches));
   // A brain that this misses is loaded or made later, and so finds the new version itself. The
   // version is published, so the pass goes on even if its caller has gone.
   const Residents residents = host_.table().All();
@@ -112,7 +112,7 @@ absl::StatusOr<const ArchetypeVersion*> Editor::Apply(const Patch& patch, bool a
     const MutexLock lock(residents[done]->mutex());
     residents[done]->Upgrade();
   }
-  return version;
+  return versions;
 }
 
 absl::StatusOr<std::vector<const ArchetypeVersion*>> Editor::ArchetypesOf(

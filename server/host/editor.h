@@ -48,8 +48,8 @@ class Editor {
 
   // Adds to `outcome` the counts of what Apply would do to the brains as they are now.
   absl::Status DryRun(const Patch& patch, v1::PatchOutcome& outcome);
-  // As Catalog::Publish. When it returns, every frame is decided by the new version.
-  absl::StatusOr<const ArchetypeVersion*> Apply(const Patch& patch, bool applied = true);
+  // As Catalog::Publish. When it returns, every frame is decided by the new versions.
+  absl::StatusOr<std::vector<const ArchetypeVersion*>> Apply(std::span<const Patch> patches);
 
   // The brains that `filter` picks. Its `id` must be a brain's.
   absl::StatusOr<std::vector<BrainSummary>> Survey(const BrainFilter& filter);

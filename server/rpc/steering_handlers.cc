@@ -14,6 +14,7 @@
 #include "mhics/server/host/editor.h"
 #include "mhics/server/reports/brain_report.h"
 #include "mhics/server/rpc/admin_handlers.h"
+#include "mhics/server/snapshots/family_plan.h"
 #include "mhics/server/snapshots/patching.h"
 
 namespace mhics {
@@ -24,14 +25,19 @@ absl::StatusOr<v1::PatchOutcome> ApplyArchetype(const AdminContext& admin,
                                                 const Proceed& proceed) {
   const auto archetype = ArchetypeFromProto(request.archetype());
   if (!archetype.ok()) return absl::InvalidArgumentError(archetype.status().message());
-  const Patch patch = admin.host.catalog().Plan(*archetype);
-  RETURN_IF_ERROR(CheckConsent({&patch, 1}, request.discard_learning() || request.dry_run()));
-  if (!request.dry_run())
-    return ApplyPatch(admin.host, admin.snapshots, patch, {.snapshot = !request.no_snapshot()},
-                      proceed);
-
-  v1::PatchOutcome outcome = DescribePatch(patch, admin.snapshots);
-  RETURN_IF_ERROR(Editor(admin.host, proceed).DryRun(patch, outcome));
+  const Catalog& catalog = admin.host.catalog();
+  if (const std::string& base = (*archetype)->spec().extends; !base.empty()) {
+    RETURN_IF_ERROR(catalog.Named(base).status());
+  }
+  ASSIGN_OR_RETURN(
+      const FamilyPlan plan,
+      PlanFamilies(catalog, {&*archetype, 1},
+                   {.discard_learning = request.discard_learning() || request.dry_run()}));
+  const std::vector<Patch>& family = plan.families.front();
+  if (request.dry_run()) return DryRunPatches(admin.host, admin.snapshots, family, proceed);
+  ASSIGN_OR_RETURN(auto outcome, ApplyPatches(admin.host, admin.snapshots, family,
+                                              !request.no_snapshot(), proceed));
+  for (const std::string& line : plan.left_behind) admin.host.Warn(line);
   return outcome;
 }
 
@@ -202,7 +208,7 @@ absl::StatusOr<v1::PromoteBrainResponse> Handle(const AdminContext& admin,
   const ArchetypeVersion* version = admin.host.catalog().Find(source.summary.archetype_version);
   UndoScope scope;
   if (!admin.host.spawner().Model(*version).promoted_from.empty())
-    scope.archetype = &version->latest();
+    scope.archetypes = {&version->latest()};
   ASSIGN_OR_RETURN(
       const auto undo,
       admin.snapshots.WithUndo(
@@ -226,7 +232,7 @@ absl::StatusOr<v1::UnpromoteBrainResponse> Handle(const AdminContext& admin,
   ASSIGN_OR_RETURN(
       const auto undo,
       admin.snapshots.WithUndo(
-          "unpromoting " + Quoted(response.promoted_from()), {controls, version}, nullptr,
+          "unpromoting " + Quoted(response.promoted_from()), {controls, {version}}, nullptr,
           [&](const Proceed&) {
             RETURN_IF_ERROR(editor.SteerIds(controls, {.reset = true}).status());
             return editor.Promote({version, Brain(version->archetype, /*seed=*/0, /*id=*/"")}, "");

@@ -8,9 +8,10 @@
 
 namespace mhics {
 
-// Publishes the changed ones among the `files` with which `host` was opened, before it serves. If
-// one lacks consent, none is published. A file that a later version has overtaken is left out, and
-// the log names those, and the archetypes that have lost their file.
+// Publishes the changed ones among the `files` with which `host` was opened, before it serves, and
+// brings every child up to date with its base. If one lacks consent, none is published. A file that
+// a later version has overtaken is left out, and the log names those, and the archetypes that have
+// lost their file.
 //
 // `local` is the server's own store. A node keeps there which files it last started with.
 // kAborted if another node has published meanwhile; call it again.

@@ -10,6 +10,7 @@
 #include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/server/host/editor.h"
+#include "mhics/server/snapshots/pacer.h"
 
 namespace mhics {
 namespace {
@@ -54,6 +55,42 @@ void LogPatch(const v1::PatchOutcome& outcome, size_t brains, const Host& host) 
                    outcome.undo_snapshot()));
 }
 
+v1::PatchOutcome DescribePatch(const Patch& patch, Snapshots& snapshots) {
+  v1::PatchOutcome outcome;
+  outcome.set_archetype(patch.archetype->name());
+  outcome.set_changed(patch.changes());
+  if (!patch.migration) return outcome;
+  outcome.set_previous_version(patch.previous->id);
+  if (!patch.changes()) return outcome;
+
+  for (const std::string& loss : patch.migration->losses()) outcome.add_losses(loss);
+  std::vector<std::string> rules = patch.migration->DroppedRules();
+  if (const size_t count = rules.size(); count > kMostRulesNamed) {
+    rules.resize(kMostRulesNamed);
+    rules.push_back(absl::StrCat(count, " rules in all are removed or changed"));
+  }
+  outcome.mutable_dropped_rules()->Assign(rules.begin(), rules.end());
+
+  if (!IsRollback(patch)) return outcome;
+  outcome.set_goes_back_to(patch.equal->id);
+  snapshots.Refresh().IgnoreError();  // It is only a hint.
+  for (const v1::SnapshotInfo& info :
+       snapshots.snapshot_store().OfKind(v1::SnapshotInfo::KIND_AUTOMATIC)) {
+    if (info.patched_version() == patch.equal->id) outcome.set_earlier_snapshot(info.name());
+  }
+  return outcome;
+}
+
+bool Drops(const v1::PatchOutcome& outcome) {
+  return !outcome.losses().empty() || !outcome.dropped_rules().empty();
+}
+
+v1::PatchOutcome AsFamily(const std::vector<v1::PatchOutcome>& outcomes) {
+  v1::PatchOutcome first = outcomes.front();
+  first.mutable_children()->Add(outcomes.begin() + 1, outcomes.end());
+  return first;
+}
+
 }  // namespace
 
 bool IsRollback(const Patch& patch) {
@@ -85,56 +122,53 @@ absl::Status CheckConsent(std::span<const Patch> patches, bool discard_learning)
       ". Mark a rename with `was`, undo the change, or accept the loss with --discard-learning"));
 }
 
-v1::PatchOutcome DescribePatch(const Patch& patch, Snapshots& snapshots) {
-  v1::PatchOutcome outcome;
-  outcome.set_archetype(patch.archetype->name());
-  outcome.set_changed(patch.changes());
-  if (!patch.migration) return outcome;
-  outcome.set_previous_version(patch.previous->id);
-  if (!patch.changes()) return outcome;
-
-  for (const std::string& loss : patch.migration->losses()) outcome.add_losses(loss);
-  std::vector<std::string> rules = patch.migration->DroppedRules();
-  if (const size_t count = rules.size(); count > kMostRulesNamed) {
-    rules.resize(kMostRulesNamed);
-    rules.push_back(absl::StrCat(count, " rules in all are removed or changed"));
+absl::StatusOr<v1::PatchOutcome> DryRunPatches(Host& host, Snapshots& snapshots,
+                                               std::span<const Patch> patches,
+                                               const Proceed& proceed) {
+  std::vector<v1::PatchOutcome> outcomes;
+  for (const Patch& patch : patches) {
+    const Proceed part = PartOf(proceed, ShareDone(outcomes.size(), patches.size()),
+                                ShareDone(outcomes.size() + 1, patches.size()));
+    RETURN_IF_ERROR(
+        Editor(host, part).DryRun(patch, outcomes.emplace_back(DescribePatch(patch, snapshots))));
   }
-  outcome.mutable_dropped_rules()->Assign(rules.begin(), rules.end());
-
-  if (!IsRollback(patch)) return outcome;
-  outcome.set_goes_back_to(patch.equal->id);
-  snapshots.Refresh().IgnoreError();  // It is only a hint.
-  for (const v1::SnapshotInfo& info :
-       snapshots.snapshot_store().OfKind(v1::SnapshotInfo::KIND_AUTOMATIC)) {
-    if (info.patched_version() == patch.equal->id) outcome.set_earlier_snapshot(info.name());
-  }
-  return outcome;
+  return AsFamily(outcomes);
 }
 
-absl::StatusOr<v1::PatchOutcome> ApplyPatch(Host& host, Snapshots& snapshots, const Patch& patch,
-                                            PatchOptions options, const Proceed& proceed) {
-  v1::PatchOutcome outcome = DescribePatch(patch, snapshots);
-  UndoScope scope;
-  if (!outcome.losses().empty() || !outcome.dropped_rules().empty()) {
-    ASSIGN_OR_RETURN(auto ids, Editor(host).Pick({.archetype = outcome.archetype()}));
-    if (!ids.empty() || !host.spawner().Model(*patch.previous).promoted_from.empty()) {
-      scope = {std::move(ids), patch.previous, /*patch=*/true};
-    }
+absl::StatusOr<v1::PatchOutcome> ApplyPatches(Host& host, Snapshots& snapshots,
+                                              std::span<const Patch> patches, bool snapshot,
+                                              const Proceed& proceed) {
+  std::vector<v1::PatchOutcome> outcomes;
+  for (const Patch& patch : patches) outcomes.push_back(DescribePatch(patch, snapshots));
+  UndoScope scope{.patch = true};
+  std::vector<size_t> brains(patches.size());
+  bool loses = false;
+  const bool drops = std::ranges::any_of(outcomes, Drops);
+  for (size_t i = 0; drops && i < patches.size(); ++i) {
+    const ArchetypeVersion* previous = patches[i].previous;
+    if (previous == nullptr) continue;
+    ASSIGN_OR_RETURN(const auto ids, Editor(host).Pick({.archetype = outcomes[i].archetype()}));
+    brains[i] = ids.size();
+    loses |= Drops(outcomes[i]) &&
+             (!ids.empty() || !host.spawner().Model(*previous).promoted_from.empty());
+    scope.ids.insert(scope.ids.end(), ids.begin(), ids.end());
+    scope.archetypes.push_back(previous);
   }
-  const size_t brains = scope.ids.size();
-  if (!options.snapshot) scope = {};
-  ASSIGN_OR_RETURN(const std::string undo,
-                   snapshots.WithUndo("patching " + Quoted(outcome.archetype()), scope, proceed,
-                                      [&](const Proceed& rest) {
-                                        const auto version =
-                                            Editor(host, rest).Apply(patch, options.applied);
-                                        if (version.ok()) outcome.set_version((*version)->id);
-                                        return version.status();
-                                      }));
-  outcome.set_changed(outcome.version() != outcome.previous_version());
-  outcome.set_undo_snapshot(undo);
-  LogPatch(outcome, brains, host);
-  return outcome;
+  if (!snapshot || !loses) scope = {};
+  const auto publish = [&](const Proceed& rest) {
+    ASSIGN_OR_RETURN(const auto versions, Editor(host, rest).Apply(patches));
+    for (size_t i = 0; i < versions.size(); ++i) outcomes[i].set_version(versions[i]->id);
+    return absl::OkStatus();
+  };
+  std::string reason = "patching " + Quoted(outcomes.front().archetype());
+  if (patches.size() > 1) absl::StrAppend(&reason, " and ", patches.size() - 1, " more");
+  ASSIGN_OR_RETURN(const std::string undo, snapshots.WithUndo(reason, scope, proceed, publish));
+  for (size_t i = 0; i < outcomes.size(); ++i) {
+    outcomes[i].set_changed(outcomes[i].version() != outcomes[i].previous_version());
+    outcomes[i].set_undo_snapshot(undo);
+    LogPatch(outcomes[i], brains[i], host);
+  }
+  return AsFamily(outcomes);
 }
 
 }  // namespace mhics

@@ -22,18 +22,17 @@ bool IsRollback(const Patch& patch);
 // `discard_learning` does not give it.
 absl::Status CheckConsent(std::span<const Patch> patches, bool discard_learning);
 
-// What `patch` would do, without the counts of a dry run.
-v1::PatchOutcome DescribePatch(const Patch& patch, Snapshots& snapshots);
+// What ApplyPatches would do, with the counts of brains and rules.
+absl::StatusOr<v1::PatchOutcome> DryRunPatches(Host& host, Snapshots& snapshots,
+                                               std::span<const Patch> patches,
+                                               const Proceed& proceed);
 
-struct PatchOptions {
-  bool applied = true;  // As in ArchetypeVersion.
-  bool snapshot = true;
-};
-
-// Publishes a patch. If it drops learning, it first takes an automatic snapshot, and then logs what
-// is gone and how to undo that.
-absl::StatusOr<v1::PatchOutcome> ApplyPatch(Host& host, Snapshots& snapshots, const Patch& patch,
-                                            PatchOptions options, const Proceed& proceed);
+// Publishes the patches of one family, all or none. If they drop learning and `snapshot` is set, it
+// first takes one automatic snapshot of them all. It logs what is gone, and how to undo that.
+// Returns the first one's outcome, with the others as its children.
+absl::StatusOr<v1::PatchOutcome> ApplyPatches(Host& host, Snapshots& snapshots,
+                                              std::span<const Patch> patches, bool snapshot,
+                                              const Proceed& proceed);
 
 }  // namespace mhics
 

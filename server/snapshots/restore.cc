@@ -11,7 +11,9 @@
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/server/host/brain_writer.h"
 #include "mhics/server/host/editor.h"
+#include "mhics/server/snapshots/family_plan.h"
 #include "mhics/server/snapshots/pacer.h"
+#include "mhics/server/snapshots/patching.h"
 #include "mhics/server/snapshots/selection.h"
 #include "mhics/server/snapshots/snapshots.h"
 
@@ -77,10 +79,10 @@ absl::Status ExecuteRestore(RestorePlan& plan, Lineage& lineage, Host& host,
   });
 }
 
-// What an automatic snapshot holds of an archetype.
+// What an automatic snapshot holds of an archetype, or of a family.
 struct ArchetypeUndo {
-  SpawnModel spawn;
-  std::optional<Patch> patch;  // The way back, if another version is the latest.
+  std::vector<SpawnModel> spawns;
+  std::vector<Patch> patches;  // The way back, where another version is the latest.
 };
 
 // Unset if the snapshot holds nothing but brains, or only some of its brains are picked.
@@ -88,33 +90,71 @@ absl::StatusOr<std::optional<ArchetypeUndo>> PlanArchetypeUndo(const v1::StoredS
                                                                const v1::SnapshotFilter& filter,
                                                                const Catalog& catalog) {
   if (!record.has_spawn_model() || filter.ByteSizeLong() > 0) return std::nullopt;
-  const v1::StoredBrain& stored = record.spawn_model().model();
-  ASSIGN_OR_RETURN(VersionedBrain model,
-                   catalog.DecodeAsStored({stored.archetype_version(), stored.state()}));
-  ArchetypeUndo undo{{std::move(model), record.spawn_model().promoted_from()}};
-  if (const ArchetypeVersion* patched = catalog.Find(record.info().patched_version())) {
-    if (Patch back = catalog.Plan(patched->archetype); back.changes()) undo.patch = std::move(back);
+  ArchetypeUndo undo;
+  const auto add = [&](const v1::StoredSpawnModel& spawn, uint64_t version) {
+    const v1::StoredBrain& stored = spawn.model();
+    ASSIGN_OR_RETURN(VersionedBrain model,
+                     catalog.DecodeAsStored({stored.archetype_version(), stored.state()}));
+    undo.spawns.push_back({std::move(model), spawn.promoted_from()});
+    if (record.info().patched_version() == 0 || catalog.Find(version) == nullptr)
+      return absl::OkStatus();
+    Patch back = catalog.Plan(catalog.Find(version)->archetype);
+    // A child that only follows its base back is no more applied than it was.
+    if (undo.spawns.size() > 1 && HaveSameOwnKeys(*back.archetype, *back.previous->archetype)) {
+      back.applied = back.previous->applied;
+    }
+    if (back.changes()) undo.patches.push_back(std::move(back));
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(add(record.spawn_model(), record.info().patched_version()));
+  for (const v1::StoredSpawnModel& spawn : record.family_spawn_models()) {
+    RETURN_IF_ERROR(add(spawn, spawn.model().archetype_version()));
   }
   return undo;
 }
 
-absl::Status UndoArchetype(const ArchetypeUndo& undo, Host& host, v1::RestoreOutcome& outcome) {
-  const SpawnModel& spawn = undo.spawn;
-  const std::string name = Quoted(spawn.model.version->archetype->name());
-  if (undo.patch) {
-    ASSIGN_OR_RETURN(const auto version, Editor(host).Apply(*undo.patch));
-    outcome.add_archetype_changes(absl::StrCat(
-        name, " went back to version ", undo.patch->equal->id, ", as version ", version->id));
-  }
+absl::Status UndoPromotion(const SpawnModel& spawn, Host& host, v1::RestoreOutcome& outcome) {
   if (spawn.promoted_from.empty() &&
       host.spawner().Model(*spawn.model.version).promoted_from.empty()) {
     return absl::OkStatus();
   }
   outcome.add_archetype_changes(absl::StrCat(
-      "new brains of ", name, " start with ",
+      "new brains of ", Quoted(spawn.model.version->archetype->name()), " start with ",
       spawn.promoted_from.empty() ? "its own rules"
                                   : "the rules promoted from " + Quoted(spawn.promoted_from)));
   return Editor(host).Promote(spawn.model, spawn.promoted_from);
+}
+
+absl::Status UndoArchetype(const ArchetypeUndo& undo, Host& host, v1::RestoreOutcome& outcome) {
+  if (!undo.patches.empty()) {
+    ASSIGN_OR_RETURN(const auto versions, Editor(host).Apply(undo.patches));
+    for (size_t i = 0; i < versions.size(); ++i) {
+      outcome.add_archetype_changes(
+          absl::StrCat(Quoted(versions[i]->archetype->name()), " went back to version ",
+                       undo.patches[i].equal->id, ", as version ", versions[i]->id));
+    }
+  }
+  for (const SpawnModel& spawn : undo.spawns) RETURN_IF_ERROR(UndoPromotion(spawn, host, outcome));
+  return absl::OkStatus();
+}
+
+// After an undo, a child that is newer than the snapshot has an earlier base, and a child that went
+// back may have a later one. This is a patch of its own, as only an exact version undoes a loss.
+absl::Status FollowBases(Host& host, Snapshots& snapshots, bool discard_learning,
+                         v1::RestoreOutcome& outcome) {
+  ASSIGN_OR_RETURN(
+      const FamilyPlan plan,
+      PlanFamilies(host.catalog(), {}, {.discard_learning = discard_learning, .mend = true}));
+  for (const std::string& line : plan.left_behind) outcome.add_archetype_changes(line);
+  for (const std::vector<Patch>& family : plan.families) {
+    RETURN_IF_ERROR(ApplyPatches(host, snapshots, family, /*snapshot=*/true, nullptr).status());
+    for (const Patch& patch : family) {
+      outcome.add_archetype_changes(absl::StrCat(Quoted(patch.archetype->name()),
+                                                 " follows its base ",
+                                                 Quoted(patch.archetype->spec().extends)));
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -137,13 +177,15 @@ absl::StatusOr<v1::RestoreOutcome> Snapshots::Restore(const v1::RestoreSnapshotR
   }
 
   UndoScope scope{plan.ids};
-  if (archetype) scope.archetype = &archetype->spawn.model.version->latest();
-  if (archetype && archetype->patch) {
+  if (archetype) {
+    for (const SpawnModel& spawn : archetype->spawns)
+      scope.archetypes.push_back(&spawn.model.version->latest());
     // Going back also touches the brains that were made since.
-    ASSIGN_OR_RETURN(const auto ids,
-                     Editor(host_).Pick({.archetype = scope.archetype->archetype->name()}));
-    scope.ids.insert(scope.ids.end(), ids.begin(), ids.end());
-    scope.patch = true;
+    for (const Patch& patch : archetype->patches) {
+      ASSIGN_OR_RETURN(const auto ids, Editor(host_).Pick({.archetype = patch.archetype->name()}));
+      scope.ids.insert(scope.ids.end(), ids.begin(), ids.end());
+      scope.patch = true;
+    }
   }
   ASSIGN_OR_RETURN(const v1::SnapshotInfo undo,
                    CreateAutomatic("restoring " + Quoted(request.name()), scope,
@@ -153,6 +195,9 @@ absl::StatusOr<v1::RestoreOutcome> Snapshots::Restore(const v1::RestoreSnapshotR
   absl::Status status = archetype ? UndoArchetype(*archetype, host_, outcome) : absl::OkStatus();
   if (status.ok() && !plan.ids.empty()) {
     status = ExecuteRestore(plan, selection.lineage(), host_, PartOf(proceed, kUndoShare, 1));
+  }
+  if (status.ok() && scope.patch) {
+    status = FollowBases(host_, *this, request.discard_learning(), outcome);
   }
   if (!status.ok()) {
     // A commit that failed may still have happened.

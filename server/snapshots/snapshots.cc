@@ -172,12 +172,15 @@ absl::StatusOr<Info> Snapshots::CreateAutomatic(const std::string& reason, const
   SnapshotStore::Draft draft = snapshot_store_->BeginUnnamed("auto", Info::KIND_AUTOMATIC);
   Info& info = *draft.record().mutable_info();
   info.set_reason(reason);
-  if (scope.archetype != nullptr) {
-    const SpawnModel spawn = host_.spawner().Model(*scope.archetype);
-    *draft.record().mutable_spawn_model() = EncodeSpawnModel(spawn.model, spawn.promoted_from);
-    info.set_size_bytes(draft.record().spawn_model().model().state().size());
-    if (scope.patch) info.set_patched_version(scope.archetype->id);
+  v1::StoredSnapshot& record = draft.record();
+  for (const ArchetypeVersion* version : scope.archetypes) {
+    const SpawnModel spawn = host_.spawner().Model(*version);
+    v1::StoredSpawnModel& stored = record.has_spawn_model() ? *record.add_family_spawn_models()
+                                                            : *record.mutable_spawn_model();
+    stored = EncodeSpawnModel(spawn.model, spawn.promoted_from);
+    info.set_size_bytes(info.size_bytes() + stored.model().state().size());
   }
+  if (scope.patch) info.set_patched_version(scope.archetypes.front()->id);
   return PublishAndCount(Capture(scope.ids, draft, proceed), draft);
 }
 
@@ -185,7 +188,7 @@ absl::StatusOr<std::string> Snapshots::WithUndo(
     const std::string& reason, const UndoScope& scope, const Proceed& proceed,
     absl::FunctionRef<absl::Status(const Proceed&)> change) {
   std::string name;
-  if (!scope.ids.empty() || scope.archetype != nullptr) {
+  if (!scope.ids.empty() || !scope.archetypes.empty()) {
     const absl::StatusOr<Info> undo = CreateAutomatic(reason, scope, PartOf(proceed, 0, 0.5));
     if (!undo.ok()) {
       return absl::Status(undo.status().code(),

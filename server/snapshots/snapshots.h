@@ -34,8 +34,9 @@ inline constexpr uint64_t kAutomaticSnapshotWeight = 10;
 struct UndoScope {
   // An id that has no brain is recorded as such, so that restoring removes one made since.
   std::vector<std::string> ids;
-  const ArchetypeVersion* archetype = nullptr;  // The latest of one whose promoted rules are kept.
-  bool patch = false;                           // Restoring also goes back to that version.
+  // The latest versions of those whose promoted rules are kept.
+  std::vector<const ArchetypeVersion*> archetypes;
+  bool patch = false;  // Restoring also goes back to those versions.
 };
 
 // Of snapshots of every kind but imported. Any thread may read these.

@@ -1,6 +1,6 @@
 mhics_test(codec
-  SOURCES archetype_round_trip_test.cc archetype_yaml_test.cc file_limits_test.cc
-          frame_test.cc text_test.cc ../fuzz/fuzz_test.cc
+  SOURCES archetype_extends_test.cc archetype_round_trip_test.cc archetype_yaml_test.cc
+          file_limits_test.cc frame_test.cc text_test.cc ../fuzz/fuzz_test.cc
   LIBRARIES mhics::codec mhics::fuzz_targets mhics::test_support absl::strings)
 add_dependencies(codec_test mhics)
 

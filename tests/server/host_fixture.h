@@ -45,7 +45,8 @@ class HostFixture : public ::testing::Test {
   }
 
   void Publish(const std::string& yaml) {
-    ASSERT_EQ(Editor(*host_).Apply(host_->catalog().Plan(Parse(yaml))).status(), absl::OkStatus());
+    const Patch patch = host_->catalog().Plan(Parse(yaml));
+    ASSERT_EQ(Editor(*host_).Apply({&patch, 1}).status(), absl::OkStatus());
   }
 
   void Promote(const std::string& id) {

@@ -18,17 +18,30 @@ size_t ContentHash(const Archetype& archetype) {
 
 // Once a file has caught up with an applied version, that version is the file's: whatever the file
 // says afterwards is a change, even if it goes back.
-void Adopt(const Archetype& file, std::vector<ArchetypeRecord>& records,
+void Adopt(const Archetype& file, Catalog::Archetypes files, std::vector<ArchetypeRecord>& records,
            std::vector<Change>& changes) {
   const auto last = std::find_if(records.rbegin(), records.rend(), [&](const auto& record) {
     return record.archetype->name() == file.name();
   });
-  if (last == records.rend() || !last->applied || last->archetype->spec() != file.spec()) return;
+  if (last == records.rend() || !last->applied) return;
+  const bool follows_base =
+      HaveSameOwnKeys(*last->archetype, file) &&
+      std::ranges::find(files, file.spec().extends, &Archetype::name) != files.end();
+  if (!follows_base && last->archetype->spec() != file.spec()) return;
   last->applied = false;
   AppendArchetype(*last, changes);
 }
 
+bool AreSameOrBaseAndChild(const ArchetypeSpec& a, const ArchetypeSpec& b) {
+  return a.name == b.name || a.extends == b.name || b.extends == a.name;
+}
+
 }  // namespace
+
+bool HaveSameOwnKeys(const Archetype& a, const Archetype& b) {
+  return !a.spec().extends.empty() && a.spec().extends == b.spec().extends &&
+         a.spec().overrides == b.spec().overrides;
+}
 
 absl::Status UnreadableBrain(std::string_view id, const absl::Status& cause) {
   const char* what = absl::IsDataLoss(cause) ? " is damaged: " : " cannot be read: ";
@@ -38,11 +51,12 @@ absl::Status UnreadableBrain(std::string_view id, const absl::Status& cause) {
 absl::StatusOr<std::unique_ptr<Catalog>> Catalog::Open(Store& store, Archetypes files) {
   ASSIGN_OR_RETURN(auto stored, ReadArchetypes(store));
   std::vector<Change> changes;
-  for (const std::shared_ptr<const Archetype>& file : files) Adopt(*file, stored, changes);
+  for (const std::shared_ptr<const Archetype>& file : files) Adopt(*file, files, stored, changes);
   std::unique_ptr<Catalog> catalog(new Catalog(files));
   for (const ArchetypeRecord& record : stored) catalog->Add(record, /*served=*/false);
   for (const std::shared_ptr<const Archetype>& file : files) {
     if (catalog->Latest(file->name()) != nullptr) continue;
+    if (!stored.empty() && !file->spec().extends.empty()) continue;
     const ArchetypeRecord record{catalog->size() + 1, file};
     catalog->Add(record, /*served=*/true);
     AppendArchetype(record, changes);
@@ -59,7 +73,7 @@ absl::StatusOr<std::unique_ptr<Catalog>> Catalog::Open(Store& store, Archetypes 
 
 Patch Catalog::Plan(std::shared_ptr<const Archetype> archetype) const {
   const size_t content = ContentHash(*archetype);
-  Patch patch{.archetype = std::move(archetype)};
+  Patch patch{.archetype = std::move(archetype), .planned_at = size()};
   {
     const MutexLock lock(mutex_);
     const auto latest = latest_.find(patch.archetype->name());
@@ -79,16 +93,24 @@ Patch Catalog::Plan(std::shared_ptr<const Archetype> archetype) const {
   return patch;
 }
 
-absl::StatusOr<const ArchetypeVersion*> Catalog::Publish(Store& store, const Patch& patch,
-                                                         bool applied) {
+absl::StatusOr<std::vector<const ArchetypeVersion*>> Catalog::Publish(
+    Store& store, std::span<const Patch> patches) {
   const MutexLock lock(publishing_);
-  const std::string& name = patch.archetype->name();
-  if (Latest(name) != patch.previous) {
-    return absl::AbortedError("the archetype was patched meanwhile; try again");
+  std::vector<ArchetypeRecord> records;
+  for (const Patch& patch : patches) {
+    for (uint64_t id = patch.planned_at + 1; id <= size(); ++id) {
+      if (AreSameOrBaseAndChild(Find(id)->archetype->spec(), patch.archetype->spec())) {
+        return absl::AbortedError("the archetype was patched meanwhile; try again");
+      }
+    }
+    if (patch.changes() || (patch.applied && !ForNewBrain(patch.archetype->name()).ok())) {
+      records.push_back({.archetype = patch.archetype, .applied = patch.applied});
+    }
   }
-  if (!patch.changes() && ForNewBrain(name).ok()) return patch.previous;
-  RETURN_IF_ERROR(Commit(store, {&patch.archetype, 1}, applied));
-  return Latest(name);
+  if (!records.empty()) RETURN_IF_ERROR(Commit(store, std::move(records)));
+  std::vector<const ArchetypeVersion*> versions;
+  for (const Patch& patch : patches) versions.push_back(Latest(patch.archetype->name()));
+  return versions;
 }
 
 absl::Status Catalog::Register(Store& store, Archetypes history) {
@@ -97,8 +119,10 @@ absl::Status Catalog::Register(Store& store, Archetypes history) {
     return absl::InvalidArgumentError("an archetype's history is one or more versions of one name");
   }
   const MutexLock lock(publishing_);
-  return Latest(history[0]->name()) != nullptr ? absl::OkStatus()
-                                               : Commit(store, history, /*applied=*/true);
+  if (Latest(history[0]->name()) != nullptr) return absl::OkStatus();
+  std::vector<ArchetypeRecord> records;
+  for (const auto& version : history) records.push_back({.archetype = version, .applied = true});
+  return Commit(store, std::move(records));
 }
 
 absl::Status Catalog::Refresh(Store& store) {
@@ -108,13 +132,12 @@ absl::Status Catalog::Refresh(Store& store) {
   return absl::OkStatus();
 }
 
-absl::Status Catalog::Commit(Store& store, Archetypes archetypes, bool applied) {
-  std::vector<ArchetypeRecord> records;
+absl::Status Catalog::Commit(Store& store, std::vector<ArchetypeRecord> records) {
   std::vector<Change> changes;
   uint64_t id = size();
-  for (const std::shared_ptr<const Archetype>& archetype : archetypes) {
-    records.push_back({++id, archetype, applied});
-    AppendArchetype(records.back(), changes);
+  for (ArchetypeRecord& record : records) {
+    record.version = ++id;
+    AppendArchetype(record, changes);
   }
   for (uint64_t left = id + 1; left <= written_; ++left) AppendArchetypeRemoval(left, changes);
   written_ = std::max(written_, id);
@@ -127,6 +150,11 @@ void Catalog::Add(const ArchetypeRecord& record, bool served) {
   const std::string& name = record.archetype->name();
   Patch patch = Plan(record.archetype);
   const size_t content = ContentHash(*patch.archetype);
+  // Following its base does not bring back a child that has lost its file.
+  if (!record.applied && patch.previous != nullptr &&
+      HaveSameOwnKeys(*patch.previous->archetype, *record.archetype)) {
+    served = false;
+  }
 
   const MutexLock lock(mutex_);
   ArchetypeVersion& version = versions_.emplace_back();

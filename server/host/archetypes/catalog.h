@@ -31,7 +31,12 @@ struct Patch {
   const ArchetypeVersion* previous = nullptr;  // The latest; null for a new name.
   const ArchetypeVersion* equal = nullptr;     // The last that says the same. May be `previous`.
   std::optional<Migration> migration;          // From `previous`.
+  bool applied = true;                         // As in ArchetypeVersion.
+  uint64_t planned_at = 0;  // The catalog's size before anything that the plan rests on was read.
 };
+
+// Whether both have a base, and their files say the same, so that only that base can differ.
+bool HaveSameOwnKeys(const Archetype& a, const Archetype& b);
 
 // Every archetype version that a store has known. It only grows. Any thread may use it, and only
 // the methods that take the store wait for the disk.
@@ -40,12 +45,14 @@ class Catalog {
   using Archetypes = std::span<const std::shared_ptr<const Archetype>>;
 
   // Reads the stored versions, and serves the names of `files`. It stores those that are new, and
-  // leaves the changed ones to Publish.
+  // leaves to Publish the changed ones, and new ones whose base could be stale.
   static absl::StatusOr<std::unique_ptr<Catalog>> Open(Store& store, Archetypes files);
 
   Patch Plan(std::shared_ptr<const Archetype> archetype) const;
-  // Stores a version, and then makes it the latest. kAborted if the plan is out of date.
-  absl::StatusOr<const ArchetypeVersion*> Publish(Store& store, const Patch& patch, bool applied);
+  // Stores versions of different names in one commit, makes them the latest, and returns them.
+  // kAborted if one of the names, its base or a child of it has been published since the plan.
+  absl::StatusOr<std::vector<const ArchetypeVersion*>> Publish(Store& store,
+                                                               std::span<const Patch> patches);
   // Stores and serves an archetype from another server, given its versions, oldest first. Does
   // nothing if the catalog has the name. See ImportPath for its brains.
   absl::Status Register(Store& store, Archetypes history);
@@ -83,7 +90,8 @@ class Catalog {
 
   void Add(const ArchetypeRecord& record, bool served);
 
-  absl::Status Commit(Store& store, Archetypes archetypes, bool applied)
+  // Numbers the records.
+  absl::Status Commit(Store& store, std::vector<ArchetypeRecord> records)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(publishing_);
 
   Mutex publishing_;  // Held across a commit, unlike `mutex_`.

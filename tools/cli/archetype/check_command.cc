@@ -30,17 +30,15 @@ std::string Summary(const CheckedArchetype& checked) {
 
 int Check(const std::vector<std::string>& paths, const FileLimits& limits) {
   int exit_code = 0;
-  for (const std::string& path : paths) {
-    for (const absl::StatusOr<CheckedArchetype>& checked : CheckArchetypes(path, limits)) {
-      if (checked.ok()) {
-        for (const std::string& warning : checked->warnings) std::cerr << warning << '\n';
-        for (const std::string& note : checked->notes) std::cerr << note << '\n';
-        std::cout << Summary(*checked) << '\n';
-      } else {
-        // The place starts the line, as in a compiler's message, so that editors can jump to it.
-        std::cerr << checked.status().message() << '\n';
-        exit_code = kExitFailure;
-      }
+  for (const absl::StatusOr<CheckedArchetype>& checked : CheckArchetypes(paths, limits)) {
+    if (checked.ok()) {
+      for (const std::string& warning : checked->warnings) std::cerr << warning << '\n';
+      for (const std::string& note : checked->notes) std::cerr << note << '\n';
+      std::cout << Summary(*checked) << '\n';
+    } else {
+      // The place starts the line, as in a compiler's message, so that editors can jump to it.
+      std::cerr << checked.status().message() << '\n';
+      exit_code = kExitFailure;
     }
   }
   return exit_code;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <iostream>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -58,14 +59,32 @@ std::string DescribePatch(const v1::PatchOutcome& patch, const PatchFlags& flags
   } else if (flags.dry_run && !flags.discard_learning && !patch.losses().empty()) {
     absl::StrAppend(&text, "\napplying it needs --discard-learning");
   }
+  return text + "\n";
+}
+
+// A family shares its snapshots, so their commands come once, at the end.
+std::string DescribeFamily(const v1::PatchOutcome& base, const PatchFlags& flags) {
+  std::string text = DescribePatch(base, flags);
+  for (const v1::PatchOutcome& child : base.children()) text += DescribePatch(child, flags);
   return absl::StrCat(
-      text, "\n",
-      RestoreLine(flags, patch.earlier_snapshot(), "to bring back what was dropped since"),
-      RestoreLine(flags, patch.undo_snapshot()));
+      text, RestoreLine(flags, base.earlier_snapshot(), "to bring back what was dropped since"),
+      RestoreLine(flags, base.undo_snapshot()));
+}
+
+absl::StatusOr<std::shared_ptr<const Archetype>> FetchBase(const Remote& server,
+                                                           const std::string& name) {
+  v1::GetArchetypeRequest request;
+  request.set_name(name);
+  const auto answer = Call(server, &Stub::GetArchetype, request);
+  if (answer.ok()) return ArchetypeFromProto(answer->archetype());
+  if (!absl::IsInvalidArgument(answer.status())) return answer.status();
+  return absl::InvalidArgumentError(
+      absl::StrCat("the base must be on the server first: ", answer.status().message()));
 }
 
 absl::Status Apply(const PatchFlags& flags) {
-  ASSIGN_OR_RETURN(const auto archetype, LoadArchetype(flags.file, flags.file_limits));
+  const auto find_base = [&](const std::string& name) { return FetchBase(flags.server, name); };
+  ASSIGN_OR_RETURN(const auto archetype, LoadArchetype(flags.file, flags.file_limits, find_base));
   v1::ApplyArchetypeRequest request;
   *request.mutable_archetype() = ArchetypeToProto(*archetype);
   request.set_dry_run(flags.dry_run);
@@ -74,7 +93,7 @@ absl::Status Apply(const PatchFlags& flags) {
   return Print(
       flags,
       Await(flags.server, &Stub::ApplyArchetype, request, &v1::ApplyArchetypeResponse::outcome),
-      [&](const auto& patch) { return DescribePatch(patch, flags); });
+      [&](const auto& patch) { return DescribeFamily(patch, flags); });
 }
 
 absl::Status PrintArchetypes(const PatchFlags& flags) {
@@ -103,7 +122,10 @@ absl::Status WriteArchetype(const PatchFlags& flags, absl::StatusOr<Answer> answ
   if (!answer.ok()) return answer.status();
   if (flags.name) answer->mutable_archetype()->set_name(*flags.name);
   ASSIGN_OR_RETURN(const auto archetype, ArchetypeFromProto(answer->archetype()));
-  const std::string text = flags.json ? ToJson(*answer) + "\n" : ArchetypeToYaml(archetype->spec());
+  std::string text = flags.json ? ToJson(*answer) + "\n" : ArchetypeToYaml(archetype->spec());
+  if (const std::string& base = archetype->spec().extends; !base.empty() && !flags.json) {
+    text.insert(0, "# Merged with its base " + Quoted(base) + ". As a file, this has no base.\n");
+  }
   if (flags.file.empty() || flags.file == "-") {
     std::cout << text;
     return absl::OkStatus();

@@ -79,15 +79,14 @@ absl::Status ExplainNpcs(std::span<const Reply::Npc> npcs, Client& client,
 absl::StatusOr<Archetypes> LoadAll(const std::vector<std::string>& paths,
                                    const FileLimits& limits) {
   Archetypes all;
-  for (const std::string& path : paths) {
-    ASSIGN_OR_RETURN(const Archetypes loaded, LoadArchetypes(path, limits));
-    for (const std::shared_ptr<const Archetype>& archetype : loaded) {
-      if (std::ranges::find(all, archetype->name(), &Archetype::name) != all.end()) {
-        return absl::InvalidArgumentError(
-            absl::StrCat(path, ": archetype ", Quoted(archetype->name()), " is given twice"));
-      }
-      all.push_back(archetype);
+  for (const absl::StatusOr<CheckedArchetype>& checked : CheckArchetypes(paths, limits)) {
+    if (!checked.ok()) return checked.status();
+    const std::string& name = checked->archetype->name();
+    if (std::ranges::find(all, name, &Archetype::name) != all.end()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(checked->file, ": archetype ", Quoted(name), " is given twice"));
     }
+    all.push_back(checked->archetype);
   }
   return all;
 }
