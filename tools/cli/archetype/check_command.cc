@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstddef>
 #include <iostream>
 #include <memory>
@@ -20,27 +21,27 @@ std::string Summary(const CheckedArchetype& checked) {
   const ArchetypeSpec& spec = checked.archetype->spec();
   size_t rules = 0;
   for (const MotivationSpec& motivation : spec.motivations) rules += motivation.rules.size();
+  const size_t perceptions =
+      std::ranges::count_if(spec.perceptions, &PerceptionSpec::is_sent) +
+      std::ranges::count_if(spec.target_perceptions, &PerceptionSpec::is_sent);
   return absl::StrCat(
       Printable(checked.file), ": ok: ", Printable(spec.name), " has ",
-      Count(spec.perceptions.size() + spec.target_perceptions.size(), "perception"), ", ",
-      Count(spec.actions.size(), "action"), ", ", Count(spec.motivations.size(), "motivation"),
-      " and ", Count(rules, "rule"),
+      Count(perceptions, "perception"), ", ", Count(spec.actions.size(), "action"), ", ",
+      Count(spec.motivations.size(), "motivation"), " and ", Count(rules, "rule"),
       checked.warnings.empty() ? "" : "; " + Count(checked.warnings.size(), "warning"));
 }
 
 int Check(const std::vector<std::string>& paths, const FileLimits& limits) {
   int exit_code = 0;
-  for (const std::string& path : paths) {
-    for (const absl::StatusOr<CheckedArchetype>& checked : CheckArchetypes(path, limits)) {
-      if (checked.ok()) {
-        for (const std::string& warning : checked->warnings) std::cerr << warning << '\n';
-        for (const std::string& note : checked->notes) std::cerr << note << '\n';
-        std::cout << Summary(*checked) << '\n';
-      } else {
-        // The place starts the line, as in a compiler's message, so that editors can jump to it.
-        std::cerr << checked.status().message() << '\n';
-        exit_code = kExitFailure;
-      }
+  for (const absl::StatusOr<CheckedArchetype>& checked : CheckArchetypes(paths, limits)) {
+    if (checked.ok()) {
+      for (const std::string& warning : checked->warnings) std::cerr << warning << '\n';
+      for (const std::string& note : checked->notes) std::cerr << note << '\n';
+      std::cout << Summary(*checked) << '\n';
+    } else {
+      // The place starts the line, as in a compiler's message, so that editors can jump to it.
+      std::cerr << checked.status().message() << '\n';
+      exit_code = kExitFailure;
     }
   }
   return exit_code;
