@@ -34,8 +34,12 @@ void AddWarnings(const YamlTree& tree, const Archetype* base, CheckedArchetype& 
     std::set<std::string> said;
     for (ArchetypeWarning& warning : FindArchetypeWarnings(*base))
       said.insert(std::move(warning.message));
-    std::erase_if(warnings, [&](const auto& warning) { return said.contains(warning.message); });
-    if (note && internal::SubjectOffset(tree, *note) == YamlTree::kInherited) note.reset();
+    const auto inherited = [&](const ArchetypeWarning& warning) {
+      return internal::SubjectOffset(tree, warning) == YamlTree::kInherited;
+    };
+    std::erase_if(warnings,
+                  [&](const auto& it) { return inherited(it) && said.contains(it.message); });
+    if (note && inherited(*note)) note.reset();
   }
   for (size_t i = 0; i < warnings.size() && i <= kMostWarnings; ++i) {
     checked.warnings.push_back(

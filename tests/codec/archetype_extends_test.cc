@@ -93,7 +93,10 @@ motivations:
       - {name: loud, do: roar}
   rest: {signal: need}
 learning: {mode: tune, horizon: 9, paper: {noise: 0.5, min_eval: 1}}
-)", "whole").value()->spec();
+)",
+                                           "whole")
+                            .value()
+                            ->spec();
   EXPECT_EQ(ParseArchetypeYaml(ArchetypeToYaml((*ogre)->spec()), "shown").value()->spec(), whole);
   whole.extends = "brute";
   whole.overrides = (*ogre)->spec().overrides;
@@ -103,7 +106,9 @@ learning: {mode: tune, horizon: 9, paper: {noise: 0.5, min_eval: 1}}
 TEST(Extends, LayoutAndCommentsMakeNoNewVersion) {
   EXPECT_EQ(Child(absl::StrCat(kOgre, "actions: {flee: {commit: 1, cooldown: 3}}")).value()->spec(),
             Child("# Big.\nactions:\n  'flee':\n    cooldown: 3\n    commit: 1\n"
-                  "extends: \"brute\"\nname: ogre\n").value()->spec());
+                  "extends: \"brute\"\nname: ogre\n")
+                .value()
+                ->spec());
 }
 
 TEST(Extends, RebasingGivesWhatTheFileWould) {
@@ -116,7 +121,8 @@ actions:
 )");
   const auto patched =
       ParseArchetypeYaml(absl::StrReplaceAll(kBrute, {{"cooldown: 2", "cooldown: 7"}}), "base");
-  const Loaded from_file = ParseArchetypeYaml(text, "ogre.yaml", {}, [&](const auto&) { return patched; });
+  const Loaded from_file =
+      ParseArchetypeYaml(text, "ogre.yaml", {}, [&](const auto&) { return patched; });
   ASSERT_EQ(from_file.status(), absl::OkStatus());
   const Loaded rebased = RebaseArchetype(*Child(text).value(), **patched);
   ASSERT_EQ(rebased.status(), absl::OkStatus());
@@ -130,7 +136,8 @@ TEST(Extends, RebasingRefusesOverridesThatAreNotTheChilds) {
     ArchetypeSpec spec = Child(kOgre).value()->spec();
     spec.overrides = overrides;
     EXPECT_EQ(RebaseArchetype(*Archetype::Create(spec).value(), *brute).status().code(),
-              absl::StatusCode::kInvalidArgument) << overrides;
+              absl::StatusCode::kInvalidArgument)
+        << overrides;
   }
 }
 
@@ -140,25 +147,30 @@ TEST(Extends, AFaultIsPlacedInTheChildsOwnText) {
             "ogre.yaml:5:18: unknown action \"swnig\"; did you mean \"swing\"?");
   EXPECT_THAT(fault("actions: [flee]"), StartsWith("ogre.yaml:3:10: expected a map"));
   EXPECT_THAT(fault("resources: [body, body]"), StartsWith("ogre.yaml:3:19: repeated resource"));
-  EXPECT_THAT(fault("perceptions: {place: [den, cave]}"),
-              StartsWith("ogre.yaml:2:10: in what it inherits from \"brute\": unknown value \"road\""));
+  EXPECT_THAT(
+      fault("perceptions: {place: [den, cave]}"),
+      StartsWith("ogre.yaml:2:10: in what it inherits from \"brute\": unknown value \"road\""));
   EXPECT_THAT(Fault(Child("extends: brute")), HasSubstr("needs the key \"name\""));
-  EXPECT_THAT(Fault(Child("name: a\nextends: [b, c]")), StartsWith("ogre.yaml:2:10: expected a name"));
-  EXPECT_EQ(Fault(Child("name: a\nextends: a")), "ogre.yaml:2:10: an archetype cannot extend itself");
-  EXPECT_THAT(Fault(ParseArchetypeYaml(kOgre, "text")), StartsWith("text:2:10: the base \"brute\""));
+  EXPECT_THAT(Fault(Child("name: a\nextends: [b, c]")),
+              StartsWith("ogre.yaml:2:10: expected a name"));
+  EXPECT_EQ(Fault(Child("name: a\nextends: a")),
+            "ogre.yaml:2:10: an archetype cannot extend itself");
+  EXPECT_THAT(Fault(ParseArchetypeYaml(kOgre, "text")),
+              StartsWith("text:2:10: the base \"brute\""));
 }
 
 TEST(Extends, AChildCannotAdjustWhatItsBaseHasRenamed) {
   const auto renamed = ParseArchetypeYaml(
-      absl::StrReplaceAll(kBrute, {{"flee: {", "run: {was: flee, "}, {"do: flee", "do: run"}}), "base");
+      absl::StrReplaceAll(kBrute, {{"flee: {", "run: {was: flee, "}, {"do: flee", "do: run"}}),
+      "base");
   const Loaded ogre = Child(absl::StrCat(kOgre, "actions: {flee: {commit: 1}}"));
   EXPECT_EQ(Fault(RebaseArchetype(*ogre.value(), *renamed.value())),
             "the base has renamed \"flee\" to \"run\"; use that name");
 }
 
 TEST(Extends, AliasesCannotOutgrowTheSizeLimit) {
-  std::string text = absl::StrCat(kOgre, "motivations: {menace: {rules: [&r {do: flee, name: ",
-                                  std::string(200, 'n'), "}");
+  std::string text = absl::StrCat(
+      kOgre, "motivations: {menace: {rules: [&r {do: flee, name: ", std::string(200, 'n'), "}");
   for (int i = 0; i < 20; ++i) text += ", *r";
   EXPECT_THAT(Fault(Child(text + "]}}", {.bytes = 1000})), HasSubstr("--max-file-size"));
 }
@@ -176,8 +188,9 @@ TEST(Extends, FindsABaseByItsNameWhateverElseIsInTheFolder) {
   EXPECT_THAT(Fault(LoadArchetype(dir.Write("a.yaml", "name: a\nextends: brutte"))),
               AllOf(HasSubstr("a.yaml:2:10: unknown base \"brutte\"; did you mean \"brute\"?"),
                     HasSubstr("broken.yaml")));
-  EXPECT_THAT(Fault(LoadArchetype(dir.Write("a.yaml", "name: a\nextends: wolf"))),
-              AllOf(HasSubstr("a.yaml:2:10: the base \"wolf\" has a fault"), HasSubstr("brute.yaml:1:1")));
+  EXPECT_THAT(
+      Fault(LoadArchetype(dir.Write("a.yaml", "name: a\nextends: wolf"))),
+      AllOf(HasSubstr("a.yaml:2:10: the base \"wolf\" has a fault"), HasSubstr("brute.yaml:1:1")));
   dir.Write("copy.yaml", kBrute);
   EXPECT_THAT(Fault(LoadArchetype(file)), AllOf(HasSubstr("copy.yaml"), HasSubstr("z.yml")));
 }
@@ -219,8 +232,9 @@ TEST(Extends, AChildHasOnlyItsOwnWarnings) {
   const test::TempDir dir;
   dir.Write("brute.yaml", absl::StrReplaceAll(kBrute, {{"place: road}, do", "place: den}, do"}}));
   dir.Write("ogre.yaml", kOgre);
-  dir.Write("troll.yaml", "name: troll\nextends: brute\nmotivations:\n  rest:\n    signal: need\n"
-                          "    rules:\n      - {when: {place: den, hp: high}, do: swing}");
+  dir.Write("troll.yaml",
+            "name: troll\nextends: brute\nmotivations:\n  rest:\n    signal: need\n"
+            "    rules:\n      - {when: {place: den, hp: high}, do: swing}");
   const auto checked = CheckArchetypes(dir.path());
   EXPECT_THAT(checked.at(0).value().warnings, SizeIs(1));
   EXPECT_THAT(checked.at(1).value().warnings, IsEmpty());

@@ -136,7 +136,7 @@ TEST(ArchetypeYamlTest, ATypoNeverPicksADefault) {
   ExpectFault("{not: poor}", "{^no: poor}", R"(did you mean "not"?)");
   ExpectFault("{target.hostile", "{^hostile", R"(did you mean "target.hostile"?)");
   ExpectFault("raining: bool", "raining: ^boool", R"("bool")");
-  ExpectFault("learning:", "^extends:", R"(unknown key "extends". The keys here are)");
+  ExpectFault("learning:", "^inherits:", R"(unknown key "inherits". The keys here are)");
   ExpectFault("do: guard", "^then: guard", R"(did you mean "do"?)");
   ExpectFault("mode: discover", "mode: ^off", "one of discover, tune, frozen");
   ExpectFault("commit: 5", "^commit:5", "space after");

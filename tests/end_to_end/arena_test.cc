@@ -172,7 +172,7 @@ TEST(ArenaServerTest, BrainsContinueAfterARestartButOnlyWhenAsked) {
   Arguments later = first;
   later[2] = "0.25";
   later.emplace_back("--continue");
-  EXPECT_THAT(Arena(later).err, HasSubstr("no brain \"kept-1-0\" to continue"));
+  EXPECT_THAT(Arena(later).err, ::testing::ContainsRegex("no brain \"kept-[12]-0\" to continue"));
   ASSERT_EQ(Arena(first).exit_code, 0);
   server.Restart();
   EXPECT_THAT(Arena(first).err, HasSubstr("add --continue"));

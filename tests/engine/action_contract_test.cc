@@ -230,8 +230,9 @@ motivations:
 )";
 
 TEST(ActionContract, TheOrderOfEqualTargetsChangesNothing) {
-  TestNpc ordered(kDuelist);
-  TestNpc shuffled(kDuelist);
+  const std::string restless = std::string(kDuelist) + "learning: {exploration: 20}";
+  TestNpc ordered(restless);
+  TestNpc shuffled(restless);
   std::mt19937 random(5);
   double started_at = -2;
   int starts = 0;

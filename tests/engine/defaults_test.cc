@@ -244,8 +244,10 @@ motivations: {m: {signal: score, rules: [{do: sit}, {do: stroll}, {do: whistle}]
                  }
                  return true;
                });
-  EXPECT_GT(changes.size(), 90);
-  for (const auto& [frame, count] : changes) EXPECT_LT(count, kCrowd / 6) << frame;
+  int all = 0;
+  for (const auto& [frame, count] : changes) all += count;
+  EXPECT_GT(all, kCrowd / 4);
+  for (const auto& [frame, count] : changes) EXPECT_LT(count, all / 10) << frame;
 }
 
 TEST(Defaults, AnAbsenceIsNoRespawn) {
@@ -290,6 +292,7 @@ motivations: {m: {signal: score, rules: [{do: buff}, {do: heal}]}})");
       return turns;
     };
     EXPECT_GT(play(false)["buff"], 600);
+    EXPECT_GT(play(true)["heal"], 300) << seed;
     std::map<std::string, int> refused = play(true);
     EXPECT_GT(refused["heal"], 700) << seed;
     EXPECT_GT(refused["buff"], 10) << seed;

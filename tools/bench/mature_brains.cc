@@ -29,10 +29,10 @@ double ValueCount(const ArchetypeSpec& spec, const Condition& condition) {
   return static_cast<double>(PerceptionOf(spec, condition).values.size());
 }
 
-// Rules read numbers and timers only through thresholds, and a pick belongs to one action.
-bool CanNarrow(const PerceptionSpec& perception, int action) {
-  if (perception.kind == PerceptionKind::kPick) return perception.action == action;
-  return perception.kind != PerceptionKind::kNumber && perception.kind != PerceptionKind::kTimer;
+// Rules read numbers and timers only through thresholds, and only a designer writes a pick.
+bool CanNarrow(const PerceptionSpec& perception) {
+  return perception.kind != PerceptionKind::kPick && perception.kind != PerceptionKind::kNumber &&
+         perception.kind != PerceptionKind::kTimer;
 }
 
 // A Skirmish gives each value of a perception equally often, whatever the others are. For memory
@@ -64,7 +64,7 @@ bool Fill(Brain& brain, double wanted_share, uint64_t seed) {
       const int parent = below(brain.rule_count(m));
       const int drawn = below(spec.actions[rules[parent].rule.action].takes_target ? all : own);
       Condition condition = drawn < own ? Condition{false, drawn} : Condition{true, drawn - own};
-      if (!CanNarrow(PerceptionOf(spec, condition), rules[parent].rule.action)) continue;
+      if (!CanNarrow(PerceptionOf(spec, condition))) continue;
       const auto values = static_cast<int>(ValueCount(spec, condition));
       condition.values = {below(values)};
       const double excess = MatchShare(spec, rules[parent].rule) / values - wanted_share;

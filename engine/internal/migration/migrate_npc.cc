@@ -28,6 +28,7 @@ class NpcMigrator {
     Assign(MapMotivations<LastSignals>(old.last_signals), npc.last_signals);
     Assign(MapMotivations<double>(old.intensities), npc.intensities);
     npc.unavailable = ByAction(old.unavailable, [](auto& ref) -> auto& { return ref.action; });
+    std::ranges::sort(npc.unavailable);
     npc.running = Actions(old.running);
     npc.incumbents = Actions(old.incumbents);
     npc.backoffs = ByAction(old.backoffs, [](auto& item) -> auto& { return item.ref.action; });
@@ -131,7 +132,7 @@ class NpcMigrator {
     return items;
   }
 
-  // Drops the items whose action is gone, and orders the rest by action.
+  // Drops the items whose action is gone.
   template <typename Items, typename ActionOf, typename Item = typename Items::value_type>
   std::vector<Item> ByAction(const Items& old, ActionOf action_of) const {
     std::vector<Item> items;
@@ -141,8 +142,6 @@ class NpcMigrator {
       action_of(item) = *kept;
       items.push_back(item);
     }
-    std::stable_sort(items.begin(), items.end(),
-                     [&](const Item& a, const Item& b) { return action_of(a) < action_of(b); });
     return items;
   }
 
