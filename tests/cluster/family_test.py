@@ -72,7 +72,7 @@ class FamilyTest(ClusterTest):
 
     def rules(self, *npcs: str) -> list[list[tuple[str, float]]]:
         brains = [self.json(self.server, "brain", "show", npc) for npc in npcs]
-        return [sorted((rule["text"], rule["strength"]) for rule in brain["motivations"][0]["rules"])
+        return [sorted((it["text"], it["strength"]) for it in brain["motivations"][0]["rules"])
                 for brain in brains]
 
     def show(self, name: str) -> str:
@@ -92,7 +92,7 @@ class Family(FamilyTest):
         self.apply(WALKER)
         before = self.listing()
         planned = json.loads(self.apply(SLOWER, "--dry-run", "--json"))
-        self.assertEqual({child["archetype"]: int(child["brains"]) for child in planned["children"]},
+        self.assertEqual({it["archetype"]: int(it["brains"]) for it in planned["children"]},
                          {"smith": 1, "master": 1, "walker": 0})
         self.assertEqual(self.listing(), before)
 
