@@ -119,7 +119,7 @@ actions:
   "null": &slow {cooldown: "1,5", uses: }
   nap: {<<: *slow, commit: +2}
 )");
-  const auto patched =
+  auto patched =
       ParseArchetypeYaml(absl::StrReplaceAll(kBrute, {{"cooldown: 2", "cooldown: 7"}}), "base");
   const Loaded from_file =
       ParseArchetypeYaml(text, "ogre.yaml", {}, [&](const auto&) { return patched; });

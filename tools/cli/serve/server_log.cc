@@ -72,8 +72,8 @@ void ServerLog::CaptureLibraries() const {
     return static_cast<ssize_t>(size);
   };
   // Never destroyed, as the libraries' threads outlast main.
-  static auto* const log = new ServerLog(*this);
-  std::FILE* stream = fopencookie(log, "w", {.write = write});
+  static auto* const kLog = new ServerLog(*this);
+  std::FILE* stream = fopencookie(kLog, "w", {.write = write});
   if (stream != nullptr && std::setvbuf(stream, nullptr, _IOLBF, BUFSIZ) == 0) stderr = stream;
 }
 
