@@ -22,4 +22,3 @@ motivations:
 
 learning:
   horizon: 4
-  exploration: 2 # It gives up a little damage, to notice a new tactic sooner.
