@@ -6,8 +6,8 @@ resources: [body]
 
 perceptions:
   health: number # Percent.
-  mana: number
-  from_home: number # Yards.
+  mana: {bands: [low, high], cuts: [50]}
+  from_home: {bands: [near, far], cuts: [20]} # Yards.
 
 target_perceptions:
   enemy: bool

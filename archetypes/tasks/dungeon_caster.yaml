@@ -5,7 +5,7 @@ name: dungeon_caster
 resources: [body]
 
 perceptions:
-  health: number # Percent.
+  health: {bands: [hurt, well], cuts: [50]} # Percent.
   mana: {bands: [saving, spending], cuts: [30], hysteresis: 15} # Saves from 15 up to 45.
   from_home: number # Yards.
 

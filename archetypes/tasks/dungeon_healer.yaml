@@ -5,7 +5,7 @@ name: dungeon_healer
 resources: [body]
 
 perceptions:
-  health: number # Percent.
+  health: {bands: [hurt, well], cuts: [50]} # Percent.
   mana: number
   from_home: number # Yards.
 

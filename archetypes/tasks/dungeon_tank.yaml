@@ -6,13 +6,13 @@ resources: [body, voice]
 
 perceptions:
   health: number # Percent.
-  mana: number
+  mana: {bands: [low, high], cuts: [50]}
   from_home: number # Yards.
 
 target_perceptions:
   enemy: bool
   role: [tank, healer, caster, rogue]
-  health: number
+  health: {bands: [hurt, well], cuts: [50]}
   distance: number
   threat: number
   casting: bool

@@ -413,7 +413,8 @@ TEST_F(ArchetypeFilesTest, NotesThePerceptionsThatOnlyDiscoveryCanUse) {
 }
 
 TEST_F(ArchetypeFilesTest, TheShippedArchetypesAndTheManualsExampleAreClean) {
-  for (const absl::StatusOr<CheckedArchetype>& checked : CheckArchetypes("archetypes")) {
+  const std::vector<std::string> folders = {"archetypes", "archetypes/tasks", "archetypes/zone"};
+  for (const absl::StatusOr<CheckedArchetype>& checked : CheckArchetypes(folders)) {
     ASSERT_TRUE(checked.ok()) << checked.status();
     EXPECT_THAT(checked->warnings, IsEmpty());
   }
