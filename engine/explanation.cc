@@ -141,7 +141,7 @@ class Explainer {
     option.resources = context_.spec.actions[action].uses;
     option.verdict = VerdictOf(proposals.masks[cell]);
     const internal::Layout::Action& facts = context_.layout.actions[action];
-    if (facts.confined && !proposals.support[cell].authored &&
+    if (facts.scope == Scope::kWithinRules && !proposals.support[cell].authored &&
         proposals.masks[cell] == Mask::kNone) {
       option.verdict = Verdict::kOutsideRules;
     }

@@ -85,7 +85,7 @@ absl::StatusOr<ArchetypeFileSet::File*> ArchetypeFileSet::FindBase(const File& c
   }
   std::string message =
       names.empty() ? "unknown base " + Quoted(name) : UnknownName("base", name, names);
-  if (!message.ends_with('?')) message += "; no file of this folder has that name.";
+  if (!message.ends_with('?')) message += "; no archetype of this folder has that `name`.";
   if (unreadable != nullptr) {
     absl::StrAppend(&message, " No name could be read from ", Printable(unreadable->path), ".");
   }

@@ -14,6 +14,7 @@
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/yaml/archetype_reader.h"
 #include "mhics/codec/yaml/yaml_reader.h"
+#include "mhics/engine/scope.h"
 
 namespace mhics::internal {
 namespace {
@@ -152,6 +153,16 @@ void WriteCanonical(const YamlNode& node, int level, size_t limit, std::string& 
   line += is_map ? '}' : ']';
 }
 
+// An action whose last rule the child has replaced was not meant to become free for discovery.
+void KeepWithinRules(const ArchetypeSpec& base, ArchetypeSpec& child) {
+  const std::vector<Scope> before = ScopesOf(base);
+  const std::vector<Scope> after = ScopesOf(child);
+  for (size_t action = 0; action < before.size(); ++action) {  // They keep their positions.
+    if (before[action] == Scope::kWithinRules && after[action] == Scope::kFree)
+      child.actions[action].explore = Explore::kWithinRules;
+  }
+}
+
 absl::StatusOr<ArchetypeSpec> ReadMergedSpec(YamlTree& tree, const Archetype& base) {
   const YamlNode& own = tree.root();
   ASSIGN_OR_RETURN(
@@ -159,6 +170,7 @@ absl::StatusOr<ArchetypeSpec> ReadMergedSpec(YamlTree& tree, const Archetype& ba
       tree.Inherit(ArchetypeToYaml(base.spec()), base.name(), Field(own, "extends").value->offset));
   RETURN_IF_ERROR(TreeMerger(tree).Merge(*inherited));
   ASSIGN_OR_RETURN(ArchetypeSpec spec, ReadArchetypeSpec(tree));
+  KeepWithinRules(base.spec(), spec);
   spec.extends = base.name();
   const size_t limit = tree.limits().bytes;
   WriteCanonical(own, kFileLevel, limit, spec.overrides);

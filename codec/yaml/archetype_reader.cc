@@ -30,6 +30,10 @@ struct Declared {
 };
 
 // Reads one file, in the order in which its parts depend on each other. For one thread.
+constexpr const char* kPerceptionForms =
+    R"("bool", "number", a list of values or {bands: [...], cuts: [...]})";
+constexpr const char* kMemoryForms = R"("bool" or a list of values)";
+
 class SpecReader {
  public:
   explicit SpecReader(const YamlTree& tree) : in_(tree) {}
@@ -121,8 +125,9 @@ class SpecReader {
         .emplace_back(PerceptionSpec{.name = std::move(name)});
   }
 
-  PerceptionSpec& ReadPerception(YamlEntry entry, bool on_target) {
+  PerceptionSpec& ReadPerception(YamlEntry entry, bool on_target, bool memory = false) {
     PerceptionSpec& perception = DeclarePerception(entry, on_target);
+    perception.memory = memory;
     if (entry.value->kind == NodeKind::kMap) {
       ReadLongForm(entry, on_target, perception);
       perception.was = ReadWas(*entry.value, perceptions_[on_target ? 1 : 0]);
@@ -141,9 +146,8 @@ class SpecReader {
 
   void ReadMemory(YamlEntry section) {
     for (const YamlEntry entry : in_.Map(section, kMaxPerceptions)) {
-      PerceptionSpec& memory = ReadPerception(entry, /*on_target=*/false);
-      memory.memory = true;
-      if (memory.is_number()) in_.Expected(entry, "\"bool\" or a list of values");
+      if (ReadPerception(entry, /*on_target=*/false, /*memory=*/true).is_number())
+        in_.Expected(entry, kMemoryForms);
     }
   }
 
@@ -170,7 +174,7 @@ class SpecReader {
       return;
     }
     if (type != "bool" && type != "boolean") {
-      in_.Expected(entry, "\"bool\", \"number\", a list of values or {bands: [...], cuts: [...]}");
+      in_.Expected(entry, perception.memory ? kMemoryForms : kPerceptionForms);
     }
     perception.values = {{.name = "false"}, {.name = "true"}};
   }
@@ -264,6 +268,9 @@ class SpecReader {
       const YamlEntry steps = Field(*actions[i].value, "steps");
       for (const YamlEntry item : in_.List(steps, kMaxSteps)) {
         spec_.actions[i].steps.push_back(in_.Lookup(item, actions_.names, "action").value_or(0));
+      }
+      if (steps.key != nullptr && spec_.actions[i].steps.empty()) {
+        in_.Fail(*steps.key, "a sequence needs at least one step");
       }
     }
     if (const std::vector<int> cycle = FindStepCycle(spec_.actions); !cycle.empty()) {

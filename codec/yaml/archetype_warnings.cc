@@ -8,6 +8,7 @@
 #include "mhics/codec/yaml/cover_search.h"
 #include "mhics/codec/yaml/outranked_rules.h"
 #include "mhics/codec/yaml/reachability.h"
+#include "mhics/engine/scope.h"
 
 namespace mhics {
 namespace {
@@ -140,10 +141,12 @@ void WarnOfActions(const ArchetypeSpec& spec, CoverSearch& search,
     for (const int step : action.steps) is_step[step] = true;
   }
   for (int i = 0; i < std::ssize(spec.actions); ++i) {
-    const std::string fault =
-        proposed[i].empty() && !is_step[i]
-            ? "is unused: no rule proposes it, and only mode: discover makes new rules"
-            : ActionFault(spec, i, proposed[i], search);
+    const std::string fault = proposed[i].empty() && !is_step[i]
+                                  ? absl::StrCat("is unused: no rule proposes it",
+                                                 spec.learning.mode == Mode::kDiscover
+                                                     ? ""
+                                                     : ", and only mode: discover makes new rules")
+                                  : ActionFault(spec, i, proposed[i], search);
     if (fault.empty()) continue;
     warnings.push_back(
         {Subject::kAction, i, 0, "the action " + Quoted(spec.actions[i].name) + " " + fault});
@@ -162,6 +165,21 @@ std::vector<ArchetypeWarning> FindArchetypeWarnings(const Archetype& archetype) 
   for (int i = 0; i < std::ssize(spec.motivations); ++i) WarnOfRules(spec, i, search, warnings);
   internal::WarnOfOutrankedRules(spec, warnings);
   return warnings;
+}
+
+std::optional<ArchetypeWarning> FindActionsLeftToDiscovery(const Archetype& archetype) {
+  const ArchetypeSpec& spec = archetype.spec();
+  if (spec.learning.mode != Mode::kDiscover) return std::nullopt;
+  const std::vector<Scope> scopes = ScopesOf(spec);
+  std::optional<ArchetypeWarning> note;
+  for (int i = 0; i < std::ssize(scopes); ++i) {
+    if (scopes[i] != Scope::kFree) continue;
+    const char* const before =
+        note ? ", " : "actions without a rule, which a brain may try anywhere: ";
+    if (!note) note = {Subject::kAction, i};
+    note->message += before + Quoted(spec.actions[i].name);
+  }
+  return note;
 }
 
 std::optional<ArchetypeWarning> FindPerceptionsLeftToDiscovery(const Archetype& archetype) {

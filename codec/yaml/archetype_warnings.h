@@ -29,6 +29,8 @@ std::vector<ArchetypeWarning> FindArchetypeWarnings(const Archetype& archetype);
 // In mode: discover, a perception that no condition reads may be meant for the brain to find a use
 // for, so it is no fault. This names all of them, with the first as its subject.
 std::optional<ArchetypeWarning> FindPerceptionsLeftToDiscovery(const Archetype& archetype);
+// The same for the actions that no rule proposes.
+std::optional<ArchetypeWarning> FindActionsLeftToDiscovery(const Archetype& archetype);
 
 }  // namespace mhics
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <set>
 #include <utility>
 
@@ -29,17 +28,15 @@ constexpr size_t kMostWarnings = 100;
 // Leaves out what is said of `base` too, or fifty children would repeat it.
 void AddWarnings(const YamlTree& tree, const Archetype* base, CheckedArchetype& checked) {
   std::vector<ArchetypeWarning> warnings = FindArchetypeWarnings(*checked.archetype);
-  std::optional<ArchetypeWarning> note = FindPerceptionsLeftToDiscovery(*checked.archetype);
+  const auto inherited = [&](const ArchetypeWarning& warning) {
+    return internal::SubjectOffset(tree, warning) == YamlTree::kInherited;
+  };
   if (base != nullptr) {
     std::set<std::string> said;
     for (ArchetypeWarning& warning : FindArchetypeWarnings(*base))
       said.insert(std::move(warning.message));
-    const auto inherited = [&](const ArchetypeWarning& warning) {
-      return internal::SubjectOffset(tree, warning) == YamlTree::kInherited;
-    };
     std::erase_if(warnings,
                   [&](const auto& it) { return inherited(it) && said.contains(it.message); });
-    if (note && inherited(*note)) note.reset();
   }
   for (size_t i = 0; i < warnings.size() && i <= kMostWarnings; ++i) {
     checked.warnings.push_back(
@@ -48,7 +45,9 @@ void AddWarnings(const YamlTree& tree, const Archetype* base, CheckedArchetype& 
                          ? warnings[i].message
                          : absl::StrCat(warnings.size() - i, " more, of which the first is here")));
   }
-  if (note) {
+  for (const auto& note : {FindPerceptionsLeftToDiscovery(*checked.archetype),
+                           FindActionsLeftToDiscovery(*checked.archetype)}) {
+    if (!note || inherited(*note)) continue;
     checked.notes.push_back(tree.Place(internal::SubjectOffset(tree, *note)) +
                             ": note: " + note->message);
   }

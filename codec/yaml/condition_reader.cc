@@ -102,9 +102,10 @@ const ConditionReader::Key* ConditionReader::Lookup(YamlEntry name, const Action
 void ConditionReader::ReadTest(YamlEntry entry, const Key& key, Conditions& conditions) {
   const bool in_braces = entry.value->kind == YamlNode::Kind::kMap;
   const bool has_values = ListOf(key)[key.index].kind <= PerceptionKind::kBands;
-  if (!has_values &&
-      (!in_braces || entry.value->entries.empty() || IsGiven(Field(*entry.value, "not")))) {
-    return in_.Expected(entry, "{below: NUMBER} or {at_least: NUMBER}");
+  if (!has_values) {
+    if (!in_braces || entry.value->entries.empty())
+      return in_.Expected(entry, "{below: NUMBER} or {at_least: NUMBER}");
+    in_.AllowKeys(entry, {"at_least", "below"});
   }
   if (!in_braces) {
     return conditions.push_back({key.on_target, key.index, ReadValues(entry, key, false)});

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
+#include "mhics/engine/scope.h"
 
 namespace mhics::internal {
 namespace {
@@ -184,16 +185,9 @@ std::vector<CoverSearch::Clauses> WhereProposed(const ArchetypeSpec& spec) {
       all[rule.action].push_back(&rule.when);
     }
   }
-  std::vector<bool> is_step(spec.actions.size());
-  for (const ActionSpec& action : spec.actions) {
-    for (const int step : action.steps) is_step[step] = true;
-  }
-  const Explore usual = spec.learning.explore.value_or(
-      spec.learning.learner == Learner::kPaper ? Explore::kAnywhere : Explore::kWithinRules);
+  const std::vector<Scope> scopes = ScopesOf(spec);
   for (size_t i = 0; i < all.size(); ++i) {
-    const std::optional<Explore> own = spec.actions[i].explore;
-    if (authored[i].empty() ? is_step[i] && own != Explore::kAnywhere
-                            : own.value_or(usual) == Explore::kWithinRules) {
+    if (scopes[i] == Scope::kWithinRules) {
       all[i] = authored[i];
     } else if (spec.learning.mode == Mode::kDiscover) {
       all[i] = {kAlways};

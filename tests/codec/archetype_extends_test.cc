@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "mhics/codec/archetype_yaml.h"
+#include "mhics/engine/scope.h"
 #include "mhics/tests/support/temp_dir.h"
 
 namespace mhics::extends_test {
@@ -101,6 +102,13 @@ learning: {mode: tune, horizon: 9, paper: {noise: 0.5, min_eval: 1}}
   whole.extends = "brute";
   whole.overrides = (*ogre)->spec().overrides;
   EXPECT_EQ((*ogre)->spec(), whole);
+}
+
+TEST(Extends, AnActionWhoseRuleIsReplacedDoesNotBecomeFree) {
+  const Loaded brave = Child(absl::StrCat(
+      kOgre, "motivations: {menace: {rules: [{name: coward, when: {hp: low}, do: swing}]}}"));
+  EXPECT_THAT(ScopesOf(brave.value()->spec()),
+              ElementsAre(Scope::kWithinRules, Scope::kWithinRules));
 }
 
 TEST(Extends, LayoutAndCommentsMakeNoNewVersion) {

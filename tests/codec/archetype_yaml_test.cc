@@ -140,6 +140,8 @@ TEST(ArchetypeYamlTest, ATypoNeverPicksADefault) {
   ExpectFault("do: guard", "^then: guard", R"(did you mean "do"?)");
   ExpectFault("mode: discover", "mode: ^off", "one of discover, tune, frozen");
   ExpectFault("commit: 5", "^commit:5", "space after");
+  ExpectFault("commit: 5", "^steps: []", "at least one step");
+  ExpectFault("learning:", "memory: {angry: ^true}\nlearning:", R"("bool" or a list of values)");
   ExpectFault("commit: 5", "commit: 1,^5", "comma");
 }
 

@@ -259,9 +259,15 @@ TEST(ActionContract, AnUnavailableFavouriteIsNeverChosen) {
 }
 
 TEST(ActionContract, OnlyDiscoverTriesActionsThatNoRuleProposes) {
-  EXPECT_THAT(TestNpc(kDuelist).At(0), ::testing::AnyOf("+parry", "+yield"));
-  EXPECT_EQ(TestNpc(std::string(kDuelist) + "learning: {mode: tune}").At(0), "");
-  EXPECT_EQ(TestNpc(std::string(kDuelist) + "learning: {mode: frozen}").At(0), "");
+  const auto tries = [](const char* mode) {
+    TestNpc npc(std::string(kDuelist) + "learning: {mode: " + mode + "}");
+    int count = 0;
+    for (int time = 0; time < 30'000; time += 15) count += npc.At(time).empty() ? 0 : 1;
+    return count;
+  };
+  EXPECT_GT(tries("discover"), 10);
+  EXPECT_EQ(tries("tune"), 0);
+  EXPECT_EQ(tries("frozen"), 0);
 }
 
 TEST(Messages, ShowNumbersExactly) {

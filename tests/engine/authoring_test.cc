@@ -184,6 +184,17 @@ TEST_P(Authoring, APatchMovesAThresholdWithoutLossAndKeepsTheTimer) {
   EXPECT_EQ(ogre_.At(60), "+enrage");
 }
 
+TEST_P(Authoring, APatchedTimerHasTheTimeOfWhatItCountsFrom) {
+  StartCombo();
+  Both().See("called", 0).Finished("warn").At(1);
+  Both().Finished("slam").At(2);
+  Patch("fight: {since: reset}, rested: {since: slam}",
+        "fight: {since: slam}, rested: {since: reset}");
+  EXPECT_EQ(Both().See("called", 1).At(14), "+warn -swing@1");
+  EXPECT_THAT(Both().At(121), ::testing::Not(HasSubstr("enrage")));
+  EXPECT_THAT(Both().At(122), HasSubstr("+enrage"));
+}
+
 // Plays turns of one second, in which `pay` says what the finished action earned.
 template <typename See, typename Pay>
 double LateShareOfPay(TestNpc& npc, int turns, See see, Pay pay) {

@@ -84,8 +84,12 @@ resources: [body]
 perceptions: {ready: bool}
 actions: {free: {uses: [body]}, step: {uses: [body]}, both: {steps: [step, step]}}
 motivations: {m: {signal: score, rules: [{when: {ready: true}, do: both}]}})",
-               [&](TestNpc& npc) { return seen.insert(npc.See("ready", 0).At(0)).second; });
-  EXPECT_EQ(seen, std::set<std::string>{"+free"});
+               [&](TestNpc& npc) {
+                 for (int time = 0; time < 300; time += 15)
+                   seen.insert(FinishAll(npc).See("ready", 0).At(time));
+                 return true;
+               });
+  EXPECT_EQ(seen, (std::set<std::string>{"", "+free"}));
 }
 
 // As a brain of a release without `explore` is stored, and then read with `yaml`.
@@ -248,6 +252,65 @@ motivations: {m: {signal: score, rules: [{do: sit}, {do: stroll}, {do: whistle}]
   for (const auto& [frame, count] : changes) all += count;
   EXPECT_GT(all, kCrowd / 4);
   for (const auto& [frame, count] : changes) EXPECT_LT(count, all / 10) << frame;
+}
+
+TEST(Defaults, AnActionWithoutARuleIsSeldomTriedBeforeARewardAndStillFound) {
+  const std::string yaml = R"(
+name: guard
+resources: [body]
+perceptions: {alarm: bool}
+actions: {fight: {uses: [body]}, arrest: {uses: [body]}}
+motivations: {m: {signal: score, rules: [{when: {alarm: true}, do: fight}]}})";
+  const auto arrests = [](TestNpc& npc) { return npc.See("alarm", 0).At(0) == "+arrest"; };
+  EXPECT_LT(CountOfCrowd(yaml, arrests), kCrowd / 20);
+  EXPECT_EQ(CountOfCrowd(yaml + "\nlearning: {explore: anywhere}",
+                         [](TestNpc& npc) { return npc.See("alarm", 0).At(0).empty(); }),
+            0);
+  const int found = CountOfCrowd(yaml, [](TestNpc& npc) {
+    int score = 0;
+    for (int turn = 0; turn < 3600; ++turn) {
+      score += Doing(npc) == "arrest" ? 1 : 0;
+      FinishAll(npc).See("alarm", 0).Score(score).At(2 * turn);
+    }
+    return score > 900;
+  });
+  EXPECT_GT(found, 0.9 * kCrowd);
+}
+
+TEST(Defaults, ASuddenNeedIsMetInTheSameFrame) {
+  EXPECT_EQ(CountOfCrowd(R"(
+name: peasant
+resources: [body]
+actions: {eat: {uses: [body]}, work: {uses: [body]}}
+motivations:
+  hunger: {signal: need, personality: 100, rules: [{do: eat}]}
+  wealth: {signal: score, rules: [{do: work}]}
+learning: {mode: frozen})",
+                         [](TestNpc& npc) {
+                           return npc.Signal("hunger", SignalField::kNeed, 0).At(0) == "+work" &&
+                                  npc.Signal("hunger", SignalField::kNeed, 1).At(1) == "+eat -work";
+                         }),
+            kCrowd);
+}
+
+TEST(Defaults, ASequenceWhoseLaterStepIsBlockedLeavesRoomForLowerPriorities) {
+  TestNpc npc(R"(
+name: mage
+resources: [body]
+perceptions: {silenced: bool}
+actions:
+  chant: {uses: [body]}
+  bolt: {uses: [body], never: [{silenced: true}]}
+  cast: {steps: [chant, bolt]}
+  club: {uses: [body]}
+motivations: {m: {signal: score, rules: [{do: cast, priority: 2}, {do: club, priority: 1}]}})");
+  std::map<std::string, int> turns;
+  EXPECT_EQ(npc.See("silenced", 1).At(0), "+chant");
+  EXPECT_EQ(FinishAll(npc).At(1), "+club");
+  for (int time = 2; time < 200; ++time) ++turns[FinishAll(npc).At(time)];
+  EXPECT_GT(turns["+club"], 180);
+  for (int time = 200; time < 260; ++time) ++turns[FinishAll(npc).See("silenced", 0).At(time)];
+  EXPECT_GT(turns["+bolt"], 10);
 }
 
 TEST(Defaults, AnAbsenceIsNoRespawn) {

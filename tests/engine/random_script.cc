@@ -143,6 +143,7 @@ void RandomScript::Report(Move& move) {
     move.step = -1;
   } else if (Below(3) == 0) {
     frame_.Finished(StepOf(move, move.step));
+    move.stepped_at = now_;
     if (++move.step < std::ssize(move.steps)) return;
     move.step = -1;
     move.ended_at = now_;
@@ -207,7 +208,8 @@ void RandomScript::Follow(int position, const Decision& decision) {
     return;
   }
   if (move.step >= 0) {
-    if (timed_out) move.failed_at = now_;
+    const bool blocked = move.stepped_at == now_ && !MayRun(move, move.target, move.step);
+    if (timed_out || blocked) move.failed_at = now_;
     checks_.timeouts += timed_out ? 1 : 0;
     const auto outranks = [&](const ChosenAction& chosen) {
       const auto other = std::ranges::find_if(

@@ -61,6 +61,7 @@ class RandomScript {
     int priority = 0;
     double started_at = 0;
     double ended_at = -1e9;
+    double stepped_at = -1e9;
     double failed_at = -1e9;
   };
 

@@ -194,7 +194,7 @@ class Explanations(AuthoringTest):
         self.assertIn("its first step, wind_up, cannot start: combo 7\n",
                       self.explain(NEAR + ", unavailable: wind_up"))
         self.edit_ogre(", pick: {min: target.hp}", "")
-        self.assertIn("backing off after a refusal or a timeout: swing 7\n",
+        self.assertIn("backing off after a refusal, a timeout or a blocked step: swing 7\n",
                       self.explain(NEAR, "time: 5", start="timers: {rested: 0},"))
 
 

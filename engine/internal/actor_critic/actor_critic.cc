@@ -37,7 +37,6 @@ class ActorCritic final : public LearningAlgorithm {
             .incumbent_bonus = 2,
             .intensity_bonus = 6,
             .prior_experience = 30,  // About 150 close choices.
-            .keeps_within_rules = true,
             .backs_off = true,
             .noise_hold = 10,
             .hold_scatter = 0.5,
@@ -58,8 +57,10 @@ class ActorCritic final : public LearningAlgorithm {
 
   bool Observe(const Context& context, bool /*first_signal*/, Knowledge& knowledge,
                NpcState& npc) const override {
+    const bool explored = Explores(context, knowledge);
     UpdateCritic(context, knowledge, npc);
-    return false;
+    // The first reward changes the noise and the odds of idling, which must explain what runs.
+    return Explores(context, knowledge) != explored;
   }
 
   // Rules change only here, so they always explain the actions that are running.

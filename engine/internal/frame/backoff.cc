@@ -25,8 +25,9 @@ void BackOffAfterRefusal(const Context& context, const ActionRef& ref, NpcState&
       context.now + (backoff.refusals > 1 ? std::ldexp(kShortestWait, backoff.refusals - 2) : 0);
 }
 
-void BackOffAfterTimeout(const Context& context, const ActionRef& ref, NpcState& npc) {
-  BackoffOf(ref, npc).until = context.now + kShortestWait;
+void Pause(const Context& context, const ActionRef& ref, NpcState& npc) {
+  double& until = BackoffOf(ref, npc).until;
+  until = std::max(until, context.now + kShortestWait);
 }
 
 void ForgetFailures(const ActionRef& ref, NpcState& npc) {

@@ -11,7 +11,7 @@ namespace mhics::internal {
 void BackOffAfterRefusal(const Context& context, const ActionRef& ref, NpcState& npc);
 
 // Long enough for the next best action to get its turn.
-void BackOffAfterTimeout(const Context& context, const ActionRef& ref, NpcState& npc);
+void Pause(const Context& context, const ActionRef& ref, NpcState& npc);
 
 // The action has finished.
 void ForgetFailures(const ActionRef& ref, NpcState& npc);

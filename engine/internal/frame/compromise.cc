@@ -7,6 +7,8 @@
 namespace mhics::internal {
 namespace {
 
+constexpr float kIdleYieldToFreeActions = 0.3F;
+
 void Weigh(const Context& context, const NpcState& npc) {
   std::vector<double>& weights = context.scratch.weights;
   Assign(npc.intensities, weights);
@@ -78,6 +80,7 @@ void AddIdling(const Context& context, const Knowledge& knowledge) {
     bool contested = false;
     bool authored = false;
     bool all_worse = true;
+    bool all_free = true;
     int priority = context.layout.lowest_priority;
     for (size_t i = 0; i < actions; ++i) {
       const Candidate& rival = scratch.candidates[i];
@@ -85,13 +88,21 @@ void AddIdling(const Context& context, const Knowledge& knowledge) {
       contested = true;
       authored |= rival.authored;
       priority = std::max(priority, rival.priority);
-      all_worse &= rival.distance > distance;
+      const bool free = context.layout.actions[rival.action].scope == Scope::kFree;
+      all_free &= free;
+      all_worse &= free ? rival.distance >= distance : rival.distance > distance;
     }
     if (!contested || !(idling == Idling::kAlways || all_worse)) continue;
-    scratch.candidates.push_back({.action = idle,
-                                  .authored = authored,
-                                  .priority = std::min(priority, 0),
-                                  .distance = distance});
+    Candidate& added = scratch.candidates.emplace_back(Candidate{.action = idle,
+                                                                 .authored = authored,
+                                                                 .priority = std::min(priority, 0),
+                                                                 .distance = distance});
+    // Where the rules propose nothing, they mean idling. A brain that still looks for its first
+    // reward is left a small chance of finding it.
+    if (all_free && idling != Idling::kAlways) {
+      added.authored = true;
+      added.yielded = context.learning() ? kIdleYieldToFreeActions : 0;
+    }
   }
 }
 
@@ -100,7 +111,7 @@ void AddIdling(const Context& context, const Knowledge& knowledge) {
 double AuthoredBonus(const Context& context, const Candidate& candidate) {
   if (!candidate.authored) return 0;
   const LearnerTraits& traits = context.layout.traits;
-  if (context.layout.IsIdle(candidate.action)) return traits.idle_bonus;
+  if (context.layout.IsIdle(candidate.action)) return traits.idle_bonus * (1 - candidate.yielded);
   return traits.authored_bonus - traits.intensity_bonus * candidate.yielded;
 }
 

@@ -1,6 +1,7 @@
 #include "mhics/engine/internal/frame/frame.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "mhics/engine/internal/frame/derivation.h"
 #include "mhics/engine/internal/frame/motivation.h"
@@ -33,6 +34,21 @@ void DecideAnew(const Context& context, bool situation_changed, BrainState& brai
   context.scratch.activity.explored = NoiseDecided(context.scratch);
   StartPicks(context, npc, decision);
   if (context.learning()) learner.AfterDecision(context, brain.MutableKnowledge(), npc);
+}
+
+// Whether a need is now so much greater or less that another motivation may have its way.
+bool NeedHasJumped(const Context& context, const BrainState& brain, const NpcState& npc) {
+  constexpr double kJump = 0.2;
+  const int motivations = context.layout.motivation_count;
+  if (motivations == 1 || context.layout.traits.intensity_bonus == 0) return false;
+  for (int m = 0; m < motivations; ++m) {
+    if (context.spec.motivations[m].signal == Signal::kNeed &&
+        std::abs(MotivationalIntensity(brain, npc, m) - npc.intensities[m]) >
+            kJump * PersonalityFactor(brain, npc, m)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 bool TickEndsBy(const Context& context, double time, const OpenCredit& credit) {
@@ -117,7 +133,7 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
   if (context.layout.derives) Derive(context, npc);
   const bool situation_changed = Perceive(scratch.percept, npc);
   const bool due = situation_changed || ended || new_baseline || signals.personality ||
-                   Reached(context.now, npc.wake_at);
+                   Reached(context.now, npc.wake_at) || NeedHasJumped(context, brain, npc);
   PrefetchAhead(context, due, brain, npc);
 
   bool requested = false;

@@ -220,7 +220,7 @@ void ListCandidates(const Context& context, const Knowledge& knowledge, const Np
       const bool incumbent = held != nullptr && slot == held_slot;
       const bool committed = incumbent && IsCommitted(context, npc, action);
       const bool midway = incumbent && facts.is_sequence;
-      const bool allowed = authored || (proposed && !facts.confined) ||
+      const bool allowed = authored || (proposed && facts.scope != Scope::kWithinRules) ||
                            (knowledge.trained_anywhere && HasClearlyPaid(context, action, cell));
       if (!allowed && !committed && !midway) continue;
       const int priority = authored && layout.ranks_claims ? proposals.claims[cell].priority

@@ -53,10 +53,11 @@ bool StopFailed(const Context& context, Fails fails, Then then, NpcState& npc, D
   for (bool any = false;; any = true) {
     const auto failed = std::ranges::find_if(npc.running, fails);
     if (failed == npc.running.end()) return any;
+    const bool at_its_start = failed->pending;
     const ActionRef chosen = ChosenEntry(npc, failed->chosen()).ref;
     Stop(context, chosen.action, npc, decision);
     FreeChannels(context, chosen.action, /*finished=*/false, npc);
-    then(chosen);
+    then(chosen, at_its_start);
   }
 }
 
@@ -144,7 +145,7 @@ bool StopTimedOut(const Context& context, NpcState& npc, Decision& decision) {
     const double timeout = context.layout.actions[entry.ref.action].timeout;
     return timeout > 0 && !entry.pending && Reached(context.now, entry.started_at + timeout);
   };
-  const auto back_off = [&](const ActionRef& ref) { BackOffAfterTimeout(context, ref, npc); };
+  const auto back_off = [&](const ActionRef& ref, bool) { Pause(context, ref, npc); };
   return StopFailed(context, timed_out, back_off, npc, decision);
 }
 
@@ -166,8 +167,13 @@ void StopImpossible(const Context& context, NpcState& npc, Decision& decision) {
            (entry.pending && !Holds(context.spec.actions[entry.ref.action].required,
                                     npc.perceptions.data(), npc.TargetIn(slot)));
   };
-  StopFailed(
-      context, impossible, [](const ActionRef&) {}, npc, decision);
+  // Or a sequence would repeat its first steps for as long as a later one is blocked.
+  const auto back_off = [&](const ActionRef& ref, bool step_was_blocked) {
+    if (!step_was_blocked || npc.SlotOf(ref) < 0) return;
+    BackOffAfterRefusal(context, ref, npc);
+    Pause(context, ref, npc);
+  };
+  StopFailed(context, impossible, back_off, npc, decision);
   npc.incumbents = npc.running;
 }
 

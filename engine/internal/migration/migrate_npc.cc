@@ -83,10 +83,26 @@ class NpcMigrator {
       }
     };
     carry(names_.perceptions, 0, 0);
+    Timers(old, npc);
     for (size_t i = 0; i < old.targets.size(); ++i) {
       carry(names_.target_perceptions,
             old.perceptions.size() + i * from_.vocabulary.target_perceptions(),
             npc.perceptions.size() + i * to_.vocabulary.target_perceptions());
+    }
+  }
+
+  // A timer's start goes by what it counts from, not by its name.
+  void Timers(const NpcState& old, NpcState& npc) const {
+    const std::vector<PerceptionSpec>& before = migration_.from()->spec().perceptions;
+    const std::vector<PerceptionSpec>& after = migration_.to()->spec().perceptions;
+    for (size_t i = 0; i < after.size(); ++i) {
+      if (after[i].kind != PerceptionKind::kTimer) continue;
+      const auto same = std::ranges::find_if(before, [&](const PerceptionSpec& timer) {
+        if (timer.kind != PerceptionKind::kTimer) return false;
+        if (!timer.action || !after[i].action) return timer.action == after[i].action;
+        return names_.actions[*timer.action] == after[i].action;
+      });
+      npc.numbers[i] = same == before.end() ? kNoNumber : old.numbers[same - before.begin()];
     }
   }
 

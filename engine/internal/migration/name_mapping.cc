@@ -153,7 +153,9 @@ void ListPerceptionLosses(const char* kind, const std::vector<PerceptionSpec>& f
                           std::vector<std::string>& losses) {
   for (size_t i = 0; i < from.size(); ++i) {
     if (from[i].is_derived()) break;  // It goes with the rules that name it.
-    const std::string perception = absl::StrCat(kind, " '", from[i].name, "'");
+    const char* const kept = from[i].memory ? "memory" : "timer";
+    const std::string perception =
+        absl::StrCat(from[i].is_sent() ? kind : kept, " '", from[i].name, "'");
     if (!mapped[i].position) {
       losses.push_back(perception + " is removed");
       continue;

@@ -24,28 +24,6 @@ std::vector<int> WithItsSequences(const ArchetypeSpec& spec, const std::vector<i
   return all;
 }
 
-// By action: whether it may be chosen only where an authored rule proposes it.
-std::vector<bool> Confined(const ArchetypeSpec& spec, const LearnerTraits& traits) {
-  std::vector<bool> authored(spec.actions.size());
-  for (const MotivationSpec& motivation : spec.motivations) {
-    for (const RuleSpec& rule : motivation.rules) {
-      if (rule.origin == Origin::kAuthored) authored[rule.action] = true;
-    }
-  }
-  std::vector<bool> confined(spec.actions.size());
-  for (const ActionSpec& action : spec.actions) {
-    for (const int step : action.steps) confined[step] = true;
-  }
-  const Explore usual = spec.learning.explore.value_or(
-      traits.keeps_within_rules ? Explore::kWithinRules : Explore::kAnywhere);
-  for (size_t a = 0; a < confined.size(); ++a) {
-    const std::optional<Explore> own = spec.actions[a].explore;
-    confined[a] = authored[a] ? own.value_or(usual) == Explore::kWithinRules
-                              : confined[a] && own != Explore::kAnywhere;
-  }
-  return confined;
-}
-
 std::vector<std::vector<int>> ChannelUsers(const ArchetypeSpec& spec) {
   const std::vector<int> sequences = SequencesInnermostFirst(spec.actions);
   std::vector<std::vector<int>> users(spec.resources.size());
@@ -98,7 +76,7 @@ Layout::Layout(const ArchetypeSpec& spec)
       conflicts(action_count + channel_count()),
       never(vocabulary),
       sequences(SequencesInnermostFirst(spec.actions)) {
-  const std::vector<bool> confined = Confined(spec, traits);
+  const std::vector<Scope> scopes = ScopesOf(spec);
   for (int position = 0; position < action_count; ++position) {
     const ActionSpec& action = spec.actions[position];
     for (const Conditions& clause : action.never) {
@@ -109,7 +87,7 @@ Layout::Layout(const ArchetypeSpec& spec)
     has_blackboard |= !action.steps.empty();
     has_timeouts |= action.timeout > 0;
     actions.push_back({action.takes_target, action.commit, action.cooldown, action.timeout,
-                       !action.steps.empty(), confined[position]});
+                       !action.steps.empty(), scopes[position]});
   }
   for (const auto* list : {&spec.perceptions, &spec.target_perceptions}) {
     for (const PerceptionSpec& perception : *list) {

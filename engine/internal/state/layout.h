@@ -11,6 +11,7 @@
 #include "mhics/engine/internal/base/condition_index.h"
 #include "mhics/engine/internal/base/vocabulary.h"
 #include "mhics/engine/internal/state/learning_algorithm.h"
+#include "mhics/engine/scope.h"
 
 namespace mhics::internal {
 
@@ -28,7 +29,7 @@ struct Layout {
     double cooldown = 0;
     double timeout = 0;
     bool is_sequence = false;
-    bool confined = false;  // It is a candidate only where an authored rule proposes it.
+    Scope scope = Scope::kAnywhere;
     std::vector<int> channels;
     std::vector<int> timers;  // The perceptions that its finish restarts.
   };

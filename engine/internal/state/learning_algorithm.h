@@ -48,8 +48,7 @@ struct LearnerTraits {
   double intensity_bonus = 0;
   double prior_experience = 1;
 
-  bool keeps_within_rules = false;  // The default of `explore`.
-  bool backs_off = false;           // From an action that is refused again and again.
+  bool backs_off = false;  // From an action that is refused again and again.
 
   Noise noise = Noise::kGumbel;
   double noise_scale = 1;

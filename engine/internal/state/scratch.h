@@ -74,7 +74,7 @@ struct Candidate {
   bool committed = false;
   bool midway = false;  // A running sequence, which only a higher priority displaces.
   int priority = 0;
-  float yielded = 0;    // The part of its authored bonus that a more intense motivation takes.
+  float yielded = 0;    // The part of its authored bonus that it gives up to its rivals.
   double distance = 0;  // From the zenith.
   double executable_intensity = 0;  // The distance less any bonuses. Lowest wins.
   double noise = 0;

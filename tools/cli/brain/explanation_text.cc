@@ -328,7 +328,7 @@ class Printer {
       case Explained::VERDICT_REQUIRES:
         return "requires that " + option.unmet();
       case Explained::VERDICT_BACKOFF:
-        return "backing off after a refusal or a timeout";
+        return "backing off after a refusal, a timeout or a blocked step";
       case Explained::VERDICT_FIRST_STEP:
         return absl::StrCat("its first step, ", option.step().action(), ", cannot start");
       case Explained::VERDICT_NEVER:
