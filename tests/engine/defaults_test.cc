@@ -95,7 +95,7 @@ motivations: {m: {signal: score, rules: [{when: {ready: true}, do: both}]}})",
 // As a brain of a release without `explore` is stored, and then read with `yaml`.
 TestNpc AsReleasedBefore(const Brain& brain, const std::string& yaml) {
   v1::BrainState stored;
-  stored.ParseFromString(EncodeBrain(brain));
+  EXPECT_TRUE(stored.ParseFromString(EncodeBrain(brain)));
   stored.mutable_knowledge()->clear_obeys_explore();
   const Brain read = DecodeBrain(stored.SerializeAsString(), Parse(kSentry)).value();
   return TestNpc(Migration(read.archetype(), Parse(yaml)).Apply(read));
