@@ -7,6 +7,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 # Fused multiply-add would make a brain's choices depend on the processor it was compiled for.
 add_compile_options(-ffp-contract=off)
 
+# Debug code needs symbols that a release build of a newer Abseil may lack.
+if(NOT MHICS_SANITIZE)
+  add_compile_definitions($<$<NOT:$<CONFIG:Release>>:NDEBUG>)
+endif()
+
 set(MHICS_WARNINGS -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 if(MHICS_WERROR)
   list(APPEND MHICS_WARNINGS -Werror)

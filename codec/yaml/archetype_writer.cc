@@ -181,7 +181,8 @@ Items ConditionEntries(const ArchetypeSpec& spec, const Conditions& conditions) 
   }
   Items entries;
   for (const auto& [subject, test] : tests) {
-    const PerceptionSpec& perception = SubjectOf(spec, {subject.first, subject.second});
+    const Condition on = {subject.first, subject.second};
+    const PerceptionSpec& perception = SubjectOf(spec, on);
     entries.push_back(Entry(KeyText(perception, subject.first), TestText(perception, test)));
   }
   return entries;

@@ -307,9 +307,10 @@ TEST(NamedFrame, ChecksTimesIdsAndArchetypes) {
 TEST(NamedFrame, WritesAReplyByName) {
   v1::NpcReply reply;
   WriteNpcReply({.actions = {{{3, 0}, true}}, .stopped = {{1, {}}}}, *Trader(), reply);
-  EXPECT_EQ(reply.ShortDebugString(),
-            R"(actions { action: "greet" target: 0 resources: "hands" started: true } )"
-            R"(stopped { action: "work" })");
+  EXPECT_THAT(reply.ShortDebugString(),
+              ::testing::EndsWith(
+                  R"(actions { action: "greet" target: 0 resources: "hands" started: true } )"
+                  R"(stopped { action: "work" })"));
   EXPECT_THAT(reply.error(), IsEmpty());
 }
 

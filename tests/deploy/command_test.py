@@ -63,7 +63,7 @@ class Settings(ConfiguredTest):
             self.assertEqual("inspector at" in log, served, words)
 
     def test_every_flag_is_a_key_and_a_variable_and_is_in_the_manual(self) -> None:
-        keys = set(re.findall(r"(?m)^  --([\w-]+)", help_of("serve"))) - {"config"}
+        keys = set(re.findall(r"(?m)^ {2,10}--([\w-]+)", help_of("serve"))) - {"config"}
         self.assertGreater(len(keys), 30)
         manual = "".join(Path(f"docs/{page}.md").read_text() for page in
                          ("operations", "cluster", "access", "guarantees", "archetypes"))
@@ -180,7 +180,7 @@ class Help(unittest.TestCase):
         commands: list[tuple[str, ...]] = [()]
         for command in commands:
             text = help_of(*command)
-            listed = re.search(r"(?s)\nSubcommands:\n(.*?)\n\n", text)
+            listed = re.search(r"(?si)\nSubcommands:\n(.*?)\n\n", text)
             commands += [(*command, name)
                          for name in re.findall(r"(?m)^  (\w+)", listed[1] if listed else "")]
             self.assertRegex(text, "Examples?:", command)
@@ -188,7 +188,7 @@ class Help(unittest.TestCase):
             self.assertTrue(examples, command)
             for word in [] if listed else shlex.split(" ".join(examples)):
                 if word.startswith("--"):
-                    self.assertRegex(text, rf"(?m)^  (-\w,)?{word}\b", command)
+                    self.assertRegex(text, rf"(?m)^ {{2,10}}(-\w, *)?{word}\b", command)
         self.assertIn(("brain", "explain"), commands)
 
     def test_the_version_is_the_projects(self) -> None:

@@ -129,7 +129,8 @@ class HelmTemplates(ChartTest):
                 self.assert_refused(self.helm("template", values), reason)
 
     def test_every_flag_of_the_server_is_a_setting_or_set_by_the_chart(self) -> None:
-        flags = set(re.findall(r"(?m)^  --([a-z-]+)", self.run_program(MHICS, "serve", "--help")))
+        usage = self.run_program(MHICS, "serve", "--help")
+        flags = set(re.findall(r"(?m)^ {2,10}--([a-z-]+)", usage))
         schema = json.loads((CHART / "values.schema.json").read_text())
         config = only(self.render(PLACED), "ConfigMap", "no-config")["data"]["mhics.yaml"]
         self.assertEqual(flags, {*schema["properties"]["settings"]["properties"],

@@ -2,9 +2,13 @@
 #include <algorithm>
 #include <exception>
 #include <iostream>
+#include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
 #include "mhics/tools/cli/common/commands.h"
 #include "mhics/tools/cli/common/report.h"
@@ -23,6 +27,19 @@ constexpr const char* kExamples = R"(Examples:
   mhics brain show anna
 
 Run 'mhics COMMAND --help' for the options of one command.)";
+
+// Newer versions of CLI11 would fill the examples as if they were prose.
+class VerbatimFooter : public CLI::Formatter {
+ public:
+  std::string make_footer(const CLI::App* /*app*/) const override { return ""; }
+  std::string make_help(const CLI::App* app, std::string name,
+                        CLI::AppFormatMode mode) const override {
+    const std::string help = Formatter::make_help(app, std::move(name), mode);
+    const std::string footer = app->get_footer();
+    if (mode == CLI::AppFormatMode::Sub || footer.empty()) return help;
+    return absl::StrCat(absl::StripTrailingAsciiWhitespace(help), "\n\n", footer, "\n");
+  }
+};
 
 // CLI11 answers a misspelt command with "A subcommand is required", which hides the typo.
 std::string UsageFault(const CLI::App& app, const CLI::ParseError& error) {
@@ -54,6 +71,7 @@ std::string UsageFault(const CLI::App& app, const CLI::ParseError& error) {
 int Run(int argc, char** argv) {
   CLI::App app("Brains for game NPCs that learn while they play, in rules a designer can read.",
                "mhics");
+  app.formatter(std::make_shared<VerbatimFooter>());
   app.set_version_flag("--version", "mhics " MHICS_VERSION);
   app.require_subcommand(1);
 
