@@ -34,7 +34,7 @@ class VerbatimFooter : public CLI::Formatter {
   std::string make_footer(const CLI::App* /*app*/) const override { return ""; }
   std::string make_help(const CLI::App* app, std::string name,
                         CLI::AppFormatMode mode) const override {
-    const std::string help = Formatter::make_help(app, std::move(name), mode);
+    std::string help = Formatter::make_help(app, std::move(name), mode);
     const std::string footer = app->get_footer();
     if (mode == CLI::AppFormatMode::Sub || footer.empty()) return help;
     return absl::StrCat(absl::StripTrailingAsciiWhitespace(help), "\n\n", footer, "\n");

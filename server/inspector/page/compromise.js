@@ -179,7 +179,8 @@ function maskReason({verdict, never, unmet, step}) {
   }
   if (verdict === 'VERDICT_OUTSIDE_RULES') return 'No authored rule matched';
   if (verdict === 'VERDICT_REQUIRES') return `It requires that ${unmet}`;
-  if (verdict === 'VERDICT_BACKOFF') return 'It is backing off after a refusal, a timeout or a blocked step';
+  if (verdict === 'VERDICT_BACKOFF')
+    return 'It is backing off after a refusal, a timeout or a blocked step';
   if (verdict === 'VERDICT_FIRST_STEP') return `Its first step, ${step.action}, cannot start`;
   if (verdict === 'VERDICT_UNPROPOSED') return 'No rule matched';
   if (!never) return 'A never clause holds';
