@@ -29,11 +29,11 @@ struct Declared {
   NameList earlier;
 };
 
-// Reads one file, in the order in which its parts depend on each other. For one thread.
 constexpr const char* kPerceptionForms =
     R"("bool", "number", a list of values or {bands: [...], cuts: [...]})";
 constexpr const char* kMemoryForms = R"("bool" or a list of values)";
 
+// Reads one file, in the order in which its parts depend on each other. For one thread.
 class SpecReader {
  public:
   explicit SpecReader(const YamlTree& tree) : in_(tree) {}
