@@ -109,6 +109,7 @@ struct ActionSpec {
   std::vector<int> steps;
   std::vector<Assignment> sets;
   std::optional<Explore> explore;
+  double persistence = 0;  // A strength that it has for as long as it runs.
 
   bool operator==(const ActionSpec&) const = default;
 };

@@ -82,9 +82,12 @@ std::vector<LearnedRule> Brain::Rules(int motivation) const {
   learned.reserve(rules.size());
   for (int rule = 0; rule < rules.size(); ++rule) {
     const internal::RuleRecord& record = rules.record(rule);
-    learned.push_back({rules.Spec(archetype()->layout(), rule),
-                       static_cast<double>(record.use) / internal::kCountUnit,
-                       has_eval ? rules.eval_record(rule).eval : 0});
+    learned.push_back(
+        {.rule = rules.Spec(archetype()->layout(), rule),
+         .use = static_cast<double>(record.use) / internal::kCountUnit,
+         .eval = has_eval ? rules.eval_record(rule).eval : 0,
+         .authored = internal::AuthoredStrength(archetype()->layout(), motivation, record),
+         .evidence = static_cast<double>(record.significance) / internal::kCountUnit});
     if (record.listed != internal::RuleRecord::kNone) {
       const RuleSpec& listed = archetype()->spec().motivations[motivation].rules[record.listed];
       RuleSpec& rule_now = learned.back().rule;

@@ -42,6 +42,7 @@ struct Activity {
   double elapsed = 0;       // Game seconds since the NPC's last frame; 0 across a reset.
   bool explored = false;    // Noise let a candidate win over a rival that stood better without it.
   bool progressed = false;  // An action started or ended, or the NPC was reset or resumed.
+  bool fell_back = false;   // The learned play has just proved worse than the baseline.
   int displaced = 0;        // Running actions that could have gone on, and lost to another choice.
   std::vector<int> ran;     // The actions that were running during `elapsed`.
   std::vector<MotivationActivity> motivations;
@@ -68,9 +69,11 @@ class Workspace {
 
 // A rule as a brain holds it now.
 struct LearnedRule {
-  RuleSpec rule;    // Its strength is set.
-  double use = 0;   // How much it took part in recent choices; comparable within a motivation.
-  double eval = 0;  // The paper learner's evaluation time, in game seconds; otherwise 0.
+  RuleSpec rule;        // Its strength is set.
+  double use = 0;       // How much it took part in recent choices; comparable within a motivation.
+  double eval = 0;      // The paper learner's evaluation time, in game seconds; otherwise 0.
+  double authored = 0;  // The part of its strength that the archetype gives. The rest is learned.
+  double evidence = 0;  // For the learned part: the size of its effect, in standard errors.
 
   bool operator==(const LearnedRule&) const = default;
 };

@@ -65,7 +65,7 @@ class Explainer {
     internal::Propose(context_, knowledge, npc);
     internal::Select(context_, knowledge, npc);
     std::optional<Brain> initial_brain;
-    if (npc.InControlGroup(context_.spec)) initial_brain.emplace(brain.archetype(), /*seed=*/0, "");
+    if (brain_.PlaysBaseline(npc)) initial_brain.emplace(brain.archetype(), /*seed=*/0, "");
     for (int m = 0; m < context_.layout.motivation_count; ++m) {
       rules_.push_back((initial_brain ? *initial_brain : brain).Rules(m));
     }
@@ -77,6 +77,7 @@ class Explainer {
         .mode = context_.mode,
         .exploration = context_.exploration,
         .clock_fault = npc_.HasClockFault(),
+        .baseline = brain_.PlaysBaseline(npc_) && !npc_.InControlGroup(context_.spec),
         .perceptions = ValuesOf(npc_.perceptions.data(), npc_.perceptions.size()),
         .numbers = NumbersOf(context_.spec.perceptions, 0)};
     const size_t width = context_.spec.target_perceptions.size();

@@ -82,6 +82,7 @@ struct Explanation {
   Mode mode = Mode::kDiscover;
   double exploration = 0;
   bool clock_fault = false;  // See HasClockFault.
+  bool baseline = false;     // It went by its archetype's rules alone; see standing.h.
   Values perceptions;
   Numbers numbers;
   std::vector<Target> targets;

@@ -57,6 +57,8 @@ class Migration {
   std::vector<std::string> DroppedRules() const;
   // False if brains start again from the new version's rules.
   bool keeps_learning() const { return keeps_learning_; }
+  // Whether the new version could play otherwise than the old.
+  bool disturbs() const { return disturbs_; }
 
   // `brain` must be of the version from(). Adds to `counts` if given.
   Brain Apply(const Brain& brain, MigrationCounts* counts = nullptr) const;
@@ -68,7 +70,7 @@ class Migration {
   NameMap names_;
   std::vector<std::string> losses_;
   bool keeps_learning_;
-  bool disturbs_;  // A running action could be wrong under the new version.
+  bool disturbs_;
 };
 
 }  // namespace mhics

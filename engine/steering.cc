@@ -46,10 +46,27 @@ absl::Status SetPersonality(Brain& brain, int motivation, std::optional<double> 
 }
 
 void Reheat(Brain& brain) {
-  for (internal::MotivationKnowledge& known : brain.state().MutableKnowledge().motivations) {
-    brain.archetype()->layout().learner->Reheat(known);
+  const internal::Layout& layout = brain.archetype()->layout();
+  for (int motivation = 0; motivation < layout.motivation_count; ++motivation) {
+    layout.learner->Reheat(layout, motivation, brain.state().MutableKnowledge());
   }
   brain.state().npc.DecideAtOnce();
+}
+
+bool AddSpecialization(Brain& brain, int motivation, int parent, const Condition& condition,
+                       float strength) {
+  const internal::Layout& layout = brain.archetype()->layout();
+  internal::ClassifierSystem& rules =
+      brain.state().MutableKnowledge().motivations[motivation].rules;
+  const int perception = layout.vocabulary.PerceptionOf(condition);
+  const auto value = static_cast<internal::Sensed>(condition.values.front() + 1);
+  if (rules.conditions().Constrains(layout.vocabulary, parent, perception) ||
+      rules.FindSpecialization(layout, parent, perception, value) >= 0) {
+    return false;
+  }
+  const int rule = rules.Specialize(layout, parent, perception, value, strength);
+  if (layout.traits.fits) rules.estimate(rule).carried = strength;
+  return true;
 }
 
 StartingBrain::StartingBrain(std::shared_ptr<const Archetype> archetype)
@@ -60,7 +77,7 @@ StartingBrain::StartingBrain(const Brain& brain)
   if (knowledge_) return;
   internal::Knowledge knowledge = brain.state().learned;
   // A new NPC that earns less than the trained one did must not be reheated for it.
-  for (internal::MotivationKnowledge& known : knowledge.motivations) known.critic.drop = {};
+  for (internal::MotivationKnowledge& known : knowledge.motivations) known.critic.slump = {};
   knowledge_ = std::make_shared<const internal::Knowledge>(std::move(knowledge));
 }
 
@@ -86,6 +103,7 @@ void StartingBrain::ShareIfEqual(Brain& brain) const {
   internal::BrainState& state = brain.state();
   if (state.inherited != nullptr || state.archetype != archetype_ ||
       state.learned.motivations != knowledge_->motivations ||
+      state.learned.logs != knowledge_->logs || state.learned.floor != knowledge_->floor ||
       state.learned.noise_seeds != knowledge_->noise_seeds) {
     return;
   }
@@ -103,6 +121,7 @@ Brain FrozenCopy(const Brain& brain) {
   for (internal::MotivationKnowledge& known : state.learned.motivations) {
     for (int rule = 0; rule < known.rules.size(); ++rule) known.rules.CloseTally(rule);
   }
+  internal::DropEvidence(copy.archetype()->layout(), state.learned);
   return copy;
 }
 
@@ -114,11 +133,17 @@ ArchetypeSpec ExportArchetype(const Brain& brain) {
     spec.learning.explore = Explore::kAnywhere;
   }
   spec.extends = spec.overrides = "";  // It lists everything itself.
+  const Brain unlearned(brain.archetype(), /*seed=*/0, /*id=*/"");
+  const Brain& player = brain.state().knowledge().floor.fallen ? unlearned : brain;
+  for (int action = 0; action < std::ssize(spec.actions); ++action) {
+    spec.actions[action].persistence = internal::Persistence(
+        brain.archetype()->spec(), brain.archetype()->layout(), player.state().knowledge(), action);
+  }
   uint64_t digest = 0;
   for (int m = 0; m < std::ssize(spec.motivations); ++m) {
     spec.motivations[m].personality = brain.personality(m);
     spec.motivations[m].rules.clear();
-    for (LearnedRule& learned : brain.Rules(m)) {
+    for (LearnedRule& learned : player.Rules(m)) {
       digest = internal::HashText(digest ^ std::bit_cast<uint64_t>(*learned.rule.strength),
                                   brain.archetype()->Describe(learned.rule));
       spec.motivations[m].rules.push_back(std::move(learned.rule));

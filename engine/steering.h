@@ -59,6 +59,13 @@ Brain FrozenCopy(const Brain& brain);
 // brains make the choices that this brain's rules would.
 ArchetypeSpec ExportArchetype(const Brain& brain);
 
+// For benchmarks, which need fuller brains than a simple game trains.
+// Adds a discovered rule as learning would: the rule at position `parent` among Brain::Rules, with
+// `condition` too. That must accept one value, and may read a target only if the action takes one.
+// Does nothing and returns false if the parent reads that perception, or the rule exists.
+bool AddSpecialization(Brain& brain, int motivation, int parent, const Condition& condition,
+                       float strength);
+
 }  // namespace mhics
 
 #endif  // MHICS_ENGINE_STEERING_H_

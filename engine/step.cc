@@ -22,6 +22,7 @@ void AddActivity(const Activity& before, Workspace& workspace) {
   activity.progressed = true;
   activity.elapsed = before.elapsed;
   activity.ran = before.ran;
+  activity.fell_back |= before.fell_back;
   for (size_t m = 0; m < before.motivations.size(); ++m) {
     activity.motivations[m].reward = before.motivations[m].reward;
     activity.motivations[m].rules_made += before.motivations[m].rules_made;

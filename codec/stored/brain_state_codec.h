@@ -1,4 +1,4 @@
-// The two halves of brain_codec.h. For the codec's own use.
+// The parts of brain_codec.h. For the codec's own use.
 
 #ifndef MHICS_CODEC_STORED_BRAIN_STATE_CODEC_H_
 #define MHICS_CODEC_STORED_BRAIN_STATE_CODEC_H_
@@ -28,6 +28,10 @@ void EncodeNpc(const NpcState& npc, v1::NpcState& proto);
 std::optional<Knowledge> DecodeKnowledge(const Archetype& archetype,
                                          const v1::KnowledgeState& proto);
 std::optional<NpcState> DecodeNpc(const Archetype& archetype, const v1::NpcState& proto);
+
+// What actor_critic keeps beside the rules, which must be in place.
+void EncodeLearning(const Layout& layout, const Knowledge& knowledge, v1::KnowledgeState& proto);
+bool DecodeLearning(const Layout& layout, const v1::KnowledgeState& proto, Knowledge& knowledge);
 
 // Appends `size` numbers, which the caller must set.
 template <typename Number>

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "mhics/codec/stored/brain_state_codec.h"
-#include "mhics/engine/internal/actor_critic/reward_cap.h"
 
 namespace mhics::internal {
 namespace {
@@ -13,113 +12,13 @@ namespace {
 enum RuleKind : uint32_t { kAuthoredRule, kDiscoveredRule, kFallbackRule };
 
 // The parts of MotivationState.traits.
-constexpr uint32_t kReviewTrait = 4;
+constexpr uint32_t kKindTraits = 4;
 constexpr uint32_t kLiteralTrait = 16;
 
 using Counts = std::array<Count, 3>;
 
 // Covering rules and the room that RuleLimit leaves can take a system past kMaxRules.
 constexpr int kMaxStoredRules = 2 * kMaxRules + kMaxActions;
-
-void EncodeMean(const RunningMean& mean, v1::MeanState& proto) {
-  proto.set_mean(mean.mean);
-  proto.set_samples(mean.samples);
-}
-
-RunningMean DecodeMean(const v1::MeanState& proto) { return {proto.mean(), proto.samples()}; }
-
-void EncodeChannel(const ChannelCritic& channel, v1::ChannelCriticState& proto) {
-  proto.mutable_effects()->Add(channel.effects.begin(), channel.effects.end());
-  proto.mutable_squares()->Add(channel.squares.begin(), channel.squares.end());
-  proto.set_timed(channel.timed);
-  proto.set_choices(channel.choices);
-  EncodeMean(channel.variance, *proto.mutable_variance());
-  proto.set_squared_expectation(channel.squared_expectation);
-  proto.set_squared_shares(channel.squared_shares);
-}
-
-bool IsBoundedSquare(double square) { return IsBounded(std::sqrt(square)); }
-
-bool DecodeChannel(const v1::ChannelCriticState& proto, ChannelCritic& channel) {
-  if (proto.effects_size() != kPhases || proto.squares_size() != kPhases) return false;
-  channel = {.timed = proto.timed(),
-             .choices = proto.choices(),
-             .variance = DecodeMean(proto.variance()),
-             .squared_expectation = proto.squared_expectation(),
-             .squared_shares = proto.squared_shares()};
-  std::copy_n(proto.effects().begin(), kPhases, channel.effects.begin());
-  std::copy_n(proto.squares().begin(), kPhases, channel.squares.begin());
-  return AllBounded(channel.effects) &&
-         std::all_of(channel.squares.begin(), channel.squares.end(), IsBoundedSquare) &&
-         IsBoundedSquare(channel.variance.mean) && IsBoundedSquare(channel.squared_expectation) &&
-         IsBoundedSquare(channel.squared_shares);
-}
-
-void EncodeCritic(const Critic& critic, v1::CriticState& proto) {
-  proto.mutable_values()->Reserve(static_cast<int>(critic.values.size()));
-  proto.mutable_values_with_pivot()->Reserve(static_cast<int>(critic.values.size()));
-  for (const LiteralValue& parts : critic.values) {
-    proto.add_values(parts.always);
-    proto.add_values_with_pivot(parts.with_pivot);
-  }
-  proto.set_pivot_perception(critic.pivot.perception);
-  proto.set_pivot_value(critic.pivot.value);
-  EncodeMean(critic.reward, *proto.mutable_reward());
-  for (const ChannelCritic& channel : critic.channels)
-    EncodeChannel(channel, *proto.add_channels());
-  proto.set_peak(critic.peak);
-  proto.set_updates(critic.updates);
-  proto.set_block(critic.drop.block);
-  proto.set_block_eventful(critic.drop.eventful);
-  proto.set_block_ticks(critic.drop.block_ticks);
-  EncodeMean(critic.drop.level, *proto.mutable_block_level());
-  EncodeMean(critic.drop.variance, *proto.mutable_block_variance());
-  proto.set_alarm(critic.drop.alarm);
-  proto.mutable_claims()->Add(critic.reward_cap.claims.begin(), critic.reward_cap.claims.end());
-  proto.set_allowance(critic.reward_cap.limit);
-}
-
-bool DecodeValues(const Vocabulary& vocabulary, const v1::CriticState& proto, Critic& critic) {
-  if (proto.values_with_pivot_size() != proto.values_size()) return false;
-  critic.values.reserve(proto.values_size());
-  for (int i = 0; i < proto.values_size(); ++i) {
-    critic.values.push_back({proto.values(i), proto.values_with_pivot(i)});
-  }
-  if (proto.pivot_value() != kUnknown) {
-    const uint32_t perception = proto.pivot_perception();
-    if (std::cmp_greater_equal(perception, vocabulary.own_perceptions()) ||
-        std::cmp_greater(proto.pivot_value(), vocabulary.values(static_cast<int>(perception)))) {
-      return false;
-    }
-    critic.pivot = {static_cast<uint16_t>(perception), static_cast<Sensed>(proto.pivot_value())};
-  }
-  return AllBounded(proto.values()) && AllBounded(proto.values_with_pivot());
-}
-
-bool DecodeCritic(const Layout& layout, const v1::CriticState& proto, Critic& critic) {
-  if (!DecodeValues(layout.vocabulary, proto, critic)) return false;
-  critic.reward = DecodeMean(proto.reward());
-  for (const v1::ChannelCriticState& channel : proto.channels()) {
-    if (!DecodeChannel(channel, critic.channels.emplace_back())) return false;
-  }
-  critic.peak = proto.peak();
-  critic.updates = proto.updates();
-  critic.drop = {proto.block(),
-                 proto.block_ticks(),
-                 proto.block_eventful(),
-                 DecodeMean(proto.block_level()),
-                 DecodeMean(proto.block_variance()),
-                 proto.alarm()};
-  critic.reward_cap = {{proto.claims().begin(), proto.claims().end()}, proto.allowance()};
-  const bool started = !critic.channels.empty();
-  return proto.values_size() == (started ? layout.vocabulary.own_literals() : 0) &&
-         proto.channels_size() == (started ? layout.channel_count() : 0) && critic.peak >= 0 &&
-         IsBoundedSquare(critic.drop.variance.mean) &&
-         critic.reward_cap.claims.size() <= actor_critic::kClaimsRemembered &&
-         AllBounded(critic.reward_cap.claims) &&
-         IsBounded(critic.reward.mean, critic.peak, critic.drop.block, critic.drop.level.mean,
-                   critic.drop.alarm, critic.reward_cap.limit);
-}
 
 // The index has the conditions by literal; this sorts them by rule. Returns each rule's number of
 // literals.
@@ -204,18 +103,18 @@ void EncodeRules(const Layout& layout, const ClassifierSystem& rules, v1::Motiva
       EncodeConditions(layout.vocabulary, rules.conditions(), proto);
   uint32_t* const traits = Extend(rules.size(), *proto.mutable_traits());
   proto.mutable_tallied()->Reserve(rules.tally_count());
-  proto.mutable_tallies()->Reserve(static_cast<int>(rules.tallies().size()));
+  proto.mutable_tallies()->Reserve(rules.tally_count() * rules.tally_size());
   std::vector<Counts> counts(rules.size());
   for (int rule = 0; rule < rules.size(); ++rule) {
     const RuleRecord& record = rules.record(rule);
     const RuleKind discovered = rules.IsFallback(rule) ? kFallbackRule : kDiscoveredRule;
-    traits[rule] = (rules.IsAuthored(rule) ? kAuthoredRule : discovered) +
-                   kReviewTrait * record.reviews + kLiteralTrait * literals[rule];
+    traits[rule] =
+        (rules.IsAuthored(rule) ? kAuthoredRule : discovered) + kLiteralTrait * literals[rule];
     if (record.listed != RuleRecord::kNone) {
       while (proto.listings_size() < rule) proto.add_listings(0);
       proto.add_listings(record.listed + 1);
     }
-    counts[rule] = {record.use, record.evidence, record.experience};
+    counts[rule] = {record.use, record.significance, record.experience};
     const TallyView tally = rules.tally(rule);
     if (tally.empty()) continue;
     proto.add_tallied(rule);
@@ -250,7 +149,7 @@ bool DecodeRules(const Layout& layout, const MotivationSpec& motivation,
   const std::vector<Counts> counts = FromBytes<Counts>(proto.counts());
   RuleSpec spec;
   for (int rule = 0; rule < proto.actions_size(); ++rule) {
-    const uint32_t kind = proto.traits(rule) % kReviewTrait;
+    const uint32_t kind = proto.traits(rule) % kKindTraits;
     const uint32_t count = proto.traits(rule) / kLiteralTrait;
     const uint32_t listing = rule < proto.listings_size() ? proto.listings(rule) : 0;
     if (proto.actions(rule) >= static_cast<uint32_t>(layout.action_count) || kind > kFallbackRule ||
@@ -269,22 +168,20 @@ bool DecodeRules(const Layout& layout, const MotivationSpec& motivation,
     RuleRecord& record = rules.record(rules.Add(layout, spec));
     record.listed = static_cast<int16_t>(static_cast<int>(listing) - 1);
     record.use = counts[rule][0];
-    record.evidence = counts[rule][1];
+    record.significance = counts[rule][1];
     record.experience = counts[rule][2];
-    record.reviews = static_cast<uint8_t>(proto.traits(rule) % kLiteralTrait / kReviewTrait);
   }
-  return literals.empty() && DecodeTallies(proto, rules) &&
-         (!layout.traits.initial_eval || DecodeEvalRecords(proto, rules));
+  return literals.empty() && (!layout.traits.initial_eval ||
+                              (DecodeTallies(proto, rules) && DecodeEvalRecords(proto, rules)));
 }
 
 }  // namespace
 
 void EncodeKnowledge(const Layout& layout, const Knowledge& knowledge, v1::KnowledgeState& proto) {
   for (const MotivationKnowledge& known : knowledge.motivations) {
-    v1::MotivationState& motivation = *proto.add_motivations();
-    EncodeRules(layout, known.rules, motivation);
-    EncodeCritic(known.critic, *motivation.mutable_critic());
+    EncodeRules(layout, known.rules, *proto.add_motivations());
   }
+  EncodeLearning(layout, knowledge, proto);
   proto.mutable_salts()->Add(knowledge.noise_seeds.begin(),
                              knowledge.noise_seeds.begin() + layout.action_count);
   proto.set_obeys_explore(!knowledge.trained_anywhere);
@@ -299,12 +196,12 @@ std::optional<Knowledge> DecodeKnowledge(const Archetype& archetype,
   }
   Knowledge knowledge = EmptyKnowledge(archetype.spec(), layout);
   for (int m = 0; m < layout.motivation_count; ++m) {
-    MotivationKnowledge& known = knowledge.motivations[m];
-    if (!DecodeRules(layout, archetype.spec().motivations[m], proto.motivations(m), known.rules) ||
-        !DecodeCritic(layout, proto.motivations(m).critic(), known.critic)) {
+    if (!DecodeRules(layout, archetype.spec().motivations[m], proto.motivations(m),
+                     knowledge.motivations[m].rules)) {
       return std::nullopt;
     }
   }
+  if (!DecodeLearning(layout, proto, knowledge)) return std::nullopt;
   std::copy(proto.salts().begin(), proto.salts().end(), knowledge.noise_seeds.begin());
   SeedIdling(layout, knowledge);
   knowledge.trained_anywhere = !proto.obeys_explore();

@@ -11,8 +11,8 @@ namespace {
 
 using google::protobuf::RepeatedPtrField;
 
-constexpr double kRounding = 1;       // Of the largest times, in seconds.
-constexpr float kLargestTrace = 100;  // The engine's stay below 16.
+constexpr double kRounding = 1;        // Of the largest times, in seconds.
+constexpr float kLargestTrace = 1000;  // Far above the engine's.
 
 std::string Bytes(std::span<const Sensed> values) { return {values.begin(), values.end()}; }
 std::vector<Sensed> SensedOf(const std::string& bytes) { return {bytes.begin(), bytes.end()}; }
@@ -40,6 +40,31 @@ void EncodeRunning(const RunningList& list, RepeatedPtrField<v1::RunningState>& 
   }
 }
 
+void EncodeStint(const Stint& stint, v1::StintState& proto) {
+  proto.set_baseline(stint.baseline);
+  proto.set_had_choice(stint.had_choice);
+  proto.set_length(stint.length);
+  proto.set_ticks(stint.ticks);
+  proto.set_number(stint.number);
+  proto.set_round(stint.round);
+  proto.set_share(stint.share);
+  proto.mutable_totals()->Add(stint.totals.begin(), stint.totals.end());
+}
+
+bool DecodeStint(const v1::StintState& proto, int motivations, Stint& stint) {
+  stint = {.baseline = proto.baseline(),
+           .had_choice = proto.had_choice(),
+           .length = proto.length(),
+           .ticks = proto.ticks(),
+           .number = proto.number(),
+           .round = proto.round(),
+           .share = proto.share(),
+           .totals = {proto.totals().begin(), proto.totals().end()}};
+  return proto.totals_size() == (stint.length > 0 ? motivations : 0) && AllBounded(stint.totals) &&
+         IsBounded(stint.number) && stint.share >= 0 && stint.share <= 1 &&
+         (stint.length > 0 || !stint.baseline);
+}
+
 void EncodeCredit(const OpenCredit& credit, v1::CreditState& proto) {
   const auto add = [](auto* column, const auto& items) { column->Add(items.begin(), items.end()); };
   proto.set_tick(credit.tick);
@@ -48,6 +73,8 @@ void EncodeCredit(const OpenCredit& credit, v1::CreditState& proto) {
   add(proto.mutable_tick_rewards(), credit.tick_rewards);
   add(proto.mutable_quiet_ticks(), credit.quiet_ticks);
   add(proto.mutable_trace(), credit.trace);
+  proto.set_tick_targets(Bytes(credit.tick_targets));
+  EncodeStint(credit.stint, *proto.mutable_stint());
   add(proto.mutable_errors(), credit.errors.items());
   const std::span<const OpenChoice> choices = credit.choices.items();
   FillColumn(choices, *proto.mutable_ages(),
@@ -56,6 +83,8 @@ void EncodeCredit(const OpenCredit& credit, v1::CreditState& proto) {
   FillColumn(choices, *proto.mutable_target_counts(), &OpenChoice::target_count);
   FillColumn(choices, *proto.mutable_share_counts(), &OpenChoice::share_count);
   FillColumn(choices, *proto.mutable_durations(), &OpenChoice::duration);
+  FillColumn(choices, *proto.mutable_thinnings(), &OpenChoice::thinning);
+  FillColumn(choices, *proto.mutable_incumbents(), &OpenChoice::incumbents);
   for (uint32_t i = 0; i < choices.size(); ++i) {
     if (choices[i].refused) proto.add_refused(i);
   }
@@ -232,8 +261,11 @@ class NpcDecoder {
     Assign(proto.tick_perceptions(), credit.tick_perceptions);
     credit.tick_rewards.assign(proto.tick_rewards().begin(), proto.tick_rewards().end());
     credit.quiet_ticks.assign(proto.quiet_ticks().begin(), proto.quiet_ticks().end());
-    credit.claimed.assign(layout_.motivation_count, 0);  // Only members claim; none is stored.
+    credit.claimed.assign(layout_.motivation_count, {});  // Only members claim; none is stored.
     credit.trace.assign(proto.trace().begin(), proto.trace().end());
+    credit.trace.resize(vocabulary_.literals());
+    Assign(proto.tick_targets(), credit.tick_targets);
+    credit.tick_targets.resize(vocabulary_.literals() - vocabulary_.own_literals());
     credit.errors.Push({proto.errors().data(), static_cast<size_t>(proto.errors_size())});
     const std::vector<ShortFloat> prior_errors = FromBytes<ShortFloat>(proto.prior_errors());
     credit.prior_errors.Push(prior_errors);
@@ -243,7 +275,8 @@ class NpcDecoder {
            credit.tick_began_at <= *npc_.last_time + kRounding &&
            AreFirst(credit.tick_perceptions, vocabulary_.own_perceptions()) &&
            proto.tick_rewards_size() == motivations && proto.quiet_ticks_size() == motivations &&
-           AllBounded(credit.tick_rewards) && proto.trace_size() == vocabulary_.own_literals() &&
+           AllBounded(credit.tick_rewards) && proto.trace_size() <= vocabulary_.literals() &&
+           DecodeStint(proto.stint(), layout_.motivation_count, credit.stint) &&
            std::ranges::all_of(credit.trace,
                                [](float trace) { return trace >= 0 && trace <= kLargestTrace; }) &&
            proto.errors_size() == (proto.ages().empty() ? 0 : proto.ages(0)) * motivations &&
@@ -273,9 +306,16 @@ class NpcDecoder {
           !TakeTargets(perceptions, targets)) {
         return false;
       }
-      credit.choices.Push({credit.tick - proto.ages(i), proto.share_counts(i),
-                           static_cast<uint16_t>(proto.chosen(i)), static_cast<uint16_t>(targets),
-                           static_cast<uint16_t>(proto.durations(i))});
+      const auto or_zero = [&](const auto& column, uint32_t most) {
+        return static_cast<uint8_t>(i < column.size() ? std::min(column[i], most) : 0);
+      };
+      credit.choices.Push({.tick = credit.tick - proto.ages(i),
+                           .share_count = proto.share_counts(i),
+                           .chosen = static_cast<uint16_t>(proto.chosen(i)),
+                           .target_count = static_cast<uint16_t>(targets),
+                           .duration = static_cast<uint16_t>(proto.durations(i)),
+                           .thinning = or_zero(proto.thinnings(), LoggedChoice::kMaxThinning),
+                           .incumbents = or_zero(proto.incumbents(), UINT8_MAX)});
       for (uint32_t left = proto.share_counts(i); left > 0; --left, ++share) {
         const auto item = std::bit_cast<Share>(proto.shares(share));
         if (!IsAction(item.action()) || item.slot() > static_cast<int>(targets) ||

@@ -60,6 +60,7 @@ void Write(const ActionSpec& action, v1::ActionSpec& proto) {
   }
   proto.set_commit(action.commit);
   proto.set_cooldown(action.cooldown);
+  proto.set_persistence(action.persistence);
   WriteConditions(action.required, *proto.mutable_required());
   proto.set_timeout(action.timeout);
   proto.mutable_steps()->Assign(action.steps.begin(), action.steps.end());
@@ -157,7 +158,8 @@ class ProtoReader {
                       .required = ReadConditions(proto.required()),
                       .timeout = proto.timeout(),
                       .steps = {proto.steps().begin(), proto.steps().end()},
-                      .explore = Read(proto.explore())};
+                      .explore = Read(proto.explore()),
+                      .persistence = proto.persistence()};
     for (const v1::ActionSpec::Never& never : proto.never()) {
       action.never.push_back(ReadConditions(never.conditions()));
     }

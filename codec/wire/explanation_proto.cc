@@ -137,6 +137,7 @@ class Writer {
     message.set_time(explanation_.time);
     message.set_mode(ModeToProto(explanation_.mode));
     message.set_exploration(explanation_.exploration);
+    message.set_baseline(explanation_.baseline);
     if (explanation_.clock_fault) message.set_clock_warning(ClockWarning(archetype_));
     WritePerceptions(explanation_.perceptions, explanation_.numbers, spec_.perceptions,
                      *message.mutable_perceptions());

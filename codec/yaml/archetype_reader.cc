@@ -246,7 +246,7 @@ class SpecReader {
   ActionSpec ReadAction(YamlEntry entry) {
     ActionSpec action{.name = Declare(KeyOf(entry), "action", actions_)};
     in_.AllowKeys(entry, {"uses", "target", "never", "commit", "cooldown", "requires", "timeout",
-                          "steps", "sets", "explore", "was"});
+                          "steps", "sets", "explore", "persistence", "was"});
     const YamlNode& map = *entry.value;
     action.was = ReadWas(map, actions_);
     for (const YamlEntry item : in_.List(Field(map, "uses"))) {

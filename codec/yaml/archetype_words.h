@@ -44,10 +44,11 @@ struct NumberSetting {
   NumberRange range;
 };
 
-inline constexpr std::array<NumberSetting<ActionSpec>, 3> kActionNumbers = {{
+inline constexpr std::array<NumberSetting<ActionSpec>, 4> kActionNumbers = {{
     {"commit", &ActionSpec::commit, kZeroOrMore},
     {"cooldown", &ActionSpec::cooldown, kZeroOrMore},
     {"timeout", &ActionSpec::timeout, kAboveZero},
+    {"persistence", &ActionSpec::persistence, kZeroOrMore},
 }};
 
 inline constexpr std::array<NumberSetting<LearningSpec>, 4> kLearningNumbers = {{

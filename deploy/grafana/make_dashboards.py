@@ -115,6 +115,14 @@ def learning() -> Json:
         return (f'({lead}) / ({stakes} > 0) and {pair} mhics_motivation_info{{signal="score"}} or '
                 f'({relief}) and {pair} mhics_motivation_info{{signal="need"}}')
 
+    def lead() -> str:
+        """Of the learned play over the baseline, as the brains themselves measure it."""
+        pair = "on (archetype, motivation)"
+        learned, baseline = mean("learned_outcome", learners), mean("baseline_outcome", learners)
+        share = f"({learned} - {baseline}) / (abs({baseline}) > 0)"
+        return (f'({share}) and {pair} mhics_motivation_info{{signal="score"}} or '
+                f'-({share}) and {pair} mhics_motivation_info{{signal="need"}}')
+
     named = "{{archetype}}: {{motivation}}"
     grouped = "{{archetype}} ({{group}})"
     verdict = {-0.05: "blue", 0.05: "green"}
@@ -126,6 +134,18 @@ def learning() -> Json:
               "options": [{"text": s, "value": s, "selected": s == "15m"} for s in spans]}
     variables = [label_variable("archetype", "mhics_control_group_ratio"), window]
     return dashboard("Learning", "6h", variables, [
+        [stat("Better than the baseline by", "Brains play some stints by the archetype's rules alone, "
+              "and compare. This is how much more reward, or less need, their learned play has.",
+              "percentunit", {named: lead()}, "red", verdict, "Too early to say"),
+         stat("How sure that it is better", "The brains' mean. At 50% there is no telling.",
+              "percentunit", {named: mean("lead_confidence_ratio", learners)}, "red",
+              {0.05: "blue", 0.95: "green"})],
+        [plot("Time played by the baseline", "It falls as the learned play proves better, and is "
+              "above 90% for a brain that has fallen back.", "percentunit",
+              {"{{archetype}}": per_second("baseline_game_seconds", group, learners)}),
+         plot("Fallbacks", "Brains whose learned play proved worse in the last $window.", "short",
+              {"{{archetype}}":
+               f"sum by (archetype) (increase(mhics_fallbacks_total{{{learners}}}[$window]))"})],
         [stat("Better than the control group?", scale, "percentunit", {named: advantage(controls)},
               "red", verdict, "No control group is playing: set learning.control_group"),
          stat("Better than $window ago?", scale, "percentunit",

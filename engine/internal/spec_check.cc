@@ -233,6 +233,7 @@ class Checker {
     for (const int resource : action.uses) Position("a resource", resource, spec_.resources.size());
     Range("commit", action.commit, 0, kMaxSetting);
     Range("cooldown", action.cooldown, 0, kMaxSetting);
+    Range("persistence", action.persistence, 0, kMaxSetting);
     Range("the number of never clauses", static_cast<double>(action.never.size()), 0, kMaxRules);
     for (const Conditions& clause : action.never) When(clause, action);
     When(action.required, action);

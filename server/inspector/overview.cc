@@ -20,8 +20,8 @@ json GroupJson(const GroupCounts& group, size_t motivation, const LearningCurve&
   for (const LearningCurve::Point& point : curve.points()) {
     totals.push_back({point.played / 3600, point.seconds / 60, point.reward});
   }
-  return {{"level", group.motivations[motivation].level},
-          {"rules", group.motivations[motivation].rules},
+  return {{"level", group.motivations[motivation].means.level},
+          {"rules", group.motivations[motivation].means.rules},
           {"totals", std::move(totals)}};
 }
 

@@ -77,6 +77,8 @@ void LearningTotals::Add(const GroupCounts& frame, const OfVersion& slots, Clock
   counts.explorations += frame.explorations;
   counts.switches += frame.switches;
   counts.clock_faults += frame.clock_faults;
+  counts.baseline_seconds += frame.baseline_seconds;
+  counts.fallbacks += frame.fallbacks;
   for (size_t a = 0; a < frame.actions.size(); ++a) {
     ActionCounts& action = counts.actions[slots.action_slots[a]];
     action.starts += frame.actions[a].starts;
@@ -97,8 +99,7 @@ void LearningTotals::Add(const GroupCounts& frame, const OfVersion& slots, Clock
     double& weight = totals.weights[slots.motivation_slots[m]];
     const double kept = weight * fading;
     weight = kept + static_cast<double>(frame.sampled);
-    motivation.level = (motivation.level * kept + added.level) / weight;
-    motivation.rules = (motivation.rules * kept + added.rules) / weight;
+    motivation.means.Mix(kept / weight, 1 / weight, added.means);
   }
 }
 

@@ -47,19 +47,27 @@ Labels With(Labels labels, const char* name, const std::string& value) {
 
 void AddMotivation(const MotivationCounts& counts, const Labels& labels, Page& page) {
   page.Add("mhics_motivation_level",
-           "Mean Motivation Value over recent NPC frames: 0 is satisfied, 1 is not.", counts.level,
-           labels);
+           "Mean Motivation Value over recent NPC frames: 0 is satisfied, 1 is not.",
+           counts.means.level, labels);
   page.Add("mhics_reward_gained_total", "Rises in score and falls in need, in the game's units.",
            counts.gain, labels);
   page.Add("mhics_reward_lost_total", "Falls in score and rises in need, in the game's units.",
            counts.loss, labels);
-  page.Add("mhics_rules_per_npc", "Mean number of rules over recent NPC frames.", counts.rules,
-           labels);
+  page.Add("mhics_rules_per_npc", "Mean number of rules over recent NPC frames.",
+           counts.means.rules, labels);
   page.Add("mhics_rules_made_total", "Rules that discovery made.", counts.rules_made, labels);
   page.Add("mhics_rules_deleted_total", "Rules that discovery deleted.", counts.rules_deleted,
            labels);
   page.Add("mhics_reheats_total", "Times that a brain began to explore anew after a slump.",
            counts.reheats, labels);
+  page.Add("mhics_learned_outcome",
+           "Mean of what brains measure of their learned play: reward in a game hour, or a need.",
+           counts.means.learned, labels);
+  page.Add("mhics_baseline_outcome", "The same for their archetype's rules alone.",
+           counts.means.baseline, labels);
+  page.Add("mhics_lead_confidence_ratio",
+           "Mean confidence of brains that their learned play beats their baseline.",
+           counts.means.confidence, labels);
 }
 
 void AddGroup(const ArchetypeSpec& spec, const GroupCounts& counts, const Labels& labels,
@@ -75,6 +83,12 @@ void AddGroup(const ArchetypeSpec& spec, const GroupCounts& counts, const Labels
            counts.switches, labels);
   page.Add("mhics_clock_fault_frames_total",
            "NPC frames that taught nothing because the clock keeps jumping.", counts.clock_faults,
+           labels);
+  page.Add("mhics_baseline_game_seconds_total",
+           "Game time played by the archetype's rules alone, summed over NPCs.",
+           counts.baseline_seconds, labels);
+  page.Add("mhics_fallbacks_total",
+           "Times that a brain's learned play proved worse than its baseline.", counts.fallbacks,
            labels);
   for (size_t m = 0; m < counts.motivations.size(); ++m) {
     AddMotivation(counts.motivations[m], With(labels, "motivation", spec.motivations[m].name),

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "mhics/codec/util/status_macros.h"
+#include "mhics/engine/standing.h"
 
 namespace mhics {
 namespace {
@@ -39,6 +40,9 @@ void ReportRule(const LearnedRule& learned, const Archetype& archetype, v1::Rule
   report.set_use(learned.use);
   report.set_influence(Influence(learned));
   report.set_eval(learned.eval);
+  report.set_authored(learned.authored);
+  report.set_learned(Strength(learned) - learned.authored);
+  report.set_evidence(learned.evidence);
 }
 
 void ReportMotivation(const Brain& brain, int motivation, size_t top_rules,
@@ -49,6 +53,13 @@ void ReportMotivation(const Brain& brain, int motivation, size_t top_rules,
   report.set_value(brain.motivation_value(motivation));
   report.set_intensity(brain.motivational_intensity(motivation));
   report.set_rule_count(brain.rule_count(motivation));
+  if (const std::optional<Lead> lead = LeadOf(brain, motivation)) {
+    report.mutable_lead()->set_learned(lead->learned);
+    report.mutable_lead()->set_baseline(lead->baseline);
+    report.mutable_lead()->set_error(lead->error);
+    report.mutable_lead()->set_need(archetype.spec().motivations[motivation].signal ==
+                                    Signal::kNeed);
+  }
 
   std::vector<LearnedRule> rules = brain.Rules(motivation);
   std::stable_sort(rules.begin(), rules.end(), [](const LearnedRule& a, const LearnedRule& b) {
@@ -57,6 +68,15 @@ void ReportMotivation(const Brain& brain, int motivation, size_t top_rules,
   });
   if (top_rules != 0 && rules.size() > top_rules) rules.resize(top_rules);
   for (const LearnedRule& rule : rules) ReportRule(rule, archetype, *report.add_rules());
+}
+
+void ReportFloor(const Standing& standing, v1::FloorReport& report) {
+  report.set_stints(standing.stints);
+  report.set_confidence(standing.confidence);
+  report.set_baseline_share(standing.baseline_share);
+  report.set_fallen(standing.fallen);
+  report.set_fallbacks(standing.fallbacks);
+  if (standing.fell_at) report.set_fell_at(*standing.fell_at);
 }
 
 }  // namespace
@@ -119,6 +139,9 @@ v1::GetBrainResponse ReportBrain(const InspectedBrain& inspected, const Catalog&
   report.set_mode(ReportMode(brain.mode()));
   report.set_exploration(brain.exploration());
   report.set_in_control_group(brain.in_control_group());
+  if (const std::optional<Standing> standing = StandingOf(brain)) {
+    ReportFloor(*standing, *report.mutable_floor());
+  }
   for (const ActionRef& running : brain.running()) {
     v1::ActionRef& action = *report.add_running();
     action.set_action(spec.actions[running.action].name);

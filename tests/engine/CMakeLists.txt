@@ -6,6 +6,8 @@ mhics_test(engine
     control_group_test.cc
     defaults_test.cc
     explanation_test.cc
+    floor_test.cc
+    hard_cases_test.cc
     harness.cc
     migration_test.cc
     paper_test.cc
@@ -14,5 +16,6 @@ mhics_test(engine
     random_game.cc
     random_script.cc
     script_contract_test.cc
+    small_games.cc
     value_test.cc
   LIBRARIES mhics::codec mhics::engine absl::strings)

@@ -6,25 +6,24 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
 #include <random>
 #include <utility>
 
+#include "mhics/engine/internal/actor_critic/regression.h"
 #include "mhics/engine/internal/actor_critic/reward_cap.h"
-#include "mhics/engine/internal/actor_critic/tally.h"
 #include "mhics/engine/internal/actor_critic/timing.h"
 #include "mhics/engine/internal/base/random.h"
 #include "mhics/engine/internal/state/brain_state.h"
 #include "mhics/engine/internal/state/scratch.h"
 #include "mhics/engine/steering.h"
-#include "mhics/tests/engine/first_seed.h"
 #include "mhics/tests/engine/harness.h"
+#include "mhics/tests/engine/small_games.h"
 
 namespace mhics::engine_test {
 namespace {
 
 namespace learner = internal::actor_critic;
-using ::testing::DoubleEq;
-using ::testing::Each;
 using ::testing::ElementsAre;
 using ::testing::Gt;
 using ::testing::Le;
@@ -92,66 +91,54 @@ TEST(ActorCritic, ItsLogarithmIsAccurate) {
   }
 }
 
-TEST(ActorCritic, StochasticRoundingIsUnbiased) {
-  for (const float amount : {0.03F, -0.03F, -2.25F}) {
-    int sum = 0;
-    for (uint64_t key = 0; key < 100'000; ++key)
-      sum += internal::RoundStochastically(amount, internal::Mix(key));
-    EXPECT_NEAR(sum / 1e5, amount, 0.004);
-  }
-}
-
-TEST(ActorCritic, ATallyIsHalvedBeforeItOverflows) {
-  for (const int gradient : {learner::kMaxGradient, -learner::kMaxGradient, 0}) {
-    std::vector<uint32_t> tally(learner::kTallyHeader + 1);
-    const std::vector<int> columns = {learner::kTallyHeader};
-    const learner::Column update =
-        learner::MakeColumn(learner::kTallyUnit, gradient * learner::kTallyUnit);
-    for (int i = 0; i < 5000; ++i) {
-      learner::Record(tally, columns, update);
-      ASSERT_GE(learner::WeightOf(tally.back()), std::min(i, 8) * learner::kTallyUnit);
-      ASSERT_NEAR(1.0 * learner::GradientOf(tally.back()) / learner::WeightOf(tally.back()),
-                  gradient, 0.05);
-    }
-  }
+// Two terms with the sums of squares 4 and 2, which overlap by 2.
+TEST(ActorCritic, ATermEntersAndLeavesTheRegression) {
+  learner::NormalEquations equations(2);
+  equations[0][0] = 3;
+  equations[1][1] = 1;
+  equations[0][1] = equations[1][0] = 2;
+  equations.phases(0)[0] = 8;
+  equations.phases(1)[0] = 2;
+  const internal::Phases first = {1};
+  learner::Regression regression(equations, /*ridge=*/1);
+  regression.Toggle(0);
+  EXPECT_DOUBLE_EQ(regression.Effect(0, first), 2);
+  EXPECT_DOUBLE_EQ(regression.Explained(1, first), 4);
+  EXPECT_DOUBLE_EQ(regression.ExplainedBeside(0, 1, first), 18);
+  regression.Toggle(1);
+  EXPECT_DOUBLE_EQ(regression.Effect(0, first), 3);
+  EXPECT_DOUBLE_EQ(regression.Effect(1, first), -2);
+  EXPECT_DOUBLE_EQ(regression.ExplainedOfPhase(0), 20);
+  regression.Toggle(0);
+  EXPECT_DOUBLE_EQ(regression.Effect(1, first), 1);
 }
 
 TEST(ActorCritic, ErrorsAreSummedInPhasesAroundTheEndOfTheAction) {
-  const std::vector<float> errors(25, 1);
-  learner::TdErrors td = {
-      .errors = errors.data(), .ticks = 25, .end = 4, .before_start = 0.25, .before_end = 0.5};
-  EXPECT_THAT(learner::SumPhases(td), ElementsAre(2.75, 1.5, 0.5, 2, 4, 8, 6));
+  const std::vector<float> errors(9, 1);
+  learner::TdErrors td = {.errors = errors.data(),
+                          .ticks = 9,
+                          .end = 4,
+                          .before_start = 0.25,
+                          .before_end = 0.5,
+                          .fade = 0.5};
+  EXPECT_THAT(learner::SumPhases(td), ElementsAre(2.75, 1.5, 2.5, 0.75, 0));
   td.end = 0;
-  td.ticks = 3;
-  td.fade = 0.5;
-  EXPECT_THAT(learner::SumPhases(td), ElementsAre(0, 0.25, 0.5, 0.75, 0, 0, 0));
+  td.ticks = 2;
+  EXPECT_THAT(learner::SumPhases(td), ElementsAre(0, 0.25, 1.5, 0, 0));
 }
 
-TEST(ActorCritic, OnlyThePhaseThatGoesWithTheChoiceKeepsItsWeight) {
-  internal::ChannelCritic critic;
-  std::mt19937 random(1);
-  const auto coin = [&] { return random() % 2 == 0 ? 1.0 : -1.0; };
-  for (int choice = 0; choice < 2000; ++choice) {
-    const double expectation = coin();
-    learner::Phases phases = {coin(), coin(), coin(), coin(), coin(), coin(), coin()};
-    phases.back() += expectation;
-    learner::LearnTiming(phases, expectation, critic);
-  }
-  const learner::Phases weights = learner::PhaseWeights(critic);
-  EXPECT_GT(weights.back(), 0.95);
-  EXPECT_THAT(std::vector(weights.begin(), weights.end() - 1), Each(DoubleEq(0.24)));
-}
-
-TEST(ActorCritic, AMembersRewardsCountForAtMostTwiceTheUsual) {
+TEST(ActorCritic, AMembersRewardsCountForTwiceTheUsualAndWhatItHasSaved) {
   internal::RewardCap reward_cap;
-  double claimed = 0;
+  internal::Claim claim;
   for (const double reward : {1e9, 3.0, -3.0, 3.0, 3.0, 1e9, 3.0, 2.0, 1.0}) {
-    EXPECT_EQ(learner::CapReward(reward, reward_cap, claimed), 0);
-    learner::EndPeriod(claimed, reward_cap);
+    EXPECT_EQ(learner::CapReward(reward, reward_cap, claim), 0);
+    learner::EndPeriod(claim, reward_cap);
   }
-  EXPECT_EQ(learner::CapReward(-4, reward_cap, claimed), -4);
-  EXPECT_EQ(learner::CapReward(1e9, reward_cap, claimed), 2);
-  EXPECT_EQ(learner::CapReward(1, reward_cap, claimed), 0);
+  EXPECT_EQ(learner::CapReward(-4, reward_cap, claim), -4);
+  EXPECT_EQ(learner::CapReward(1e9, reward_cap, claim), 2);
+  EXPECT_EQ(learner::CapReward(1, reward_cap, claim), 0);
+  for (int period = 0; period < 3; ++period) learner::EndPeriod(claim, reward_cap);
+  EXPECT_EQ(learner::CapReward(1e9, reward_cap, claim), 3 * 6);
 }
 
 // A bet takes 2 s. Red wins 4 times in 5 while the lamp is on, and black while it is off.
@@ -192,31 +179,22 @@ class Casino {
 
 // The median of each figure that `trial` returns, over consecutive seeds of gambler and casino.
 std::vector<double> Medians(const std::function<std::vector<double>(TestNpc&, Casino&)>& trial) {
-  constexpr int kSeeds = 3;
-  std::vector<std::vector<double>> figures;
-  for (int seed = FirstSeed(); seed < FirstSeed() + kSeeds; ++seed) {
+  return MediansOf(3, [&](uint64_t seed) {
     TestNpc npc(kGambler, seed);
     Casino casino(seed);
-    const std::vector<double> one = trial(npc, casino);
-    figures.resize(one.size());
-    for (size_t i = 0; i < one.size(); ++i) figures[i].push_back(one[i]);
-  }
-  std::vector<double> medians;
-  for (std::vector<double>& values : figures) {
-    std::ranges::sort(values);
-    medians.push_back(values[kSeeds / 2]);
-  }
-  return medians;
+    return trial(npc, casino);
+  });
 }
 
 TEST(ActorCritic, DiscoversTheConditionThatMattersAndLittleElse) {
   const auto trial = [](TestNpc& npc, Casino& casino) -> std::vector<double> {
     casino.Play(npc, 3000);
     const double right = casino.Play(npc, 1000);
-    const std::string first = npc.brain().archetype()->Describe(npc.brain().Rules(0).at(2).rule);
-    return {right, 1.0 * npc.brain().rule_count(0), first.starts_with("if lamp is") ? 1.0 : 0.0};
+    const LearnedRule best = std::ranges::max(npc.brain().Rules(0), {}, &LearnedRule::evidence);
+    const std::string text = npc.brain().archetype()->Describe(best.rule);
+    return {right, 1.0 * npc.brain().rule_count(0), text.starts_with("if lamp is") ? 1.0 : 0.0};
   };
-  EXPECT_THAT(Medians(trial), ElementsAre(Gt(0.97), Le(8), 1));
+  EXPECT_THAT(Medians(trial), ElementsAre(Gt(0.97), Le(5), 1));
 }
 
 TEST(ActorCritic, LearnsInAGameThatNeverReportsAnEnd) {
@@ -240,6 +218,8 @@ TEST(ActorCritic, TuneMakesNoRulesAndFrozenChangesNothing) {
   EXPECT_EQ(tuned.brain().Rules(0), before);
 }
 
+uint32_t Logged(TestNpc& npc) { return npc.brain().state().knowledge().logs.front().size(); }
+
 TEST(ActorCritic, RefusedForcedAndNoiselessChoicesEarnNothing) {
   TestNpc started(kGambler);
   started.Score(0).At(0);
@@ -251,8 +231,8 @@ TEST(ActorCritic, RefusedForcedAndNoiselessChoicesEarnNothing) {
     npc->Unavailable("red").Unavailable("black").Score(1).At(2);
     npc->Reset().At(3);
   }
-  EXPECT_NE(started.Strength(0), 0);
-  EXPECT_EQ(refused.Strength(0), 0);
+  EXPECT_EQ(Logged(started), 1);
+  EXPECT_EQ(Logged(refused), 0);
 
   TestNpc noiseless(std::string(kGambler) + "learning: {exploration: 0}");
   Casino().Play(noiseless, 300);
@@ -270,10 +250,15 @@ TEST(ActorCritic, AResetSettlesOpenCreditWithoutTheJumpInScore) {
   const int chosen = npc.Score(0).At(0) == "+red" ? 0 : 1;
   npc.Score(0).At(5);
   npc.Score(1).At(6.5);
-  EXPECT_EQ(npc.Strength(chosen), 0);
+  EXPECT_EQ(Logged(npc), 0);
   npc.Score(-1000).Reset().At(7);
-  EXPECT_GT(npc.Strength(chosen), 0);
-  EXPECT_LT(npc.Strength(1 - chosen), 0);
+  internal::ChoiceLog::Reader reader(npc.brain().archetype()->layout(),
+                                     npc.brain().state().knowledge().logs.front());
+  internal::LoggedChoice choice;
+  ASSERT_TRUE(reader.Next(choice));
+  for (const auto& rival : choice.rivals) EXPECT_EQ(rival.units > 0, rival.action == chosen);
+  const internal::Phases errors = choice.errors.front().value();
+  EXPECT_NEAR(std::accumulate(errors.begin(), errors.end(), 0.0), 1, 0.5);
 }
 
 TEST(ActorCritic, OneWildRewardDoesNotStopLearning) {

@@ -251,7 +251,7 @@ TEST_P(LearnerContract, MigratingToAnEqualArchetypeKeepsEveryByte) {
   }
 }
 
-TEST_P(LearnerContract, ReheatingWeakensEveryRuleAndDeletesNone) {
+TEST_P(LearnerContract, ReheatingWeakensWhatWasLearnedAndDeletesNoRule) {
   Player player(1, GetParam());
   player.Run(1000);
   const std::vector<LearnedRule> before = player.brain.Rules(0);
@@ -259,8 +259,10 @@ TEST_P(LearnerContract, ReheatingWeakensEveryRuleAndDeletesNone) {
   const std::vector<LearnedRule> after = player.brain.Rules(0);
   ASSERT_EQ(after.size(), before.size());
   for (size_t i = 0; i < after.size(); ++i) {
-    EXPECT_LE(std::abs(after[i].rule.strength.value_or(NAN)),
-              std::abs(before[i].rule.strength.value_or(NAN)) / 2);
+    // The paper has no authored part.
+    const double kept = GetParam() == Learner::kPaper ? 0 : before[i].authored;
+    EXPECT_LE(std::abs(after[i].rule.strength.value_or(NAN) - kept),
+              std::abs(before[i].rule.strength.value_or(NAN) - kept) / 2);
   }
 }
 

@@ -158,11 +158,12 @@ TEST_F(Migrating, NamesThatWereSwappedGoBackTheWayTheyCame) {
 }
 
 TEST_F(Migrating, ADiscoveredRuleThatIsCopiedIntoTheFileVotesOnce) {
-  const std::vector<LearnedRule> learned = trained_.brain().Rules(0);
+  std::vector<LearnedRule> learned = trained_.brain().Rules(0);
   ASSERT_EQ(learned.back().rule.origin, Origin::kDiscovered);
   ArchetypeSpec spec = trained_.brain().archetype()->spec();
   spec.motivations[0].rules.push_back(learned.back().rule);
   const Migration migration(trained_.brain().archetype(), Archetype::Create(spec).value());
+  learned.back().authored = learned.back().rule.strength.value();
   EXPECT_EQ(migration.Apply(trained_.brain()).Rules(0), learned);
 }
 

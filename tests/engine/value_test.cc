@@ -44,7 +44,7 @@ class CourierValueTest : public ::testing::Test {
   static double Value(const Archetype& archetype, const internal::Knowledge& knowledge,
                       const std::vector<internal::Sensed>& seen) {
     return internal::actor_critic::ValueOf(archetype.layout().vocabulary,
-                                           knowledge.motivations[0].critic, seen);
+                                           knowledge.motivations[0].critic, seen, /*targets=*/{});
   }
 
   internal::Knowledge Patched(const std::shared_ptr<const Archetype>& to) const {

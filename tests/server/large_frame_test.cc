@@ -159,7 +159,7 @@ TEST_F(LargeFrameTest, SampledLevelsAverageToThoseOfAllNpcs) {
     v1::PackedReply reply;
     session.frames().Decide(frame, runner, reply);
     const GroupCounts& counts = runner.tally().versions.back().groups[kLearningGroup];
-    level += counts.motivations[0].level;
+    level += counts.motivations[0].means.level;
     weight += static_cast<double>(counts.sampled);
   }
   EXPECT_NEAR(level / weight, 0.125, 0.03);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_yaml.h"
@@ -80,12 +81,16 @@ absl::Status AddContenders(Plan plan, const Archetypes& bases, Experiment& exper
   if (plan.learners.empty()) plan.learners = {players[static_cast<int>(own.learner)]};
   if (plan.modes.empty()) plan.modes = {ModeNames()[static_cast<int>(own.mode)]};
   players.insert(players.end(), {"paper_repaired", "scripted", "random"});
+  if (experiment.task->dynamic_script) players.emplace_back("dynamic_scripting");
   RETURN_IF_ERROR(CheckChosen("learner", plan.learners, players));
   RETURN_IF_ERROR(CheckChosen("mode", plan.modes, ModeNames()));
+  const std::map<std::string, ScriptMaker> scripts = {
+      {"scripted", experiment.task->reference},
+      {"random", MakeRandomScript},
+      {"dynamic_scripting", experiment.task->dynamic_script}};
   for (const std::string& player : plan.learners) {
-    if (player == "scripted" || player == "random") {
-      const ScriptMaker script = player == "random" ? MakeRandomScript : experiment.task->reference;
-      experiment.contenders.push_back({.learner = player, .script = script});
+    if (scripts.contains(player)) {
+      experiment.contenders.push_back({.learner = player, .script = scripts.at(player)});
       continue;
     }
     const bool repaired = player == "paper_repaired";

@@ -36,6 +36,7 @@ class ScriptDriver final : public Driver {
       players_[i].input.perceptions.resize(spec_.perceptions.size());
       players_[i].input.numbers.resize(spec_.perceptions.size());
       players_[i].input.needs.resize(spec_.motivations.size());
+      players_[i].input.scores.resize(spec_.motivations.size());
       players_[i].ready_at.resize(spec_.actions.size(), std::numeric_limits<double>::lowest());
     }
   }
@@ -74,9 +75,9 @@ class ScriptDriver final : public Driver {
     }
     for (size_t i = 0; i < seen.signals.keys.size(); ++i) {
       const uint32_t key = seen.signals.keys[i];
-      if (static_cast<SignalField>(key % kSignalFields) == SignalField::kNeed) {
-        input.needs[key / kSignalFields] = seen.signals.values[i];
-      }
+      const auto field = static_cast<SignalField>(key % kSignalFields);
+      if (field == SignalField::kNeed) input.needs[key / kSignalFields] = seen.signals.values[i];
+      if (field == SignalField::kOwn) input.scores[key / kSignalFields] = seen.signals.values[i];
     }
     const size_t width = spec_.target_perceptions.size();
     input.targets.assign(seen.targets.begin(), seen.targets.end());

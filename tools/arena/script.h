@@ -21,6 +21,7 @@ struct ScriptInput {
   std::vector<int> perceptions;
   std::vector<double> numbers;  // The same as they were sent, before any bands.
   std::vector<double> needs;    // By motivation; 0 for one that has a score.
+  std::vector<double> scores;   // Its own, likewise.
   std::vector<uint64_t> targets;
   std::vector<int> target_perceptions;  // A row for each target.
   std::vector<double> target_numbers;

@@ -11,7 +11,7 @@ namespace mhics::arena {
 std::span<const Task> Tasks() {
   static const auto* const kTasks = new std::vector<Task>{
       FlagsTask(), ListTask(), Mux6Task(), Mux11Task(),   InvertedListTask(), NeedsTask(),
-      RaidTask(),  HarmTask(), MobsTask(), DungeonTask(), BossTask()};
+      RaidTask(),  HarmTask(), MobsTask(), DungeonTask(), WardTask(),         BossTask()};
   return *kTasks;
 }
 

@@ -59,7 +59,8 @@ struct Task {
   std::optional<double> recovery_score;
   std::optional<Goal> goal;
 
-  ScriptMaker reference;            // The best hand-written player.
+  ScriptMaker reference;       // The best hand-written player.
+  ScriptMaker dynamic_script;  // Spronck's Dynamic Scripting, if the task has a rulebase for it.
   std::vector<Opponent> opponents;  // The first is the default.
 };
 

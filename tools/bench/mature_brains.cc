@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/util/status_macros.h"
-#include "mhics/engine/specialization.h"
+#include "mhics/engine/steering.h"
 #include "mhics/server/host/archetypes/records.h"
 #include "mhics/server/host/host.h"
 #include "mhics/storage/rocksdb_store.h"

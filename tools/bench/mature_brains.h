@@ -21,7 +21,8 @@ namespace mhics::bench {
 
 // Of the discovered rules that have conditions.
 struct RuleCensus {
-  double match_share() const { return rules > 0 ? matches / rules : 0; }
+  // Without rules, that of one with two conditions of two values each.
+  double match_share() const { return rules > 0 ? matches / rules : 0.25; }
   void Add(const Brain& brain);
   void Add(const RuleCensus& other);
 

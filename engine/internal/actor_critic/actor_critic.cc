@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "mhics/engine/internal/actor_critic/credit.h"
 #include "mhics/engine/internal/actor_critic/critic.h"
 #include "mhics/engine/internal/actor_critic/discovery.h"
-#include "mhics/engine/internal/actor_critic/tally.h"
-#include "mhics/engine/internal/migration/name_mapping.h"
+#include "mhics/engine/internal/actor_critic/floor.h"
+#include "mhics/engine/internal/actor_critic/refit.h"
+#include "mhics/engine/internal/actor_critic/slump.h"
 
 namespace mhics::internal::actor_critic {
 namespace {
@@ -15,10 +17,13 @@ namespace {
 constexpr double kTicksPerHorizon = 15;
 constexpr double kHorizonsWaited = 3;
 constexpr uint32_t kRoundsInWait = 8;
-// Errors fade by a factor of e in this many horizons.
+constexpr uint32_t kTicksInStint = 150;
+// A choice's errors, and the critic's trace, fade by a factor of e in so many horizons.
 constexpr double kHorizonsToFade = 2.5;
+constexpr double kHorizonsOfTrace = 0.73;
 constexpr double kMinImportance = 0.1;
-constexpr int kMaxCubeRoots = 128;
+// After a reheat, discovered rules stay for so many logged choices, whatever their evidence.
+constexpr uint32_t kGrace = 700;
 
 class ActorCritic final : public LearningAlgorithm {
  public:
@@ -27,13 +32,14 @@ class ActorCritic final : public LearningAlgorithm {
   const Hyperparameters& parameters() const { return parameters_; }
 
   // One unit of a bonus is a factor of e in the odds at exploration 1.
-  LearnerTraits Traits(const ArchetypeSpec& /*spec*/, const Vocabulary& vocabulary) const override {
+  LearnerTraits Traits(const ArchetypeSpec& /*spec*/,
+                       const Vocabulary& /*vocabulary*/) const override {
     return {.exception_strength = 3,  // Overturned once in 400 choices, so still learnable.
-            .tally_size = TallySize(vocabulary),
+            .fits = true,
             .normalizes_weights = true,  // Or a satisfied NPC would choose by noise alone.
             .adds_gap_sum = true,
             .authored_bonus = 8,
-            .idle_bonus = 4.5,  // Tried about one time in thirty.
+            .idle_bonus = 3.7,  // Against an authored rule, tried one time in seventy.
             .incumbent_bonus = 2,
             .intensity_bonus = 6,
             .prior_experience = 30,  // About 150 close choices.
@@ -66,43 +72,47 @@ class ActorCritic final : public LearningAlgorithm {
   // Rules change only here, so they always explain the actions that are running.
   void BeforeMatching(const Context& context, Knowledge& knowledge, NpcState& npc) const override {
     SettleDueCredit(context, knowledge, npc);
-    ReheatAfterDrop(context, knowledge);
+    ReheatAfterSlump(context, knowledge);
     if (context.mode == Mode::kDiscover) Cover(context, knowledge);
+    PrepareCritics(context.layout, knowledge);
+    RefitIfDue(context, knowledge);
+    ChangeStint(context, knowledge, npc);
   }
 
   void AfterDecision(const Context& context, Knowledge& knowledge, NpcState& npc) const override {
+    npc.credit.stint.had_choice |= !context.scratch.picks.empty();
     OpenCreditForPicks(context, knowledge, npc);
   }
 
   void SettleCredit(const Context& context, Knowledge& knowledge, NpcState& npc) const override {
     SettleAllCredit(context, knowledge, npc);
+    if (npc.member) EndStint(context, knowledge, npc);
   }
 
   void WithdrawCredit(const Running& refused, NpcState& npc) const override {
-    const std::span<OpenChoice> choices = npc.credit.choices.items();
-    uint32_t left = refused.choices;
-    for (auto choice = choices.rbegin(); choice != choices.rend() && left > 0; ++choice) {
-      if (choice->chosen != refused.ref.action) continue;
-      choice->refused = true;
-      --left;
+    MarkRefused(refused, npc.credit);
+  }
+
+  void Reheat(const Layout& layout, int motivation, Knowledge& knowledge) const override {
+    for (int group = 0; group < layout.group_count; ++group) {
+      DropEvidence(layout, motivation, group, knowledge);
     }
-  }
-
-  void Reheat(MotivationKnowledge& known) const override {
-    known.rules.Weaken();
-    for (ChannelCritic& channel : known.critic.channels) channel.choices = 0;
-    known.critic.drop = {};
-  }
-
-  void MigrateTally(const Migration& migration, TallyView old, Tally tally) const override {
-    const Vocabulary& from = migration.from()->layout().vocabulary;
-    const Vocabulary& to = migration.to()->layout().vocabulary;
-    std::copy_n(old.begin(), kTallyHeader, tally.begin());
-    ForEachKeptLiteral(
-        migration, [&](int old_perception, int old_value, int perception, int value) {
-          if (value <= 1) return;
-          tally[ColumnOf(to, perception, value)] = ColumnFor(from, old, old_perception, old_value);
-        });
+    MotivationKnowledge& known = knowledge.motivations[motivation];
+    // Of a skill from another learner, a hint is left: too little to stop exploration.
+    float scale = 0.2F;
+    for (const Estimate& estimate : known.rules.estimates()) {
+      if (estimate.carried != 0) scale = std::min(scale, 0.5F / std::abs(estimate.carried));
+    }
+    for (int rule = 0; rule < known.rules.size(); ++rule) {
+      RuleRecord& record = known.rules.record(rule);
+      known.rules.strength(rule) = AuthoredStrength(layout, motivation, record) +
+                                   scale * std::exchange(known.rules.estimate(rule).carried, 0);
+      record.significance = record.experience = 0;
+    }
+    for (Fit& fit : known.fits) fit = {.used_up = fit.used_up, .grace = kGrace};
+    // A critic that expects the old rewards would drown the new ones, if those are much smaller.
+    known.critic = {.peak = known.critic.peak, .reward_cap = known.critic.reward_cap};
+    RestartComparison(knowledge.floor);
   }
 
  private:
@@ -117,8 +127,9 @@ Hyperparameters::Hyperparameters(const ArchetypeSpec& spec) {
   ticks_waited =
       static_cast<uint32_t>(std::max(2.0, std::ceil(kHorizonsWaited * horizon / tick_length)));
   ticks_in_round = 1 + ticks_waited / kRoundsInWait;
-  trace_fade = static_cast<float>(std::exp(-tick_length / horizon));
-  error_fade = std::exp(-tick_length / (kHorizonsToFade * horizon));
+  ticks_in_stint = kTicksInStint;
+  trace_fade = static_cast<float>(std::exp(-tick_length / (kHorizonsOfTrace * horizon)));
+  error_fade = static_cast<float>(std::exp(-tick_length / (kHorizonsToFade * horizon)));
 
   double greatest = 0;
   for (const MotivationSpec& motivation : spec.motivations) {
@@ -127,9 +138,6 @@ Hyperparameters::Hyperparameters(const ArchetypeSpec& spec) {
   for (const MotivationSpec& motivation : spec.motivations) {
     const double relative = greatest == 0 ? 1 : motivation.personality / greatest;
     importances.push_back(std::max(kMinImportance, relative * std::sqrt(relative)));
-  }
-  for (int rules = 0; rules < std::min(spec.learning.max_rules, kMaxCubeRoots); ++rules) {
-    cube_roots.push_back(std::cbrt(static_cast<float>(rules)));
   }
 }
 

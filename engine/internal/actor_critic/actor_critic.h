@@ -1,4 +1,5 @@
-// The default learner: a softmax policy over the rules' votes, with a linear TD critic.
+// The default learner: a softmax policy over the rules' votes, which are fitted by regression to a
+// linear TD critic's errors, above a floor.
 
 #ifndef MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_ACTOR_CRITIC_H_
 #define MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_ACTOR_CRITIC_H_
@@ -10,24 +11,21 @@
 
 namespace mhics::internal::actor_critic {
 
-// Three horizons of at most 15 ticks, and one more for rounding.
-inline constexpr int kMaxTicksWaited = 46;
-
 // The learner's times and rates that follow from an archetype alone.
 struct Hyperparameters {
   explicit Hyperparameters(const ArchetypeSpec& spec);
 
   double tick_length;     // The learner's step in game seconds, whatever the frame rate.
   uint32_t ticks_waited;  // For the consequences of a choice.
-  // Choices are learned from in rounds, so that one trip to memory for the rules serves many.
+  // Choices are logged in rounds, so that one trip to memory serves many.
   uint32_t ticks_in_round;
+  uint32_t ticks_in_stint;
   // From one tick to the next.
   float trace_fade;
-  double error_fade;
+  float error_fade;
   // By motivation. A minor motivation with a clear signal would otherwise outgrow, and so outvote,
   // the major ones.
   std::vector<double> importances;
-  std::vector<float> cube_roots;  // Of small numbers of rules.
 };
 
 std::unique_ptr<const LearningAlgorithm> Make(const ArchetypeSpec& spec);

@@ -5,29 +5,22 @@
 
 #include "mhics/engine/internal/actor_critic/actor_critic.h"
 #include "mhics/engine/internal/actor_critic/critic.h"
+#include "mhics/engine/internal/actor_critic/odds.h"
+#include "mhics/engine/internal/actor_critic/refit.h"
 #include "mhics/engine/internal/actor_critic/timing.h"
-#include "mhics/engine/internal/actor_critic/update.h"
 #include "mhics/engine/internal/state/prefetch.h"
 
 namespace mhics::internal::actor_critic {
 namespace {
 
-constexpr float kMinShare = 0.001F;
+constexpr float kMinShare = 0.002F;
+// A choice that was nearly certain has small shares, and teaches little. A log takes a sample of
+// those, with their shares scaled up to at most this, once it has kUnthinned choices.
+constexpr float kThinnedShare = 0.36F;
+constexpr uint32_t kUnthinned = 64;
 // For each channel. Past this, choices open no credit, so that a busy NPC costs and teaches no
 // more.
 constexpr size_t kMaxOpenChoices = 96;
-
-bool Redrawn(const Context& context, int action) {
-  const std::vector<int>& channels = context.layout.actions[action].channels;
-  return std::any_of(channels.begin(), channels.end(),
-                     [&](int channel) { return context.scratch.redrawn[channel] != 0; });
-}
-
-bool WasFree(const Context& context, const Pick& pick) {
-  const Candidate& picked = context.scratch.candidates[pick.candidate];
-  return !picked.committed && !picked.midway && pick.rival_count > 1 &&
-         Redrawn(context, picked.action);
-}
 
 // A new draw on its channels is the end of a choice, even if its action is chosen again.
 void EndChoices(const Context& context, std::span<const ShortFloat> errors_so_far,
@@ -44,50 +37,86 @@ void EndChoices(const Context& context, std::span<const ShortFloat> errors_so_fa
   }
 }
 
-// Queues the shares of the pick's rivals, and returns the choice that they make up.
-OpenChoice PushShares(const Context& context, const Pick& pick, OpenCredit& credit) {
-  Scratch& scratch = context.scratch;
-  std::vector<int>& rivals = scratch.order;
-  Assign(scratch.RivalsOf(pick), rivals);
-  std::erase_if(rivals, [&](int rival) {
-    return !AreEquals(scratch.candidates[rival], scratch.candidates[pick.candidate]);
-  });
-  double lowest = scratch.candidates[pick.candidate].executable_intensity;
-  for (const int rival : rivals) {
-    lowest = std::min(lowest, scratch.candidates[rival].executable_intensity);
+// Opens credit for the picks of one group, with the shares in scratch.numbers. `first` is one.
+void OpenChoiceOf(const Context& context, const Knowledge& knowledge, const Candidate& first,
+                  NpcState& npc) {
+  const Layout& layout = context.layout;
+  const Scratch& scratch = context.scratch;
+  const int group = layout.actions[first.action].group;
+  const auto share_of = [&](size_t i) {
+    const int action = scratch.candidates[i].action;
+    return !layout.IsIdle(action) && layout.actions[action].group == group ? scratch.numbers[i] : 0;
+  };
+  float largest = 0;
+  for (size_t i = 0; i < scratch.candidates.size(); ++i) {
+    largest = std::max(largest, std::abs(share_of(i)));
   }
-  std::vector<float>& odds = scratch.numbers;
-  odds.clear();
-  float total = 0;
-  for (const int rival : rivals) {
-    const double gap = scratch.candidates[rival].executable_intensity - lowest;
-    odds.push_back(std::exp(-static_cast<float>(std::min(gap / context.exploration, 50.0))));
-    total += odds.back();
+  OpenCredit& credit = npc.credit;
+  OpenChoice choice = {.tick = credit.tick, .chosen = static_cast<uint16_t>(first.action)};
+  float scale = 1;
+  const int most = knowledge.logs[group].size() < kUnthinned ? 0 : LoggedChoice::kMaxThinning;
+  for (; choice.thinning < most && 2 * scale * largest <= kThinnedShare; scale *= 2) {
+    ++choice.thinning;
   }
-  OpenChoice choice = {.tick = credit.tick,
-                       .chosen = static_cast<uint16_t>(scratch.candidates[pick.candidate].action)};
-  for (size_t i = 0; i < rivals.size(); ++i) {
-    const Candidate& rival = scratch.candidates[rivals[i]];
-    const float share = (rivals[i] == pick.candidate ? 1.0F : 0.0F) - odds[i] / total;
-    if (std::abs(share) <= kMinShare || context.layout.IsIdle(rival.action)) continue;
-    const auto slot = static_cast<uint16_t>(rival.slot);
-    const auto units = static_cast<int>(share * Share::kUnit + std::copysign(0.5F, share));
-    credit.shares.Push(Share(rival.action, slot, units));
-    ++choice.share_count;
-    choice.target_count = std::max(choice.target_count, slot);
+  const uint64_t key = npc.draws[layout.actions[first.action].channels.front()].key;
+  if (Uniform(~key) * scale > 1) return;
+
+  for (const bool incumbents : {true, false}) {
+    for (size_t i = 0; i < scratch.candidates.size(); ++i) {
+      const Candidate& rival = scratch.candidates[i];
+      if (rival.incumbent != incumbents) continue;
+      const float share = std::clamp(share_of(i) * scale, -1.0F, 1.0F);
+      if (std::abs(share) <= kMinShare) continue;
+      credit.shares.Push(
+          Share(rival.action, rival.slot, static_cast<int>(std::lround(share * Share::kUnit))));
+      ++choice.share_count;
+      choice.incumbents += incumbents ? 1 : 0;
+      choice.target_count = std::max(choice.target_count, static_cast<uint16_t>(rival.slot));
+      if (share < 0) continue;
+      for (Running& running : npc.running) running.choices += running.ref.action == rival.action;
+    }
   }
-  return choice;
+  if (choice.share_count == 0) return;
+  credit.choices.Push(choice);
+  credit.perceptions.Push(npc.perceptions);
+  credit.perceptions.Push(
+      std::span(npc.target_perceptions)
+          .first(size_t{choice.target_count} * layout.vocabulary.target_perceptions()));
+  credit.prior_errors.Push(scratch.prior_errors);
 }
 
-void SettleOldest(const Context& context, Knowledge& knowledge, OpenCredit& credit) {
-  const Vocabulary& vocabulary = context.layout.vocabulary;
-  const OpenChoice choice = credit.choices.items().front();
-  const Sensed* perceptions = credit.perceptions.items().data();
-  const Sample sample = {
-      .situation = {perceptions, perceptions + vocabulary.own_perceptions(), choice.target_count},
-      .shares = credit.shares.items().first(choice.share_count),
-      .channel = context.layout.actions[choice.chosen].channels.front(),
-      .tick = choice.tick};
+// Rounds the oldest choice's shares for the log, at random and so that their sum stays.
+void ListRivals(const Layout& layout, const OpenCredit& credit, LoggedChoice& logged) {
+  const OpenChoice& choice = credit.choices.items().front();
+  const std::span<const Sensed> sensed = credit.perceptions.items();
+  const size_t own = layout.vocabulary.own_perceptions();
+  const size_t width = layout.vocabulary.target_perceptions();
+  logged.thinning = choice.thinning;
+  logged.target_count = 0;
+  logged.rivals.clear();
+  Assign(sensed.first(own), logged.perceptions);
+  const std::span<const Share> shares = credit.shares.items().first(choice.share_count);
+  float rest = Uniform((uint64_t{choice.tick} << 16) + shares.front().units());
+  for (const Share& share : shares) {
+    rest += share.value() * LoggedChoice::kUnit;
+    const int units =
+        std::clamp(static_cast<int>(std::floor(rest)), -LoggedChoice::kUnit, LoggedChoice::kUnit);
+    rest -= static_cast<float>(units);
+    const bool targeted = layout.actions[share.action()].takes_target;
+    if (units == 0 || targeted != (share.slot() > 0) ||
+        layout.actions[share.action()].group != layout.actions[choice.chosen].group) {
+      continue;
+    }
+    logged.rivals.push_back({share.action(), targeted ? ++logged.target_count : 0, units,
+                             &share - shares.data() < choice.incumbents});
+    if (!targeted) continue;
+    const std::span<const Sensed> target = sensed.subspan(own + (share.slot() - 1) * width, width);
+    logged.perceptions.insert(logged.perceptions.end(), target.begin(), target.end());
+  }
+}
+
+void LogOldest(const Context& context, const OpenCredit& credit, Knowledge& knowledge) {
+  const OpenChoice& choice = credit.choices.items().front();
   const Hyperparameters& parameters = HyperparametersOf(context);
   const size_t motivations = context.layout.motivation_count;
   TdErrors td = {
@@ -95,15 +124,28 @@ void SettleOldest(const Context& context, Knowledge& knowledge, OpenCredit& cred
       .ticks = static_cast<int>(std::min(credit.tick - choice.tick, parameters.ticks_waited)),
       .end = choice.duration,
       .fade = parameters.error_fade};
-  PrepareSample(context, sample);
-  for (size_t m = 0; m < motivations && !choice.refused && td.ticks > 0; ++m) {
+  if (choice.refused || choice.share_count == 0 || td.ticks == 0) return;
+  LoggedChoice& logged = context.scratch.logged;
+  logged.errors.assign(motivations, std::nullopt);
+  bool any = false;
+  for (size_t m = 0; m < motivations; ++m) {
     if (credit.quiet_ticks[m] >= kMaxQuietTicks) continue;
     td.errors = &credit.errors.items()[m];
     td.before_start = credit.prior_errors.items()[m].value();
     td.before_end = credit.prior_errors.items()[motivations + m].value();
-    Update(context, sample, static_cast<int>(m), SumPhases(td), knowledge.motivations[m]);
+    logged.errors[m] = SumPhases(td);
+    any = true;
   }
+  ListRivals(context.layout, credit, logged);
+  if (!any || logged.rivals.empty() || logged.rivals.size() > LoggedChoice::kMaxRivals) return;
+  LogChoice(context.layout, context.layout.actions[choice.chosen].group, logged, knowledge);
+}
 
+void SettleOldest(const Context& context, Knowledge& knowledge, OpenCredit& credit) {
+  LogOldest(context, credit, knowledge);
+  const Vocabulary& vocabulary = context.layout.vocabulary;
+  const size_t motivations = context.layout.motivation_count;
+  const OpenChoice choice = credit.choices.items().front();
   credit.choices.Pop(1);
   if (credit.ended > 0) --credit.ended;
   credit.prior_errors.Pop(2 * motivations);
@@ -120,6 +162,7 @@ void OpenCreditForPicks(const Context& context, const Knowledge& knowledge, NpcS
   const std::vector<uint8_t>& redrawn = context.scratch.redrawn;
   if (std::count(redrawn.begin(), redrawn.end(), 1) == 0) return;
   const size_t motivations = context.layout.motivation_count;
+  CountTargets(context, npc);
   std::vector<ShortFloat>& prior_errors = context.scratch.prior_errors;
   prior_errors.assign(2 * motivations, {});
   for (size_t m = 0; m < motivations; ++m) {
@@ -129,25 +172,44 @@ void OpenCreditForPicks(const Context& context, const Knowledge& knowledge, NpcS
   OpenCredit& credit = npc.credit;
   EndChoices(context, std::span(prior_errors).first(motivations), credit);
   if (context.exploration == 0) return;
-  const size_t most = kMaxOpenChoices * context.layout.channel_count();
+  const Layout& layout = context.layout;
+  ComputeShares(context, credit.stint.baseline || !layout.learner->Explores(context, knowledge));
+  std::vector<int>& firsts = context.scratch.order;  // By group: the pick that stands for it.
+  firsts.assign(layout.group_count, -1);
+  const std::vector<Candidate>& candidates = context.scratch.candidates;
   for (const Pick& pick : context.scratch.picks) {
-    if (!WasFree(context, pick) || credit.choices.size() >= most) continue;
-    const OpenChoice choice = PushShares(context, pick, credit);
-    if (choice.share_count == 0) continue;
-    credit.choices.Push(choice);
-    credit.perceptions.Push(npc.perceptions);
-    credit.perceptions.Push(
-        std::span(npc.target_perceptions)
-            .first(size_t{choice.target_count} * context.layout.vocabulary.target_perceptions()));
-    credit.prior_errors.Push(prior_errors);
-    for (Running& running : npc.running) running.choices += running.ref.action == choice.chosen;
+    const int action = candidates[pick.candidate].action;
+    int& first = firsts[layout.actions[action].group];
+    if (context.scratch.numbers[pick.candidate] > 0 &&
+        (first < 0 || layout.IsIdle(candidates[first].action))) {
+      first = pick.candidate;
+    }
+  }
+  const size_t most = kMaxOpenChoices * layout.channel_count();
+  for (const int first : firsts) {
+    if (first >= 0 && credit.choices.size() < most) {
+      OpenChoiceOf(context, knowledge, candidates[first], npc);
+    }
+  }
+}
+
+void MarkRefused(const Running& refused, OpenCredit& credit) {
+  const std::span<OpenChoice> choices = credit.choices.items();
+  std::span<const Share> shares = credit.shares.items();
+  uint32_t left = refused.choices;
+  for (auto choice = choices.rbegin(); choice != choices.rend() && left > 0; ++choice) {
+    const bool picked = std::ranges::any_of(shares.last(choice->share_count), [&](Share share) {
+      return share.action() == refused.ref.action && share.units() > 0;
+    });
+    shares = shares.first(shares.size() - choice->share_count);
+    choice->refused |= picked;
+    left -= picked ? 1 : 0;
   }
 }
 
 void SettleDueCredit(const Context& context, Knowledge& knowledge, NpcState& npc) {
-  PrepareCritics(context.layout, knowledge);
   OpenCredit& credit = npc.credit;
-  // A shared brain's rules stay in the cache. The id's hash spreads the rounds of NPCs that
+  // A shared brain's logs stay in the cache. The id's hash spreads the rounds of NPCs that
   // spawned together over different frames.
   const uint32_t round = npc.member ? 1 : HyperparametersOf(context).ticks_in_round;
   const uint32_t into_round =
@@ -156,7 +218,7 @@ void SettleDueCredit(const Context& context, Knowledge& knowledge, NpcState& npc
   const auto past_horizon = [&] {
     return !credit.choices.empty() && credit.tick - credit.choices.items().front().tick >= waited;
   };
-  if (past_horizon() && !npc.member) PrefetchStatistics(knowledge, credit);
+  if (past_horizon() && !npc.member) PrefetchOldestChoices(credit);
   while (past_horizon()) SettleOldest(context, knowledge, credit);
 }
 

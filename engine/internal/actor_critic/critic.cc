@@ -11,19 +11,15 @@
 namespace mhics::internal::actor_critic {
 namespace {
 
-constexpr double kDiscount = 0.995;
-constexpr uint32_t kRewardMemory = 3000;
+constexpr double kDiscount = 0.99;        // A tick.
+constexpr uint32_t kRewardMemory = 1200;  // Ticks.
 // After a long gap, further ticks without new input teach nothing more.
 constexpr double kMaxTicksAFrame = 512;
-// A tick's reward is clipped to this many times Critic::peak.
-constexpr double kRewardClip = 10;
-
-constexpr uint32_t kBlockTicks = 300;
-constexpr uint32_t kBlockMemory = 48;
-constexpr uint32_t kMinBlocks = 6;
-// It takes four bad blocks or more. A false alarm costs hours of learning, and in a team it comes
-// to every brain at once; a true one loses only minutes by waiting.
-constexpr double kAlarmLevel = 11;
+// A tick's reward is clipped to this many times Critic::peak, and raises that by at most
+// kPeakGrowth. So a single wild reward counts for little, and a lasting change of scale in full.
+constexpr double kRewardClip = 30;
+constexpr double kPeakGrowth = 4;
+constexpr uint32_t kTicksToReview = 150;
 
 double ClipReward(double reward, const Critic& critic) {
   if (critic.peak == 0) return reward;
@@ -33,40 +29,29 @@ double ClipReward(double reward, const Critic& critic) {
 double ClipAndTrackPeak(double reward, Critic& critic) {
   const double clipped = ClipReward(reward, critic);
   const double size = std::abs(reward);
-  critic.peak = critic.peak == 0 ? size : std::clamp(size, critic.peak, 2 * critic.peak);
+  critic.peak = critic.peak == 0 ? size : std::clamp(size, critic.peak, kPeakGrowth * critic.peak);
   return clipped;
 }
 
-// A one-sided CUSUM test on blocks of ticks. A block without any reward says nothing about the
-// rules: the players may just have gone home.
-void WatchForDrop(double reward, DropDetector& drop) {
-  drop.block += reward;
-  drop.eventful |= reward != 0;
-  if (++drop.block_ticks < kBlockTicks) return;
-  drop.block_ticks = 0;
-  const double block = std::exchange(drop.block, 0);
-  if (!std::exchange(drop.eventful, false)) return;
-  const double fall = drop.level.mean - block;
-  if (drop.level.samples >= kMinBlocks && fall != 0) {
-    // No single block can pass the threshold.
-    const double deviation = std::max(std::sqrt(drop.variance.mean), std::abs(fall) / 4);
-    drop.alarm = std::max(0.0, drop.alarm + fall / deviation - 1);
-  }
-  if (drop.level.samples > 0) drop.variance.Add(fall * fall, kBlockMemory);
-  drop.level.Add(block, kBlockMemory);
-}
+enum class TickEnd : uint8_t { kAsItBegan, kAsNow, kTerminal };
 
-// Closes a tick that ends with `perceptions`.
-void Tick(const Context& context, const Perceptions& perceptions, Knowledge& knowledge,
-          OpenCredit& credit) {
+void Tick(const Context& context, TickEnd end, Knowledge& knowledge, NpcState& npc) {
   PrepareCritics(context.layout, knowledge);
+  OpenCredit& credit = npc.credit;
   const Vocabulary& vocabulary = context.layout.vocabulary;
   const float fade = HyperparametersOf(context).trace_fade;
   for (float& trace : credit.trace) trace = trace < 1e-6F ? 0 : trace * fade;
   for (int perception = 0; perception < vocabulary.own_perceptions(); ++perception) {
     credit.trace[vocabulary.Literal(perception, credit.tick_perceptions[perception])] += 1;
   }
+  for (size_t i = 0; i < credit.tick_targets.size(); ++i) {
+    credit.trace[vocabulary.own_literals() + i] +=
+        kTargetWeight * static_cast<float>(credit.tick_targets[i]);
+  }
+  if (end != TickEnd::kAsItBegan) CountTargets(context, npc);
   const bool period_ends = ++credit.tick % kTicksInCapPeriod == 0;
+  Stint& stint = credit.stint;
+  stint.ticks += stint.length > 0 ? 1 : 0;
   for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
     Critic& critic = knowledge.motivations[motivation].critic;
     const double reward =
@@ -75,27 +60,47 @@ void Tick(const Context& context, const Perceptions& perceptions, Knowledge& kno
     quiet = reward != 0 ? 0 : std::min(quiet + 1, kMaxQuietTicks);
     // Or the first players to come back would make every choice look good.
     if (quiet < kMaxQuietTicks) critic.reward.Add(reward, kRewardMemory);
-    WatchForDrop(reward, critic.drop);
-    const double error = reward - critic.reward.mean +
-                         kDiscount * ValueOf(vocabulary, critic, perceptions) -
-                         ValueOf(vocabulary, critic, credit.tick_perceptions);
+    if (stint.length > 0) {
+      const bool need = context.spec.motivations[motivation].signal == Signal::kNeed;
+      stint.totals[motivation] += need ? -npc.last_signals[motivation].own.value_or(0) : reward;
+    }
+    const double before = ValueOf(vocabulary, critic, credit.tick_perceptions, credit.tick_targets);
+    double after = end == TickEnd::kTerminal ? 0 : before;
+    if (end == TickEnd::kAsNow) {
+      after = ValueOf(vocabulary, critic, npc.perceptions, context.scratch.target_counts);
+    }
+    const double error = reward - critic.reward.mean + kDiscount * after - before;
     if (quiet < kMaxQuietTicks) {
       LearnValue(vocabulary, credit.tick_perceptions, credit.trace, error, critic);
-      if (critic.drop.block_ticks == 0) ReviewPivot(vocabulary, critic);
+      critic.ticks = (critic.ticks + 1) % kTicksToReview;
+      if (critic.ticks == 0) ReviewPivot(vocabulary, critic);
     }
     if (period_ends) EndPeriod(credit.claimed[motivation], critic.reward_cap);
     if (!credit.choices.empty()) credit.errors.Push(static_cast<float>(error));
   }
-  credit.tick_perceptions = perceptions;
+  if (end == TickEnd::kAsItBegan) return;
+  credit.tick_perceptions = npc.perceptions;
+  credit.tick_targets = context.scratch.target_counts;
 }
 
 }  // namespace
 
 void PrepareCritics(const Layout& layout, Knowledge& knowledge) {
   for (MotivationKnowledge& known : knowledge.motivations) {
-    if (!known.critic.channels.empty()) continue;
-    known.critic.values.resize(layout.vocabulary.own_literals());
-    known.critic.channels.resize(layout.channel_count());
+    known.critic.values.resize(layout.vocabulary.literals());
+  }
+}
+
+void CountTargets(const Context& context, const NpcState& npc) {
+  const Vocabulary& vocabulary = context.layout.vocabulary;
+  std::vector<uint8_t>& counts = context.scratch.target_counts;
+  counts.assign(vocabulary.literals() - vocabulary.own_literals(), 0);
+  for (const Sensed* sensed = npc.target_perceptions.begin();
+       sensed != npc.target_perceptions.end();) {
+    for (int i = vocabulary.own_perceptions(); i < vocabulary.perceptions(); ++i) {
+      uint8_t& count = counts[vocabulary.Literal(i, *sensed++) - vocabulary.own_literals()];
+      count += count < kMostTargetsCounted ? 1 : 0;
+    }
   }
 }
 
@@ -107,15 +112,20 @@ void UpdateCritic(const Context& context, Knowledge& knowledge, NpcState& npc) {
     credit.tick_perceptions = npc.perceptions;
     credit.tick_rewards.assign(context.layout.motivation_count, 0);
     credit.quiet_ticks.assign(context.layout.motivation_count, 0);
-    credit.claimed.assign(context.layout.motivation_count, 0);
-    credit.trace.assign(context.layout.vocabulary.own_literals(), 0);
+    credit.claimed.clear();
+    for (const MotivationKnowledge& known : knowledge.motivations) {
+      credit.claimed.push_back({.began = known.critic.reward_cap.count});
+    }
+    credit.trace.assign(context.layout.vocabulary.literals(), 0);
+    CountTargets(context, npc);
+    credit.tick_targets = context.scratch.target_counts;
     return;
   }
   const double length = HyperparametersOf(context).tick_length;
   const double ticks = std::floor((context.now + kTimeSlack - credit.tick_began_at) / length);
   // The frame's input belongs to the last of them.
   for (int i = static_cast<int>(std::min(ticks, kMaxTicksAFrame)); i > 1; --i) {
-    Tick(context, credit.tick_perceptions, knowledge, credit);
+    Tick(context, TickEnd::kAsItBegan, knowledge, npc);
   }
   for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
     double reward = context.scratch.activity.motivations[motivation].reward;
@@ -126,17 +136,13 @@ void UpdateCritic(const Context& context, Knowledge& knowledge, NpcState& npc) {
     credit.tick_rewards[motivation] += reward;
   }
   if (ticks < 1) return;
-  Tick(context, npc.perceptions, knowledge, credit);
+  Tick(context, TickEnd::kAsNow, knowledge, npc);
   credit.tick_began_at += ticks * length;
 }
 
 void CloseLastTick(const Context& context, Knowledge& knowledge, NpcState& npc) {
   OpenCredit& credit = npc.credit;
-  const bool pending = std::any_of(credit.tick_rewards.begin(), credit.tick_rewards.end(),
-                                   [](double reward) { return reward != 0; });
-  if (pending || !Reached(credit.tick_began_at, context.now)) {
-    Tick(context, npc.perceptions, knowledge, credit);
-  }
+  Tick(context, TickEnd::kTerminal, knowledge, npc);
   for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
     EndPeriod(credit.claimed[motivation], knowledge.motivations[motivation].critic.reward_cap);
   }
@@ -145,18 +151,10 @@ void CloseLastTick(const Context& context, Knowledge& knowledge, NpcState& npc) 
 float ErrorSoFar(const Context& context, const Critic& critic, const NpcState& npc,
                  int motivation) {
   const Vocabulary& vocabulary = context.layout.vocabulary;
-  return static_cast<float>(ClipReward(npc.credit.tick_rewards[motivation], critic) +
-                            ValueOf(vocabulary, critic, npc.perceptions) -
-                            ValueOf(vocabulary, critic, npc.credit.tick_perceptions));
-}
-
-void ReheatAfterDrop(const Context& context, Knowledge& knowledge) {
-  for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
-    MotivationKnowledge& known = knowledge.motivations[motivation];
-    if (known.critic.drop.alarm <= kAlarmLevel) continue;
-    context.layout.learner->Reheat(known);
-    ++context.scratch.activity.motivations[motivation].reheats;
-  }
+  return static_cast<float>(
+      ClipReward(npc.credit.tick_rewards[motivation], critic) +
+      ValueOf(vocabulary, critic, npc.perceptions, context.scratch.target_counts) -
+      ValueOf(vocabulary, critic, npc.credit.tick_perceptions, npc.credit.tick_targets));
 }
 
 }  // namespace mhics::internal::actor_critic

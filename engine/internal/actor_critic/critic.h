@@ -19,14 +19,15 @@ void PrepareCritics(const Layout& layout, Knowledge& knowledge);
 // Takes in the frame's rewards from scratch.activity, and closes the ticks that have passed.
 void UpdateCritic(const Context& context, Knowledge& knowledge, NpcState& npc);
 
-// Closes the current tick, however short it was, when no more will follow.
+// Closes the current tick, however short it was, when no more will follow. What the last situation
+// promised is then lost.
 void CloseLastTick(const Context& context, Knowledge& knowledge, NpcState& npc);
 
-// The error that has built up in the current tick.
-float ErrorSoFar(const Context& context, const Critic& critic, const NpcState& npc, int motivation);
+// Fills scratch.target_counts: by target literal, how many targets have it, up to a few.
+void CountTargets(const Context& context, const NpcState& npc);
 
-// Weakens the rules of each motivation whose reward has fallen for good, so that it explores again.
-void ReheatAfterDrop(const Context& context, Knowledge& knowledge);
+// The error that has built up in the current tick. It comes after CountTargets.
+float ErrorSoFar(const Context& context, const Critic& critic, const NpcState& npc, int motivation);
 
 }  // namespace mhics::internal::actor_critic
 

@@ -1,117 +1,187 @@
 #include "mhics/engine/internal/actor_critic/discovery.h"
 
 #include <algorithm>
-#include <cmath>
+#include <tuple>
 #include <utility>
 
-#include "mhics/engine/internal/actor_critic/tally.h"
+#include "mhics/engine/internal/base/random.h"
 
 namespace mhics::internal::actor_critic {
 namespace {
 
 constexpr int kMaxConditions = 6;
-constexpr int kMinEvidence = 6 * kTallyUnit;  // The weight on either side of a split.
-// In standard errors. It rises with the number of rules, each of which gives noise a chance to
-// pass.
-constexpr float kMinSignificance = 2.2F;
-constexpr float kSignificancePerRule = 0.003F;
-constexpr float kChildStep = 0.09F;
-constexpr float kMaxChildStrength = 0.4F;
-constexpr float kParentYield = 0.6F;
+// Candidates in one search: rules with a condition less or another action, and with one more.
+constexpr int kVariations = 24;
+constexpr int kSplits = 20;
+// A split is tried if it promises so many squared standard errors, with this ridge.
+constexpr float kMinPromise = 1.5F;
+constexpr float kRidge = 3;
 
-constexpr uint32_t kUpdatesBetweenReviews = 200;
-constexpr uint8_t kReviewsOfGrace = 2;
-constexpr float kMaxDecay = 0.045F;
-constexpr float kWeakStrength = 0.25F;  // Here the decay is half the most.
-constexpr float kPruneBelow = 0.06F;
+// Rules as the file would list them, with those that are to be tried.
+class RulePool {
+ public:
+  RulePool(const Layout& layout, std::span<const int> fitted, const ClassifierSystem& rules) {
+    for (const int rule : fitted) specs_.push_back(rules.Spec(layout, rule));
+  }
 
-constexpr int kTalliesInABrain = 64;
-constexpr int kMinTallies = 24;  // For one motivation.
+  const std::vector<RuleSpec>& specs() const { return specs_; }
 
-int MostTallies(const Layout& layout) {
-  return std::max(kMinTallies, kTalliesInABrain / layout.motivation_count);
-}
+  // Returns whether it is new.
+  bool Add(RuleSpec spec) {
+    const auto same = [&](const RuleSpec& other) {
+      return other.action == spec.action && other.fallback == spec.fallback &&
+             other.when == spec.when;
+    };
+    if (std::ranges::any_of(specs_, same)) return false;
+    spec.origin = Origin::kDiscovered;
+    spec.strength = 0;
+    specs_.push_back(std::move(spec));
+    return true;
+  }
 
-void Fade(Count& count) { count = static_cast<Count>(count * 4 / 5); }
+ private:
+  std::vector<RuleSpec> specs_;
+};
 
-// The first `count` rules by descending merit, in ascending order. Ties go to the oldest.
-template <typename Merit>
-std::vector<int> Best(const ClassifierSystem& rules, int count, Merit merit) {
-  std::vector<std::pair<float, int>> ranked(rules.size());
-  for (int rule = 0; rule < rules.size(); ++rule)
-    ranked[rule] = {-static_cast<float>(merit(rule)), rule};
-  std::vector<int> order(std::min(count, rules.size()));
-  std::nth_element(ranked.begin(), ranked.begin() + std::ssize(order), ranked.end());
-  for (size_t i = 0; i < order.size(); ++i) order[i] = ranked[i].second;
-  std::sort(order.begin(), order.end());
-  return order;
-}
-
-void RankTallies(const Layout& layout, ClassifierSystem& rules) {
-  const std::vector<int> busiest = Best(rules, MostTallies(layout), [&](int rule) {
-    return rules.record(rule).evidence * (rules.tally(rule).empty() ? 2 : 3);
+// A pick belongs to its action and to the conditions on the target, so those stay as they are.
+bool Picks(const ArchetypeSpec& spec, const RuleSpec& rule) {
+  return std::ranges::any_of(rule.when, [&](const Condition& condition) {
+    return condition.on_target &&
+           spec.target_perceptions[condition.perception].kind == PerceptionKind::kPick;
   });
-  for (int rule = 0; rule < rules.size(); ++rule) {
-    if (!rules.tally(rule).empty() && !std::binary_search(busiest.begin(), busiest.end(), rule)) {
-      rules.CloseTally(rule);
+}
+
+// Adds a random few of all that there are.
+void AddVariations(const ArchetypeSpec& spec, const Subject& subject, RulePool& pool) {
+  const int originals = static_cast<int>(pool.specs().size());
+  const int wanted = originals + kVariations;
+  uint64_t generator = subject.fit.logged;
+  const auto below = [&](size_t bound) { return static_cast<int>(NextKey(generator) % bound); };
+  for (int attempt = 0; attempt < 4 * wanted && std::ssize(pool.specs()) < wanted; ++attempt) {
+    RuleSpec rule = pool.specs()[below(originals)];
+    if (rule.when.empty()) continue;
+    const bool picks = Picks(spec, rule);
+    if (below(2) == 0) {
+      const auto dropped = rule.when.begin() + below(rule.when.size());
+      if (rule.when.size() == 1 || (picks && dropped->on_target)) continue;
+      rule.when.erase(dropped);
+    } else {
+      rule.action = pool.specs()[below(originals)].action;
+      const bool needs_target = std::ranges::any_of(rule.when, &Condition::on_target);
+      if (picks || (needs_target && !subject.layout.actions[rule.action].takes_target)) continue;
     }
-    Fade(rules.record(rule).evidence);
-  }
-  for (const int rule : busiest) {
-    if (rules.tally(rule).empty()) rules.OpenTally(rule);
+    pool.Add(std::move(rule));
   }
 }
 
-// A rule and its specialization for one value of a bool say all that one for the other could.
-bool AlreadySplit(const Layout& layout, const ClassifierSystem& rules, int rule, int perception,
-                  Sensed value) {
-  return rules.FindSpecialization(layout, rule, perception, value) >= 0 ||
-         (layout.vocabulary.values(perception) == 2 &&
-          rules.FindSpecialization(layout, rule, perception, value == 1 ? 2 : 1) >= 0);
-}
+// Sums over the examples for a parent rule, or for its part in which one literal holds.
+struct Tally {
+  float residual = 0;  // Each is of the feature times this.
+  float itself = 0;
+  float parent = 0;
+};
 
-void Specialize(const Layout& layout, const Specialization& best, ClassifierSystem& rules) {
-  const Tally tally = rules.tally(best.parent);
-  // The parent gives way, so that the two together vote on average much as it did alone.
-  const float part =
-      static_cast<float>(best.weight) / std::max(best.weight, WeightOf(tally[kTotal]));
-  rules.strength(best.parent) -= kParentYield * best.strength * part;
-  // Its evidence on other perceptions still holds, and may soon give another rule.
-  ForgetPerception(layout.vocabulary, best.perception, tally);
-  const int child =
-      rules.Specialize(layout, best.parent, best.perception, best.value, best.strength);
-  rules.AddUse(child, 2 * best.weight * kCountUnit / kTallyUnit);
-  if (rules.tally_count() < MostTallies(layout)) rules.OpenTally(child);
-}
+// A row for each parent: a tally for each literal, and then its own.
+class Tallies {
+ public:
+  Tallies(const Vocabulary& vocabulary, int parents)
+      : vocabulary_(vocabulary),
+        tallies_(static_cast<size_t>(parents) * (vocabulary.literals() + 1)) {}
 
-// Decays the weak discovered rules, and deletes those that reach about zero. A rule that
-// matters is built up again by its credit, and one that repeats another hands its part over. The
-// decay falls off with strength, so that it does not blunt the rules that matter most.
-void Prune(ClassifierSystem& rules) {
-  std::vector<int> kept;
-  kept.reserve(rules.size());
-  for (int rule = 0; rule < rules.size(); ++rule) {
-    float& strength = rules.strength(rule);
-    uint8_t& reviews = rules.record(rule).reviews;
-    if (reviews < kReviewsOfGrace) {
-      ++reviews;
-    } else if (!rules.IsPermanent(rule)) {
-      const float relative = strength / kWeakStrength;
-      const float decay = kMaxDecay / (1 + relative * relative);
-      strength -= std::clamp(strength, -decay, decay);
-      if (std::abs(strength) < kPruneBelow) continue;
+  Tally* Row(int parent) {
+    return &tallies_[static_cast<size_t>(parent) * (vocabulary_.literals() + 1)];
+  }
+
+  void Add(int parent, const Examples& example, const Examples::Feature& feature, float residual) {
+    Tally* const row = Row(parent);
+    const LoggedChoice& choice = example.choice();
+    const float rarity = example.rarity();
+    const float square = feature.value * feature.value * rarity;
+    const Tally whole = {feature.value * residual, square, square};
+    const auto add = [](Tally more, Tally& sum) {
+      sum = {sum.residual + more.residual, sum.itself + more.itself, sum.parent + more.parent};
+    };
+    add(whole, row[vocabulary_.literals()]);
+    const int own = vocabulary_.own_perceptions();
+    for (int perception = 0; perception < own; ++perception) {
+      add(whole, row[vocabulary_.Literal(perception, choice.perceptions[perception])]);
     }
-    kept.push_back(rule);
+    if (choice.rivals[std::countr_zero(feature.rivals)].slot == 0) return;
+    for (int perception = own; perception < vocabulary_.perceptions(); ++perception) {
+      const auto sensed = [&](int rival) {
+        const int before = (choice.rivals[rival].slot - 1) * vocabulary_.target_perceptions();
+        return choice.perceptions[before + perception];
+      };
+      for (uint64_t left = feature.rivals; left != 0;) {
+        const Sensed value = sensed(std::countr_zero(left));
+        int units = 0;
+        ForEachBit(&feature.rivals, 1, [&](int rival) {
+          if (sensed(rival) != value) return;
+          units += choice.rivals[rival].units;
+          left &= ~(uint64_t{1} << rival);
+        });
+        const float part = static_cast<float>(units) * (1.0F / LoggedChoice::kUnit);
+        add({part * residual, part * part * rarity, part * feature.value * rarity},
+            row[vocabulary_.Literal(perception, value)]);
+      }
+    }
   }
-  if (std::ssize(kept) < rules.size()) rules.Keep(kept);
+
+ private:
+  const Vocabulary& vocabulary_;
+  std::vector<Tally> tallies_;
+};
+
+struct Split {
+  float promise = 0;
+  int parent = 0;
+  int perception = 0;
+  int value = 0;  // A position.
+};
+
+// How much of the residuals a part of a rule would explain, by itself or beside the rule.
+float Promise(const Tally& part, const Tally& whole) {
+  const float overlap = part.parent / (whole.itself + kRidge);
+  const float excess = part.residual - overlap * whole.residual;
+  return std::max(part.residual * part.residual / (part.itself + kRidge),
+                  excess * excess / (part.itself - overlap * part.parent + kRidge));
 }
 
-void Delete(ClassifierSystem& rules, int count) {
-  rules.Keep(Best(rules, rules.size() - count, [&](int rule) {
-    if (rules.IsPermanent(rule)) return INFINITY;
-    return rules.record(rule).use * std::abs(rules.vote(rule).strength);
-  }));
-  for (int rule = 0; rule < rules.size(); ++rule) Fade(rules.record(rule).use);
+// Best first.
+std::vector<Split> ListSplits(const Layout& layout, const std::vector<RuleSpec>& parents,
+                              Tallies& tallies) {
+  const Vocabulary& vocabulary = layout.vocabulary;
+  std::vector<Split> splits;
+  for (int parent = 0; parent < std::ssize(parents); ++parent) {
+    const Conditions& when = parents[parent].when;
+    if (std::ssize(when) >= kMaxConditions) continue;
+    const Tally* const row = tallies.Row(parent);
+    for (int perception = 0; perception < vocabulary.perceptions(); ++perception) {
+      const auto settles = [&](const Condition& condition) {
+        return vocabulary.PerceptionOf(condition) == perception && condition.values.size() == 1;
+      };
+      if (!vocabulary.IsDiscoverable(perception) || std::ranges::any_of(when, settles)) continue;
+      for (int value = 0; value < vocabulary.values(perception); ++value) {
+        const Tally& part = row[vocabulary.Literal(perception, value + 1)];
+        const float promise = Promise(part, row[vocabulary.literals()]);
+        if (part.itself > 0 && promise > kMinPromise) {
+          splits.push_back({promise, parent, perception, value});
+        }
+      }
+    }
+  }
+  std::ranges::stable_sort(splits, std::greater(), &Split::promise);
+  return splits;
+}
+
+RuleSpec Narrowed(const Vocabulary& vocabulary, RuleSpec rule, const Split& split) {
+  const auto perception = [&](const Condition& read) { return vocabulary.PerceptionOf(read); };
+  auto place = std::ranges::lower_bound(rule.when, split.perception, {}, perception);
+  if (place == rule.when.end() || perception(*place) != split.perception) {
+    place = rule.when.insert(place, vocabulary.ConditionOn(split.perception));
+  }
+  place->values = {split.value};
+  return rule;
 }
 
 }  // namespace
@@ -119,84 +189,56 @@ void Delete(ClassifierSystem& rules, int count) {
 void Cover(const Context& context, Knowledge& knowledge) {
   if (knowledge.covered) return;
   knowledge.covered = true;
-  for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
-    ClassifierSystem& rules = knowledge.motivations[motivation].rules;
-    std::vector<bool> covered(context.layout.action_count);
-    for (int rule = 0; rule < rules.size(); ++rule) {
-      if (rules.record(rule).conditions == 0) covered[rules.vote(rule).action] = true;
+  const Layout& layout = context.layout;
+  for (int motivation = 0; motivation < layout.motivation_count; ++motivation) {
+    // What keeps within its rules is a candidate only where some motivation proposes it.
+    std::vector<bool> needed(layout.action_count);
+    for (int action = 0; action < layout.action_count; ++action) {
+      needed[action] = layout.actions[action].scope != Scope::kWithinRules;
     }
-    for (int action = 0; action < context.layout.action_count; ++action) {
-      if (covered[action]) continue;
-      rules.Add(context.layout,
-                {.action = action, .origin = Origin::kDiscovered, .fallback = true});
+    for (int other = 0; other < layout.motivation_count; ++other) {
+      if (other == motivation) continue;
+      for (const RuleSpec& rule : context.spec.motivations[other].rules) needed[rule.action] = true;
+    }
+    ClassifierSystem& rules = knowledge.motivations[motivation].rules;
+    for (int rule = 0; rule < rules.size(); ++rule) {
+      if (rules.record(rule).conditions == 0) needed[rules.vote(rule).action] = false;
+    }
+    for (int action = 0; action < layout.action_count; ++action) {
+      if (!needed[action]) continue;
+      rules.Add(layout, {.action = action, .origin = Origin::kDiscovered, .fallback = true});
       ++context.scratch.activity.motivations[motivation].rules_made;
     }
   }
 }
 
-void FindSpecialization(const Layout& layout, const ClassifierSystem& rules, int rule,
-                        Specialization& best) {
-  const Vocabulary& vocabulary = layout.vocabulary;
-  const TallyView tally = rules.tally(rule);
-  const int weight = WeightOf(tally[kTotal]);
-  if (rules.record(rule).conditions >= kMaxConditions || weight < 2 * kMinEvidence) return;
-  const float mean = static_cast<float>(GradientOf(tally[kTotal])) / weight;
-  const float variance = static_cast<float>(tally[kSquares]) / weight + 1e-6F;
-  const float least = kMinSignificance + kSignificancePerRule * static_cast<float>(rules.size());
-  const int perceptions = layout.actions[rules.vote(rule).action].takes_target
-                              ? vocabulary.perceptions()
-                              : vocabulary.own_perceptions();
-  for (int perception = 0; perception < perceptions; ++perception) {
-    if (!vocabulary.IsDiscoverable(perception)) continue;
-    // The first value's figures are worked out here, where they cannot overflow.
-    int rest = weight;
-    float rest_excess = 0;
-    for (int value = vocabulary.values(perception); value >= 1; --value) {
-      const Column column = value > 1 ? tally[ColumnOf(vocabulary, perception, value)] : 0;
-      const int with = value > 1 ? WeightOf(column) : rest;
-      // How much more credit the value had than its part of the weight would give it.
-      const float excess = value > 1 ? GradientOf(column) - mean * with : rest_excess;
-      rest -= with;
-      rest_excess -= excess;
-      const int without = weight - with;
-      // Worked out before any test, as the processor can guess only that most values will fail.
-      const int evidence = std::min(with, without);
-      const float spread = variance * with * without;
-      float significance = evidence < kMinEvidence ? 0 : excess * excess * weight / spread;
-      if (significance <= least * least) continue;
-      // The two values of a bool tie; the rule that votes for its action reads better.
-      if (excess < 0) significance *= 0.998F;
-      const auto sensed = static_cast<Sensed>(value);
-      if (significance <= std::max(least * least, best.significance) ||
-          !rules.conditions().Accepts(rule, vocabulary.Literal(perception, value)) ||
-          AlreadySplit(layout, rules, rule, perception, sensed)) {
-        continue;
-      }
-      const float strength =
-          std::clamp(kChildStep / kTallyUnit * excess, -kMaxChildStrength, kMaxChildStrength);
-      best = {rule, perception, sensed, significance, strength, with};
+void AddCandidates(const ArchetypeSpec& spec, const Subject& subject, std::span<const int> fitted,
+                   ClassifierSystem& rules) {
+  const Layout& layout = subject.layout;
+  RulePool pool(layout, fitted, rules);
+  AddVariations(spec, subject, pool);
+  const int parents = static_cast<int>(pool.specs().size());
+  std::vector<int> parent_of(rules.size(), -1);  // By rule.
+  for (int parent = 0; parent < std::ssize(fitted); ++parent) parent_of[fitted[parent]] = parent;
+  for (int parent = static_cast<int>(fitted.size()); parent < parents; ++parent) {
+    rules.Add(layout, pool.specs()[parent]);
+    parent_of.push_back(parent);
+  }
+
+  Tallies tallies(layout.vocabulary, parents);
+  for (Examples example(subject, rules); example.Next();) {
+    const float residual = example.residual() / subject.fit.deviation;
+    for (const Examples::Feature& feature : example.features()) {
+      const int parent = parent_of[feature.rule];
+      if (parent >= 0) tallies.Add(parent, example, feature, residual);
     }
   }
-}
-
-void Discover(const Context& context, const Specialization& best, MotivationKnowledge& known,
-              MotivationActivity& activity) {
-  ClassifierSystem& rules = known.rules;
-  if (best.parent >= 0) {
-    Specialize(context.layout, best, rules);
-    ++activity.rules_made;
+  for (const Split& split : ListSplits(layout, pool.specs(), tallies)) {
+    if (std::ssize(pool.specs()) >= parents + kSplits) break;
+    if (pool.Add(Narrowed(layout.vocabulary, pool.specs()[split.parent], split))) {
+      rules.Add(layout, pool.specs().back());
+    }
   }
-  const int before = rules.size();
-  const LearningSpec& learning = context.spec.learning;
-  if (before >= learning.max_rules) {
-    const int excess = before - RuleLimit(learning, rules);
-    if (excess >= 0) Delete(rules, excess + learning.max_rules / 10);
-  }
-  if (known.critic.updates++ % kUpdatesBetweenReviews == 0) {
-    Prune(rules);
-    RankTallies(context.layout, rules);
-  }
-  activity.rules_deleted += before - rules.size();
 }
 
 }  // namespace mhics::internal::actor_critic

@@ -1,8 +1,11 @@
-// How actor_critic makes and deletes rules.
+// Where actor_critic's new rules come from. Whether one is kept is up to selection.h.
 
 #ifndef MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_DISCOVERY_H_
 #define MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_DISCOVERY_H_
 
+#include <span>
+
+#include "mhics/engine/internal/actor_critic/examples.h"
 #include "mhics/engine/internal/state/knowledge.h"
 #include "mhics/engine/internal/state/scratch.h"
 
@@ -11,24 +14,11 @@ namespace mhics::internal::actor_critic {
 // Gives each motivation a fallback rule without conditions for every action that could need one.
 void Cover(const Context& context, Knowledge& knowledge);
 
-// A rule that could be made by adding one condition to another.
-struct Specialization {
-  int parent = -1;
-  int perception = 0;
-  Sensed value = kUnknown;
-  float significance = 0;  // The square of its standard errors.
-  float strength = 0;
-  int weight = 0;  // As in a tally.
-};
-
-// Replaces `best` if the rule's tally shows a new specialization that is more significant.
-void FindSpecialization(const Layout& layout, const ClassifierSystem& rules, int rule,
-                        Specialization& best);
-
-// Ends an update: makes `best` if there is one, and deletes rules past the limit. Now and then it
-// reviews the rules: it prunes them, and hands the tallies to the busiest.
-void Discover(const Context& context, const Specialization& best, MotivationKnowledge& known,
-              MotivationActivity& activity);
+// Appends rules to be tried: variations of the `fitted` rules, with a condition less or another
+// action, and the specializations of both kinds that go best with what the last fit left
+// unexplained.
+void AddCandidates(const ArchetypeSpec& spec, const Subject& subject, std::span<const int> fitted,
+                   ClassifierSystem& rules);
 
 }  // namespace mhics::internal::actor_critic
 

@@ -7,7 +7,7 @@ namespace {
 
 // Both are shared among the perceptions. The second parts have no trace, so they take larger steps.
 constexpr double kValueRate = 0.004;
-constexpr double kPivotRate = 0.024;
+constexpr double kPivotRate = 0.02;
 // A new pivot's parts start from nothing, so it must matter this many times as much.
 constexpr double kPivotMargin = 1.4;
 
@@ -44,8 +44,11 @@ void GatherInPivot(const Vocabulary& vocabulary, Critic& critic) {
 }  // namespace
 
 double ValueOf(const Vocabulary& vocabulary, const Critic& critic,
-               std::span<const Sensed> perceptions) {
+               std::span<const Sensed> perceptions, std::span<const uint8_t> targets) {
   double always = 0;
+  for (size_t i = 0; i < targets.size(); ++i) {
+    always += critic.values[vocabulary.own_literals() + i].always * static_cast<float>(targets[i]);
+  }
   double with_pivot = 0;
   for (int perception = 0; perception < vocabulary.own_perceptions(); ++perception) {
     const LiteralValue& parts =
@@ -58,7 +61,9 @@ double ValueOf(const Vocabulary& vocabulary, const Critic& critic,
 
 void LearnValue(const Vocabulary& vocabulary, std::span<const Sensed> perceptions,
                 std::span<const float> trace, double error, Critic& critic) {
-  const double share = error / std::max(1, vocabulary.own_perceptions());
+  const double share = error / std::max(1.0, vocabulary.own_perceptions() +
+                                                 double{kTargetWeight} * kMostTargetsCounted *
+                                                     vocabulary.target_perceptions());
   const auto step = static_cast<float>(kValueRate * share);
   for (size_t i = 0; i < trace.size(); ++i) critic.values[i].always += step * trace[i];
   if (!Holds(critic.pivot, perceptions)) return;

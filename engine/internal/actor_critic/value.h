@@ -15,8 +15,12 @@
 
 namespace mhics::internal::actor_critic {
 
+// Targets in which a literal holds are counted up to this, and each weighs so much in a trace.
+inline constexpr uint8_t kMostTargetsCounted = 3;
+inline constexpr float kTargetWeight = 0.5F;
+
 double ValueOf(const Vocabulary& vocabulary, const Critic& critic,
-               std::span<const Sensed> perceptions);
+               std::span<const Sensed> perceptions, std::span<const uint8_t> targets);
 
 // Learns from the error of a tick that began with `perceptions`. `trace` is OpenCredit's.
 void LearnValue(const Vocabulary& vocabulary, std::span<const Sensed> perceptions,

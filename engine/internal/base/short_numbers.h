@@ -23,13 +23,6 @@ class ShortFloat {
   uint16_t bits_ = 0;
 };
 
-// Rounds to a whole number, up as often as the fraction says if the low 16 bits of `random_bits`
-// are random. A sum of many small numbers then comes out right. `number` must be within 30,000 of
-// 0.
-inline int RoundStochastically(float number, uint64_t random_bits) {
-  return (static_cast<int>(number * 0x1p16F) + static_cast<uint16_t>(random_bits)) >> 16;
-}
-
 // A sum of numbers that are not negative, in sixteenths.
 using Count = uint16_t;
 inline constexpr int kCountUnit = 16;

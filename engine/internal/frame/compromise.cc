@@ -117,7 +117,8 @@ double AuthoredBonus(const Context& context, const Candidate& candidate) {
 
 double IncumbentBonus(const Context& context, const Candidate& candidate) {
   if (!candidate.incumbent) return 0;
-  return context.layout.traits.incumbent_bonus * std::min(1.0, context.exploration);
+  return context.layout.traits.incumbent_bonus * std::min(1.0, context.exploration) +
+         candidate.persistence;
 }
 
 void Compromise(const Context& context, const Knowledge& knowledge, const NpcState& npc) {
@@ -139,6 +140,11 @@ void Compromise(const Context& context, const Knowledge& knowledge, const NpcSta
   if (context.layout.ranks_claims) YieldToIntensity(context);
   AddIdling(context, knowledge);
   for (Candidate& candidate : scratch.candidates) {
+    if (candidate.incumbent) {
+      // In units of distance, in which a lone motivation's strength counts twice.
+      candidate.persistence =
+          2 * Persistence(context.spec, context.layout, knowledge, candidate.action);
+    }
     candidate.executable_intensity =
         candidate.distance - AuthoredBonus(context, candidate) - IncumbentBonus(context, candidate);
   }

@@ -29,8 +29,14 @@ void DecideAnew(const Context& context, bool situation_changed, BrainState& brai
   if (context.learning() && learner.AfterMatching(context, brain.MutableKnowledge())) {
     Propose(context, brain.knowledge(), npc);
   }
-  Redraw(context, situation_changed, npc);
-  Select(context, brain.KnowledgeFor(npc), npc);
+  const Knowledge& knowledge = brain.KnowledgeFor(npc);
+  const bool odds_matter = context.layout.traits.fits && learner.Explores(context, knowledge);
+  Redraw(context, situation_changed, odds_matter, npc);
+  Select(context, knowledge, npc);
+  while (odds_matter && RedrawOverturned(context, npc)) {
+    AddNoise(context, knowledge, npc);
+    Allocate(context.layout, context.scratch);
+  }
   context.scratch.activity.explored = NoiseDecided(context.scratch);
   StartPicks(context, npc, decision);
   if (context.learning()) learner.AfterDecision(context, brain.MutableKnowledge(), npc);
@@ -95,6 +101,7 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
   activity.motivations.resize(context.layout.motivation_count);
   for (MotivationActivity& motivation : activity.motivations) motivation = {};
   activity.explored = false;
+  activity.fell_back = false;
   activity.displaced = 0;
   activity.ran.clear();
   for (const Running& running : npc.running) activity.ran.push_back(running.ref.action);

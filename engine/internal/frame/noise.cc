@@ -12,10 +12,9 @@ namespace {
 constexpr double kShortestHold = 1;
 constexpr size_t kDrawsInBlock = 4;
 constexpr uint64_t kDrawsInFocus = 8;  // On average.
-// Gumbel noise is cut to this range while there is nothing to explore for. It is narrower than 4,
-// which is what a plain preference of the designer's is worth against a running action.
+// Gumbel noise is cut to this range while there is nothing to explore for.
 constexpr float kLowestCalmDraw = -2.6F;
-constexpr float kHighestCalmDraw = 1.2F;
+constexpr float kHighestCalmDraw = kLowestCalmDraw + kWidestCalmGap;
 
 bool Unused(const Layout& layout, const NpcState& npc, int channel) {
   return std::none_of(npc.running.begin(), npc.running.end(), [&](const Running& running) {
@@ -67,25 +66,82 @@ double Deviation(const std::vector<Candidate>& candidates) {
   return std::sqrt(variance);
 }
 
+// Draws for channels that have not drawn in this decision. They get one key, so that their order
+// does not matter.
+class Drawing {
+ public:
+  Drawing(const Context& context, NpcState& npc) : context_(context), npc_(npc) {}
+
+  void Draw(int channel) {
+    internal::Draw& draw = npc_.draws[channel];
+    if (Drew(channel) || (!draw.due && HeldBySequence(context_.layout, npc_, channel))) return;
+    if (!key_) key_ = NextKey(npc_.generator);
+    draw = {.key = *key_, .drawn_at = context_.now, .due = false, .finishes = draw.finishes};
+    context_.scratch.redrawn[channel] = 1;
+  }
+
+  void Spread() {
+    const Layout& layout = context_.layout;
+    if (!key_ || layout.group_count == layout.channel_count()) return;
+    for (const Running& running : npc_.running) {
+      const std::vector<int>& channels = layout.actions[running.ref.action].channels;
+      if (std::ranges::none_of(channels, [&](int channel) { return Drew(channel); })) continue;
+      for (const int channel : channels) Draw(channel);
+    }
+    const auto group = [&](int channel) { return layout.actions[layout.IdleOn(channel)].group; };
+    for (int channel = 0; channel < layout.channel_count(); ++channel) {
+      if (Drew(channel) || !Unused(layout, npc_, channel)) continue;
+      for (int other = 0; other < layout.channel_count(); ++other) {
+        if (Drew(other) && group(other) == group(channel)) Draw(channel);
+      }
+    }
+  }
+
+  // Returns whether anything was drawn.
+  bool Finish() {
+    if (key_ && *key_ % kDrawsInFocus == 0) npc_.focus = Mix(~*key_);
+    return key_.has_value();
+  }
+
+ private:
+  bool Drew(int channel) const { return context_.scratch.redrawn[channel] != 0; }
+
+  const Context& context_;
+  NpcState& npc_;
+  std::optional<uint64_t> key_;
+};
+
 }  // namespace
 
-void Redraw(const Context& context, bool situation_changed, NpcState& npc) {
-  // One key for all, so that the order of the channels does not matter.
-  std::optional<uint64_t> key;
+void Redraw(const Context& context, bool situation_changed, bool odds_matter, NpcState& npc) {
+  Drawing drawing(context, npc);
   context.scratch.redrawn.assign(npc.draws.size(), 0);
   for (int channel = 0; channel < std::ssize(npc.draws); ++channel) {
-    Draw& draw = npc.draws[channel];
+    const Draw& draw = npc.draws[channel];
     const bool outdated = situation_changed && context.layout.traits.redraws_on_change &&
                           (!draw.finishes || Unused(context.layout, npc, channel)) &&
                           Reached(context.now, draw.drawn_at + kShortestHold);
-    const bool expired = Reached(context.now, draw.Expiry(context.layout.traits));
-    if (draw.due || ((outdated || expired) && !HeldBySequence(context.layout, npc, channel))) {
-      if (!key) key = NextKey(npc.generator);
-      draw = {.key = *key, .drawn_at = context.now, .due = false, .finishes = draw.finishes};
-      context.scratch.redrawn[channel] = 1;
+    if (draw.due || outdated || Reached(context.now, draw.Expiry(context.layout.traits))) {
+      drawing.Draw(channel);
     }
   }
-  if (key && *key % kDrawsInFocus == 0) npc.focus = Mix(~*key);
+  if (odds_matter) drawing.Spread();
+  drawing.Finish();
+}
+
+bool RedrawOverturned(const Context& context, NpcState& npc) {
+  const Layout& layout = context.layout;
+  Drawing drawing(context, npc);
+  for (const Pick& pick : context.scratch.picks) {
+    const Candidate& picked = context.scratch.candidates[pick.candidate];
+    const std::vector<int>& channels = layout.actions[picked.action].channels;
+    if (layout.IsIdle(picked.action) ? Unused(layout, npc, channels.front()) : picked.incumbent) {
+      continue;
+    }
+    for (const int channel : channels) drawing.Draw(channel);
+  }
+  drawing.Spread();
+  return drawing.Finish();
 }
 
 void AddNoise(const Context& context, const Knowledge& knowledge, const NpcState& npc) {

@@ -39,8 +39,13 @@ void Compromise(const Context& context, const Knowledge& knowledge, const NpcSta
 // Draws anew, and marks in scratch.redrawn, each channel whose action has ended or whose hold has
 // run out. With `redraws_on_change`, so does a change in what the NPC perceives, at most once a
 // second, on a channel that is unused or on which the game has never reported an end. A
-// running sequence keeps its draw, so that it is one choice.
-void Redraw(const Context& context, bool situation_changed, NpcState& npc);
+// running sequence keeps its draw, so that it is one choice. If `odds_matter`, a draw spreads to
+// the unused channels of its group and to the others of the action that runs on it.
+void Redraw(const Context& context, bool situation_changed, bool odds_matter, NpcState& npc);
+
+// A pick that is new, though its noise was held, had odds that nobody knows, and so could teach
+// nothing. This draws anew for all such, and returns whether there were any.
+bool RedrawOverturned(const Context& context, NpcState& npc);
 
 // Sets each candidate's noise, of the kind that the learner's traits name. With `keeps_focus`, the
 // channel's draw picks the action, and a longer-lived one its target. The odds are as with one

@@ -1,4 +1,4 @@
-// The two halves of Migration::Apply.
+// The parts of Migration::Apply.
 
 #ifndef MHICS_ENGINE_INTERNAL_MIGRATION_MIGRATE_H_
 #define MHICS_ENGINE_INTERNAL_MIGRATION_MIGRATE_H_
@@ -17,21 +17,26 @@ namespace mhics::internal {
 Knowledge MigrateKnowledge(const Migration& migration, const Knowledge& old,
                            MigrationCounts& counts);
 
+// The logs, the fits and the floor. `knowledge` has the new version's rules.
+void MigrateEvidence(const Migration& migration, const Knowledge& old, Knowledge& knowledge);
+
 NpcState MigrateNpc(const Migration& migration, const NpcState& old);
 
 // The new channel that most users of an old one have, if any of them is left.
 std::optional<int> MigrateChannel(const Migration& migration, int old);
 
-// Moves numbers that are kept by own literal. New literals get 0.
+// Appends `count` values; a perception that is new, or whose value is gone, is unknown.
+void AppendValues(const std::vector<NameMap::Perception>& names, const Sensed* old, int count,
+                  std::vector<Sensed>& values);
+
+// Moves numbers that are kept by literal. New literals get 0.
 template <typename Number>
-std::vector<Number> MigrateByOwnLiteral(const Migration& migration,
-                                        const std::vector<Number>& old) {
+std::vector<Number> MigrateByLiteral(const Migration& migration, const std::vector<Number>& old) {
   const Vocabulary& from = migration.from()->layout().vocabulary;
   const Vocabulary& to = migration.to()->layout().vocabulary;
-  std::vector<Number> moved(to.own_literals());
+  std::vector<Number> moved(to.literals());
   if (old.empty()) return moved;
   ForEachKeptLiteral(migration, [&](int old_perception, int old_value, int perception, int value) {
-    if (perception >= to.own_perceptions()) return;
     moved[to.Literal(perception, value)] = old[from.Literal(old_perception, old_value)];
   });
   return moved;

@@ -9,8 +9,9 @@ namespace {
 
 Critic MigrateCritic(const Migration& migration, const Critic& old) {
   Critic critic = old;
-  if (old.channels.empty()) return critic;
-  critic.values = MigrateByOwnLiteral(migration, old.values);
+  if (migration.disturbs()) critic.slump = {};
+  if (old.values.empty()) return critic;
+  critic.values = MigrateByLiteral(migration, old.values);
   critic.pivot = {};
   ForEachKeptLiteral(migration, [&](int old_perception, int old_value, int perception, int value) {
     if (value == kUnknown || old_perception != old.pivot.perception || old_value != old.pivot.value)
@@ -18,12 +19,6 @@ Critic MigrateCritic(const Migration& migration, const Critic& old) {
     critic.pivot = {static_cast<uint16_t>(perception), static_cast<Sensed>(value)};
   });
   if (critic.pivot.value == kUnknown) SetPivot({}, critic);
-  critic.channels.assign(migration.to()->layout().channel_count(), {});
-  for (int channel = 0; channel < std::ssize(old.channels); ++channel) {
-    if (const std::optional<int> kept = MigrateChannel(migration, channel)) {
-      critic.channels[*kept] = old.channels[channel];
-    }
-  }
   return critic;
 }
 
@@ -52,6 +47,13 @@ class RuleMigrator {
     carried.listed = added.listed;
     carried.conditions = added.conditions;
     if (to_.layout().traits.initial_eval) rules_.eval_record(rule) = old_.eval_record(old_rule);
+    if (to_.layout().traits.fits) {
+      rules_.estimate(rule) = old_.estimate(old_rule);
+      // A rule that was copied into the file keeps its strength, of which some is now authored.
+      if (record.listed == RuleRecord::kNone) {
+        rules_.estimate(rule).carried -= AuthoredStrength(to_.layout(), motivation_, carried);
+      }
+    }
     if (!old_.tally(old_rule).empty()) {
       to_.layout().learner->MigrateTally(migration_, old_.tally(old_rule), rules_.OpenTally(rule));
     }
@@ -153,6 +155,7 @@ Knowledge MigrateKnowledge(const Migration& migration, const Knowledge& old,
     }
   }
 
+  if (layout.traits.fits && migration.keeps_learning()) MigrateEvidence(migration, old, knowledge);
   knowledge.trained_anywhere = old.trained_anywhere && migration.keeps_learning();
   std::vector<bool> carried(layout.action_count);
   for (size_t a = 0; a < names.actions.size(); ++a) {

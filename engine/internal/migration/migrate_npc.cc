@@ -46,18 +46,6 @@ class NpcMigrator {
   }
 
  private:
-  // Appends `count` values; a perception that is new, or whose value is gone, is unknown.
-  static void AppendValues(const std::vector<NameMap::Perception>& names, const Sensed* old,
-                           int count, std::vector<Sensed>& values) {
-    const size_t first = values.size();
-    values.resize(first + count, kUnknown);
-    for (size_t i = 0; i < names.size(); ++i) {
-      const std::optional<int> position = names[i].position;
-      if (!position || old[i] == kUnknown) continue;
-      values[first + *position] = static_cast<Sensed>(names[i].values[old[i] - 1].value_or(-1) + 1);
-    }
-  }
-
   std::vector<Sensed> Own(const Sensed* old) const {
     std::vector<Sensed> values;
     AppendValues(names_.perceptions, old, to_.vocabulary.own_perceptions(), values);
@@ -172,8 +160,6 @@ class NpcMigrator {
       const std::optional<int> action = names_.actions[share.action()];
       if (action) shares.emplace_back(*action, share.slot(), share.units());
     }
-    std::stable_sort(shares.begin(), shares.end(),
-                     [](const Share& a, const Share& b) { return a.action() < b.action(); });
     return shares;
   }
 
@@ -181,8 +167,14 @@ class NpcMigrator {
     OpenCredit credit = {.started = true,
                          .tick = old.tick,
                          .tick_began_at = old.tick_began_at,
-                         .claimed = MapMotivations<double>(old.claimed),
-                         .trace = MigrateByOwnLiteral(migration_, old.trace)};
+                         .claimed = MapMotivations<Claim>(old.claimed),
+                         .trace = MigrateByLiteral(migration_, old.trace)};
+    std::vector<uint8_t> counts(from_.vocabulary.own_literals());
+    counts.insert(counts.end(), old.tick_targets.begin(), old.tick_targets.end());
+    counts = MigrateByLiteral(migration_, counts);
+    credit.tick_targets.assign(counts.begin() + to_.vocabulary.own_literals(), counts.end());
+    credit.stint = old.stint;
+    credit.stint.totals = MapMotivations<double>(old.stint.totals);
     Assign(Own(old.tick_perceptions.data()), credit.tick_perceptions);
     Assign(MapMotivations<double>(old.tick_rewards), credit.tick_rewards);
     Assign(MapMotivations<uint32_t>(old.quiet_ticks), credit.quiet_ticks);
@@ -201,6 +193,7 @@ class NpcMigrator {
       const std::vector<Share> kept = Shares(run);
       credit.shares.Push(kept);
       choice.share_count = kept.size();
+      choice.incumbents = Shares(run.first(std::min<size_t>(choice.incumbents, run.size()))).size();
       const std::optional<int> chosen = Chosen(choice.chosen);
       choice.chosen = static_cast<uint16_t>(chosen.value_or(to_.IdleOn(0)));
       choice.refused |= !chosen;
@@ -235,6 +228,17 @@ class NpcMigrator {
 };
 
 }  // namespace
+
+void AppendValues(const std::vector<NameMap::Perception>& names, const Sensed* old, int count,
+                  std::vector<Sensed>& values) {
+  const size_t first = values.size();
+  values.resize(first + count, kUnknown);
+  for (size_t i = 0; i < names.size(); ++i) {
+    const std::optional<int> position = names[i].position;
+    if (!position || old[i] == kUnknown) continue;
+    values[first + *position] = static_cast<Sensed>(names[i].values[old[i] - 1].value_or(-1) + 1);
+  }
+}
 
 std::optional<int> MigrateChannel(const Migration& migration, int old) {
   const Layout& to = migration.to()->layout();

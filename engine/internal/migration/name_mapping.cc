@@ -171,7 +171,7 @@ void ListPerceptionLosses(const char* kind, const std::vector<PerceptionSpec>& f
 bool SameAction(const ActionSpec& from, const ActionSpec& to, const NameMap& names) {
   const auto same_step = [&](int a, int b) { return names.actions[a] == b; };
   return from.commit == to.commit && from.cooldown == to.cooldown && from.explore == to.explore &&
-         MapConditions(from.required, names) == to.required &&
+         from.persistence == to.persistence && MapConditions(from.required, names) == to.required &&
          std::ranges::equal(from.steps, to.steps, same_step) &&
          std::equal(from.never.begin(), from.never.end(), to.never.begin(), to.never.end(),
                     [&](const Conditions& a, const Conditions& b) {

@@ -186,7 +186,9 @@ class PaperLearner final : public LearningAlgorithm {
     }
   }
 
-  void Reheat(MotivationKnowledge& known) const override { known.rules.Weaken(); }
+  void Reheat(const Layout& /*layout*/, int motivation, Knowledge& knowledge) const override {
+    knowledge.motivations[motivation].rules.Weaken();
+  }
 
   void MigrateTally(const Migration& migration, TallyView old, Tally tally) const override {
     const Vocabulary& from = migration.from()->layout().vocabulary;

@@ -23,9 +23,14 @@ struct BrainState {
   }
 
   const Knowledge& knowledge() const { return inherited ? *inherited : learned; }
-  // What `player`, which is `npc` or a member, decides by.
+  // Whether `player`, which is `npc` or a member, sets aside what the brain has learned. A brain
+  // that has fallen back, and has stopped learning, has no way to recover.
+  bool PlaysBaseline(const NpcState& player) const {
+    return player.InControlGroup(archetype->spec()) || player.credit.stint.baseline ||
+           (player.credit.stint.length == 0 && knowledge().floor.fallen);
+  }
   const Knowledge& KnowledgeFor(const NpcState& player) const {
-    return player.InControlGroup(archetype->spec()) ? *archetype->layout().initial : knowledge();
+    return PlaysBaseline(player) ? *archetype->layout().initial : knowledge();
   }
   // Takes a copy of inherited knowledge first.
   Knowledge& MutableKnowledge() {

@@ -79,6 +79,10 @@ int ClassifierSystem::Append(const Layout& layout, int action, float strength, i
     MakeRoom(eval_records_, 1);
     eval_records_.push_back({.serial = next_serial_++});
   }
+  if (layout.traits.fits) {
+    MakeRoom(estimates_, 1);
+    estimates_.emplace_back();
+  }
   return rule;
 }
 
@@ -127,6 +131,7 @@ void ClassifierSystem::Keep(const std::vector<int>& rules) {
     votes_[rule] = votes_[rules[rule]];
     records_[rule] = records_[rules[rule]];
     if (!eval_records_.empty()) eval_records_[rule] = eval_records_[rules[rule]];
+    if (!estimates_.empty()) estimates_[rule] = estimates_[rules[rule]];
     if (vote(rule).tally >= 0) {
       tally_owners_[votes_[rule].tally] = static_cast<int16_t>(rule);
     }
@@ -134,14 +139,11 @@ void ClassifierSystem::Keep(const std::vector<int>& rules) {
   votes_.resize(rules.size());
   records_.resize(rules.size());
   if (!eval_records_.empty()) eval_records_.resize(rules.size());
+  if (!estimates_.empty()) estimates_.resize(rules.size());
 }
 
 void ClassifierSystem::Weaken() {
   for (Vote& vote : votes_) vote.strength *= 0.2F;
-  for (RuleRecord& record : records_) {
-    record.experience = 0;
-    record.reviews = 0;  // Or pruning would take what has just been weakened.
-  }
   std::fill(tallies_.begin(), tallies_.end(), 0);
 }
 
@@ -167,7 +169,7 @@ void ClassifierSystem::CloseTally(int rule) {
 
 size_t ClassifierSystem::HeapBytes() const {
   return conditions_.HeapBytes() + kinds_.HeapBytes() +
-         HeapBytesOf(votes_, records_, eval_records_, tallies_, tally_owners_);
+         HeapBytesOf(votes_, records_, eval_records_, estimates_, tallies_, tally_owners_);
 }
 
 }  // namespace mhics::internal

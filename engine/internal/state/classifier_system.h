@@ -4,6 +4,7 @@
 #define MHICS_ENGINE_INTERNAL_STATE_CLASSIFIER_SYSTEM_H_
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -29,14 +30,18 @@ struct RuleRecord {
   static constexpr int16_t kNone = -1;
 
   Count use = 0;
-  Count evidence = 0;      // actor_critic: the recent sum of its squared shares.
-  Count experience = 0;    // actor_critic: the same since the last reheat, up to a limit.
+  Count significance = 0;  // actor_critic: its effect in the last fit, in standard errors.
+  Count experience = 0;    // actor_critic: the sum of its squared shares since the last reheat.
   int16_t listed = kNone;  // Position among the archetype's rules for this motivation.
   uint8_t conditions = 0;  // 255 stands for any more.
-  uint8_t reviews = 0;     // actor_critic: prunings survived, until its grace period ends.
 
   bool operator==(const RuleRecord&) const = default;
 };
+
+// What the archetype gives a rule. The rest of its strength is learned.
+inline float AuthoredStrength(const Layout& layout, int motivation, const RuleRecord& record) {
+  return record.listed == RuleRecord::kNone ? 0 : layout.listed[motivation][record.listed].strength;
+}
 
 // What is left of a listed rule's prior, which fades with its experience.
 inline float PriorOf(const Layout& layout, int motivation, const RuleRecord& record) {
@@ -52,6 +57,22 @@ struct EvalRecord {
   float eval = 0;
 
   bool operator==(const EvalRecord&) const = default;
+};
+
+// Stretches of time around the end of a chosen action. See actor_critic/timing.h.
+inline constexpr int kPhases = 5;
+using Phases = std::array<float, kPhases>;
+
+// What a learner that fits strengths to logged choices keeps of each rule; see LearnerTraits::fits.
+// An effect is how much more reward follows a choice for the rule's matching it.
+struct Estimate {
+  float effect = 0;   // In the last fit.
+  float carried = 0;  // The part of its strength for which the evidence is gone. It fades.
+  // By the choices that have left the log: its effect in each phase, and their squared shares.
+  Phases folded = {};
+  float folded_weight = 0;
+
+  bool operator==(const Estimate&) const = default;
 };
 
 // The evidence that a learner gathers for specializing one rule. What its words mean is up to the
@@ -90,10 +111,12 @@ class ClassifierSystem {
   float& strength(int rule) { return votes_[rule].strength; }
   const RuleRecord& record(int rule) const { return records_[rule]; }
   RuleRecord& record(int rule) { return records_[rule]; }
-  std::span<const RuleRecord> records() const { return records_; }
   std::span<const uint64_t> kinds() const { return kinds_.bits(); }
   const EvalRecord& eval_record(int rule) const { return eval_records_[rule]; }
   EvalRecord& eval_record(int rule) { return eval_records_[rule]; }
+  const Estimate& estimate(int rule) const { return estimates_[rule]; }
+  Estimate& estimate(int rule) { return estimates_[rule]; }
+  std::span<const Estimate> estimates() const { return estimates_; }
   const ConditionIndex& conditions() const { return conditions_; }
 
   // If the rule's use has no room for `more`, every use is halved first.
@@ -137,10 +160,9 @@ class ClassifierSystem {
   int FindSpecialization(const Layout& layout, int parent, int perception, Sensed value) const;
   // Deletes every rule but those listed, which must ascend.
   void Keep(const std::vector<int>& rules);
-  // Cuts every strength to a fifth, and forgets the evidence for it.
+  // Cuts every strength to a fifth, and empties the tallies.
   void Weaken();
 
-  TallyView tallies() const { return tallies_; }
   int tally_size() const { return tally_size_; }
   int tally_count() const { return static_cast<int>(tally_owners_.size()); }
   // Empty if the rule has none. Opening or closing any tally invalidates the span.
@@ -181,6 +203,7 @@ class ClassifierSystem {
   std::vector<Vote> votes_;
   std::vector<RuleRecord> records_;
   std::vector<EvalRecord> eval_records_;  // For every rule, or none.
+  std::vector<Estimate> estimates_;       // Likewise.
   uint32_t next_serial_ = 0;
   int tally_size_;
   std::vector<uint32_t> tallies_;

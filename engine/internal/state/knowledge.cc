@@ -8,18 +8,22 @@
 namespace mhics::internal {
 
 size_t Knowledge::HeapBytes() const {
-  size_t bytes = HeapBytesOf(motivations, noise_seeds);
+  size_t bytes = HeapBytesOf(motivations, logs, floor.comparisons, noise_seeds);
+  for (const ChoiceLog& log : logs) bytes += log.HeapBytes();
   for (const MotivationKnowledge& motivation : motivations) {
     const Critic& critic = motivation.critic;
     bytes += motivation.rules.HeapBytes() +
-             HeapBytesOf(critic.values, critic.channels, critic.reward_cap.claims);
+             HeapBytesOf(motivation.fits, critic.values, critic.reward_cap.claims);
   }
   return bytes;
 }
 
 Knowledge EmptyKnowledge(const ArchetypeSpec& spec, const Layout& layout) {
   Knowledge knowledge;
-  knowledge.motivations.assign(spec.motivations.size(), {ClassifierSystem(layout)});
+  knowledge.logs.resize(layout.traits.fits ? layout.group_count : 0);
+  knowledge.motivations.assign(
+      spec.motivations.size(),
+      {.rules = ClassifierSystem(layout), .fits = std::vector<Fit>(knowledge.logs.size())});
   for (const ActionSpec& action : spec.actions)
     knowledge.noise_seeds.push_back(HashText(0, action.name));
   SeedIdling(layout, knowledge);
@@ -43,6 +47,40 @@ int AddListedRule(const ArchetypeSpec& spec, const Layout& layout, int motivatio
   rules.strength(rule) = layout.listed[motivation][listed].strength;
   rules.record(rule).listed = static_cast<int16_t>(listed);
   return rule;
+}
+
+void DropEvidence(const Layout& layout, int motivation, int group, Knowledge& knowledge) {
+  MotivationKnowledge& known = knowledge.motivations[motivation];
+  const float persistence = known.fits[group].persistence;
+  known.fits[group] = {.used_up = knowledge.logs[group].size(),
+                       .going_on = {.carried = persistence},
+                       .persistence = persistence};
+  for (int rule = 0; rule < known.rules.size(); ++rule) {
+    if (layout.actions[known.rules.vote(rule).action].group != group) continue;
+    const float authored = AuthoredStrength(layout, motivation, known.rules.record(rule));
+    known.rules.estimate(rule) = {.carried = known.rules.vote(rule).strength - authored};
+  }
+}
+
+void DropEvidence(const Layout& layout, Knowledge& knowledge) {
+  for (int group = 0; group < std::ssize(knowledge.logs); ++group) {
+    knowledge.logs[group] = {};
+    for (int m = 0; m < layout.motivation_count; ++m) DropEvidence(layout, m, group, knowledge);
+  }
+}
+
+float Persistence(const ArchetypeSpec& spec, const Layout& layout, const Knowledge& knowledge,
+                  int action) {
+  if (layout.IsIdle(action)) return 0;
+  double learned = 0;
+  double weights = 0;
+  for (int m = 0; layout.traits.fits && m < layout.motivation_count; ++m) {
+    const double weight = spec.motivations[m].personality;
+    learned += weight * knowledge.motivations[m].fits[layout.actions[action].group].persistence;
+    weights += weight;
+  }
+  return static_cast<float>(std::min(
+      kMaxSetting, spec.actions[action].persistence + (weights > 0 ? learned / weights : 0)));
 }
 
 void SeedIdling(const Layout& layout, Knowledge& knowledge) {

@@ -3,11 +3,12 @@
 #ifndef MHICS_ENGINE_INTERNAL_STATE_KNOWLEDGE_H_
 #define MHICS_ENGINE_INTERNAL_STATE_KNOWLEDGE_H_
 
-#include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "mhics/engine/archetype_spec.h"
+#include "mhics/engine/internal/state/choice_log.h"
 #include "mhics/engine/internal/state/classifier_system.h"
 #include "mhics/engine/internal/state/layout.h"
 
@@ -25,40 +26,23 @@ struct RunningMean {
   bool operator==(const RunningMean&) const = default;
 };
 
-// A CUSUM test for a lasting fall in a motivation's reward.
-struct DropDetector {
-  double block = 0;  // Reward so far in the current block of ticks.
-  uint32_t block_ticks = 0;
-  bool eventful = false;  // The block has had a reward.
-  RunningMean level;      // Of blocks.
-  RunningMean variance;   // Of blocks.
+// A test for a lasting fall in the outcomes of the learned play's stints. See actor_critic/slump.h.
+struct Slump {
+  RunningMean level;
+  RunningMean variance;
   double alarm = 0;
+  RunningMean unrewarded;      // The share of stints that have no reward.
+  uint32_t silence = 0;        // So many in a row have had none.
+  bool baseline_pays = false;  // Meanwhile, its last stint had one.
 
-  bool operator==(const DropDetector&) const = default;
-};
-
-inline constexpr int kPhases = 7;
-
-// What is known about how the choices on one channel bear on one motivation.
-struct ChannelCritic {
-  // By phase after a choice: the mean of its errors times the choice's expectation, and of the
-  // square of that.
-  std::array<double, kPhases> effects = {};
-  std::array<double, kPhases> squares = {};
-  uint32_t timed = 0;    // How many choices those means stand for.
-  uint32_t choices = 0;  // Learned from since the last reheat.
-  RunningMean variance;  // Of advantages.
-  // Recent means, whose ratio tells how far apart the votes for rivals are.
-  double squared_expectation = 0;
-  double squared_shares = 0;
-
-  bool operator==(const ChannelCritic&) const = default;
+  bool operator==(const Slump&) const = default;
 };
 
 // How much reward one member of a shared brain may report in a period.
 struct RewardCap {
   std::vector<double> claims;  // What members reported in recent periods, oldest first.
   double limit = 0;
+  uint32_t count = 0;  // Of all claims so far. It wraps.
 
   bool operator==(const RewardCap&) const = default;
 };
@@ -81,14 +65,12 @@ struct Pivot {
 
 // What the actor_critic learner knows about one motivation's reward.
 struct Critic {
-  // These two are empty until learning starts.
-  std::vector<LiteralValue> values;  // By own literal.
-  std::vector<ChannelCritic> channels;
-  RunningMean reward;  // In a tick.
-  double peak = 0;     // The largest reward so far; it at most doubles at a time.
-  uint32_t updates = 0;
+  std::vector<LiteralValue> values;  // By literal. Empty until learning starts.
+  RunningMean reward;                // In a tick.
+  double peak = 0;  // The largest reward so far; it grows by a bounded factor at a time.
   Pivot pivot;
-  DropDetector drop;
+  uint32_t ticks = 0;  // Since the pivot was last reviewed.
+  Slump slump;
   RewardCap reward_cap;
 
   bool operator==(const Critic&) const = default;
@@ -100,15 +82,62 @@ inline void SetPivot(Pivot pivot, Critic& critic) {
   for (LiteralValue& parts : critic.values) parts.with_pivot = 0;
 }
 
+// How far one motivation has got with one group's log. Counts are of choices.
+struct Fit {
+  uint32_t used_up = 0;     // The log's oldest, which it has folded or is to ignore.
+  uint32_t logged = 0;      // Since the last reheat.
+  float choices = 0;        // The same, with a part of those that were thinned out.
+  uint32_t fresh = 0;       // Since the last fit.
+  uint32_t unsearched = 0;  // Since the last search for rules.
+  uint32_t grace = 0;       // No rule is deleted until so many are logged.
+  // Of the last fit: each phase's weight in the advantage, and the deviation of that.
+  Phases blend = {};
+  float deviation = 0;
+  // Going on with a running action is fitted as a rule is. Its strength adds to the incumbent's
+  // bonus.
+  Estimate going_on;
+  float persistence = 0;
+
+  bool operator==(const Fit&) const = default;
+};
+
 struct MotivationKnowledge {
   ClassifierSystem rules;
   Critic critic;
+  std::vector<Fit> fits;  // By group, if LearnerTraits::fits.
 
   bool operator==(const MotivationKnowledge&) const = default;
 };
 
+// One motivation's outcomes in stints: its reward in a tick, or the negated level of its need.
+struct Comparison {
+  RunningMean level;  // Of the learned play, lately.
+  double lead = 0;    // Of the learned play over the baseline.
+  RunningMean variance;
+
+  bool operator==(const Comparison&) const = default;
+};
+
+// How the learned play stands against the baseline. See actor_critic/floor.h.
+struct Floor {
+  std::vector<Comparison> comparisons;  // By motivation; empty before the first stint.
+  uint32_t stints = 0;
+  double weight = 0;     // Of the evidence: a lead's variance is that of a stint, over this.
+  RunningMean fullness;  // The part of a stint that an NPC lives through.
+  uint32_t round = 0;    // Counts restarts. A stint from before the last is ignored.
+  bool fallen = false;   // The learned play has proved worse, and has not recovered.
+  // It came with a skill that has yet to be compared, and is given the benefit of the doubt.
+  bool trusted = false;
+  uint32_t fallbacks = 0;
+  std::optional<double> fell_at;  // The game time of the last.
+
+  bool operator==(const Floor&) const = default;
+};
+
 struct Knowledge {
   std::vector<MotivationKnowledge> motivations;
+  std::vector<ChoiceLog> logs;  // By group, if LearnerTraits::fits.
+  Floor floor;
   // By action, idling included: the seed of its noise. An action keeps it
   // through renaming and reordering, and so makes the same choices.
   std::vector<uint64_t> noise_seeds;
@@ -129,6 +158,16 @@ Knowledge InitialKnowledge(const ArchetypeSpec& spec, const Layout& layout);
 // Adds the rule at position `listed` among the archetype's rules for `motivation`.
 int AddListedRule(const ArchetypeSpec& spec, const Layout& layout, int motivation, int listed,
                   ClassifierSystem& rules);
+
+// Makes a motivation ignore a group's logged choices, and forget the folded ones. Its strengths
+// stay, with their learned parts as carried ones.
+void DropEvidence(const Layout& layout, int motivation, int group, Knowledge& knowledge);
+// The same for all of them, which also empties the logs.
+void DropEvidence(const Layout& layout, Knowledge& knowledge);
+
+// An action's, as the archetype gives it and learning has added to it.
+float Persistence(const ArchetypeSpec& spec, const Layout& layout, const Knowledge& knowledge,
+                  int action);
 
 // Works out the noise seeds of idling from those of the actions.
 void SeedIdling(const Layout& layout, Knowledge& knowledge);

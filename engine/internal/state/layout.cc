@@ -45,6 +45,27 @@ std::vector<std::vector<int>> ChannelUsers(const ArchetypeSpec& spec) {
   return channels;
 }
 
+void GroupChannels(Layout& layout) {
+  std::vector<bool> grouped(layout.channel_count());
+  for (int first = 0; first < layout.channel_count(); ++first) {
+    if (grouped[first]) continue;
+    grouped[first] = true;
+    for (std::vector<int> open = {first}; !open.empty();) {
+      const int channel = open.back();
+      open.pop_back();
+      layout.actions[layout.IdleOn(channel)].group = layout.group_count;
+      for (const int user : layout.channel_users[channel]) {
+        layout.actions[user].group = layout.group_count;
+        for (const int other : layout.actions[user].channels) {
+          if (!grouped[other]) open.push_back(other);
+          grouped[other] = true;
+        }
+      }
+    }
+    ++layout.group_count;
+  }
+}
+
 void ListRules(const ArchetypeSpec& spec, Layout& layout) {
   const std::vector<std::vector<int>> depths = ExceptionDepths(spec, layout);
   const LearnerTraits& traits = layout.traits;
@@ -110,6 +131,7 @@ Layout::Layout(const ArchetypeSpec& spec)
       for (const int b : rivals) conflicts.Set(a, b);
     }
   }
+  GroupChannels(*this);
   ListRules(spec, *this);
   initial = std::make_shared<const Knowledge>(InitialKnowledge(spec, *this));
 }

@@ -22,6 +22,7 @@ inline constexpr float kNoPrior = 2;
 
 // A channel is what actions compete for: a resource, or a private one for an action that uses none.
 // A resource gets no channel when all its users also share another, as it then decides nothing.
+// Channels that some action joins form a group, whose picks are one choice.
 struct Layout {
   struct Action {
     bool takes_target = false;
@@ -31,6 +32,7 @@ struct Layout {
     bool is_sequence = false;
     Scope scope = Scope::kAnywhere;
     std::vector<int> channels;
+    int group = 0;
     std::vector<int> timers;  // The perceptions that its finish restarts.
   };
 
@@ -62,6 +64,7 @@ struct Layout {
   std::vector<Action> actions;  // Idling included.
   std::vector<std::vector<int>> channel_users;
   BitMatrix conflicts;
+  int group_count = 0;
 
   // Every `never` clause, and the action that each forbids.
   ConditionIndex never;

@@ -19,7 +19,7 @@ namespace mhics::internal {
 
 struct Context;
 struct Knowledge;
-struct MotivationKnowledge;
+struct Layout;
 struct NpcState;
 struct Running;
 
@@ -35,6 +35,7 @@ struct LearnerTraits {
   double initial_strength = 0;         // Of a listed rule that gives none.
   double exception_strength = 0;       // What such a rule gets above one that it narrows.
   std::optional<double> initial_eval;  // If set, every rule has an EvalRecord.
+  bool fits = false;                   // Every rule has an Estimate, and there are ChoiceLogs.
   int tally_size = 0;                  // In words.
 
   bool normalizes_weights = false;  // Scales the most intense motivation to 1.
@@ -59,6 +60,10 @@ struct LearnerTraits {
 
   double tick_length = 0;  // Of OpenCredit's ticks, if the learner uses them; for prefetching.
 };
+
+// While there is nothing to explore for, Gumbel noise overturns no wider gap than this. It is below
+// 4, which is what a plain preference of the designer's is worth against a running action.
+inline constexpr float kWidestCalmGap = 3.8F;
 
 // Where leaving a channel unused is a candidate.
 enum class Idling : uint8_t { kNever, kIfAllWorse, kAlways };
@@ -92,11 +97,11 @@ class LearningAlgorithm {
   // Forgets the open credit of an action that the game never started.
   virtual void WithdrawCredit(const Running& refused, NpcState& npc) const = 0;
 
-  // Weakens the rules, so that the brain explores again.
-  virtual void Reheat(MotivationKnowledge& known) const = 0;
+  // Weakens a motivation's rules, so that the brain explores again.
+  virtual void Reheat(const Layout& layout, int motivation, Knowledge& knowledge) const = 0;
   // Carries one rule's tally into `tally`, which is of the new version and all zeros.
-  virtual void MigrateTally(const Migration& migration, std::span<const uint32_t> old,
-                            std::span<uint32_t> tally) const = 0;
+  virtual void MigrateTally(const Migration&, std::span<const uint32_t> /*old*/,
+                            std::span<uint32_t> /*tally*/) const {}
 };
 
 // The learner that a checked spec names. The table is in engine/learners.cc.

@@ -30,13 +30,13 @@ std::vector<ActionRef> NpcState::RunningRefs(const Layout& layout) const {
 }
 
 size_t NpcState::HeapBytes() const {
-  size_t bytes = HeapBytesOf(perceptions, targets, target_perceptions, unavailable, last_signals,
-                             running, cooldowns, backoffs, numbers, draws, incumbents, intensities,
-                             activations, credit.tick_perceptions, credit.tick_rewards,
-                             credit.quiet_ticks, credit.claimed, credit.trace) +
-                 credit.errors.HeapBytes() + credit.choices.HeapBytes() +
-                 credit.prior_errors.HeapBytes() + credit.perceptions.HeapBytes() +
-                 credit.shares.HeapBytes();
+  size_t bytes =
+      HeapBytesOf(perceptions, targets, target_perceptions, unavailable, last_signals, running,
+                  cooldowns, backoffs, numbers, draws, incumbents, intensities, activations,
+                  credit.tick_perceptions, credit.tick_rewards, credit.quiet_ticks, credit.claimed,
+                  credit.trace, credit.tick_targets, credit.stint.totals) +
+      credit.errors.HeapBytes() + credit.choices.HeapBytes() + credit.prior_errors.HeapBytes() +
+      credit.perceptions.HeapBytes() + credit.shares.HeapBytes();
   for (const Activation& activation : activations) bytes += HeapBytesOf(activation.perceptions);
   return bytes;
 }

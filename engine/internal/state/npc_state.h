@@ -114,10 +114,33 @@ struct OpenChoice {
 
   uint32_t tick = 0;  // In which it was made.
   uint32_t share_count = 0;
-  uint16_t chosen = 0;  // The action, or idling.
+  uint16_t chosen = 0;  // The first action that was picked in its group, or else idling.
   uint16_t target_count = 0;
   uint16_t duration = kOngoing;  // Ticks from the choice to the next draw on its channels.
   bool refused = false;
+  // A choice that was all but certain says little. Only one in two to the power of this was kept,
+  // and its shares were multiplied by as much.
+  uint8_t thinning = 0;
+  uint8_t incumbents = 0;  // Its first so many shares are of actions that were running.
+};
+
+// A member's account against its brain's RewardCap.
+struct Claim {
+  double size = 0;     // Of its rewards in this period.
+  double saved = 0;    // What it left of the limit in earlier ones.
+  uint32_t began = 0;  // RewardCap::count when the period began.
+};
+
+// A stretch of play by the learned strengths, or by the baseline. See actor_critic/floor.h.
+struct Stint {
+  bool baseline = false;
+  bool had_choice = false;     // Some decision had a candidate.
+  uint32_t length = 0;         // In ticks; 0 between stints.
+  uint32_t ticks = 0;          // So far.
+  double number = 0;           // Ascends; with the game's clock, where it can.
+  uint32_t round = 0;          // The Floor's, when it began.
+  float share = 0;             // The chance with which it went to the baseline.
+  std::vector<double> totals;  // By motivation, over its ticks: the reward, or the negated need.
 };
 
 // The actor_critic learner's memory of the recent past. It counts time in ticks.
@@ -128,8 +151,10 @@ struct OpenCredit {
   ByMotivation<double> tick_rewards;             // So far.
   Perceptions tick_perceptions;                  // When the tick began.
   absl::InlinedVector<uint32_t, 4> quiet_ticks;  // By motivation: since its last reward.
-  std::vector<double> claimed;  // By motivation: the size of a member's rewards in this period.
-  std::vector<float> trace;     // By own literal.
+  std::vector<Claim> claimed;                    // By motivation.
+  std::vector<float> trace;                      // By literal.
+  std::vector<uint8_t> tick_targets;  // By target literal: how many had it when the tick began.
+  Stint stint;
   // The critic's error for each motivation, in each closed tick since the oldest open choice.
   Fifo<float> errors;
 

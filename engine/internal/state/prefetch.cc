@@ -56,7 +56,8 @@ void PrefetchForBusyFrame(const BrainState& brain) {
 
 void PrefetchRules(const Knowledge& knowledge) {
   for (const MotivationKnowledge& known : knowledge.motivations) {
-    PrefetchArrays(known.rules.conditions().bits(), known.rules.kinds(), known.rules.votes());
+    PrefetchArrays(known.rules.conditions().bits(), known.rules.kinds(), known.rules.votes(),
+                   known.fits);
   }
 }
 
@@ -68,12 +69,9 @@ void PrefetchCritics(const Knowledge& knowledge, const OpenCredit& credit) {
     PrefetchArrays(known.critic.values);
 }
 
-void PrefetchStatistics(const Knowledge& knowledge, const OpenCredit& credit) {
+void PrefetchOldestChoices(const OpenCredit& credit) {
   PrefetchArrays(credit.errors.items());
   PrefetchFronts(credit.choices, credit.prior_errors, credit.perceptions, credit.shares);
-  for (const MotivationKnowledge& known : knowledge.motivations) {
-    PrefetchArrays(known.critic.channels, known.rules.records(), known.rules.tallies());
-  }
 }
 
 }  // namespace mhics::internal

@@ -17,8 +17,8 @@ void PrefetchForBusyFrame(const BrainState& brain);
 void PrefetchRules(const Knowledge& knowledge);
 // What closing a tick or opening credit reads.
 void PrefetchCritics(const Knowledge& knowledge, const OpenCredit& credit);
-// What learning from the oldest choices reads besides.
-void PrefetchStatistics(const Knowledge& knowledge, const OpenCredit& credit);
+// What logging the oldest choices reads besides.
+void PrefetchOldestChoices(const OpenCredit& credit);
 
 }  // namespace mhics::internal
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "mhics/engine/brain.h"
+#include "mhics/engine/internal/state/choice_log.h"
 #include "mhics/engine/internal/state/classifier_system.h"
 #include "mhics/engine/internal/state/npc_state.h"
 
@@ -74,8 +75,9 @@ struct Candidate {
   bool committed = false;
   bool midway = false;  // A running sequence, which only a higher priority displaces.
   int priority = 0;
-  float yielded = 0;    // The part of its authored bonus that it gives up to its rivals.
-  double distance = 0;  // From the zenith.
+  float yielded = 0;      // The part of its authored bonus that it gives up to its rivals.
+  float persistence = 0;  // What learning adds to an incumbent's bonus.
+  double distance = 0;    // From the zenith.
   double executable_intensity = 0;  // The distance less any bonuses. Lowest wins.
   double noise = 0;
   float draw = 0;  // The noise before scaling, which breaks ties.
@@ -91,28 +93,6 @@ struct Pick {
   int candidate = 0;
   int first_rival = 0;
   int rival_count = 0;
-};
-
-// What one share of a sample does to each of its rules.
-struct Credit {
-  int action = 0;
-  int slot = 0;
-  float share = 0;
-  int use = 0;
-  int evidence = 0;
-  int weight = 0;            // For a tally.
-  uint16_t random_bits = 0;  // For rounding the gradient.
-  int first_column = 0;      // In Scratch::columns.
-  int column_count = 0;
-  // These differ by motivation.
-  int rules = 0;
-  float step = 0;
-  uint32_t update = 0;  // For a tally.
-};
-
-struct CreditedRule {
-  int rule = 0;
-  int credit = 0;
 };
 
 struct Scratch {
@@ -134,12 +114,10 @@ struct Scratch {
   std::vector<int> rivals;
 
   // For the learners.
-  Eligibility eligible;
   std::vector<float> numbers;
   std::vector<ShortFloat> prior_errors;
-  std::vector<Credit> credits;
-  std::vector<CreditedRule> credited;
-  std::vector<int> columns;
+  std::vector<uint8_t> target_counts;
+  LoggedChoice logged;
 };
 
 // How one brain behaves in one frame.

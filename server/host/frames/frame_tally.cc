@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "mhics/engine/explanation.h"
+#include "mhics/engine/standing.h"
 
 namespace mhics {
 namespace {
@@ -27,6 +28,8 @@ void AddCounts(const GroupCounts& part, GroupCounts& sums) {
   sums.explorations += part.explorations;
   sums.switches += part.switches;
   sums.clock_faults += part.clock_faults;
+  sums.baseline_seconds += part.baseline_seconds;
+  sums.fallbacks += part.fallbacks;
   for (size_t a = 0; a < sums.actions.size(); ++a) {
     sums.actions[a].starts += part.actions[a].starts;
     sums.actions[a].seconds += part.actions[a].seconds;
@@ -39,12 +42,19 @@ void AddCounts(const GroupCounts& part, GroupCounts& sums) {
     motivation.rules_made += added.rules_made;
     motivation.rules_deleted += added.rules_deleted;
     motivation.reheats += added.reheats;
-    motivation.level += added.level;
-    motivation.rules += added.rules;
+    motivation.means.Mix(1, 1, added.means);
   }
 }
 
 }  // namespace
+
+void MotivationMeans::Mix(double kept, double added, const MotivationMeans& other) {
+  level = kept * level + added * other.level;
+  rules = kept * rules + added * other.rules;
+  learned = kept * learned + added * other.learned;
+  baseline = kept * baseline + added * other.baseline;
+  confidence = kept * confidence + added * other.confidence;
+}
 
 void FrameTally::Add(const FrameTally& other) {
   if (other.versions.size() > versions.size()) versions.resize(other.versions.size());
@@ -85,6 +95,7 @@ void FrameTally::Count(const ArchetypeVersion& version, const Brain& brain, cons
   counts.decisions += static_cast<uint64_t>(activity.decided);
   counts.explorations += static_cast<uint64_t>(activity.explored);
   counts.switches += activity.displaced;
+  counts.fallbacks += static_cast<uint64_t>(activity.fell_back);
   if (activity.elapsed == 0 && HasClockFault(brain, member)) ++counts.clock_faults;
   for (const int action : activity.ran) counts.actions[action].seconds += activity.elapsed;
   for (const ChosenAction& chosen : decision.actions) {
@@ -103,12 +114,16 @@ void FrameTally::Count(const ArchetypeVersion& version, const Brain& brain, cons
   const uint64_t weight = counts.npc_frames <= kAlwaysSampled ? 1 : kSampleWeight;
   if (weight > 1 && (counts.npc_frames + (phase >> 32)) % kSampleWeight != 0) return;
   counts.sampled += weight;
+  if (PlaysBaseline(brain, member))
+    counts.baseline_seconds += static_cast<double>(weight) * activity.elapsed;
   for (int m = 0; m < std::ssize(counts.motivations); ++m) {
     const double level =
         member != nullptr ? member->motivation_value(m) : brain.motivation_value(m);
     const size_t rules = control ? spec.motivations[m].rules.size() : brain.rule_count(m);
-    counts.motivations[m].level += static_cast<double>(weight) * level;
-    counts.motivations[m].rules += static_cast<double>(weight * rules);
+    const Lead lead = control ? Lead() : LeadOf(brain, m).value_or(Lead());
+    counts.motivations[m].means.Mix(
+        1, static_cast<double>(weight),
+        {level, static_cast<double>(rules), lead.learned, lead.baseline, lead.confidence});
   }
 }
 

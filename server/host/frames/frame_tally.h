@@ -18,16 +18,27 @@ inline constexpr int kLearningGroup = 0;
 inline constexpr int kControlGroup = 1;
 inline constexpr std::array<const char*, 2> kGroupNames = {"learning", "control"};
 
+// Weighted sums over the sampled NPC frames in a FrameTally; means over recent ones in
+// ArchetypeTotals.
+struct MotivationMeans {
+  double level = 0;  // The Motivation Value.
+  double rules = 0;  // That the NPC decides by.
+  // These are as in Lead. A brain that has none yet counts as 0, 0 and 0.5.
+  double learned = 0;
+  double baseline = 0;
+  double confidence = 0;
+
+  // Each becomes `kept` times itself plus `added` times that of `other`.
+  void Mix(double kept, double added, const MotivationMeans& other);
+};
+
 struct MotivationCounts {
   double gain = 0;  // Reward is gain less loss. Neither ever falls.
   double loss = 0;
   uint64_t rules_made = 0;
   uint64_t rules_deleted = 0;
   uint64_t reheats = 0;
-  // Weighted sums over the sampled NPC frames in a FrameTally; means over recent ones in
-  // ArchetypeTotals.
-  double level = 0;  // The Motivation Value.
-  double rules = 0;  // That the NPC decides by.
+  MotivationMeans means;
 };
 
 struct ActionCounts {
@@ -38,12 +49,14 @@ struct ActionCounts {
 // Of one group of one archetype. The lists are in the order of the archetype's.
 struct GroupCounts {
   uint64_t npc_frames = 0;
-  uint64_t sampled = 0;    // The sum of the weights of `level` and `rules`, in a FrameTally.
+  uint64_t sampled = 0;    // The sum of the weights of the means, in a FrameTally.
   double npc_seconds = 0;  // Of game time, summed over the NPCs.
   uint64_t decisions = 0;
-  uint64_t explorations = 0;  // Decisions in which noise changed a choice.
-  uint64_t switches = 0;      // Running actions that lost to another choice.
-  uint64_t clock_faults = 0;  // NPC frames after which HasClockFault held.
+  uint64_t explorations = 0;    // Decisions in which noise changed a choice.
+  uint64_t switches = 0;        // Running actions that lost to another choice.
+  uint64_t clock_faults = 0;    // NPC frames after which HasClockFault held.
+  double baseline_seconds = 0;  // The part of `npc_seconds` played by the archetype's rules alone.
+  uint64_t fallbacks = 0;
   std::vector<MotivationCounts> motivations;
   std::vector<ActionCounts> actions;
 };

@@ -22,6 +22,8 @@ function facts({brain, decision, sharedBrain}) {
     fact('archetype', brain.summary.archetype),
     sharedBrain && fact('member of', npcLink(sharedBrain)),
     brain.inControlGroup && chip('control group', 'on'),
+    brain.floor && brain.floor.fallen && chip('fallen back', 'on'),
+    decision && decision.baseline && chip('playing its baseline', 'on'),
     fact('learner', enumWord(brain.learner)),
     fact('mode', enumWord(brain.mode)),
     fact('exploration', fixed(brain.exploration)),
@@ -89,6 +91,7 @@ function ruleRow({rule, motivation, position, share, state}) {
                  chip(rule.fallback ? '\u25cf fallback' : '\u25cf authored'),
     state && chip(state.won ? 'eligible, won' : 'eligible', 'on'),
     fixed(rule.strength),
+    fixed(rule.learned),
     meter(share, colour(position)),
     format(rule.influence < 0.0005 ? 0 : rule.influence),
   ];
@@ -106,7 +109,7 @@ function ruleList() {
             words.every((word) => `${rule.name} ${rule.text}`.toLowerCase().includes(word)));
     const columns = [
       ['Rule'], ['Motivation', 'nowrap'], ['Origin'], ['Now', 'gauge'], ['Strength', 'number'],
-      ['Influence', 'gauge'], ['', 'number']
+      ['Learned', 'number'], ['Influence', 'gauge'], ['', 'number']
     ];
     put(list,
         picked.length > 0 ? table(columns, picked.slice(0, limit).map(ruleRow)) :

@@ -89,6 +89,19 @@ class Creature {
   std::vector<Other> allies_;
 };
 
+// A mob that is drawn too far drops everything, and ignores the players until it is home.
+class Leash {
+ public:
+  bool Evade(Creature& me) {
+    if (me.Finished(kGoHome)) evading_ = false;
+    if (me.from_home() > 35) evading_ = true;
+    return evading_ && me.Use(kGoHome);
+  }
+
+ private:
+  bool evading_ = false;
+};
+
 // Makes an `Ai` from the time of each spawn, and calls its Update in every frame of the fight.
 template <typename Ai>
 Script ScriptOf(MobKind kind) {

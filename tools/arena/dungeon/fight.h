@@ -81,9 +81,10 @@ struct Fight {
   // The party's.
   Rng rng{0, 0, 0};
   double gear = 1;
-  int first_kill = 0;  // They go on from this mob to the next.
-  int patience = 0;    // They run after so many seconds.
-  bool timid = false;  // They also run when two are dead.
+  int first_kill = 0;   // They go on from this mob to the next.
+  int patience = 0;     // They run after so many seconds.
+  bool timid = false;   // They also run when two are dead.
+  bool warded = false;  // Their tank takes a quarter of the damage of spells and wands.
 };
 
 // A target's id is its position among the players, and then the mobs.

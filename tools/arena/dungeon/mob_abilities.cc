@@ -12,15 +12,16 @@ constexpr int kEnrageFactor = 3;
 
 bool Heals(Ability ability) { return ability == kHeal || ability == kFlashHeal; }
 
-void Damage(Mob& mob, Ability ability, Player& player) {
+void Damage(const Fight& fight, Mob& mob, Ability ability, Player& player) {
   int damage = kRules[ability].power;
   if (mob.transformed && ability == kStrike) damage += damage / 3;
+  if (fight.warded && player.role == kTank && ability != kStrike) damage /= 4;
   mob.output += player.Hurt(mob.enraged ? damage * kEnrageFactor : damage);
 }
 
 void DamageAround(Fight& fight, Mob& mob, Ability ability, int radius) {
   for (Player& player : fight.players) {
-    if (player.present() && mob.DistanceTo(player) <= radius) Damage(mob, ability, player);
+    if (player.present() && mob.DistanceTo(player) <= radius) Damage(fight, mob, ability, player);
   }
 }
 
@@ -68,7 +69,7 @@ bool Apply(Fight& fight, Mob& mob, Ability ability, uint64_t target) {
       mob.warned_at = fight.second;
       break;
     default:
-      Damage(mob, ability, fight.players[target]);
+      Damage(fight, mob, ability, fight.players[target]);
   }
   return true;
 }

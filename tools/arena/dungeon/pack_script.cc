@@ -4,19 +4,6 @@
 namespace mhics::arena::dungeon {
 namespace {
 
-// A mob that is drawn too far drops everything, and ignores the players until it is home.
-class Leash {
- public:
-  bool Evade(Creature& me) {
-    if (me.Finished(kGoHome)) evading_ = false;
-    if (me.from_home() > 35) evading_ = true;
-    return evading_ && me.Use(kGoHome);
-  }
-
- private:
-  bool evading_ = false;
-};
-
 class TankAi {
  public:
   explicit TankAi(double /*spawned*/) {}

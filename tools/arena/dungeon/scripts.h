@@ -13,6 +13,9 @@ namespace mhics::arena::dungeon {
 Script MakePackScript(uint64_t seed, int slot, int seconds);
 Script MakeBossScript(uint64_t seed, int slot, int seconds);
 
+// The pack again, with a new script from a rulebase for each pull. See dynamic_scripting.h.
+Script MakeDynamicScript(uint64_t seed, int slot, int seconds);
+
 }  // namespace mhics::arena::dungeon
 
 #endif  // MHICS_TOOLS_ARENA_DUNGEON_SCRIPTS_H_

@@ -19,11 +19,15 @@ struct Encounter {
   std::vector<MobKind> mobs;
   int patience;  // These two are as in Fight.
   bool timid;
+  bool wards = false;  // From half time on.
 };
 
 class DungeonWorld final : public World {
  public:
-  DungeonWorld(Encounter encounter, uint64_t seed) : encounter_(std::move(encounter)), seed_(seed) {
+  DungeonWorld(Encounter encounter, uint64_t seed, int seconds)
+      : encounter_(std::move(encounter)),
+        seed_(seed),
+        half_time_(int64_t{seconds} / 2 * kTicksPerSecond) {
     Spawn();
   }
 
@@ -75,7 +79,9 @@ class DungeonWorld final : public World {
 
  private:
   void Spawn() {
-    fight_ = {.patience = encounter_.patience, .timid = encounter_.timid};
+    fight_ = {.patience = encounter_.patience,
+              .timid = encounter_.timid,
+              .warded = encounter_.wards && tick_ >= half_time_};
     for (const MobKind& kind : encounter_.mobs) {
       fight_.mobs.push_back({{.role = kind.role, .full_health = kind.health}, kind.abilities});
     }
@@ -119,6 +125,7 @@ class DungeonWorld final : public World {
 
   Encounter encounter_;
   uint64_t seed_;
+  int64_t half_time_;  // A tick.
   Fight fight_;
   std::vector<uint8_t> newborn_;  // By mob: it has had no frame yet.
   int respawn_in_ = 0;            // 0 during a fight.
@@ -135,8 +142,10 @@ Task EncounterTask(const char* name, const Encounter& encounter) {
       .name = name,
       .score_meaning = "the share of pulls in which the players die or are driven off",
       .npcs = static_cast<int>(encounter.mobs.size()),
-      .make_world = [encounter](uint64_t seed,
-                                int) { return std::make_unique<DungeonWorld>(encounter, seed); },
+      .make_world =
+          [encounter](uint64_t seed, int seconds) {
+            return std::make_unique<DungeonWorld>(encounter, seed, seconds);
+          },
       .metrics = {{.name = "score", .total = "wins", .per = "pulls"},
                   {.name = "pulls", .total = "pulls", .decimals = 0},
                   {.name = "fight_seconds", .total = "seconds", .per = "pulls", .decimals = 1},
@@ -144,18 +153,21 @@ Task EncounterTask(const char* name, const Encounter& encounter) {
   };
 }
 
-}  // namespace
-}  // namespace dungeon
-
-Task DungeonTask() {
-  Task task =
-      dungeon::EncounterTask("dungeon", {.mobs = dungeon::Pack(), .patience = 45, .timid = true});
+Task PackTask(const char* name, bool wards) {
+  Task task = EncounterTask(name, {.mobs = Pack(), .patience = 45, .timid = true, .wards = wards});
   task.archetype_files = {"tasks/dungeon_tank.yaml", "tasks/dungeon_healer.yaml",
                           "tasks/dungeon_caster.yaml"};
   task.brains = BrainKind::kShared;
-  task.reference = dungeon::MakePackScript;
+  task.reference = MakePackScript;
+  task.dynamic_script = MakeDynamicScript;
   return task;
 }
+
+}  // namespace
+}  // namespace dungeon
+
+Task DungeonTask() { return dungeon::PackTask("dungeon", /*wards=*/false); }
+Task WardTask() { return dungeon::PackTask("ward", /*wards=*/true); }
 
 Task BossTask() {
   Task task =

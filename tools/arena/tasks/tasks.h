@@ -17,6 +17,7 @@ Task NeedsTask();
 Task RaidTask();
 Task HarmTask();
 Task DungeonTask();
+Task WardTask();
 Task BossTask();
 
 inline constexpr const char* kMobs = "mobs";

@@ -1,5 +1,7 @@
 // mhics brain: looks at the brains of a running server.
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <iostream>
 #include <string>
@@ -67,20 +69,64 @@ absl::Status List(const BrainOptions& options) {
   return absl::OkStatus();
 }
 
+void PrintFloor(const v1::FloorReport& floor) {
+  constexpr double kSure = 0.95;
+  const double sure = std::max(floor.confidence(), 1 - floor.confidence());
+  const char* const side = floor.confidence() > 0.5 ? "better" : "worse";
+  std::string verdict = "not yet known to be better or worse than its baseline";
+  if (floor.fallen()) {
+    verdict = "fallen back to its baseline";
+  } else if (sure > 0.5) {
+    verdict = absl::StrFormat("%s%s than its baseline, %.0f%% sure", sure < kSure ? "perhaps " : "",
+                              side, std::min(99.0, 100 * sure));
+  }
+  std::cout << absl::StrFormat("floor: %s, after %s; the baseline plays %.0f%% of the time\n",
+                               verdict, Count(floor.stints(), "stint"),
+                               100 * floor.baseline_share());
+  if (floor.has_fell_at()) {
+    std::cout << absl::StrFormat("fell back: %s, last at game time %.1f\n",
+                                 Count(floor.fallbacks(), "time"), floor.fell_at());
+  }
+}
+
+void PrintLead(const v1::LeadReport& lead) {
+  const double gain = (lead.need() ? -1 : 1) * (lead.learned() - lead.baseline());
+  // A share of a baseline that is all but 0 says nothing.
+  const std::string share =
+      std::abs(lead.baseline()) > lead.error()
+          ? absl::StrFormat(" (%.0f%%)", 100 * std::abs(gain / lead.baseline()))
+          : "";
+  std::cout << absl::StrFormat("  %s %.4g, baseline %.4g: %s by %.3g%s, give or take %.2g\n",
+                               lead.need() ? "mean need" : "reward in a game hour", lead.learned(),
+                               lead.baseline(), gain < 0 ? "worse" : "better", std::abs(gain),
+                               share, lead.error());
+}
+
 void PrintMotivation(const v1::MotivationReport& motivation) {
   const int count = static_cast<int>(motivation.rule_count());
-  const std::string part =
+  const std::string shown =
       motivation.rules_size() < count ? absl::StrCat("top ", motivation.rules_size(), " of ") : "";
   std::cout << absl::StrFormat("\n%s: value %.2f, personality %g, intensity %.2f; %s%d %s\n",
                                Printable(motivation.name()), motivation.value(),
-                               motivation.personality(), motivation.intensity(), part, count,
+                               motivation.personality(), motivation.intensity(), shown, count,
                                count == 1 ? "rule" : "rules");
+  if (motivation.has_lead()) PrintLead(motivation.lead());
   if (motivation.rules().empty()) return;
-  TextTable table({{"STRENGTH", kRight}, {"USE", kRight}, {"ORIGIN"}, {"RULE"}});
+  TextTable table({{"STRENGTH", kRight},
+                   {"AUTHORED", kRight},
+                   {"LEARNED", kRight},
+                   {"EVIDENCE", kRight},
+                   {"USE", kRight},
+                   {"ORIGIN"},
+                   {"RULE"}});
+  const auto part = [](double strength) {
+    return strength == 0 ? "-" : absl::StrFormat("%+.3g", strength);
+  };
   for (const v1::RuleReport& rule : motivation.rules()) {
     const std::string label = rule.name().empty() ? "" : absl::StrCat("  (", rule.name(), ")");
-    table.AddRow({absl::StrFormat("%+.3g", rule.strength()), absl::StrFormat("%.1f", rule.use()),
-                  OriginOf(rule), rule.text() + label});
+    table.AddRow({absl::StrFormat("%+.3g", rule.strength()), part(rule.authored()),
+                  part(rule.learned()), absl::StrFormat("%.1f", rule.evidence()),
+                  absl::StrFormat("%.1f", rule.use()), OriginOf(rule), rule.text() + label});
   }
   table.Print(std::cout, "  ");
 }
@@ -101,6 +147,8 @@ void PrintBrain(const v1::GetBrainResponse& brain) {
   // A brain that only members use has had no frame of its own, and their ids are what counts.
   if (brain.in_control_group() && summary.has_last_time()) {
     std::cout << "control group: plays frozen by its archetype's rules, whatever is listed below\n";
+  } else if (brain.has_floor()) {
+    PrintFloor(brain.floor());
   }
   for (const v1::MotivationReport& motivation : brain.motivations()) PrintMotivation(motivation);
 }

@@ -392,6 +392,7 @@ void PrintExplanation(const v1::ExplainBrainResponse& response, bool all, std::o
              GameTimeText(explanation.time()),
              Word(v1::LearningSpec::Mode_Name(explanation.mode())), explanation.exploration()))
       << '\n';
+  if (explanation.baseline()) out << "It is playing its baseline: the archetype's rules alone.\n";
   if (!explanation.clock_warning().empty()) {
     out << "Warning: " << Printable(explanation.clock_warning()) << '\n';
   }

@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "mhics/engine/internal/actor_critic/floor.h"
+#include "mhics/engine/internal/migration/migrate.h"
+
+namespace mhics::internal {
+namespace {
+
+// The old group that a new one continues, unless groups have been joined or split.
+std::optional<int> OldGroup(const Migration& migration, int group) {
+  const Layout& from = migration.from()->layout();
+  const Layout& to = migration.to()->layout();
+  std::set<std::pair<int, int>> links;  // From an old group to a new one.
+  for (int action = 0; action < from.action_count; ++action) {
+    if (const std::optional<int> kept = migration.names().actions[action]) {
+      links.emplace(from.actions[action].group, to.actions[*kept].group);
+    }
+  }
+  const auto link = std::ranges::find(links, group, &std::pair<int, int>::second);
+  if (link == links.end()) return std::nullopt;
+  const auto touches = [&](const std::pair<int, int>& other) {
+    return other.first == link->first || other.second == group;
+  };
+  return std::ranges::count_if(links, touches) == 1 ? std::optional(link->first) : std::nullopt;
+}
+
+// A choice keeps its place, even if all its rivals are gone.
+ChoiceLog MigrateLog(const Migration& migration, const ChoiceLog& old) {
+  const Layout& from = migration.from()->layout();
+  const Layout& to = migration.to()->layout();
+  const NameMap& names = migration.names();
+  ChoiceLog log;
+  ChoiceLog::Reader reader(from, old);
+  for (LoggedChoice before; reader.Next(before);) {
+    LoggedChoice after = {.thinning = before.thinning};
+    const Situation seen = before.situation(from.vocabulary);
+    AppendValues(names.perceptions, seen.own, to.vocabulary.own_perceptions(), after.perceptions);
+    for (const LoggedChoice::Rival& rival : before.rivals) {
+      const std::optional<int> action = names.actions[rival.action];
+      if (!action || to.actions[*action].takes_target != (rival.slot > 0)) continue;
+      const int slot = rival.slot > 0 ? ++after.target_count : 0;
+      after.rivals.push_back({*action, slot, rival.units, rival.incumbent});
+      if (slot == 0) continue;
+      const ptrdiff_t width = from.vocabulary.target_perceptions();
+      AppendValues(names.target_perceptions, seen.targets + (rival.slot - 1) * width,
+                   to.vocabulary.target_perceptions(), after.perceptions);
+    }
+    after.errors.resize(to.motivation_count);
+    for (int m = 0; m < from.motivation_count; ++m) {
+      if (const std::optional<int> kept = names.motivations[m])
+        after.errors[*kept] = before.errors[m];
+    }
+    log.Append(to, after);
+  }
+  return log;
+}
+
+Floor MigrateFloor(const Migration& migration, const Floor& old) {
+  Floor floor = old;
+  if (migration.disturbs()) {
+    if (old != Floor()) actor_critic::RestartComparison(floor);
+    floor.fallen = old.fallen;
+    floor.trusted = old.trusted;
+    return floor;
+  }
+  for (size_t m = 0; m < old.comparisons.size(); ++m) {
+    floor.comparisons[migration.names().motivations[m].value_or(0)] = old.comparisons[m];
+  }
+  return floor;
+}
+
+}  // namespace
+
+void MigrateEvidence(const Migration& migration, const Knowledge& old, Knowledge& knowledge) {
+  const Layout& layout = migration.to()->layout();
+  for (int group = 0; group < layout.group_count; ++group) {
+    const std::optional<int> before = OldGroup(migration, group);
+    if (before) knowledge.logs[group] = MigrateLog(migration, old.logs[*before]);
+    for (size_t m = 0; m < old.motivations.size(); ++m) {
+      const std::optional<int> kept = migration.names().motivations[m];
+      if (!kept) continue;
+      if (before) {
+        knowledge.motivations[*kept].fits[group] = old.motivations[m].fits[*before];
+      } else {
+        DropEvidence(layout, *kept, group, knowledge);
+      }
+    }
+  }
+  knowledge.floor = MigrateFloor(migration, old.floor);
+}
+
+}  // namespace mhics::internal
