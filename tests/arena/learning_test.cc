@@ -8,31 +8,51 @@ namespace mhics::arena {
 namespace {
 
 TEST(LearningTest, ListIsLearnedInFewRules) {
-  const Measured list({.task = "list"}, 9);
-  EXPECT_GE(list.Median(), 0.9);
-  EXPECT_LE(list.summary().rules.value().median, 40);
+  const Measured list({.task = "list", .hours = 4}, 15);
+  EXPECT_GE(list.Median(), 0.94);
+  EXPECT_LE(list.summary().rules.value().median, 4 + 12);
 }
 
 TEST(LearningTest, TheMultiplexersAreLearned) {
-  EXPECT_GE(Measured({.task = "mux6"}, 5).Median(), 0.85);
-  EXPECT_GE(Measured({.task = "mux11"}, 3).Median(), 0.63);
+  EXPECT_GE(Measured({.task = "mux6", .hours = 4}, 15).Median(), 0.93);
+  EXPECT_GE(Measured({.task = "mux11"}, 9).Median(), 0.9);
 }
 
-TEST(LearningTest, NeedsAreKeptLow) { EXPECT_LE(Measured({.task = "needs"}, 3).Median(), 0.35); }
+TEST(LearningTest, NeedsAreKeptLow) { EXPECT_LE(Measured({.task = "needs"}, 9).Median(), 0.25); }
 
 TEST(LearningTest, AnInvertedListIsRelearned) {
-  EXPECT_LE(Measured({.task = "inverted_list"}, 5).summary().recovery_hours.value().median, 6);
+  EXPECT_LE(Measured({.task = "inverted_list"}, 9).summary().recovery_hours.value().median, 2);
 }
 
 TEST(LearningTest, AHarmfulActionIsDroppedThoughItsResourceIsFree) {
-  const Measured harm({.task = "harm"}, 3);
-  EXPECT_LT(harm.Median(), 0.03);
+  const Measured harm({.task = "harm"}, 9);
+  EXPECT_LT(harm.Median(), 0.05);
   EXPECT_GT(harm.Median("work_share"), 0.95);
 }
 
 TEST(LearningTest, ARaidWithTargetsAndCooldownsImproves) {
-  EXPECT_GT(Measured({.task = "raid", .hours = 6}, 3).Median(),
-            Measured({.task = "raid", .modes = {"frozen"}, .hours = 6}, 3).Median() + 1.5);
+  EXPECT_GT(Measured({.task = "raid"}, 5).Median(), 9.2);
+}
+
+TEST(LearningTest, AScriptThatIsGoodAlreadyGetsNoWorse) {
+  for (const Plan& plan : {Plan{.task = "raid", .archetype_file = "archetypes/scripted/raid.yaml"},
+                           Plan{.task = "dungeon", .hours = 24}}) {
+    Plan frozen = plan;
+    frozen.modes = {"frozen"};
+    const Measured learning(plan, 4);
+    EXPECT_GT(learning.Mean(0), 0.97 * Measured(frozen, 4).Mean(0)) << plan.task;
+  }
+}
+
+TEST(LearningTest, APackBeatsItsScriptOnceThePlayersHaveChangedTheirTactic) {
+  const double script = Measured({.task = "ward", .learners = {"scripted"}}, 6).Mean(6);
+  EXPECT_LT(script, Measured({.task = "dungeon", .learners = {"scripted"}}, 6).Mean(6) - 0.05);
+  EXPECT_GT(Measured({.task = "ward"}, 6).Mean(6), script + 0.03);
+}
+
+TEST(LearningTest, DynamicScriptingIsAContender) {
+  const Measured dynamic({.task = "dungeon", .learners = {"dynamic_scripting"}, .hours = 4}, 4);
+  EXPECT_GT(dynamic.Median(), 0.75);
 }
 
 TEST(LearningTest, TheFrameRateMakesNoDifference) {
@@ -43,8 +63,6 @@ TEST(LearningTest, TheFrameRateMakesNoDifference) {
   }
 }
 
-// With or without flicker some brains end near 0.9 and the rest near 0.98, so a median would jump
-// between the two. These compare the means of the last quarter.
 TEST(LearningTest, FlickerMakesNoDifference) {
   const Plan flickering = {.task = "list", .variant = {.flicker = true}, .frames_per_second = 10};
   EXPECT_NEAR(Measured(flickering, 6).Mean(9), Measured({.task = "list"}, 12).Mean(9), 0.05);

@@ -171,7 +171,7 @@ class Undo(ClusterTest):
         own = self.rules("cleo")
         for text in export, export.replace("mode: frozen", "mode: tune"):
             self.assertIn("a brain's export", self.apply(text, status=1))
-        unmarked = re.sub("export_id: .*", "", export)
+        unmarked = re.sub("export_id: .*", "", export).replace("do:", "origin: discovered, do:", 1)
         self.assertIn("a brain's export", self.apply(unmarked, "--discard-learning", status=1))
         self.server.stop()
         self.archetype.write_text(export)

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <httplib.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -165,9 +166,30 @@ motivations: {winning: {signal: score, rules: [{do: work}]}}
               HasSubstr("more than the arena has"));
 }
 
+TEST(ArenaServerTest, ABrainsLeadOverItsBaselineIsShownAndExported) {
+  const TestServer server("archetypes/tasks");
+  ASSERT_EQ(Arena({"list", "--hours", "6", "--server", server.address()}).exit_code, 0);
+  const Outcome shown = RunMhics({"brain", "show", "list-1-0", "--server", server.address()});
+  EXPECT_THAT(shown.out,
+              ContainsRegex("floor: better than its baseline, 9[5-9]% sure, after 1[0-9]+ "
+                            "stints; the baseline plays [0-3]% of the time\n"));
+  EXPECT_THAT(shown.out, ContainsRegex("reward in a game hour [0-9.]+, baseline [-0-9.]+: better"));
+  EXPECT_THAT(shown.out, ContainsRegex("STRENGTH +AUTHORED +LEARNED +EVIDENCE"));
+  const std::string page =
+      httplib::Client("http://" + server.metrics_address()).Get("/metrics")->body;
+  const auto metric = [&](const std::string& name) {
+    return std::stod(
+        page.substr(page.find("} ", page.find("\n" + name + "{archetype=\"list\"")) + 2));
+  };
+  EXPECT_GT(metric("mhics_learned_outcome"), metric("mhics_baseline_outcome"));
+  EXPECT_GT(metric("mhics_lead_confidence_ratio"), 0.5);
+  EXPECT_GT(metric("mhics_baseline_game_seconds_total"), 0);
+  EXPECT_LT(metric("mhics_baseline_game_seconds_total"), 3600);
+}
+
 TEST(ArenaServerTest, BrainsContinueAfterARestartButOnlyWhenAsked) {
   TestServer server("archetypes/tasks");
-  const Arguments first = {"harm",    "--hours", "1",        "--id-prefix",   "kept",
+  const Arguments first = {"list",    "--hours", "3",        "--id-prefix",   "kept",
                            "--seeds", "2",       "--server", server.address()};
   Arguments later = first;
   later[2] = "0.25";
@@ -181,8 +203,8 @@ TEST(ArenaServerTest, BrainsContinueAfterARestartButOnlyWhenAsked) {
     for (const nlohmann::json& seed : Seeds(arguments)) sum += seed["whole"]["score"].get<double>();
     return sum;
   };
-  EXPECT_LT(total(later),
-            total({"harm", "--hours", "0.25", "--id-prefix", "kept", "--seeds", "2"}) / 2);
+  EXPECT_GT(total(later),
+            1.5 * total({"list", "--hours", "0.25", "--id-prefix", "kept", "--seeds", "2"}));
 }
 
 }  // namespace

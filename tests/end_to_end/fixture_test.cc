@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "mhics/tests/end_to_end/safety_fixture.h"
@@ -84,6 +85,24 @@ TEST_P(FixtureTest, TheExportFileImportsWhole) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, FixtureTest, ::testing::Values("format-1"));
+
+// Version 0.1.0 played these for 12 hours, to scores of 0.98 in `list` and 0.77 in `mux11`.
+TEST(SkillFixtureTest, BrainsOfTheFirstLearnerKeepTheirSkillAndLearnOn) {
+  const TestServer server("archetypes/tasks");
+  const Outcome imported = RunAt(server, {"snapshot", "import", "tests/fixtures/skilled-1.mhics"});
+  ASSERT_EQ(imported.exit_code, 0) << imported.err;
+  ASSERT_EQ(Operator(server).Restore("skilled"), absl::OkStatus());
+  const auto score = [&](const char* task, const char* hours) {
+    const Outcome played = RunAt(server, {"arena", task, "--continue", "--first-seed", "501",
+                                          "--seeds", "2", "--hours", hours, "--json"});
+    return nlohmann::json::parse(played.out)
+        .at("/contenders/0/last_quarter/score/median"_json_pointer)
+        .get<double>();
+  };
+  EXPECT_GT(score("list", "1"), 0.9);
+  EXPECT_GT(score("mux11", "1"), 0.68);
+  EXPECT_GT(score("mux11", "8"), 0.88);
+}
 
 }  // namespace
 }  // namespace mhics::test

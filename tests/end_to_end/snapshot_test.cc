@@ -142,8 +142,12 @@ TEST(SnapshotTest, ListsPageByPage) {
   EXPECT_THAT(pages, ElementsAre(Words{"a", "b"}, Words{"c"}));
 }
 
+// The village's rewards are noise, so its brains make no rules but covering ones.
+constexpr std::pair kExploresAnywhere = {"actions:", "learning: {explore: anywhere}\nactions:"};
+
 TEST(SnapshotTest, RestoredRulesDoNotMixWithTheOld) {
   SnapshotVillage village;
+  village.Patch({kExploresAnywhere});
   Stream stream(village.server());
   const std::vector<uint64_t> handles = Handles(stream.Attach(AttachRequest({"anna"})));
   Output(village.Snapshot({"create", "three"}));
@@ -375,7 +379,8 @@ TEST(SnapshotTest, ASnapshotSkipsAPatchThatWasTakenBack) {
 
 TEST(SnapshotTest, DiffShowsRulesByBrainAndMotivation) {
   SnapshotVillage village;
-  village.Patch({{"do: work}", "do: work, strength: 0}"}});  // So that its choices are close.
+  // The strength makes its choices close.
+  village.Patch({kExploresAnywhere, {"do: work}", "do: work, strength: 0}"}});
   Stream stream(village.server());
   const std::vector<uint64_t> handles = Handles(stream.Attach(AttachRequest({"anna", "bo"})));
   Output(village.Snapshot({"create", "new"}));

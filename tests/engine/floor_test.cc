@@ -71,8 +71,9 @@ TEST(FloorTest, ABrainThatItsChoicesMisleadFallsBack) {
 
 TEST(FloorTest, ABrainThatHasFallenBackIsFrozenAndExportedAsItsBaseline) {
   Bandit bandit = Trap(0, FirstSeed());
-  for (int i = 0; i < 1000 && !StandingOf(bandit.brain()).value().fallen; ++i)
+  for (int i = 0; i < 1000 && !StandingOf(bandit.brain()).value().fallen; ++i) {
     bandit.Play(150, IsFirstArm);
+  }
   ASSERT_TRUE(StandingOf(bandit.brain()).value().fallen);
   EXPECT_EQ(ExportArchetype(bandit.brain()).motivations[0].rules[0].strength, 2);
   SetMode(bandit.brain(), Mode::kFrozen);

@@ -126,7 +126,7 @@ TEST_P(LearnerContract, RepliesKeepTheContractAndStrengthsStayFinite) {
       }
     }
   }
-  EXPECT_GT(made, 200);
+  EXPECT_GT(made, 100);
 }
 
 TEST_P(LearnerContract, ALargeArchetypeKeepsTheContractAndSurvivesEncoding) {

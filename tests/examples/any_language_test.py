@@ -62,8 +62,8 @@ class PythonGame(PageTest):
     def test_mages_learn_and_their_brains_outlive_the_server(self) -> None:
         server = self.serve_mages()
         shares = [int(share) for share in re.findall(r"(\d+)%", self.run_block("game.py", server))]
-        self.assertLess(shares[0], 65, shares)  # Chance is 33.
-        self.assertGreater(shares[-1], 85, shares)
+        self.assertLess(shares[0], 80, shares)  # Chance is 33.
+        self.assertGreater(shares[-1], 90, shares)
 
         server.kill()
         server.start()

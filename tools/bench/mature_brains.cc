@@ -16,6 +16,8 @@ namespace {
 constexpr int kTrainingFrames = 20'000;
 constexpr int kSettlingFrames = 300;
 constexpr int kMaxAttempts = 100'000;
+// Of the rules that fill a brain, this share holds in a mean situation.
+constexpr double kMatchShare = 0.18;
 constexpr size_t kCommitRows = 512;
 
 // Longer than three of the default horizons, for which a choice's credit stays open.
@@ -45,11 +47,10 @@ double MatchShare(const ArchetypeSpec& spec, const RuleSpec& rule) {
   return share;
 }
 
-// Pruning keeps a brain far from full in any simple game. This fills it as discovery would in a
-// rich one: each new rule adds a condition to one that is there. While the new rules match less
-// often than `wanted_share`, only those that match more often are taken, and the other way round.
-// Returns whether there were enough to add.
-bool Fill(Brain& brain, double wanted_share, uint64_t seed) {
+// No simple game fills a brain. This does: each new rule adds a condition to one that is there.
+// While the new rules match too seldom, those that match more often are preferred, and the other
+// way round. Returns whether there were enough to add.
+bool Fill(Brain& brain, uint64_t seed) {
   const ArchetypeSpec& spec = brain.archetype()->spec();
   const int own = static_cast<int>(spec.perceptions.size());
   const int all = own + static_cast<int>(spec.target_perceptions.size());
@@ -67,13 +68,9 @@ bool Fill(Brain& brain, double wanted_share, uint64_t seed) {
       if (!CanNarrow(PerceptionOf(spec, condition))) continue;
       const auto values = static_cast<int>(ValueCount(spec, condition));
       condition.values = {below(values)};
-      const double excess = MatchShare(spec, rules[parent].rule) / values - wanted_share;
-      // The draw of the strength counts only if the rule is added.
-      std::minstd_rand next = random;
-      const float strength = next() % 2 == 0 ? -0.5F : 0.5F;
-      if (excess * surplus > 0 || !AddSpecialization(brain, m, parent, condition, strength))
-        continue;
-      random = next;
+      const double excess = MatchShare(spec, rules[parent].rule) / values - kMatchShare;
+      if (excess * surplus > 0 && attempt < kMaxAttempts / 2) continue;
+      if (!AddSpecialization(brain, m, parent, condition, below(2) == 0 ? -0.5F : 0.5F)) continue;
       rules = brain.Rules(m);
       surplus += excess;
     }
@@ -99,19 +96,18 @@ absl::Status Play(MatureBrain& mature_brain, int frames, int frame_rate = 1, dou
 
 }  // namespace
 
-void RuleCensus::Add(const Brain& brain) {
+double MeanMatchShare(const Brain& brain) {
   const ArchetypeSpec& spec = brain.archetype()->spec();
+  double matches = 0;
+  int rules = 0;
   for (int m = 0; m < std::ssize(spec.motivations); ++m) {
     for (const LearnedRule& learned : brain.Rules(m)) {
       if (learned.rule.origin == Origin::kAuthored || learned.rule.when.empty()) continue;
-      Add(RuleCensus{1, MatchShare(spec, learned.rule)});
+      matches += MatchShare(spec, learned.rule);
+      ++rules;
     }
   }
-}
-
-void RuleCensus::Add(const RuleCensus& other) {
-  rules += other.rules;
-  matches += other.matches;
+  return matches / rules;
 }
 
 absl::StatusOr<std::vector<MatureBrain>> TrainMatureBrains(
@@ -120,8 +116,7 @@ absl::StatusOr<std::vector<MatureBrain>> TrainMatureBrains(
   for (int i = 0; i < count; ++i) {
     MatureBrain mature_brain{Brain(archetype, seed, NpcId(i)), Skirmish(archetype, seed + i)};
     RETURN_IF_ERROR(Play(mature_brain, kTrainingFrames));
-    mature_brain.learned.Add(mature_brain.brain);
-    if (!Fill(mature_brain.brain, mature_brain.learned.match_share(), seed + i)) {
+    if (!Fill(mature_brain.brain, seed + i)) {
       return absl::FailedPreconditionError(
           absl::StrCat(archetype->name(), " has too few perceptions to fill a brain with rules"));
     }

@@ -1,4 +1,4 @@
-// Brains like those of a game that has run for long: full of learned rules, with tallies and open
+// Brains like those of a game that has run for long: full of learned rules, with logs and open
 // credit. Any thread may call these.
 
 #ifndef MHICS_TOOLS_BENCH_MATURE_BRAINS_H_
@@ -19,26 +19,16 @@
 
 namespace mhics::bench {
 
-// Of the discovered rules that have conditions.
-struct RuleCensus {
-  // Without rules, that of one with two conditions of two values each.
-  double match_share() const { return rules > 0 ? matches / rules : 0.25; }
-  void Add(const Brain& brain);
-  void Add(const RuleCensus& other);
+// Of the discovered rules that have conditions, the share that holds in a mean situation of a
+// Skirmish.
+double MeanMatchShare(const Brain& brain);
 
-  int rules = 0;
-  double matches = 0;  // How many of them hold in a mean situation of a Skirmish.
-};
-
-// A brain and its game, both just after a frame at time 0.
 struct MatureBrain {
   Brain brain;
   Skirmish game;
-  RuleCensus learned;  // Before the brain was filled.
 };
 
-// Trains `count` brains, and fills each motivation to 95% of the archetype's max_rules, with
-// rules that match as often as the ones that it learned.
+// Trains `count` brains, and fills each motivation to 95% of the archetype's max_rules.
 absl::StatusOr<std::vector<MatureBrain>> TrainMatureBrains(
     const std::shared_ptr<const Archetype>& archetype, int count, uint64_t seed);
 

@@ -133,15 +133,7 @@ class Bench {
     ASSIGN_OR_RETURN(auto trained,
                      TrainMatureBrains(archetype, std::min(Seasoned(), kMostTrained), /*seed=*/1));
     trained_ = std::move(trained);
-    RuleCensus learned;
-    RuleCensus filled;
-    for (const MatureBrain& mature_brain : trained_) {
-      learned.Add(mature_brain.learned);
-      filled.Add(mature_brain.brain);
-    }
-    figures_.learned_rules = learned.rules / static_cast<double>(trained_.size());
-    figures_.learned_match_share = learned.match_share();
-    figures_.match_share = filled.match_share();
+    figures_.match_share = MeanMatchShare(trained_.front().brain);
     return folder_.Write("archetype.yaml", archetype_yaml);
   }
 

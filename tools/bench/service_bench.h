@@ -72,10 +72,7 @@ struct FrozenFigures {
 
 // What was not run is unset.
 struct Figures {
-  // Of a soldier's discovered rules with conditions: before its brain is filled, and as it is used.
-  double learned_rules = 0;
-  double learned_match_share = 0;
-  double match_share = 0;
+  double match_share = 0;  // Of a soldier's discovered rules with conditions.
   std::optional<LoadFigures> typical;
   std::optional<LoadFigures> worst;
   std::optional<LoadFigures> unsaved;

@@ -25,12 +25,12 @@ constexpr double kFallenLead = -2.5;
 constexpr double kEvenOdds = 0.27;
 constexpr double kOddsSlope = 2.2;
 // The baseline's shares of the stints. Neither side's reaches 0, or its measure would go stale.
-constexpr double kMinShare = 0.005;
+constexpr double kLeastShare = 0.005;
 constexpr double kTrustedShare = 0.04;
 constexpr double kFirstShare = 0.2;
 constexpr double kSilentShare = 0.5;
 constexpr double kFallenShare = 0.9;
-constexpr double kMaxShare = 0.95;
+constexpr double kMostShare = 0.95;
 
 bool AnyIsSilent(const Knowledge& knowledge) {
   return std::ranges::any_of(knowledge.motivations, [](const MotivationKnowledge& known) {
@@ -167,9 +167,9 @@ double Lead(const ArchetypeSpec& spec, const Floor& floor) {
 double BaselineShare(const ArchetypeSpec& spec, const Knowledge& knowledge) {
   const Floor& floor = knowledge.floor;
   const double odds = kEvenOdds * std::exp(-kOddsSlope * Lead(spec, floor));
-  const double least = std::clamp(1 / (floor.stints + 1.0), kMinShare, kFirstShare);
+  const double least = std::clamp(1 / (floor.stints + 1.0), kLeastShare, kFirstShare);
   const double share =
-      std::min(std::max(odds / (1 + odds), least), floor.trusted ? kTrustedShare : kMaxShare);
+      std::min(std::max(odds / (1 + odds), least), floor.trusted ? kTrustedShare : kMostShare);
   if (floor.fallen) return std::max(share, kFallenShare);
   return AnyIsSilent(knowledge) ? std::max(share, kSilentShare) : share;
 }

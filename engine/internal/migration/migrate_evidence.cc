@@ -49,8 +49,9 @@ ChoiceLog MigrateLog(const Migration& migration, const ChoiceLog& old) {
     }
     after.errors.resize(to.motivation_count);
     for (int m = 0; m < from.motivation_count; ++m) {
-      if (const std::optional<int> kept = names.motivations[m])
+      if (const std::optional<int> kept = names.motivations[m]) {
         after.errors[*kept] = before.errors[m];
+      }
     }
     log.Append(to, after);
   }

@@ -136,10 +136,8 @@ void PrintLoads(const Figures& figures, std::ostream& out) {
   }
   costs.Print(out << '\n');
   checks.Print(out << '\n');
-  out << absl::StrFormat(
-      "\nA soldier learns %.0f rules with conditions, of which %.0f%% match at a time. Once its\n"
-      "brain is filled up, %.0f%% do.\n",
-      figures.learned_rules, 100 * figures.learned_match_share, 100 * figures.match_share);
+  out << absl::StrFormat("\nOf a soldier's discovered rules, %.0f%% match at a time.\n",
+                         100 * figures.match_share);
 }
 
 void PrintSizing(const LoadFigures& typical, const LoadFigures& worst, std::ostream& out) {
@@ -199,9 +197,7 @@ void PrintBenchJson(const bench::Plan& plan, const Figures& figures, std::ostrea
                   {"npcs_per_frame", plan.npcs_per_frame},
                   {"seconds", plan.seconds},
                   {"frame_threads", plan.frame_threads}};
-  json["soldier"] = {{"learned_rules", figures.learned_rules},
-                     {"learned_match_share", figures.learned_match_share},
-                     {"match_share", figures.match_share}};
+  json["soldier"] = {{"match_share", figures.match_share}};
   for (const auto& [name, load] : Loads(figures)) json["loads"][name] = LoadJson(load);
   if (figures.one_npc) {
     json["one_npc"] = {{"server_ms", LatencyJson(figures.one_npc->server)},
