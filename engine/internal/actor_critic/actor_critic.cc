@@ -19,7 +19,7 @@ constexpr double kHorizonsWaited = 3;
 constexpr uint32_t kRoundsInWait = 8;
 constexpr uint32_t kTicksInStint = 150;
 // A choice's errors, and the critic's trace, fade by a factor of e in so many horizons.
-constexpr double kHorizonsToFade = 2.5;
+constexpr double kHorizonsToFade = 2.3;
 constexpr double kHorizonsOfTrace = 0.73;
 constexpr double kMinImportance = 0.1;
 // After a reheat, discovered rules stay for so many logged choices, whatever their evidence.

@@ -156,7 +156,7 @@ class Refit {
   void SetStrengths(const Evidence& evidence, const Regression& model) {
     const double gain = Gain(fit_);
     // The second part keeps a high gain from making a strong rule out of a few choices.
-    const double ridge = kStrengthRidge * evidence.unexplained + gain * gain / 4;
+    const double ridge = kStrengthRidge * evidence.unexplained + gain * gain / 2.7;
     const Regression policy = Refitted(model, evidence.all, ridge);
     const double scale =
         gain * HyperparametersOf(context_).importances[subject_.motivation] / fit_.deviation;

@@ -10,7 +10,7 @@ enum Phase { kDuring, kLastTick, kSoonAfter, kShortTail, kLongTail };
 constexpr int kTicksSoonAfter = 3;
 constexpr float kShortFade = 0.82F;  // A tick.
 // The phases' weights until the choices show where their effects lie.
-constexpr Phases kPriorBlend = {0.25F, 0.98F, 0.82F, 0.3F, 0.2F};
+constexpr Phases kPriorBlend = {0.25F, 0.98F, 0.9F, 0.3F, 0.2F};
 
 }  // namespace
 

@@ -2,7 +2,6 @@
 // other targets and thresholds that a designer would think of.
 
 #include <functional>
-#include <numeric>
 
 #include "mhics/tools/arena/dungeon/creature.h"
 #include "mhics/tools/arena/dungeon/dynamic_scripting.h"
@@ -12,14 +11,12 @@ namespace mhics::arena::dungeon {
 namespace {
 
 struct Tactic {
-  int priority = 0;       // A script has the higher first, and among equals the heavier.
-  bool scripted = false;  // pack_script.cc has it.
-  bool spoken = false;    // It takes only the voice.
+  int priority = 0;     // A script has the higher first, and among equals the heavier.
+  bool spoken = false;  // It takes only the voice.
   std::function<bool(Creature&)> fire;
 };
 using Rulebase = std::vector<Tactic>;
 
-// The first is the script's usual one.
 enum class Victim { kTopThreat, kWeakest, kHealer, kCaster, kRogue };
 constexpr std::array kVictims = {Victim::kTopThreat, Victim::kWeakest, Victim::kHealer,
                                  Victim::kCaster, Victim::kRogue};
@@ -39,16 +36,16 @@ bool Assail(Creature& me, Ability ability, Victim victim) {
   return me.Use(other->distance > kRules[ability].range ? kChase : ability, other->id);
 }
 
-void AddAttacks(int priority, Ability ability, double least_mana, bool scripted, Rulebase& rules) {
+void AddAttacks(int priority, Ability ability, double least_mana, Rulebase& rules) {
   for (const Victim victim : kVictims) {
-    rules.push_back({priority, scripted && victim == kVictims.front(), false, [=](Creature& me) {
+    rules.push_back({priority, false, [=](Creature& me) {
                        return me.mana() >= least_mana && Assail(me, ability, victim);
                      }});
   }
 }
 
 Tactic Interruption(Ability ability) {
-  return {9, true, ability == kShout, [=](Creature& me) {
+  return {9, ability == kShout, [=](Creature& me) {
             return me.UseOnAny(ability, [](const Other& enemy) { return enemy.casting; });
           }};
 }
@@ -56,67 +53,58 @@ Tactic Interruption(Ability ability) {
 Rulebase TankRules() {
   Rulebase rules = {Interruption(kShout)};
   for (const Role ally : {kHealer, kCaster}) {
-    rules.push_back({8, ally == kHealer, true, [=](Creature& me) {
+    rules.push_back({8, true, [=](Creature& me) {
                        return me.UseOnAny(
                            kTaunt, [=](const Other& enemy) { return enemy.attacking == ally; });
                      }});
   }
   for (const double below : {40, 70, 90}) {
-    rules.push_back({7, below == 40, false,
-                     [=](Creature& me) { return me.health() < below && me.Use(kShieldWall); }});
+    rules.push_back(
+        {7, false, [=](Creature& me) { return me.health() < below && me.Use(kShieldWall); }});
   }
-  AddAttacks(1, kStrike, 0, true, rules);
+  AddAttacks(1, kStrike, 0, rules);
   return rules;
 }
 
 Rulebase HealerRules() {
   Rulebase rules;
-  for (const auto& [ability, usual] : {std::pair(kFlashHeal, 30), std::pair(kHeal, 70)}) {
+  for (const Ability ability : {kFlashHeal, kHeal}) {
     for (const int below : {30, 50, 70, 90}) {
-      rules.push_back({ability == kFlashHeal ? 8 : 7, below == usual, false,
-                       [below, heal = ability](Creature& me) {
+      rules.push_back({ability == kFlashHeal ? 8 : 7, false, [=](Creature& me) {
                          const Other& patient =
                              *std::ranges::min_element(me.allies(), {}, &Other::health);
-                         return patient.health < below && me.Use(heal, patient.id);
+                         return patient.health < below && me.Use(ability, patient.id);
                        }});
     }
   }
-  AddAttacks(2, kSmite, 80, true, rules);
-  AddAttacks(1, kWand, 0, true, rules);
+  AddAttacks(2, kSmite, 80, rules);
+  AddAttacks(1, kWand, 0, rules);
   return rules;
 }
 
 Rulebase CasterRules() {
   Rulebase rules = {Interruption(kCounterspell)};
   for (const double mana : {20, 45, 80}) {
-    rules.push_back(
-        {8, mana == 45, false, [=](Creature& me) { return me.mana() >= mana && me.Use(kVolley); }});
+    rules.push_back({8, false, [=](Creature& me) { return me.mana() >= mana && me.Use(kVolley); }});
   }
   for (const double below : {25, 50}) {
-    rules.push_back({7, below == 25, false, [=](Creature& me) {
+    rules.push_back({7, false, [=](Creature& me) {
                        return me.UseOnAny(kBolt,
                                           [=](const Other& enemy) { return enemy.health < below; });
                      }});
   }
-  AddAttacks(2, kBolt, 0, true, rules);
-  AddAttacks(1, kWand, 0, true, rules);
+  AddAttacks(2, kBolt, 0, rules);
+  AddAttacks(1, kWand, 0, rules);
   return rules;
 }
 
 // The best of a search on seeds 1 to 20; docs/arena.md has the ranges.
-constexpr int kScriptSize = 5;
-constexpr double kScriptedWeight = 200;
-constexpr double kOtherWeight = 100;
-constexpr double kSurvivalShare = 0.3;
-constexpr RuleWeights::Settings kSettings = {2000, 1, 100, 70};
+constexpr int kScriptSize = 10;
+constexpr double kFirstWeight = 100;
+constexpr double kSurvivalShare = 0.6;
+constexpr RuleWeights::Settings kSettings = {
+    .max_weight = 2000, .min_weight = 1, .max_reward = 100, .max_penalty = 70};
 constexpr double kBreakEvenMemory = 30;
-
-std::vector<double> FirstWeights(const Rulebase& rules) {
-  std::vector<double> weights;
-  for (const Tactic& rule : rules)
-    weights.push_back(rule.scripted ? kScriptedWeight : kOtherWeight);
-  return weights;
-}
 
 class DynamicAi {
  public:
@@ -125,7 +113,7 @@ class DynamicAi {
         rules_(kind_.role == kTank     ? TankRules()
                : kind_.role == kHealer ? HealerRules()
                                        : CasterRules()),
-        weights_(FirstWeights(rules_), kSettings),
+        weights_(std::vector(rules_.size(), kFirstWeight), kSettings),
         rng_(rng) {}
 
   void operator()(const ScriptInput& input, std::vector<ActionRef>& choices) {
