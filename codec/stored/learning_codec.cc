@@ -88,9 +88,10 @@ bool DecodeCritic(const Layout& layout, const v1::CriticState& proto, Critic& cr
          IsBounded(critic.reward.mean, critic.peak, cap.limit);
 }
 
-bool IsSound(const Estimate& estimate) {
-  return IsBounded(estimate.effect, estimate.carried, estimate.folded_weight) &&
-         AllBounded(estimate.folded) && estimate.folded_weight >= 0;
+bool IsSound(const Estimate& estimate) { return IsBounded(estimate.effect, estimate.carried); }
+
+bool IsSound(const Folded& folded) {
+  return AllBounded(folded.effects) && IsBounded(folded.weight) && folded.weight >= 0;
 }
 
 void EncodeFit(const Fit& fit, v1::FitState& proto) {
@@ -103,11 +104,15 @@ void EncodeFit(const Fit& fit, v1::FitState& proto) {
   proto.mutable_blend()->Add(fit.blend.begin(), fit.blend.end());
   proto.set_deviation(fit.deviation);
   ToBytes<Estimate>({&fit.going_on, 1}, *proto.mutable_going_on());
+  ToBytes<Folded>({&fit.going_on_folded, 1}, *proto.mutable_going_on_folded());
   proto.set_persistence(fit.persistence);
 }
 
 bool DecodeFit(const v1::FitState& proto, const ChoiceLog& log, Fit& fit) {
-  if (proto.blend_size() != kPhases || proto.going_on().size() != sizeof(Estimate)) return false;
+  if (proto.blend_size() != kPhases || proto.going_on().size() != sizeof(Estimate) ||
+      proto.going_on_folded().size() != sizeof(Folded)) {
+    return false;
+  }
   fit = {.used_up = proto.used_up(),
          .logged = proto.logged(),
          .choices = proto.choices(),
@@ -116,27 +121,35 @@ bool DecodeFit(const v1::FitState& proto, const ChoiceLog& log, Fit& fit) {
          .grace = proto.grace(),
          .deviation = proto.deviation(),
          .going_on = FromBytes<Estimate>(proto.going_on()).front(),
+         .going_on_folded = FromBytes<Folded>(proto.going_on_folded()).front(),
          .persistence = proto.persistence()};
   std::copy_n(proto.blend().begin(), kPhases, fit.blend.begin());
   return fit.used_up <= log.size() && fit.fresh <= fit.logged && fit.choices >= 0 &&
          fit.deviation >= 0 && IsBounded(fit.choices, fit.deviation, fit.persistence) &&
-         IsSound(fit.going_on) &&
+         IsSound(fit.going_on) && IsSound(fit.going_on_folded) &&
          std::ranges::all_of(fit.blend, [](float weight) { return weight >= 0 && weight <= 1; });
 }
 
 bool DecodeFits(const v1::MotivationState& proto, std::span<const ChoiceLog> logs,
                 MotivationKnowledge& known) {
   if (proto.fits_size() != std::ssize(logs) ||
-      proto.estimates().size() != known.rules.estimates().size_bytes()) {
+      proto.estimates().size() != known.rules.estimates().size_bytes() ||
+      proto.folded().size() % sizeof(FoldedRule) != 0) {
     return false;
   }
   for (int group = 0; group < proto.fits_size(); ++group) {
     if (!DecodeFit(proto.fits(group), logs[group], known.fits[group])) return false;
   }
   const std::vector<Estimate> estimates = FromBytes<Estimate>(proto.estimates());
-  for (int rule = 0; rule < known.rules.size(); ++rule)
+  for (int rule = 0; rule < known.rules.size(); ++rule) {
+    if (!IsSound(estimates[rule])) return false;
     known.rules.estimate(rule) = estimates[rule];
-  return std::ranges::all_of(estimates, IsSound);
+  }
+  for (const auto& [rule, folded] : FromBytes<FoldedRule>(proto.folded())) {
+    if (rule < 0 || rule >= known.rules.size() || !IsSound(folded)) return false;
+    known.rules.set_folded(rule, folded);
+  }
+  return true;
 }
 
 void EncodeFloor(const Floor& floor, v1::FloorState& proto) {
@@ -197,6 +210,7 @@ void EncodeLearning(const Layout& layout, const Knowledge& knowledge, v1::Knowle
     v1::MotivationState& motivation = *proto.mutable_motivations(m);
     EncodeCritic(known.critic, *motivation.mutable_critic());
     ToBytes(known.rules.estimates(), *motivation.mutable_estimates());
+    ToBytes(known.rules.folded_rules(), *motivation.mutable_folded());
     for (const Fit& fit : known.fits) EncodeFit(fit, *motivation.add_fits());
   }
   for (const ChoiceLog& log : knowledge.logs) ToBytes(log.bytes(), *proto.add_logs());

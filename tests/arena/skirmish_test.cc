@@ -31,6 +31,21 @@ TEST(SkirmishTest, TakesABossThroughItsPhasesAndSequences) {
     EXPECT_TRUE(ran.contains(action)) << action;
 }
 
+TEST(SkirmishTest, ABusySoldierStaysWithinItsMemory) {
+  const std::shared_ptr<const Archetype> soldier = TaskArchetype(TaskNamed("flags")).value();
+  Brain brain(soldier, FirstSeed(), "soldier");
+  bench::Skirmish game(soldier, FirstSeed());
+  Workspace workspace;
+  ObservationBuilder seen;
+  Decision decision;
+  for (int second = 0; second < 6 * kSecondsPerHour; ++second) {
+    game.Observe(second, seen);
+    ASSERT_EQ(brain.Decide(seen.View(), workspace, decision), absl::OkStatus());
+    game.Act(decision);
+    ASSERT_LT(brain.MemoryBytes(), 48'000) << second;
+  }
+}
+
 TEST(SkirmishTest, MatureBrainsReadNumbersOnlyThroughThresholds) {
   const std::shared_ptr<const Archetype> boss = TaskArchetype(TaskNamed("boss")).value();
   const auto trained = bench::TrainMatureBrains(boss, 1, FirstSeed());

@@ -3,6 +3,8 @@
 
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
+#include <chrono>
 #include <cstdlib>
 #include <string>
 #include <vector>
@@ -127,7 +129,7 @@ void Selection(benchmark::State& state) {
 }
 BENCHMARK(Selection);
 
-// An item is one choice, which every motivation learns from, with discovery.
+// An item is one choice that is settled and logged.
 void Learning(benchmark::State& state) {
   const Life& life = OneLife();
   internal::Scratch scratch;
@@ -147,6 +149,33 @@ void Learning(benchmark::State& state) {
   state.SetItemsProcessed(static_cast<int64_t>(choices));
 }
 BENCHMARK(Learning);
+
+// A soldier's first six game hours. Its slowest frames are those with a refit.
+void Growing(benchmark::State& state) {
+  const auto soldier = LoadArchetype("archetypes/soldier.yaml").value();
+  Brain brain(soldier, /*seed=*/1, "soldier");
+  Skirmish game(soldier, /*seed=*/1);
+  Workspace workspace;
+  ObservationBuilder seen;
+  Decision decision;
+  std::vector<double> microseconds;
+  size_t most_bytes = 0;
+  for (int frame = 0; state.KeepRunning(); ++frame) {
+    game.Observe(frame * kFrameSeconds, seen, /*still=*/frame % 10 != 0);
+    const auto start = std::chrono::steady_clock::now();
+    if (!brain.Decide(seen.View(), workspace, decision).ok()) std::abort();
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    state.SetIterationTime(taken.count());
+    microseconds.push_back(1e6 * taken.count());
+    game.Act(decision);
+    most_bytes = std::max(most_bytes, brain.MemoryBytes());
+  }
+  std::ranges::sort(microseconds, std::greater());
+  state.counters["slowest_us"] = microseconds.front();
+  state.counters["p99.9_us"] = microseconds[microseconds.size() / 1000];
+  state.counters["most_bytes"] = static_cast<double>(most_bytes);
+}
+BENCHMARK(Growing)->UseManualTime()->Iterations(int64_t{6} * 3600 * kFrameRate);
 
 void Copying(benchmark::State& state) {
   const Brain& brain = OneLife().brain;

@@ -38,19 +38,16 @@ void Symmetrize(NormalEquations& sums) {
 NormalEquations Unfold(const Fit& fit, const ClassifierSystem& rules, std::span<const Term> terms,
                        const NormalEquations& logged) {
   NormalEquations sums(logged.terms());
-  const auto folded = [&](int term) -> const Estimate& {
-    return term == 0 ? fit.going_on : rules.estimate(terms[term].rule);
-  };
-  const auto ratio = [&](int term) {
-    return folded(term).folded_weight / (logged[term][term] + 1e-3);
-  };
+  std::vector<Folded> folded = {fit.going_on_folded};
+  for (const Term& term : terms.subspan(1)) folded.push_back(rules.folded(term.rule));
+  const auto ratio = [&](int term) { return folded[term].weight / (logged[term][term] + 1e-3); };
   for (int a = 0; a < sums.terms(); ++a) {
-    if (folded(a).folded_weight == 0) continue;
+    if (folded[a].weight == 0) continue;
     for (int b = 0; b < sums.terms(); ++b) {
-      sums[a][b] = a == b ? folded(a).folded_weight
-                          : kOverlapKept * logged[a][b] * std::min(ratio(a), ratio(b));
+      sums[a][b] =
+          a == b ? folded[a].weight : kOverlapKept * logged[a][b] * std::min(ratio(a), ratio(b));
       for (int phase = 0; phase < kPhases; ++phase) {
-        sums.phases(a)[phase] += sums[a][b] * folded(b).folded[phase];
+        sums.phases(a)[phase] += sums[a][b] * folded[b].effects[phase];
       }
     }
   }

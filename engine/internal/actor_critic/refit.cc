@@ -26,13 +26,17 @@ constexpr double kFoldedMemory = 40'000;
 constexpr double kCarriedMemory = 4'000;
 // A search for rules is due when the choices have grown by this share.
 constexpr double kGrowth = 0.03;
+// A full log has at least so many choices. A quarter of them is then folded, but no fewer than
+// kMinFolded, or a brain with little room would do nothing but refit.
+constexpr double kMinChoices = 100;
+constexpr uint32_t kMinFolded = 80;
 
 // How full a group's log is; at 1 its oldest choices are folded.
 double Fullness(const Layout& layout, const Knowledge& knowledge, int group) {
-  constexpr int kBrainBytes = 34'000;
-  constexpr int kRuleBytes = 56;
+  // For rules and logs together.
+  constexpr int kBrainBytes = 29'000;
+  constexpr int kRuleBytes = 48;
   constexpr int kMinBytes = 2'000;
-  constexpr double kMinChoices = 100;
   constexpr double kMaxChoices = 2'000;
   int room = kBrainBytes;
   for (const MotivationKnowledge& known : knowledge.motivations) {
@@ -117,10 +121,6 @@ class Refit {
   }
 
  private:
-  Estimate& EstimateOf(int term) {
-    return term == 0 ? fit_.going_on : rules_.estimate(terms_[term].rule);
-  }
-
   double Noise(const Evidence& evidence) const {
     return evidence.Variance(fit_.blend) * evidence.unexplained * evidence.inflation;
   }
@@ -194,22 +194,25 @@ class Refit {
   void Fold(const Evidence& evidence, const Regression& model) {
     NormalEquations old = evidence.old;
     for (int term = 0; term < model.terms(); ++term) {
-      const Phases& folded = EstimateOf(term).folded;
+      const Folded folded = term == 0 ? fit_.going_on_folded : rules_.folded(terms_[term].rule);
       for (int phase = 0; phase < kPhases; ++phase) {
-        old.phases(term)[phase] += kInertia * folded[phase];
+        old.phases(term)[phase] += kInertia * folded.effects[phase];
       }
     }
-    const Regression folded = Refitted(model, std::move(old), kInertia);
+    const Regression summary = Refitted(model, std::move(old), kInertia);
     const double kept = kFoldedMemory / (kFoldedMemory + evidence.leaving);
     for (int term = 0; term < model.terms(); ++term) {
-      Estimate& estimate = EstimateOf(term);
-      estimate.folded_weight =
-          model.Has(term) ? static_cast<float>(kept * evidence.old[term][term]) : 0;
-      for (int phase = 0; phase < kPhases; ++phase) {
+      Folded folded;
+      for (int phase = 0; phase < kPhases && model.Has(term); ++phase) {
         Phases alone = {};
         alone[phase] = 1;
-        estimate.folded[phase] =
-            model.Has(term) ? static_cast<float>(folded.Effect(term, alone)) : 0;
+        folded.effects[phase] = static_cast<float>(summary.Effect(term, alone));
+        folded.weight = static_cast<float>(kept * evidence.old[term][term]);
+      }
+      if (term == 0) {
+        fit_.going_on_folded = folded;
+      } else {
+        rules_.set_folded(terms_[term].rule, folded);
       }
     }
   }
@@ -282,7 +285,7 @@ void RefitIfDue(const Context& context, Knowledge& knowledge) {
       const bool grown = fit.unsearched >= interval;
       if (!grown && !(full && fit.used_up == 0)) continue;
       Refit(context, motivation, group, knowledge)
-          .Run(grown && context.mode == Mode::kDiscover, full ? size / 4 : 0);
+          .Run(grown && context.mode == Mode::kDiscover, full ? std::max(size / 4, kMinFolded) : 0);
       fit.fresh = 0;
       if (grown) fit.unsearched = 0;
       return DropUsedUp(layout, group, knowledge);

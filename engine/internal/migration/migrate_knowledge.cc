@@ -49,6 +49,7 @@ class RuleMigrator {
     if (to_.layout().traits.initial_eval) rules_.eval_record(rule) = old_.eval_record(old_rule);
     if (to_.layout().traits.fits) {
       rules_.estimate(rule) = old_.estimate(old_rule);
+      rules_.set_folded(rule, old_.folded(old_rule));
       // A rule that was copied into the file keeps its strength, of which some is now authored.
       if (record.listed == RuleRecord::kNone) {
         rules_.estimate(rule).carried -= AuthoredStrength(to_.layout(), motivation_, carried);

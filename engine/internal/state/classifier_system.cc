@@ -5,6 +5,19 @@
 #include "mhics/engine/internal/base/containers.h"
 
 namespace mhics::internal {
+namespace {
+
+// In a new vector, which gives back the room of the others.
+template <typename T>
+void KeepItems(const std::vector<int>& positions, std::vector<T>& items) {
+  if (items.empty()) return;
+  std::vector<T> kept;
+  kept.reserve(positions.size());
+  for (const int position : positions) kept.push_back(items[position]);
+  items = std::move(kept);
+}
+
+}  // namespace
 
 ClassifierSystem::ClassifierSystem(const Layout& layout)
     : conditions_(layout.vocabulary),
@@ -16,6 +29,18 @@ int ClassifierSystem::Find(uint32_t serial) const {
                                           [&](const EvalRecord& r) { return r.serial < serial; });
   if (found == eval_records_.end() || found->serial != serial) return -1;
   return static_cast<int>(found - eval_records_.begin());
+}
+
+Folded ClassifierSystem::folded(int rule) const {
+  const auto found = std::ranges::lower_bound(folded_, rule, {}, &FoldedRule::rule);
+  return found != folded_.end() && found->rule == rule ? found->folded : Folded();
+}
+
+void ClassifierSystem::set_folded(int rule, const Folded& folded) {
+  std::erase_if(folded_, [&](const FoldedRule& entry) { return entry.rule == rule; });
+  if (folded == Folded()) return;
+  MakeRoom(folded_, 1);
+  folded_.insert(std::ranges::lower_bound(folded_, rule, {}, &FoldedRule::rule), {rule, folded});
 }
 
 RuleSpec ClassifierSystem::Spec(const Layout& layout, int rule) const {
@@ -127,19 +152,19 @@ void ClassifierSystem::Keep(const std::vector<int>& rules) {
   }
   conditions_.Keep(rules);
   kinds_.KeepColumns(rules);
-  for (int rule = 0; rule < std::ssize(rules); ++rule) {
-    votes_[rule] = votes_[rules[rule]];
-    records_[rule] = records_[rules[rule]];
-    if (!eval_records_.empty()) eval_records_[rule] = eval_records_[rules[rule]];
-    if (!estimates_.empty()) estimates_[rule] = estimates_[rules[rule]];
-    if (vote(rule).tally >= 0) {
-      tally_owners_[votes_[rule].tally] = static_cast<int16_t>(rule);
-    }
+  KeepItems(rules, votes_);
+  KeepItems(rules, records_);
+  KeepItems(rules, eval_records_);
+  KeepItems(rules, estimates_);
+  for (int rule = 0; rule < size(); ++rule) {
+    if (vote(rule).tally >= 0) tally_owners_[vote(rule).tally] = static_cast<int16_t>(rule);
   }
-  votes_.resize(rules.size());
-  records_.resize(rules.size());
-  if (!eval_records_.empty()) eval_records_.resize(rules.size());
-  if (!estimates_.empty()) estimates_.resize(rules.size());
+  std::erase_if(folded_, [&](const FoldedRule& entry) {
+    return !std::ranges::binary_search(rules, entry.rule);
+  });
+  for (FoldedRule& entry : folded_) {
+    entry.rule = static_cast<int32_t>(std::ranges::lower_bound(rules, entry.rule) - rules.begin());
+  }
 }
 
 void ClassifierSystem::Weaken() {
@@ -169,7 +194,7 @@ void ClassifierSystem::CloseTally(int rule) {
 
 size_t ClassifierSystem::HeapBytes() const {
   return conditions_.HeapBytes() + kinds_.HeapBytes() +
-         HeapBytesOf(votes_, records_, eval_records_, estimates_, tallies_, tally_owners_);
+         HeapBytesOf(votes_, records_, eval_records_, estimates_, folded_, tallies_, tally_owners_);
 }
 
 }  // namespace mhics::internal

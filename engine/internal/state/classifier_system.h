@@ -68,11 +68,23 @@ using Phases = std::array<float, kPhases>;
 struct Estimate {
   float effect = 0;   // In the last fit.
   float carried = 0;  // The part of its strength for which the evidence is gone. It fades.
-  // By the choices that have left the log: its effect in each phase, and their squared shares.
-  Phases folded = {};
-  float folded_weight = 0;
 
   bool operator==(const Estimate&) const = default;
+};
+
+// By the choices that have left the log: a rule's effect in each phase, and their squared shares.
+struct Folded {
+  Phases effects = {};
+  float weight = 0;
+
+  bool operator==(const Folded&) const = default;
+};
+
+struct FoldedRule {
+  int32_t rule = 0;
+  Folded folded;
+
+  bool operator==(const FoldedRule&) const = default;
 };
 
 // The evidence that a learner gathers for specializing one rule. What its words mean is up to the
@@ -117,6 +129,10 @@ class ClassifierSystem {
   const Estimate& estimate(int rule) const { return estimates_[rule]; }
   Estimate& estimate(int rule) { return estimates_[rule]; }
   std::span<const Estimate> estimates() const { return estimates_; }
+  // Only the rules of a fit have one that is not all 0, so they are kept sparsely.
+  Folded folded(int rule) const;
+  void set_folded(int rule, const Folded& folded);
+  std::span<const FoldedRule> folded_rules() const { return folded_; }
   const ConditionIndex& conditions() const { return conditions_; }
 
   // If the rule's use has no room for `more`, every use is halved first.
@@ -204,6 +220,7 @@ class ClassifierSystem {
   std::vector<RuleRecord> records_;
   std::vector<EvalRecord> eval_records_;  // For every rule, or none.
   std::vector<Estimate> estimates_;       // Likewise.
+  std::vector<FoldedRule> folded_;        // Ascending.
   uint32_t next_serial_ = 0;
   int tally_size_;
   std::vector<uint32_t> tallies_;

@@ -59,6 +59,7 @@ void DropEvidence(const Layout& layout, int motivation, int group, Knowledge& kn
     if (layout.actions[known.rules.vote(rule).action].group != group) continue;
     const float authored = AuthoredStrength(layout, motivation, known.rules.record(rule));
     known.rules.estimate(rule) = {.carried = known.rules.vote(rule).strength - authored};
+    known.rules.set_folded(rule, {});
   }
 }
 

@@ -96,6 +96,7 @@ struct Fit {
   // Going on with a running action is fitted as a rule is. Its strength adds to the incumbent's
   // bonus.
   Estimate going_on;
+  Folded going_on_folded;
   float persistence = 0;
 
   bool operator==(const Fit&) const = default;
