@@ -97,14 +97,14 @@ TEST(HardCases, ADayOfPureNoiseMakesNoRules) {
 TEST(HardCases, ASharedBrainIsAsGoodWithOneMemberAsWithThousands) {
   const auto right = [](const Pull& pull) { return pull.arm == pull.cue; };
   const auto pay = [&](const Pull& pull) { return pull.luck < (right(pull) ? 0.8 : 0.2); };
-  for (const int members : {1, 20, 2000}) {
+  for (const int members : {1, 20, 20'000}) {
     const auto trial = [&](uint64_t seed) -> Figures {
       Bandit bandit({.arms = 3, .members = members, .pay = pay}, seed);
       const int seconds = std::max(450, 28'800 / members);
       bandit.Play(seconds, right);
       return {bandit.Play(seconds / 3, right)};
     };
-    EXPECT_THAT(MediansOf(3, trial), ElementsAre(Gt(0.95))) << members;
+    EXPECT_THAT(MediansOf(members > 20 ? 1 : 3, trial), ElementsAre(Gt(0.95))) << members;
   }
 }
 

@@ -140,7 +140,8 @@ void AddBrainOptions(CLI::App& command, arena::Plan& plan) {
   };
   add_list("--learner", plan.learners,
            absl::StrJoin(LearnerNames(), ", ") +
-               " or paper_repaired; or, to compare with, scripted or random. Several, "
+               " or paper_repaired; or, to compare with, scripted, random or dynamic_scripting. "
+               "Several, "
                "with commas between, are compared");
   add_list("--mode", plan.modes, "discover, tune or frozen. Several are compared");
   AddFile(command, "--archetype", plan.archetype_file,

@@ -89,6 +89,13 @@ void PrintFloor(const v1::FloorReport& floor) {
   }
 }
 
+// With at least three digits, and no exponent.
+std::string Figure(double number) {
+  const int magnitude =
+      number == 0 ? 2 : static_cast<int>(std::floor(std::log10(std::abs(number))));
+  return absl::StrFormat("%.*f", std::clamp(2 - magnitude, 0, 9), number);
+}
+
 void PrintLead(const v1::LeadReport& lead) {
   const double gain = (lead.need() ? -1 : 1) * (lead.learned() - lead.baseline());
   // A share of a baseline that is all but 0 says nothing.
@@ -96,10 +103,11 @@ void PrintLead(const v1::LeadReport& lead) {
       std::abs(lead.baseline()) > lead.error()
           ? absl::StrFormat(" (%.0f%%)", 100 * std::abs(gain / lead.baseline()))
           : "";
-  std::cout << absl::StrFormat("  %s %.4g, baseline %.4g: %s by %.3g%s, give or take %.2g\n",
-                               lead.need() ? "mean need" : "reward in a game hour", lead.learned(),
-                               lead.baseline(), gain < 0 ? "worse" : "better", std::abs(gain),
-                               share, lead.error());
+  std::cout << absl::StrFormat("  %s %s, baseline %s: %s by %s%s, give or take %s\n",
+                               lead.need() ? "mean need" : "reward in a game hour",
+                               Figure(lead.learned()), Figure(lead.baseline()),
+                               gain < 0 ? "worse" : "better", Figure(std::abs(gain)), share,
+                               Figure(lead.error()));
 }
 
 void PrintMotivation(const v1::MotivationReport& motivation) {
