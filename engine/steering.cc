@@ -129,12 +129,13 @@ ArchetypeSpec ExportArchetype(const Brain& brain) {
   ArchetypeSpec spec = brain.archetype()->spec();
   spec.learning.mode = Mode::kFrozen;
   spec.learning.exploration = brain.exploration();
-  if (brain.state().knowledge().trained_anywhere && !spec.learning.explore) {
+  const internal::Knowledge& knowledge = brain.state().knowledge();
+  if (knowledge.trained_anywhere && !knowledge.floor.fallen && !spec.learning.explore) {
     spec.learning.explore = Explore::kAnywhere;
   }
   spec.extends = spec.overrides = "";  // It lists everything itself.
   const Brain unlearned(brain.archetype(), /*seed=*/0, /*id=*/"");
-  const Brain& player = brain.state().knowledge().floor.fallen ? unlearned : brain;
+  const Brain& player = knowledge.floor.fallen ? unlearned : brain;
   for (int action = 0; action < std::ssize(spec.actions); ++action) {
     spec.actions[action].persistence = internal::Persistence(
         brain.archetype()->spec(), brain.archetype()->layout(), player.state().knowledge(), action);

@@ -134,8 +134,8 @@ def learning() -> Json:
               "options": [{"text": s, "value": s, "selected": s == "15m"} for s in spans]}
     variables = [label_variable("archetype", "mhics_control_group_ratio"), window]
     return dashboard("Learning", "6h", variables, [
-        [stat("Better than the baseline by", "Brains play some stints by the archetype's rules alone, "
-              "and compare. This is how much more reward, or less need, their learned play has.",
+        [stat("Better than the baseline by", "Brains play some stints by the archetype's rules "
+              "alone. This is how much more reward, or less need, their learned play has.",
               "percentunit", {named: lead()}, "red", verdict, "Too early to say"),
          stat("How sure that it is better", "The brains' mean. At 50% there is no telling.",
               "percentunit", {named: mean("lead_confidence_ratio", learners)}, "red",

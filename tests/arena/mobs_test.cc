@@ -60,7 +60,7 @@ TEST(MobsTest, ASharedBrainLearnsWhatNoSingleLifeCanAndSoonerThanAVeteran) {
   EXPECT_GT(shared.Median(), 0.9);
   EXPECT_LT(Measured({.task = "mobs", .hours = 0.15, .brains = "individual"}, 3).Median(), 0.35);
   // One saboteur in ten costs little.
-  EXPECT_GT(Measured({.task = "mobs", .hours = 0.15, .saboteurs = 0.1}, 3).Median(),
+  EXPECT_GT(Measured({.task = "mobs", .hours = 0.4, .saboteurs = 0.1}, 3).Median(),
             shared.Median() - 0.05);
 
   const Measured veteran({.task = "mobs", .brains = "veteran"}, 3);

@@ -95,13 +95,14 @@ TEST(SkillFixtureTest, BrainsOfTheFirstLearnerKeepTheirSkillAndLearnOn) {
   const auto score = [&](const char* task, const char* hours) {
     const Outcome played = RunAt(server, {"arena", task, "--continue", "--first-seed", "501",
                                           "--seeds", "2", "--hours", hours, "--json"});
-    return nlohmann::json::parse(played.out)
-        .at("/contenders/0/last_quarter/score/median"_json_pointer)
-        .get<double>();
+    const nlohmann::json seeds = nlohmann::json::parse(played.out)["contenders"][0]["seeds"];
+    return (seeds[0]["whole"]["score"].get<double>() + seeds[1]["whole"]["score"].get<double>()) /
+           2;
   };
   EXPECT_GT(score("list", "1"), 0.9);
   EXPECT_GT(score("mux11", "1"), 0.68);
-  EXPECT_GT(score("mux11", "8"), 0.88);
+  score("mux11", "5");
+  EXPECT_GT(score("mux11", "2"), 0.88);
 }
 
 }  // namespace

@@ -81,6 +81,29 @@ TEST(FloorTest, ABrainThatHasFallenBackIsFrozenAndExportedAsItsBaseline) {
   EXPECT_GT(bandit.Play(kHour, IsFirstArm), 0.95);
 }
 
+TEST(FloorTest, ABrainWithoutABaselineHasNoneToFallBackTo) {
+  Bandit bandit = Trap(0, FirstSeed());
+  for (int i = 0; i < 1000 && !StandingOf(bandit.brain()).value().fallen; ++i) {
+    bandit.Play(150, IsFirstArm);
+  }
+  ASSERT_TRUE(StandingOf(bandit.brain()).value().fallen);
+  ArchetypeSpec spec = bandit.brain().archetype()->spec();
+  spec.motivations[0].rules.clear();
+  bandit.brain() =
+      Migration(bandit.brain().archetype(), Archetype::Create(spec).value()).Apply(bandit.brain());
+  bandit.Play(kHour, IsFirstArm);
+  EXPECT_FALSE(ExportArchetype(bandit.brain()).motivations[0].rules.empty());
+}
+
+TEST(FloorTest, ABrainThatIsReheatedWithAnOverfullLogLearnsOn) {
+  Bandit bandit({.arms = 3, .members = 3000, .pay = FollowsCue}, FirstSeed());
+  bandit.Play(20, FollowsCue);
+  bandit.KeepMembers(20);  // Those who leave log their choices all at once.
+  Reheat(bandit.brain());
+  bandit.Play(kHour, FollowsCue);
+  EXPECT_GT(bandit.Play(600, FollowsCue), 0.8);
+}
+
 TEST(FloorTest, AuthoredStrengthsStayAndAPatchMovesThemByWhatItSays) {
   Bandit bandit(
       {.arms = 3, .rules = "{do: arm0, strength: 1}, {do: arm1}, {do: arm2}", .pay = FollowsCue},

@@ -113,6 +113,10 @@ class ActorCritic final : public LearningAlgorithm {
     // A critic that expects the old rewards would drown the new ones, if those are much smaller.
     known.critic = {.peak = known.critic.peak, .reward_cap = known.critic.reward_cap};
     RestartComparison(knowledge.floor);
+    // Another motivation's strengths may be what it fell for.
+    knowledge.floor.fallen &= std::ranges::any_of(knowledge.motivations, [](const auto& other) {
+      return std::ranges::any_of(other.fits, [](const Fit& fit) { return fit.logged > 0; });
+    });
   }
 
  private:

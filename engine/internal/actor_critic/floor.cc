@@ -72,7 +72,6 @@ void BeginStint(const Context& context, const Knowledge& knowledge, NpcState& np
   Stint& stint = npc.credit.stint;
   stint.had_choice = false;
   stint.length = parameters.ticks_in_stint;
-  stint.number += 1;
   stint.round = knowledge.floor.round;
   stint.share =
       HasBaseline(context.spec) ? static_cast<float>(BaselineShare(context.spec, knowledge)) : 0;
@@ -91,7 +90,7 @@ void BeginStint(const Context& context, const Knowledge& knowledge, NpcState& np
         static_cast<uint32_t>(((periods + 1) * period - context.now) / parameters.tick_length);
   }
   // Multiples of the golden ratio fall evenly, so that a share holds over few stints too.
-  const double turns = std::fmod(stint.number, 0x1p20) * std::numbers::phi + 0.9;
+  const double turns = std::fmod(stint.number++, 0x1p20) * std::numbers::phi + 0.9;
   stint.baseline = turns - std::floor(turns) < stint.share;
 }
 
@@ -105,6 +104,9 @@ void Judge(const Context& context, const Stint& stint, Knowledge& knowledge) {
   }
   if (stint.share == 0 || (!rewarded && AnyIsSilent(knowledge))) return;
   Compare(context, stint, floor);
+}
+
+void ReviewLead(const Context& context, Floor& floor) {
   const double lead = Lead(context.spec, floor);
   if (lead > 0) floor.fallen = false;
   if (lead < kDistrustedLead) floor.trusted = false;
@@ -134,11 +136,16 @@ void ChangeStint(const Context& context, Knowledge& knowledge, NpcState& npc) {
       context.exploration > 0 && context.layout.learner->Explores(context, knowledge);
   if (compares && stint.ticks < stint.length) return;
   if (stint.length > 0) EndStint(context, knowledge, npc);
-  if (compares) BeginStint(context, knowledge, npc);
+  if (!compares) return;
+  ReviewLead(context, knowledge.floor);
+  BeginStint(context, knowledge, npc);
 }
 
 void RestartComparison(Floor& floor) {
-  floor = {.round = floor.round + 1, .fallbacks = floor.fallbacks, .fell_at = floor.fell_at};
+  floor = {.round = floor.round + 1,
+           .fallen = floor.fallen,
+           .fallbacks = floor.fallbacks,
+           .fell_at = floor.fell_at};
 }
 
 double LeadError(const Floor& floor, int motivation) {

@@ -121,6 +121,12 @@ class Refit {
   }
 
  private:
+  // Whether a rule stays without an effect. After a reheat, the old conditions are the best guess
+  // at the new ones.
+  bool IsSpared(int rule) const {
+    return fit_.logged < fit_.grace || std::abs(rules_.estimate(rule).carried) >= 0.1F;
+  }
+
   double Noise(const Evidence& evidence) const {
     return evidence.Variance(fit_.blend) * evidence.unexplained * evidence.inflation;
   }
@@ -132,9 +138,9 @@ class Refit {
     for (int term = 1; term < model.terms(); ++term) {
       const int rule = terms_[term].rule;
       if (rule >= old_rules_) continue;
-      others -= terms_[term].optional ? 1 : 0;
-      if (!IsOptional(rules_, rule) || rules_.estimate(rule).effect != 0 ||
-          (context_.mode == Mode::kTune)) {
+      const bool has_effect = rules_.estimate(rule).effect != 0;
+      others -= terms_[term].optional && (has_effect || !IsSpared(rule)) ? 1 : 0;
+      if (!IsOptional(rules_, rule) || has_effect || context_.mode == Mode::kTune) {
         model.Toggle(term);
       }
     }
@@ -219,14 +225,11 @@ class Refit {
 
   void Delete(bool prunes) {
     MotivationActivity& activity = context_.scratch.activity.motivations[subject_.motivation];
-    // After a reheat, the old conditions are the best guess at the new ones.
-    prunes &= fit_.logged >= fit_.grace;
     std::vector<int> kept;
     for (int rule = 0; rule < rules_.size(); ++rule) {
-      const Estimate& estimate = rules_.estimate(rule);
       const bool idle = context_.layout.actions[rules_.vote(rule).action].group == subject_.group &&
-                        IsOptional(rules_, rule) && estimate.effect == 0 &&
-                        std::abs(estimate.carried) < 0.1F;
+                        IsOptional(rules_, rule) && rules_.estimate(rule).effect == 0 &&
+                        !IsSpared(rule);
       const bool is_new = rule >= old_rules_;
       if (selected_[rule] || !(is_new || (prunes && idle))) {
         kept.push_back(rule);
@@ -252,6 +255,7 @@ void DropUsedUp(const Layout& layout, int group, Knowledge& knowledge) {
   for (const MotivationKnowledge& known : knowledge.motivations) {
     count = std::min(count, known.fits[group].used_up);
   }
+  if (count == 0) return;
   knowledge.logs[group].DropOldest(layout, count);
   for (MotivationKnowledge& known : knowledge.motivations) known.fits[group].used_up -= count;
 }
@@ -276,6 +280,8 @@ void LogChoice(const Layout& layout, int group, const LoggedChoice& choice, Know
 void RefitIfDue(const Context& context, Knowledge& knowledge) {
   const Layout& layout = context.layout;
   for (int group = 0; group < layout.group_count; ++group) {
+    // A reheat uses up a whole log, which may be too full to take another choice.
+    DropUsedUp(layout, group, knowledge);
     const uint32_t size = knowledge.logs[group].size();
     const bool full = Fullness(layout, knowledge, group) >= 1;
     for (int motivation = 0; motivation < layout.motivation_count; ++motivation) {

@@ -62,7 +62,7 @@ Floor MigrateFloor(const Migration& migration, const Floor& old) {
   Floor floor = old;
   if (migration.disturbs()) {
     if (old != Floor()) actor_critic::RestartComparison(floor);
-    floor.fallen = old.fallen;
+    floor.fallen &= actor_critic::HasBaseline(migration.to()->spec());
     floor.trusted = old.trusted;
     return floor;
   }

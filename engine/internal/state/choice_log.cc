@@ -167,9 +167,9 @@ void ChoiceLog::Append(const Layout& layout, const LoggedChoice& choice) {
 void ChoiceLog::DropOldest(const Layout& layout, uint32_t count) {
   Reader reader(layout, *this);
   LoggedChoice choice;
-  for (uint32_t left = count; left > 0 && reader.Next(choice); --left) --size_;
+  for (; count > 0 && reader.Next(choice); --count) --size_;
   bytes_.erase(bytes_.begin(), bytes_.begin() + static_cast<ptrdiff_t>(reader.position()));
-  if (count > 0) bytes_.shrink_to_fit();
+  bytes_.shrink_to_fit();
 }
 
 }  // namespace mhics::internal

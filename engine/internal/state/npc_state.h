@@ -137,7 +137,7 @@ struct Stint {
   bool had_choice = false;     // Some decision had a candidate.
   uint32_t length = 0;         // In ticks; 0 between stints.
   uint32_t ticks = 0;          // So far.
-  double number = 0;           // Ascends; with the game's clock, where it can.
+  double number = 0;           // Of the next. It ascends; with the game's clock, where it can.
   uint32_t round = 0;          // The Floor's, when it began.
   float share = 0;             // The chance with which it went to the baseline.
   std::vector<double> totals;  // By motivation, over its ticks: the reward, or the negated need.
