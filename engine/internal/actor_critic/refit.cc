@@ -26,9 +26,9 @@ constexpr double kFoldedMemory = 40'000;
 constexpr double kCarriedMemory = 4'000;
 // A search for rules is due when the choices have grown by this share.
 constexpr double kGrowth = 0.03;
-// A full log has at least so many choices. A quarter of them is then folded, but no fewer than
+// A full log has at least so many choices. A quarter of them is then folded, but if possible
 // kMinFolded, or a brain with little room would do nothing but refit.
-constexpr double kMinChoices = 100;
+constexpr double kMinChoices = 56;
 constexpr uint32_t kMinFolded = 80;
 
 // How full a group's log is; at 1 its oldest choices are folded.
@@ -291,7 +291,8 @@ void RefitIfDue(const Context& context, Knowledge& knowledge) {
       const bool grown = fit.unsearched >= interval;
       if (!grown && !(full && fit.used_up == 0)) continue;
       Refit(context, motivation, group, knowledge)
-          .Run(grown && context.mode == Mode::kDiscover, full ? std::max(size / 4, kMinFolded) : 0);
+          .Run(grown && context.mode == Mode::kDiscover,
+               full ? std::min(size, std::max(size / 4, kMinFolded)) : 0);
       fit.fresh = 0;
       if (grown) fit.unsearched = 0;
       return DropUsedUp(layout, group, knowledge);
