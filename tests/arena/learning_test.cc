@@ -26,12 +26,14 @@ TEST(LearningTest, AnInvertedListIsRelearned) {
 
 TEST(LearningTest, AHarmfulActionIsDroppedThoughItsResourceIsFree) {
   const Measured harm({.task = "harm"}, 9);
-  EXPECT_LT(harm.Median(), 0.05);
+  EXPECT_LT(harm.Median(), 0.03);
   EXPECT_GT(harm.Median("work_share"), 0.95);
 }
 
 TEST(LearningTest, ARaidWithTargetsAndCooldownsImproves) {
   EXPECT_GT(Measured({.task = "raid"}, 5).Median(), 9.2);
+  EXPECT_GT(Measured({.task = "raid", .hours = 6}, 3).Median(),
+            Measured({.task = "raid", .modes = {"frozen"}, .hours = 6}, 3).Median() + 1.5);
 }
 
 TEST(LearningTest, AScriptThatIsGoodAlreadyGetsNoWorse) {

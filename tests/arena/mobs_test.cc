@@ -59,7 +59,9 @@ TEST(MobsTest, ASharedBrainLearnsWhatNoSingleLifeCanAndSoonerThanAVeteran) {
   const Measured shared({.task = "mobs", .hours = 0.15}, 3);
   EXPECT_GT(shared.Median(), 0.9);
   EXPECT_LT(Measured({.task = "mobs", .hours = 0.15, .brains = "individual"}, 3).Median(), 0.35);
-  // One saboteur in ten costs little.
+  // One saboteur in twenty costs little, and one in ten only time.
+  EXPECT_GT(Measured({.task = "mobs", .hours = 0.15, .saboteurs = 0.05}, 3).Median(),
+            shared.Median() - 0.05);
   EXPECT_GT(Measured({.task = "mobs", .hours = 0.4, .saboteurs = 0.1}, 3).Median(),
             shared.Median() - 0.05);
 

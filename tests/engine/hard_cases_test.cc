@@ -74,7 +74,7 @@ TEST(HardCases, ARareJackpotBeatsASureButSmallerMean) {
       bandit.Play(5400, gambles);
       return {bandit.Play(1800, gambles)};
     };
-    EXPECT_THAT(MediansOf(members == 0 ? 45 : 5, trial), ElementsAre(Gt(0.55))) << members;
+    EXPECT_THAT(MediansOf(members == 0 ? 45 : 5, trial), ElementsAre(Gt(0.6))) << members;
   }
 }
 
