@@ -37,6 +37,14 @@ Bandit Trap(int members, uint64_t seed) {
                 seed);
 }
 
+Bandit TrapUntilFallen() {
+  Bandit bandit = Trap(0, FirstSeed());
+  for (int i = 0; i < 1000 && !StandingOf(bandit.brain()).value().fallen; ++i) {
+    bandit.Play(150, IsFirstArm);
+  }
+  return bandit;
+}
+
 TEST(FloorTest, ALeadIsMeasuredInTheGamesUnits) {
   for (const int members : {0, 20}) {
     const auto trial = [&](uint64_t seed) -> std::vector<double> {
@@ -70,10 +78,7 @@ TEST(FloorTest, ABrainThatItsChoicesMisleadFallsBack) {
 }
 
 TEST(FloorTest, ABrainThatHasFallenBackIsFrozenAndExportedAsItsBaseline) {
-  Bandit bandit = Trap(0, FirstSeed());
-  for (int i = 0; i < 1000 && !StandingOf(bandit.brain()).value().fallen; ++i) {
-    bandit.Play(150, IsFirstArm);
-  }
+  Bandit bandit = TrapUntilFallen();
   ASSERT_TRUE(StandingOf(bandit.brain()).value().fallen);
   EXPECT_EQ(ExportArchetype(bandit.brain()).motivations[0].rules[0].strength, 2);
   SetMode(bandit.brain(), Mode::kFrozen);
@@ -82,10 +87,7 @@ TEST(FloorTest, ABrainThatHasFallenBackIsFrozenAndExportedAsItsBaseline) {
 }
 
 TEST(FloorTest, ABrainWithoutABaselineHasNoneToFallBackTo) {
-  Bandit bandit = Trap(0, FirstSeed());
-  for (int i = 0; i < 1000 && !StandingOf(bandit.brain()).value().fallen; ++i) {
-    bandit.Play(150, IsFirstArm);
-  }
+  Bandit bandit = TrapUntilFallen();
   ASSERT_TRUE(StandingOf(bandit.brain()).value().fallen);
   ArchetypeSpec spec = bandit.brain().archetype()->spec();
   spec.motivations[0].rules.clear();

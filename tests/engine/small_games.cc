@@ -14,6 +14,7 @@ namespace mhics::engine_test {
 namespace {
 
 constexpr int kIdleBits = 5;
+constexpr int kSecondsAPull = 2;
 
 std::shared_ptr<const Archetype> BanditArchetype(int arms, const std::string& written = "") {
   std::string actions;
@@ -73,7 +74,7 @@ double Bandit::Play(int seconds, const std::function<bool(const Pull&)>& right) 
   for (const int end = time_ + seconds; time_ < end; ++time_) {
     for (Player& player : players_) {
       frame.Begin(time_);
-      if (player.arm >= 0 && time_ - player.since >= options_.seconds_a_pull) {
+      if (player.arm >= 0 && time_ - player.since >= kSecondsAPull) {
         const Pull pull = {player.arm, CueOf(player.seen), 1.0 * time_,
                            std::uniform_real_distribution()(random_)};
         player.score += options_.pay(pull);
@@ -85,11 +86,10 @@ double Bandit::Play(int seconds, const std::function<bool(const Pull&)>& right) 
       Member* const member = player.member ? &*player.member : nullptr;
       const int arm = Send(frame, /*died=*/false, brain_, member, workspace_);
       if (std::exchange(player.arm, arm) != arm) player.since = time_;
-      reheats_ += static_cast<int>(workspace_.activity().motivations[0].reheats);
       fallbacks_ += workspace_.activity().fell_back ? 1 : 0;
     }
   }
-  return rights * options_.seconds_a_pull / seconds / static_cast<double>(players_.size());
+  return rights * kSecondsAPull / seconds / static_cast<double>(players_.size());
 }
 
 std::vector<double> MediansOf(int seeds,

@@ -27,7 +27,6 @@ class Bandit {
   };
   struct Options {
     int arms = 2;
-    int seconds_a_pull = 2;
     int members = 0;    // Of a shared brain; 0 for one NPC with its own.
     std::string rules;  // In YAML. Empty: one without conditions for each of arm0, arm1 and so on.
     std::function<double(const Pull&)> pay;
@@ -40,7 +39,6 @@ class Bandit {
   void KeepMembers(int count);
 
   Brain& brain() { return brain_; }
-  int reheats() const { return reheats_; }
   int fallbacks() const { return fallbacks_; }
 
  private:
@@ -58,7 +56,6 @@ class Bandit {
   std::mt19937_64 random_;
   Workspace workspace_;
   int time_ = 0;
-  int reheats_ = 0;
   int fallbacks_ = 0;
 };
 

@@ -15,9 +15,6 @@ void ReportRule(const Archetype& archetype, const LearnedRule& learned, v1::Rule
   report.set_strength(learned.rule.strength.value_or(0));
   report.set_use(learned.use);
   report.set_eval(learned.eval);
-  report.set_authored(learned.authored);
-  report.set_learned(report.strength() - learned.authored);
-  report.set_evidence(learned.evidence);
   if (learned.rule.origin == Origin::kDiscovered)
     report.set_origin(v1::RuleSpec::ORIGIN_DISCOVERED);
 }

@@ -23,6 +23,7 @@ namespace mhics::bench {
 // Skirmish.
 double MeanMatchShare(const Brain& brain);
 
+// A brain and its game, both just after a frame at time 0.
 struct MatureBrain {
   Brain brain;
   Skirmish game;

@@ -17,7 +17,6 @@ namespace {
 constexpr double kTicksPerHorizon = 15;
 constexpr double kHorizonsWaited = 3;
 constexpr uint32_t kRoundsInWait = 8;
-constexpr uint32_t kTicksInStint = 150;
 // A choice's errors, and the critic's trace, fade by a factor of e in so many horizons.
 constexpr double kHorizonsToFade = 2.3;
 constexpr double kHorizonsOfTrace = 0.73;
@@ -131,7 +130,6 @@ Hyperparameters::Hyperparameters(const ArchetypeSpec& spec) {
   ticks_waited =
       static_cast<uint32_t>(std::max(2.0, std::ceil(kHorizonsWaited * horizon / tick_length)));
   ticks_in_round = 1 + ticks_waited / kRoundsInWait;
-  ticks_in_stint = kTicksInStint;
   trace_fade = static_cast<float>(std::exp(-tick_length / (kHorizonsOfTrace * horizon)));
   error_fade = static_cast<float>(std::exp(-tick_length / (kHorizonsToFade * horizon)));
 

@@ -19,7 +19,6 @@ struct Hyperparameters {
   uint32_t ticks_waited;  // For the consequences of a choice.
   // Choices are logged in rounds, so that one trip to memory serves many.
   uint32_t ticks_in_round;
-  uint32_t ticks_in_stint;
   // From one tick to the next.
   float trace_fade;
   float error_fade;

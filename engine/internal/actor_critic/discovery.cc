@@ -1,7 +1,6 @@
 #include "mhics/engine/internal/actor_critic/discovery.h"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include "mhics/engine/internal/base/random.h"

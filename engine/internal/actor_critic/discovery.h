@@ -1,4 +1,4 @@
-// Where actor_critic's new rules come from. Whether one is kept is up to selection.h.
+// Where actor_critic's new rules come from. Whether one is kept is up to stepwise.h.
 
 #ifndef MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_DISCOVERY_H_
 #define MHICS_ENGINE_INTERNAL_ACTOR_CRITIC_DISCOVERY_H_

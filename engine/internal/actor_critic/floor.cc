@@ -5,12 +5,12 @@
 #include <numbers>
 #include <utility>
 
-#include "mhics/engine/internal/actor_critic/actor_critic.h"
 #include "mhics/engine/internal/actor_critic/slump.h"
 
 namespace mhics::internal::actor_critic {
 namespace {
 
+constexpr uint32_t kTicksInStint = 150;
 constexpr uint32_t kMinStints = 5;
 // The comparison remembers half of the stints so far, within these.
 constexpr double kMinMemory = 24;
@@ -68,10 +68,9 @@ void Compare(const Context& context, const Stint& stint, Floor& floor) {
 }
 
 void BeginStint(const Context& context, const Knowledge& knowledge, NpcState& npc) {
-  const Hyperparameters& parameters = HyperparametersOf(context);
   Stint& stint = npc.credit.stint;
   stint.had_choice = false;
-  stint.length = parameters.ticks_in_stint;
+  stint.length = kTicksInStint;
   stint.round = knowledge.floor.round;
   stint.share =
       HasBaseline(context.spec) ? static_cast<float>(BaselineShare(context.spec, knowledge)) : 0;
@@ -82,12 +81,12 @@ void BeginStint(const Context& context, const Knowledge& knowledge, NpcState& np
   }
   // NPCs with their own brains go by the game's clock, so that a team changes together. One of
   // them alone would make too little difference to a score that they share.
-  const double period = parameters.ticks_in_stint * parameters.tick_length;
+  const double tick_length = context.layout.traits.tick_length;
+  const double period = kTicksInStint * tick_length;
   const double periods = std::round(context.now / period);
   if (periods >= stint.number) {
     stint.number = periods;
-    stint.length =
-        static_cast<uint32_t>(((periods + 1) * period - context.now) / parameters.tick_length);
+    stint.length = static_cast<uint32_t>(((periods + 1) * period - context.now) / tick_length);
   }
   // Multiples of the golden ratio fall evenly, so that a share holds over few stints too.
   const double turns = std::fmod(stint.number++, 0x1p20) * std::numbers::phi + 0.9;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 #include <utility>
 
 #include "mhics/engine/internal/actor_critic/actor_critic.h"
@@ -58,9 +57,7 @@ double Gain(const Fit& fit) {
 std::vector<int> RulesToFit(const Subject& subject, const ClassifierSystem& rules) {
   std::vector<int> fitted;
   for (int rule = 0; rule < rules.size(); ++rule) {
-    if (subject.layout.actions[rules.vote(rule).action].group == subject.group) {
-      fitted.push_back(rule);
-    }
+    if (rules.GroupOf(subject.layout, rule) == subject.group) fitted.push_back(rule);
   }
   if (fitted.size() <= kMaxFitted) return fitted;
   std::ranges::stable_sort(fitted, std::greater(),
@@ -169,7 +166,7 @@ class Refit {
     const auto fade = static_cast<float>((kCarriedMemory + fit_.logged - fit_.fresh) /
                                          (kCarriedMemory + fit_.logged));
     for (int rule = 0; rule < rules_.size(); ++rule) {
-      if (context_.layout.actions[rules_.vote(rule).action].group != subject_.group) continue;
+      if (rules_.GroupOf(context_.layout, rule) != subject_.group) continue;
       float& carried = rules_.estimate(rule).carried;
       rules_.strength(rule) -= carried - carried * fade;
       carried *= fade;
@@ -179,6 +176,7 @@ class Refit {
     fit_.going_on.carried *= fade;
     fit_.persistence = static_cast<float>(
         std::clamp(fit_.going_on.carried + scale * policy.Effect(0, fit_.blend), 0.0, kMaxSetting));
+    const double noise = Noise(evidence);
     for (int term = 1; term < model.terms(); ++term) {
       const int rule = terms_[term].rule;
       const bool selected = selected_[rule] = model.Has(term);
@@ -190,7 +188,7 @@ class Refit {
                               (selected ? scale * policy.Effect(term, fit_.blend) : 0);
       rules_.strength(rule) = static_cast<float>(std::clamp(strength, -kMaxSetting, kMaxSetting));
       record.significance =
-          selected ? ToCount(std::sqrt(model.Explained(term, fit_.blend) / Noise(evidence))) : 0;
+          selected ? ToCount(std::sqrt(model.Explained(term, fit_.blend) / noise)) : 0;
       record.experience = std::max(record.experience, ToCount(evidence.all[term][term]));
     }
   }
@@ -209,11 +207,13 @@ class Refit {
     const double kept = kFoldedMemory / (kFoldedMemory + evidence.leaving);
     for (int term = 0; term < model.terms(); ++term) {
       Folded folded;
-      for (int phase = 0; phase < kPhases && model.Has(term); ++phase) {
-        Phases alone = {};
-        alone[phase] = 1;
-        folded.effects[phase] = static_cast<float>(summary.Effect(term, alone));
+      if (model.Has(term)) {
         folded.weight = static_cast<float>(kept * evidence.old[term][term]);
+        for (int phase = 0; phase < kPhases; ++phase) {
+          Phases alone = {};
+          alone[phase] = 1;
+          folded.effects[phase] = static_cast<float>(summary.Effect(term, alone));
+        }
       }
       if (term == 0) {
         fit_.going_on_folded = folded;
@@ -227,7 +227,7 @@ class Refit {
     MotivationActivity& activity = context_.scratch.activity.motivations[subject_.motivation];
     std::vector<int> kept;
     for (int rule = 0; rule < rules_.size(); ++rule) {
-      const bool idle = context_.layout.actions[rules_.vote(rule).action].group == subject_.group &&
+      const bool idle = rules_.GroupOf(context_.layout, rule) == subject_.group &&
                         IsOptional(rules_, rule) && rules_.estimate(rule).effect == 0 &&
                         !IsSpared(rule);
       const bool is_new = rule >= old_rules_;

@@ -22,9 +22,6 @@ void MigrateEvidence(const Migration& migration, const Knowledge& old, Knowledge
 
 NpcState MigrateNpc(const Migration& migration, const NpcState& old);
 
-// The new channel that most users of an old one have, if any of them is left.
-std::optional<int> MigrateChannel(const Migration& migration, int old);
-
 // Appends `count` values; a perception that is new, or whose value is gone, is unknown.
 void AppendValues(const std::vector<NameMap::Perception>& names, const Sensed* old, int count,
                   std::vector<Sensed>& values);

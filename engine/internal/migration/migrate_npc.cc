@@ -6,6 +6,20 @@
 namespace mhics::internal {
 namespace {
 
+// The new channel that most users of an old one have, if any of them is left.
+std::optional<int> MigrateChannel(const Migration& migration, int old) {
+  const Layout& to = migration.to()->layout();
+  std::vector<int> users(to.channel_count());
+  for (const int user : migration.from()->layout().channel_users[old]) {
+    const std::optional<int> action = migration.names().actions[user];
+    if (!action) continue;
+    for (const int channel : to.actions[*action].channels) ++users[channel];
+  }
+  const auto most = std::max_element(users.begin(), users.end());
+  if (*most == 0) return std::nullopt;
+  return static_cast<int>(most - users.begin());
+}
+
 class NpcMigrator {
  public:
   explicit NpcMigrator(const Migration& migration)
@@ -238,19 +252,6 @@ void AppendValues(const std::vector<NameMap::Perception>& names, const Sensed* o
     if (!position || old[i] == kUnknown) continue;
     values[first + *position] = static_cast<Sensed>(names[i].values[old[i] - 1].value_or(-1) + 1);
   }
-}
-
-std::optional<int> MigrateChannel(const Migration& migration, int old) {
-  const Layout& to = migration.to()->layout();
-  std::vector<int> users(to.channel_count());
-  for (const int user : migration.from()->layout().channel_users[old]) {
-    const std::optional<int> action = migration.names().actions[user];
-    if (!action) continue;
-    for (const int channel : to.actions[*action].channels) ++users[channel];
-  }
-  const auto most = std::max_element(users.begin(), users.end());
-  if (*most == 0) return std::nullopt;
-  return static_cast<int>(most - users.begin());
 }
 
 NpcState MigrateNpc(const Migration& migration, const NpcState& old) {

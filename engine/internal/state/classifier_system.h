@@ -143,6 +143,9 @@ class ClassifierSystem {
     AddUpTo(kMaxCount, more, records_[rule].use);
   }
 
+  int GroupOf(const Layout& layout, int rule) const {
+    return layout.actions[vote(rule).action].group;
+  }
   bool IsAuthored(int rule) const { return kinds_.Get(kAuthoredRow, rule); }
   bool IsFallback(int rule) const { return kinds_.Get(kFallbackRow, rule); }
   bool IsCovering(int rule) const { return !IsAuthored(rule) && record(rule).conditions == 0; }

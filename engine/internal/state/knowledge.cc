@@ -56,7 +56,7 @@ void DropEvidence(const Layout& layout, int motivation, int group, Knowledge& kn
                        .going_on = {.carried = persistence},
                        .persistence = persistence};
   for (int rule = 0; rule < known.rules.size(); ++rule) {
-    if (layout.actions[known.rules.vote(rule).action].group != group) continue;
+    if (known.rules.GroupOf(layout, rule) != group) continue;
     const float authored = AuthoredStrength(layout, motivation, known.rules.record(rule));
     known.rules.estimate(rule) = {.carried = known.rules.vote(rule).strength - authored};
     known.rules.set_folded(rule, {});

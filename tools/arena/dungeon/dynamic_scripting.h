@@ -16,10 +16,10 @@ namespace mhics::arena::dungeon {
 class RuleWeights {
  public:
   struct Settings {
-    double max_weight = 2000;
-    double min_weight = 0;
-    double max_reward = 100;
-    double max_penalty = 70;
+    double max_weight;
+    double min_weight;
+    double max_reward;
+    double max_penalty;
   };
 
   RuleWeights(std::vector<double> weights, Settings settings)

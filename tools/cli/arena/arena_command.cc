@@ -141,8 +141,7 @@ void AddBrainOptions(CLI::App& command, arena::Plan& plan) {
   add_list("--learner", plan.learners,
            absl::StrJoin(LearnerNames(), ", ") +
                " or paper_repaired; or, to compare with, scripted, random or dynamic_scripting. "
-               "Several, "
-               "with commas between, are compared");
+               "Several, with commas between, are compared");
   add_list("--mode", plan.modes, "discover, tune or frozen. Several are compared");
   AddFile(command, "--archetype", plan.archetype_file,
           "Play your own variant of the task's archetype; for dungeon, also a folder of them");
