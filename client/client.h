@@ -122,6 +122,17 @@ class Frame {
   // brains.
   Frame& Died();
 
+  // The game's own AI is in charge in this frame, and the brain only watches: the reply is what it
+  // would have done. Call Did for all that the AI is doing; Watch alone says that it idles.
+  Frame& Watch();
+  Frame& Did(std::string_view action, std::optional<uint64_t> target = {});
+  // NPCs whose scores depend on each other name one cohort, and so get the same variant in a trial
+  // or a rollout. It lasts until it is sent again, as does the skill, which is from 0 to 1.
+  Frame& Cohort(std::string_view cohort);
+  Frame& Skill(double skill);
+  // From the NPC's side: once for each encounter, in any frame after it.
+  Frame& Outcome(bool won);
+
   // For the library's own use.
   internal::FrameData& data() { return *data_; }
   const internal::FrameData& data() const { return *data_; }

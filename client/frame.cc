@@ -237,6 +237,31 @@ Frame& Frame::Reset() {
   return *this;
 }
 
+Frame& Frame::Watch() {
+  data_->AddFact({.kind = Kind::kWatch});
+  return *this;
+}
+
+Frame& Frame::Did(std::string_view action, std::optional<uint64_t> target) {
+  data_->AddFact({.kind = Kind::kDid, .name = action, .target = target});
+  return *this;
+}
+
+Frame& Frame::Cohort(std::string_view cohort) {
+  data_->AddFact({.kind = Kind::kCohort, .text = cohort});
+  return *this;
+}
+
+Frame& Frame::Skill(double skill) {
+  data_->AddFact({.kind = Kind::kSkill, .number = skill});
+  return *this;
+}
+
+Frame& Frame::Outcome(bool won) {
+  data_->AddFact({.kind = Kind::kOutcome, .text = won ? "won" : "lost"});
+  return *this;
+}
+
 Frame& Frame::Died() {
   data_->Died();
   return *this;

@@ -18,17 +18,20 @@ using Subject = std::tuple<Kind, SignalField, size_t, std::string_view, std::opt
 
 constexpr double kLongAgo = -1e15;  // The earliest time that a brain takes.
 constexpr size_t kMaxHeldFacts =
-    kMaxPerceptions + kSignalFields * kMaxMotivations + 2 * size_t{kMaxActions} + 1;
+    kMaxPerceptions + kSignalFields * kMaxMotivations + 2 * size_t{kMaxActions} + 4;
 
 Subject SubjectOf(const NamedFact& fact) {
   return {fact.kind, fact.field, fact.name.size(), fact.name, fact.target};
 }
 
 // Targets, and what is unavailable, hold for one frame.
-bool IsReading(Kind kind) { return kind == Kind::kPerception || kind == Kind::kSignal; }
+bool IsReading(Kind kind) {
+  return kind == Kind::kPerception || kind == Kind::kSignal || kind == Kind::kCohort ||
+         kind == Kind::kSkill;
+}
 bool IsReadingOrEvent(Kind kind) {
   return IsReading(kind) || kind == Kind::kFinished || kind == Kind::kRefused ||
-         kind == Kind::kReset;
+         kind == Kind::kReset || kind == Kind::kOutcome;
 }
 
 // The facts of `older` on subjects that `newer` leaves alone.
@@ -77,7 +80,14 @@ void ResumeState::Record(EncodedFacts facts, bool died, const ArchetypeSpec& spe
   input_.Clear();
   CopyIf(IsReading, older.view(), input_);
   CopyIf(IsReading, facts, input_);
+  if (!seen.watch || died) return RecordActions(died, spec, seen, decision);
+  Decision obeyed;  // The game runs what its own AI chose.
+  for (const ActionRef& did : seen.did) obeyed.actions.push_back({did});
+  RecordActions(died, spec, seen, obeyed);
+}
 
+void ResumeState::RecordActions(bool died, const ArchetypeSpec& spec, const Observation& seen,
+                                Decision& decision) {
   std::erase_if(running_, [&](const TimedAction& action) {
     if (Lists(seen.refused, action.ref)) return true;
     if (!Lists(seen.finished, action.ref)) {

@@ -49,6 +49,8 @@ class ResumeState {
   void DropInvalid(const std::shared_ptr<const Archetype>& archetype);
 
  private:
+  void RecordActions(bool died, const ArchetypeSpec& spec, const Observation& seen,
+                     Decision& decision);
   void End(const ArchetypeSpec& spec, int action, double time);
 
   FactList input_;  // The latest fact on each subject.

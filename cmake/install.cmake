@@ -20,7 +20,7 @@ function(mhics_install_part name)
 
   foreach(header ${arg_HEADERS})
     cmake_path(GET header PARENT_PATH folder)
-    cmake_path(GET folder FILENAME folder)
+    string(REGEX REPLACE "^client/capi$" capi folder ${folder})
     if(folder STREQUAL v1)
       set(header ${PROJECT_BINARY_DIR}/generated/mhics/${header})
     endif()
@@ -37,7 +37,8 @@ function(mhics_install_part name)
           DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT development)
 endfunction()
 
-file(GLOB engine_headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS engine/*.h)
+file(GLOB engine_headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
+     engine/*.h engine/population/*.h engine/statistics/*.h)
 mhics_install_part(engine
   TARGETS engine
   HEADERS ${engine_headers}

@@ -22,6 +22,14 @@ std::string EncodeBrain(const Brain& brain);
 absl::StatusOr<Brain> DecodeBrain(std::string_view bytes,
                                   std::shared_ptr<const Archetype> archetype);
 
+// What a copy of a shared brain has kept for the original (engine/population/crowd.h), as a
+// serialized mhics.v1.ExperienceState. The copy then has none.
+std::string TakeExperience(Brain& copy);
+
+// Has a brain of the same archetype version learn from that. Bytes that are no such experience give
+// kDataLoss, and change nothing.
+absl::Status AbsorbExperience(std::string_view bytes, Brain& brain);
+
 }  // namespace mhics
 
 #endif  // MHICS_CODEC_BRAIN_CODEC_H_

@@ -107,4 +107,25 @@ std::string Archetype::Describe(const RuleSpec& rule) const {
                       action.takes_target ? " target" : "");
 }
 
+void InsertPerception(PerceptionSpec added, int place, ArchetypeSpec& spec) {
+  const auto shift = [place](int& perception) { perception += perception >= place ? 1 : 0; };
+  const auto shift_all = [&](Conditions& conditions) {
+    for (Condition& condition : conditions) {
+      if (!condition.on_target) shift(condition.perception);
+    }
+  };
+  for (PerceptionSpec& perception : spec.perceptions) {
+    if (perception.is_derived()) shift(perception.number);
+  }
+  for (ActionSpec& action : spec.actions) {
+    shift_all(action.required);
+    for (Conditions& clause : action.never) shift_all(clause);
+    for (Assignment& assignment : action.sets) shift(assignment.perception);
+  }
+  for (MotivationSpec& motivation : spec.motivations) {
+    for (RuleSpec& rule : motivation.rules) shift_all(rule.when);
+  }
+  spec.perceptions.insert(spec.perceptions.begin() + place, std::move(added));
+}
+
 }  // namespace mhics

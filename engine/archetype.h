@@ -52,6 +52,9 @@ class Archetype {
   std::unique_ptr<const Names> names_;
 };
 
+// Adds to the NPC's own perceptions at `place`, and moves every reference to the later ones.
+void InsertPerception(PerceptionSpec added, int place, ArchetypeSpec& spec);
+
 }  // namespace mhics
 
 #endif  // MHICS_ENGINE_ARCHETYPE_H_

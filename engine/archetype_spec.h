@@ -179,6 +179,7 @@ struct LearningSpec {
   int max_rules = 200;       // Of one motivation; from 10 to kMaxRules.
   double control_group = 0;  // The share of NPCs that play frozen by the listed rules; 0 to 1.
   std::optional<Explore> explore;  // For the actions that do not say.
+  std::optional<double> trials;    // The share of a shared brain's play; unset if it adapts.
   PaperSettings paper;
 
   bool operator==(const LearningSpec&) const = default;
@@ -192,6 +193,7 @@ struct ArchetypeSpec {
   std::vector<ActionSpec> actions;
   std::vector<MotivationSpec> motivations;
   LearningSpec learning;
+  std::optional<double> difficulty_target;  // The share of encounters to win.
   // Set by ExportArchetype: the strengths hold what a brain has learned. Differs with its rules.
   std::string export_id;
   // The name of its base, and the keys that its own file gives, as YAML. The other fields hold the

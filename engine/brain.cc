@@ -101,7 +101,8 @@ std::vector<LearnedRule> Brain::Rules(int motivation) const {
 }
 
 size_t Brain::MemoryBytes() const {
-  return sizeof(*this) + sizeof(*state_) + state_->learned.HeapBytes() + state_->npc.HeapBytes();
+  return sizeof(*this) + sizeof(*state_) + state_->learned.HeapBytes() + state_->npc.HeapBytes() +
+         internal::HeapBytesOf(state_->crowd.lanes);
 }
 
 }  // namespace mhics

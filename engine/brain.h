@@ -30,7 +30,8 @@ struct Scratch;
 
 // Counts of what brains did for one motivation.
 struct MotivationActivity {
-  double reward = 0;  // Gain in `own - rival`, or fall in need.
+  double reward = 0;      // Gain in `own - rival`, or fall in need.
+  double own_reward = 0;  // The gain in `own` alone.
   uint64_t rules_made = 0;
   uint64_t rules_deleted = 0;
   uint64_t reheats = 0;
@@ -38,13 +39,19 @@ struct MotivationActivity {
 
 // What happened during one call of Brain::Decide.
 struct Activity {
+  // How the decision compares with `did`. In a tie only a target differs, and the brain ranks the
+  // AI's as high as its own.
+  enum class Watched : uint8_t { kNo, kAgreed, kTied, kDisagreed };
+
   bool decided = false;     // The frame was a decision point; otherwise the actions just ran on.
   double elapsed = 0;       // Game seconds since the NPC's last frame; 0 across a reset.
   bool explored = false;    // Noise let a candidate win over a rival that stood better without it.
   bool progressed = false;  // An action started or ended, or the NPC was reset or resumed.
   bool fell_back = false;   // The learned play has just proved worse than the baseline.
   int displaced = 0;        // Running actions that could have gone on, and lost to another choice.
-  std::vector<int> ran;     // The actions that were running during `elapsed`.
+  Watched watched = Watched::kNo;
+  bool did_changed = false;  // If watched: the AI started or dropped an action.
+  std::vector<int> ran;      // The actions that were running during `elapsed`.
   std::vector<MotivationActivity> motivations;
 };
 

@@ -8,6 +8,7 @@
 #include "mhics/engine/internal/frame/frame.h"
 #include "mhics/engine/internal/frame/motivation.h"
 #include "mhics/engine/internal/frame/selection.h"
+#include "mhics/engine/internal/trials/variations.h"
 
 namespace mhics {
 namespace {
@@ -64,11 +65,10 @@ class Explainer {
     internal::MaskForbidden(context_, npc);
     internal::Propose(context_, knowledge, npc);
     internal::Select(context_, knowledge, npc);
-    std::optional<Brain> initial_brain;
-    if (brain_.PlaysBaseline(npc)) initial_brain.emplace(brain.archetype(), /*seed=*/0, "");
-    for (int m = 0; m < context_.layout.motivation_count; ++m) {
-      rules_.push_back((initial_brain ? *initial_brain : brain).Rules(m));
-    }
+    Brain player(brain.archetype(), /*seed=*/0, "");
+    // It owns nothing, and lasts only as long as this call.
+    player.state().inherited = {std::shared_ptr<void>(), &knowledge};
+    for (int m = 0; m < context_.layout.motivation_count; ++m) rules_.push_back(player.Rules(m));
   }
 
   Explanation Explain() const {
@@ -78,6 +78,10 @@ class Explainer {
         .exploration = context_.exploration,
         .clock_fault = npc_.HasClockFault(),
         .baseline = brain_.PlaysBaseline(npc_) && !npc_.InControlGroup(context_.spec),
+        .watching = npc_.watching,
+        .in_rollout = npc_.stand_in != nullptr,
+        .skill = context_.skill,
+        .lapsed = std::ranges::any_of(npc_.draws, &internal::Draw::lapses),
         .perceptions = ValuesOf(npc_.perceptions.data(), npc_.perceptions.size()),
         .numbers = NumbersOf(context_.spec.perceptions, 0)};
     const size_t width = context_.spec.target_perceptions.size();
@@ -154,7 +158,23 @@ class Explainer {
           option.support[m].rules.push_back(rules_[m][rule]);
       });
     }
+    AddVotes(action, slot, option);
     return option;
+  }
+
+  void AddVotes(int action, int slot, Option& option) const {
+    if (context_.trials == nullptr) return;
+    for (const internal::Trial& trial : context_.trials->all) {
+      const internal::Variation& vote = trial.variation;
+      if (vote.of_personality || vote.subject != action ||
+          !internal::Applies(trial, npc_.credit.stint.unit) ||
+          !internal::Holds(vote.when, npc_.perceptions.data(), npc_.TargetIn(slot))) {
+        continue;
+      }
+      LearnedRule learned = {.rule = internal::RuleOf(vote), .evidence = trial.evidence};
+      learned.rule.name = trial.adopted() ? "adopted" : "on trial";
+      for (Explanation::Support& support : option.support) support.rules.push_back(learned);
+    }
   }
 
   Option OptionFor(const Candidate& candidate) const {

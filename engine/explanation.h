@@ -83,6 +83,10 @@ struct Explanation {
   double exploration = 0;
   bool clock_fault = false;  // See HasClockFault.
   bool baseline = false;     // It went by its archetype's rules alone; see standing.h.
+  bool watching = false;     // The game's own AI was in charge.
+  bool in_rollout = false;   // It went by another brain's rules.
+  double skill = 1;
+  bool lapsed = false;  // For lack of skill, noise chose a pause or another action.
   Values perceptions;
   Numbers numbers;
   std::vector<Target> targets;

@@ -24,6 +24,14 @@ std::optional<double> LastNumberOf(const Brain& brain, const Member* member, int
   return numbers[perception];
 }
 
+const std::string& CohortOf(const Brain& brain, const Member* member) {
+  return StateOf(brain, member).cohort;
+}
+
+std::optional<double> SentSkillOf(const Brain& brain, const Member* member) {
+  return StateOf(brain, member).skill;
+}
+
 bool HasBlackboard(const Archetype& archetype) { return archetype.layout().has_blackboard; }
 
 Blackboard BlackboardOf(const Brain& brain, const Member* member) {

@@ -4,6 +4,7 @@
 #define MHICS_ENGINE_LAST_INPUT_H_
 
 #include <optional>
+#include <string>
 
 #include "mhics/engine/brain.h"
 #include "mhics/engine/shared_brain.h"
@@ -23,6 +24,9 @@ struct LastSignals {
 std::optional<int> LastValueOf(const Brain& brain, const Member* member, int perception);
 // The number itself, if the archetype has a use for numbers and so keeps them.
 std::optional<double> LastNumberOf(const Brain& brain, const Member* member, int perception);
+// As the game last sent them.
+const std::string& CohortOf(const Brain& brain, const Member* member);
+std::optional<double> SentSkillOf(const Brain& brain, const Member* member);
 // Whether NPCs of the archetype have anything on their Blackboard.
 bool HasBlackboard(const Archetype& archetype);
 Blackboard BlackboardOf(const Brain& brain, const Member* member);

@@ -45,6 +45,9 @@ Brain Migration::Apply(const Brain& brain, MigrationCounts* counts) const {
       internal::MigrateKnowledge(*this, old.knowledge(), counts != nullptr ? *counts : uncounted));
   state->mode_override = old.mode_override;
   state->exploration_override = old.exploration_override;
+  state->difficulty = old.difficulty;
+  state->crowd.news = old.crowd.news;
+  if (old.crowd.outbox) state->crowd.outbox.emplace();
   state->npc = internal::MigrateNpc(*this, old.npc);
   if (disturbs_) state->npc.DecideAtOnce();
   return Brain(std::move(state));

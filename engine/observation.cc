@@ -34,6 +34,11 @@ ObservationBuilder& ObservationBuilder::Begin(double time) {
   resume_ = false;
   running_.clear();
   ended_.clear();
+  watch_ = false;
+  did_.clear();
+  won_.reset();
+  has_cohort_ = false;
+  skill_.reset();
   return *this;
 }
 
@@ -95,6 +100,41 @@ ObservationBuilder& ObservationBuilder::Ended(TimedAction action) {
   return *this;
 }
 
+ObservationBuilder& ObservationBuilder::Watch() {
+  watch_ = true;
+  return *this;
+}
+
+ObservationBuilder& ObservationBuilder::Did(ActionRef action) {
+  did_.push_back(action);
+  return Watch();
+}
+
+ObservationBuilder& ObservationBuilder::Outcome(bool won) {
+  won_ = won;
+  return *this;
+}
+
+ObservationBuilder& ObservationBuilder::Cohort(std::string_view cohort) {
+  has_cohort_ = true;
+  cohort_ = cohort;
+  return *this;
+}
+
+ObservationBuilder& ObservationBuilder::Skill(double skill) {
+  skill_ = skill;
+  return *this;
+}
+
+ObservationBuilder& ObservationBuilder::CopyUnnamed(const Observation& seen) {
+  reset_ = seen.reset;
+  resume_ = seen.resume;
+  watch_ = seen.watch;
+  won_ = seen.won;
+  skill_ = seen.skill;
+  return seen.cohort ? Cohort(*seen.cohort) : *this;
+}
+
 Observation ObservationBuilder::View() const {
   return {.time = time_,
           .perceptions = {perceptions_.keys, perceptions_.values},
@@ -108,7 +148,12 @@ Observation ObservationBuilder::View() const {
           .reset = reset_,
           .resume = resume_,
           .running = running_,
-          .ended = ended_};
+          .ended = ended_,
+          .watch = watch_,
+          .did = did_,
+          .won = won_,
+          .cohort = has_cohort_ ? std::optional<std::string_view>(cohort_) : std::nullopt,
+          .skill = skill_};
 }
 
 }  // namespace mhics

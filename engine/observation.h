@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -98,6 +100,16 @@ struct Observation {
   // With `resume`: overwrites what it names, and all sequences. Without one, a sequence goes on if
   // its current step is among `running`.
   const Blackboard* blackboard = nullptr;
+
+  // The game's own AI is in charge, and runs `did` after this frame. The decision says what the
+  // brain would have done in its place, and nothing is learned.
+  bool watch = false;
+  std::span<const ActionRef> did;
+
+  std::optional<bool> won;  // The outcome of an encounter that has ended.
+  // These two last until they are sent again.
+  std::optional<std::string_view> cohort;
+  std::optional<double> skill;
 };
 
 // Builds an Observation and owns its columns. Reuse one, and it stops allocating.
@@ -118,6 +130,13 @@ class ObservationBuilder {
   ObservationBuilder& Resume();
   ObservationBuilder& Running(TimedAction action);
   ObservationBuilder& Ended(TimedAction action);
+  ObservationBuilder& Watch();
+  ObservationBuilder& Did(ActionRef action);  // Implies Watch.
+  ObservationBuilder& Outcome(bool won);
+  ObservationBuilder& Cohort(std::string_view cohort);
+  ObservationBuilder& Skill(double skill);
+  // Takes over all of `seen` that names no perception, motivation or action.
+  ObservationBuilder& CopyUnnamed(const Observation& seen);
 
   // Valid until the builder next changes.
   Observation View() const;
@@ -144,6 +163,12 @@ class ObservationBuilder {
   bool resume_ = false;
   std::vector<TimedAction> running_;
   std::vector<TimedAction> ended_;
+  bool watch_ = false;
+  std::vector<ActionRef> did_;
+  std::optional<bool> won_;
+  bool has_cohort_ = false;
+  std::string cohort_;
+  std::optional<double> skill_;
 };
 
 struct ChosenAction {

@@ -47,9 +47,7 @@ absl::Status Member::Settle(Brain& brain, Workspace& workspace) {
   if (brain.archetype() != archetype_) return OtherVersion();
   internal::Scratch& scratch = workspace.scratch();
   scratch.activity = {.motivations = std::vector<MotivationActivity>(state_->last_signals.size())};
-  internal::SettleCredit(
-      internal::ContextOf(brain.state(), *state_, last_time().value_or(0), scratch), brain.state(),
-      *state_);
+  internal::SettleCredit(brain.state(), *state_, scratch);
   return absl::OkStatus();
 }
 

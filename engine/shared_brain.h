@@ -22,7 +22,8 @@ struct NpcState;
 }  // namespace internal
 
 // A value, like a brain. Decide and Settle change the brain too, so the members of one brain take
-// turns. Both fail with kFailedPrecondition if the brain is of another archetype version.
+// turns, except as population/crowd.h says. Both fail with kFailedPrecondition if the brain is of
+// another archetype version.
 class Member {
  public:
   Member(std::shared_ptr<const Archetype> archetype, uint64_t seed, std::string_view id);
@@ -54,6 +55,7 @@ class Member {
   // For the engine.
   Member(std::shared_ptr<const Archetype> archetype, internal::NpcState state);
   const internal::NpcState& state() const { return *state_; }
+  internal::NpcState& state() { return *state_; }
 
  private:
   std::shared_ptr<const Archetype> archetype_;

@@ -41,8 +41,7 @@ std::optional<Lead> LeadOf(const Brain& brain, int motivation) {
   if (std::isinf(error)) return std::nullopt;
   const internal::Comparison& comparison = floor.comparisons[motivation];
   const bool need = brain.archetype()->spec().motivations[motivation].signal == Signal::kNeed;
-  const double tick = brain.archetype()->layout().traits.tick_length;
-  const double unit = need ? -1 : 3600 / (tick * std::max(floor.fullness.mean, 1e-3));
+  const double unit = need ? -1 : internal::HourlyScale(brain.archetype()->layout(), floor);
   return Lead{.learned = unit * comparison.level.mean,
               .baseline = unit * (comparison.level.mean - comparison.lead),
               .error = std::abs(unit) * error,
@@ -51,6 +50,11 @@ std::optional<Lead> LeadOf(const Brain& brain, int motivation) {
 
 bool PlaysBaseline(const Brain& brain, const Member* member) {
   return brain.state().PlaysBaseline(member != nullptr ? member->state() : brain.state().npc);
+}
+
+DifficultyStanding DifficultyOf(const Brain& brain) {
+  const internal::Difficulty& difficulty = brain.state().difficulty;
+  return {difficulty.skill, difficulty.outcomes, difficulty.wins.mean};
 }
 
 }  // namespace mhics

@@ -39,6 +39,15 @@ std::optional<Lead> LeadOf(const Brain& brain, int motivation);
 // Whether `member`, or else the brain's own NPC, now sets aside what the brain has learned.
 bool PlaysBaseline(const Brain& brain, const Member* member);
 
+// How a brain is held to its archetype's difficulty.
+struct DifficultyStanding {
+  double skill = 1;  // Of its next encounter.
+  uint32_t outcomes = 0;
+  double wins = 0;  // Their share among the last 50 or so.
+};
+
+DifficultyStanding DifficultyOf(const Brain& brain);
+
 }  // namespace mhics
 
 #endif  // MHICS_ENGINE_STANDING_H_

@@ -7,6 +7,8 @@
 #include "mhics/engine/internal/base/random.h"
 #include "mhics/engine/internal/exact_text.h"
 #include "mhics/engine/internal/state/brain_state.h"
+#include "mhics/engine/internal/trials/race.h"
+#include "mhics/engine/internal/trials/variations.h"
 #include "mhics/engine/succession.h"
 
 namespace mhics {
@@ -50,6 +52,7 @@ void Reheat(Brain& brain) {
   for (int motivation = 0; motivation < layout.motivation_count; ++motivation) {
     layout.learner->Reheat(layout, motivation, brain.state().MutableKnowledge());
   }
+  brain.state().crowd.lanes.clear();
   brain.state().npc.DecideAtOnce();
 }
 
@@ -94,6 +97,7 @@ absl::Status StartingBrain::Overwrite(Brain& brain) const {
   internal::BrainState& state = brain.state();
   state.inherited = knowledge_;
   state.learned = {};
+  state.crowd.lanes.clear();
   state.npc.DropCredit();
   state.npc.DecideAtOnce();
   return absl::OkStatus();
@@ -104,6 +108,7 @@ void StartingBrain::ShareIfEqual(Brain& brain) const {
   if (state.inherited != nullptr || state.archetype != archetype_ ||
       state.learned.motivations != knowledge_->motivations ||
       state.learned.logs != knowledge_->logs || state.learned.floor != knowledge_->floor ||
+      state.learned.trials != knowledge_->trials ||
       state.learned.noise_seeds != knowledge_->noise_seeds) {
     return;
   }
@@ -122,6 +127,8 @@ Brain FrozenCopy(const Brain& brain) {
     for (int rule = 0; rule < known.rules.size(); ++rule) known.rules.CloseTally(rule);
   }
   internal::DropEvidence(copy.archetype()->layout(), state.learned);
+  internal::RestartTrials(state.learned.trials);
+  state.difficulty = brain.state().difficulty;
   return copy;
 }
 
@@ -144,10 +151,16 @@ ArchetypeSpec ExportArchetype(const Brain& brain) {
   for (int m = 0; m < std::ssize(spec.motivations); ++m) {
     spec.motivations[m].personality = brain.personality(m);
     spec.motivations[m].rules.clear();
-    for (LearnedRule& learned : player.Rules(m)) {
-      digest = internal::HashText(digest ^ std::bit_cast<uint64_t>(*learned.rule.strength),
-                                  brain.archetype()->Describe(learned.rule));
-      spec.motivations[m].rules.push_back(std::move(learned.rule));
+    std::vector<RuleSpec>& rules = spec.motivations[m].rules;
+    for (LearnedRule& learned : player.Rules(m)) rules.push_back(std::move(learned.rule));
+    for (const internal::Trial& trial : knowledge.trials.all) {
+      if (!trial.adopted() || trial.variation.of_personality) continue;
+      rules.push_back(internal::RuleOf(trial.variation));
+      rules.back().name = absl::StrCat("adoption ", &trial - knowledge.trials.all.data() + 1);
+    }
+    for (const RuleSpec& rule : rules) {
+      digest = internal::HashText(digest ^ std::bit_cast<uint64_t>(rule.strength.value_or(0)),
+                                  brain.archetype()->Describe(rule));
     }
   }
   spec.export_id = absl::StrCat("rules-", absl::Hex(digest, absl::kZeroPad16));

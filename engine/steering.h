@@ -37,6 +37,9 @@ class StartingBrain {
 
   const std::shared_ptr<const Archetype>& archetype() const { return archetype_; }
 
+  // For the engine's own use.
+  const std::shared_ptr<const internal::Knowledge>& knowledge() const { return knowledge_; }
+
   // A new NPC's brain: these rules, the archetype's settings, and no past.
   Brain Spawn(uint64_t seed, std::string_view id) const;
 

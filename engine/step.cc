@@ -19,6 +19,7 @@ std::vector<ActionRef> EveryAction(const Archetype& archetype, const Observation
 void AddActivity(const Activity& before, Workspace& workspace) {
   Activity& activity = workspace.scratch().activity;
   activity.decided = true;
+  activity.watched = Activity::Watched::kNo;
   activity.progressed = true;
   activity.elapsed = before.elapsed;
   activity.ran = before.ran;
@@ -44,15 +45,17 @@ absl::Status Step(Brain& brain, Member* member, const Observation& observation, 
   const std::vector<ActionRef> unavailable = EveryAction(*brain.archetype(), observation);
   Observation dying = observation;
   dying.unavailable = unavailable;
+  dying.did = {};
   if (absl::Status status = decide(dying); !status.ok()) return status;
 
   const Activity before = workspace.activity();
   Decision nothing;
-  absl::Status status =
-      member != nullptr
-          ? member->Settle(brain, workspace)
-          : brain.Decide({.time = dying.time, .unavailable = unavailable, .reset = true}, workspace,
-                         nothing);
+  absl::Status status = member != nullptr ? member->Settle(brain, workspace)
+                                          : brain.Decide({.time = dying.time,
+                                                          .unavailable = unavailable,
+                                                          .reset = true,
+                                                          .watch = dying.watch},
+                                                         workspace, nothing);
   AddActivity(before, workspace);
   return status;
 }
@@ -60,7 +63,9 @@ absl::Status Step(Brain& brain, Member* member, const Observation& observation, 
 bool Leave(Brain& brain, Member& member, Workspace& workspace) {
   const std::optional<double> time = member.last_time();
   Decision ignored;
-  return time && Step(brain, &member, {.time = *time}, /*died=*/true, workspace, ignored).ok();
+  return time && Step(brain, &member, {.time = *time, .watch = member.state().watching},
+                      /*died=*/true, workspace, ignored)
+                     .ok();
 }
 
 }  // namespace mhics

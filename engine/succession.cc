@@ -34,8 +34,7 @@ void Succeed(Brain& brain, const Brain& predecessor, Workspace& workspace) {
   NpcState& npc = state.npc;
   internal::Scratch& scratch = workspace.scratch();
   scratch.activity.motivations.assign(npc.last_signals.size(), {});
-  internal::SettleCredit(internal::ContextOf(state, npc, npc.last_time.value_or(0), scratch), state,
-                         npc);
+  internal::SettleCredit(state, npc, scratch);
   npc.DropCredit();
   npc.running.clear();
 
@@ -44,6 +43,8 @@ void Succeed(Brain& brain, const Brain& predecessor, Workspace& workspace) {
   std::copy_n(told.numbers.begin(), std::min(told.numbers.size(), told.perceptions.size()),
               npc.numbers.begin());
   npc.cooldowns = told.cooldowns;
+  npc.cohort = told.cohort;
+  npc.skill = told.skill;
   for (size_t m = 0; m < npc.last_signals.size(); ++m) {
     npc.last_signals[m].own = told.last_signals[m].own;
     npc.last_signals[m].rival = told.last_signals[m].rival;
@@ -78,9 +79,7 @@ void ForgetPerception(Brain& brain, int perception) {
 
 void ForgetPerception(Member& member, int perception) {
   if (member.state().perceptions[perception] == internal::kUnknown) return;
-  NpcState npc = member.state();
-  Forget(npc, perception);
-  member = Member(member.archetype(), std::move(npc));
+  Forget(member.state(), perception);
 }
 
 }  // namespace mhics

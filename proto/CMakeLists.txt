@@ -12,6 +12,7 @@ set(messages
     mhics/v1/frame.proto
     mhics/v1/packed_frame.proto
     mhics/v1/recording.proto
+    mhics/v1/rollout.proto
     mhics/v1/snapshot.proto
     mhics/v1/steering.proto
     mhics/v1/store.proto

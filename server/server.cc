@@ -23,7 +23,9 @@
 #include "mhics/server/access/policy.h"
 #include "mhics/server/access/tcp_listener.h"
 #include "mhics/server/cluster/node.h"
+#include "mhics/server/host/rollouts.h"
 #include "mhics/server/host/storage_watch.h"
+#include "mhics/server/host/ticker.h"
 #include "mhics/server/http/http_listener.h"
 #include "mhics/server/inspector/inspector.h"
 #include "mhics/server/metrics/clock_watch.h"
@@ -44,6 +46,7 @@ constexpr const char* kStorageHealth = "mhics.storage";
 // Games may send keepalives of their own this often.
 constexpr int kMinClientPingIntervalMs = 1'000;
 constexpr int kPublishTries = 32;
+constexpr std::chrono::milliseconds kRolloutReview(500);
 // For unary calls to finish at shutdown. Streams never end by themselves.
 constexpr std::chrono::milliseconds kShutdownGrace(250);
 
@@ -129,6 +132,14 @@ absl::StatusOr<std::unique_ptr<TcpListener>> BindPort(const char* flag, const st
   return TcpListener::Bind(address, access.warn);
 }
 
+// What fails is tried again the next time.
+void ReviewRollouts(Host& host, Node* node) {
+  const auto review = [&] { return Rollouts(host).AbortWorse(); };
+  if (!Rollouts(host).AnyRuns() || (node != nullptr && (!node->Leads() || node->DatabaseAway())))
+    return;
+  (node != nullptr ? node->RunAdminCall(review) : review()).IgnoreError();
+}
+
 }  // namespace
 
 struct Server::Parts {
@@ -154,6 +165,7 @@ struct Server::Parts {
   std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor;
   std::unique_ptr<TcpListener> grpc_port;
   std::unique_ptr<StorageWatch> storage_watch;
+  std::optional<Ticker> rollout_watch;
   std::string listen_address;
   std::string metrics_address;
 };
@@ -169,6 +181,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
   parts->metrics_address = http_address.ToString();
   parts->descriptors = std::make_unique<DescriptorBudget>(options.access.warn);
   ASSIGN_OR_RETURN(parts->gate, Gate::Open(options.access));
+  options.host.announce = std::bind_front(&AuditLog::Announce, &parts->gate->audit_log());
   if (!options.cluster.conninfo.empty()) {
     ASSIGN_OR_RETURN(parts->node, Node::Join(store, options.cluster, options.host.warn));
   }
@@ -234,6 +247,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
       *parts->host, [health = parts->grpc->GetHealthCheckService()](bool failing) {
         health->SetServingStatus(kStorageHealth, !failing);
       });
+  parts->rollout_watch.emplace(kRolloutReview,
+                               [&host = *parts->host, node] { ReviewRollouts(host, node); });
   if (options.snapshot_interval.count() > 0) {
     parts->schedule = std::make_unique<SnapshotSchedule>(parts->host->store(), *parts->snapshots,
                                                          options.snapshot_interval,
@@ -257,6 +272,7 @@ bool Server::serves_inspector() const { return parts_->inspector != nullptr; }
 absl::Status Server::Shutdown() {
   if (parts_->node != nullptr) parts_->node->BeginDrain();
   parts_->schedule.reset();
+  parts_->rollout_watch.reset();
   if (parts_->grpc != nullptr) {
     parts_->grpc->GetHealthCheckService()->Shutdown();
     parts_->storage_watch.reset();

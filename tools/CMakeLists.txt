@@ -1,3 +1,4 @@
 add_subdirectory(arena)
 add_subdirectory(bench)
+add_subdirectory(train)
 add_subdirectory(cli)

@@ -116,3 +116,27 @@ void mhics_frame_reset(mhics_frame* frame) {
 void mhics_frame_died(mhics_frame* frame) {
   Build(frame, [](Frame& built) { built.Died(); });
 }
+
+void mhics_frame_watch(mhics_frame* frame) {
+  Build(frame, [](Frame& built) { built.Watch(); });
+}
+
+void mhics_frame_did(mhics_frame* frame, const char* action) {
+  Build(frame, [&](Frame& built) { built.Did(Text(action)); });
+}
+
+void mhics_frame_did_on(mhics_frame* frame, const char* action, uint64_t target) {
+  Build(frame, [&](Frame& built) { built.Did(Text(action), target); });
+}
+
+void mhics_frame_cohort(mhics_frame* frame, const char* cohort) {
+  Build(frame, [&](Frame& built) { built.Cohort(Text(cohort)); });
+}
+
+void mhics_frame_skill(mhics_frame* frame, double skill) {
+  Build(frame, [&](Frame& built) { built.Skill(skill); });
+}
+
+void mhics_frame_outcome(mhics_frame* frame, int32_t won) {
+  Build(frame, [&](Frame& built) { built.Outcome(won != 0); });
+}

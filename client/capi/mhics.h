@@ -156,6 +156,18 @@ void mhics_frame_reset(mhics_frame* frame);
 // of a shared brain is then forgotten.
 void mhics_frame_died(mhics_frame* frame);
 
+// The game's own AI is in charge in this frame, and the brain only watches: the reply is what it
+// would have done. Name all that the AI is doing; mhics_frame_watch alone says that it idles.
+void mhics_frame_watch(mhics_frame* frame);
+void mhics_frame_did(mhics_frame* frame, const char* action);
+void mhics_frame_did_on(mhics_frame* frame, const char* action, uint64_t target);
+// NPCs whose scores depend on each other name one cohort, and so get the same variant in a trial or
+// a rollout. It lasts until it is sent again, as does the skill, which is from 0 to 1.
+void mhics_frame_cohort(mhics_frame* frame, const char* cohort);
+void mhics_frame_skill(mhics_frame* frame, double skill);
+// From the NPC's side: once for each encounter, in any frame after it.
+void mhics_frame_outcome(mhics_frame* frame, int32_t won);
+
 // ---- Replies: what the NPCs of one frame do ----
 
 typedef struct mhics_action {

@@ -5,12 +5,18 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/stored/brain_state_codec.h"
-#include "mhics/engine/internal/state/brain_state.h"
+#include "mhics/engine/internal/frame/lanes.h"
 
 namespace mhics {
 
 std::string EncodeBrain(const Brain& brain) {
-  const internal::BrainState& state = brain.state();
+  // Lanes are not stored, so a copy first learns what they hold.
+  std::optional<internal::BrainState> gathered;
+  if (!brain.state().crowd.lanes.empty()) {
+    internal::Scratch scratch;
+    internal::GatherLanes(gathered.emplace(brain.state()), scratch);
+  }
+  const internal::BrainState& state = gathered ? *gathered : brain.state();
   const internal::Layout& layout = state.archetype->layout();
   v1::BrainState proto;
   if (state.inherited != layout.initial) {
@@ -19,6 +25,13 @@ std::string EncodeBrain(const Brain& brain) {
   internal::EncodeNpc(state.npc, *proto.mutable_npc());
   if (state.mode_override) proto.set_mode(static_cast<uint32_t>(*state.mode_override));
   if (state.exploration_override) proto.set_exploration(*state.exploration_override);
+  if (const internal::Difficulty& difficulty = state.difficulty; difficulty.outcomes > 0) {
+    v1::DifficultyState& stored = *proto.mutable_difficulty();
+    stored.set_skill(difficulty.skill);
+    stored.set_drift(difficulty.drift);
+    stored.set_outcomes(difficulty.outcomes);
+    internal::EncodeMean(difficulty.wins, *stored.mutable_wins());
+  }
   return proto.SerializeAsString();
 }
 
@@ -51,6 +64,14 @@ absl::StatusOr<Brain> DecodeBrain(std::string_view bytes,
   }
   if (proto.has_mode()) state->mode_override = static_cast<Mode>(proto.mode());
   if (proto.has_exploration()) state->exploration_override = proto.exploration();
+  if (const v1::DifficultyState& stored = proto.difficulty(); stored.outcomes() > 0) {
+    state->difficulty = {stored.skill(), stored.drift(), stored.outcomes(),
+                         internal::DecodeMean(stored.wins())};
+    if (!(stored.skill() >= 0 && stored.skill() <= 1 && std::abs(stored.drift()) <= 1 &&
+          internal::IsBounded(stored.wins().mean()))) {
+      return damaged("its difficulty does not fit");
+    }
+  }
   return Brain(std::move(state));
 }
 

@@ -33,6 +33,25 @@ std::optional<NpcState> DecodeNpc(const Archetype& archetype, const v1::NpcState
 void EncodeLearning(const Layout& layout, const Knowledge& knowledge, v1::KnowledgeState& proto);
 bool DecodeLearning(const Layout& layout, const v1::KnowledgeState& proto, Knowledge& knowledge);
 
+void EncodeTrials(const Layout& layout, const Trials& trials, v1::TrialsState& proto);
+bool DecodeTrials(const Layout& layout, const v1::TrialsState& proto, Trials& trials);
+void EncodeVariation(const Layout& layout, const Variation& variation, v1::VariationState& proto);
+bool DecodeVariation(const Layout& layout, const v1::VariationState& proto, Variation& variation);
+// Without what only a member's has.
+void EncodeStint(const Stint& stint, v1::StintState& proto);
+bool DecodeStint(const v1::StintState& proto, int motivations, Stint& stint);
+bool DecodeConditions(const Vocabulary& vocabulary, std::span<const uint32_t> literals,
+                      bool takes_target, Conditions& conditions);
+
+inline void EncodeMean(const RunningMean& mean, v1::MeanState& proto) {
+  proto.set_mean(mean.mean);
+  proto.set_samples(mean.samples);
+}
+
+inline RunningMean DecodeMean(const v1::MeanState& proto) {
+  return {proto.mean(), proto.samples()};
+}
+
 // Appends `size` numbers, which the caller must set.
 template <typename Number>
 Number* Extend(size_t size, google::protobuf::RepeatedField<Number>& column) {

@@ -54,25 +54,6 @@ std::vector<uint32_t> EncodeConditions(const Vocabulary& vocabulary,
   return counts;
 }
 
-bool DecodeConditions(const Vocabulary& vocabulary, std::span<const uint32_t> literals,
-                      bool takes_target, Conditions& conditions) {
-  conditions.clear();
-  const int end = takes_target ? vocabulary.literals() : vocabulary.own_literals();
-  int perception = 0;
-  int64_t previous = -1;
-  for (const int64_t literal : literals) {
-    if (literal <= previous || literal >= end) return false;
-    while (literal >= vocabulary.Literal(perception + 1, kUnknown)) ++perception;
-    if (previous < vocabulary.Literal(perception, kUnknown)) {
-      conditions.push_back(vocabulary.ConditionOn(perception));
-    }
-    const int sensed = static_cast<int>(literal) - vocabulary.Literal(perception, kUnknown);
-    if (sensed != kUnknown) conditions.back().values.push_back(sensed - 1);
-    previous = literal;
-  }
-  return true;
-}
-
 void EncodeEvalRecords(const ClassifierSystem& rules, v1::MotivationState& proto) {
   uint32_t serial = 0;
   for (int rule = 0; rule < rules.size(); ++rule) {
@@ -176,6 +157,25 @@ bool DecodeRules(const Layout& layout, const MotivationSpec& motivation,
 }
 
 }  // namespace
+
+bool DecodeConditions(const Vocabulary& vocabulary, std::span<const uint32_t> literals,
+                      bool takes_target, Conditions& conditions) {
+  conditions.clear();
+  const int end = takes_target ? vocabulary.literals() : vocabulary.own_literals();
+  int perception = 0;
+  int64_t previous = -1;
+  for (const int64_t literal : literals) {
+    if (literal <= previous || literal >= end) return false;
+    while (literal >= vocabulary.Literal(perception + 1, kUnknown)) ++perception;
+    if (previous < vocabulary.Literal(perception, kUnknown)) {
+      conditions.push_back(vocabulary.ConditionOn(perception));
+    }
+    const int sensed = static_cast<int>(literal) - vocabulary.Literal(perception, kUnknown);
+    if (sensed != kUnknown) conditions.back().values.push_back(sensed - 1);
+    previous = literal;
+  }
+  return true;
+}
 
 void EncodeKnowledge(const Layout& layout, const Knowledge& knowledge, v1::KnowledgeState& proto) {
   for (const MotivationKnowledge& known : knowledge.motivations) {

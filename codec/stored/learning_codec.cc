@@ -8,13 +8,6 @@
 namespace mhics::internal {
 namespace {
 
-void EncodeMean(const RunningMean& mean, v1::MeanState& proto) {
-  proto.set_mean(mean.mean);
-  proto.set_samples(mean.samples);
-}
-
-RunningMean DecodeMean(const v1::MeanState& proto) { return {proto.mean(), proto.samples()}; }
-
 bool IsBoundedSquare(double square) { return IsBounded(std::sqrt(square)); }
 
 void EncodeSlump(const Slump& slump, v1::SlumpState& proto) {
@@ -215,6 +208,7 @@ void EncodeLearning(const Layout& layout, const Knowledge& knowledge, v1::Knowle
   }
   for (const ChoiceLog& log : knowledge.logs) ToBytes(log.bytes(), *proto.add_logs());
   EncodeFloor(knowledge.floor, *proto.mutable_floor());
+  if (knowledge.trials != Trials()) EncodeTrials(layout, knowledge.trials, *proto.mutable_trials());
 }
 
 bool DecodeLearning(const Layout& layout, const v1::KnowledgeState& proto, Knowledge& knowledge) {
@@ -238,7 +232,8 @@ bool DecodeLearning(const Layout& layout, const v1::KnowledgeState& proto, Knowl
   for (int m = 0; m < layout.motivation_count; ++m) {
     if (!DecodeFits(proto.motivations(m), knowledge.logs, knowledge.motivations[m])) return false;
   }
-  return DecodeFloor(layout, proto.floor(), knowledge.floor);
+  return DecodeFloor(layout, proto.floor(), knowledge.floor) &&
+         DecodeTrials(layout, proto.trials(), knowledge.trials);
 }
 
 }  // namespace mhics::internal

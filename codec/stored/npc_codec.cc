@@ -40,31 +40,6 @@ void EncodeRunning(const RunningList& list, RepeatedPtrField<v1::RunningState>& 
   }
 }
 
-void EncodeStint(const Stint& stint, v1::StintState& proto) {
-  proto.set_baseline(stint.baseline);
-  proto.set_had_choice(stint.had_choice);
-  proto.set_length(stint.length);
-  proto.set_ticks(stint.ticks);
-  proto.set_number(stint.number);
-  proto.set_round(stint.round);
-  proto.set_share(stint.share);
-  proto.mutable_totals()->Add(stint.totals.begin(), stint.totals.end());
-}
-
-bool DecodeStint(const v1::StintState& proto, int motivations, Stint& stint) {
-  stint = {.baseline = proto.baseline(),
-           .had_choice = proto.had_choice(),
-           .length = proto.length(),
-           .ticks = proto.ticks(),
-           .number = proto.number(),
-           .round = proto.round(),
-           .share = proto.share(),
-           .totals = {proto.totals().begin(), proto.totals().end()}};
-  return proto.totals_size() == (stint.length > 0 ? motivations : 0) && AllBounded(stint.totals) &&
-         IsBounded(stint.number) && stint.share >= 0 && stint.share <= 1 &&
-         (stint.length > 0 || !stint.baseline);
-}
-
 void EncodeCredit(const OpenCredit& credit, v1::CreditState& proto) {
   const auto add = [](auto* column, const auto& items) { column->Add(items.begin(), items.end()); };
   proto.set_tick(credit.tick);
@@ -121,6 +96,11 @@ class NpcDecoder {
     if (!(npc_.control_hash >= 0 && npc_.control_hash <= 1)) return false;
     npc_.clock_jumps = std::min<uint32_t>(proto.clock_jumps(), kJumpsInClockFault);
     if (proto.has_focus()) npc_.focus = proto.focus();
+    npc_.watching = proto.watching();
+    npc_.cohort = proto.cohort();
+    npc_.skill = If(proto.has_skill(), proto.skill());
+    npc_.rollout = proto.rollout();
+    if (!(proto.skill() >= 0 && proto.skill() <= 1)) return false;
     npc_.decided_at = proto.decided_at();
     npc_.intensities.assign(proto.intensities().begin(), proto.intensities().end());
     return IsBounded(proto.last_time(), proto.wake_at(), proto.decided_at()) &&
@@ -247,8 +227,9 @@ class NpcDecoder {
     if (proto.draws_size() != layout_.channel_count()) return false;
     for (int channel = 0; channel < layout_.channel_count(); ++channel) {
       const v1::DrawState& draw = proto.draws(channel);
-      if (!IsBounded(draw.drawn_at())) return false;
-      npc_.draws[channel] = {draw.key(), draw.drawn_at(), draw.due(), draw.finishes()};
+      if (!IsBounded(draw.drawn_at(), draw.pause())) return false;
+      npc_.draws[channel] = {draw.key(),      draw.drawn_at(), draw.due(),
+                             draw.finishes(), draw.slips(),    draw.pause()};
     }
     return true;
   }
@@ -363,7 +344,9 @@ class NpcDecoder {
 bool MayRunOn(const Archetype& archetype, const NpcState& npc) {
   const Layout& layout = archetype.layout();
   Scratch scratch;
-  MaskForbidden({.spec = archetype.spec(), .layout = layout, .scratch = scratch}, npc);
+  MaskForbidden(
+      {.archetype = archetype, .spec = archetype.spec(), .layout = layout, .scratch = scratch},
+      npc);
   return std::ranges::none_of(npc.running, [&](const Running& running) {
     const auto clashes = [&](const Running& other) {
       return other.chosen() != running.chosen() &&
@@ -404,6 +387,10 @@ void EncodeNpc(const NpcState& npc, v1::NpcState& proto) {
   }
   proto.mutable_numbers()->Add(npc.numbers.begin(), npc.numbers.end());
   proto.set_focus(npc.focus);
+  proto.set_watching(npc.watching);
+  proto.set_cohort(npc.cohort);
+  if (npc.skill) proto.set_skill(*npc.skill);
+  proto.set_rollout(npc.rollout);
   proto.set_generator(npc.generator);
   proto.set_control_lot(npc.control_hash);
   proto.set_clock_jumps(npc.clock_jumps);
@@ -413,6 +400,8 @@ void EncodeNpc(const NpcState& npc, v1::NpcState& proto) {
     state.set_drawn_at(draw.drawn_at);
     state.set_due(draw.due);
     state.set_finishes(draw.finishes);
+    state.set_slips(draw.slips);
+    state.set_pause(draw.pause);
   }
   proto.set_decided_at(npc.decided_at);
   EncodeRunning(npc.incumbents, *proto.mutable_incumbents());

@@ -99,6 +99,7 @@ void Write(const LearningSpec& learning, v1::LearningSpec& proto) {
   proto.set_max_gap(learning.max_gap);
   proto.set_max_rules(learning.max_rules);
   proto.set_control_group(learning.control_group);
+  if (learning.trials) proto.set_trials(*learning.trials);
   if (learning.explore) proto.set_explore(ToProto<v1::Explore>(*learning.explore));
   v1::PaperSettings& paper = *proto.mutable_paper();
   paper.set_learning_rate(learning.paper.learning_rate);
@@ -195,6 +196,7 @@ class ProtoReader {
     if (proto.has_max_gap()) learning.max_gap = proto.max_gap();
     if (proto.has_max_rules()) learning.max_rules = proto.max_rules();
     learning.control_group = proto.control_group();
+    if (proto.has_trials()) learning.trials = proto.trials();
     learning.explore = Read(proto.explore());
     return learning;
   }
@@ -260,6 +262,7 @@ v1::Archetype ArchetypeToProto(const Archetype& archetype) {
     Write(motivation, *proto.add_motivations());
   }
   Write(spec.learning, *proto.mutable_learning());
+  if (spec.difficulty_target) proto.set_difficulty_target(*spec.difficulty_target);
   proto.set_export_id(spec.export_id);
   proto.set_extends(spec.extends);
   proto.set_overrides(spec.overrides);
@@ -279,6 +282,7 @@ absl::StatusOr<std::shared_ptr<const Archetype>> ArchetypeFromProto(const v1::Ar
                      .export_id = proto.export_id(),
                      .extends = proto.extends(),
                      .overrides = proto.overrides()};
+  if (proto.has_difficulty_target()) spec.difficulty_target = proto.difficulty_target();
   for (const auto& own : proto.perceptions()) spec.perceptions.push_back(reader.Read(own));
   for (const auto& of_target : proto.target_perceptions()) {
     spec.target_perceptions.push_back(reader.Read(of_target));

@@ -138,6 +138,15 @@ class Writer {
     message.set_mode(ModeToProto(explanation_.mode));
     message.set_exploration(explanation_.exploration);
     message.set_baseline(explanation_.baseline);
+    if (explanation_.watching) {
+      message.add_notes("The game's own AI is in charge: this is what the brain would have done.");
+    }
+    if (explanation_.in_rollout) message.add_notes("It plays by the trained brain of a rollout.");
+    if (explanation_.skill < 1) {
+      message.add_notes(absl::StrCat(
+          "It plays at a skill of ", FormatNumber(std::round(100 * explanation_.skill) / 100),
+          explanation_.lapsed ? ", and has a lapse, which shows as noise." : "."));
+    }
     if (explanation_.clock_fault) message.set_clock_warning(ClockWarning(archetype_));
     WritePerceptions(explanation_.perceptions, explanation_.numbers, spec_.perceptions,
                      *message.mutable_perceptions());

@@ -41,6 +41,8 @@ v1::NpcFrame LastingInput(const Brain& brain, const Member* member) {
     if (last.rival) signal.set_rival(*last.rival);
     if (last.personality) signal.set_personality(*last.personality);
   }
+  if (const std::string& cohort = CohortOf(brain, member); !cohort.empty()) npc.set_cohort(cohort);
+  if (const std::optional<double> skill = SentSkillOf(brain, member)) npc.set_skill(*skill);
   return npc;
 }
 

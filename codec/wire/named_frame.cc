@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
@@ -192,11 +193,23 @@ absl::Status AddEvent(const NamedFact& fact, const Archetype& archetype,
     observation.Finished(action);
   } else if (fact.kind == Kind::kRefused) {
     observation.Refused(action);
+  } else if (fact.kind == Kind::kDid) {
+    observation.Did(action);
   } else if (fact.kind == Kind::kRunning) {
     observation.Running({action, fact.number});
   } else {
     observation.Ended({action, fact.number});
   }
+  return absl::OkStatus();
+}
+
+absl::Status AddOutcome(const NamedFact& fact, ObservationBuilder& observation) {
+  const std::string text(fact.text);
+  const bool won = absl::EqualsIgnoreCase(text, "won");
+  if (!won && !absl::EqualsIgnoreCase(text, "lost")) {
+    return Invalid("an outcome is \"won\" or \"lost\", not ", Quoted(text));
+  }
+  observation.Outcome(won);
   return absl::OkStatus();
 }
 
@@ -345,6 +358,11 @@ void WriteNpcFrame(const Observation& observation, const Archetype& archetype, v
   for (const TimedAction& action : observation.running)
     WriteTimed(action, spec, *npc.add_running());
   for (const TimedAction& action : observation.ended) WriteTimed(action, spec, *npc.add_ended());
+  for (const ActionRef& ref : observation.did) WriteAction(ref, spec, *npc.add_did());
+  npc.set_watch(observation.watch && observation.did.empty());
+  if (observation.cohort) npc.set_cohort(std::string(*observation.cohort));
+  if (observation.won) npc.set_outcome(*observation.won ? "won" : "lost");
+  if (observation.skill) npc.set_skill(*observation.skill);
 }
 
 void WriteNpcReply(const Decision& decision, const Archetype& archetype, v1::NpcReply& reply) {
@@ -376,6 +394,11 @@ void ForEachFact(const v1::NpcFrame& npc, Visitor visit) {
   if (npc.resume()) visit({.kind = Kind::kResume});
   VisitTimed(Kind::kRunning, npc.running(), visit);
   VisitTimed(Kind::kEnded, npc.ended(), visit);
+  if (npc.watch()) visit({.kind = Kind::kWatch});
+  VisitEvents(Kind::kDid, npc.did(), visit);
+  if (npc.has_cohort()) visit({.kind = Kind::kCohort, .text = npc.cohort()});
+  if (!npc.outcome().empty()) visit({.kind = Kind::kOutcome, .text = npc.outcome()});
+  if (npc.has_skill()) visit({.kind = Kind::kSkill, .number = npc.skill()});
 }
 
 absl::Status AddFact(const NamedFact& fact, const Archetype& archetype,
@@ -392,7 +415,20 @@ absl::Status AddFact(const NamedFact& fact, const Archetype& archetype,
     case Kind::kRefused:
     case Kind::kRunning:
     case Kind::kEnded:
+    case Kind::kDid:
       return AddEvent(fact, archetype, observation);
+    case Kind::kOutcome:
+      return AddOutcome(fact, observation);
+    case Kind::kCohort:
+      if (!IsValidUtf8(fact.text)) return Invalid("a cohort's name must be UTF-8 text");
+      observation.Cohort(fact.text);
+      break;
+    case Kind::kSkill:
+      observation.Skill(fact.number);
+      break;
+    case Kind::kWatch:
+      observation.Watch();
+      break;
     case Kind::kTarget:
       if (!fact.target) return Invalid("a target has no id");
       observation.AddTarget(*fact.target);

@@ -80,6 +80,11 @@ struct NamedFact {
     kResume,
     kRunning,  // This and the next have their time in `number`.
     kEnded,
+    kWatch,
+    kDid,
+    kCohort,  // This and the next are in `text`.
+    kOutcome,
+    kSkill,
   };
   // What a perception was given. A bool is in `number`, as 0 or 1.
   enum class Value : uint8_t { kBool, kNumber, kText, kOther };

@@ -1,6 +1,7 @@
 #include "mhics/codec/wire/packed_frame.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -33,10 +34,17 @@ void AppendEvent(v1::EventKind kind, const ActionRef& action, v1::PackedFrame& f
   frame.add_event_targets(action.target.value_or(0));
 }
 
-size_t EventCount(const Observation& observation) {
-  return observation.unavailable.size() + observation.finished.size() + observation.refused.size() +
-         observation.running.size() + observation.ended.size() + (observation.reset ? 1 : 0) +
-         (observation.resume ? 1 : 0);
+// Not counting a death.
+size_t EventCount(const Observation& seen) {
+  const std::array flags = {seen.reset,
+                            seen.resume,
+                            seen.watch,
+                            seen.won.has_value(),
+                            seen.cohort.has_value(),
+                            seen.skill.has_value()};
+  return seen.unavailable.size() + seen.finished.size() + seen.refused.size() +
+         seen.running.size() + seen.ended.size() + seen.did.size() +
+         std::ranges::count(flags, true);
 }
 
 template <typename Visit>
@@ -124,13 +132,19 @@ absl::Status CheckColumns(const v1::PackedFrame& frame) {
                              {"event_has_targets", frame.event_has_targets_size()},
                              {"event_targets", frame.event_targets_size()}}));
   status.Update(CheckBlackboards(frame.blackboards(), frame.handles_size()));
-  const auto timed = std::ranges::count_if(frame.event_kinds(), [](int kind) {
-    return kind == v1::EVENT_KIND_RUNNING || kind == v1::EVENT_KIND_ENDED;
-  });
-  if (status.ok() && timed != frame.event_times_size()) {
-    return absl::InvalidArgumentError(absl::StrCat("event_times has ", frame.event_times_size(),
-                                                   " entries, but ", timed, " events take one"));
-  }
+  const auto check_events = [&](Column column, v1::EventKind kind, v1::EventKind other) {
+    const auto events = std::ranges::count_if(frame.event_kinds(),
+                                              [&](int one) { return one == kind || one == other; });
+    if (events == column.size) return;
+    status.Update(absl::InvalidArgumentError(absl::StrCat(
+        column.name, " has ", column.size, " entries, but ", events, " events take one")));
+  };
+  check_events({"event_times", frame.event_times_size()}, v1::EVENT_KIND_RUNNING,
+               v1::EVENT_KIND_ENDED);
+  check_events({"event_cohorts", frame.event_cohorts_size()}, v1::EVENT_KIND_COHORT,
+               v1::EVENT_KIND_COHORT);
+  check_events({"event_skills", frame.event_skills_size()}, v1::EVENT_KIND_SKILL,
+               v1::EVENT_KIND_SKILL);
   return status;
 }
 
@@ -198,6 +212,18 @@ void AppendObservation(uint64_t handle, const Observation& observation, v1::Pack
     AppendEvent(v1::EVENT_KIND_ENDED, action.ref, frame);
     frame.add_event_times(action.time);
   }
+  if (observation.watch) AppendEvent(v1::EVENT_KIND_WATCH, {}, frame);
+  for (const ActionRef& action : observation.did) AppendEvent(v1::EVENT_KIND_DID, action, frame);
+  if (observation.won)
+    AppendEvent(*observation.won ? v1::EVENT_KIND_WON : v1::EVENT_KIND_LOST, {}, frame);
+  if (observation.cohort) {
+    AppendEvent(v1::EVENT_KIND_COHORT, {}, frame);
+    frame.add_event_cohorts(std::string(*observation.cohort));
+  }
+  if (observation.skill) {
+    AppendEvent(v1::EVENT_KIND_SKILL, {}, frame);
+    frame.add_event_skills(*observation.skill);
+  }
 }
 
 size_t PackedSizeBound(const Observation& observation) {
@@ -210,7 +236,9 @@ size_t PackedSizeBound(const Observation& observation) {
   return kId + 4 * kCount + readings * (kPosition + sizeof(double)) +
          observation.targets.size() * (kId + kCount) +
          (EventCount(observation) + kDeath) * (1 + kPosition + 1 + kId) +
-         (observation.running.size() + observation.ended.size()) * sizeof(double);
+         (observation.running.size() + observation.ended.size() + (observation.skill ? 1 : 0)) *
+             sizeof(double) +
+         (observation.cohort ? observation.cohort->size() + kPosition + kCount : 0);
 }
 
 absl::Status PackedFrameReader::Open(const v1::PackedFrame& frame) {
@@ -225,6 +253,7 @@ absl::Status PackedFrameReader::Open(const v1::PackedFrame& frame) {
   refused_.clear();
   running_.clear();
   ended_.clear();
+  did_.clear();
   if (frame.target_perception_counts().empty()) zeros_.resize(frame.target_ids_size());
   Start next;
   int event = 0;
@@ -281,6 +310,21 @@ absl::Status PackedFrameReader::ReadEvent(int event, Start& next) {
       ++(running ? next.running : next.ended);
       break;
     }
+    case v1::EVENT_KIND_DID:
+      did_.push_back(action);
+      ++next.did;
+      [[fallthrough]];
+    case v1::EVENT_KIND_WATCH:
+      ++next.watch;
+      break;
+    case v1::EVENT_KIND_WON:
+    case v1::EVENT_KIND_LOST:
+      ++(kind == v1::EVENT_KIND_WON ? next.won : next.lost);
+      break;
+    case v1::EVENT_KIND_COHORT:
+    case v1::EVENT_KIND_SKILL:
+      ++(kind == v1::EVENT_KIND_COHORT ? next.cohort : next.skill);
+      break;
     default:
       return absl::InvalidArgumentError(
           absl::StrCat("event_kinds[", event, "] is ", kind, ", which is no kind of event"));
@@ -296,27 +340,34 @@ Observation PackedFrameReader::observation(int npc) const {
   const v1::PackedFrame& frame = *frame_;
   const Start& from = starts_[npc];
   const Start& to = starts_[npc + 1];
-  return {.time = frame.time(),
-          .perceptions = {Slice(frame.perception_keys(), from.perception, to.perception),
-                          Slice(frame.perception_values(), from.perception, to.perception)},
-          .signals = {Slice(frame.signal_keys(), from.signal, to.signal),
-                      Slice(frame.signal_values(), from.signal, to.signal)},
-          .targets = Slice(frame.target_ids(), from.target, to.target),
-          .target_sizes = frame.target_perception_counts().empty()
-                              ? std::span(zeros_).first(to.target - from.target)
-                              : Slice(frame.target_perception_counts(), from.target, to.target),
-          .target_perceptions = {Slice(frame.target_perception_keys(), from.target_perception,
-                                       to.target_perception),
-                                 Slice(frame.target_perception_values(), from.target_perception,
-                                       to.target_perception)},
-          .unavailable =
-              std::span(unavailable_).subspan(from.unavailable, to.unavailable - from.unavailable),
-          .finished = std::span(finished_).subspan(from.finished, to.finished - from.finished),
-          .refused = std::span(refused_).subspan(from.refused, to.refused - from.refused),
-          .reset = to.reset != from.reset,
-          .resume = to.resume != from.resume,
-          .running = std::span(running_).subspan(from.running, to.running - from.running),
-          .ended = std::span(ended_).subspan(from.ended, to.ended - from.ended)};
+  Observation seen = {
+      .time = frame.time(),
+      .perceptions = {Slice(frame.perception_keys(), from.perception, to.perception),
+                      Slice(frame.perception_values(), from.perception, to.perception)},
+      .signals = {Slice(frame.signal_keys(), from.signal, to.signal),
+                  Slice(frame.signal_values(), from.signal, to.signal)},
+      .targets = Slice(frame.target_ids(), from.target, to.target),
+      .target_sizes = frame.target_perception_counts().empty()
+                          ? std::span(zeros_).first(to.target - from.target)
+                          : Slice(frame.target_perception_counts(), from.target, to.target),
+      .target_perceptions = {Slice(frame.target_perception_keys(), from.target_perception,
+                                   to.target_perception),
+                             Slice(frame.target_perception_values(), from.target_perception,
+                                   to.target_perception)},
+      .unavailable =
+          std::span(unavailable_).subspan(from.unavailable, to.unavailable - from.unavailable),
+      .finished = std::span(finished_).subspan(from.finished, to.finished - from.finished),
+      .refused = std::span(refused_).subspan(from.refused, to.refused - from.refused),
+      .reset = to.reset != from.reset,
+      .resume = to.resume != from.resume,
+      .running = std::span(running_).subspan(from.running, to.running - from.running),
+      .ended = std::span(ended_).subspan(from.ended, to.ended - from.ended),
+      .watch = to.watch != from.watch,
+      .did = std::span(did_).subspan(from.did, to.did - from.did)};
+  if (to.won != from.won || to.lost != from.lost) seen.won = to.won != from.won;
+  if (to.cohort != from.cohort) seen.cohort = frame.event_cohorts(to.cohort - 1);
+  if (to.skill != from.skill) seen.skill = frame.event_skills(to.skill - 1);
+  return seen;
 }
 
 void ListActions(const Decision& decision, std::vector<PackedAction>& actions) {

@@ -66,6 +66,12 @@ class PackedFrameReader {
     uint32_t resume = 0;
     uint32_t running = 0;
     uint32_t ended = 0;
+    uint32_t did = 0;
+    uint32_t watch = 0;
+    uint32_t won = 0;
+    uint32_t lost = 0;
+    int cohort = 0;
+    int skill = 0;
   };
 
   absl::Status ReadEvent(int event, Start& next);
@@ -79,6 +85,7 @@ class PackedFrameReader {
   std::vector<ActionRef> refused_;
   std::vector<TimedAction> running_;
   std::vector<TimedAction> ended_;
+  std::vector<ActionRef> did_;
 };
 
 // One entry of a reply's columns.

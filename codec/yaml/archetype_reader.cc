@@ -45,7 +45,7 @@ class SpecReader {
     }
     in_.AllowKeys(KeyOf({&root}),
                   {"name", "extends", "resources", "perceptions", "target_perceptions", "memory",
-                   "timers", "actions", "motivations", "learning", "export_id"});
+                   "timers", "actions", "motivations", "learning", "difficulty", "export_id"});
     spec_.name = in_.Name(in_.Require(root, "name", "an archetype"));
     spec_.export_id = in_.Name(Field(root, "export_id"));
     for (const YamlEntry item : in_.List(Field(root, "resources"), kMaxResources)) {
@@ -64,6 +64,10 @@ class SpecReader {
       ReadGuards(*actions[i].value, conditions, spec_.actions[i]);
     }
     ReadLearning(Field(root, "learning"));
+    if (const YamlEntry difficulty = Field(root, "difficulty"); IsGiven(difficulty)) {
+      in_.AllowKeys(difficulty, {"target"});
+      spec_.difficulty_target = in_.Number(Field(*difficulty.value, "target"), kRate);
+    }
     Declared motivations;
     for (const YamlEntry entry : RequireSome(root, "motivations", kMaxMotivations)) {
       spec_.motivations.push_back(ReadMotivation(entry, conditions, motivations));
@@ -341,7 +345,7 @@ class SpecReader {
   void ReadLearning(YamlEntry entry) {
     if (!IsGiven(entry)) return;
     in_.AllowKeys(entry, {"learner", "mode", "explore", "exploration", "horizon", "max_gap",
-                          "max_rules", "control_group", "paper"});
+                          "max_rules", "control_group", "trials", "paper"});
     const YamlNode& map = *entry.value;
     LearningSpec& learning = spec_.learning;
     in_.Choice(Field(map, "learner"), LearnerWords(), learning.learner);
@@ -350,6 +354,7 @@ class SpecReader {
     in_.Choice(Field(map, "explore"), kExploreWords, learning.explore);
     learning.max_rules =
         in_.WholeNumber(Field(map, "max_rules"), kMaxRulesRange).value_or(learning.max_rules);
+    learning.trials = in_.Number(Field(map, "trials"), kRate);
     ReadPaper(Field(map, "paper"), learning.paper);
   }
 

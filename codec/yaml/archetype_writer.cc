@@ -270,7 +270,18 @@ std::string MotivationBlock(const ArchetypeSpec& spec, const MotivationSpec& mot
   AddName("was", motivation.was, lines);
   Items rules;
   for (const RuleSpec& rule : motivation.rules) rules.push_back("- " + RuleText(spec, rule));
-  if (!rules.empty()) lines.push_back(Block("rules", rules, "    "));
+  // Motivations that have the first one's rules share them through an anchor.
+  const auto has_firsts = [&](const MotivationSpec& one) {
+    return one.rules == spec.motivations.front().rules;
+  };
+  std::string block = Block("rules", rules, "    ");
+  if (!rules.empty() && has_firsts(motivation) &&
+      std::ranges::count_if(spec.motivations, has_firsts) > 1) {
+    block = &motivation == &spec.motivations.front()
+                ? "rules: &rules" + block.substr(block.find('\n'))
+                : "rules: *rules";
+  }
+  if (!rules.empty()) lines.push_back(block);
   return Block(Name(motivation.name), lines, "  ");
 }
 
@@ -283,6 +294,7 @@ Items LearningLines(const LearningSpec& learning) {
   if (learning.max_rules != LearningSpec().max_rules) {
     lines.push_back(Entry("max_rules", absl::StrCat(learning.max_rules)));
   }
+  if (learning.trials) lines.push_back(Entry("trials", FormatNumber(*learning.trials)));
   Items paper;
   AddNumbers(internal::kPaperNumbers, learning.paper, paper);
   AddChoice("reward", internal::kRewardWords, learning.paper.reward, paper);
@@ -316,7 +328,10 @@ std::string ArchetypeToYaml(const ArchetypeSpec& spec) {
       Block("timers", PerceptionLines(spec, spec.perceptions, IsTimer)),
       Block("actions", actions),
       Block("motivations", motivations),
-      Block("learning", LearningLines(spec.learning))};
+      Block("learning", LearningLines(spec.learning)),
+      spec.difficulty_target
+          ? Entry("difficulty", Map({Entry("target", FormatNumber(*spec.difficulty_target))}))
+          : ""};
   std::erase(sections, "");
   return absl::StrJoin(sections, "\n\n") + "\n";
 }

@@ -103,6 +103,8 @@ class Checker {
     }
     for (const MotivationSpec& motivation : spec_.motivations) Motivation(motivation);
     Learning(spec_.learning);
+    place_ = "difficulty: ";
+    Range("target", spec_.difficulty_target.value_or(0), 0, 1);
     MatcherSize();
   }
 
@@ -263,6 +265,7 @@ class Checker {
     Require(learning.horizon > 0 && learning.max_gap > 0, "horizon and max_gap must be above 0");
     Range("max_rules", learning.max_rules, 10, kMaxRules);
     Range("control_group", learning.control_group, 0, 1);
+    Range("trials", learning.trials.value_or(0), 0, 1);
     const PaperSettings& paper = learning.paper;
     Range("learning_rate", paper.learning_rate, 0, 1);
     Range("eval_rate", paper.eval_rate, 0, 1);

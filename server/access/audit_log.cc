@@ -145,6 +145,15 @@ void AuditLog::Refused(const AuditRecord& record, const absl::Status& why) {
   pending_.push_back(AuditLine("refused", record, why));
 }
 
+void AuditLog::Announce(const char* call, const std::string& brain, const std::string& event) {
+  Json entry = NewEntry("automatic");
+  entry["call"] = call;
+  entry["brain"] = brain;
+  entry["event"] = event;
+  const MutexLock lock(pending_mutex_);
+  pending_.push_back(AsLine(entry));
+}
+
 void AuditLog::Flush() { Write("").IgnoreError(); }
 
 void AuditLog::EndMinute() {

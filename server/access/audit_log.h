@@ -50,8 +50,10 @@ class AuditLog {
   absl::Status Begin(AuditRecord& record);
   void End(const AuditRecord& record, const absl::Status& outcome);
 
-  // Never waits for the disk: the next Flush, Begin or End writes it.
+  // These two never wait for the disk: the next Flush, Begin or End writes it.
   void Refused(const AuditRecord& record, const absl::Status& why);
+  // For what the server has done to a brain by itself.
+  void Announce(const char* call, const std::string& brain, const std::string& event);
   void Flush();
 
   uint64_t refusals() const { return refusals_; }

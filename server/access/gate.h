@@ -67,6 +67,7 @@ class Gate {
   // The latest. Null without TLS.
   std::shared_ptr<const Tls> tls() const { return keyring_.tls(); }
   const AuditLog& audit_log() const { return audit_log_; }
+  AuditLog& audit_log() { return audit_log_; }
 
  private:
   explicit Gate(AccessOptions options) : options_(std::move(options)) {}

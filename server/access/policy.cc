@@ -11,9 +11,9 @@ namespace {
 constexpr auto kGameCalls = std::to_array<std::string_view>({"Decide", "Play", "ExplainBrain"});
 
 constexpr auto kReadCalls = std::to_array<std::string_view>(
-    {kMetricsCall, kInspectorCall, "DiffSnapshots", "ExplainBrain", "ExportBrain", "GetArchetype",
-     "GetBrain", "GetBrainHistory", "ListArchetypes", "ListBackups", "ListBrains", "ListSnapshots",
-     "ListStreams"});
+    {kMetricsCall, kInspectorCall, "DiffSnapshots", "ExplainBrain", "ExportBrain", "GetAgreement",
+     "GetArchetype", "GetBrain", "GetBrainHistory", "ListArchetypes", "ListBackups", "ListBrains",
+     "ListRollouts", "ListSnapshots", "ListStreams"});
 
 }  // namespace
 

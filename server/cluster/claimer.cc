@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/util/status_macros.h"
+#include "mhics/server/cluster/guest_experience.h"
 
 namespace mhics {
 namespace {
@@ -15,8 +16,8 @@ ClaimRequest ClaimRequestOf(Resident& resident) {
   return resident.ownership().request;
 }
 
-void AddWanted(const std::string& id, uint64_t epoch, const ClaimRequest& request,
-               v1::YieldCall& call) {
+v1::WantedBrain& AddWanted(const std::string& id, uint64_t epoch, const ClaimRequest& request,
+                           v1::YieldCall& call) {
   v1::WantedBrain& brain = *call.add_brains();
   brain.set_id(id);
   brain.set_epoch(epoch);
@@ -24,6 +25,7 @@ void AddWanted(const std::string& id, uint64_t epoch, const ClaimRequest& reques
   brain.set_as_shared(request.as_shared);
   brain.set_client(request.client);
   brain.set_sequence(request.sequence);
+  return brain;
 }
 
 template <typename Entries>
@@ -223,30 +225,43 @@ void Claimer::HandleAnswer(const Answer& answer) {
   requests_.push_back(std::move(again));
 }
 
-absl::Status Claimer::RenewGuests() {
+absl::Status Claimer::RenewGuests(bool all) {
   const MutexLock lock(renewing_);
   Batch guests;
-  for (Pin& pin : ownership_.Guests()) guests.push_back({std::move(pin)});
+  for (Pin& pin : ownership_.Guests()) {
+    if (all || HasExperienceToSend(*pin.resident())) guests.push_back({std::move(pin)});
+  }
+  if (guests.empty()) return absl::OkStatus();
   const std::vector<std::string_view> ids = PinnedIds(guests);
   ASSIGN_OR_RETURN(auto rows, claims_.Lookup(ids, Claims::States::kNone));
-  std::map<uint64_t, std::pair<LiveNode, v1::NodeCall>> calls;
+  std::map<uint64_t, std::vector<size_t>> by_owner;
   for (size_t i = 0; i < ids.size(); ++i) {
-    const BrainRow& row = rows[i];
-    if (row.owner.incarnation == 0 || row.owner.incarnation == incarnation_) continue;
-    auto& [node, call] = calls[row.owner.incarnation];
-    node = row.owner;
-    call.mutable_hand_over()->set_heir(incarnation_);
-    AddWanted(guests[i].pin.resident()->id(), row.epoch, {.as_shared = true},
-              *call.mutable_hand_over());
+    const uint64_t owner = rows[i].owner.incarnation;
+    if (owner != 0 && owner != incarnation_) by_owner[owner].push_back(i);
   }
-  // Without an answer, the copy is only older.
-  for (const auto& entry : calls)
-    peers_.Call(entry.second.first, entry.second.second).IgnoreError();
-  ASSIGN_OR_RETURN(const std::vector<uint64_t> epochs, claims_.Claim(ids));
-  ASSIGN_OR_RETURN(rows, claims_.Lookup(ids, Claims::States::kAll));
+  std::vector<v1::WantedBrain> undelivered(ids.size());
+  for (const auto& [owner, positions] : by_owner) {
+    v1::NodeCall call;
+    call.mutable_hand_over()->set_heir(incarnation_);
+    for (const size_t i : positions) {
+      Resident& guest = *guests[i].pin.resident();
+      TakeExperience(guest, AddWanted(guest.id(), rows[i].epoch, {.as_shared = true},
+                                      *call.mutable_hand_over()));
+    }
+    const auto reply = peers_.Call(rows[positions.front()].owner, call);
+    for (int k = 0; k < std::ssize(positions); ++k) {
+      if (reply.ok() && *reply && k < (*reply)->yielded_size() && (*reply)->yielded(k).absorbed())
+        continue;
+      undelivered[positions[k]] = call.hand_over().brains(k);
+    }
+  }
+  const absl::StatusOr<std::vector<uint64_t>> epochs = claims_.Claim(ids);
+  const auto now = epochs.ok() ? claims_.Lookup(ids, Claims::States::kAll) : epochs.status();
+  if (!now.ok()) return now.status();
   for (size_t i = 0; i < ids.size(); ++i) {
-    ownership_.RenewGuest(guests[i].pin.resident(), epochs[i] == rows[i].epoch ? epochs[i] : 0,
-                          rows[i].state);
+    const BrainRow& row = (*now)[i];
+    ownership_.RenewGuest(guests[i].pin.resident(), (*epochs)[i] == row.epoch ? row.epoch : 0,
+                          row.state, undelivered[i]);
   }
   return absl::OkStatus();
 }

@@ -34,9 +34,10 @@ class Claimer {
   // Also waits until none is left.
   void Close();
 
-  // Renews the guests' copies, and claims those that their owners no longer need. Waits for other
-  // nodes, on the caller's thread.
-  absl::Status RenewGuests();
+  // Sends guests' experience to their owners, renews their copies, and claims those that their
+  // owners no longer need. Unless `all`, only for those that have experience enough. Waits for
+  // other nodes, on the caller's thread.
+  absl::Status RenewGuests(bool all);
 
  private:
   struct PendingClaim {

@@ -21,6 +21,7 @@ constexpr size_t kPooledConnections = 16;
 constexpr int kStartTries = 32;
 constexpr Span kLongestRenewalPause(1);
 constexpr Span kMaintenancePause(0.25);
+constexpr Span kExchangePause(0.1);
 constexpr std::chrono::seconds kSweepPause(15);
 constexpr std::chrono::seconds kClaimTimeout(60);
 constexpr size_t kMostReleases = 4096;
@@ -106,8 +107,9 @@ absl::StatusOr<std::unique_ptr<Host>> Node::OpenHost(Catalog::Archetypes archety
     }
   }
   maintenance_.emplace(kMaintenancePause, [this] { Maintain(); });
-  guest_renewals_.emplace(options_.save_interval,
-                          [this] { claimer_->RenewGuests().IgnoreError(); });
+  next_full_renewal_ = Clock::now() + std::chrono::ceil<Clock::duration>(options_.save_interval);
+  guest_renewals_.emplace(std::min(kExchangePause, options_.save_interval),
+                          [this] { RenewGuests(); });
   const auto round =
       std::chrono::duration_cast<Clock::duration>(checkpoint_interval * kCheckpointRound);
   checkpoints_.emplace(checkpoint_interval / kCheckpointTicks,
@@ -150,6 +152,14 @@ void Node::Renew() {
   const absl::Status available = CheckAvailable();
   if (!std::exchange(past_grace_, !available.ok()) && past_grace_)
     warn_(std::string(available.message()));
+}
+
+void Node::RenewGuests() {
+  if (DatabaseAway()) return;
+  const bool all = Clock::now() >= next_full_renewal_;
+  if (all)
+    next_full_renewal_ = Clock::now() + std::chrono::ceil<Clock::duration>(options_.save_interval);
+  claimer_->RenewGuests(all).IgnoreError();
 }
 
 // What fails here is tried again the next time.

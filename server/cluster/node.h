@@ -48,6 +48,7 @@ class Node final : public ClusterLink {
   absl::Status GetHistory(const v1::GetBrainHistoryRequest& request,
                           const Replies<v1::GetBrainHistoryResponse>& replies);
   absl::StatusOr<v1::ListStreamsResponse> ListStreams(const v1::ListStreamsRequest& request);
+  absl::StatusOr<v1::GetAgreementResponse> GetAgreement(const v1::GetAgreementRequest& request);
   // Fails, naming the node, if the stream is another's.
   absl::Status CheckOwnStream(uint64_t stream);
 
@@ -71,6 +72,7 @@ class Node final : public ClusterLink {
   absl::StatusOr<std::optional<InspectedBrain>> Inspect(std::string_view id) override;
   absl::Status Steer(std::span<const std::string> ids, const Steering& steering,
                      EditOutcome& outcome) override;
+  absl::StatusOr<std::vector<v1::RolloutEvidence>> SurveyRollouts() override;
   bool Leads() const override { return lease_.view().oldest_node == incarnation(); }
 
  private:
@@ -80,6 +82,7 @@ class Node final : public ClusterLink {
 
   void WatchStandby();
   void Renew();
+  void RenewGuests();
   void Maintain();
   void SendReleases();
   // Unset unless another node has the id, and answers.
@@ -108,6 +111,7 @@ class Node final : public ClusterLink {
   bool had_standby_ = true;
   uint64_t lapses_seen_ = 0;
   Clock::time_point next_sweep_;
+  Clock::time_point next_full_renewal_;
 
   std::optional<Ticker> renewals_;
   std::optional<Ticker> maintenance_;

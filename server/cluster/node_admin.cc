@@ -5,9 +5,11 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/agreement_proto.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/server/cluster/node.h"
 #include "mhics/server/cluster/peer_handlers.h"
+#include "mhics/server/reports/brain_report.h"
 #include "mhics/server/reports/explain_calls.h"
 
 namespace mhics {
@@ -141,7 +143,7 @@ absl::Status Node::Steer(std::span<const std::string> ids, const Steering& steer
     }
     if (left.empty()) return absl::OkStatus();
     // One may be a guest here whose owner has gone.
-    RETURN_IF_ERROR(claimer_->RenewGuests());
+    RETURN_IF_ERROR(claimer_->RenewGuests(/*all=*/true));
   }
   return absl::UnavailableError(
       absl::StrCat(left.size(), " brains kept moving between nodes; try again"));
@@ -187,6 +189,27 @@ absl::StatusOr<v1::ListStreamsResponse> Node::ListStreams(const v1::ListStreamsR
   for (; streams.size() > PageSize(request.page_size()); more = true) streams.RemoveLast();
   if (more) page->set_next_page_token(absl::StrCat(streams.rbegin()->id()));
   return page;
+}
+
+absl::StatusOr<v1::GetAgreementResponse> Node::GetAgreement(
+    const v1::GetAgreementRequest& request) {
+  ASSIGN_OR_RETURN(auto all, mhics::GetAgreement(ownership_->host(), request));
+  v1::NodeCall call;
+  *call.mutable_get_agreement() = request;
+  ASSIGN_OR_RETURN(const auto replies, peers_.CallAll(call));
+  for (const auto& [node, reply] : replies) AddAgreement(reply.agreement(), all);
+  return all;
+}
+
+absl::StatusOr<std::vector<v1::RolloutEvidence>> Node::SurveyRollouts() {
+  v1::NodeCall call;
+  call.mutable_list_rollouts();
+  ASSIGN_OR_RETURN(const auto replies, peers_.CallAll(call));
+  std::vector<v1::RolloutEvidence> all;
+  for (const auto& [node, reply] : replies) {
+    all.insert(all.end(), reply.rollouts().begin(), reply.rollouts().end());
+  }
+  return all;
 }
 
 absl::Status Node::CheckOwnStream(uint64_t stream) {

@@ -6,6 +6,8 @@
 
 #include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
+#include "mhics/engine/population/crowd.h"
+#include "mhics/server/cluster/guest_experience.h"
 #include "mhics/server/cluster/peers.h"
 #include "mhics/server/host/brain_writer.h"
 
@@ -147,6 +149,7 @@ void OwnershipManager::Forfeit(Resident& resident) {
     resident.Revoke(why);
     resident.ownership().epoch = 0;
     resident.ownership().guest = true;
+    if (resident.brain()) KeepExperience(*resident.brain(), true);
     lock.Unlock();
     return NoteGuest(resident.id());
   }
@@ -204,6 +207,8 @@ absl::Status OwnershipManager::HandOver(const v1::YieldCall& call, v1::NodeReply
       continue;
     }
     NpcLock lock(*resident);
+    if (resident->epoch() == wanted.epoch())
+      yielded.set_absorbed(AbsorbExperience(wanted, *resident));
     if (resident->guest()) {
       passing.push_back({ids[i], wanted.epoch()});
     } else if (resident->epoch() != wanted.epoch()) {
@@ -292,7 +297,7 @@ std::vector<Pin> OwnershipManager::Guests() {
     const std::shared_ptr<Resident> resident = host_.table().Find(id);
     if (!is_guest(resident)) return true;
     host_.table().Review(*resident);
-    host_.table().EvictIfIdle(*resident);
+    if (!HasExperienceToSend(*resident)) host_.table().EvictIfIdle(*resident);
     Pin pin = host_.table().PinIfListed(id);
     if (pin.resident() != resident) return true;
     pins.push_back(std::move(pin));
@@ -303,17 +308,21 @@ std::vector<Pin> OwnershipManager::Guests() {
 }
 
 void OwnershipManager::RenewGuest(const std::shared_ptr<Resident>& guest, uint64_t epoch,
-                                  const std::optional<std::string>& state) {
+                                  const std::optional<std::string>& state,
+                                  const v1::WantedBrain& undelivered) {
   auto read = Decode(guest->id(), state);
   if (!read.ok()) return;  // Its members go on with what they have.
   {
     const MutexLock lock(guest->mutex());
     if (!guest->guest() || guest->loading()) return;
-    if (*read) guest->ReplaceBrain(**std::move(read));
-    if (epoch == 0) return;
     guest->ownership().epoch = epoch;
-    guest->ownership().guest = false;
-    if (guest->brain()) guest->MarkChanged();
+    guest->ownership().guest = epoch == 0;
+    if (*read) RenewCopy(**std::move(read), undelivered, *guest);
+    if (epoch == 0) return;
+    if (guest->brain()) {
+      KeepExperience(*guest->brain(), false);
+      guest->MarkChanged();
+    }
   }
   ++stats_.claims;
   host_.saver().Watch(guest);

@@ -44,11 +44,11 @@ class OwnershipManager {
   // Loads the archetype versions and spawn settings that other nodes have stored.
   absl::Status Refresh();
 
-  // Evicts the guests that have no members, and returns the others.
+  // Evicts the guests that have neither members nor experience to send, and returns the others.
   std::vector<Pin> Guests();
-  // Gives a guest its owner's latest state; with an `epoch`, it is no guest any longer.
+  // As RenewCopy, with its owner's latest state. With an `epoch`, it is no guest any longer.
   void RenewGuest(const std::shared_ptr<Resident>& guest, uint64_t epoch,
-                  const std::optional<std::string>& state);
+                  const std::optional<std::string>& state, const v1::WantedBrain& undelivered);
 
   // Whether this node has a claim on the id, as far as it knows.
   bool Has(std::string_view id) const;

@@ -7,6 +7,7 @@
 #include "mhics/codec/brain_codec.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/server/cluster/peers.h"
+#include "mhics/server/host/rollouts.h"
 #include "mhics/server/reports/brain_report.h"
 #include "mhics/server/reports/explain_calls.h"
 
@@ -121,6 +122,14 @@ absl::Status HandleNodeCall(OwnershipManager& ownership, const v1::NodeCall& cal
       if (page.ok()) reply.mutable_streams()->Swap(&*page);
       return page.status();
     }
+    case v1::NodeCall::kGetAgreement: {
+      ASSIGN_OR_RETURN(*reply.mutable_agreement(), GetAgreement(host, call.get_agreement()));
+      return absl::OkStatus();
+    }
+    case v1::NodeCall::kListRollouts:
+      for (auto& evidence : Rollouts(host).OwnEvidence())
+        *reply.add_rollouts() = std::move(evidence);
+      return absl::OkStatus();
     case v1::NodeCall::KIND_NOT_SET:
       break;
   }

@@ -74,6 +74,18 @@ absl::StatusOr<std::vector<std::string>> Editor::Pick(const BrainFilter& filter)
   return ids;
 }
 
+absl::StatusOr<std::vector<std::string>> Editor::PickIf(
+    const std::string& archetype, absl::FunctionRef<bool(const InspectedBrain&)> wanted) {
+  ASSIGN_OR_RETURN(auto ids, Pick({.archetype = archetype}));
+  std::vector<std::string> picked;
+  for (std::string& id : ids) {
+    const absl::StatusOr<InspectedBrain> found = BrainReader(host_).InspectHere(id);
+    if (absl::IsUnavailable(found.status())) return found.status();
+    if (found.ok() && wanted(*found)) picked.push_back(std::move(id));
+  }
+  return picked;
+}
+
 absl::Status Editor::DryRun(const Patch& patch, v1::PatchOutcome& outcome) {
   if (!patch.migration || !patch.changes()) return absl::OkStatus();
   const auto count = [&](const std::string& id) {
@@ -289,15 +301,9 @@ absl::StatusOr<std::vector<std::string>> Editor::ControlsWithPromotedRules(
     }
     return true;
   };
-  ASSIGN_OR_RETURN(auto ids, Pick({.archetype = version.archetype->name()}));
-  std::vector<std::string> controls;
-  for (std::string& id : ids) {
-    const absl::StatusOr<InspectedBrain> found = BrainReader(host_).InspectHere(id);
-    if (absl::IsUnavailable(found.status())) return found.status();
-    if (found.ok() && PlaysAsControl(found->brain) && holds_them(found->brain))
-      controls.push_back(std::move(id));
-  }
-  return controls;
+  return PickIf(version.archetype->name(), [&](const InspectedBrain& found) {
+    return PlaysAsControl(found.brain) && holds_them(found.brain);
+  });
 }
 
 }  // namespace mhics

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "mhics/server/host/brain_reader.h"
@@ -55,6 +56,10 @@ class Editor {
   absl::StatusOr<std::vector<BrainSummary>> Survey(const BrainFilter& filter);
   // Their ids.
   absl::StatusOr<std::vector<std::string>> Pick(const BrainFilter& filter);
+
+  // Those of an archetype's brains for which `wanted` holds. It reads every one.
+  absl::StatusOr<std::vector<std::string>> PickIf(
+      const std::string& archetype, absl::FunctionRef<bool(const InspectedBrain&)> wanted);
 
   // Refuses what Steer would refuse, and changes nothing.
   absl::Status Check(const BrainFilter& filter, const Steering& steering);

@@ -24,7 +24,7 @@ Host::Host(Store& store, std::unique_ptr<Catalog> catalog, HostOptions options)
       streams_(cluster() != nullptr ? cluster()->incarnation() * Streams::kIdsOfANode : 0),
       saver_(store, cluster(), table_, stats_,
              std::chrono::duration_cast<Saver::Clock::duration>(options_.save_interval),
-             options_.warn),
+             options_.warn, options_.announce),
       loader_(
           options_.load_threads,
           [this](std::string_view id) { return catalog_->ReadBrain(store_, id); }, cluster(),

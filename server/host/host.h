@@ -49,6 +49,7 @@ struct HostOptions {
   ClusterLink* cluster = nullptr;  // Null on a single node. Must outlive the host.
   // Told of trouble with the store and of learning that is dropped, on any thread.
   std::function<void(const std::string&)> warn = [](const std::string&) {};
+  Announce announce = [](const char*, const std::string&, const std::string&) {};
 };
 
 // Any thread may call it, and its parts.

@@ -7,6 +7,7 @@
 #include "mhics/codec/brain_codec.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
+#include "mhics/engine/population/crowd.h"
 #include "mhics/engine/steering.h"
 
 namespace mhics {
@@ -107,6 +108,8 @@ absl::Status Session::AttachOne(const v1::Attachment& npc, Pin pin, Pin shared_p
                    .client = origin_.client(),
                    .sequence = origin_.sequence()};
     slot->shared = shared.get();
+    if (const Membership* joined_as = resident->membership())
+      slot->lane = LaneOf(joined_as->member);
     resident->Revoke(absl::AbortedError("another stream took this NPC over"));
     resident->Grant(slot->claim);
   }

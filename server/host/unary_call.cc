@@ -58,7 +58,8 @@ bool HasNames(const Archetype& archetype, const v1::NpcFrame& npc) {
           has_perception(fact, archetype.FindTargetPerception(fact.name), spec.target_perceptions);
     } else if (fact.kind == kMotivation || fact.kind == kSignal) {
       all &= archetype.FindMotivation(fact.name).has_value();
-    } else if (fact.kind == kUnavailable || fact.kind == kFinished || fact.kind == kRefused) {
+    } else if (fact.kind == kUnavailable || fact.kind == kFinished || fact.kind == kRefused ||
+               fact.kind == kDid) {
       all &= archetype.FindAction(fact.name).has_value();
     }
   });

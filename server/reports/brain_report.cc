@@ -6,8 +6,12 @@
 #include <utility>
 #include <vector>
 
+#include "mhics/codec/agreement_proto.h"
 #include "mhics/codec/util/status_macros.h"
+#include "mhics/engine/last_input.h"
+#include "mhics/engine/population/trials.h"
 #include "mhics/engine/standing.h"
+#include "mhics/server/host/archetypes/rollout_slot.h"
 
 namespace mhics {
 namespace {
@@ -79,6 +83,28 @@ void ReportFloor(const Standing& standing, v1::FloorReport& report) {
   if (standing.fell_at) report.set_fell_at(*standing.fell_at);
 }
 
+void ReportTrials(const TrialStanding& standing, v1::TrialsReport& report) {
+  report.set_share(standing.share);
+  report.set_tried(standing.tried);
+  report.set_racing(standing.racing);
+  for (const Adoption& adoption : standing.adoptions) {
+    v1::TrialsReport::Adoption& added = *report.add_adoptions();
+    added.set_text(adoption.text);
+    added.mutable_gains()->Add(adoption.gains.begin(), adoption.gains.end());
+    added.set_evidence(adoption.evidence);
+    added.set_retests(adoption.retests);
+    added.set_line(adoption.line);
+  }
+}
+
+void ReportDifficulty(double target, const DifficultyStanding& standing,
+                      v1::DifficultyReport& report) {
+  report.set_target(target);
+  report.set_skill(standing.skill);
+  report.set_outcomes(standing.outcomes);
+  report.set_wins(standing.wins);
+}
+
 }  // namespace
 
 v1::LearningSpec::Mode ReportMode(Mode mode) {
@@ -142,6 +168,18 @@ v1::GetBrainResponse ReportBrain(const InspectedBrain& inspected, const Catalog&
   if (const std::optional<Standing> standing = StandingOf(brain)) {
     ReportFloor(*standing, *report.mutable_floor());
   }
+  if (const TrialStanding trials = TrialsOf(brain); trials.tried > 0) {
+    ReportTrials(trials, *report.mutable_trials());
+  }
+  if (spec.difficulty_target) {
+    ReportDifficulty(*spec.difficulty_target, DifficultyOf(brain), *report.mutable_difficulty());
+  }
+  if (const std::optional<double> skill = SentSkillOf(brain, nullptr)) report.set_skill(*skill);
+  const ArchetypeVersion& version = *catalog.Find(inspected.summary.archetype_version);
+  if (const auto running = version.rollout->Running(version);
+      running != nullptr && running->rollout().Treats(brain)) {
+    report.set_rollout_of(running->brain_id());
+  }
   for (const ActionRef& running : brain.running()) {
     v1::ActionRef& action = *report.add_running();
     action.set_action(spec.actions[running.action].name);
@@ -151,6 +189,13 @@ v1::GetBrainResponse ReportBrain(const InspectedBrain& inspected, const Catalog&
     ReportMotivation(brain, m, top_rules, *report.add_motivations());
   }
   return report;
+}
+
+absl::StatusOr<v1::GetAgreementResponse> GetAgreement(Host& host,
+                                                      const v1::GetAgreementRequest& request) {
+  ASSIGN_OR_RETURN(const ArchetypeVersion* version, host.catalog().Named(request.archetype()));
+  const MutexLock lock(version->agreement_mutex);
+  return AgreementToProto(version->agreement, *version->archetype);
 }
 
 }  // namespace mhics

@@ -21,6 +21,10 @@ absl::StatusOr<v1::ListBrainsResponse> ListBrains(Host& host, const v1::ListBrai
 v1::GetBrainResponse ReportBrain(const InspectedBrain& inspected, const Catalog& catalog,
                                  size_t top_rules);
 
+// Of this node alone.
+absl::StatusOr<v1::GetAgreementResponse> GetAgreement(Host& host,
+                                                      const v1::GetAgreementRequest& request);
+
 }  // namespace mhics
 
 #endif  // MHICS_SERVER_REPORTS_BRAIN_REPORT_H_

@@ -46,6 +46,12 @@ struct AdminContext {
   STREAMING(GetBrainHistory)               \
   UNARY(ListStreams)                       \
   STREAMING(RecordStream)                  \
+  UNARY(GetAgreement)                      \
+  /* rollout_handlers.cc */                \
+  UNARY(StartRollout)                      \
+  UNARY(ListRollouts)                      \
+  STREAMING(FinishRollout)                 \
+  UNARY(AbortRollout)                      \
   /* steering_handlers.cc */               \
   STREAMING(ApplyArchetype)                \
   UNARY(ListArchetypes)                    \

@@ -58,4 +58,10 @@ absl::Status Handle(const AdminContext& admin, const v1::RecordStreamRequest& re
   return RecordStream(admin.host, request, replies);
 }
 
+absl::StatusOr<v1::GetAgreementResponse> Handle(const AdminContext& admin,
+                                                const v1::GetAgreementRequest& request) {
+  return admin.node != nullptr ? admin.node->GetAgreement(request)
+                               : GetAgreement(admin.host, request);
+}
+
 }  // namespace mhics

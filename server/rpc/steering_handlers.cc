@@ -247,6 +247,12 @@ absl::StatusOr<v1::ExportBrainResponse> Handle(const AdminContext& admin,
   ASSIGN_OR_RETURN(const auto archetype, Archetype::Create(ExportArchetype(inspected.brain)));
   v1::ExportBrainResponse response;
   *response.mutable_archetype() = ArchetypeToProto(*archetype);
+  if (request.with_copy()) {
+    v1::StoredBrain copy;
+    ToStored({admin.host.catalog().Find(inspected.summary.archetype_version), inspected.brain},
+             copy);
+    response.set_copy(copy.SerializeAsString());
+  }
   return response;
 }
 

@@ -39,6 +39,9 @@ class Driver {
   // The first NPC's brain after a frame, maybe without its rules. Empty for scripts.
   virtual absl::StatusOr<BrainReport> Sample() { return BrainReport(); }
 
+  // After Finish: the first brain of each archetype, as `mhics brain export` writes it.
+  virtual std::vector<ArchetypeSpec> Export() const { return {}; }
+
   // Ends the match. Returns every brain with all its rules; none for scripts.
   virtual absl::StatusOr<std::vector<BrainReport>> Finish() { return std::vector<BrainReport>(); }
 

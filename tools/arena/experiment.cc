@@ -8,8 +8,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/util/status_macros.h"
+#include "mhics/tools/arena/drivers/team_driver.h"
+#include "mhics/tools/arena/drivers/watched_driver.h"
 #include "mhics/tools/arena/recorder.h"
-#include "mhics/tools/arena/team_driver.h"
 #include "mhics/tools/arena/variant_adapter.h"
 
 namespace mhics::arena {
@@ -37,6 +38,7 @@ absl::Status PlaySeed(const Experiment& experiment, const Contender& contender,
   }
   ASSIGN_OR_RETURN(outcome.match, PlayMatch(task, *world, sides, options));
   ASSIGN_OR_RETURN(outcome.brains, measured->Finish());
+  outcome.exports = measured->Export();
   if (!recorder) return absl::OkStatus();
   ASSIGN_OR_RETURN(auto recording, std::move(*recorder).Finish(outcome.seed, outcome.brains));
   outcome.recording = std::make_shared<nlohmann::ordered_json>(std::move(recording));
@@ -54,11 +56,14 @@ absl::StatusOr<std::unique_ptr<Driver>> MakeSide(const Experiment& experiment,
   for (int role = 0; role < roles; ++role) {
     const std::shared_ptr<const Archetype>& original = experiment.originals[role];
     const int first = role * npcs;
-    if (contender.script) {
+    const auto script_driver = [&](const ScriptMaker& script) {
       const auto make = [&](uint64_t own_seed, int slot, int seconds) {
-        return contender.script(own_seed, first + slot, seconds);
+        return script(own_seed, first + slot, seconds);
       };
-      drivers.push_back(MakeScriptDriver(original, make, seed, npcs, experiment.seconds));
+      return MakeScriptDriver(original, make, seed, npcs, experiment.seconds);
+    };
+    if (contender.script) {
+      drivers.push_back(script_driver(contender.script));
       continue;
     }
     std::vector<std::string> ids(npcs);
@@ -69,6 +74,9 @@ absl::StatusOr<std::unique_ptr<Driver>> MakeSide(const Experiment& experiment,
                      experiment.make_driver(task.brains, contender.archetypes[role], seed, ids));
     ASSIGN_OR_RETURN(drivers.emplace_back(),
                      AdaptVariant(original, std::move(brains), seed, experiment.reward_scale));
+    if (experiment.watched) {
+      drivers.back() = MakeWatchedDriver(script_driver(task.reference), std::move(drivers.back()));
+    }
   }
   return roles == 1 ? std::move(drivers.front()) : MakeTeamDriver(std::move(drivers));
 }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "mhics/tools/arena/brain_driver.h"
+#include "mhics/tools/arena/drivers/brain_driver.h"
 #include "mhics/tools/arena/match.h"
 #include "mhics/tools/arena/task.h"
 
@@ -41,6 +41,7 @@ struct Experiment {
   double reward_scale = 1;
   std::string id_prefix;  // A brain's id is PREFIX-SEED-SLOT.
   DriverMaker make_driver = MakeBrainDriver;
+  bool watched = false;          // The task's script plays, and the brains only watch it.
   bool record = false;           // Each contender's first seed, for a report.
   bool compare_learners = true;  // Otherwise only the modes of each learner.
 };
@@ -49,6 +50,7 @@ struct Outcome {
   uint64_t seed = 0;
   MatchResult match;
   std::vector<BrainReport> brains;
+  std::vector<ArchetypeSpec> exports;                       // As Driver::Export.
   std::shared_ptr<const nlohmann::ordered_json> recording;  // By MatchRecorder; may be null.
 };
 

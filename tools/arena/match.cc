@@ -80,10 +80,11 @@ class GoalWatch {
 // Passes frames between a world and its sides.
 class FrameLoop {
  public:
-  FrameLoop(World& world, std::span<Driver* const> sides, int side_npcs)
+  FrameLoop(World& world, std::span<Driver* const> sides, const Task& task)
       : world_(world),
         sides_(sides),
-        side_npcs_(side_npcs),
+        side_npcs_(task.npcs),
+        team_(task.team),
         builders_(sides.size() * side_npcs_),
         observations_(builders_.size()),
         decisions_(builders_.size()) {}
@@ -106,6 +107,7 @@ class FrameLoop {
       world_.Observe(npc, builders_[npc].Begin(time));
       // A brain from an earlier match must not take this one's scores for a loss.
       if (time == 0) builders_[npc].Reset();
+      if (time == 0 && team_) builders_[npc].Cohort("team");
       observations_[npc] = builders_[npc].View();
     }
     for (size_t side = 0; side < sides_.size(); ++side) {
@@ -120,6 +122,7 @@ class FrameLoop {
   World& world_;
   std::span<Driver* const> sides_;
   size_t side_npcs_;
+  bool team_;
   std::vector<ObservationBuilder> builders_;
   std::vector<Observation> observations_;
   std::vector<Decision> decisions_;
@@ -132,7 +135,7 @@ absl::StatusOr<MatchResult> PlayMatch(const Task& task, World& world,
   const int seconds = options.seconds;
   const int last_quarter = seconds - seconds / 4;
   const int period = CurvePeriod(seconds);
-  FrameLoop loop(world, sides, task.npcs);
+  FrameLoop loop(world, sides, task);
   TotalsHistory history(task);
   std::optional<GoalWatch> goal;
   std::optional<GoalWatch> recovery;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 
 #include "absl/strings/str_cat.h"
@@ -142,11 +143,22 @@ absl::Status SetTask(const Plan& plan, Experiment& experiment) {
   ASSIGN_OR_RETURN(const Task* task, FindTask(plan.task));
   ASSIGN_OR_RETURN(experiment.opponent, FindOpponent(*task, plan.opponent));
   ASSIGN_OR_RETURN(experiment.originals, TaskArchetypes(*task));
-  if (plan.task == kMobs) return Populate(plan, experiment);
-  if (plan.members || plan.saboteurs || !plan.brains.empty()) {
-    return absl::InvalidArgumentError("--members, --brains and --saboteurs are for the task mobs");
+  if (plan.task == kMobs && !plan.gear) return Populate(plan, experiment);
+  if (plan.members || plan.saboteurs) {
+    return absl::InvalidArgumentError("--members and --saboteurs are for the task mobs");
   }
-  experiment.task = std::make_shared<Task>(*task);
+  Task own = *task;
+  if (plan.gear) {
+    if (!task->with_gear)
+      return absl::InvalidArgumentError("task " + task->name + " has no players to give --gear");
+    RETURN_IF_ERROR(CheckRange("--gear", *plan.gear, 0.1, 10));
+    own.make_world = std::bind_front(task->with_gear, *plan.gear);
+  }
+  if (!plan.brains.empty()) {
+    RETURN_IF_ERROR(CheckChosen("kind of --brains", {plan.brains}, {"shared", "individual"}));
+    own.brains = plan.brains == "shared" ? BrainKind::kShared : BrainKind::kLasting;
+  }
+  experiment.task = std::make_shared<Task>(std::move(own));
   if (const std::optional<int> count = plan.variant.motivations) {
     experiment.setting = absl::StrCat(*count, *count == 1 ? " motivation" : " motivations");
   }
@@ -194,6 +206,7 @@ absl::StatusOr<Experiment> Prepare(const Plan& plan) {
   experiment.seconds = static_cast<int>(std::lround(hours * kSecondsPerHour));
   experiment.frames_per_second = frames_per_second;
   experiment.reward_scale = plan.reward_scale;
+  experiment.watched = plan.watch;
   experiment.id_prefix = plan.id_prefix.empty() ? task.name : plan.id_prefix;
   ASSIGN_OR_RETURN(const Archetypes bases, BaseArchetypes(plan, experiment));
   if (plan.server) {

@@ -30,9 +30,12 @@ struct Plan {
   std::optional<int> frames_per_second;
   double reward_scale = 1;
 
+  bool watch = false;
+  std::string brains;          // "shared" or "individual"; for `mobs`, also "veteran".
+  std::optional<double> gear;  // Only for the dungeon's tasks.
+
   // Only for `mobs`.
   std::optional<int> members;
-  std::string brains;               // "shared", "individual" or "veteran".
   std::optional<double> saboteurs;  // A share of the members.
 
   std::string id_prefix;

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "mhics/tools/arena/brain_driver.h"
+#include "mhics/tools/arena/drivers/brain_driver.h"
 #include "mhics/tools/arena/script.h"
 #include "mhics/tools/arena/world.h"
 
@@ -52,7 +52,10 @@ struct Task {
 
   // The measured side's NPCs are the world's first. An opponent's, as many, follow them.
   int npcs = 1;
+  bool team = false;  // Their scores depend on each other, so they name one cohort.
   std::function<std::unique_ptr<World>(uint64_t seed, int seconds)> make_world;
+  // If its players have gear: the same, with their damage multiplied by the first argument.
+  std::function<std::unique_ptr<World>(double gear, uint64_t seed, int seconds)> with_gear;
   std::vector<Metric> metrics;  // The first is "score".
 
   // For a task whose rules change at half time: the score that counts as having relearned them.

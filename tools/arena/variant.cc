@@ -39,30 +39,11 @@ void DropRules(const std::vector<std::string>& selectors, ArchetypeSpec& spec,
   }
 }
 
-// What a game sends comes first, so memory, timers and thresholds each move up by one.
 void AddFlicker(ArchetypeSpec& spec) {
-  std::vector<PerceptionSpec>& own = spec.perceptions;
-  const auto place = std::ranges::count_if(own, &PerceptionSpec::is_sent);
-  const auto shift = [place](int& perception) { perception += perception >= place ? 1 : 0; };
-  const auto shift_all = [&](Conditions& conditions) {
-    for (Condition& condition : conditions) {
-      if (!condition.on_target) shift(condition.perception);
-    }
-  };
-  for (PerceptionSpec& perception : own) {
-    if (perception.is_derived()) shift(perception.number);
-  }
-  for (ActionSpec& action : spec.actions) {
-    shift_all(action.required);
-    for (Conditions& clause : action.never) shift_all(clause);
-    for (Assignment& assignment : action.sets) shift(assignment.perception);
-  }
-  for (MotivationSpec& motivation : spec.motivations) {
-    for (RuleSpec& rule : motivation.rules) shift_all(rule.when);
-  }
-  own.insert(own.begin() + place, {.name = kFlicker,
-                                   .kind = PerceptionKind::kValues,
-                                   .values = {{"red"}, {"green"}, {"blue"}}});
+  const auto sent = std::ranges::count_if(spec.perceptions, &PerceptionSpec::is_sent);
+  InsertPerception(
+      {.name = kFlicker, .kind = PerceptionKind::kValues, .values = {{"red"}, {"green"}, {"blue"}}},
+      static_cast<int>(sent), spec);
 }
 
 absl::StatusOr<std::shared_ptr<const Archetype>> MakeVariant(const Archetype& base,
@@ -73,6 +54,8 @@ absl::StatusOr<std::shared_ptr<const Archetype>> MakeVariant(const Archetype& ba
   learning.learner = variant.learner.value_or(learning.learner);
   learning.mode = variant.mode.value_or(learning.mode);
   learning.paper = variant.paper.value_or(learning.paper);
+  if (variant.trials) learning.trials = variant.trials;
+  if (variant.difficulty_target) spec.difficulty_target = variant.difficulty_target;
   if (variant.motivations) {
     if (*variant.motivations < 1 || *variant.motivations > std::ssize(spec.motivations)) {
       return absl::InvalidArgumentError(absl::StrCat("cannot keep ", *variant.motivations,

@@ -14,6 +14,8 @@ namespace mhics::arena {
 // The perception that means nothing and takes another of its values in every frame.
 inline constexpr const char* kFlicker = "flicker";
 inline constexpr int kFlickerValues = 3;
+// The number that tells an NPC its place on its side, from 0, as scripts are told.
+inline constexpr const char* kSlot = "slot";
 
 // Changes to an archetype, for an experiment. What is unset stays as it is.
 struct Variant {
@@ -26,6 +28,8 @@ struct Variant {
   // motivation, an action or a rule, or a rule's position in its motivation, from 0.
   std::vector<std::string> without_rules;
   bool flicker = false;
+  std::optional<double> trials;
+  std::optional<double> difficulty_target;
 };
 
 // Fails with kInvalidArgument, also if an entry of `without_rules` fits no rule of any base.

@@ -110,6 +110,7 @@ class VariantAdapter final : public Driver {
         actions_(Positions(archetype()->spec().actions, variant().actions)),
         original_actions_(Positions(variant().actions, archetype()->spec().actions)),
         flicker_(driver_->archetype()->FindPerception(kFlicker)),
+        slot_(driver_->archetype()->FindPerception(kSlot)),
         rng_(seed, kFlickerStream, 0) {}
 
   absl::Status Decide(std::span<const Observation> observations,
@@ -118,7 +119,7 @@ class VariantAdapter final : public Driver {
     builders_.resize(observations.size());
     translated_.resize(observations.size());
     for (size_t i = 0; i < observations.size(); ++i) {
-      Translate(observations[i], builders_[i]);
+      Translate(observations[i], i, builders_[i]);
       translated_[i] = builders_[i].View();
     }
     RETURN_IF_ERROR(driver_->Decide(translated_, decisions));
@@ -134,19 +135,20 @@ class VariantAdapter final : public Driver {
 
   absl::StatusOr<BrainReport> Sample() override { return driver_->Sample(); }
   absl::StatusOr<std::vector<BrainReport>> Finish() override { return driver_->Finish(); }
+  std::vector<ArchetypeSpec> Export() const override { return driver_->Export(); }
 
  private:
   static constexpr uint64_t kFlickerStream = 1001;  // Distinct from every world's.
 
   const ArchetypeSpec& variant() const { return driver_->archetype()->spec(); }
 
-  void Translate(const Observation& seen, ObservationBuilder& out) const {
-    out.Begin(seen.time);
-    if (seen.reset) out.Reset();
+  void Translate(const Observation& seen, size_t slot, ObservationBuilder& out) const {
+    out.Begin(seen.time).CopyUnnamed(seen);
     for (size_t i = 0; i < seen.perceptions.keys.size(); ++i) {
       perceptions_.Translate(seen.perceptions, i, [&](int key, double v) { out.Perceive(key, v); });
     }
     if (flicker_) out.Perceive(*flicker_, flickered_);
+    if (slot_) out.Perceive(*slot_, static_cast<double>(slot));
     for (size_t i = 0; i < seen.signals.keys.size(); ++i) {
       const int motivation = motivations_[seen.signals.keys[i] / kSignalFields];
       if (motivation == kAbsent) continue;
@@ -161,11 +163,15 @@ class VariantAdapter final : public Driver {
                                       [&](int key, double v) { out.PerceiveTarget(key, v); });
       }
     }
-    for (const auto& [action, target] : seen.unavailable) {
-      if (actions_[action] != kAbsent) out.Unavailable({actions_[action], target});
-    }
-    for (const auto& [action, target] : seen.finished) out.Finished({actions_[action], target});
-    for (const auto& [action, target] : seen.refused) out.Refused({actions_[action], target});
+    const auto add_all = [&](std::span<const ActionRef> refs, auto add) {
+      for (const auto& [action, target] : refs) {
+        if (actions_[action] != kAbsent) (out.*add)({actions_[action], target});
+      }
+    };
+    add_all(seen.unavailable, &ObservationBuilder::Unavailable);
+    add_all(seen.finished, &ObservationBuilder::Finished);
+    add_all(seen.refused, &ObservationBuilder::Refused);
+    add_all(seen.did, &ObservationBuilder::Did);
   }
 
   std::unique_ptr<Driver> driver_;
@@ -176,6 +182,7 @@ class VariantAdapter final : public Driver {
   std::vector<int> actions_;
   std::vector<int> original_actions_;
   std::optional<int> flicker_;
+  std::optional<int> slot_;
   Rng rng_;
   int flickered_ = 0;
   std::vector<ObservationBuilder> builders_;
@@ -197,6 +204,9 @@ absl::Status CheckVariant(const Archetype& original, const Archetype& variant) {
     }
     perceptions.erase(perceptions.begin() + *flicker);
   }
+  std::erase_if(perceptions, [&](const PerceptionSpec& spec) {
+    return spec.name == kSlot && spec.is_number() && !original.FindPerception(kSlot);
+  });
   constexpr const char* kPerceptionRule = "the kind and the listed values that the task gives it";
   absl::Status status =
       CheckEntries("perception", from.perceptions, perceptions, PerceptionsAgree, kPerceptionRule);

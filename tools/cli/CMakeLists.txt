@@ -35,6 +35,7 @@ target_link_libraries(mhics PRIVATE
   mhics::proto_grpc
   mhics::server
   mhics::service_bench
+  mhics::train
   spdlog::spdlog
   absl::str_format
   absl::time

@@ -79,12 +79,14 @@ int Run(int argc, char** argv) {
   AddInitCommand(app, exit_code);
   AddCheckCommand(app, exit_code);
   AddTestCommand(app, exit_code);
+  AddTrainCommand(app, exit_code);
   AddPlayCommand(app, exit_code);
   AddServeCommand(app, exit_code);
   AddBrainCommands(app, exit_code);
   AddSteeringCommands(app, exit_code);
   AddExportCommand(app, exit_code);
   AddArchetypeCommands(app, exit_code);
+  AddRolloutCommands(app, exit_code);
   AddSnapshotCommands(app, exit_code);
   AddBackupCommands(app, exit_code);
   AddStoreCommands(app, exit_code);

@@ -10,6 +10,7 @@
 #include "mhics/engine/internal/actor_critic/floor.h"
 #include "mhics/engine/internal/actor_critic/refit.h"
 #include "mhics/engine/internal/actor_critic/slump.h"
+#include "mhics/engine/internal/trials/race.h"
 
 namespace mhics::internal::actor_critic {
 namespace {
@@ -65,22 +66,42 @@ class ActorCritic final : public LearningAlgorithm {
     const bool explored = Explores(context, knowledge);
     UpdateCritic(context, knowledge, npc);
     // The first reward changes the noise and the odds of idling, which must explain what runs.
-    return Explores(context, knowledge) != explored;
+    return Explores(context, knowledge) != explored ||
+           Reached(context.now, npc.credit.stint.ends_at);
   }
 
   // Rules change only here, so they always explain the actions that are running.
   void BeforeMatching(const Context& context, Knowledge& knowledge, NpcState& npc) const override {
     SettleDueCredit(context, knowledge, npc);
-    ReheatAfterSlump(context, knowledge);
-    if (context.mode == Mode::kDiscover) Cover(context, knowledge);
-    PrepareCritics(context.layout, knowledge);
-    RefitIfDue(context, knowledge);
+    if (context.lane == nullptr) {
+      Tend(context, knowledge);
+      RefitIfDue(context, knowledge);
+    }
     ChangeStint(context, knowledge, npc);
   }
 
   void AfterDecision(const Context& context, Knowledge& knowledge, NpcState& npc) const override {
-    npc.credit.stint.had_choice |= !context.scratch.picks.empty();
+    Stint& stint = npc.credit.stint;
+    stint.had_choice |= !context.scratch.picks.empty();
+    stint.weakened |= context.skill < 1;
+    NoteIdea(context, npc);
     OpenCreditForPicks(context, knowledge, npc);
+  }
+
+  void Absorb(const Context& context, std::span<const Experience* const> all, uint32_t most_choices,
+              Knowledge& knowledge) const override {
+    for (const Experience* experience : all) {
+      for (size_t m = 0; m < experience->peaks.size(); ++m) {
+        double& peak = knowledge.motivations[m].critic.peak;
+        peak = std::max(peak, experience->peaks[m]);
+      }
+      for (const Stint& stint : experience->stints) JudgeStint(context, stint, knowledge);
+    }
+    ReviewLead(context, knowledge.floor);
+    Tend(context, knowledge);
+    for (int group = 0; group < context.layout.group_count; ++group) {
+      LogSample(context, all, group, most_choices, knowledge);
+    }
   }
 
   void SettleCredit(const Context& context, Knowledge& knowledge, NpcState& npc) const override {
@@ -112,6 +133,7 @@ class ActorCritic final : public LearningAlgorithm {
     // A critic that expects the old rewards would drown the new ones, if those are much smaller.
     known.critic = {.peak = known.critic.peak, .reward_cap = known.critic.reward_cap};
     RestartComparison(knowledge.floor);
+    RestartTrials(knowledge.trials);
     // Another motivation's strengths may be what it fell for.
     knowledge.floor.fallen &= std::ranges::any_of(knowledge.motivations, [](const auto& other) {
       return std::ranges::any_of(other.fits, [](const Fit& fit) { return fit.logged > 0; });
@@ -119,6 +141,12 @@ class ActorCritic final : public LearningAlgorithm {
   }
 
  private:
+  static void Tend(const Context& context, Knowledge& knowledge) {
+    ReheatAfterSlump(context, knowledge);
+    if (context.mode == Mode::kDiscover) Cover(context, knowledge);
+    PrepareCritics(context, knowledge);
+  }
+
   Hyperparameters parameters_;
 };
 

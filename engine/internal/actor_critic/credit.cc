@@ -138,7 +138,7 @@ void LogOldest(const Context& context, const OpenCredit& credit, Knowledge& know
   }
   ListRivals(context.layout, credit, logged);
   if (!any || logged.rivals.empty() || logged.rivals.size() > LoggedChoice::kMaxRivals) return;
-  LogChoice(context.layout, context.layout.actions[choice.chosen].group, logged, knowledge);
+  LogChoice(context, context.layout.actions[choice.chosen].group, logged, knowledge);
 }
 
 void SettleOldest(const Context& context, Knowledge& knowledge, OpenCredit& credit) {
@@ -166,8 +166,8 @@ void OpenCreditForPicks(const Context& context, const Knowledge& knowledge, NpcS
   std::vector<ShortFloat>& prior_errors = context.scratch.prior_errors;
   prior_errors.assign(2 * motivations, {});
   for (size_t m = 0; m < motivations; ++m) {
-    prior_errors[m] =
-        ShortFloat(ErrorSoFar(context, knowledge.motivations[m].critic, npc, static_cast<int>(m)));
+    prior_errors[m] = ShortFloat(ErrorSoFar(
+        context, context.CriticOf(knowledge, static_cast<int>(m)), npc, static_cast<int>(m)));
   }
   OpenCredit& credit = npc.credit;
   EndChoices(context, std::span(prior_errors).first(motivations), credit);
@@ -184,6 +184,9 @@ void OpenCreditForPicks(const Context& context, const Knowledge& knowledge, NpcS
         (first < 0 || layout.IsIdle(candidates[first].action))) {
       first = pick.candidate;
     }
+  }
+  for (int channel = 0; channel < layout.channel_count(); ++channel) {
+    if (npc.draws[channel].lapses()) firsts[layout.actions[layout.IdleOn(channel)].group] = -1;
   }
   const size_t most = kMaxOpenChoices * layout.channel_count();
   for (const int first : firsts) {
@@ -225,7 +228,7 @@ void SettleDueCredit(const Context& context, Knowledge& knowledge, NpcState& npc
 void SettleAllCredit(const Context& context, Knowledge& knowledge, NpcState& npc) {
   OpenCredit& credit = npc.credit;
   if (!credit.started) return;
-  PrepareCritics(context.layout, knowledge);
+  PrepareCritics(context, knowledge);
   CloseLastTick(context, knowledge, npc);
   while (!credit.choices.empty()) SettleOldest(context, knowledge, credit);
   credit.started = false;

@@ -36,7 +36,8 @@ double ClipAndTrackPeak(double reward, Critic& critic) {
 enum class TickEnd : uint8_t { kAsItBegan, kAsNow, kTerminal };
 
 void Tick(const Context& context, TickEnd end, Knowledge& knowledge, NpcState& npc) {
-  PrepareCritics(context.layout, knowledge);
+  PrepareCritics(context, knowledge);
+  if (Experience* experience = context.experience()) ++experience->ticks;
   OpenCredit& credit = npc.credit;
   const Vocabulary& vocabulary = context.layout.vocabulary;
   const float fade = HyperparametersOf(context).trace_fade;
@@ -53,7 +54,7 @@ void Tick(const Context& context, TickEnd end, Knowledge& knowledge, NpcState& n
   Stint& stint = credit.stint;
   stint.ticks += stint.length > 0 ? 1 : 0;
   for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
-    Critic& critic = knowledge.motivations[motivation].critic;
+    Critic& critic = context.CriticOf(knowledge, motivation);
     const double reward =
         ClipAndTrackPeak(std::exchange(credit.tick_rewards[motivation], 0), critic);
     uint32_t& quiet = credit.quiet_ticks[motivation];
@@ -85,9 +86,9 @@ void Tick(const Context& context, TickEnd end, Knowledge& knowledge, NpcState& n
 
 }  // namespace
 
-void PrepareCritics(const Layout& layout, Knowledge& knowledge) {
-  for (MotivationKnowledge& known : knowledge.motivations) {
-    known.critic.values.resize(layout.vocabulary.literals());
+void PrepareCritics(const Context& context, Knowledge& knowledge) {
+  for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
+    context.CriticOf(knowledge, motivation).values.resize(context.layout.vocabulary.literals());
   }
 }
 
@@ -113,8 +114,8 @@ void UpdateCritic(const Context& context, Knowledge& knowledge, NpcState& npc) {
     credit.tick_rewards.assign(context.layout.motivation_count, 0);
     credit.quiet_ticks.assign(context.layout.motivation_count, 0);
     credit.claimed.clear();
-    for (const MotivationKnowledge& known : knowledge.motivations) {
-      credit.claimed.push_back({.began = known.critic.reward_cap.count});
+    for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
+      credit.claimed.push_back({.began = context.CriticOf(knowledge, motivation).reward_cap.count});
     }
     credit.trace.assign(context.layout.vocabulary.literals(), 0);
     CountTargets(context, npc);
@@ -128,10 +129,15 @@ void UpdateCritic(const Context& context, Knowledge& knowledge, NpcState& npc) {
     Tick(context, TickEnd::kAsItBegan, knowledge, npc);
   }
   for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
-    double reward = context.scratch.activity.motivations[motivation].reward;
+    const MotivationActivity& gained = context.scratch.activity.motivations[motivation];
+    double reward = gained.reward;
     if (npc.member) {
-      reward = CapReward(reward, knowledge.motivations[motivation].critic.reward_cap,
+      reward = CapReward(reward, context.CriticOf(knowledge, motivation).reward_cap,
                          credit.claimed[motivation]);
+      if (!credit.stint.own_totals.empty()) {
+        credit.stint.own_totals[motivation] +=
+            gained.own_reward * (reward == gained.reward ? 1 : reward / gained.reward);
+      }
     }
     credit.tick_rewards[motivation] += reward;
   }
@@ -144,7 +150,7 @@ void CloseLastTick(const Context& context, Knowledge& knowledge, NpcState& npc) 
   OpenCredit& credit = npc.credit;
   Tick(context, TickEnd::kTerminal, knowledge, npc);
   for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
-    EndPeriod(credit.claimed[motivation], knowledge.motivations[motivation].critic.reward_cap);
+    EndPeriod(credit.claimed[motivation], context.CriticOf(knowledge, motivation).reward_cap);
   }
 }
 

@@ -14,7 +14,7 @@ namespace mhics::internal::actor_critic {
 inline constexpr uint32_t kMaxQuietTicks = 600;
 
 // A brain that has never learned has no values, and nor has a motivation that a patch added.
-void PrepareCritics(const Layout& layout, Knowledge& knowledge);
+void PrepareCritics(const Context& context, Knowledge& knowledge);
 
 // Takes in the frame's rewards from scratch.activity, and closes the ticks that have passed.
 void UpdateCritic(const Context& context, Knowledge& knowledge, NpcState& npc);

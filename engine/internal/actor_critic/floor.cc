@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "mhics/engine/internal/actor_critic/slump.h"
+#include "mhics/engine/internal/trials/race.h"
 
 namespace mhics::internal::actor_critic {
 namespace {
@@ -67,6 +68,12 @@ void Compare(const Context& context, const Stint& stint, Floor& floor) {
   }
 }
 
+bool IsOver(const Context& context, const Stint& stint) {
+  if (std::isinf(stint.ends_at)) return stint.ticks >= stint.length;
+  // The count of ticks ends it if the clock has gone back.
+  return Reached(context.now, stint.ends_at) || stint.ticks > stint.length;
+}
+
 void BeginStint(const Context& context, const Knowledge& knowledge, NpcState& npc) {
   Stint& stint = npc.credit.stint;
   stint.had_choice = false;
@@ -77,7 +84,7 @@ void BeginStint(const Context& context, const Knowledge& knowledge, NpcState& np
   stint.totals.assign(context.layout.motivation_count, 0);
   if (npc.member) {
     stint.baseline = Uniform(~npc.generator) < stint.share;
-    return;
+    return EnrolStint(context, knowledge.trials, npc);
   }
   // NPCs with their own brains go by the game's clock, so that a team changes together. One of
   // them alone would make too little difference to a score that they share.
@@ -93,16 +100,26 @@ void BeginStint(const Context& context, const Knowledge& knowledge, NpcState& np
   stint.baseline = turns - std::floor(turns) < stint.share;
 }
 
-void Judge(const Context& context, const Stint& stint, Knowledge& knowledge) {
-  Floor& floor = knowledge.floor;
+}  // namespace
+
+void JudgeStint(const Context& context, const Stint& stint, Knowledge& knowledge) {
   const bool rewarded = std::ranges::any_of(stint.totals, [](double total) { return total != 0; });
-  if (stint.ticks == 0 || stint.round != floor.round || !(rewarded || stint.had_choice)) return;
+  if (stint.ticks == 0 || !(rewarded || stint.had_choice)) return;
+  Experience* const experience = context.experience();
+  if (experience != nullptr) experience->Add(stint);
+  if (context.lane != nullptr || stint.round != knowledge.floor.round) return;
+  ByMotivation<double> outcomes;
   for (int m = 0; m < context.layout.motivation_count; ++m) {
-    WatchForSlump(OutcomeOf(context, stint, m), stint.baseline,
-                  knowledge.motivations[m].critic.slump);
+    outcomes.push_back(OutcomeOf(context, stint, m));
+    if (stint.weakened) continue;
+    WatchForSlump(outcomes.back(), stint.baseline, knowledge.motivations[m].critic.slump);
   }
-  if (stint.share == 0 || (!rewarded && AnyIsSilent(knowledge))) return;
-  Compare(context, stint, floor);
+  if (!rewarded && AnyIsSilent(knowledge)) return;
+  if (stint.share > 0) Compare(context, stint, knowledge.floor);
+  // A copy leaves the race to the brain itself, so that all nodes try the same variations.
+  if (!stint.own_totals.empty() && !stint.weakened && experience == nullptr) {
+    Race(context, stint, outcomes, knowledge);
+  }
 }
 
 void ReviewLead(const Context& context, Floor& floor) {
@@ -115,8 +132,6 @@ void ReviewLead(const Context& context, Floor& floor) {
   context.scratch.activity.fell_back = true;
 }
 
-}  // namespace
-
 bool HasBaseline(const ArchetypeSpec& spec) {
   return std::ranges::any_of(
       spec.motivations, [](const MotivationSpec& motivation) { return !motivation.rules.empty(); });
@@ -124,7 +139,7 @@ bool HasBaseline(const ArchetypeSpec& spec) {
 
 void EndStint(const Context& context, Knowledge& knowledge, NpcState& npc) {
   Stint& stint = npc.credit.stint;
-  Judge(context, stint, knowledge);
+  JudgeStint(context, stint, knowledge);
   stint.totals.clear();
   stint = {.number = stint.number, .totals = std::move(stint.totals)};
 }
@@ -133,10 +148,10 @@ void ChangeStint(const Context& context, Knowledge& knowledge, NpcState& npc) {
   const Stint& stint = npc.credit.stint;
   const bool compares =
       context.exploration > 0 && context.layout.learner->Explores(context, knowledge);
-  if (compares && stint.ticks < stint.length) return;
+  if (compares && !IsOver(context, stint)) return;
   if (stint.length > 0) EndStint(context, knowledge, npc);
   if (!compares) return;
-  ReviewLead(context, knowledge.floor);
+  if (context.lane == nullptr) ReviewLead(context, knowledge.floor);
   BeginStint(context, knowledge, npc);
 }
 

@@ -15,8 +15,14 @@ bool HasBaseline(const ArchetypeSpec& spec);
 // At a decision: ends the NPC's stint if its time is up, and begins one if it has none.
 void ChangeStint(const Context& context, Knowledge& knowledge, NpcState& npc);
 
-// Adds the stint to the comparison, however short it was.
+// Judges the NPC's stint, however short it was.
 void EndStint(const Context& context, Knowledge& knowledge, NpcState& npc);
+
+// Learns from a stint that has ended, and adds it to the context's experience.
+void JudgeStint(const Context& context, const Stint& stint, Knowledge& knowledge);
+
+// Falls back, or recovers, if the stints so far say so.
+void ReviewLead(const Context& context, Floor& floor);
 
 // Starts the comparison again, when the learned play has become another.
 void RestartComparison(Floor& floor);

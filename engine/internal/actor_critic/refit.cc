@@ -262,9 +262,12 @@ void DropUsedUp(const Layout& layout, int group, Knowledge& knowledge) {
 
 }  // namespace
 
-void LogChoice(const Layout& layout, int group, const LoggedChoice& choice, Knowledge& knowledge) {
-  // A crowd can log faster than one refit a frame folds.
-  if (Fullness(layout, knowledge, group) > 1.05) return;
+void LogChoice(const Context& context, int group, const LoggedChoice& choice,
+               Knowledge& knowledge) {
+  const Layout& layout = context.layout;
+  if (Experience* experience = context.experience()) experience->Add(layout, group, choice);
+  // A pack can log faster than one refit a frame folds.
+  if (context.lane != nullptr || Fullness(layout, knowledge, group) > 1.05) return;
   knowledge.logs[group].Append(layout, choice);
   for (int motivation = 0; motivation < layout.motivation_count; ++motivation) {
     Fit& fit = knowledge.motivations[motivation].fits[group];
@@ -277,7 +280,7 @@ void LogChoice(const Layout& layout, int group, const LoggedChoice& choice, Know
   }
 }
 
-void RefitIfDue(const Context& context, Knowledge& knowledge) {
+bool RefitIfDue(const Context& context, Knowledge& knowledge) {
   const Layout& layout = context.layout;
   for (int group = 0; group < layout.group_count; ++group) {
     // A reheat uses up a whole log, which may be too full to take another choice.
@@ -295,9 +298,35 @@ void RefitIfDue(const Context& context, Knowledge& knowledge) {
                full ? std::min(size, std::max(size / 4, kMinFolded)) : 0);
       fit.fresh = 0;
       if (grown) fit.unsearched = 0;
-      return DropUsedUp(layout, group, knowledge);
+      DropUsedUp(layout, group, knowledge);
+      return true;
     }
   }
+  return false;
+}
+
+void LogSample(const Context& context, std::span<const Experience* const> all, int group,
+               uint32_t most, Knowledge& knowledge) {
+  const Layout& layout = context.layout;
+  const auto refit_all = [&] {
+    for (int left = layout.group_count * layout.motivation_count;
+         left > 0 && RefitIfDue(context, knowledge); --left) {
+    }
+  };
+  uint64_t total = 0;
+  for (const Experience* part : all) total += part->logs.empty() ? 0 : part->logs[group].size();
+  uint64_t owed = 0;  // A choice is taken whenever this reaches the total.
+  for (const Experience* part : all) {
+    if (part->logs.empty()) continue;
+    ChoiceLog::Reader reader(layout, part->logs[group]);
+    while (reader.Next(context.scratch.logged)) {
+      if ((owed += most) < total) continue;
+      owed %= total;
+      LogChoice(context, group, context.scratch.logged, knowledge);
+      if (Fullness(layout, knowledge, group) >= 1) refit_all();
+    }
+  }
+  refit_all();
 }
 
 }  // namespace mhics::internal::actor_critic

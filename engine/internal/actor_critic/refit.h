@@ -9,12 +9,16 @@
 
 namespace mhics::internal::actor_critic {
 
-// Appends to a group's log, unless that is waiting to be cut.
-void LogChoice(const Layout& layout, int group, const LoggedChoice& choice, Knowledge& knowledge);
+// Appends to a group's log, unless that is waiting to be cut, and to the context's experience.
+void LogChoice(const Context& context, int group, const LoggedChoice& choice, Knowledge& knowledge);
 
-// Refits the rules of one motivation in one group, if any are due. The work is bounded by the size
-// of a log and a fixed number of rules, however long the brain has lived.
-void RefitIfDue(const Context& context, Knowledge& knowledge);
+// Refits the rules of one motivation in one group, and returns false if none are due. The work is
+// bounded by the size of a log and a fixed number of rules, however long the brain has lived.
+bool RefitIfDue(const Context& context, Knowledge& knowledge);
+
+// Logs an even sample of at most so many of a group's choices, and refits as that needs.
+void LogSample(const Context& context, std::span<const Experience* const> all, int group,
+               uint32_t most, Knowledge& knowledge);
 
 }  // namespace mhics::internal::actor_critic
 

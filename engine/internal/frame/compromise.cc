@@ -69,13 +69,14 @@ void YieldToIntensity(const Context& context) {
 }
 
 // Idling is a candidate that no rule votes for or against.
-void AddIdling(const Context& context, const Knowledge& knowledge) {
-  const Idling idling = context.layout.learner->IdlingIn(context, knowledge);
-  if (idling == Idling::kNever) return;
+void AddIdling(const Context& context, const Knowledge& knowledge, const NpcState& npc) {
+  const Idling usual = context.layout.learner->IdlingIn(context, knowledge);
   Scratch& scratch = context.scratch;
   const double distance = Distance(scratch, Candidate(), context.layout.traits.adds_gap_sum);
   const size_t actions = scratch.candidates.size();
   for (int channel = 0; channel < context.layout.channel_count(); ++channel) {
+    const Idling idling = npc.draws[channel].pause > 0 ? Idling::kAlways : usual;
+    if (idling == Idling::kNever) continue;
     const int idle = context.layout.IdleOn(channel);
     bool contested = false;
     bool authored = false;
@@ -138,7 +139,7 @@ void Compromise(const Context& context, const Knowledge& knowledge, const NpcSta
     candidate.distance = Distance(scratch, candidate, context.layout.traits.adds_gap_sum);
   }
   if (context.layout.ranks_claims) YieldToIntensity(context);
-  AddIdling(context, knowledge);
+  AddIdling(context, knowledge, npc);
   for (Candidate& candidate : scratch.candidates) {
     if (candidate.incumbent) {
       // In units of distance, in which a lone motivation's strength counts twice.

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "mhics/engine/internal/frame/derivation.h"
+#include "mhics/engine/internal/frame/lanes.h"
 #include "mhics/engine/internal/frame/motivation.h"
 #include "mhics/engine/internal/frame/perception.h"
 #include "mhics/engine/internal/frame/resumption.h"
 #include "mhics/engine/internal/frame/running_actions.h"
 #include "mhics/engine/internal/frame/selection.h"
+#include "mhics/engine/internal/frame/skill.h"
+#include "mhics/engine/internal/frame/watching.h"
 #include "mhics/engine/internal/state/prefetch.h"
 
 namespace mhics::internal {
@@ -35,6 +39,7 @@ void DecideAnew(const Context& context, bool situation_changed, BrainState& brai
   Select(context, knowledge, npc);
   while (odds_matter && RedrawOverturned(context, npc)) {
     AddNoise(context, knowledge, npc);
+    AddLapses(context, npc);
     Allocate(context.layout, context.scratch);
   }
   context.scratch.activity.explored = NoiseDecided(context.scratch);
@@ -71,44 +76,83 @@ void PrefetchAhead(const Context& context, bool deciding, const BrainState& brai
   if (deciding) PrefetchRules(brain.learned);
 }
 
+// What a frame says of the NPC itself, and which decides how the rest is taken. Returns whether
+// that calls for a decision.
+bool TakeCircumstances(const Observation& observation, NpcState& npc) {
+  bool changed = std::exchange(npc.watching, observation.watch) || observation.watch;
+  if (observation.skill) changed |= std::exchange(npc.skill, observation.skill) != npc.skill;
+  if (observation.cohort && *observation.cohort != npc.cohort) {
+    npc.cohort = *observation.cohort;
+    if (npc.member) npc.credit.stint.ends_at = observation.time;
+  }
+  return changed;
+}
+
+void BeginActivity(const Layout& layout, const NpcState& npc, Activity& activity) {
+  activity.motivations.resize(layout.motivation_count);
+  for (MotivationActivity& motivation : activity.motivations) motivation = {};
+  activity.explored = false;
+  activity.fell_back = false;
+  activity.displaced = 0;
+  activity.watched = Activity::Watched::kNo;
+  activity.ran.clear();
+  for (const Running& running : npc.running) activity.ran.push_back(running.ref.action);
+}
+
 }  // namespace
 
 Context ContextOf(const BrainState& brain, const NpcState& npc, double now, Scratch& scratch) {
   const Archetype& archetype = *brain.archetype;
-  const Mode mode = npc.InControlGroup(archetype.spec()) ? Mode::kFrozen : brain.mode();
-  return {archetype.spec(), archetype.layout(), mode, brain.exploration(), now, scratch};
+  const bool frozen = npc.watching || npc.stand_in || npc.InControlGroup(archetype.spec());
+  return {.archetype = archetype,
+          .spec = archetype.spec(),
+          .layout = archetype.layout(),
+          .mode = frozen ? Mode::kFrozen : brain.mode(),
+          .exploration = brain.exploration(),
+          .now = now,
+          .scratch = scratch,
+          .skill = npc.watching ? 1 : SkillOf(brain, npc),
+          .trials = brain.TrialsFor(npc)};
 }
 
 void Select(const Context& context, const Knowledge& knowledge, const NpcState& npc) {
   ListCandidates(context, knowledge, npc);
   Compromise(context, knowledge, npc);
   AddNoise(context, knowledge, npc);
+  AddLapses(context, npc);
   Allocate(context.layout, context.scratch);
 }
 
-void SettleCredit(const Context& context, BrainState& brain, NpcState& npc) {
+void SettleCredit(BrainState& brain, NpcState& npc, Scratch& scratch) {
+  Context context = ContextOf(brain, npc, npc.last_time.value_or(0), scratch);
   if (!context.learning()) return;
-  context.layout.learner->SettleCredit(context, brain.MutableKnowledge(), npc);
+  Knowledge& knowledge = brain.MutableKnowledge();
+  context.trials = &knowledge.trials;
+  context.crowd = &brain.crowd;
+  context.lane = LaneFor(brain, npc, brain.crowd.time);
+  context.layout.learner->SettleCredit(context, knowledge, npc);
 }
 
 absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& observation,
                       Scratch& scratch, Decision& decision) {
-  const Context context = ContextOf(brain, npc, observation.time, scratch);
-  if (absl::Status status = Sense(context, observation, npc); !status.ok()) return status;
+  if (absl::Status status = Sense(*brain.archetype, observation, npc, scratch); !status.ok()) {
+    return status;
+  }
   decision.actions.clear();
   decision.stopped.clear();
   Activity& activity = scratch.activity;
-  activity.motivations.resize(context.layout.motivation_count);
-  for (MotivationActivity& motivation : activity.motivations) motivation = {};
-  activity.explored = false;
-  activity.fell_back = false;
-  activity.displaced = 0;
-  activity.ran.clear();
-  for (const Running& running : npc.running) activity.ran.push_back(running.ref.action);
+  BeginActivity(brain.archetype->layout(), npc, activity);
+  if (npc.member) CountMemberFrame(brain, npc, observation.time, scratch);
+  const bool circumstances_changed = TakeCircumstances(observation, npc);
+  Context context = ContextOf(brain, npc, observation.time, scratch);
+  if (context.learning() && brain.inherited) context.trials = &brain.MutableKnowledge().trials;
+  context.crowd = &brain.crowd;
+  context.lane = LaneFor(brain, npc, context.now);
+  if (context.spec.difficulty_target) NoteOutcome(context, observation, brain, npc);
 
   const double last_time = npc.last_time.value_or(context.now);
   if (observation.resume) {
-    SettleCredit(ContextOf(brain, npc, last_time, scratch), brain, npc);
+    SettleCredit(brain, npc, scratch);
     Adopt(context, observation, npc, decision);
   }
   bool ended = EndReported(context, observation, npc);
@@ -116,7 +160,7 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
   const bool reborn = observation.reset || gap < 0;
   const bool reset = reborn || gap > context.spec.learning.max_gap + kTimeSlack;
   if (reset) {
-    SettleCredit(ContextOf(brain, npc, last_time, scratch), brain, npc);
+    SettleCredit(brain, npc, scratch);
     StopAll(context, npc, decision);
     if (!observation.reset && !npc.HasClockFault()) ++npc.clock_jumps;
   } else if (gap > 0) {
@@ -135,12 +179,15 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
       ReceiveSignals(observation.signals, npc.last_signals, activity.motivations);
   const bool new_baseline = reset || observation.resume;
   if (new_baseline) {
-    for (MotivationActivity& motivation : activity.motivations) motivation.reward = 0;
+    for (MotivationActivity& motivation : activity.motivations) {
+      motivation.reward = motivation.own_reward = 0;
+    }
   }
   if (context.layout.derives) Derive(context, npc);
   const bool situation_changed = Perceive(scratch.percept, npc);
   const bool due = situation_changed || ended || new_baseline || signals.personality ||
-                   Reached(context.now, npc.wake_at) || NeedHasJumped(context, brain, npc);
+                   circumstances_changed || Reached(context.now, npc.wake_at) ||
+                   NeedHasJumped(context, brain, npc);
   PrefetchAhead(context, due, brain, npc);
 
   bool requested = false;
@@ -155,6 +202,7 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
   activity.decided = due || requested;
   if (activity.decided) DecideAnew(context, situation_changed, brain, npc, decision);
   ReportRunning(context.layout, npc, decision);
+  if (npc.watching) Follow(context, observation.did, decision, npc);
   activity.progressed = ended || new_baseline || !decision.stopped.empty() ||
                         std::ranges::any_of(decision.actions, &ChosenAction::started);
   const double next = context.now + activity.elapsed;

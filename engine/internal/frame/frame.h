@@ -16,7 +16,7 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
                       Scratch& scratch, Decision& decision);
 
 // Gives all open credit now, by what is known of its consequences so far.
-void SettleCredit(const Context& context, BrainState& brain, NpcState& npc);
+void SettleCredit(BrainState& brain, NpcState& npc, Scratch& scratch);
 
 // Levels III and IV on the proposals in the scratch. Changes no brain.
 void Select(const Context& context, const Knowledge& knowledge, const NpcState& npc);

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "mhics/engine/internal/trials/variations.h"
+
 namespace mhics::internal {
 
 double ScoreMotivationValue(double own, double rival) {
@@ -16,7 +18,9 @@ double MotivationValue(const MotivationSpec& motivation, const LastSignals& rece
 }
 
 double PersonalityFactor(const BrainState& brain, const NpcState& npc, int motivation) {
-  const double usual = brain.archetype->spec().motivations[motivation].personality;
+  const double usual = std::min(
+      kMaxSetting, brain.archetype->spec().motivations[motivation].personality *
+                       PersonalityScale(brain.TrialsFor(npc), npc.credit.stint.unit, motivation));
   return npc.last_signals[motivation].personality.value_or(
       brain.npc.last_signals[motivation].personality.value_or(usual));
 }
@@ -48,6 +52,7 @@ SignalChange ReceiveSignals(const Readings& signals, std::span<LastSignals> last
     std::optional<double>& last = field == SignalField::kRival ? received.rival : received.own;
     if (last) {
       activity[motivation].reward += field == SignalField::kOwn ? value - *last : *last - value;
+      if (field == SignalField::kOwn) activity[motivation].own_reward += value - *last;
     } else {
       change.baseline = true;
     }

@@ -5,6 +5,7 @@
 
 #include "mhics/engine/internal/base/random.h"
 #include "mhics/engine/internal/frame/selection.h"
+#include "mhics/engine/internal/frame/skill.h"
 
 namespace mhics::internal {
 namespace {
@@ -77,6 +78,7 @@ class Drawing {
     if (Drew(channel) || (!draw.due && HeldBySequence(context_.layout, npc_, channel))) return;
     if (!key_) key_ = NextKey(npc_.generator);
     draw = {.key = *key_, .drawn_at = context_.now, .due = false, .finishes = draw.finishes};
+    DrawLapse(context_.skill, draw);
     context_.scratch.redrawn[channel] = 1;
   }
 
@@ -119,6 +121,7 @@ void Redraw(const Context& context, bool situation_changed, bool odds_matter, Np
   for (int channel = 0; channel < std::ssize(npc.draws); ++channel) {
     const Draw& draw = npc.draws[channel];
     const bool outdated = situation_changed && context.layout.traits.redraws_on_change &&
+                          draw.pause == 0 &&
                           (!draw.finishes || Unused(context.layout, npc, channel)) &&
                           Reached(context.now, draw.drawn_at + kShortestHold);
     if (draw.due || outdated || Reached(context.now, draw.Expiry(context.layout.traits))) {
@@ -145,8 +148,11 @@ bool RedrawOverturned(const Context& context, NpcState& npc) {
 }
 
 void AddNoise(const Context& context, const Knowledge& knowledge, const NpcState& npc) {
-  if (context.exploration == 0) return;
   std::vector<Candidate>& candidates = context.scratch.candidates;
+  if (context.exploration == 0) {
+    for (Candidate& candidate : candidates) candidate.noise = 0;  // From an earlier lapse.
+    return;
+  }
   const LearnerTraits& traits = context.layout.traits;
   const bool gaussian = traits.noise == LearnerTraits::Noise::kGaussian;
   const double scale =

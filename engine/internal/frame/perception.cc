@@ -74,12 +74,12 @@ inline int Read(std::span<const PerceptionSpec> perceptions, const double* posit
   return -1;
 }
 
-absl::Status SenseTargets(const Context& context, const Observation& observation) {
+absl::Status SenseTargets(const Archetype& archetype, const Observation& observation,
+                          Percept& percept) {
   const std::span<const uint64_t> ids = observation.targets;
   if (ids.size() > kMaxTargets) {
     return Fault(ids.size(), " targets are more than the limit of ", kMaxTargets);
   }
-  Percept& percept = context.scratch.percept;
   percept.targets.assign(ids.begin(), ids.end());
   const bool sorted = std::adjacent_find(ids.begin(), ids.end(), std::greater_equal()) == ids.end();
   if (!sorted) {
@@ -88,13 +88,13 @@ absl::Status SenseTargets(const Context& context, const Observation& observation
     if (twice != percept.targets.end()) return Fault("target ", *twice, " is listed twice");
   }
 
-  const std::vector<PerceptionSpec>& perceptions = context.spec.target_perceptions;
+  const std::vector<PerceptionSpec>& perceptions = archetype.spec().target_perceptions;
   const Readings& readings = observation.target_perceptions;
   percept.target_perceptions.assign(ids.size() * perceptions.size(), kUnknown);
   const double* positions =
-      context.layout.positions.data() + context.layout.vocabulary.own_perceptions();
+      archetype.layout().positions.data() + archetype.layout().vocabulary.own_perceptions();
   double* numbers = nullptr;
-  if (context.layout.derives) {
+  if (archetype.layout().derives) {
     percept.numbers.resize(percept.perceptions.size() + percept.target_perceptions.size(),
                            kNoNumber);
     numbers = percept.numbers.data() + percept.perceptions.size();
@@ -162,6 +162,16 @@ absl::Status CheckActions(const ArchetypeSpec& spec, const Observation& observat
   return absl::OkStatus();
 }
 
+absl::Status CheckUnderWay(const ArchetypeSpec& spec, const char* what, const ActionRef& ref) {
+  const ActionSpec& action = spec.actions[ref.action];
+  if (!action.steps.empty()) {
+    return Fault(what, " '", action.name, "' is a sequence; name the step that runs");
+  }
+  if (action.takes_target == ref.target.has_value()) return absl::OkStatus();
+  return Fault(what, " '", action.name,
+               action.takes_target ? "' needs a target" : "' takes no target");
+}
+
 absl::Status CheckResumption(const ArchetypeSpec& spec, const Observation& observation) {
   if (!observation.resume) return Fault("'running' and 'ended' need 'resume'");
   for (const auto& list : {observation.running, observation.ended}) {
@@ -179,14 +189,31 @@ absl::Status CheckResumption(const ArchetypeSpec& spec, const Observation& obser
       }
     }
   }
+  absl::Status status;
   for (const auto& [ref, time] : observation.running) {
-    const ActionSpec& action = spec.actions[ref.action];
-    if (!action.steps.empty()) {
-      return Fault("running action '", action.name, "' is a sequence; name the step that runs");
+    status.Update(CheckUnderWay(spec, "running action", ref));
+  }
+  return status;
+}
+
+absl::Status CheckCircumstances(const ArchetypeSpec& spec, const Observation& observation) {
+  if (const double skill = observation.skill.value_or(1); !(skill >= 0 && skill <= 1)) {
+    return Fault("skill must be from 0 to 1, not ", skill);
+  }
+  if (observation.cohort.value_or("").size() > kMaxNameBytes) {
+    return Fault("a cohort's name is longer than the limit of ", kMaxNameBytes, " bytes");
+  }
+  if (!observation.watch && !observation.did.empty()) return Fault("'did' needs 'watch'");
+  for (const ActionRef& ref : observation.did) {
+    if (ref.action < 0 || ref.action >= std::ssize(spec.actions)) {
+      return Fault("there is no action at position ", ref.action);
     }
-    if (action.takes_target == ref.target.has_value()) continue;
-    return Fault("running action '", action.name,
-                 action.takes_target ? "' needs a target" : "' takes no target");
+    if (std::ranges::count(observation.did, ref.action, &ActionRef::action) > 1) {
+      return Fault("'did' names action '", spec.actions[ref.action].name, "' twice");
+    }
+    if (absl::Status status = CheckUnderWay(spec, "in 'did', action", ref); !status.ok()) {
+      return status;
+    }
   }
   return absl::OkStatus();
 }
@@ -234,35 +261,43 @@ bool Update(Kept& kept, const std::vector<T>& seen) {
 
 }  // namespace
 
-absl::Status Sense(const Context& context, const Observation& observation, const NpcState& npc) {
+absl::Status Sense(const Archetype& archetype, const Observation& observation, const NpcState& npc,
+                   Scratch& scratch) {
   if (!(std::abs(observation.time) <= kMaxTime)) {
     return Fault("time must be from ", -kMaxTime, " to ", kMaxTime, " seconds, not ",
                  observation.time);
   }
   if (!ColumnsAgree(observation)) return Fault("the observation's columns differ in length");
 
-  Percept& percept = context.scratch.percept;
+  Percept& percept = scratch.percept;
   Assign(npc.perceptions, percept.perceptions);
-  const bool derives = context.layout.derives;
+  const bool derives = archetype.layout().derives;
   Assign(std::span(npc.numbers).first(derives ? npc.perceptions.size() : 0), percept.numbers);
   const Readings& readings = observation.perceptions;
-  const int bad = Read(context.spec.perceptions, context.layout.positions.data(), readings, 0,
-                       readings.keys.size(), percept.perceptions.data(),
+  const int bad = Read(archetype.spec().perceptions, archetype.layout().positions.data(), readings,
+                       0, readings.keys.size(), percept.perceptions.data(),
                        derives ? percept.numbers.data() : nullptr);
   if (bad >= 0) {
-    return BadReading(context.spec.perceptions, "perception", readings.keys[bad],
+    return BadReading(archetype.spec().perceptions, "perception", readings.keys[bad],
                       readings.values[bad]);
   }
-  if (absl::Status status = SenseTargets(context, observation); !status.ok()) return status;
-  if (absl::Status status = CheckSignals(context.spec, observation.signals); !status.ok()) {
+  if (absl::Status status = SenseTargets(archetype, observation, percept); !status.ok())
+    return status;
+  if (absl::Status status = CheckSignals(archetype.spec(), observation.signals); !status.ok()) {
     return status;
   }
+  if (observation.skill || observation.cohort || !observation.did.empty()) {
+    if (absl::Status status = CheckCircumstances(archetype.spec(), observation); !status.ok()) {
+      return status;
+    }
+  }
   if (!observation.running.empty() || !observation.ended.empty()) {
-    if (absl::Status status = CheckResumption(context.spec, observation); !status.ok())
+    if (absl::Status status = CheckResumption(archetype.spec(), observation); !status.ok())
       return status;
   }
   if (const Blackboard* board = observation.blackboard;
-      board != nullptr && !(observation.resume && Fits(context.spec, *board, observation.time))) {
+      board != nullptr &&
+      !(observation.resume && Fits(archetype.spec(), *board, observation.time))) {
     return Fault("a blackboard needs 'resume', and must be one that an earlier reply gave");
   }
   std::vector<ActionRef>& unavailable = percept.unavailable;
@@ -271,7 +306,8 @@ absl::Status Sense(const Context& context, const Observation& observation, const
       observation.refused.empty()) {
     return absl::OkStatus();
   }
-  if (absl::Status status = CheckActions(context.spec, observation); !status.ok()) return status;
+  if (absl::Status status = CheckActions(archetype.spec(), observation); !status.ok())
+    return status;
   for (const ActionRef& ref : observation.unavailable) {
     if (!ref.target ||
         std::binary_search(percept.targets.begin(), percept.targets.end(), *ref.target)) {

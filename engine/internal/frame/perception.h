@@ -9,7 +9,8 @@
 namespace mhics::internal {
 
 // Checks all of `observation` and fills scratch.percept. Changes no brain.
-absl::Status Sense(const Context& context, const Observation& observation, const NpcState& npc);
+absl::Status Sense(const Archetype& archetype, const Observation& observation, const NpcState& npc,
+                   Scratch& scratch);
 
 // Makes scratch.percept what the NPC perceives. Returns whether that is a change.
 bool Perceive(const Percept& percept, NpcState& npc);

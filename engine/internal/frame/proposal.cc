@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "mhics/engine/internal/frame/selection.h"
+#include "mhics/engine/internal/trials/variations.h"
 
 namespace mhics::internal {
 namespace {
@@ -197,6 +198,7 @@ void Propose(const Context& context, const Knowledge& knowledge, const NpcState&
   if (greatest) {
     std::replace(proposals.strengths.begin(), proposals.strengths.end(), kNoRule, 0.0F);
   }
+  AddVotes(context, npc);
 }
 
 void ListCandidates(const Context& context, const Knowledge& knowledge, const NpcState& npc) {

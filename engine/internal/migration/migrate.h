@@ -17,8 +17,9 @@ namespace mhics::internal {
 Knowledge MigrateKnowledge(const Migration& migration, const Knowledge& old,
                            MigrationCounts& counts);
 
-// The logs, the fits and the floor. `knowledge` has the new version's rules.
-void MigrateEvidence(const Migration& migration, const Knowledge& old, Knowledge& knowledge);
+// The logs, the fits, the floor and the trials. `knowledge` has the new version's rules.
+void MigrateEvidence(const Migration& migration, const Knowledge& old, Knowledge& knowledge,
+                     MigrationCounts& counts);
 
 NpcState MigrateNpc(const Migration& migration, const NpcState& old);
 

@@ -4,6 +4,7 @@
 
 #include "mhics/engine/internal/actor_critic/floor.h"
 #include "mhics/engine/internal/migration/migrate.h"
+#include "mhics/engine/internal/trials/race.h"
 
 namespace mhics::internal {
 namespace {
@@ -72,9 +73,52 @@ Floor MigrateFloor(const Migration& migration, const Floor& old) {
   return floor;
 }
 
+// Returns false if what it is about is gone.
+bool MigrateTrial(const Migration& migration, Trial& trial) {
+  const NameMap& names = migration.names();
+  Variation& variation = trial.variation;
+  const std::optional<int> subject =
+      (variation.of_personality ? names.motivations : names.actions)[variation.subject];
+  std::optional<Conditions> when = MapConditions(variation.when, names);
+  if (!subject || !when) return false;
+  variation.subject = *subject;
+  variation.when = *std::move(when);
+  const auto by_motivation = [&](auto& items) {
+    auto old = std::exchange(items, {});
+    items.resize(old.empty() ? 0 : migration.to()->spec().motivations.size());
+    for (size_t m = 0; m < old.size(); ++m) {
+      if (const std::optional<int> kept = names.motivations[m]) items[*kept] = old[m];
+    }
+  };
+  by_motivation(trial.sums);
+  by_motivation(trial.gains);
+  return true;
+}
+
+Trials MigrateTrials(const Migration& migration, const Trials& old, MigrationCounts& counts) {
+  Trials trials = old;
+  trials.all.clear();
+  for (Trial trial : old.all) {
+    if (MigrateTrial(migration, trial)) {
+      trials.all.push_back(std::move(trial));
+    } else if (trial.adopted()) {
+      ++counts.rules_dropped;
+      ++counts.learned_rules_dropped;
+    }
+  }
+  if (migration.disturbs()) RestartTrials(trials);
+  for (size_t m = 0; m + 1 < trials.means.size(); ++m) {
+    const int kept = migration.names().motivations[m].value_or(0);
+    trials.means[kept] = old.means[m];
+    trials.variances[kept] = old.variances[m];
+  }
+  return trials;
+}
+
 }  // namespace
 
-void MigrateEvidence(const Migration& migration, const Knowledge& old, Knowledge& knowledge) {
+void MigrateEvidence(const Migration& migration, const Knowledge& old, Knowledge& knowledge,
+                     MigrationCounts& counts) {
   const Layout& layout = migration.to()->layout();
   for (int group = 0; group < layout.group_count; ++group) {
     const std::optional<int> before = OldGroup(migration, group);
@@ -90,6 +134,7 @@ void MigrateEvidence(const Migration& migration, const Knowledge& old, Knowledge
     }
   }
   knowledge.floor = MigrateFloor(migration, old.floor);
+  knowledge.trials = MigrateTrials(migration, old.trials, counts);
 }
 
 }  // namespace mhics::internal

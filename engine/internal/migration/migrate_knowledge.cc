@@ -156,7 +156,9 @@ Knowledge MigrateKnowledge(const Migration& migration, const Knowledge& old,
     }
   }
 
-  if (layout.traits.fits && migration.keeps_learning()) MigrateEvidence(migration, old, knowledge);
+  if (layout.traits.fits && migration.keeps_learning()) {
+    MigrateEvidence(migration, old, knowledge, counts);
+  }
   knowledge.trained_anywhere = old.trained_anywhere && migration.keeps_learning();
   std::vector<bool> carried(layout.action_count);
   for (size_t a = 0; a < names.actions.size(); ++a) {

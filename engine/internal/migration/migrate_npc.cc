@@ -32,6 +32,11 @@ class NpcMigrator {
     NpcState npc(to_, old.generator);
     npc.member = old.member;
     npc.control_hash = old.control_hash;
+    npc.watching = old.watching;
+    npc.rollout = old.rollout;
+    npc.cohort = old.cohort;
+    npc.skill = old.skill;
+    npc.encounter_skill = old.encounter_skill;
     npc.last_time = old.last_time;
     npc.clock_jumps = old.clock_jumps;
     npc.wake_at = old.wake_at;
@@ -189,6 +194,8 @@ class NpcMigrator {
     credit.tick_targets.assign(counts.begin() + to_.vocabulary.own_literals(), counts.end());
     credit.stint = old.stint;
     credit.stint.totals = MapMotivations<double>(old.stint.totals);
+    credit.stint.own_totals = MapMotivations<double>(old.stint.own_totals);
+    credit.stint.idea.reset();
     Assign(Own(old.tick_perceptions.data()), credit.tick_perceptions);
     Assign(MapMotivations<double>(old.tick_rewards), credit.tick_rewards);
     Assign(MapMotivations<uint32_t>(old.quiet_ticks), credit.quiet_ticks);

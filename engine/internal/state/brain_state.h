@@ -6,10 +6,19 @@
 #include <utility>
 
 #include "mhics/engine/archetype.h"
+#include "mhics/engine/internal/state/crowd.h"
 #include "mhics/engine/internal/state/knowledge.h"
 #include "mhics/engine/internal/state/npc_state.h"
 
 namespace mhics::internal {
+
+// What holds a brain to its archetype's difficulty. See frame/skill.h.
+struct Difficulty {
+  float skill = 1;
+  float drift = 0;
+  uint32_t outcomes = 0;
+  RunningMean wins;
+};
 
 struct BrainState {
   BrainState(std::shared_ptr<const Archetype> version, uint64_t seed)
@@ -23,14 +32,22 @@ struct BrainState {
   }
 
   const Knowledge& knowledge() const { return inherited ? *inherited : learned; }
-  // Whether `player`, which is `npc` or a member, sets aside what the brain has learned. A brain
-  // that has fallen back, and has stopped learning, has no way to recover.
+  // The rest of these are about `player`, which is `npc` or a member.
+  const Knowledge& OfferedTo(const NpcState& player) const {
+    return player.stand_in ? *player.stand_in : knowledge();
+  }
+  // Whether it sets aside what has been fitted. A brain that has fallen back, and has stopped
+  // learning, has no way to recover.
   bool PlaysBaseline(const NpcState& player) const {
     return player.InControlGroup(archetype->spec()) || player.credit.stint.baseline ||
-           (player.credit.stint.length == 0 && knowledge().floor.fallen);
+           (player.credit.stint.length == 0 && OfferedTo(player).floor.fallen);
   }
   const Knowledge& KnowledgeFor(const NpcState& player) const {
-    return PlaysBaseline(player) ? *archetype->layout().initial : knowledge();
+    return PlaysBaseline(player) ? *archetype->layout().initial : OfferedTo(player);
+  }
+  // Adoptions have been proved on the game's own signals, so the baseline has them too.
+  const Trials* TrialsFor(const NpcState& player) const {
+    return player.InControlGroup(archetype->spec()) ? nullptr : &OfferedTo(player).trials;
   }
   // Takes a copy of inherited knowledge first.
   Knowledge& MutableKnowledge() {
@@ -50,6 +67,8 @@ struct BrainState {
   std::optional<Mode> mode_override;
   std::optional<double> exploration_override;
   NpcState npc;
+  Difficulty difficulty;
+  Crowd crowd;
 };
 
 }  // namespace mhics::internal

@@ -10,6 +10,7 @@ namespace mhics::internal {
 size_t Knowledge::HeapBytes() const {
   size_t bytes = HeapBytesOf(motivations, logs, floor.comparisons, noise_seeds);
   for (const ChoiceLog& log : logs) bytes += log.HeapBytes();
+  bytes += HeapBytesOf(trials.all, trials.means, trials.variances);
   for (const MotivationKnowledge& motivation : motivations) {
     const Critic& critic = motivation.critic;
     bytes += motivation.rules.HeapBytes() +
@@ -82,6 +83,10 @@ float Persistence(const ArchetypeSpec& spec, const Layout& layout, const Knowled
   }
   return static_cast<float>(std::min(
       kMaxSetting, spec.actions[action].persistence + (weights > 0 ? learned / weights : 0)));
+}
+
+double HourlyScale(const Layout& layout, const Floor& floor) {
+  return 3600 / (layout.traits.tick_length * (floor.fullness.mean > 0 ? floor.fullness.mean : 1));
 }
 
 void SeedIdling(const Layout& layout, Knowledge& knowledge) {

@@ -3,6 +3,7 @@
 #ifndef MHICS_ENGINE_INTERNAL_STATE_KNOWLEDGE_H_
 #define MHICS_ENGINE_INTERNAL_STATE_KNOWLEDGE_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -11,20 +12,10 @@
 #include "mhics/engine/internal/state/choice_log.h"
 #include "mhics/engine/internal/state/classifier_system.h"
 #include "mhics/engine/internal/state/layout.h"
+#include "mhics/engine/internal/state/running_mean.h"
+#include "mhics/engine/internal/state/trials.h"
 
 namespace mhics::internal {
-
-// A mean over all samples at first, and later over a fixed number of recent ones.
-struct RunningMean {
-  double mean = 0;
-  uint32_t samples = 0;
-
-  void Add(double sample, uint32_t memory) {
-    if (samples < memory) ++samples;
-    mean += (sample - mean) / samples;
-  }
-  bool operator==(const RunningMean&) const = default;
-};
 
 // A test for a lasting fall in the outcomes of the learned play's stints. See actor_critic/slump.h.
 struct Slump {
@@ -80,6 +71,15 @@ struct Critic {
 inline void SetPivot(Pivot pivot, Critic& critic) {
   critic.pivot = pivot;
   for (LiteralValue& parts : critic.values) parts.with_pivot = 0;
+}
+
+// Takes over what another critic of the same brain has learned. The watch for a slump stays.
+inline void AdoptCritic(const Critic& other, Critic& critic) {
+  const Slump slump = critic.slump;
+  const double peak = std::max(critic.peak, other.peak);
+  critic = other;
+  critic.slump = slump;
+  critic.peak = peak;
 }
 
 // How far one motivation has got with one group's log. Counts are of choices.
@@ -139,6 +139,7 @@ struct Knowledge {
   std::vector<MotivationKnowledge> motivations;
   std::vector<ChoiceLog> logs;  // By group, if LearnerTraits::fits.
   Floor floor;
+  Trials trials;
   // By action, idling included: the seed of its noise. An action keeps it
   // through renaming and reordering, and so makes the same choices.
   std::vector<uint64_t> noise_seeds;
@@ -169,6 +170,9 @@ void DropEvidence(const Layout& layout, Knowledge& knowledge);
 // An action's, as the archetype gives it and learning has added to it.
 float Persistence(const ArchetypeSpec& spec, const Layout& layout, const Knowledge& knowledge,
                   int action);
+
+// Turns a score's outcome in a stint into its reward in a game hour of play.
+double HourlyScale(const Layout& layout, const Floor& floor);
 
 // Works out the noise seeds of idling from those of the actions.
 void SeedIdling(const Layout& layout, Knowledge& knowledge);

@@ -18,6 +18,7 @@ class Migration;
 namespace mhics::internal {
 
 struct Context;
+struct Experience;
 struct Knowledge;
 struct Layout;
 struct NpcState;
@@ -96,6 +97,11 @@ class LearningAlgorithm {
   virtual void SettleCredit(const Context& context, Knowledge& knowledge, NpcState& npc) const = 0;
   // Forgets the open credit of an action that the game never started.
   virtual void WithdrawCredit(const Running& refused, NpcState& npc) const = 0;
+
+  // If LearnerTraits::fits: learns from what members went through elsewhere, and does all that
+  // their frames left undone. Of more than `most_choices` in a group, it takes an even sample.
+  virtual void Absorb(const Context&, std::span<const Experience* const>, uint32_t /*most_choices*/,
+                      Knowledge&) const {}
 
   // Weakens a motivation's rules, so that the brain explores again.
   virtual void Reheat(const Layout& layout, int motivation, Knowledge& knowledge) const = 0;

@@ -7,6 +7,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -14,6 +15,7 @@
 #include "mhics/engine/internal/base/random.h"
 #include "mhics/engine/internal/base/short_numbers.h"
 #include "mhics/engine/internal/state/layout.h"
+#include "mhics/engine/internal/state/trials.h"
 #include "mhics/engine/last_input.h"
 #include "mhics/engine/observation.h"
 
@@ -78,9 +80,14 @@ struct Draw {
   double drawn_at = 0;
   bool due = true;        // Draw anew at the next decision.
   bool finishes = false;  // The game has reported the end of an action on this channel.
+  // A lapse; see frame/skill.h.
+  bool slips = false;
+  float pause = 0;  // In game seconds.
 
+  bool lapses() const { return slips || pause > 0; }
   // NPCs that spawn together would otherwise all change their minds in the same frames.
   double Expiry(const LearnerTraits& traits) const {
+    if (pause > 0) return drawn_at + pause;
     return drawn_at + traits.noise_hold * (1 + traits.hold_scatter * Uniform(key));
   }
 };
@@ -141,6 +148,15 @@ struct Stint {
   uint32_t round = 0;          // The Floor's, when it began.
   float share = 0;             // The chance with which it went to the baseline.
   std::vector<double> totals;  // By motivation, over its ticks: the reward, or the negated need.
+  bool weakened = false;       // Some of it was played at a skill below 1.
+
+  // The rest is for members; see trials/race.h.
+  uint64_t unit = 0;   // What it shares with the stints of its cohort; 0 outside the trials.
+  uint32_t epoch = 0;  // That of the Trials, when it began.
+  uint32_t decisions = 0;
+  double ends_at = std::numeric_limits<double>::infinity();
+  std::vector<double> own_totals;  // The part of `totals` that came from `own`.
+  std::optional<Variation> idea;
 };
 
 // The actor_critic learner's memory of the recent past. It counts time in ticks.
@@ -215,8 +231,12 @@ struct NpcState {
   // A frame that decides nothing reads no further than `credit.tick_rewards`.
   bool member = false;  // Of a shared brain.
   bool busy = true;  // Its next frame will probably decide or close a tick. Only for prefetching.
+  bool watching = false;    // In its last frame, the game's own AI was in charge.
   uint8_t clock_jumps = 0;  // Since game time last passed; at most kJumpsInClockFault.
   double control_hash = 1;  // The ControlHash of its id; 1 is in no control group.
+  uint64_t rollout = 0;     // The id of the one during which it spawned.
+  // Whose rules it plays by, frozen, in place of its brain's. It is not stored.
+  std::shared_ptr<const Knowledge> stand_in;
   std::optional<double> last_time;
   double wake_at = -std::numeric_limits<double>::infinity();  // The next decision, at the latest.
   Perceptions perceptions;
@@ -236,6 +256,11 @@ struct NpcState {
   uint64_t generator;
   uint64_t focus;                      // The key of the noise that tells targets apart.
   absl::InlinedVector<Draw, 2> draws;  // By channel.
+
+  std::string cohort;
+  std::optional<double> skill;           // As the game set it.
+  std::optional<float> encounter_skill;  // For a member: its brain's, as its encounter began.
+  uint64_t counted_unit = 0;             // As which a rollout has counted it. It is not stored.
 
   // What the last decision started from, so that it can be worked through again.
   double decided_at = 0;

@@ -10,6 +10,7 @@
 #include "mhics/engine/brain.h"
 #include "mhics/engine/internal/state/choice_log.h"
 #include "mhics/engine/internal/state/classifier_system.h"
+#include "mhics/engine/internal/state/crowd.h"
 #include "mhics/engine/internal/state/npc_state.h"
 
 namespace mhics::internal {
@@ -123,13 +124,29 @@ struct Scratch {
 // How one brain behaves in one frame.
 struct Context {
   bool learning() const { return mode != Mode::kFrozen; }
+  // Where a copy of what the frame teaches goes, if anywhere.
+  Experience* experience() const {
+    if (lane != nullptr) return &lane->experience;
+    return crowd != nullptr && crowd->outbox ? &*crowd->outbox : nullptr;
+  }
+  template <typename KnowledgeType>
+  auto& CriticOf(KnowledgeType& knowledge, int motivation) const {
+    return lane != nullptr ? lane->critics[motivation] : knowledge.motivations[motivation].critic;
+  }
 
+  const Archetype& archetype;
   const ArchetypeSpec& spec;
   const Layout& layout;
   Mode mode;
   double exploration;
   double now;
   Scratch& scratch;
+  double skill = 1;
+  const Trials* trials = nullptr;  // Whose variations the NPC plays by, if any.
+  Crowd* crowd = nullptr;          // The brain's, if it may change.
+  // If set, other members may be deciding at the same time, and nothing of the brain may change but
+  // this.
+  Lane* lane = nullptr;
 };
 
 }  // namespace mhics::internal

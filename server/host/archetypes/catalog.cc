@@ -8,6 +8,7 @@
 #include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
+#include "mhics/server/host/archetypes/rollout_slot.h"
 
 namespace mhics {
 namespace {
@@ -163,6 +164,8 @@ void Catalog::Add(const ArchetypeRecord& record, bool served) {
   version.applied = record.applied;
   version.migration = std::move(patch.migration);
   version.previous = patch.previous;
+  version.rollout =
+      patch.previous != nullptr ? patch.previous->rollout : std::make_shared<RolloutSlot>();
   latest_[name] = by_content_[content] = &version;
   // In this order, so that whoever finds the version also finds the way to it.
   if (patch.equal != nullptr) versions_[patch.equal->id - 1].again = &version;

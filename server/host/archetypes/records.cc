@@ -12,9 +12,10 @@
 namespace mhics {
 namespace {
 
-// Keys of Table::kMeta. A model's is followed by its archetype's name.
+// Keys of Table::kMeta. The last two are followed by an archetype's name.
 constexpr const char* kSpawnDefaultsKey = "spawn";
 constexpr const char* kSpawnModelKey = "spawn/";
+constexpr const char* kRolloutKey = "spawn-rollout/";
 
 // Padded, so that the order of keys is the order of versions.
 std::string VersionKey(uint64_t version) {
@@ -28,6 +29,8 @@ absl::StatusOr<ArchetypeRecord> ParseArchetype(const Row& row) {
   if (!archetype.ok()) return absl::DataLossError(archetype.status().message());
   return ArchetypeRecord{stored.version(), *std::move(archetype), stored.applied()};
 }
+
+}  // namespace
 
 // A predecessor has none of its own, so this and DecodeBrainRecord go one level deep.
 // NOLINTNEXTLINE(misc-no-recursion)
@@ -49,8 +52,6 @@ BrainRecord ToRecord(v1::StoredBrain& stored) {
   return {stored.archetype_version(), std::move(*stored.mutable_state()),
           stored.carryover().SerializeAsString()};
 }
-
-}  // namespace
 
 size_t AppendRecord(Table table, const std::string& key,
                     const google::protobuf::MessageLite& message, std::vector<Change>& changes) {
@@ -150,6 +151,10 @@ void AppendSpawnModel(const VersionedBrain& model, const std::string& promoted_f
                EncodeSpawnModel(model, promoted_from), changes);
 }
 
+void AppendRollout(const v1::StoredRollout& rollout, std::vector<Change>& changes) {
+  AppendRecord(Table::kMeta, kRolloutKey + rollout.report().archetype(), rollout, changes);
+}
+
 void AppendSpawnDefaults(std::optional<Mode> mode, std::vector<Change>& changes) {
   v1::StoredSpawnDefaults stored;
   if (mode) stored.set_mode(static_cast<uint32_t>(*mode));
@@ -174,6 +179,8 @@ absl::StatusOr<SpawnRecords> ReadSpawns(Store& store) {
       v1::StoredSpawnModel stored;
       RETURN_IF_ERROR(ParseRecord(row.key, row.value, stored));
       records.models.push_back({ToRecord(*stored.mutable_model()), stored.promoted_from()});
+    } else if (row.key.starts_with(kRolloutKey)) {
+      RETURN_IF_ERROR(ParseRecord(row.key, row.value, records.rollouts.emplace_back()));
     }
   }
   return records;

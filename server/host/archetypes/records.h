@@ -18,6 +18,7 @@
 #include "mhics/engine/brain.h"
 #include "mhics/server/host/archetypes/version.h"
 #include "mhics/storage/store.h"
+#include "mhics/v1/rollout.pb.h"
 #include "mhics/v1/store.pb.h"
 
 namespace mhics {
@@ -42,6 +43,7 @@ struct SpawnRecords {
   };
 
   std::vector<Model> models;
+  std::vector<v1::StoredRollout> rollouts;
   std::optional<Mode> default_mode;
 };
 
@@ -74,6 +76,9 @@ size_t AppendBrain(const std::string& id, const VersionedBrain& brain,
                    std::vector<Change>& changes);
 void AppendBrainRemoval(const std::string& id, std::vector<Change>& changes);
 
+void ToStored(const VersionedBrain& brain, v1::StoredBrain& stored);
+BrainRecord ToRecord(v1::StoredBrain& stored);  // Takes its state.
+
 // `version` is the record's own. Does not migrate.
 absl::StatusOr<VersionedBrain> DecodeBrainRecord(const BrainRecord& record,
                                                  const ArchetypeVersion& version);
@@ -82,6 +87,7 @@ v1::StoredSpawnModel EncodeSpawnModel(const VersionedBrain& model,
                                       const std::string& promoted_from);
 void AppendSpawnModel(const VersionedBrain& model, const std::string& promoted_from,
                       std::vector<Change>& changes);
+void AppendRollout(const v1::StoredRollout& rollout, std::vector<Change>& changes);
 void AppendSpawnDefaults(std::optional<Mode> mode, std::vector<Change>& changes);
 absl::StatusOr<SpawnRecords> ReadSpawns(Store& store);
 // Whether ReadSpawns reads this key of Table::kMeta.

@@ -6,6 +6,7 @@
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/engine/succession.h"
 #include "mhics/server/host/archetypes/records.h"
+#include "mhics/server/host/archetypes/rollout_slot.h"
 
 namespace mhics {
 
@@ -14,8 +15,20 @@ absl::Status Spawner::Read(Store& store, const Catalog& catalog) {
     return absl::Status(cause.code(),
                         absl::StrCat("cannot read what new brains start with: ", cause.message()));
   };
-  const absl::StatusOr<SpawnRecords> records = ReadSpawns(store);
+  absl::StatusOr<SpawnRecords> records = ReadSpawns(store);
   if (!records.ok()) return unreadable(records.status());
+  for (v1::StoredRollout& rollout : records->rollouts) {
+    const ArchetypeVersion* version = catalog.Latest(rollout.report().archetype());
+    if (version == nullptr)
+      return unreadable(absl::DataLossError("a rollout's archetype is missing"));
+    std::optional<VersionedBrain> candidate;
+    if (rollout.has_candidate()) {
+      auto read = catalog.DecodeAsStored(ToRecord(*rollout.mutable_candidate()));
+      if (!read.ok()) return unreadable(read.status());
+      candidate = *std::move(read);
+    }
+    version->rollout->Set(std::move(rollout), std::move(candidate));
+  }
   const MutexLock lock(mutex_);
   default_mode_ = records->default_mode;
   for (const SpawnRecords::Model& record : records->models) {

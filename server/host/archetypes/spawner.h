@@ -34,7 +34,7 @@ inline bool PlaysAsControl(const Brain& brain) {
 // Resident's lock; only Read and Write wait for the disk.
 class Spawner {
  public:
-  // Call before anything else, and again when another node has written.
+  // Call before anything else, and again when another node has written. It reads the rollouts too.
   absl::Status Read(Store& store, const Catalog& catalog);
 
   // These three give the latest version of `version`'s archetype. An NPC of the control group gets

@@ -133,7 +133,7 @@ absl::Status Translation::Check(const Observation& seen) const {
   const auto check = [&](int action) {
     if (action < 0 || action >= std::ssize(from_.actions)) status.Update(NoSuch("action", action));
   };
-  for (const auto& list : {seen.unavailable, seen.finished, seen.refused}) {
+  for (const auto& list : {seen.unavailable, seen.finished, seen.refused, seen.did}) {
     for (const ActionRef& ref : list) check(ref.action);
   }
   for (const auto& list : {seen.running, seen.ended}) {
@@ -188,6 +188,7 @@ absl::Status Translation::Forward(const Observation& seen, ObservationBuilder& t
   add_all(seen.unavailable, &ObservationBuilder::Unavailable);
   add_all(seen.finished, &ObservationBuilder::Finished);
   add_all(seen.refused, &ObservationBuilder::Refused);
+  add_all(seen.did, &ObservationBuilder::Did);
   for (int action = 0; action < std::ssize(game_actions_); ++action) {
     if (lacked_[action]) translated.Unavailable({.action = action});
   }
@@ -200,8 +201,7 @@ absl::Status Translation::Forward(const Observation& seen, ObservationBuilder& t
   };
   add_timed(seen.running, &ObservationBuilder::Running);
   add_timed(seen.ended, &ObservationBuilder::Ended);
-  if (seen.reset) translated.Reset();
-  if (seen.resume) translated.Resume();
+  translated.CopyUnnamed(seen);
   return absl::OkStatus();
 }
 

@@ -9,13 +9,18 @@
 #include <optional>
 #include <vector>
 
+#include "mhics/codec/util/mutex.h"
 #include "mhics/engine/archetype.h"
 #include "mhics/engine/brain.h"
 #include "mhics/engine/migration.h"
+#include "mhics/engine/population/agreement.h"
 
 namespace mhics {
 
-// Lives as long as its catalog, and any thread may read it. Only the atomics ever change, once.
+class RolloutSlot;
+
+// Lives as long as its catalog, and any thread may read it. The atomics change once, and nothing
+// else does but what has a lock of its own.
 struct ArchetypeVersion {
   const ArchetypeVersion& latest() const;
   // This version or an earlier one of its name; null if none has the id.
@@ -29,6 +34,10 @@ struct ArchetypeVersion {
   std::atomic<const ArchetypeVersion*> next = nullptr;
   // The first later version that goes back to this one. It shares `archetype`.
   std::atomic<const ArchetypeVersion*> again = nullptr;
+
+  std::shared_ptr<RolloutSlot> rollout;  // The same for every version of the name.
+  mutable Mutex agreement_mutex;
+  mutable Agreement agreement ABSL_GUARDED_BY(agreement_mutex);  // Of its frames with `did`.
 };
 
 // Where the entries of `earlier` stand in `later`, which is the same version or a later one of its

@@ -8,6 +8,7 @@
 #include "mhics/engine/explanation.h"
 #include "mhics/engine/step.h"
 #include "mhics/engine/succession.h"
+#include "mhics/server/host/archetypes/rollout_slot.h"
 
 namespace mhics {
 namespace {
@@ -26,17 +27,35 @@ bool Replays(const Brain& brain, const Carryover& carryover, double time) {
   return restored && *restored >= *reached && time >= *restored;
 }
 
+// Gives an NPC that spawned during a rollout its arm. Null if it takes no part in this frame.
+std::shared_ptr<RunningRollout> AssignArm(const Resident& owner, Brain& brain, Member* member,
+                                          const Observation& observation)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(owner.mutex()) {
+  const uint64_t enrolment = EnrolmentOf(brain, member);
+  if (enrolment == 0) return nullptr;
+  const ArchetypeVersion& version = *owner.version();
+  std::shared_ptr<RunningRollout> running = version.rollout->Running(version);
+  if (running == nullptr || running->rollout().id() != enrolment ||
+      running->brain_id() == owner.id()) {
+    Enrol(0, brain, member);
+    return nullptr;
+  }
+  // A patch may be on its way to this brain.
+  const bool fits = running->candidate().version == &version;
+  return fits && running->rollout().Assign(brain, member, observation) ? running : nullptr;
+}
+
 }  // namespace
 
-absl::Status FrameRunner::Decide(Resident& npc, const NpcInput& input, Translations& translations) {
+absl::Status FrameRunner::Decide(Resident& npc, const NpcInput& input, Translations& translations,
+                                 bool in_lane) {
   Membership* const membership = npc.membership();
   Resident& owner = membership != nullptr ? *membership->shared : npc;
   owner.AssertHeld();
   Carryover& carryover = membership != nullptr ? membership->carryover : npc.carryover();
   // The game may have been given a version that the patch has not yet brought to this brain.
-  if ((input.version != owner.version() && input.version->id > owner.version()->id) ||
-      !carryover.empty())
-    owner.Upgrade();
+  const bool behind = input.version != owner.version() && input.version->id > owner.version()->id;
+  if ((behind || !carryover.empty()) && !in_lane) owner.Upgrade();
   if (!owner.brain() || (membership != nullptr && !owner.CatchUp(*membership)))
     return OtherArchetype();
   Brain& brain = *owner.brain();
@@ -57,13 +76,20 @@ absl::Status FrameRunner::Decide(Resident& npc, const NpcInput& input, Translati
     observation.blackboard = &blackboard_;
   }
 
+  const std::shared_ptr<RunningRollout> rollout = AssignArm(owner, brain, member, observation);
   // A game that resumes says for itself where it is, and what it is doing.
   const bool replaced = !observation.resume && carryover.predecessor != nullptr &&
                         !Replays(brain, carryover, observation.time);
   RETURN_IF_ERROR(
       replaced ? RunAfterReplacement(*owner.version(), brain, carryover, observation, input.died)
                : Run(brain, member, observation, input.died));
-  owner.MarkChanged();
+  if (!in_lane) owner.MarkChanged();
+  if (rollout != nullptr) rollout->Count(owner.id(), brain, member, workspace_.activity());
+  if (observation.watch) {
+    const ArchetypeVersion& version = *owner.version();
+    const MutexLock lock(version.agreement_mutex);
+    version.agreement.Add(brain, member, observation, workspace_.activity(), decision_);
+  }
   if (npc.history() != nullptr) AddToHistory(*owner.version(), brain, member, *npc.history());
   tally_.Count(*owner.version(), brain, member, workspace_.activity(), decision_);
 

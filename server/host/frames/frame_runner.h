@@ -28,9 +28,10 @@ class FrameRunner {
   // Empties the tally.
   void BeginFrame() { tally_.Clear(); }
 
-  // Runs the frame of an NPC that has a brain or shares one. The caller holds its NpcLock.
-  absl::Status Decide(Resident& npc, const NpcInput& input, Translations& translations)
-      ABSL_EXCLUSIVE_LOCKS_REQUIRED(npc.mutex());
+  // Runs the frame of an NPC that has a brain or shares one. The caller holds its NpcLock. With
+  // `in_lane`, other threads share the lock of its brain, which is then theirs to upgrade and mark.
+  absl::Status Decide(Resident& npc, const NpcInput& input, Translations& translations,
+                      bool in_lane = false) ABSL_EXCLUSIVE_LOCKS_REQUIRED(npc.mutex());
 
   // Takes in what another thread has done of this frame.
   void AddTally(const FrameRunner& other) { tally_.Add(other.tally_); }

@@ -1,8 +1,10 @@
 #include "mhics/server/host/frames/frame_scheduler.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <functional>
+#include <numeric>
 #include <utility>
 
 #include "mhics/codec/util/status_macros.h"
@@ -10,6 +12,7 @@
 #include "mhics/codec/wire/lasting_input.h"
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/engine/last_input.h"
+#include "mhics/engine/population/crowd.h"
 
 namespace mhics {
 namespace {
@@ -22,6 +25,12 @@ constexpr int kLeastNpcsInATask = 8;
 constexpr int kResidentLookahead = 8;
 constexpr int kFarLookahead = 4;
 constexpr int kNearLookahead = 2;
+
+// Needs the NpcLock.
+void Bury(Resident& member) ABSL_EXCLUSIVE_LOCKS_REQUIRED(member.mutex()) {
+  member.Leave(/*settle=*/false);
+  member.Revoke(absl::OkStatus());
+}
 
 }  // namespace
 
@@ -44,9 +53,14 @@ void FrameScheduler::Decide(const v1::PackedFrame& frame, FrameRunner& runner,
 
   const int workers = std::clamp(reader_.size() / kLeastNpcsPerWorker, 1, pool_.threads());
   ResolveHandles();
-  if (workers > 1) GroupByBrain();
+  BeginWorkers(workers);
+  if (workers > 1 && has_members_) {
+    GroupByBrain();
+    RunCrowds(workers, runner);
+  }
   Divide(workers);
-  RunTasks(workers, runner);
+  RunTasks(queue_.empty() ? 1 : workers, runner);
+  for (int number = 1; number < workers; ++number) runner.AddTally(*workers_[number].runner);
   WriteReply(runner, reply);
 
   if (recording == nullptr) return;
@@ -71,17 +85,69 @@ void FrameScheduler::ResolveHandles() {
       outcomes_[npc].status = RepeatedNpcError();
     } else {
       has_members_ |= slot->shared != nullptr;
-      queue_.push_back({slot, slot->shared != nullptr ? slot->shared : slot->resident.get(), npc});
+      queue_.push_back(
+          {slot, slot->shared != nullptr ? slot->shared : slot->resident.get(), npc, slot->lane});
     }
   }
 }
 
 // A shared brain may also be driven as an NPC itself, so the whole queue is sorted.
 void FrameScheduler::GroupByBrain() {
-  if (!has_members_) return;
-  std::ranges::sort(queue_, [](const QueuedNpc& a, const QueuedNpc& b) {
+  const auto precedes = [](const QueuedNpc& a, const QueuedNpc& b) {
     return a.brain == b.brain ? a.npc < b.npc : std::less()(a.brain, b.brain);
-  });
+  };
+  if (!std::ranges::is_sorted(queue_, precedes)) std::ranges::sort(queue_, precedes);
+}
+
+// Answers the members of each brain that would be more than one worker's share, if they have lanes,
+// and takes them off the queue.
+void FrameScheduler::RunCrowds(int workers, FrameRunner& runner) {
+  const int share = std::max(reader_.size() / (2 * workers), 2 * kLeastNpcsPerWorker);
+  for (int begin = 0, end = 0; begin < std::ssize(queue_); begin = end) {
+    bool all_members = true;
+    for (; end < std::ssize(queue_) && queue_[end].brain == queue_[begin].brain; ++end) {
+      all_members &= queue_[end].slot->shared != nullptr;
+    }
+    if (end - begin < share || !all_members) continue;
+    RunTask(begin, begin + 1, /*worker=*/0, runner);  // It brings the brain to this frame's time.
+    const int answered = RunLanes(begin + 1, end, workers, runner) ? end - begin : 1;
+    queue_.erase(queue_.begin() + begin, queue_.begin() + begin + answered);
+    end -= answered;
+  }
+}
+
+bool FrameScheduler::RunLanes(int begin, int end, int workers, FrameRunner& runner) {
+  NpcLock first(*queue_[begin].slot->resident);
+  const std::shared_ptr<Resident> shared = first.shared();
+  first.Unlock();
+  if (shared.get() != queue_[begin].brain) return false;
+  const MutexLock lock(shared->mutex());
+  shared->Upgrade();
+  const double time = reader_.observation(queue_[begin].npc).time;
+  if (!shared->brain() || !DecidesInLanes(*shared->brain(), time)) return false;
+
+  by_lane_.assign(queue_.begin() + begin, queue_.begin() + end);
+  task_starts_.assign(kLanes + 1, 0);
+  task_starts_[0] = begin;
+  for (const QueuedNpc& queued : by_lane_) ++task_starts_[queued.lane + 1];
+  std::partial_sum(task_starts_.begin(), task_starts_.end(), task_starts_.begin());
+  std::array<int, kLanes> next = {};
+  std::copy_n(task_starts_.begin(), kLanes, next.begin());
+  for (const QueuedNpc& queued : by_lane_) queue_[next[queued.lane]++] = queued;
+
+  crowd_ = shared;
+  RunTasks(workers, runner);
+  crowd_ = nullptr;
+  shared->MarkChanged();
+  for (const Worker& worker : workers_) {
+    for (const Death& death : worker.deaths) {
+      if (death.shared != shared) continue;
+      Resident& dead = *death.slot->resident;
+      const MutexLock member_lock(dead.mutex());
+      if (dead.claim() == &death.slot->claim) Bury(dead);
+    }
+  }
+  return true;
 }
 
 // Tasks shrink towards the end, so that the workers finish together.
@@ -97,7 +163,7 @@ void FrameScheduler::Divide(int workers) {
   }
 }
 
-void FrameScheduler::RunTasks(int workers, FrameRunner& runner) {
+void FrameScheduler::BeginWorkers(int workers) {
   if (std::ssize(workers_) < workers) workers_.resize(workers);
   for (int number = 0; number < workers; ++number) {
     Worker& worker = workers_[number];
@@ -106,6 +172,9 @@ void FrameScheduler::RunTasks(int workers, FrameRunner& runner) {
     if (worker.runner == nullptr) worker.runner = std::make_unique<FrameRunner>();
     worker.runner->BeginFrame();
   }
+}
+
+void FrameScheduler::RunTasks(int workers, FrameRunner& runner) {
   std::atomic<size_t> next = 0;
   pool_.Run(workers, [&](int number) {
     for (size_t task = next++; task + 1 < task_starts_.size(); task = next++) {
@@ -113,7 +182,6 @@ void FrameScheduler::RunTasks(int workers, FrameRunner& runner) {
               number == 0 ? runner : *workers_[number].runner);
     }
   });
-  for (int number = 1; number < workers; ++number) runner.AddTally(*workers_[number].runner);
 }
 
 void FrameScheduler::RunTask(int begin, int end, int worker, FrameRunner& runner) {
@@ -137,20 +205,30 @@ void FrameScheduler::RunTask(int begin, int end, int worker, FrameRunner& runner
 // Changes nothing of the scheduler but this NPC's slot, outcome and worker.
 absl::Status FrameScheduler::DecideOne(const QueuedNpc& queued, FrameRunner& runner,
                                        Outcome& outcome) {
+  Resident& resident = *queued.slot->resident;
+  if (crowd_ == nullptr) {
+    const NpcLock lock(resident);
+    return DecideLocked(queued, resident, lock.shared(), runner, outcome);
+  }
+  // For as long as its claim holds, it is a member of the brain that it joined.
+  const MutexLock lock(resident.mutex());
+  return DecideLocked(queued, resident, crowd_, runner, outcome);
+}
+
+absl::Status FrameScheduler::DecideLocked(const QueuedNpc& queued, Resident& resident,
+                                          const std::shared_ptr<Resident>& shared,
+                                          FrameRunner& runner, Outcome& outcome) {
   HandleSlot& slot = *queued.slot;
   Worker& worker = workers_[outcome.worker];
-  Resident& resident = *slot.resident;
-  NpcLock lock(resident);
   if (resident.claim() != &slot.claim) return slot.claim.lost;
-  const Resident* shared = lock.shared().get();
   outcome.loading = !resident.brain() && shared == nullptr;
   if (outcome.loading) return absl::OkStatus();
   const NpcInput input{slot.claim.version, reader_.observation(queued.npc),
                        reader_.died(queued.npc), reader_.blackboard(queued.npc)};
   RETURN_IF_ERROR(CheckTargets(input.observation.targets.size(), limits_));
-  RETURN_IF_ERROR(runner.Decide(resident, input, worker.translations));
+  RETURN_IF_ERROR(runner.Decide(resident, input, worker.translations, crowd_ != nullptr));
 
-  const Resident& owner = lock.owner();
+  const Resident& owner = shared != nullptr ? *shared : resident;
   owner.AssertHeld();
   const Member* member = shared != nullptr ? &resident.membership()->member : nullptr;
   slot.wants_blackboard |= input.blackboard != nullptr;
@@ -176,11 +254,9 @@ absl::Status FrameScheduler::DecideOne(const QueuedNpc& queued, FrameRunner& run
     }
   }
   if (input.died && shared != nullptr) {
-    resident.Leave(/*settle=*/false);
-    resident.Revoke(absl::OkStatus());
-    worker.deaths.push_back({&slot, lock.shared()});
+    if (crowd_ == nullptr) Bury(resident);  // Otherwise once the lanes are done.
+    worker.deaths.push_back({&slot, shared});
   }
-  lock.Unlock();
 
   outcome.first_action = static_cast<uint32_t>(worker.actions.size());
   ListActions(runner.decision(), worker.actions);

@@ -16,8 +16,9 @@
 namespace mhics {
 
 // Answers one stream's frames. Their NPCs are divided into tasks, which the pool's threads take as
-// they come free. All NPCs of one brain are in one task and in the frame's order, so the reply is
-// the same for any number of threads. One thread at a time may call it.
+// they come free. All NPCs of one brain, or of one lane of a crowd, are in one task and in the
+// frame's order, so the reply is the same for any number of threads. One thread at a time may call
+// it.
 class FrameScheduler {
  public:
   FrameScheduler(HandleTable& handles, OpenStream& stream, FramePool& pool, const Limits& limits)
@@ -33,6 +34,7 @@ class FrameScheduler {
     HandleSlot* slot = nullptr;
     const Resident* brain = nullptr;  // Its own or the shared one; only ever compared.
     int npc = 0;                      // Its position in the frame.
+    int lane = 0;
   };
 
   // What one NPC of a frame is answered.
@@ -61,10 +63,17 @@ class FrameScheduler {
 
   void ResolveHandles();
   void GroupByBrain();
+  void BeginWorkers(int workers);
+  void RunCrowds(int workers, FrameRunner& runner);
+  bool RunLanes(int begin, int end, int workers, FrameRunner& runner);
   void Divide(int workers);
   void RunTasks(int workers, FrameRunner& runner);
   void RunTask(int begin, int end, int worker, FrameRunner& runner);
   absl::Status DecideOne(const QueuedNpc& queued, FrameRunner& runner, Outcome& outcome);
+  // `shared` is locked too.
+  absl::Status DecideLocked(const QueuedNpc& queued, Resident& resident,
+                            const std::shared_ptr<Resident>& shared, FrameRunner& runner,
+                            Outcome& outcome) ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.mutex());
   void WriteReply(FrameRunner& runner, v1::PackedReply& reply);
 
   HandleTable& handles_;
@@ -80,6 +89,9 @@ class FrameScheduler {
   std::vector<QueuedNpc> queue_;
   bool has_members_ = false;
   std::vector<int> task_starts_;  // Positions in `queue_`, and last its size.
+  std::shared_ptr<Resident>
+      crowd_;  // While its lanes are the tasks; it is then locked for them all.
+  std::vector<QueuedNpc> by_lane_;
   std::vector<Worker> workers_;
   std::vector<Outcome> outcomes_;  // By NPC.
   std::vector<std::optional<RecordedNpc>>

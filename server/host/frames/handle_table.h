@@ -23,6 +23,7 @@ struct HandleSlot {
   uint64_t last_recording = 0;
   uint32_t generation = 0;
   uint32_t position = 0;
+  uint8_t lane = 0;  // Of a member.
   bool wants_blackboard = false;
   Claim claim;
 

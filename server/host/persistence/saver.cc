@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/text.h"
+#include "mhics/engine/population/trials.h"
 #include "mhics/server/host/archetypes/records.h"
 
 namespace mhics {
@@ -22,7 +23,7 @@ constexpr std::chrono::seconds kRetryDelay(1);
 class Group {
  public:
   // Does nothing if the brain is saved already.
-  void Add(Resident& resident, ResidentTable& table) {
+  void Add(Resident& resident, ResidentTable& table, const Announce& announce) {
     MutexLock lock(resident.mutex());
     if (!resident.unsaved() || !resident.brain()) return;
     resident.Measure();
@@ -31,9 +32,11 @@ class Group {
       lock.Unlock();
       return table.Review(resident);
     }
+    const std::vector<std::string> news = TakeTrialNews(*resident.brain());
     const VersionedBrain copy = resident.CopyBrain();
     marks_.push_back({&resident, resident.changes(), resident.epoch()});
     lock.Unlock();
+    for (const std::string& event : news) announce("Trials", resident.id(), event);
     bytes_ += AppendBrain(resident.id(), copy, changes_);
   }
 
@@ -77,13 +80,15 @@ absl::Status CheckNoneForfeited(const Residents& residents) {
 }  // namespace
 
 Saver::Saver(Store& store, ClusterLink* cluster, ResidentTable& table, HostStats& stats,
-             Clock::duration interval, std::function<void(const std::string&)> warn)
+             Clock::duration interval, std::function<void(const std::string&)> warn,
+             Announce announce)
     : store_(store),
       cluster_(cluster),
       table_(table),
       stats_(stats),
       slice_time_(interval / int{kSlices + kSpareSlices}),
       warn_(std::move(warn)),
+      announce_(std::move(announce)),
       thread_([this] { Run(); }) {}
 
 Saver::~Saver() {
@@ -223,7 +228,7 @@ absl::Status Saver::Save(std::span<const std::shared_ptr<Resident>> residents) {
     Group group;
     size_t taken = 0;
     while (taken < residents.size() && !group.full()) {
-      group.Add(*residents[taken++], table_);
+      group.Add(*residents[taken++], table_, announce_);
     }
     if (absl::Status status = Commit(group.marks(), group.changes()); !status.ok()) {
       for (const std::shared_ptr<Resident>& resident : residents) {

@@ -22,6 +22,11 @@
 
 namespace mhics {
 
+// Is told, on any thread, of what the server has changed unasked: in which `call` of the audit log,
+// of which brain, and in words.
+using Announce =
+    std::function<void(const char* call, const std::string& brain, const std::string& event)>;
+
 // Write-behind. Brains in use are spread over slices, one of which comes due at a time, and the
 // changed brains of a slice go out in synced group commits. A frame therefore only counts a change:
 // it queues nothing. A brain whose commit failed is tried again every second.
@@ -33,9 +38,9 @@ class Saver {
   using Clock = std::chrono::steady_clock;
   using Done = std::function<void(const absl::Status&)>;
 
-  // `cluster`, if set, takes the writes in place of `store`.
+  // `cluster`, if set, takes the writes in place of `store`. `announce` hears of brains' adoptions.
   Saver(Store& store, ClusterLink* cluster, ResidentTable& table, HostStats& stats,
-        Clock::duration interval, std::function<void(const std::string&)> warn);
+        Clock::duration interval, std::function<void(const std::string&)> warn, Announce announce);
   // Finishes what SaveNow was asked for, and saves nothing else.
   ~Saver();
 
@@ -76,6 +81,7 @@ class Saver {
   HostStats& stats_;
   const Clock::duration slice_time_;
   const std::function<void(const std::string&)> warn_;
+  const Announce announce_;
 
   Mutex writing_;
   Mutex mutex_;

@@ -4,6 +4,7 @@
 
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
+#include "mhics/server/host/archetypes/rollout_slot.h"
 
 namespace mhics {
 
@@ -38,6 +39,7 @@ Admitter::Admission Admitter::Admit(Resident& npc, const std::shared_ptr<Residen
     VersionedBrain spawned =
         spawner_.Spawn(version, seed, owner.id(), /*shared=*/shared != nullptr);
     if (owner.orphaned()) Inherit(owner.carryover().predecessor, /*may_replay=*/true, spawned);
+    if (shared == nullptr) Enrol(version.rollout->running_id(), spawned.brain, nullptr);
     owner.SetBrain(std::move(spawned));
     owner.MarkChanged();
     ++stats_.created;
@@ -45,7 +47,10 @@ Admitter::Admission Admitter::Admit(Resident& npc, const std::shared_ptr<Residen
   }
   if (npc.membership() != nullptr && !owner.CatchUp(*npc.membership())) npc.Leave(/*settle=*/false);
   admission.joined = shared != nullptr && npc.membership() == nullptr;
-  if (admission.joined) npc.Join(shared, seed);
+  if (admission.joined) {
+    npc.Join(shared, seed);
+    Enrol(version.rollout->running_id(), *owner.brain(), &npc.membership()->member);
+  }
   return admission;
 }
 

@@ -64,6 +64,8 @@ class ClusterLink {
   // Steers each brain on the node that has it.
   virtual absl::Status Steer(std::span<const std::string> ids, const Steering& steering,
                              EditOutcome& outcome) = 0;
+  // What the other nodes have seen of the running rollouts.
+  virtual absl::StatusOr<std::vector<v1::RolloutEvidence>> SurveyRollouts() = 0;
 
   // True on one live node, which does what only one should.
   virtual bool Leads() const = 0;

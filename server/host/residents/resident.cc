@@ -1,5 +1,6 @@
 #include "mhics/server/host/residents/resident.h"
 
+#include "mhics/engine/population/crowd.h"
 #include "mhics/engine/step.h"
 
 namespace mhics {
@@ -43,6 +44,7 @@ void Resident::SetBrain(VersionedBrain brain) {
   brain_ = std::move(brain.brain);
   version_ = brain.version;
   carryover_ = std::move(brain.carryover);
+  KeepExperience(*brain_, guest());
   Upgrade();  // A patch may have been published, and passed this Resident by, since it was read.
   Measure();
 }

@@ -71,7 +71,7 @@ struct Ownership {
   ClaimRequest request;       // While it is loading.
   uint64_t epoch = 0;         // Of this node's claim; 0 without one.
   uint64_t checkpointed = 0;  // Its count of changes in the working store.
-  bool guest = false;         // A copy of another node's shared brain, which is never saved.
+  bool guest = false;         // A copy of another node's shared brain, which it teaches.
   bool forfeited = false;     // Another node claimed it, and changes were lost.
 };
 

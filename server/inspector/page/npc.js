@@ -24,6 +24,7 @@ function facts({brain, decision, sharedBrain}) {
     brain.inControlGroup && chip('control group', 'on'),
     brain.floor && brain.floor.fallen && chip('fallen back', 'on'),
     decision && decision.baseline && chip('playing its baseline', 'on'),
+    ...(decision && decision.notes || []).map(note => chip(note, 'on')),
     fact('learner', enumWord(brain.learner)),
     fact('mode', enumWord(brain.mode)),
     fact('exploration', fixed(brain.exploration)),

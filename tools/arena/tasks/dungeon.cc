@@ -24,8 +24,10 @@ struct Encounter {
 
 class DungeonWorld final : public World {
  public:
-  DungeonWorld(Encounter encounter, uint64_t seed, int seconds)
+  DungeonWorld(Encounter encounter, double gear, uint64_t seed, int seconds)
       : encounter_(std::move(encounter)),
+        gear_(gear),
+        outcomes_(encounter_.mobs.size()),
         seed_(seed),
         half_time_(int64_t{seconds} / 2 * kTicksPerSecond) {
     Spawn();
@@ -34,6 +36,7 @@ class DungeonWorld final : public World {
   void Observe(int npc, ObservationBuilder& seen) override {
     Mob& mob = fight_.mobs[npc];
     if (std::exchange(newborn_[npc], 0) != 0) seen.Reset();
+    if (const std::optional<bool> won = std::exchange(outcomes_[npc], {})) seen.Outcome(*won);
     seen.Perceive(kHealth, mob.percent()).Perceive(kMana, mob.mana).Perceive(kFromHome, mob.x);
     seen.Signal(0, SignalField::kOwn, mob.output);
     mob.body.Report(seen);
@@ -86,6 +89,7 @@ class DungeonWorld final : public World {
       fight_.mobs.push_back({{.role = kind.role, .full_health = kind.health}, kind.abilities});
     }
     GatherParty(fight_, Rng(seed_, 0, pulls_));
+    fight_.gear *= gear_;
     newborn_.assign(fight_.mobs.size(), 1);
   }
 
@@ -117,6 +121,7 @@ class DungeonWorld final : public World {
     const bool standing = std::ranges::any_of(fight_.mobs, &Unit::alive);
     if (standing && std::ranges::any_of(fight_.players, &Player::present)) return;
     ++pulls_;
+    std::ranges::fill(outcomes_, standing);
     wins_ += standing ? 1 : 0;
     seconds_ += fight_.second;
     kills_ += std::ranges::count(fight_.players, false, &Unit::alive);
@@ -124,6 +129,8 @@ class DungeonWorld final : public World {
   }
 
   Encounter encounter_;
+  double gear_;
+  std::vector<std::optional<bool>> outcomes_;  // By mob: one that it has yet to be told.
   uint64_t seed_;
   int64_t half_time_;  // A tick.
   Fight fight_;
@@ -138,14 +145,15 @@ class DungeonWorld final : public World {
 };
 
 Task EncounterTask(const char* name, const Encounter& encounter) {
+  const auto with_gear = [encounter](double gear, uint64_t seed, int seconds) {
+    return std::make_unique<DungeonWorld>(encounter, gear, seed, seconds);
+  };
   return {
       .name = name,
       .score_meaning = "the share of pulls in which the players die or are driven off",
       .npcs = static_cast<int>(encounter.mobs.size()),
-      .make_world =
-          [encounter](uint64_t seed, int seconds) {
-            return std::make_unique<DungeonWorld>(encounter, seed, seconds);
-          },
+      .make_world = std::bind_front(with_gear, 1.0),
+      .with_gear = with_gear,
       .metrics = {{.name = "score", .total = "wins", .per = "pulls"},
                   {.name = "pulls", .total = "pulls", .decimals = 0},
                   {.name = "fight_seconds", .total = "seconds", .per = "pulls", .decimals = 1},

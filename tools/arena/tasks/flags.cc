@@ -39,6 +39,7 @@ Task FlagsTask() {
       .hours = 24,
       .frames_per_second = 2,
       .npcs = flags::kTeamSize,
+      .team = true,
       .make_world =
           [](uint64_t seed, int) {
             return std::make_unique<flags::Game>(seed, seed % 2 == 1 ? flags::kRed : flags::kBlue);

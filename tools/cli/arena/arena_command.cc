@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <functional>
 #include <iostream>
 #include <memory>
@@ -9,6 +10,7 @@
 #include <thread>
 
 #include "absl/strings/str_join.h"
+#include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/engine/learners.h"
 #include "mhics/tools/arena/plan.h"
@@ -44,6 +46,8 @@ struct ArenaFlags {
   bool json = false;
   ArenaFiles files;
   std::vector<std::string> from;
+  std::string log;
+  std::string export_folder;
 };
 
 absl::StatusOr<std::vector<arena::Played>> Play(std::vector<arena::Experiment> experiments,
@@ -86,7 +90,15 @@ absl::Status RunArena(const ArenaFlags& options) {
   }
   ASSIGN_OR_RETURN(std::vector<arena::Experiment> experiments, arena::PrepareAll(plan));
   RETURN_IF_ERROR(CheckArenaFiles(options.files, {plan.archetype_file}));
+  std::ofstream log;
+  if (!options.log.empty()) RETURN_IF_ERROR(LogMatch(options.log, experiments, log));
+  if (!options.export_folder.empty())
+    RETURN_IF_ERROR(CheckExports(options.export_folder, experiments));
   ASSIGN_OR_RETURN(const std::vector<arena::Played> played, Play(std::move(experiments), options));
+  if (log.is_open() && !log.flush())
+    return absl::UnavailableError("cannot write " + Printable(options.log));
+  if (!options.export_folder.empty())
+    RETURN_IF_ERROR(WriteExports(options.export_folder, played.front()));
 
   // The files come first, so that a closed pipe cannot cost them.
   arena::JsonOptions format = {.show_rules = options.show_rules,
@@ -129,6 +141,8 @@ void AddMatchOptions(CLI::App& command, arena::Plan& plan) {
   command.add_option("--hours", plan.hours, "Game hours in a match; by default the task's");
   AddWholeNumber(command, "--fps", plan.frames_per_second,
                  "Frames in a game second; by default the task's");
+  command.add_option("--gear", plan.gear,
+                     "For dungeon, ward and boss: multiplies the players' damage");
   command.add_option("--reward-scale", plan.reward_scale, "Multiplies every signal")
       ->capture_default_str();
 }
@@ -154,13 +168,19 @@ void AddBrainOptions(CLI::App& command, arena::Plan& plan) {
            "colons to narrow it, as in collective:1");
   command.add_flag("--flicker", plan.variant.flicker,
                    "Add a perception that means nothing and changes in every frame");
+  command.add_option(
+      "--brains", plan.brains,
+      "shared or individual; by default the task's. For mobs, also one long-lived veteran");
+  command
+      .add_option("--trials", plan.variant.trials, "The share of a shared brain's play in trials")
+      ->type_name("SHARE");
+  command.add_option("--difficulty", plan.variant.difficulty_target, "The share of pulls to win")
+      ->type_name("SHARE");
 }
 
 void AddMobsOptions(CLI::App& command, arena::Plan& plan) {
   AddWholeNumber(command, "--members", plan.members,
                  "For mobs: wolves alive at once; by default 200");
-  command.add_option("--brains", plan.brains,
-                     "For mobs: shared (the default), individual, or one long-lived veteran");
   command
       .add_option("--saboteurs", plan.saboteurs,
                   "For mobs: this share of the wolves report huge, inverted rewards")
@@ -175,10 +195,25 @@ void AddServerOptions(CLI::App& command, ArenaFlags& options) {
       "Play through a server, whose archetype of the same name says how the brains learn");
   server->type_name("HOST:PORT");
   AddCredentialFlags(command, options.credentials, server);
-  for (const char* change :
-       {"--learner", "--mode", "--motivations", "--empty-rules", "--without-rule", "--flicker"}) {
+  for (const char* change : {"--learner", "--mode", "--motivations", "--empty-rules",
+                             "--without-rule", "--flicker", "--trials", "--difficulty"}) {
     server->excludes(change);
   }
+  command
+      .add_flag("--watch", options.plan.watch,
+                "The task's script plays, and the server's brains watch")
+      ->needs(server);
+  command
+      .add_option("--log", options.log,
+                  "The task's script plays, and its frames are written for mhics train")
+      ->type_name("FILE")
+      ->excludes(server);
+  command
+      .add_option("--export", options.export_folder,
+                  "Write each seed's trained brains as archetypes, in FOLDER/SEED/")
+      ->type_name("FOLDER")
+      ->excludes(server)
+      ->excludes("--log");
   command
       .add_flag("--continue", options.continue_brains, "Play on with the brains of an earlier run")
       ->needs(server);

@@ -8,7 +8,10 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/codec/archetype_yaml.h"
+#include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
+#include "mhics/tools/arena/drivers/watched_driver.h"
 #include "mhics/tools/cli/common/whole_file.h"
 
 namespace mhics::cli {
@@ -90,6 +93,56 @@ absl::StatusOr<arena::Results> ReadArenaResults(const std::string& path) {
   }
   if (!file.eof()) return FileFault("read", path);
   return results;
+}
+
+absl::Status LogMatch(const std::string& path, std::span<arena::Experiment> experiments,
+                      std::ofstream& log) {
+  arena::Experiment& experiment = experiments.front();
+  if (experiments.size() > 1 || experiment.seeds > 1 || experiment.contenders.size() > 1 ||
+      experiment.contenders.front().script) {
+    return absl::InvalidArgumentError("--log writes one match: give one seed, and no --learner");
+  }
+  RETURN_IF_ERROR(CheckNothingThere(path));
+  log.open(path);
+  if (!log) return absl::UnavailableError("cannot write " + Printable(path));
+  experiment.watched = true;
+  experiment.contenders.front().learner = "scripted";
+  experiment.contenders.front().mode.clear();
+  experiment.make_driver = [&log](arena::BrainKind, const auto& archetype, uint64_t,
+                                  const auto& ids) {
+    return arena::MakeLogWriter(archetype, ids, log);
+  };
+  return absl::OkStatus();
+}
+
+absl::Status CheckExports(const std::string& folder,
+                          std::span<const arena::Experiment> experiments) {
+  const std::vector<arena::Contender>& contenders = experiments.front().contenders;
+  if (experiments.size() > 1 || contenders.size() > 1 || contenders.front().script) {
+    return absl::InvalidArgumentError("--export needs one learner with brains, in one mode");
+  }
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (!error && std::filesystem::is_empty(folder, error)) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat("cannot export to ", Printable(folder), ": ",
+                                                    error ? error.message() : "it is not empty"));
+}
+
+absl::Status WriteExports(const std::string& folder, const arena::Played& played) {
+  for (const arena::Outcome& outcome : played.outcomes.front()) {
+    const auto of_seed = std::filesystem::path(folder) / absl::StrCat(outcome.seed);
+    std::error_code shown_by_open;
+    std::filesystem::create_directory(of_seed, shown_by_open);
+    for (size_t role = 0; role < outcome.exports.size(); ++role) {
+      // The task's name for it, as a user's could be any text.
+      const std::string& name = played.experiment.originals[role]->name();
+      WholeFile file;
+      RETURN_IF_ERROR(file.Open(of_seed / (name + ".yaml"), /*overwrite=*/false));
+      RETURN_IF_ERROR(file.Write(ArchetypeToYaml(outcome.exports[role])));
+      RETURN_IF_ERROR(file.Commit());
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace mhics::cli

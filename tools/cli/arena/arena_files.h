@@ -3,12 +3,14 @@
 #ifndef MHICS_TOOLS_CLI_ARENA_ARENA_FILES_H_
 #define MHICS_TOOLS_CLI_ARENA_ARENA_FILES_H_
 
+#include <fstream>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "mhics/tools/arena/report/report.h"
+#include "mhics/tools/arena/summary.h"
 
 namespace mhics::cli {
 
@@ -27,6 +29,15 @@ absl::Status CheckArenaFiles(const ArenaFiles& files, std::vector<std::string> i
 absl::Status WriteArenaFiles(const ArenaFiles& files, std::span<const arena::Results> results);
 
 absl::StatusOr<arena::Results> ReadArenaResults(const std::string& path);
+
+// Makes the only match of `experiments` one that its script plays, and writes to `log`, a new file.
+absl::Status LogMatch(const std::string& path, std::span<arena::Experiment> experiments,
+                      std::ofstream& log);
+
+// The first fails unless there is one contender with brains, and nothing to overwrite.
+absl::Status CheckExports(const std::string& folder,
+                          std::span<const arena::Experiment> experiments);
+absl::Status WriteExports(const std::string& folder, const arena::Played& played);
 
 }  // namespace mhics::cli
 

@@ -130,6 +130,10 @@ void AddObservation(const ArchetypeSpec& spec, const Observation& seen, Frame& f
     frame.Finished(spec.actions[action].name, target);
   for (const auto& [action, target] : seen.refused)
     frame.Refused(spec.actions[action].name, target);
+  if (seen.watch) frame.Watch();
+  for (const auto& [action, target] : seen.did) frame.Did(spec.actions[action].name, target);
+  if (seen.cohort) frame.Cohort(*seen.cohort);
+  if (seen.won) frame.Outcome(*seen.won);
 }
 
 absl::Status AboutBrain(std::string_view id, const absl::Status& status) {

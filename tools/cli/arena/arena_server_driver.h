@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "mhics/tools/arena/brain_driver.h"
+#include "mhics/tools/arena/drivers/brain_driver.h"
 #include "mhics/tools/cli/remote/remote.h"
 
 namespace mhics::cli {

@@ -152,7 +152,11 @@ void PrintArenaTables(const Experiment& experiment, const Outcomes& outcomes, in
     PrintTable(Comparisons(experiment, summary), out);
   for (size_t i = 0; i < outcomes.size() && show_rules > 0; ++i) {
     const std::vector<arena::BrainReport>& brains = outcomes[i].front().brains;
-    if (!brains.empty()) out << Rules(experiment.contenders[i], brains.front(), show_rules);
+    if (brains.empty()) continue;
+    out << Rules(experiment.contenders[i], brains.front(), show_rules);
+    for (const auto& adoption : brains.front().trials().adoptions()) {
+      out << "adopted: " << Printable(adoption.line()) << '\n';
+    }
   }
 }
 

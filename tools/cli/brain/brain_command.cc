@@ -89,11 +89,25 @@ void PrintFloor(const v1::FloorReport& floor) {
   }
 }
 
-// With at least three digits, and no exponent.
-std::string Figure(double number) {
-  const int magnitude =
-      number == 0 ? 2 : static_cast<int>(std::floor(std::log10(std::abs(number))));
-  return absl::StrFormat("%.*f", std::clamp(2 - magnitude, 0, 9), number);
+void PrintTrials(const v1::TrialsReport& trials) {
+  std::cout << absl::StrFormat("trials: %s tried, %d racing now in %.2g%% of play, %d adopted\n",
+                               Count(trials.tried(), "variation"), trials.racing(),
+                               100 * trials.share(), trials.adoptions_size());
+  for (const v1::TrialsReport::Adoption& adoption : trials.adoptions()) {
+    std::cout << "  adopted " << Printable(adoption.line())
+              << (adoption.retests() > 0 ? "; passed " + Count(adoption.retests(), "retest") : "")
+              << '\n';
+  }
+}
+
+void PrintDifficulty(const v1::DifficultyReport& difficulty) {
+  std::cout << absl::StrFormat("difficulty: skill %.2f, to win %g%%", difficulty.skill(),
+                               100 * difficulty.target());
+  if (difficulty.outcomes() > 0) {
+    std::cout << absl::StrFormat("; it has lately won %.0f%%, after %s", 100 * difficulty.wins(),
+                                 Count(difficulty.outcomes(), "outcome"));
+  }
+  std::cout << '\n';
 }
 
 void PrintLead(const v1::LeadReport& lead) {
@@ -158,6 +172,13 @@ void PrintBrain(const v1::GetBrainResponse& brain) {
   } else if (brain.has_floor()) {
     PrintFloor(brain.floor());
   }
+  if (brain.has_rollout_of()) {
+    std::cout << "rollout: plays frozen by the rules of " << Printable(brain.rollout_of())
+              << ", whatever is listed below\n";
+  }
+  if (brain.has_trials()) PrintTrials(brain.trials());
+  if (brain.has_difficulty()) PrintDifficulty(brain.difficulty());
+  if (brain.has_skill()) std::cout << "skill: " << brain.skill() << ", as the game has set it\n";
   for (const v1::MotivationReport& motivation : brain.motivations()) PrintMotivation(motivation);
 }
 

@@ -393,6 +393,7 @@ void PrintExplanation(const v1::ExplainBrainResponse& response, bool all, std::o
              Word(v1::LearningSpec::Mode_Name(explanation.mode())), explanation.exploration()))
       << '\n';
   if (explanation.baseline()) out << "It is playing its baseline: the archetype's rules alone.\n";
+  for (const std::string& note : explanation.notes()) out << Printable(note) << '\n';
   if (!explanation.clock_warning().empty()) {
     out << "Warning: " << Printable(explanation.clock_warning()) << '\n';
   }

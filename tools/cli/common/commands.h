@@ -19,11 +19,13 @@ void AddBrainCommands(CLI::App& app, int& exit_code);
 void AddCheckCommand(CLI::App& app, int& exit_code);
 void AddInitCommand(CLI::App& app, int& exit_code);
 void AddPlayCommand(CLI::App& app, int& exit_code);
+void AddRolloutCommands(CLI::App& app, int& exit_code);
 void AddServeCommand(CLI::App& app, int& exit_code);
 void AddSnapshotCommands(CLI::App& app, int& exit_code);
 void AddStoreCommands(CLI::App& app, int& exit_code);
 void AddStreamCommands(CLI::App& app, int& exit_code);
 void AddTestCommand(CLI::App& app, int& exit_code);
+void AddTrainCommand(CLI::App& app, int& exit_code);
 
 // These join the group of AddBrainCommands.
 void AddExplainCommands(CLI::App& app, int& exit_code);

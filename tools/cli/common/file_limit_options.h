@@ -61,6 +61,13 @@ inline void AddFileLimitOptions(CLI::App& command, FileLimits& limits) {
       ->capture_default_str();
 }
 
+inline void AddLineLimitOption(CLI::App& command, size_t& bytes) {
+  AddLimitOption(command, "--max-line-size", bytes, kHighestFileLimits.bytes,
+                 "The longest line of input", AsBytes)
+      ->type_name("SIZE")
+      ->default_str(FormatSize(bytes));
+}
+
 }  // namespace mhics::cli
 
 #endif  // MHICS_TOOLS_CLI_COMMON_FILE_LIMIT_OPTIONS_H_

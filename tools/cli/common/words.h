@@ -3,6 +3,8 @@
 #ifndef MHICS_TOOLS_CLI_COMMON_WORDS_H_
 #define MHICS_TOOLS_CLI_COMMON_WORDS_H_
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <string>
 
@@ -21,6 +23,13 @@ inline std::string Count(uint64_t count, const char* noun) {
 // "discover" for MODE_DISCOVER.
 inline std::string Word(const std::string& enum_name) {
   return absl::AsciiStrToLower(enum_name.substr(enum_name.find('_') + 1));
+}
+
+// With at least three digits, and no exponent.
+inline std::string Figure(double number) {
+  const int magnitude =
+      number == 0 ? 2 : static_cast<int>(std::floor(std::log10(std::abs(number))));
+  return absl::StrFormat("%.*f", std::clamp(2 - magnitude, 0, 9), number);
 }
 
 inline std::string TimeText(int64_t unix_ms) {

@@ -11,6 +11,7 @@
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
+#include "mhics/tools/cli/common/agreement_text.h"
 #include "mhics/tools/cli/common/commands.h"
 #include "mhics/tools/cli/common/file_limit_options.h"
 #include "mhics/tools/cli/common/table.h"
@@ -143,6 +144,16 @@ absl::Status ShowArchetype(const PatchFlags& flags) {
   return WriteArchetype(flags, Call(flags.server, &Stub::GetArchetype, request));
 }
 
+absl::Status ShowAgreement(const PatchFlags& flags) {
+  v1::GetAgreementRequest request;
+  request.set_archetype(flags.subject);
+  return Print(flags, Call(flags.server, &Stub::GetAgreement, request), [&](const auto& answer) {
+    if (answer.frames() > 0) return AgreementText(answer, "watched frames");
+    return "no frame of " + Quoted(flags.subject) +
+           " has had \"did\" since its last patch, or the server's start\n";
+  });
+}
+
 absl::Status ExportRules(const PatchFlags& flags) {
   v1::ExportBrainRequest request;
   request.set_id(flags.subject);
@@ -170,6 +181,12 @@ void AddArchetypeCommands(CLI::App& app, int& exit_code) {
   show.add_option("--version", flags.version, "An earlier version; 1 is its first")
       ->type_name("N")
       ->check(CLI::Range(1, 1'000'000'000).description(""));
+
+  AddText(
+      group.Add("agreement", "Say how often its brains would have done as the game's own AI did",
+                ShowAgreement),
+      "NAME", flags.subject, "The archetype's name")
+      ->required();
 }
 
 void AddExportCommand(CLI::App& app, int& exit_code) {

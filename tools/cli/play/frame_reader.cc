@@ -281,6 +281,19 @@ std::string IdOf(const JsonValue& npc) {
 
 }  // namespace
 
+std::optional<absl::StatusOr<std::string>> NextFrameLine(LineReader& lines) {
+  while (std::optional<absl::StatusOr<std::string>> line = lines.Next()) {
+    if (absl::IsOutOfRange(line->status())) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(line->status().message(), "; --max-line-size raises it"));
+    }
+    if (!line->ok()) return line;
+    const absl::string_view text = absl::StripAsciiWhitespace(**line);
+    if (!text.empty() && text.front() != '#' && text.substr(0, 2) != "//") return line;
+  }
+  return std::nullopt;
+}
+
 FrameReader::FrameReader(std::span<const std::shared_ptr<const Archetype>> archetypes,
                          size_t max_line_bytes)
     : archetypes_(archetypes),
@@ -298,32 +311,33 @@ absl::Status FrameReader::CheckIdentity(v1::NpcFrame& npc) {
         "another brain; spell it one way"));
   }
   // Among several archetypes, an NPC that exists need not name its own.
-  if (archetypes_.size() > 1 && npc.archetype().empty()) return absl::OkStatus();
+  if (archetypes_.empty() || (archetypes_.size() > 1 && npc.archetype().empty()))
+    return absl::OkStatus();
   ASSIGN_OR_RETURN(const auto archetype, ChooseArchetype(archetypes_, npc.archetype()));
   npc.set_archetype(archetype->name());
   return absl::OkStatus();
 }
 
-absl::Status FrameReader::Read(const std::string& line, Frame& frame) {
+absl::Status FrameReader::Read(const std::string& line, v1::DecideRequest& frame) {
   rapidjson::Document root;
   RETURN_IF_ERROR(ParseLine(line, max_values_, root));
   // The NPCs are taken out and read one by one, so that a bad entry fails alone.
   JsonValue npcs(rapidjson::kArrayType);
   if (root.IsObject() && root.HasMember("npcs") && root["npcs"].IsArray()) npcs.Swap(root["npcs"]);
-  v1::DecideRequest request;
-  RETURN_IF_ERROR(ReadMessage(root, request));
-  RETURN_IF_ERROR(CheckFrame(request));
-  frame.Begin(request.time());
+  frame.Clear();
+  RETURN_IF_ERROR(ReadMessage(root, frame));
+  RETURN_IF_ERROR(CheckFrame(frame));
   entries_.clear();
   absl::flat_hash_set<std::string> left_out;
   for (const JsonValue& entry : npcs.GetArray()) {
     v1::NpcFrame npc;
     absl::Status status = ReadMessage(entry, npc);
+    if (status.ok() && entry.HasMember("did") && entry["did"].IsArray()) npc.set_watch(true);
     if (status.ok()) status = CheckIdentity(npc);
     if (status.ok() && left_out.contains(npc.id()) && CheckNpcId(npc.id()).ok())
       status = RepeatedNpcError();
     if (status.ok()) {
-      frame.AddNpc(npc);
+      *frame.add_npcs() = std::move(npc);
     } else {
       left_out.insert(IdOf(entry));
     }

@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "mhics/client/client.h"
@@ -42,7 +41,7 @@ A bad line or NPC gets an "error" in its reply and play goes on; the exit status
 struct PlayFlags {
   std::vector<std::string> files;
   FileLimits file_limits;
-  size_t max_line_bytes = size_t{32} << 20;
+  size_t max_line_bytes = kMaxLineBytes;
   bool explain = false;
   std::optional<std::string> seed;
   std::optional<std::string> server;
@@ -91,27 +90,22 @@ absl::StatusOr<Archetypes> LoadAll(const std::vector<std::string>& paths,
   return all;
 }
 
-bool IsBlankOrComment(const std::string& line) {
-  const absl::string_view text = absl::StripAsciiWhitespace(line);
-  return text.empty() || text.front() == '#' || text.substr(0, 2) == "//";
-}
-
 int PlayLines(const Archetypes& archetypes, const PlayFlags& flags, Client& client) {
   LineReader lines(*std::cin.rdbuf(), flags.max_line_bytes);
   FrameReader reader(archetypes, flags.max_line_bytes);
+  v1::DecideRequest request;
   Frame frame;
   Reply reply;
   int exit_code = 0;
   while (std::cout) {
-    const std::optional<absl::StatusOr<std::string>> line = lines.Next();
+    const std::optional<absl::StatusOr<std::string>> line = NextFrameLine(lines);
     if (!line) break;
-    if (line->ok() && IsBlankOrComment(**line)) continue;
-    absl::Status status = line->ok() ? reader.Read(**line, frame) : line->status();
-    if (absl::IsOutOfRange(status)) {
-      status =
-          absl::InvalidArgumentError(absl::StrCat(status.message(), "; --max-line-size raises it"));
+    absl::Status status = line->ok() ? reader.Read(**line, request) : line->status();
+    if (status.ok()) {
+      frame.Begin(request.time());
+      for (const v1::NpcFrame& npc : request.npcs()) frame.AddNpc(npc);
+      status = client.Decide(frame, reply);
     }
-    if (status.ok()) status = client.Decide(frame, reply);
     const std::vector npcs = status.ok() ? reader.Answers(reply) : std::vector<Reply::Npc>();
     std::vector<std::string> explanations;
     absl::Status explained;
@@ -187,10 +181,7 @@ void AddPlayCommand(CLI::App& app, int& exit_code) {
   AddCredentialFlags(*play, flags->credentials, server);
   play->add_flag("--explain", flags->explain, "Add to each NPC's reply why it does what it does");
   AddFileLimitOptions(*play, flags->file_limits);
-  AddLimitOption(*play, "--max-line-size", flags->max_line_bytes, kHighestFileLimits.bytes,
-                 "The longest line of input", AsBytes)
-      ->type_name("SIZE")
-      ->default_str(FormatSize(flags->max_line_bytes));
+  AddLineLimitOption(*play, flags->max_line_bytes);
   play->footer(kFooter);
   play->callback([flags, &exit_code] { exit_code = Play(*flags); });
 }

@@ -1,6 +1,7 @@
 #include "mhics/tools/cli/test/case_runner.h"
 
 #include <algorithm>
+#include <iostream>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "mhics/engine/last_input.h"
 #include "mhics/engine/steering.h"
 #include "mhics/tools/cli/brain/explanation_text.h"
+#include "mhics/tools/cli/common/report.h"
 #include "mhics/tools/cli/common/words.h"
 
 namespace mhics::cli {
@@ -68,8 +70,7 @@ std::string Complaint(const ActionCheck& check, const Brain& brain) {
                       doing.empty() ? "is idle" : "runs " + absl::StrJoin(doing, ", "));
 }
 
-}  // namespace
-
+// Returns whether it passed. A frame that a brain refuses is kInvalidArgument.
 absl::StatusOr<bool> RunCase(const TestCase& test,
                              const std::shared_ptr<const Archetype>& archetype,
                              const std::string& id, int runs, std::ostream& out) {
@@ -100,6 +101,46 @@ absl::StatusOr<bool> RunCase(const TestCase& test,
   PrintExplanation(shown, /*all=*/false, out);
   out << '\n';
   return false;
+}
+
+// Returns whether no case failed.
+absl::StatusOr<bool> RunTestFile(const TestFile& file, const TestRun& run, std::ostream& out) {
+  if (file.cases.empty()) {
+    out << Printable(file.file) << ": skipped: it tests another archetype, "
+        << Quoted(file.archetype->name()) << '\n';
+    return true;
+  }
+  const std::string id = run.brain.empty() ? "a new brain" : run.brain;
+  int failed = 0;
+  for (const TestCase& test : file.cases) {
+    ASSIGN_OR_RETURN(const bool passed, RunCase(test, file.archetype, id, run.runs, out));
+    if (!passed) ++failed;
+  }
+  const std::string cases = Count(file.cases.size(), "case");
+  out << Printable(file.file)
+      << (failed == 0 ? absl::StrCat(": ok: ", cases, " passed\n")
+                      : absl::StrCat(": ", failed, " of ", cases, " failed\n"));
+  return failed == 0;
+}
+
+}  // namespace
+
+int RunTestFiles(const TestRun& run, const std::shared_ptr<const Archetype>& trained,
+                 std::ostream& out) {
+  int exit_code = 0;
+  bool ran = false;
+  for (const std::string& path : run.paths) {
+    for (const absl::StatusOr<TestFile>& file : LoadTestFiles(path, trained, run.file_limits)) {
+      const absl::StatusOr<bool> passed = file.ok() ? RunTestFile(*file, run, out) : file.status();
+      // As in `mhics check`, the place starts the line.
+      if (!passed.ok()) std::cerr << passed.status().message() << '\n';
+      if (!passed.value_or(false)) exit_code = kExitFailure;
+      ran |= file.ok() && !file->cases.empty();
+    }
+  }
+  if (ran || exit_code != 0) return exit_code;
+  return Fail(absl::StrCat("no file tests ", Quoted(trained->name()), ", the archetype of ",
+                           Quoted(run.brain)));
 }
 
 }  // namespace mhics::cli

@@ -4,18 +4,24 @@
 #include <memory>
 #include <ostream>
 #include <string>
+#include <vector>
 
-#include "absl/status/statusor.h"
 #include "mhics/codec/test_file.h"
 
 namespace mhics::cli {
 
-// Plays the case on `runs` new, frozen brains called `id`, with the seeds from 0 up. Returns
-// whether it passed; if not, `out` gets the first failed check and the explanation of that
-// decision. A frame that a brain refuses is kInvalidArgument.
-absl::StatusOr<bool> RunCase(const TestCase& test,
-                             const std::shared_ptr<const Archetype>& archetype,
-                             const std::string& id, int runs, std::ostream& out);
+struct TestRun {
+  std::vector<std::string> paths;  // Test files, or folders of them.
+  FileLimits file_limits;
+  int runs = 1000;  // Each case is played on so many new, frozen brains, with the seeds from 0 up.
+  std::string brain;  // The id of the trained one, if any.
+};
+
+// Plays every file on `trained`, or if that is null on the file's own archetype, and returns the
+// exit status. For a failed case, `out` gets its first failed check and the explanation of that
+// decision.
+int RunTestFiles(const TestRun& run, const std::shared_ptr<const Archetype>& trained,
+                 std::ostream& out);
 
 }  // namespace mhics::cli
 

@@ -3,28 +3,19 @@
 #include <iostream>
 #include <memory>
 #include <string>
-#include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "mhics/codec/archetype_proto.h"
-#include "mhics/codec/test_file.h"
-#include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/tools/cli/common/commands.h"
 #include "mhics/tools/cli/common/file_limit_options.h"
-#include "mhics/tools/cli/common/words.h"
 #include "mhics/tools/cli/remote/command_group.h"
 #include "mhics/tools/cli/test/case_runner.h"
 
 namespace mhics::cli {
 namespace {
 
-struct TestFlags {
-  std::vector<std::string> paths;
-  FileLimits file_limits;
-  int runs = 1000;
-  std::string brain;
+struct TestFlags : TestRun {
   Remote server;
 };
 
@@ -38,43 +29,10 @@ absl::StatusOr<std::shared_ptr<const Archetype>> TrainedRules(const TestFlags& f
   return ArchetypeFromProto(exported.archetype());
 }
 
-// Returns whether no case failed.
-absl::StatusOr<bool> RunTestFile(const TestFile& file, const TestFlags& flags) {
-  if (file.cases.empty()) {
-    std::cout << Printable(file.file) << ": skipped: it tests another archetype, "
-              << Quoted(file.archetype->name()) << '\n';
-    return true;
-  }
-  const std::string id = flags.brain.empty() ? "a new brain" : flags.brain;
-  int failed = 0;
-  for (const TestCase& test : file.cases) {
-    ASSIGN_OR_RETURN(const bool passed, RunCase(test, file.archetype, id, flags.runs, std::cout));
-    if (!passed) ++failed;
-  }
-  const std::string cases = Count(file.cases.size(), "case");
-  std::cout << Printable(file.file)
-            << (failed == 0 ? absl::StrCat(": ok: ", cases, " passed\n")
-                            : absl::StrCat(": ", failed, " of ", cases, " failed\n"));
-  return failed == 0;
-}
-
 int RunTests(const TestFlags& flags) {
   const absl::StatusOr<std::shared_ptr<const Archetype>> trained = TrainedRules(flags);
   if (!trained.ok()) return ExitCode(trained.status());
-  int exit_code = 0;
-  bool ran = false;
-  for (const std::string& path : flags.paths) {
-    for (const absl::StatusOr<TestFile>& file : LoadTestFiles(path, *trained, flags.file_limits)) {
-      const absl::StatusOr<bool> passed = file.ok() ? RunTestFile(*file, flags) : file.status();
-      // As in `mhics check`, the place starts the line.
-      if (!passed.ok()) std::cerr << passed.status().message() << '\n';
-      if (!passed.value_or(false)) exit_code = kExitFailure;
-      ran |= file.ok() && !file->cases.empty();
-    }
-  }
-  if (ran || exit_code != 0) return exit_code;
-  return Fail(absl::StrCat("no file tests ", Quoted((*trained)->name()), ", the archetype of ",
-                           Quoted(flags.brain)));
+  return RunTestFiles(flags, *trained, std::cout);
 }
 
 }  // namespace

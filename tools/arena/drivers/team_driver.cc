@@ -1,5 +1,7 @@
-#include "mhics/tools/arena/team_driver.h"
+#include "mhics/tools/arena/drivers/team_driver.h"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "mhics/codec/util/status_macros.h"
@@ -30,6 +32,14 @@ class TeamDriver final : public Driver {
     for (const std::unique_ptr<Driver>& driver : drivers_) {
       ASSIGN_OR_RETURN(const std::vector<BrainReport> own, driver->Finish());
       all.insert(all.end(), own.begin(), own.end());
+    }
+    return all;
+  }
+
+  std::vector<ArchetypeSpec> Export() const override {
+    std::vector<ArchetypeSpec> all;
+    for (const std::unique_ptr<Driver>& driver : drivers_) {
+      std::ranges::move(driver->Export(), std::back_inserter(all));
     }
     return all;
   }

@@ -1,5 +1,5 @@
-#ifndef MHICS_TOOLS_ARENA_BRAIN_DRIVER_H_
-#define MHICS_TOOLS_ARENA_BRAIN_DRIVER_H_
+#ifndef MHICS_TOOLS_ARENA_DRIVERS_BRAIN_DRIVER_H_
+#define MHICS_TOOLS_ARENA_DRIVERS_BRAIN_DRIVER_H_
 
 #include <cstdint>
 #include <memory>
@@ -26,4 +26,4 @@ std::unique_ptr<Driver> MakeBrainDriver(BrainKind kind,
 
 }  // namespace mhics::arena
 
-#endif  // MHICS_TOOLS_ARENA_BRAIN_DRIVER_H_
+#endif  // MHICS_TOOLS_ARENA_DRIVERS_BRAIN_DRIVER_H_

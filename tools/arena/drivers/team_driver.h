@@ -1,5 +1,5 @@
-#ifndef MHICS_TOOLS_ARENA_TEAM_DRIVER_H_
-#define MHICS_TOOLS_ARENA_TEAM_DRIVER_H_
+#ifndef MHICS_TOOLS_ARENA_DRIVERS_TEAM_DRIVER_H_
+#define MHICS_TOOLS_ARENA_DRIVERS_TEAM_DRIVER_H_
 
 #include <memory>
 #include <vector>
@@ -13,4 +13,4 @@ std::unique_ptr<Driver> MakeTeamDriver(std::vector<std::unique_ptr<Driver>> driv
 
 }  // namespace mhics::arena
 
-#endif  // MHICS_TOOLS_ARENA_TEAM_DRIVER_H_
+#endif  // MHICS_TOOLS_ARENA_DRIVERS_TEAM_DRIVER_H_

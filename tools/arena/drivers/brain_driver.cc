@@ -1,8 +1,10 @@
-#include "mhics/tools/arena/brain_driver.h"
+#include "mhics/tools/arena/drivers/brain_driver.h"
 
 #include "absl/strings/str_cat.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/engine/brain.h"
+#include "mhics/engine/population/trials.h"
+#include "mhics/engine/steering.h"
 #include "mhics/engine/step.h"
 
 namespace mhics::arena {
@@ -56,6 +58,8 @@ class BrainDriver final : public Driver {
     return reports;
   }
 
+  std::vector<ArchetypeSpec> Export() const override { return {ExportArchetype(brains_.front())}; }
+
  private:
   BrainReport Report(size_t slot, bool with_rules) const {
     const Brain& brain = brains_[slot];
@@ -69,6 +73,10 @@ class BrainDriver final : public Driver {
       if (!with_rules) continue;
       for (const LearnedRule& rule : brain.Rules(m))
         ReportRule(*archetype(), rule, *motivation.add_rules());
+    }
+    if (!with_rules) return report;
+    for (const Adoption& adoption : TrialsOf(brain).adoptions) {
+      report.mutable_trials()->add_adoptions()->set_line(adoption.line);
     }
     return report;
   }

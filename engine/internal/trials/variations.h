@@ -1,0 +1,35 @@
+// What the variations of a brain's trials do to a decision, and where new ones come from.
+
+#ifndef MHICS_ENGINE_INTERNAL_TRIALS_VARIATIONS_H_
+#define MHICS_ENGINE_INTERNAL_TRIALS_VARIATIONS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "mhics/engine/internal/state/scratch.h"
+
+namespace mhics::internal {
+
+// Whether the stints of `unit` have the variation. Outside the trials, they have the adopted ones.
+bool Applies(const Trial& trial, uint64_t unit);
+
+// A vote is the same as this discovered rule in every motivation. It outweighs any other strengths,
+// but like them crosses no priority, `never` or `explore`.
+RuleSpec RuleOf(const Variation& vote);
+
+// Adds the votes that apply to the NPC to scratch.proposals.
+void AddVotes(const Context& context, const NpcState& npc);
+
+// What the archetype's Personality Factor is multiplied by. `trials` may be null.
+double PersonalityScale(const Trials* trials, uint64_t unit, int motivation);
+
+// A random variation that would have changed the decision in the scratch; unset if none was found.
+std::optional<Variation> Imagine(const Context& context, const NpcState& npc, uint64_t generator);
+
+// "if health is low then avoid heal"
+std::string Describe(const Archetype& archetype, const Variation& variation);
+
+}  // namespace mhics::internal
+
+#endif  // MHICS_ENGINE_INTERNAL_TRIALS_VARIATIONS_H_
