@@ -140,6 +140,9 @@ class Explainer {
       }
       return option;
     }
+    option.running = std::ranges::any_of(npc_.incumbents, [&](const internal::Running& running) {
+      return !running.is_step() && running.ref == npc_.RefOf(action, slot);
+    });
     const internal::Proposals& proposals = scratch_.proposals;
     const int cell = proposals.Cell(action, slot);
     option.action = npc_.RefOf(action, slot);
@@ -179,7 +182,6 @@ class Explainer {
 
   Option OptionFor(const Candidate& candidate) const {
     Option option = OptionFor(candidate.action, candidate.slot);
-    option.running = candidate.incumbent;
     option.committed = candidate.committed;
     option.midway = candidate.midway;
     option.priority = candidate.priority;

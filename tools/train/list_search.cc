@@ -14,30 +14,52 @@ constexpr int kMostRounds = 40;
 constexpr double kLeastPrice = 2.5;       // Of a rule, in loss.
 constexpr double kConditionShare = 0.25;  // Of that, for a condition.
 constexpr size_t kPlacesTried = 3;
+constexpr double kPlainCost = 2;
 
 class ListSearch {
  public:
   ListSearch(const Dataset& data, int max_rules)
       : data_(data), max_rules_(max_rules), play_(PlayList(data, list_)) {}
 
-  // First without going on, which explains most frames and no decision.
   DecisionList Run() && {
-    for (const bool sees_running : {false, true}) {
-      sees_running_ = sees_running;
-      bool improved = true;
-      for (int round = 0; improved && round < kMostRounds; ++round) {
-        // What is left unexplained is noise, in which patterns of about this size come by chance.
-        price_ = std::max(kLeastPrice, std::sqrt(play_.loss) / 2);
-        improved = false;
-        for (int action = 0; action < std::ssize(data_.actions); ++action)
-          improved |= Insert(action);
-        for (int i = static_cast<int>(list_.size()); i-- > 0;) improved |= Revise(i);
-      }
-    }
+    // First without going on, which explains most frames and no decision; and with what is easily a
+    // coincidence last.
+    Climb();
+    sees_running_ = true;
+    Climb();
+    Shake();
+    most_cost_ = INFINITY;
+    Climb();
+    Shake();
     return std::move(list_);
   }
 
  private:
+  void Climb() {
+    bool improved = true;
+    for (int round = 0; improved && round < kMostRounds; ++round) {
+      // What is left unexplained is noise, in which patterns of about this size come by chance.
+      price_ = std::max(kLeastPrice, std::sqrt(play_.loss) / 2);
+      improved = false;
+      for (int action = 0; action < std::ssize(data_.actions); ++action) improved |= Insert(action);
+      for (int i = static_cast<int>(list_.size()); i-- > 0;) improved |= Revise(i);
+    }
+  }
+
+  // Rules that make up for each other's faults cannot be mended one at a time. So each action's
+  // rules are learned anew, among the others.
+  void Shake() {
+    for (int action = 0; action < std::ssize(data_.actions); ++action) {
+      ListSearch other = *this;
+      if (std::erase_if(other.list_, [&](const Entry& one) { return one.action == action; }) == 0) {
+        continue;
+      }
+      other.play_ = PlayList(data_, other.list_);
+      other.Climb();
+      Offer(std::move(other.list_));
+    }
+  }
+
   double Cost(const DecisionList& list, double loss) const {
     for (const Entry& entry : list) {
       loss += price_;
@@ -110,7 +132,7 @@ class ListSearch {
     const Play play = play_;
     bool improved = false;
     for (const int place : PlacesFor(action)) {
-      const RuleGrower grower(data_, list, play, action, place);
+      const RuleGrower grower(data_, list, play, action, place, most_cost_);
       improved |=
           OfferRule(list, place, action, grower.Grow({}, kConditionShare * price_, sees_running_));
       if (!sees_running_ || data_.actions[action].features.empty()) continue;
@@ -139,7 +161,7 @@ class ListSearch {
     if (entry.goes_on) return improved;
 
     Link(data_, rest);
-    const RuleGrower grower(data_, rest, PlayList(data_, rest), entry.action, position);
+    const RuleGrower grower(data_, rest, PlayList(data_, rest), entry.action, position, most_cost_);
     std::vector<std::vector<Literal>> tried = {entry.when};
     const auto offer = [&](const std::vector<Literal>& when) {
       if (std::ranges::count(tried, when) > 0) return;
@@ -166,6 +188,7 @@ class ListSearch {
   Play play_;
   double price_ = 0;
   bool sees_running_ = false;
+  double most_cost_ = kPlainCost;
 };
 
 }  // namespace

@@ -49,6 +49,7 @@ class SpecWriter {
             {.when = ConditionsOf(entry), .action = entry.action, .strength = strengths[i]});
       }
     }
+    std::ranges::stable_sort(rules, std::greater(), &RuleSpec::strength);
     for (MotivationSpec& motivation : spec_.motivations) {
       motivation.rules.insert(motivation.rules.end(), rules.begin(), rules.end());
     }

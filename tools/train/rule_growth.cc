@@ -9,6 +9,7 @@ namespace {
 
 constexpr size_t kBeam = 3;
 constexpr size_t kMostConditions = 6;
+constexpr double kLeastPrecision = 0.01;
 // For matching where the list is right already, so that of two rules the wider one wins.
 constexpr float kWidthGain = 0.01F;
 
@@ -16,15 +17,17 @@ constexpr float kWidthGain = 0.01F;
 
 struct RuleGrower::Tally {
   void Add(float gain, float sign) { (gain > 0 ? mended : spoiled) += sign * std::abs(gain); }
+  double precision() const { return mended / (mended + std::max(0.0, spoiled) + 1); }
 
   double mended = 0;
   double spoiled = 0;
 };
 
 struct RuleGrower::Candidate {
-  // As in Cohen and Singer's SLIPPER. Unlike the gain, it does not favour matching nothing.
-  double promise() const {
-    return std::sqrt(std::max(0.0, tally.mended)) - std::sqrt(std::max(0.0, tally.spoiled));
+  // Quinlan's FOIL gain, over a rule of precision `before`. Unlike what the rule is worth, it does
+  // not favour matching nothing.
+  double Promise(double before) const {
+    return tally.mended > 0 ? tally.mended * std::log(tally.precision() / before) : 0;
   }
   double Worth(double price) const { return tally.mended - tally.spoiled - price * cost; }
 
@@ -34,8 +37,8 @@ struct RuleGrower::Candidate {
 };
 
 RuleGrower::RuleGrower(const Dataset& data, const DecisionList& list, const Play& play, int action,
-                       int position)
-    : table_(data.actions[action]) {
+                       int position, double most_cost)
+    : table_(data.actions[action]), most_cost_(most_cost) {
   using enum Choice::Verdict;
   for (int example = 0; example < data.examples; ++example) {
     const auto first = table_.did.begin() + table_.starts[example];
@@ -52,10 +55,10 @@ RuleGrower::RuleGrower(const Dataset& data, const DecisionList& list, const Play
     } else if (own.verdict == kRight) {
       stake = {example, static_cast<float>(TieLoss(own)) + kWidthGain, kWidthGain,
                -kWrongTargetLoss};
+    } else if (own.verdict == kWrongTarget) {
+      stake.alone = kWrongTargetLoss;
     } else {
-      const float gain = own.verdict == kWrongTarget ? kWrongTargetLoss
-                         : displaced == kWrong       ? 2
-                                                     : 1;
+      const float gain = displaced == kWrong ? 2 : 1;
       stake = {example, gain, gain - static_cast<float>(kTieLoss) / 2,
                gain - static_cast<float>(kWrongTargetLoss)};
     }
@@ -64,7 +67,7 @@ RuleGrower::RuleGrower(const Dataset& data, const DecisionList& list, const Play
 }
 
 // Adds the best further condition on each side of each feature.
-void RuleGrower::Extend(const Candidate& parent, bool sees_running,
+void RuleGrower::Extend(const Candidate& parent, double before, bool sees_running,
                         std::vector<Candidate>& children) const {
   struct Covered {
     const Stake* stake;
@@ -75,7 +78,7 @@ void RuleGrower::Extend(const Candidate& parent, bool sees_running,
   std::vector<int> others;
   for (const Stake& stake : stakes_) {
     int did = -1;
-    const size_t before = others.size();
+    const size_t earlier = others.size();
     for (int option = table_.starts[stake.example]; option < table_.starts[stake.example + 1];
          ++option) {
       const auto holds = [&](const Literal& one) {
@@ -84,7 +87,7 @@ void RuleGrower::Extend(const Candidate& parent, bool sees_running,
       if (!std::ranges::all_of(parent.when, holds)) continue;
       table_.did[option] != 0 ? void(did = option) : others.push_back(option);
     }
-    if (did >= 0 || others.size() > before) covered.push_back({&stake, did, others.size()});
+    if (did >= 0 || others.size() > earlier) covered.push_back({&stake, did, others.size()});
   }
   const bool picks = std::ranges::any_of(parent.when, [&](const Literal& one) {
     return table_.features[one.feature].kind == Feature::Kind::kPick;
@@ -94,7 +97,7 @@ void RuleGrower::Extend(const Candidate& parent, bool sees_running,
     const Feature& feature = table_.features[position];
     const bool is_pick = feature.kind == Feature::Kind::kPick;
     const bool is_running = feature.kind == Feature::Kind::kRunning;
-    if ((is_pick && picks) || (is_running && !sees_running)) continue;
+    if ((is_pick && picks) || (is_running && !sees_running) || feature.cost > most_cost_) continue;
     for (const bool at_least : {true, false}) {
       if (!at_least && (is_pick || is_running)) continue;
       // An option's depth is how far the threshold can go in its direction with it still matching.
@@ -120,11 +123,13 @@ void RuleGrower::Extend(const Candidate& parent, bool sees_running,
       for (int at = feature.bin_count - 1; at >= 1; --at) {
         sum.tally.mended += steps[at + 1].mended;
         sum.tally.spoiled += steps[at + 1].spoiled;
-        if (sum.tally.mended <= 0 || (best_depth > 0 && sum.promise() <= best.promise())) continue;
+        if (sum.tally.mended <= 0 ||
+            (best_depth > 0 && sum.Promise(before) <= best.Promise(before)))
+          continue;
         best.tally = sum.tally;
         best_depth = at;
       }
-      if (best_depth == 0 || best.promise() <= parent.promise()) continue;
+      if (best_depth == 0 || best.Promise(before) <= parent.Promise(before)) continue;
       best.when = parent.when;
       best.when.push_back(
           {position, static_cast<uint16_t>(at_least ? best_depth : feature.bin_count - best_depth),
@@ -149,18 +154,22 @@ std::vector<Literal> RuleGrower::Grow(const std::vector<Literal>& start, double 
     }
     if (did || other) best.tally.Add(did ? (other ? stake.shared : stake.alone) : stake.other, 1);
   }
+  // A rule that matches every target mends nothing, where a narrower one may.
+  const double before = std::max(best.tally.precision(), kLeastPrecision);
   for (std::vector<Candidate> beam = {best};
        !beam.empty() && beam.front().when.size() < kMostConditions;) {
     std::vector<Candidate> children;
-    for (const Candidate& parent : beam) Extend(parent, sees_running, children);
+    for (const Candidate& parent : beam) Extend(parent, before, sees_running, children);
     for (const Candidate& child : children) {
       if (child.Worth(price) > best.Worth(price)) best = child;
     }
-    std::ranges::stable_sort(children, std::greater(), &Candidate::promise);
+    std::ranges::stable_sort(children, std::greater(),
+                             [&](const Candidate& child) { return child.Promise(before); });
     beam.clear();
     for (Candidate& child : children) {
       // The same conditions may come in another order.
-      if (beam.size() < kBeam && (beam.empty() || child.promise() < beam.back().promise() - 1e-6)) {
+      if (beam.size() < kBeam &&
+          (beam.empty() || child.Promise(before) < beam.back().Promise(before) - 1e-6)) {
         beam.push_back(std::move(child));
       }
     }

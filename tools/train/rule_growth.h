@@ -12,9 +12,10 @@ namespace mhics::train {
 
 class RuleGrower {
  public:
-  // For a rule of `action` that would go before the entry at `position`. `play` is the list's.
+  // For a rule of `action` that would go before the entry at `position`. `play` is the list's. It
+  // reads no feature that costs more than `most_cost`.
   RuleGrower(const Dataset& data, const DecisionList& list, const Play& play, int action,
-             int position);
+             int position, double most_cost);
 
   // The best conditions that include `start`. Each costs `price` times its feature's cost. Only
   // with `sees_running` may one read Feature::Kind::kRunning.
@@ -32,9 +33,11 @@ class RuleGrower {
   struct Tally;
   struct Candidate;
 
-  void Extend(const Candidate& parent, bool sees_running, std::vector<Candidate>& children) const;
+  void Extend(const Candidate& parent, double before, bool sees_running,
+              std::vector<Candidate>& children) const;
 
   const OptionTable& table_;
+  double most_cost_;
   std::vector<Stake> stakes_;
 };
 
