@@ -16,9 +16,15 @@ bool DecodeMembersStint(const Layout& layout, const v1::StintState& proto, Stint
   if (!DecodeStint(proto, layout.motivation_count, stint) || stint.length == 0) return false;
   stint.unit = proto.unit();
   stint.epoch = proto.epoch();
+  stint.idea_wait = proto.idea_wait();
+  stint.washout = proto.washout();
+  stint.washed_totals.assign(proto.washed_totals().begin(), proto.washed_totals().end());
   stint.own_totals.assign(proto.own_totals().begin(), proto.own_totals().end());
-  return (stint.own_totals.empty() || stint.own_totals.size() == stint.totals.size()) &&
-         AllBounded(stint.own_totals) &&
+  const auto is_sound = [&](const std::vector<double>& totals) {
+    return (totals.empty() || totals.size() == stint.totals.size()) && AllBounded(totals);
+  };
+  return IsBounded(stint.idea_wait) && is_sound(stint.own_totals) &&
+         is_sound(stint.washed_totals) &&
          (!proto.has_idea() || DecodeVariation(layout, proto.idea(), stint.idea.emplace()));
 }
 
@@ -92,6 +98,9 @@ std::string TakeExperience(Brain& copy) {
     internal::EncodeStint(stint, added);
     added.set_unit(stint.unit);
     added.set_epoch(stint.epoch);
+    added.set_idea_wait(stint.idea_wait);
+    added.set_washout(stint.washout);
+    added.mutable_washed_totals()->Add(stint.washed_totals.begin(), stint.washed_totals.end());
     added.mutable_own_totals()->Add(stint.own_totals.begin(), stint.own_totals.end());
     if (stint.idea) {
       internal::EncodeVariation(copy.archetype()->layout(), *stint.idea, *added.mutable_idea());

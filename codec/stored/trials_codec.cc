@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "mhics/codec/stored/brain_state_codec.h"
+#include "mhics/engine/internal/trials/ideas.h"
 #include "mhics/engine/internal/trials/race.h"
 
 namespace mhics::internal {
@@ -11,7 +12,7 @@ bool DecodeTrial(const Layout& layout, const v1::TrialState& proto, Trial& trial
   const std::optional<AbTest> test =
       AbTest::FromNumbers({proto.buckets().data(), static_cast<size_t>(proto.buckets_size())});
   if (!test || proto.stage() > static_cast<uint32_t>(Trial::Stage::kAdopted) ||
-      proto.sums_size() != 2 * layout.motivation_count) {
+      proto.sums_size() != 4 * layout.motivation_count) {
     return false;
   }
   trial = {.stage = static_cast<Trial::Stage>(proto.stage()),
@@ -21,8 +22,8 @@ bool DecodeTrial(const Layout& layout, const v1::TrialState& proto, Trial& trial
            .gains = {proto.gains().begin(), proto.gains().end()},
            .evidence = proto.evidence(),
            .retests = proto.retests()};
-  for (int i = 0; i < proto.sums_size(); i += 2) {
-    trial.sums.push_back({proto.sums(i), proto.sums(i + 1)});
+  for (int i = 0; i < proto.sums_size(); i += 4) {
+    trial.sums.push_back({proto.sums(i), proto.sums(i + 1), proto.sums(i + 2), proto.sums(i + 3)});
   }
   return proto.gains_size() == (trial.adopted() ? layout.motivation_count : 0) &&
          AllBounded(proto.buckets()) && AllBounded(proto.sums()) && AllBounded(proto.gains()) &&
@@ -65,6 +66,8 @@ void EncodeTrials(const Layout& layout, const Trials& trials, v1::TrialsState& p
     state.set_evidence(trial.evidence);
     state.set_retests(trial.retests);
   }
+  ToBytes<uint8_t>(trials.staleness, *proto.mutable_staleness());
+  proto.set_least_wait(trials.least_wait);
   proto.set_epoch(trials.epoch);
   proto.set_longest(trials.longest);
   proto.set_tried(trials.tried);
@@ -75,14 +78,16 @@ void EncodeTrials(const Layout& layout, const Trials& trials, v1::TrialsState& p
 
 bool DecodeTrials(const Layout& layout, const v1::TrialsState& proto, Trials& trials) {
   if (std::cmp_greater(proto.trials_size(), kMaxTrials) ||
-      proto.means_size() != proto.variances_size() ||
+      proto.staleness().size() > kMaxStaleness || proto.means_size() != proto.variances_size() ||
       (!proto.means().empty() && proto.means_size() != layout.motivation_count + 1)) {
     return false;
   }
   trials = {.epoch = proto.epoch(),
             .longest = proto.longest(),
             .tried = proto.tried(),
-            .harmful = proto.harmful()};
+            .harmful = proto.harmful(),
+            .staleness = FromBytes<uint8_t>(proto.staleness()),
+            .least_wait = proto.least_wait()};
   for (const v1::TrialState& state : proto.trials()) {
     if (!DecodeTrial(layout, state, trials.all.emplace_back())) return false;
   }
@@ -91,7 +96,7 @@ bool DecodeTrials(const Layout& layout, const v1::TrialsState& proto, Trials& tr
     trials.variances.push_back(DecodeMean(proto.variances(i)));
     if (!IsBounded(proto.means(i).mean(), std::sqrt(proto.variances(i).mean()))) return false;
   }
-  return IsBounded(trials.longest);
+  return IsBounded(trials.longest, trials.least_wait);
 }
 
 }  // namespace mhics::internal

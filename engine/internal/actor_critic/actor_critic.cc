@@ -10,6 +10,7 @@
 #include "mhics/engine/internal/actor_critic/floor.h"
 #include "mhics/engine/internal/actor_critic/refit.h"
 #include "mhics/engine/internal/actor_critic/slump.h"
+#include "mhics/engine/internal/trials/ideas.h"
 #include "mhics/engine/internal/trials/race.h"
 
 namespace mhics::internal::actor_critic {
@@ -84,6 +85,7 @@ class ActorCritic final : public LearningAlgorithm {
     Stint& stint = npc.credit.stint;
     stint.had_choice |= !context.scratch.picks.empty();
     stint.weakened |= context.skill < 1;
+    EndWashout(stint);
     NoteIdea(context, npc);
     OpenCreditForPicks(context, knowledge, npc);
   }

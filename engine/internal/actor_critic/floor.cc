@@ -108,17 +108,15 @@ void JudgeStint(const Context& context, const Stint& stint, Knowledge& knowledge
   Experience* const experience = context.experience();
   if (experience != nullptr) experience->Add(stint);
   if (context.lane != nullptr || stint.round != knowledge.floor.round) return;
-  ByMotivation<double> outcomes;
-  for (int m = 0; m < context.layout.motivation_count; ++m) {
-    outcomes.push_back(OutcomeOf(context, stint, m));
-    if (stint.weakened) continue;
-    WatchForSlump(outcomes.back(), stint.baseline, knowledge.motivations[m].critic.slump);
+  for (int m = 0; m < context.layout.motivation_count && !stint.weakened; ++m) {
+    WatchForSlump(OutcomeOf(context, stint, m), stint.baseline,
+                  knowledge.motivations[m].critic.slump);
   }
   if (!rewarded && AnyIsSilent(knowledge)) return;
   if (stint.share > 0) Compare(context, stint, knowledge.floor);
   // A copy leaves the race to the brain itself, so that all nodes try the same variations.
   if (!stint.own_totals.empty() && !stint.weakened && experience == nullptr) {
-    Race(context, stint, outcomes, knowledge);
+    Race(context, stint, knowledge);
   }
 }
 

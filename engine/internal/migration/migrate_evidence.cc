@@ -98,6 +98,7 @@ bool MigrateTrial(const Migration& migration, Trial& trial) {
 Trials MigrateTrials(const Migration& migration, const Trials& old, MigrationCounts& counts) {
   Trials trials = old;
   trials.all.clear();
+  trials.staleness.clear();
   for (Trial trial : old.all) {
     if (MigrateTrial(migration, trial)) {
       trials.all.push_back(std::move(trial));

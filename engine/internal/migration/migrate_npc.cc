@@ -195,6 +195,7 @@ class NpcMigrator {
     credit.stint = old.stint;
     credit.stint.totals = MapMotivations<double>(old.stint.totals);
     credit.stint.own_totals = MapMotivations<double>(old.stint.own_totals);
+    credit.stint.washed_totals = MapMotivations<double>(old.stint.washed_totals);
     credit.stint.idea.reset();
     Assign(Own(old.tick_perceptions.data()), credit.tick_perceptions);
     Assign(MapMotivations<double>(old.tick_rewards), credit.tick_rewards);

@@ -10,7 +10,7 @@ namespace mhics::internal {
 size_t Knowledge::HeapBytes() const {
   size_t bytes = HeapBytesOf(motivations, logs, floor.comparisons, noise_seeds);
   for (const ChoiceLog& log : logs) bytes += log.HeapBytes();
-  bytes += HeapBytesOf(trials.all, trials.means, trials.variances);
+  bytes += HeapBytesOf(trials.all, trials.means, trials.variances, trials.staleness);
   for (const MotivationKnowledge& motivation : motivations) {
     const Critic& critic = motivation.critic;
     bytes += motivation.rules.HeapBytes() +

@@ -153,10 +153,13 @@ struct Stint {
   // The rest is for members; see trials/race.h.
   uint64_t unit = 0;   // What it shares with the stints of its cohort; 0 outside the trials.
   uint32_t epoch = 0;  // That of the Trials, when it began.
-  uint32_t decisions = 0;
   double ends_at = std::numeric_limits<double>::infinity();
-  std::vector<double> own_totals;  // The part of `totals` that came from `own`.
+  // Its first ticks still show the variations of the stint before, and count for no trial.
+  uint32_t washout = 0;
+  std::vector<double> washed_totals;  // `totals` after those; empty until then.
+  std::vector<double> own_totals;     // Since then, the part of `totals` that came from `own`.
   std::optional<Variation> idea;
+  float idea_wait = 0;
 };
 
 // The actor_critic learner's memory of the recent past. It counts time in ticks.

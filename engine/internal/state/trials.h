@@ -35,8 +35,9 @@ struct Trial {
   uint32_t epoch = 0;  // The first whose stints count for `test`.
   uint64_t key = 0;
   AbTest test;
-  // By motivation: its outcomes in that test, without the variation and with it.
-  std::vector<std::array<double, 2>> sums;
+  // By motivation: its outcomes in that test, without the variation and with it; and those two
+  // again with the bonus for `own`.
+  std::vector<std::array<double, 4>> sums;
 
   // Once adopted, from the last test that it passed.
   std::vector<double> gains;  // By motivation, in a stint's outcome.
@@ -57,6 +58,8 @@ struct Trials {
   // Of stints' outcomes: by motivation, and last of their weighted sum. Empty before the first.
   std::vector<RunningMean> means;
   std::vector<RunningMean> variances;
+  std::vector<uint8_t> staleness;  // By vote: how long it must wait. See trials/ideas.h.
+  float least_wait = 0;            // Of the ideas that stints have lately brought.
 
   bool operator==(const Trials&) const = default;
 };

@@ -6,17 +6,26 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "mhics/engine/internal/trials/ideas.h"
 #include "mhics/engine/internal/trials/variations.h"
 
 namespace mhics::internal {
 namespace {
 
-constexpr double kMaxRacing = 24;
+// Variations are screened as many at a time as are expected to cost a stint this, in standard
+// deviations. Before any evidence, one is expected to cost the second, give or take as much.
+constexpr double kMostHarm = 0.6;
+constexpr double kUsualHarm = 0.3;
 // Unless the archetype sets it, the share begins at the first and halves with so many harmful
 // variations, down to the second. It is 0 while the fit does its quick work.
 constexpr double kFirstTrialShare = 0.1;
 constexpr double kLeastTrialShare = 0.01;
 constexpr double kHarmfulToHalve = 6;
+// Of the stints in the trials: those that are kept clean of unscreened variations.
+constexpr double kShareToConfirm = 0.45;
+constexpr double kShareToRetest = 0.15;
+constexpr double kStintsInSpell = 2;
+constexpr double kWashoutTicks = 40;
 constexpr uint32_t kFirstEpoch = 8;
 constexpr uint32_t kFirstStints = 200;
 constexpr uint32_t kOutcomeMemory = 1000;  // In stints.
@@ -28,11 +37,12 @@ constexpr double kOwnBonus = 0.3;
 constexpr double kSmallGain = 0.1;
 constexpr double kLargeGain = 0.35;
 // The tests' bounds on the logarithm of the likelihood ratio, by stage.
-constexpr std::array<double, 3> kFails = {-0.7, -2, -3};
-constexpr std::array<double, 3> kPasses = {2, 3.5, 3.5};
+constexpr std::array<double, 3> kFails = {-1.6, -2, -3};
+constexpr std::array<double, 3> kPasses = {1.8, 4.5, 3.5};
 constexpr double kHarmfulErrors = -3;
 // Short lives report first, so a test is passed only after so many epochs.
 constexpr uint32_t kEpochsToPass = 3;
+constexpr double kLongestRest = 8;  // In turns, for a variation that failed badly.
 constexpr size_t kMostNews = 64;
 
 // Each motivation's outcome in its own deviations, weighed by the archetype's personalities.
@@ -75,6 +85,20 @@ double LogRatio(double gain, double measured, double error) {
   return gain * (measured - gain / 2) / (error * error);
 }
 
+// A lesser want may be traded away, but none of those with the greatest personality.
+bool CostsAChiefWant(const ArchetypeSpec& spec, const Trials& trials, std::span<const double> gains,
+                     double error) {
+  const double greatest =
+      std::ranges::max(spec.motivations, {}, &MotivationSpec::personality).personality;
+  for (size_t m = 0; m < gains.size(); ++m) {
+    if (spec.motivations[m].personality == greatest &&
+        gains[m] < -error * std::sqrt(trials.variances[m].mean)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 void Announce(const Context& context, std::string line) {
   if (context.crowd->news.size() < kMostNews) context.crowd->news.push_back(std::move(line));
 }
@@ -91,6 +115,9 @@ bool Review(const Context& context, const Floor& floor, Trial& trial, Trials& tr
   const bool harmful = measured < kHarmfulErrors * error;
   const bool ripe = trials.epoch >= trial.epoch + kEpochsToPass;
   if (harmful || (ripe && small < kFails[stage] && (!trial.adopted() || measured <= 0))) {
+    Defer(context.layout, trial.variation,
+          static_cast<int>(std::clamp(-measured / kSmallGain, 0.0, kLongestRest)), /*failed=*/true,
+          trials);
     trials.harmful += harmful ? 1 : 0;
     if (trial.adopted()) {
       Announce(context, "withdrew " + Describe(context.archetype, trial.variation) +
@@ -109,9 +136,15 @@ bool Review(const Context& context, const Floor& floor, Trial& trial, Trials& tr
   }
 
   std::vector<double> gains;
-  for (const auto& [without, with] : trial.sums) {
-    gains.push_back(with / trial.test.Weight(true) - without / trial.test.Weight(false));
+  std::vector<double> with_bonus;
+  for (const auto& sums : trial.sums) {
+    const auto gain = [&](int at) {
+      return sums[at + 1] / trial.test.Weight(true) - sums[at] / trial.test.Weight(false);
+    };
+    gains.push_back(gain(0));
+    with_bonus.push_back(gain(2));
   }
+  if (!trial.adopted() && CostsAChiefWant(context.spec, trials, with_bonus, error)) return false;
   const double plain = Weighted(context.spec, trials, [&](size_t m) { return gains[m]; });
   if (!trial.adopted() && InDeviations(plain, trials) < error) return false;
   trial.gains = std::move(gains);
@@ -126,19 +159,30 @@ bool Review(const Context& context, const Floor& floor, Trial& trial, Trials& tr
   return true;
 }
 
+double ExpectedHarm(const Trials& trials) {
+  double harm = 0;
+  for (const Trial& trial : trials.all) {
+    if (trial.stage != Trial::Stage::kScreened) continue;
+    const double trust = std::pow(kUsualHarm / std::max(trial.test.Error(), 1e-3), 2);
+    harm += ExposureOf(trial) *
+            std::max(0.0, (kUsualHarm - trust * trial.test.Difference()) / (1 + trust));
+  }
+  return harm;
+}
+
 void Admit(const Context& context, const Variation& idea, Trials& trials) {
-  const auto racing = std::ranges::count(trials.all, false, &Trial::adopted);
   const auto is_known = [&](const Trial& trial) {
     // A personality may be doubled again.
     return trial.variation == idea && !(idea.of_personality && trial.adopted());
   };
-  if (racing >= kMaxRacing || trials.all.size() >= kMaxTrials ||
+  if (ExpectedHarm(trials) > kMostHarm || trials.all.size() >= kMaxTrials ||
       std::ranges::any_of(trials.all, is_known)) {
     return;
   }
   Trial trial = {.variation = idea, .key = HashText(++trials.tried, context.spec.name)};
   trial.sums.resize(context.layout.motivation_count);
   BeginTest(Trial::Stage::kScreened, trials, trial);
+  Defer(context.layout, idea, 1, /*failed=*/false, trials);
   trials.all.push_back(std::move(trial));
 }
 
@@ -158,39 +202,57 @@ void EnrolStint(const Context& context, const Trials& trials, NpcState& npc) {
   stint.epoch = trials.epoch;
   stint.own_totals.assign(stint.totals.size(), 0);
   uint64_t unit = Mix(npc.generator - kGoldenRatio / 2);
+  double spell = stint.number + 1;  // Its stints are of one unit.
   if (!npc.cohort.empty()) {
     const uint64_t cohort = HashText(0, npc.cohort);
     const double period = stint.length * context.layout.traits.tick_length;
     const double offset = Uniform(cohort);  // So that cohorts do not all change at once.
     const double number = std::floor((context.now + kTimeSlack) / period + offset);
     stint.ends_at = (number + 1 - offset) * period;
-    unit = Mix(cohort + Mix(std::bit_cast<uint64_t>(number)));
+    spell = std::floor(number / kStintsInSpell) + 0.5;
+    unit = Mix(cohort + Mix(std::bit_cast<uint64_t>(spell)));
   }
+  const double before = std::exchange(stint.number, spell);
+  if (before != 0 && before != spell) stint.washout = kWashoutTicks;
   if (context.mode == Mode::kDiscover && Uniform(unit) < TrialShare(context.spec, trials)) {
-    stint.unit = unit;
+    const auto any_in = [&](Trial::Stage stage) {
+      return std::ranges::count(trials.all, stage, &Trial::stage) > 0;
+    };
+    const double clean = any_in(Trial::Stage::kConfirmed) ? kShareToConfirm
+                         : any_in(Trial::Stage::kAdopted) ? kShareToRetest
+                                                          : 0;
+    stint.unit = Uniform(~unit) < clean ? unit & ~kScreeningUnit : unit | kScreeningUnit;
   }
 }
 
-void NoteIdea(const Context& context, NpcState& npc) {
-  Stint& stint = npc.credit.stint;
-  if (stint.unit == 0) return;
-  const uint64_t key = Mix(npc.generator + ++stint.decisions);
-  if (stint.idea && key % stint.decisions != 0) return;
-  if (std::optional<Variation> idea = Imagine(context, npc, key)) stint.idea = std::move(idea);
+void EndWashout(Stint& stint) {
+  if (stint.washout == 0 || stint.ticks < stint.washout || !stint.washed_totals.empty()) return;
+  stint.washout = stint.ticks;
+  stint.washed_totals = stint.totals;
+  stint.own_totals.assign(stint.own_totals.size(), 0);
 }
 
-void Race(const Context& context, const Stint& stint, std::span<const double> outcomes,
-          Knowledge& knowledge) {
+void Race(const Context& context, const Stint& stint, Knowledge& knowledge) {
   Trials& trials = knowledge.trials;
   const ArchetypeSpec& spec = context.spec;
-  const size_t motivations = outcomes.size();
+  const size_t motivations = spec.motivations.size();
+  const bool washed = !stint.washed_totals.empty();
+  if (washed && stint.ticks <= stint.washout) return;
   trials.means.resize(motivations + 1);
   trials.variances.resize(motivations + 1);
+  std::vector<double> outcomes(motivations);
+  std::vector<double> with_bonus(motivations);
   std::vector<double> deviations;
   for (size_t m = 0; m < motivations; ++m) {
-    const bool score = spec.motivations[m].signal == Signal::kScore;
-    const double bonus = score ? kOwnBonus * stint.own_totals[m] / stint.length : 0;
-    deviations.push_back(Centre(outcomes[m] + bonus, m, trials));
+    // A life that ends early has earned that much less. A need is a level, and has no total.
+    const bool need = spec.motivations[m].signal == Signal::kNeed;
+    const double ticks =
+        (need ? stint.ticks : std::max(stint.ticks, stint.length)) - (washed ? stint.washout : 0);
+    outcomes[m] = (stint.totals[m] - (washed ? stint.washed_totals[m] : 0)) / ticks;
+    const double bonus =
+        spec.motivations[m].signal == Signal::kScore ? kOwnBonus * stint.own_totals[m] / ticks : 0;
+    with_bonus[m] = outcomes[m] + bonus;
+    deviations.push_back(Centre(with_bonus[m], m, trials));
   }
   const double weighted = Weighted(spec, trials, [&](size_t m) { return deviations[m]; });
   const double outcome = InDeviations(Centre(weighted, motivations, trials), trials);
@@ -201,14 +263,17 @@ void Race(const Context& context, const Stint& stint, std::span<const double> ou
   if (stint.unit == 0) return;
 
   for (auto trial = trials.all.begin(); trial != trials.all.end();) {
-    if (stint.epoch >= trial->epoch) {
+    if (stint.epoch >= trial->epoch && IsTested(*trial, stint.unit)) {
       const bool has_it = Applies(*trial, stint.unit);
       trial->test.Add(has_it, stint.unit, outcome, 1);
-      for (size_t m = 0; m < motivations; ++m) trial->sums[m][has_it ? 1 : 0] += outcomes[m];
+      for (size_t m = 0; m < motivations; ++m) {
+        trial->sums[m][has_it ? 1 : 0] += outcomes[m];
+        trial->sums[m][has_it ? 3 : 2] += with_bonus[m];
+      }
     }
     trial = Review(context, knowledge.floor, *trial, trials) ? trial + 1 : trials.all.erase(trial);
   }
-  if (stint.idea) Admit(context, *stint.idea, trials);
+  if (HasItsTurn(stint, trials)) Admit(context, *stint.idea, trials);
 }
 
 void RestartTrials(Trials& trials) {

@@ -7,7 +7,6 @@
 #ifndef MHICS_ENGINE_INTERNAL_TRIALS_RACE_H_
 #define MHICS_ENGINE_INTERNAL_TRIALS_RACE_H_
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -15,7 +14,7 @@
 
 namespace mhics::internal {
 
-inline constexpr size_t kMaxTrials = 56;  // Adopted ones included.
+inline constexpr size_t kMaxTrials = 128;  // Adopted ones included.
 
 // The share of stints that are now in the trials.
 double TrialShare(const ArchetypeSpec& spec, const Trials& trials);
@@ -23,12 +22,11 @@ double TrialShare(const ArchetypeSpec& spec, const Trials& trials);
 // For a member's stint that has just begun. Those of a cohort end together, by the game's clock.
 void EnrolStint(const Context& context, const Trials& trials, NpcState& npc);
 
-// After a member's decision: keeps an idea from a random one of its stint's decisions.
-void NoteIdea(const Context& context, NpcState& npc);
+// Call it at each decision.
+void EndWashout(Stint& stint);
 
-// Takes in a member's stint, with its outcome for each motivation.
-void Race(const Context& context, const Stint& stint, std::span<const double> outcomes,
-          Knowledge& knowledge);
+// Takes in a member's stint.
+void Race(const Context& context, const Stint& stint, Knowledge& knowledge);
 
 // Forgets the evidence of every test that is under way, and what is not adopted.
 void RestartTrials(Trials& trials);

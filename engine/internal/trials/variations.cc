@@ -4,27 +4,28 @@
 #include <array>
 
 #include "absl/strings/str_cat.h"
-#include "mhics/engine/internal/spec_check.h"
 
 namespace mhics::internal {
 namespace {
 
 // By stage: the share of the trials' stints that have a variation. Most new ones do harm, and most
 // adopted ones good.
-constexpr std::array<float, 3> kExposures = {0.25F, 0.5F, 0.85F};
+constexpr std::array<double, 3> kExposures = {0.2, 0.5, 0.8};
 constexpr float kDecisiveVote = 1000;
-// One idea in so many is about a personality.
-constexpr size_t kIdeasPerPersonality = 24;
-// Drawn from evenly.
-constexpr std::array<int, 8> kConditionCounts = {0, 1, 1, 1, 1, 2, 2, 2};
 
 float VoteOf(const Variation& vote) { return vote.raises ? kDecisiveVote : -kDecisiveVote; }
 
 }  // namespace
 
+double ExposureOf(const Trial& trial) { return kExposures[static_cast<size_t>(trial.stage)]; }
+
+bool IsTested(const Trial& trial, uint64_t unit) {
+  return unit != 0 && ((unit & kScreeningUnit) != 0) == (trial.stage == Trial::Stage::kScreened);
+}
+
 bool Applies(const Trial& trial, uint64_t unit) {
-  if (unit == 0) return trial.adopted();
-  return Uniform(unit + trial.key) < kExposures[static_cast<size_t>(trial.stage)];
+  if (!IsTested(trial, unit)) return trial.adopted();
+  return Uniform(unit + trial.key) < ExposureOf(trial);
 }
 
 RuleSpec RuleOf(const Variation& vote) {
@@ -62,55 +63,6 @@ double PersonalityScale(const Trials* trials, uint64_t unit, int motivation) {
     }
   }
   return scale;
-}
-
-std::optional<Variation> Imagine(const Context& context, const NpcState& npc, uint64_t generator) {
-  const auto below = [&](size_t bound) { return static_cast<int>(NextKey(generator) % bound); };
-  const Scratch& scratch = context.scratch;
-  if (context.layout.motivation_count > 1 && below(kIdeasPerPersonality) == 0) {
-    return Variation{.of_personality = true,
-                     .subject = below(context.layout.motivation_count),
-                     .raises = below(2) == 0};
-  }
-  if (scratch.picks.empty()) return std::nullopt;
-  const Pick& pick = scratch.picks[below(scratch.picks.size())];
-  const Candidate& picked = scratch.candidates[pick.candidate];
-  const Candidate& rival = scratch.candidates[scratch.RivalsOf(pick)[below(pick.rival_count)]];
-  if (&rival == &picked || !AreEquals(rival, picked)) return std::nullopt;
-  // The rival in the pick's place, or else anything but the pick.
-  const bool raises = context.layout.IsIdle(picked.action) ||
-                      (!context.layout.IsIdle(rival.action) && below(4) > 0);
-  const Candidate& subject = raises ? rival : picked;
-  if (context.layout.IsIdle(subject.action)) return std::nullopt;
-
-  Variation vote = {.subject = subject.action, .raises = raises};
-  const Vocabulary& vocabulary = context.layout.vocabulary;
-  const int own = vocabulary.own_perceptions();
-  const int readable = subject.slot > 0 ? vocabulary.perceptions() : own;
-  for (int left = readable > 0 ? kConditionCounts[below(kConditionCounts.size())] : 0, tries = 8;
-       left > 0 && tries > 0; --tries) {
-    const int perception = below(readable);
-    const Sensed value = perception < own ? npc.perceptions[perception]
-                                          : npc.TargetIn(subject.slot)[perception - own];
-    const auto reads_it = [&](const Condition& condition) {
-      return vocabulary.PerceptionOf(condition) == perception;
-    };
-    if (!vocabulary.IsDiscoverable(perception) || value == kUnknown ||
-        std::ranges::any_of(vote.when, reads_it)) {
-      continue;
-    }
-    vote.when.push_back(vocabulary.ConditionOn(perception));
-    vote.when.back().values = {value - 1};
-    --left;
-  }
-  Normalize(vote.when);
-  // A vote that the other has too changes nothing.
-  const Candidate& other = raises ? picked : rival;
-  if (other.action == subject.action &&
-      Holds(vote.when, npc.perceptions.data(), npc.TargetIn(other.slot))) {
-    return std::nullopt;
-  }
-  return vote;
 }
 
 std::string Describe(const Archetype& archetype, const Variation& variation) {

@@ -11,7 +11,17 @@
 
 namespace mhics::internal {
 
-// Whether the stints of `unit` have the variation. Outside the trials, they have the adopted ones.
+// A unit with this bit screens new variations, several at once. Most of them do harm, and what
+// helps amid that harm need not help without it. So the other units confirm and retest.
+inline constexpr uint64_t kScreeningUnit = uint64_t{1} << 32;
+
+// Whether the stints of `unit` are evidence for the trial's present test.
+bool IsTested(const Trial& trial, uint64_t unit);
+
+// The share of those that have the variation.
+double ExposureOf(const Trial& trial);
+
+// Whether they have the variation. Those that do not test it have it only if it is adopted.
 bool Applies(const Trial& trial, uint64_t unit);
 
 // A vote is the same as this discovered rule in every motivation. It outweighs any other strengths,
@@ -23,9 +33,6 @@ void AddVotes(const Context& context, const NpcState& npc);
 
 // What the archetype's Personality Factor is multiplied by. `trials` may be null.
 double PersonalityScale(const Trials* trials, uint64_t unit, int motivation);
-
-// A random variation that would have changed the decision in the scratch; unset if none was found.
-std::optional<Variation> Imagine(const Context& context, const NpcState& npc, uint64_t generator);
 
 // "if health is low then avoid heal"
 std::string Describe(const Archetype& archetype, const Variation& variation);
