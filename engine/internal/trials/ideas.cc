@@ -10,22 +10,18 @@ namespace {
 
 // One stint in so many has an idea about a personality, and one in so many a second condition.
 constexpr uint64_t kStintsPerPersonality = 24;
-constexpr double kStintsPerPair = 6;
+constexpr double kStintsPerPair = 8;
 // A vote for a rival waits a turn more for each unit by which the rules rank it lower, up to this.
 // A vote against the pick does not, as it falls back on the rules' own second choice.
 constexpr double kMostDoubt = 2;
 // The queue moves on by a turn after 200 stints with no fresher idea.
 constexpr float kPatience = 1.0F / 200;
 constexpr double kTurnsOfPersonalities = 0.2;
-// In place of a literal: the vote without a condition, and all votes like it, whatever theirs. That
-// entry is the mean of their recent rests, times kKinScale.
-constexpr int kAlways = -1;
-constexpr int kKin = -2;
-constexpr int kKinScale = 16;
+constexpr int kAlways = -1;  // In place of a literal.
 
 size_t EntryOf(const Layout& layout, int action, bool raises, int literal) {
   const int vote = 2 * action + (raises ? 1 : 0);
-  return (vote * (layout.vocabulary.literals() - kKin) + literal - kKin) % kMaxStaleness;
+  return (vote * (layout.vocabulary.literals() + 1) + literal + 1) % kMaxStaleness;
 }
 
 // Unset for those that are not queued: personalities, and votes with two conditions.
@@ -70,6 +66,14 @@ class IdeaSearch {
                             : npc_.TargetIn(candidate.slot)[perception - own];
   }
 
+  // A guess at the share of the time in which the perception is as it is now.
+  double Commonness(int perception, const Candidate& candidate) const {
+    if (perception == kAlways) return 1;
+    const int values = vocabulary_.values(perception);
+    if (values != 2) return 1.0 / values;
+    return ValueOf(perception, candidate) == 1 ? 0.7 : 0.5;  // Most flags are mostly false.
+  }
+
   int Staleness(size_t entry) const {
     const std::vector<uint8_t>& all = context_.trials->staleness;
     return entry < all.size() ? all[entry] : 0;
@@ -83,9 +87,9 @@ class IdeaSearch {
   void Consider(const Candidate& subject, bool raises, const Candidate& other) {
     if (context_.layout.IsIdle(subject.action)) return;
     const double lead = other.executable_intensity - subject.executable_intensity;
-    const double doubt =
-        Staleness(EntryOf(context_.layout, subject.action, raises, kKin)) / (2.0 * kKinScale) +
-        (raises ? std::clamp(lead, 0.0, kMostDoubt) : 0);
+    const double doubt = raises ? std::clamp(lead, 0.0, kMostDoubt) : 0;
+    // Rules that are sure of themselves are likeliest to be wrong in the exceptions.
+    const double sureness = std::min(std::abs(lead), kMostDoubt) * 0.8;
     const int count = subject.slot > 0 ? vocabulary_.perceptions() : vocabulary_.own_perceptions();
     for (int read = kAlways; read < count; ++read) {
       if (read != kAlways && !IsReadable(read, subject)) continue;
@@ -98,7 +102,8 @@ class IdeaSearch {
           read == kAlways ? kAlways : vocabulary_.Literal(read, ValueOf(read, subject));
       const size_t entry = EntryOf(context_.layout, subject.action, raises, literal);
       // The lot is the same all through the stint, or common situations would win most draws.
-      const double wait = doubt + Staleness(entry) + Uniform(Mix(stint_.unit) + entry) / 4;
+      const double wait = doubt + sureness * Commonness(read, subject) + Staleness(entry) +
+                          Uniform(Mix(stint_.unit) + entry) / 4;
       if (stint_.idea && wait >= stint_.idea_wait) continue;
       stint_.idea_wait = static_cast<float>(wait);
       stint_.idea = Variation{.subject = subject.action, .raises = raises};
@@ -144,21 +149,18 @@ bool HasItsTurn(const Stint& stint, Trials& trials) {
   if (!stint.idea) return false;
   if (stint.idea->of_personality) return Uniform(~stint.unit) < kTurnsOfPersonalities;
   trials.least_wait = std::min(stint.idea_wait, trials.least_wait + kPatience);
-  return stint.idea_wait < trials.least_wait + 0.5;
+  return stint.idea_wait < trials.least_wait + 0.3;
 }
 
-void Defer(const Layout& layout, const Variation& variation, int turns, bool failed,
-           Trials& trials) {
+void Defer(const Layout& layout, const Variation& variation, int turns, Trials& trials) {
   const std::optional<size_t> entry = EntryOf(layout, variation);
   if (!entry) return;
   std::vector<uint8_t>& staleness = trials.staleness;
-  const size_t kin = EntryOf(layout, variation.subject, variation.raises, kKin);
-  staleness.resize(std::max({staleness.size(), *entry + 1, kin + 1}));
+  staleness.resize(std::max(staleness.size(), *entry + 1));
   if (staleness[*entry] + turns > UINT8_MAX) {
     for (uint8_t& one : staleness) one /= 2;
   }
   staleness[*entry] += turns;
-  if (failed) staleness[kin] += (turns * kKinScale - staleness[kin]) / 4;
 }
 
 }  // namespace mhics::internal

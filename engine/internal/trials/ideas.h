@@ -17,9 +17,8 @@ void NoteIdea(const Context& context, NpcState& npc);
 // Whether the stint has brought an idea, and no fresher one is to be expected.
 bool HasItsTurn(const Stint& stint, Trials& trials);
 
-// Puts the variation so many turns back in the queue. If it has `failed`, its kin go back too.
-void Defer(const Layout& layout, const Variation& variation, int turns, bool failed,
-           Trials& trials);
+// Puts the variation so many turns back in the queue.
+void Defer(const Layout& layout, const Variation& variation, int turns, Trials& trials);
 
 }  // namespace mhics::internal
 

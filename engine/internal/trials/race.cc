@@ -12,20 +12,18 @@
 namespace mhics::internal {
 namespace {
 
-// Variations are screened as many at a time as are expected to cost a stint this, in standard
-// deviations. Before any evidence, one is expected to cost the second, give or take as much.
-constexpr double kMostHarm = 0.6;
-constexpr double kUsualHarm = 0.3;
+constexpr int kMostScreened = 36;
 // Unless the archetype sets it, the share begins at the first and halves with so many harmful
 // variations, down to the second. It is 0 while the fit does its quick work.
 constexpr double kFirstTrialShare = 0.1;
 constexpr double kLeastTrialShare = 0.01;
 constexpr double kHarmfulToHalve = 6;
 // Of the stints in the trials: those that are kept clean of unscreened variations.
-constexpr double kShareToConfirm = 0.45;
+constexpr double kShareToConfirm = 0.4;
 constexpr double kShareToRetest = 0.15;
+// A cohort keeps its variations for so many stints, of whose first a part is washed out.
 constexpr double kStintsInSpell = 2;
-constexpr double kWashoutTicks = 40;
+constexpr uint32_t kWashoutTicks = 40;
 constexpr uint32_t kFirstEpoch = 8;
 constexpr uint32_t kFirstStints = 200;
 constexpr uint32_t kOutcomeMemory = 1000;  // In stints.
@@ -37,8 +35,8 @@ constexpr double kOwnBonus = 0.3;
 constexpr double kSmallGain = 0.1;
 constexpr double kLargeGain = 0.35;
 // The tests' bounds on the logarithm of the likelihood ratio, by stage.
-constexpr std::array<double, 3> kFails = {-1.6, -2, -3};
-constexpr std::array<double, 3> kPasses = {1.8, 4.5, 3.5};
+constexpr std::array<double, 3> kFails = {-1.5, -1.7, -3};
+constexpr std::array<double, 3> kPasses = {1.7, 4, 3.5};
 constexpr double kHarmfulErrors = -3;
 // Short lives report first, so a test is passed only after so many epochs.
 constexpr uint32_t kEpochsToPass = 3;
@@ -116,8 +114,7 @@ bool Review(const Context& context, const Floor& floor, Trial& trial, Trials& tr
   const bool ripe = trials.epoch >= trial.epoch + kEpochsToPass;
   if (harmful || (ripe && small < kFails[stage] && (!trial.adopted() || measured <= 0))) {
     Defer(context.layout, trial.variation,
-          static_cast<int>(std::clamp(-measured / kSmallGain, 0.0, kLongestRest)), /*failed=*/true,
-          trials);
+          static_cast<int>(std::clamp(-measured / kSmallGain, 0.0, kLongestRest)), trials);
     trials.harmful += harmful ? 1 : 0;
     if (trial.adopted()) {
       Announce(context, "withdrew " + Describe(context.archetype, trial.variation) +
@@ -131,6 +128,12 @@ bool Review(const Context& context, const Floor& floor, Trial& trial, Trials& tr
     return true;
   }
   if (trial.stage == Trial::Stage::kScreened) {
+    // Votes on one action would mask or cancel each other.
+    const auto goes_first = [&](const Trial& other) {
+      return other.stage == Trial::Stage::kConfirmed &&
+             other.variation.subject == trial.variation.subject;
+    };
+    if (std::ranges::any_of(trials.all, goes_first)) return true;
     BeginTest(Trial::Stage::kConfirmed, trials, trial);
     return true;
   }
@@ -159,30 +162,19 @@ bool Review(const Context& context, const Floor& floor, Trial& trial, Trials& tr
   return true;
 }
 
-double ExpectedHarm(const Trials& trials) {
-  double harm = 0;
-  for (const Trial& trial : trials.all) {
-    if (trial.stage != Trial::Stage::kScreened) continue;
-    const double trust = std::pow(kUsualHarm / std::max(trial.test.Error(), 1e-3), 2);
-    harm += ExposureOf(trial) *
-            std::max(0.0, (kUsualHarm - trust * trial.test.Difference()) / (1 + trust));
-  }
-  return harm;
-}
-
 void Admit(const Context& context, const Variation& idea, Trials& trials) {
   const auto is_known = [&](const Trial& trial) {
     // A personality may be doubled again.
     return trial.variation == idea && !(idea.of_personality && trial.adopted());
   };
-  if (ExpectedHarm(trials) > kMostHarm || trials.all.size() >= kMaxTrials ||
-      std::ranges::any_of(trials.all, is_known)) {
+  if (std::ranges::count(trials.all, Trial::Stage::kScreened, &Trial::stage) >= kMostScreened ||
+      trials.all.size() >= kMaxTrials || std::ranges::any_of(trials.all, is_known)) {
     return;
   }
   Trial trial = {.variation = idea, .key = HashText(++trials.tried, context.spec.name)};
   trial.sums.resize(context.layout.motivation_count);
   BeginTest(Trial::Stage::kScreened, trials, trial);
-  Defer(context.layout, idea, 1, /*failed=*/false, trials);
+  Defer(context.layout, idea, 1, trials);
   trials.all.push_back(std::move(trial));
 }
 

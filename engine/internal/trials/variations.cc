@@ -8,16 +8,14 @@
 namespace mhics::internal {
 namespace {
 
-// By stage: the share of the trials' stints that have a variation. Most new ones do harm, and most
-// adopted ones good.
-constexpr std::array<double, 3> kExposures = {0.2, 0.5, 0.8};
+// By stage: the share of the stints testing a variation that have it. Most new ones do harm, and
+// most adopted ones good.
+constexpr std::array<double, 3> kExposures = {0.17, 0.5, 0.8};
 constexpr float kDecisiveVote = 1000;
 
 float VoteOf(const Variation& vote) { return vote.raises ? kDecisiveVote : -kDecisiveVote; }
 
 }  // namespace
-
-double ExposureOf(const Trial& trial) { return kExposures[static_cast<size_t>(trial.stage)]; }
 
 bool IsTested(const Trial& trial, uint64_t unit) {
   return unit != 0 && ((unit & kScreeningUnit) != 0) == (trial.stage == Trial::Stage::kScreened);
@@ -25,7 +23,7 @@ bool IsTested(const Trial& trial, uint64_t unit) {
 
 bool Applies(const Trial& trial, uint64_t unit) {
   if (!IsTested(trial, unit)) return trial.adopted();
-  return Uniform(unit + trial.key) < ExposureOf(trial);
+  return Uniform(unit + trial.key) < kExposures[static_cast<size_t>(trial.stage)];
 }
 
 RuleSpec RuleOf(const Variation& vote) {

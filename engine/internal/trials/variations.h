@@ -18,9 +18,6 @@ inline constexpr uint64_t kScreeningUnit = uint64_t{1} << 32;
 // Whether the stints of `unit` are evidence for the trial's present test.
 bool IsTested(const Trial& trial, uint64_t unit);
 
-// The share of those that have the variation.
-double ExposureOf(const Trial& trial);
-
 // Whether they have the variation. Those that do not test it have it only if it is adopted.
 bool Applies(const Trial& trial, uint64_t unit);
 
