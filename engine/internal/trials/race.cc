@@ -12,7 +12,7 @@
 namespace mhics::internal {
 namespace {
 
-constexpr int kMostScreened = 36;
+constexpr int kMostScreened = 24;
 // Unless the archetype sets it, the share begins at the first and halves with so many harmful
 // variations, down to the second. It is 0 while the fit does its quick work.
 constexpr double kFirstTrialShare = 0.1;
@@ -35,7 +35,7 @@ constexpr double kOwnBonus = 0.3;
 constexpr double kSmallGain = 0.1;
 constexpr double kLargeGain = 0.35;
 // The tests' bounds on the logarithm of the likelihood ratio, by stage.
-constexpr std::array<double, 3> kFails = {-1.5, -1.7, -3};
+constexpr std::array<double, 3> kFails = {-1.2, -1.7, -3};
 constexpr std::array<double, 3> kPasses = {1.7, 4, 3.5};
 constexpr double kHarmfulErrors = -3;
 // Short lives report first, so a test is passed only after so many epochs.

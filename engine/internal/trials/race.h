@@ -14,7 +14,7 @@
 
 namespace mhics::internal {
 
-inline constexpr size_t kMaxTrials = 80;  // Adopted ones included.
+inline constexpr size_t kMaxTrials = 64;  // Adopted ones included.
 
 // The share of stints that are now in the trials.
 double TrialShare(const ArchetypeSpec& spec, const Trials& trials);
