@@ -143,8 +143,7 @@ void Learning(benchmark::State& state) {
     npc = life.moments[moment % kSituations];
     choices += npc.credit.choices.size();
     state.ResumeTiming();
-    internal::SettleCredit(internal::ContextOf(brain.state(), npc, npc.decided_at, scratch),
-                           brain.state(), npc);
+    internal::SettleCredit(brain.state(), npc, scratch);
   }
   state.SetItemsProcessed(static_cast<int64_t>(choices));
 }

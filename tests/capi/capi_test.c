@@ -158,6 +158,29 @@ static void ADeadMemberIsForgotten(void) {
   CHECK(*json == '\0');
 }
 
+static void AWatchingBrainFollowsTheGamesOwnAi(void) {
+  BeginOnDuty("eve");
+  mhics_frame_did(frame, SLEEP);
+  mhics_frame_cohort(frame, "gate");
+  CHECK_DECIDES(" +patrol");
+  Begin("eve");
+  SeeThief(7);
+  mhics_frame_did_on(frame, "chase", 7);
+  CHECK_DECIDES(" -" SLEEP " +chase@7");
+  Begin("eve");
+  SeeThief(7);
+  mhics_frame_watch(frame);
+  mhics_frame_outcome(frame, 1);
+  CHECK_DECIDES(" chase@7");
+  Begin("eve");
+  SeeThief(7);
+  CHECK_DECIDES(" +chase@7");
+  Begin("eve");
+  mhics_frame_skill(frame, 2);
+  CHECK_OK(mhics_client_decide(client, frame, reply));
+  CHECK(Has(mhics_reply_npc(reply, 0)->error, "skill"));
+}
+
 static void MistakesAreNamed(void) {
   Begin("eve");
   mhics_frame_perceive_name(frame, "shfit", "day");
@@ -211,6 +234,7 @@ static void PlayEverything(void) {
   EventsEndActions();
   SignalsShowInTheExplanation();
   ADeadMemberIsForgotten();
+  AWatchingBrainFollowsTheGamesOwnAi();
   MistakesAreNamed();
   FramesQueueUpToTheLimit();
   CHECK_OK(mhics_client_close(client));

@@ -11,6 +11,8 @@ cluster_test(joining Membership Tls Uploading)
 cluster_test(admin Admin)
 cluster_test(undo Outputs Undo UndoInCluster)
 cluster_test(family Family FamilyInCluster FamilyOnOtherServers)
+cluster_test(species Species)
+cluster_test(rollout Rollouts RolloutsInCluster)
 cluster_test(fixture Fixtures)
 
 # These mostly wait for leases and restarts, or run none of our C++.

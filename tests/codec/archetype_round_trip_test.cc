@@ -45,9 +45,11 @@ class SpecMaker {
                       10 + Below(500),
                       Below(11) / 10.0,
                       std::nullopt,
+                      Below(2) == 0 ? std::optional(Below(11) / 10.0) : std::nullopt,
                       {Number() / 1000, Number() / 1000, Number(), Number(), -Number(), -Number(),
                        Number(), Number(), Pick<PaperSettings::Reward>(2),
                        Pick<PaperSettings::SlopeFrom>(2), Pick<PaperSettings::Compromise>(2)}};
+    if (Below(2) == 0) spec_.difficulty_target = (1 + Below(9)) / 10.0;
     return spec_;
   }
 

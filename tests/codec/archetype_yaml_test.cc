@@ -113,8 +113,8 @@ TEST(ArchetypeYamlTest, ReadsEveryLearningSetting) {
                                PaperSettings::Reward::kSignal,
                                PaperSettings::SlopeFrom::kActivation,
                                PaperSettings::Compromise::kMaxPlusSum};
-  EXPECT_TRUE(learning ==
-              (LearningSpec{Learner::kPaper, Mode::kTune, 2, 3, 4, 50, 0.25, std::nullopt, paper}));
+  EXPECT_TRUE(learning == (LearningSpec{Learner::kPaper, Mode::kTune, 2, 3, 4, 50, 0.25,
+                                        std::nullopt, std::nullopt, paper}));
 }
 
 TEST(ArchetypeYamlTest, NeedsOnlyANameAnActionAndASignal) {

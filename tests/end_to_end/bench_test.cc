@@ -47,7 +47,7 @@ TEST(BenchTest, MeasuresEveryFigureOnMatureBrainsAndLeavesNothingBehind) {
   const nlohmann::json report = nlohmann::json::parse(outcome.out);
   for (const char* key : {"typical_ratio", "worst_ratio", "brain_bytes", "stored_bytes",
                           "frozen_bytes", "round_trip_ratio", "saving_p99_ratio", "scale_ratio",
-                          "typical_speedup", "worst_speedup"}) {
+                          "typical_speedup", "worst_speedup", "crowd_speedup"}) {
     EXPECT_GT(report.at(key).get<double>(), 0) << key;
   }
   const nlohmann::json& loads = report.at("loads");

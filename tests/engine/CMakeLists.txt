@@ -16,6 +16,9 @@ mhics_test(engine
     random_game.cc
     random_script.cc
     script_contract_test.cc
+    skill_test.cc
     small_games.cc
+    species_test.cc
     value_test.cc
+    watching_test.cc
   LIBRARIES mhics::codec mhics::engine absl::strings)

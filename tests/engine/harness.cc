@@ -85,6 +85,11 @@ TestNpc& TestNpc::Refused(std::string_view action, std::optional<uint64_t> targe
   return *this;
 }
 
+TestNpc& TestNpc::Did(std::string_view action, std::optional<uint64_t> target) {
+  frame_.Did(Ref(action, target));
+  return *this;
+}
+
 TestNpc& TestNpc::Resume() {
   frame_.Resume();
   return *this;

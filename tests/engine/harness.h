@@ -41,6 +41,8 @@ class TestNpc {
   TestNpc& Running(std::string_view action, double since,
                    std::optional<uint64_t> target = std::nullopt);
   TestNpc& Ended(std::string_view action, double time);
+  TestNpc& Did(std::string_view action, std::optional<uint64_t> target = std::nullopt);
+  ObservationBuilder& frame() { return frame_; }  // For what names nothing of the archetype.
 
   // Sends the frame. Returns the decision's Text, or "error: " and the cause.
   std::string At(double time);

@@ -26,9 +26,9 @@ class CourierValueTest : public ::testing::Test {
   static double Worth(int parcel, int place) { return parcel == kLaden ? 9 - place : place; }
 
   CourierValueTest() {
-    internal::actor_critic::PrepareCritics(archetype_->layout(), knowledge_);
     const internal::Vocabulary& vocabulary = archetype_->layout().vocabulary;
     internal::Critic& critic = knowledge_.motivations[0].critic;
+    critic.values.resize(vocabulary.literals());
     std::mt19937 random(1);
     for (int tick = 1; tick <= 20'000; ++tick) {
       const std::vector seen = {static_cast<internal::Sensed>(1 + random() % 3),

@@ -55,7 +55,7 @@ constexpr std::array<PartPlan, 6> kPartPlans = {{
     {Part::kUnsaved, "typical load without saves", 0.5, 1, 3.5},
     {Part::kScale, "ten times the brains", 1, kScaleFactor, 8.5},
     {Part::kFrozen, "frozen NPCs", 0, 1, 0.5},
-    {Part::kThreads, "one thread and two", 0.1, 2, 2},
+    {Part::kThreads, "one thread and two", 0.1, 2, 3},
 }};
 
 Latency LatencyOf(const std::vector<RoundTrips>& trips, Milliseconds RoundTrips::*service) {
@@ -168,8 +168,12 @@ class Bench {
       case Part::kThreads:
         break;
     }
-    RETURN_IF_ERROR(MeasureThreads(kTypicalChanging, 0, figures_.typical_threads));
-    return MeasureThreads(1, 0.5, figures_.worst_threads);
+    LoadOptions crowd = Load(2 * plan_.brains, kTypicalChanging);
+    crowd.members = true;
+    RETURN_IF_ERROR(
+        MeasureThreads(Load(plan_.brains, kTypicalChanging), 0, figures_.typical_threads));
+    RETURN_IF_ERROR(MeasureThreads(Load(plan_.brains, 1), 1, figures_.worst_threads));
+    return MeasureThreads(crowd, 2, figures_.crowd_threads);
   }
 
   LoadOptions Load(int npcs, double changing) const {
@@ -338,11 +342,14 @@ class Bench {
     return on_promoted.status();
   }
 
-  absl::Status MeasureThreads(double changing, double from, std::optional<Throughputs>& result) {
-    const LoadOptions load = Load(plan_.brains, changing);
-    ASSIGN_OR_RETURN(const auto mature_brains, Stock(load, Stage(from, from + 0.1)));
+  absl::Status MeasureThreads(const LoadOptions& load, int third,
+                              std::optional<Throughputs>& result) {
+    const double from = third / 3.0;
+    LoadOptions stocked = load;
+    if (load.members) stocked.npcs = 1;
+    ASSIGN_OR_RETURN(const auto mature_brains, Stock(stocked, Stage(from, from + 0.1)));
     const auto compared = CompareThreads(mature_brains, load, Data(), plan_.seconds * part_.seconds,
-                                         Stage(from + 0.1, from + 0.5));
+                                         Stage(from + 0.1, from + 1 / 3.0));
     if (compared.ok()) result = *compared;
     return compared.status();
   }

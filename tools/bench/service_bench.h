@@ -81,6 +81,7 @@ struct Figures {
   std::optional<FrozenFigures> frozen;
   std::optional<Throughputs> typical_threads;
   std::optional<Throughputs> worst_threads;
+  std::optional<Throughputs> crowd_threads;
   std::vector<std::string> notes;  // Why a part was left out, or cannot be trusted.
 };
 

@@ -18,7 +18,9 @@ bool Zone::NextAttach(v1::AttachRequest& request) const {
   request.set_wait(true);
   const int first = static_cast<int>(handles_.size());
   for (int npc = first; npc < std::min(first + options_.npcs_per_frame, options_.npcs); ++npc) {
-    request.add_npcs()->set_id(NpcId(npc));
+    v1::Attachment& attachment = *request.add_npcs();
+    attachment.set_id(options_.members ? "member-" + NpcId(npc) : NpcId(npc));
+    if (options_.members) attachment.set_shared_brain(NpcId(0));
   }
   return request.npcs_size() > 0;
 }

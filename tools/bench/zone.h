@@ -19,6 +19,7 @@ struct LoadOptions {
   int npcs_per_frame = 1'000;      // The NPCs take turns.
   double frames_per_second = 100;  // Of game time.
   double changing = 1;             // The chance that an NPC perceives a change in its frame.
+  bool members = false;            // They all share the first mature brain.
 };
 
 // The game's side of a stream: NPCs that each play a Skirmish, as packed frames. For one thread.

@@ -78,6 +78,10 @@ std::vector<Headline> Headlines(const Figures& figures) {
     headlines.push_back(
         {"worst_speedup", "The same, all changing", threads->two_threads / threads->one_thread});
   }
+  if (const auto& threads = figures.crowd_threads) {
+    headlines.push_back({"crowd_speedup", "The same, for members of one brain",
+                         threads->two_threads / threads->one_thread});
+  }
   return headlines;
 }
 
@@ -209,7 +213,8 @@ void PrintBenchJson(const bench::Plan& plan, const Figures& figures, std::ostrea
                       {"on_promoted_bytes", figures.frozen->on_promoted}};
   }
   for (const auto& [name, threads] :
-       {std::pair{"typical", figures.typical_threads}, std::pair{"worst", figures.worst_threads}}) {
+       {std::pair{"typical", figures.typical_threads}, std::pair{"worst", figures.worst_threads},
+        std::pair{"crowd", figures.crowd_threads}}) {
     if (!threads) continue;
     json["npc_frames_per_second"][name] = {{"one_thread", threads->one_thread},
                                            {"two_threads", threads->two_threads}};
