@@ -46,7 +46,10 @@ absl::Status Step(Brain& brain, Member* member, const Observation& observation, 
   Observation dying = observation;
   dying.unavailable = unavailable;
   dying.did = {};
+  // A member that goes without playing on has left, which says nothing of how well it played.
+  const bool leaves = member != nullptr && member->last_time() == dying.time;
   if (absl::Status status = decide(dying); !status.ok()) return status;
+  if (leaves) member->state().credit.stint.atypical = true;
 
   const Activity before = workspace.activity();
   Decision nothing;

@@ -1,7 +1,8 @@
 """Prints and judges the matches of scripts/demo.
 
 Usage: demo_scores.py learning|restart FOLDER
-FOLDER holds the output of `mhics arena --json` as learning.json, frozen.json and restarted.json.
+FOLDER holds the output of `mhics arena --json` as script.json, frozen.json, learning.json and
+restarted.json.
 """
 
 import json
@@ -9,78 +10,44 @@ import statistics
 import sys
 from pathlib import Path
 
-Hour = dict[str, float]
-
-# A gain is clear when it is this share of what the frozen team loses by, and this many standard
-# errors of the hourly scores.
-CLEAR_SHARE = 1 / 3
-CLEAR_ERRORS = 4
+CLEAR_ERRORS = 4  # A difference is clear at this many standard errors of the hourly scores.
 
 
-def read_hours(folder: Path, name: str) -> list[Hour]:
+def read_hours(folder: Path, name: str) -> list[float]:
     report = json.loads((folder / f"{name}.json").read_text(encoding="utf-8"))
-    hours: list[Hour] = report["contenders"][0]["seeds"][0]["hours"]
-    return hours
+    return [hour["score"] for hour in report["contenders"][0]["seeds"][0]["hours"]]
 
 
-def mean(hours: list[Hour], figure: str = "score") -> float:
-    return statistics.fmean(hour[figure] for hour in hours)
+def clearly_better(one: list[float], other: list[float]) -> bool:
+    variance = sum(statistics.variance(hours) / len(hours) for hours in (one, other))
+    return bool(statistics.fmean(one) - statistics.fmean(other) > CLEAR_ERRORS * variance**0.5)
 
 
-def last_quarter(hours: list[Hour]) -> list[Hour]:
-    return hours[-(len(hours) // 4):]
-
-
-def print_teams(rows: dict[str, list[list[Hour]]], title: str, teams: list[str]) -> None:
-    """Each row has, for each team, the hours whose means it shows."""
-    print(f"{'':<{len(title)}}" + "".join(f"{team:>24}" for team in teams))
-    print(title + f"{'for':>10}{'against':>9}{'net':>5}" * len(teams))
-    for label, periods in rows.items():
-        cells = (f"{mean(hours, 'captures'):10.0f}{mean(hours, 'rival_captures'):9.0f}"
-                 f"{mean(hours):+5.0f}" for hours in periods)
-        print(f"{label:<{len(title)}}" + "".join(cells))
-
-
-def clearly_better(team: list[Hour], frozen: list[Hour]) -> bool:
-    gain = mean(team) - mean(frozen)
-    variance = sum(statistics.variance(hour["score"] for hour in hours) / len(hours)
-                   for hours in (team, frozen))
-    return bool(gain >= CLEAR_SHARE * abs(mean(frozen)) and gain > CLEAR_ERRORS * variance**0.5)
-
-
-def judge_learning(learning: list[Hour], frozen: list[Hour]) -> None:
-    rows = {str(number): [[own], [other]]
-            for number, (own, other) in enumerate(zip(learning, frozen), start=1)}
-    print_teams(rows, "hour", ["learning", "frozen"])
-    trained, untrained = last_quarter(learning), last_quarter(frozen)
-    print(f"\nIn the last {len(trained)} hours the learning team's net is {mean(trained):+.1f} "
-          f"an hour, and the frozen team's {mean(untrained):+.1f}.")
-    if not clearly_better(trained, untrained):
-        sys.exit("scripts/demo: the learning team is not clearly better than the frozen one")
-
-
-def judge_restart(learning: list[Hour], frozen: list[Hour], restarted: list[Hour]) -> None:
-    count = len(restarted)
-    print_teams({f"first {count} hours, as new brains": [learning[:count]],
-                 f"last {count} hours before the restart": [learning[-count:]],
-                 f"{count} hours after the restart": [restarted]},
-                f"{'captures an hour':<32}", ["learning"])
-    # New brains would learn a little in these hours too. The restart replays the first hours'
-    # luck, so lost brains would repeat the first hours' scores exactly.
-    if restarted == learning[:count] or not clearly_better(restarted, frozen):
-        sys.exit("scripts/demo: the team did not keep its skill")
-    print("\nThe team kept its skill.")
+def judge_learning(script: list[float], frozen: list[float], learning: list[float]) -> None:
+    quarter = len(script) // 4
+    print(f"{'pulls won in hours':<20}{'the script':>12}{'its imitation':>15}{'learning':>10}")
+    for first in range(0, len(script), quarter):
+        won = [statistics.fmean(hours[first:first + quarter])
+               for hours in (script, frozen, learning)]
+        print(f"{f'{first + 1} to {first + quarter}':<20}{won[0]:12.0%}{won[1]:15.0%}{won[2]:10.0%}")
+    if clearly_better(script, frozen):
+        sys.exit("scripts/demo: the imitation does not match the script")
+    if not clearly_better(learning[-quarter:], script):
+        sys.exit("scripts/demo: the learning pack is not clearly better than the script")
 
 
 def main() -> None:
     if len(sys.argv) != 3 or sys.argv[1] not in ("learning", "restart"):
         sys.exit(__doc__)
     folder = Path(sys.argv[2])
-    learning, frozen = read_hours(folder, "learning"), read_hours(folder, "frozen")
+    script = read_hours(folder, "script")
     if sys.argv[1] == "learning":
-        judge_learning(learning, frozen)
-    else:
-        judge_restart(learning, frozen, read_hours(folder, "restarted"))
+        judge_learning(script, read_hours(folder, "frozen"), read_hours(folder, "learning"))
+        return
+    restarted = read_hours(folder, "restarted")
+    print(f"In the next {len(restarted)} hours the pack wins {statistics.fmean(restarted):.0%}.")
+    if not clearly_better(restarted, script):
+        sys.exit("scripts/demo: the pack did not keep its skill")
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ void EncodeStint(const Stint& stint, v1::StintState& proto) {
   proto.set_number(stint.number);
   proto.set_round(stint.round);
   proto.set_share(stint.share);
-  proto.set_weakened(stint.weakened);
+  proto.set_atypical(stint.atypical);
   proto.mutable_totals()->Add(stint.totals.begin(), stint.totals.end());
 }
 
@@ -71,7 +71,7 @@ bool DecodeStint(const v1::StintState& proto, int motivations, Stint& stint) {
            .round = proto.round(),
            .share = proto.share(),
            .totals = {proto.totals().begin(), proto.totals().end()},
-           .weakened = proto.weakened()};
+           .atypical = proto.atypical()};
   return proto.totals_size() == (stint.length > 0 ? motivations : 0) && AllBounded(stint.totals) &&
          IsBounded(stint.number) && stint.share >= 0 && stint.share <= 1 &&
          (stint.length > 0 || !stint.baseline);

@@ -82,6 +82,7 @@ void Team::Describe(Bot& bot) {
   mhics_frame* frame = frame_.get();
   mhics_frame_add_npc(frame, bot.id.c_str(), "trooper");
   mhics_frame_share_brain(frame, "team");
+  mhics_frame_cohort(frame, "team");
   Perceive(bot, bots_, game_, scene_, side_, frame);
   const double own = kTeamCapture * game_.Captures(side_.colour) + bot.merit +
                      (now.carrying ? WorthOfCarrying(bot.advance) : 0);

@@ -174,7 +174,7 @@ static void AWatchingBrainFollowsTheGamesOwnAi(void) {
   CHECK_DECIDES(" chase@7");
   Begin("eve");
   SeeThief(7);
-  CHECK_DECIDES(" +chase@7");
+  CHECK_DECIDES(" +patrol");  // The AI dropped the chase, which is cooling down.
   Begin("eve");
   mhics_frame_skill(frame, 2);
   CHECK_OK(mhics_client_decide(client, frame, reply));

@@ -49,6 +49,8 @@ class Pack:
             "signal_counts": [1] * count, "signal_keys": [0] * count, "signal_values": self.meals,
             "event_counts": [len(own) for own in events],
             "event_kinds": [kind for own in events for kind, _ in own],
+            "event_has_targets": [False] * sum(map(len, events)),
+            "event_targets": [0] * sum(map(len, events)),
             "event_actions": [action for own in events for _, action in own]}).frame
         if reply.HasField("error") or reply.loading or reply.npc_errors:
             raise AssertionError(reply)

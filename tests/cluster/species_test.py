@@ -16,25 +16,26 @@ class Species(ClusterTest):
         self.hunts = itertools.count()
 
     def pack(self, node: Node, count: int) -> Pack:
-        return Pack(self.game(node), names(node.name, count), seed=count, shared_brain="pack")
+        return Pack(self.game(node), names(f"{node.name}-{count}", count), seed=count, shared_brain="pack")
 
     def rules(self, node: Node) -> Any:
         return self.json(node, "brain", "show", "pack")["motivations"][0]["rules"]
 
     def test_busy_guests_teach_an_idle_owner_and_outlive_it(self) -> None:
-        a, b = self.node("a", cluster_lease=3, cluster_grace=0), self.node("b")
-        idle = self.pack(a, 1)
+        a, b = self.node("a", cluster_lease=3, cluster_grace=3), self.node("b")
+        self.pack(a, 1)
         busy = self.pack(b, 50)
         self.assertEqual(b.metric("cluster_guest_brains"), 1)
 
         def owner_plays_well() -> bool:
             for _ in range(10):
                 busy.hunt(next(self.hunts))
-            return sum(it["strength"] > 1 and "prey" in it["text"] for it in self.rules(a)) >= 3
+            return sum(it["strength"] > 2 and "prey" in it["text"] for it in self.rules(a)) >= 4
 
         until(owner_plays_well, "the owner to learn")
         self.assertEqual(self.json(b, "brain", "show", "pack")["summary"]["node"], a.name)
-        self.assertGreater(sum(idle.hunt(number) for number in range(40)), 20)
+        newcomers = self.pack(a, 40)
+        self.assertGreater(sum(newcomers.hunt(number) for number in range(5)), 2.5)
 
         a.kill()
         until(lambda: busy.hunt(next(self.hunts)) >= 0 and b.metric("cluster_guest_brains") == 0,

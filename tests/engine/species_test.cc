@@ -15,6 +15,7 @@
 #include "mhics/engine/population/crowd.h"
 #include "mhics/engine/population/trials.h"
 #include "mhics/engine/steering.h"
+#include "mhics/engine/step.h"
 #include "mhics/tests/engine/first_seed.h"
 #include "mhics/tests/engine/harness.h"
 
@@ -83,6 +84,17 @@ class Grazing {
     return right / steps;
   }
 
+  // Every member dies in its next frame, or leaves before it.
+  void End(bool die) {
+    for (Animal& animal : animals_) {
+      animal.food +=
+          static_cast<double>(animal.Pays(on_snow) ? 1 : 0) + static_cast<double>(random_() % 3);
+      seen_.Begin(time_).Signal(0, SignalField::kOwn, animal.food);
+      ASSERT_TRUE(die ? Step(brain, &animal.member, seen_.View(), true, workspace_, decision_).ok()
+                      : Leave(brain, animal.member, workspace_));
+    }
+  }
+
   Brain brain;
   std::vector<int> order;  // Of the members in a frame.
   Gait on_snow = kCreep;
@@ -113,7 +125,7 @@ class Grazing {
   std::vector<Animal> animals_;
   double time_ = 0;
   ObservationBuilder seen_;
-  Workspace workspace_;
+  static inline Workspace workspace_;
   Decision decision_;
 };
 
@@ -182,6 +194,24 @@ TEST(CrowdTest, LearnsInLanesAndTheOrderAmongThemChangesNothing) {
     EXPECT_GT(herd.Play(100), 0.85);
   }
   EXPECT_EQ(EncodeBrain(herds[0].brain), EncodeBrain(herds[1].brain));
+}
+
+TEST(CrowdTest, KeepsItsSkillWhenAllMembersLeaveOrDieAtOnce) {
+  for (const int members : {40, 600}) {
+    Grazing trained = NewHerd(Herd(0), members);
+    trained.Play(1500);
+    for (const double later : {0, 5, 10, 30, 60, 120}) {
+      for (const bool die : {false, true}) {
+        Grazing herd = trained;
+        herd.Play(later);
+        herd.End(die);
+        Grazing next(herd.brain, 10, 1);
+        next.Play(30);
+        EXPECT_GT(Grazing(FrozenCopy(next.brain), 10, 1).Play(300), 0.95)
+            << members << " " << later << " " << die;
+      }
+    }
+  }
 }
 
 TEST(CrowdTest, ABrainWithoutMembersLearnsFromTheExperienceOfItsCopy) {

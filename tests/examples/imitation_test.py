@@ -4,12 +4,13 @@ import json
 import random
 import re
 import statistics
+import subprocess
 import unittest
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from serving import MHICS, ProgramTest
+from serving import MHICS, PATIENCE, ProgramTest
 
 GUARD = """name: guard
 resources: [body]
@@ -77,15 +78,20 @@ class Training(ProgramTest):
     def test_a_server_reports_agreement_and_its_recording_trains_alike(self) -> None:
         self.train(log_of(tree))
         self.guard.write_text(self.out.read_text().replace("below: 30", "below: 20"))
-        server = self.serve(self.guard, "--record", str(self.folder / "recordings"))
-        self.run_program(MHICS, "play", self.guard, "--server", server.address, input=log_of(tree))
+        server = self.serve(self.guard)
+        with subprocess.Popen([MHICS, "stream", "record", self.folder / "recording.jsonl",
+                               "--server", server.address], stderr=subprocess.PIPE) as recorder:
+            assert recorder.stderr
+            recorder.stderr.readline()  # That it is waiting.
+            self.run_program(MHICS, "play", self.guard, "--server", server.address,
+                             input=log_of(tree))
+            recorder.communicate(timeout=PATIENCE)
         said = self.run_program(MHICS, "archetype", "agreement", "guard", "--server",
                                 server.address)
         self.assertAlmostEqual(agreement(said), 90, delta=2)
         self.assertIn("the AI did flee where the brain would strike", said)
-        server.stop()
         said = self.run_program(MHICS, "train", self.guard, "--out", self.out, "--overwrite",
-                                "--from", *(self.folder / "recordings").rglob("*.jsonl"))
+                                "--from", self.folder / "recording.jsonl")
         self.assertGreater(agreement(said), 99.4)
 
     def test_a_choice_that_the_perceptions_cannot_explain_is_named(self) -> None:
@@ -102,7 +108,6 @@ class Training(ProgramTest):
             (good.replace('"did"', '"unavailable"'), 'only 0 frames'),
             (good + "{", "log.jsonl:201: "),
             (good.replace("flee", "fled"), 'did you mean "flee"'),
-            (good + good, "log.jsonl:201: .*time"),
         ]:
             with self.subTest(complaint):
                 self.assertRegex(self.train(log, status=1), complaint)

@@ -84,7 +84,7 @@ class ActorCritic final : public LearningAlgorithm {
   void AfterDecision(const Context& context, Knowledge& knowledge, NpcState& npc) const override {
     Stint& stint = npc.credit.stint;
     stint.had_choice |= !context.scratch.picks.empty();
-    stint.weakened |= context.skill < 1;
+    stint.atypical |= context.skill < 1;
     EndWashout(stint);
     NoteIdea(context, npc);
     OpenCreditForPicks(context, knowledge, npc);

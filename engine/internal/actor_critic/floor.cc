@@ -39,6 +39,10 @@ bool AnyIsSilent(const Knowledge& knowledge) {
   });
 }
 
+double FullnessOf(const Stint& stint) {
+  return static_cast<double>(stint.ticks) / std::max(stint.ticks, stint.length);
+}
+
 // A life that ends early has earned that much less. A need is a level, and has no total.
 double OutcomeOf(const Context& context, const Stint& stint, int motivation) {
   const bool need = context.spec.motivations[motivation].signal == Signal::kNeed;
@@ -53,7 +57,7 @@ void Compare(const Context& context, const Stint& stint, Floor& floor) {
   const double memory = std::clamp(floor.stints / 2.0, kMinMemory, kMaxMemory);
   const double surprise = stint.baseline ? stint.share - 1 : stint.share;
   floor.weight = floor.weight * (1 - 1 / memory) + surprise * surprise;
-  floor.fullness.Add(static_cast<double>(stint.ticks) / std::max(stint.ticks, stint.length), 256);
+  floor.fullness.Add(FullnessOf(stint), 256);
   for (int m = 0; m < context.layout.motivation_count; ++m) {
     Comparison& comparison = floor.comparisons[m];
     const double outcome = OutcomeOf(context, stint, m);
@@ -108,14 +112,14 @@ void JudgeStint(const Context& context, const Stint& stint, Knowledge& knowledge
   Experience* const experience = context.experience();
   if (experience != nullptr) experience->Add(stint);
   if (context.lane != nullptr || stint.round != knowledge.floor.round) return;
-  for (int m = 0; m < context.layout.motivation_count && !stint.weakened; ++m) {
-    WatchForSlump(OutcomeOf(context, stint, m), stint.baseline,
+  for (int m = 0; m < context.layout.motivation_count && !stint.atypical; ++m) {
+    WatchForSlump(stint.totals[m] / stint.ticks, FullnessOf(stint), stint.baseline,
                   knowledge.motivations[m].critic.slump);
   }
   if (!rewarded && AnyIsSilent(knowledge)) return;
   if (stint.share > 0) Compare(context, stint, knowledge.floor);
   // A copy leaves the race to the brain itself, so that all nodes try the same variations.
-  if (!stint.own_totals.empty() && !stint.weakened && experience == nullptr) {
+  if (!stint.own_totals.empty() && !stint.atypical && experience == nullptr) {
     Race(context, stint, knowledge);
   }
 }

@@ -27,7 +27,7 @@ bool IsSilent(const Slump& slump) {
          std::pow(chance, slump.silence) < kUnusual;
 }
 
-void WatchForSlump(double outcome, bool baseline, Slump& slump) {
+void WatchForSlump(double outcome, double fullness, bool baseline, Slump& slump) {
   const bool was_silent = IsSilent(slump);
   if (baseline) {
     slump.baseline_pays = was_silent && outcome != 0;
@@ -43,7 +43,7 @@ void WatchForSlump(double outcome, bool baseline, Slump& slump) {
   if (outcome == 0 && !slump.baseline_pays) return;
 
   const double deviation = std::sqrt(slump.variance.mean);
-  double fall = slump.level.mean - outcome;
+  double fall = (slump.level.mean - outcome) * (slump.level.samples > 0 ? std::sqrt(fullness) : 1);
   if (slump.level.samples >= kFewestSeen && fall != 0) {
     const double deviations = fall / std::max(deviation, std::abs(fall) / kMaxFall);
     slump.alarm = std::max(0.0, slump.alarm + deviations - kDrift);

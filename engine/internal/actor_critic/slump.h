@@ -9,8 +9,9 @@
 
 namespace mhics::internal::actor_critic {
 
-// Takes in one stint's outcome, which is 0 if it had no reward.
-void WatchForSlump(double outcome, bool baseline, Slump& slump);
+// Takes in one stint's outcome in a tick, which is 0 if it had no reward. `fullness` is the share
+// of its length that it lasted, so that a wipe of a whole zone is not taken for a slump.
+void WatchForSlump(double outcome, double fullness, bool baseline, Slump& slump);
 
 // Whether the learned play has gone unusually long without a reward. Either the players have gone
 // home, or it has stopped paying; stints of the baseline tell which.

@@ -148,7 +148,7 @@ struct Stint {
   uint32_t round = 0;          // The Floor's, when it began.
   float share = 0;             // The chance with which it went to the baseline.
   std::vector<double> totals;  // By motivation, over its ticks: the reward, or the negated need.
-  bool weakened = false;       // Some of it was played at a skill below 1.
+  bool atypical = false;       // It was played at a skill below 1, or its member left.
 
   // The rest is for members; see trials/race.h.
   uint64_t unit = 0;   // What it shares with the stints of its cohort; 0 outside the trials.
