@@ -42,6 +42,23 @@ class Species(ClusterTest):
               "the claim")
         self.assertGreater(sum(busy.hunt(next(self.hunts)) for _ in range(20)), 14)
 
+    def test_an_adoption_from_the_trials_of_guests_is_shown_and_audited(self) -> None:
+        self.archetype.write_text(WOLF.replace("{do: pounce}", "{do: pounce, strength: 20}")
+                                  + "learning: {trials: 1}\n")
+        audit = self.folder / "audit.log"
+        a, b = self.node("a", audit_log=audit), self.node("b")
+        self.pack(a, 1)
+        busy = self.pack(b, 100)
+
+        def adopted() -> bool:
+            for _ in range(20):
+                busy.hunt(next(self.hunts))
+            return '"event":"adopted ' in audit.read_text()
+
+        until(adopted, "an adoption")
+        self.assertRegex(self.mhics(b, "brain", "show", "pack"),
+                         r"\n  adopted if prey is .*: feeding \+\d+ an hour")
+
 
 if __name__ == "__main__":
     unittest.main()
