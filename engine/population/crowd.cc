@@ -26,7 +26,9 @@ std::optional<uint64_t> KeptTicks(const Brain& brain) {
   if (!crowd.outbox) return std::nullopt;
   const auto has_some = [](const internal::Lane& lane) { return !lane.experience.empty(); };
   if (crowd.outbox->empty() && std::ranges::none_of(crowd.lanes, has_some)) return std::nullopt;
-  return crowd.outbox->ticks;
+  uint64_t ticks = crowd.outbox->ticks;
+  for (const internal::Lane& lane : crowd.lanes) ticks += lane.experience.ticks;
+  return ticks;
 }
 
 void RenewCopy(Brain original, Brain& copy) {

@@ -73,6 +73,7 @@ void Rollout::Count(Brain& brain, Member* member, const Activity& activity,
   const bool treated = npc.stand_in != nullptr;
   const bool spawned = std::exchange(npc.counted_unit, unit) != unit;
   if (spawned) ++(treated ? evidence.candidates : evidence.incumbents);
+  if (spawned && member != nullptr) brain.state().npc.rollout = id_;
   evidence.tests.resize(motivations.size());
   for (size_t m = 0; m < motivations.size(); ++m) {
     if (motivations[m].signal == Signal::kScore) {
@@ -88,6 +89,14 @@ bool Rollout::Treats(const Brain& brain) const {
   return npc.rollout == id_ && npc.last_time && !npc.watching &&
          !npc.InControlGroup(brain.archetype()->spec()) &&
          internal::Uniform(UnitOf(id_, npc.cohort, npc)) < share_;
+}
+
+bool Rollout::Reaches(const Brain& brain) const {
+  return Treats(brain) || (brain.state().npc.rollout == id_ && !brain.last_time());
+}
+
+void Rollout::LendAgain(Brain& brain) const {
+  if (Treats(brain)) brain.state().npc.stand_in = candidate_.knowledge();
 }
 
 void Enrol(uint64_t rollout, Brain& brain, Member* member) {

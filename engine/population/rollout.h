@@ -43,12 +43,16 @@ class Rollout {
   // Before a frame of an NPC of the candidate's archetype version. It takes part if it is enrolled
   // in this rollout, is in charge, and is not in the control group. Returns whether it does.
   bool Assign(Brain& brain, Member* member, const Observation& observation) const;
-  // After that frame.
+  // After that frame. The lanes of one brain must take turns at it.
   void Count(Brain& brain, Member* member, const Activity& activity,
              RolloutEvidence& evidence) const;
 
   // Whether the brain's own NPC has been playing by the candidate.
   bool Treats(const Brain& brain) const;
+  // That, or it is a shared brain whose members have taken part.
+  bool Reaches(const Brain& brain) const;
+  // Lets a decoded brain explain its last decision, as the lent rules are not stored with it.
+  void LendAgain(Brain& brain) const;
 
  private:
   uint64_t id_;

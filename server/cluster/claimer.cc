@@ -250,8 +250,11 @@ absl::Status Claimer::RenewGuests(bool all) {
     }
     const auto reply = peers_.Call(rows[positions.front()].owner, call);
     for (int k = 0; k < std::ssize(positions); ++k) {
-      if (reply.ok() && *reply && k < (*reply)->yielded_size() && (*reply)->yielded(k).absorbed())
+      // An owner that fails may have learned from it first, and must not do so twice.
+      if (!reply.ok() ||
+          (*reply && k < (*reply)->yielded_size() && (*reply)->yielded(k).absorbed())) {
         continue;
+      }
       undelivered[positions[k]] = call.hand_over().brains(k);
     }
   }

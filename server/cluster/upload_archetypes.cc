@@ -74,12 +74,20 @@ absl::Status Upload::PlanPaths(const Catalog& target) {
 
 // What an operator has set in the cluster stays.
 absl::Status Upload::CopySpawnSettings(const Catalog& target) {
-  ASSIGN_OR_RETURN(const SpawnRecords records, ReadSpawns(*source_));
+  ASSIGN_OR_RETURN(SpawnRecords records, ReadSpawns(*source_));
   std::vector<Change> changes;
   if (records.default_mode) AppendSpawnDefaults(records.default_mode, changes);
   for (const SpawnRecords::Model& record : records.models) {
     ASSIGN_OR_RETURN(const VersionedBrain model, Convert(record.brain, target));
     AppendSpawnModel(model, record.promoted_from, changes);
+  }
+  for (v1::StoredRollout& rollout : records.rollouts) {
+    if (rollout.has_candidate()) {
+      ASSIGN_OR_RETURN(const VersionedBrain candidate,
+                       Convert(ToRecord(*rollout.mutable_candidate()), target));
+      ToStored(candidate, *rollout.mutable_candidate());
+    }
+    AppendRollout(rollout, changes);
   }
   absl::Status status;
   std::erase_if(changes, [&](const Change& change) {

@@ -9,6 +9,7 @@
 #include "mhics/codec/text.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
+#include "mhics/server/host/archetypes/rollout_slot.h"
 
 namespace mhics {
 namespace {
@@ -104,6 +105,16 @@ absl::StatusOr<std::vector<BrainSummary>> BrainReader::List(const BrainFilter& f
 }
 
 absl::StatusOr<InspectedBrain> BrainReader::Inspect(std::string_view id) {
+  ASSIGN_OR_RETURN(InspectedBrain found, InspectAnywhere(id));
+  const ArchetypeVersion& version = *host_.catalog().Find(found.summary.archetype_version);
+  if (const auto running = version.rollout->Running(version);
+      running != nullptr && running->candidate().version == &version) {
+    running->rollout().LendAgain(found.brain);
+  }
+  return found;
+}
+
+absl::StatusOr<InspectedBrain> BrainReader::InspectAnywhere(std::string_view id) {
   if (host_.cluster() == nullptr || !CheckNpcId(id).ok()) return InspectHere(id);
   auto remote = host_.cluster()->Inspect(id);
   if (remote.ok() && *remote) return **std::move(remote);

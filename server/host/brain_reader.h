@@ -74,6 +74,7 @@ class BrainReader {
   absl::Status NoBrain(std::string_view id) const;
 
  private:
+  absl::StatusOr<InspectedBrain> InspectAnywhere(std::string_view id);
   Host& host_;
 };
 

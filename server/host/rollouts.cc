@@ -159,16 +159,21 @@ absl::StatusOr<RolloutStanding> Rollouts::Find(std::string_view archetype) {
           : "several rollouts are running; name the archetype");
 }
 
+absl::StatusOr<std::vector<std::string>> Rollouts::Reached(const RolloutStanding& standing,
+                                                           const Proceed& proceed) {
+  return Editor(host_, proceed).PickIf(ArchetypeOf(standing), [&](const InspectedBrain& found) {
+    return standing.running->rollout().Reaches(found.brain) ||
+           std::ranges::binary_search(standing.shared_brains, found.summary.id);
+  });
+}
+
 absl::StatusOr<uint64_t> Rollouts::Complete(const RolloutStanding& standing,
                                             const Proceed& proceed) {
   const RunningRollout& running = *standing.running;
   Editor editor(host_, proceed);
   // First, so that no spawn is left out: one that the search misses has the rules already.
   RETURN_IF_ERROR(editor.Promote(running.candidate(), running.brain_id()));
-  ASSIGN_OR_RETURN(auto ids, editor.PickIf(ArchetypeOf(standing), [&](const InspectedBrain& found) {
-    return running.rollout().Treats(found.brain) ||
-           std::ranges::binary_search(standing.shared_brains, found.summary.id);
-  }));
+  ASSIGN_OR_RETURN(const auto ids, Reached(standing, proceed));
   ASSIGN_OR_RETURN(const EditOutcome outcome, editor.SteerIds(ids, {.reset = true}));
   return outcome.brains;
 }
@@ -176,7 +181,9 @@ absl::StatusOr<uint64_t> Rollouts::Complete(const RolloutStanding& standing,
 absl::Status Rollouts::End(const RolloutStanding& standing, const v1::RolloutReport& report) {
   RolloutSlot& slot = *standing.running->candidate().version->rollout;
   const MutexLock lock(host_.loader().id_locks().edit_mutex());
-  if (slot.running_id() != standing.running->rollout().id()) {
+  // A finish has had its effect by now, even if an abort came between.
+  const bool finishes = report.state() == v1::RolloutReport::STATE_FINISHED;
+  if ((finishes ? slot.record().id() : slot.running_id()) != standing.running->rollout().id()) {
     return absl::AbortedError("the rollout has just ended; see 'mhics rollout status'");
   }
   v1::StoredRollout record = slot.record();

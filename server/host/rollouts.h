@@ -31,8 +31,10 @@ class Rollouts {
 
   // `archetype` may be empty if only one rollout runs.
   absl::StatusOr<RolloutStanding> Find(std::string_view archetype);
-  // Makes the candidate the rules of new brains, of the shared brains that took part, and of the
-  // NPCs that have played by it. Returns how many brains that changed.
+  // The NPCs that play by the candidate, and the shared brains whose members have taken part.
+  absl::StatusOr<std::vector<std::string>> Reached(const RolloutStanding& standing,
+                                                   const Proceed& proceed);
+  // Makes the candidate the rules of those and of new brains. Returns how many brains that changed.
   absl::StatusOr<uint64_t> Complete(const RolloutStanding& standing, const Proceed& proceed);
   // Stores `report` as how it ended, and drops the candidate. Fails if it has ended already.
   absl::Status End(const RolloutStanding& standing, const v1::RolloutReport& report);

@@ -20,9 +20,8 @@ absl::StatusOr<v1::RolloutReport> FinishRollout(const AdminContext& admin,
     report.set_replaced(replaced);
     return absl::OkStatus();
   };
-  // The NPCs that played by the candidate have learned nothing of their own to keep.
-  const UndoScope scope = {standing.shared_brains,
-                           {&standing.running->candidate().version->latest()}};
+  UndoScope scope = {.archetypes = {&standing.running->candidate().version->latest()}};
+  ASSIGN_OR_RETURN(scope.ids, rollouts.Reached(standing, proceed));
   ASSIGN_OR_RETURN(
       *report.mutable_undo_snapshot(),
       admin.snapshots.WithUndo("rolling out " + Quoted(report.brain()), scope, proceed, complete));

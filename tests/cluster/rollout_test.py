@@ -116,10 +116,32 @@ class Rollouts(RolloutTest):
         case.write_text(CASE % "circle")
         self.assertIn("is running", self.rollout(*gated))
 
-    def test_members_of_a_shared_brain_take_part_one_by_one(self) -> None:
+    def test_a_finish_after_a_restart_reaches_shared_brains_and_can_be_undone(self) -> None:
+        def rules() -> Any:
+            return self.json(self.server, "brain", "show", "pack")["motivations"][0]["rules"]
+
+        self.wave(shared_brain="pack")
         self.rollout("start", "wise", "--share", "0.5")
         self.wave(shared_brain="pack")
         self.assertAlmostEqual(int(self.status()["candidates"]), 50, delta=25)
+        self.server.stop()
+        self.server.start()
+        before = rules()
+        (undo,) = re.findall(r"snapshot restore (\S+)", self.rollout("finish"))
+        self.assertGreater(len(rules()), len(before))
+        self.mhics(self.server, "snapshot", "restore", undo)
+        self.assertEqual(rules(), before)
+
+    def test_it_goes_on_in_a_cluster_and_explains_by_the_lent_rules(self) -> None:
+        self.rollout("start", "wise", "--share", "0.999")
+        pack = Pack(self.game(self.server), ["spawn"], seed=1)
+        pack.hunt(0)
+        pack.game.detach()
+        self.server.stop()
+        self.server = self.node("data")
+        self.assertEqual(self.status()["state"], "STATE_RUNNING")
+        self.assertIn("trained brain of a rollout",
+                      self.mhics(self.server, "brain", "explain", "spawn"))
 
 
 class RolloutsInCluster(RolloutTest):

@@ -158,7 +158,7 @@ TEST(PackedFrame, RefusesColumnsThatDisagreeAndNamesThem) {
        "target_perception_counts has 2"},
       {"handles: 1 event_counts: 1 event_kinds: 1 event_actions: 0", "event_has_targets has 0"},
       {"handles: 1 event_counts: 1 event_kinds: 0" + event, "event_kinds[0] is 0"},
-      {"handles: 1 event_counts: 1 event_kinds: 9" + event, "event_kinds[0] is 9"},
+      {"handles: 1 event_counts: 1 event_kinds: 99" + event, "event_kinds[0] is 99"},
   };
   PackedFrameReader reader;
   for (const auto& [text, fault] : cases) {

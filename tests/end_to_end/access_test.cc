@@ -174,9 +174,9 @@ TEST_F(AccessTest, EveryRpcIsClosedToEveryRoleThatIsNotListedHere) {
   const std::map<std::string, std::set<std::string>> open = {
       {"game", {"Decide", "ExplainBrain", "Play"}},
       {"read",
-       {"DiffSnapshots", "ExplainBrain", "ExportBrain", "GetArchetype", "GetBrain",
-        "GetBrainHistory", "ListArchetypes", "ListBackups", "ListBrains", "ListSnapshots",
-        "ListStreams"}}};
+       {"DiffSnapshots", "ExplainBrain", "ExportBrain", "GetAgreement", "GetArchetype", "GetBrain",
+        "GetBrainHistory", "ListArchetypes", "ListBackups", "ListBrains", "ListRollouts",
+        "ListSnapshots", "ListStreams"}}};
   std::multiset<std::string> admin_only;
   size_t methods = 0;
   for (const std::string& name : Services()) {

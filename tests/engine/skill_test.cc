@@ -7,6 +7,7 @@
 #include <string>
 
 #include "mhics/codec/brain_codec.h"
+#include "mhics/engine/shared_brain.h"
 #include "mhics/engine/standing.h"
 #include "mhics/tests/engine/first_seed.h"
 #include "mhics/tests/engine/harness.h"
@@ -92,6 +93,22 @@ double WinsAfterThirty(double advantage) {
 TEST(DifficultyTest, HoldsTheShareOfWinsAgainstWeakAndStrongOpponents) {
   EXPECT_NEAR(WinsAfterThirty(0.85), 0.5, 0.06);
   EXPECT_NEAR(WinsAfterThirty(2), 0.5, 0.1);
+}
+
+TEST(DifficultyTest, AMemberThatHasBeenIdleDoesNotTakeTheSkillBack) {
+  Brain brain(Parse(std::string(kDuellist) + "difficulty: {target: 0.5}\n"), 1, "camp");
+  Member idle(brain.archetype(), 1, "idle");
+  Member busy(brain.archetype(), 1, "busy");
+  Workspace workspace;
+  Decision decision;
+  ASSERT_TRUE(idle.Decide(brain, {.time = 0}, workspace, decision).ok());
+  for (int pull = 0; pull < 13; ++pull) {
+    ASSERT_TRUE(busy.Decide(brain, {.time = 20.0 * pull, .won = true}, workspace, decision).ok());
+  }
+  const double skill = DifficultyOf(brain).skill;
+  EXPECT_LT(skill, 0.5);
+  ASSERT_TRUE(idle.Decide(brain, {.time = 260, .won = true}, workspace, decision).ok());
+  EXPECT_LT(DifficultyOf(brain).skill, skill);
 }
 
 TEST(DifficultyTest, IsStoredAndLeavesASkillThatTheGameSetsAlone) {

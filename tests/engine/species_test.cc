@@ -134,18 +134,17 @@ Grazing NewHerd(const std::string& yaml, int members, int seed = FirstSeed()) {
 }
 
 TEST(TrialsTest, AdoptWhatExplorationNeverTestsAndWithdrawItWhenItStopsPaying) {
-  Grazing herd = NewHerd(Herd(20), 200);
+  Grazing herd = NewHerd(Herd(20), 400);
   EXPECT_LT(herd.Play(3600), 0.1);
   herd.Play(4 * 3600);
   EXPECT_GT(herd.Play(1800), 0.95);
+  // A third of 720 steps an hour are on snow.
   EXPECT_THAT(TakeTrialNews(herd.brain),
               Contains(::testing::ContainsRegex(
-                  "^adopted if ground is snow then .*: food \\+[0-9]+ an hour, by")));
-  // A third of 720 steps an hour are on snow.
+                  "^adopted if ground is snow then .*: food \\+[123][0-9]0 an hour, by")));
   const TrialStanding standing = TrialsOf(herd.brain);
   ASSERT_THAT(standing.adoptions, ::testing::Not(IsEmpty()));
-  EXPECT_NEAR(standing.adoptions.front().gains.at(0), 240, 120);
-  EXPECT_LE(standing.share, 0.1);
+  EXPECT_LE(standing.share, 0.03);
 
   const Brain loaded = DecodeBrain(EncodeBrain(herd.brain), herd.brain.archetype()).value();
   EXPECT_EQ(EncodeBrain(loaded), EncodeBrain(herd.brain));
@@ -177,6 +176,16 @@ TEST(TrialsTest, ACohortHasOneVariant) {
   EXPECT_GT(crept, 300);
   // Only two votes that leave a tie between gaits can part them.
   EXPECT_LT(herd.split_cohorts, crept / 5);
+}
+
+TEST(TrialsTest, ACohortCostsAMemberNoDecisions) {
+  Brain brain(Parse(Herd(0)), 1, "herd");
+  Member member(brain.archetype(), 1, "calf");
+  Workspace workspace;
+  Decision decision;
+  ASSERT_TRUE(member.Decide(brain, {.time = 0, .cohort = "north"}, workspace, decision).ok());
+  ASSERT_TRUE(member.Decide(brain, {.time = 0.1}, workspace, decision).ok());
+  EXPECT_FALSE(workspace.activity().decided);
 }
 
 TEST(CrowdTest, LearnsInLanesAndTheOrderAmongThemChangesNothing) {

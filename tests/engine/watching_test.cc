@@ -3,6 +3,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
+#include "mhics/engine/explanation.h"
 #include "mhics/tests/engine/harness.h"
 
 namespace mhics::engine_test {
@@ -39,6 +42,18 @@ TEST(WatchingTest, TheReplyIsWhatTheBrainWouldDoFromWhereTheAiHasLeftIt) {
   EXPECT_EQ(npc.At(3), "rest");
   EXPECT_EQ(npc.workspace().activity().watched, kNo);
   EXPECT_EQ(npc.At(12), "+shout -rest");
+}
+
+TEST(WatchingTest, TheExplanationIsOfTheReplyEvenIfTheAiIgnoresACooldown) {
+  TestNpc npc(kWatcher);
+  npc.Did("shout").At(0);
+  npc.Did("rest").At(5);
+  EXPECT_EQ(npc.Did("shout").At(6), "rest");
+  const Explanation explanation = Explain(npc.brain()).value();
+  const auto shout =
+      std::ranges::find(explanation.options, ActionRef{.action = 1}, &Explanation::Option::action);
+  ASSERT_NE(shout, explanation.options.end());
+  EXPECT_EQ(shout->verdict, Explanation::Verdict::kCooldown);
 }
 
 TEST(WatchingTest, OnlyATargetThatTheRulesRankEqualIsATie) {

@@ -83,7 +83,7 @@ bool TakeCircumstances(const Observation& observation, NpcState& npc) {
   if (observation.skill) changed |= std::exchange(npc.skill, observation.skill) != npc.skill;
   if (observation.cohort && *observation.cohort != npc.cohort) {
     npc.cohort = *observation.cohort;
-    if (npc.member) npc.credit.stint.ends_at = observation.time;
+    if (npc.member && npc.credit.stint.length > 0) npc.credit.stint.ends_at = observation.time;
   }
   return changed;
 }

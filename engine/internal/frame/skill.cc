@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace mhics::internal {
 namespace {
@@ -18,6 +19,7 @@ constexpr double kFirstSteps = 0.5;
 constexpr double kDriftStep = 0.5;
 constexpr float kDriftRate = 0.12F;
 constexpr uint32_t kWinMemory = 50;
+constexpr double kEncounterSeconds = 60;  // Over which a member's skill is averaged for an outcome.
 
 // A slip is a mistake that a player could make, and so nothing that the rules vote against.
 bool MaySlipTo(const Context& context, const Candidate& candidate) {
@@ -34,7 +36,7 @@ bool MaySlipTo(const Context& context, const Candidate& candidate) {
 double SkillOf(const BrainState& brain, const NpcState& npc) {
   if (npc.skill) return *npc.skill;
   if (!brain.archetype->spec().difficulty_target) return 1;
-  return npc.encounter_skill.value_or(brain.difficulty.skill);
+  return brain.difficulty.skill;
 }
 
 void DrawLapse(double skill, Draw& draw) {
@@ -71,16 +73,16 @@ void AddLapses(const Context& context, const NpcState& npc) {
 void NoteOutcome(const Context& context, const Observation& observation, BrainState& brain,
                  NpcState& npc) {
   if (npc.skill || npc.watching) return npc.encounter_skill.reset();
-  Difficulty difficulty = brain.difficulty;
-  if (observation.won) {
-    const Encounter encounter = {static_cast<float>(SkillOf(brain, npc)), *observation.won};
-    Steer(context.spec.difficulty_target.value_or(0), encounter, difficulty);
-    if (Experience* experience = context.experience()) experience->Add(encounter);
-    if (context.lane == nullptr) brain.difficulty = difficulty;
-  }
-  if (npc.member && (observation.won || !npc.encounter_skill)) {
-    npc.encounter_skill = difficulty.skill;
-  }
+  const float present = brain.difficulty.skill;
+  const double elapsed = context.now - npc.last_time.value_or(context.now);
+  const double weight = npc.member && elapsed >= 0 ? std::min(1.0, elapsed / kEncounterSeconds) : 1;
+  const float before = npc.encounter_skill.value_or(present);
+  npc.encounter_skill = static_cast<float>(before + weight * (present - before));
+  if (!observation.won) return;
+  const Encounter encounter = {*std::exchange(npc.encounter_skill, std::nullopt), *observation.won};
+  if (Experience* experience = context.experience()) experience->Add(encounter);
+  if (context.lane == nullptr)
+    Steer(context.spec.difficulty_target.value_or(0), encounter, brain.difficulty);
 }
 
 // The step starts from the skill that was played, not from the present one. A thousand encounters

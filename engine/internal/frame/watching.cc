@@ -1,6 +1,7 @@
 #include "mhics/engine/internal/frame/watching.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "mhics/engine/internal/frame/resumption.h"
 #include "mhics/engine/internal/frame/running_actions.h"
@@ -56,10 +57,11 @@ void Follow(const Context& context, std::span<const ActionRef> did, const Decisi
     StartCooldown(context.layout, before.ref.action, context.now, npc);
   }
   if (activity.watched == Activity::Watched::kAgreed) return;
-  const auto draws = npc.draws;  // They explain this decision.
+  // These explain this decision.
+  const auto kept = std::tuple(npc.draws, npc.cooldowns, npc.backoffs);
   Decision ignored;
   Adopt(context, {.running = running}, npc, ignored);
-  npc.draws = draws;
+  std::tie(npc.draws, npc.cooldowns, npc.backoffs) = kept;
   npc.DecideAtOnce();
 }
 

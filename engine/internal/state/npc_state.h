@@ -262,7 +262,7 @@ struct NpcState {
 
   std::string cohort;
   std::optional<double> skill;           // As the game set it.
-  std::optional<float> encounter_skill;  // For a member: its brain's, as its encounter began.
+  std::optional<float> encounter_skill;  // Its brain's, on average of late.
   uint64_t counted_unit = 0;             // As which a rollout has counted it. It is not stored.
 
   // What the last decision started from, so that it can be worked through again.

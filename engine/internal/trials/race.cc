@@ -15,17 +15,19 @@ namespace {
 constexpr int kMostScreened = 24;
 // Unless the archetype sets it, the share begins at the first and halves with so many harmful
 // variations, down to the second. It is 0 while the fit does its quick work.
-constexpr double kFirstTrialShare = 0.1;
-constexpr double kLeastTrialShare = 0.01;
+constexpr double kFirstTrialShare = 0.03;
+constexpr double kLeastTrialShare = 0.005;
 constexpr double kHarmfulToHalve = 6;
 // Of the stints in the trials: those that are kept clean of unscreened variations.
 constexpr double kShareToConfirm = 0.4;
-constexpr double kShareToRetest = 0.15;
+// Of all stints: the least that are, once there is an adoption. The floor does not guard against
+// one.
+constexpr double kShareToRetest = 0.04;
 // A cohort keeps its variations for so many stints, of whose first a part is washed out.
 constexpr double kStintsInSpell = 2;
 constexpr uint32_t kWashoutTicks = 40;
 constexpr uint32_t kFirstEpoch = 8;
-constexpr uint32_t kFirstStints = 200;
+constexpr uint32_t kFirstStints = 1000;
 constexpr uint32_t kOutcomeMemory = 1000;  // In stints.
 constexpr double kOutcomeClip = 5;         // In standard deviations.
 // A gain in `own` counts this much more than the same fall in `rival`, or the race would end in a
@@ -115,7 +117,7 @@ bool Review(const Context& context, const Floor& floor, Trial& trial, Trials& tr
   if (harmful || (ripe && small < kFails[stage] && (!trial.adopted() || measured <= 0))) {
     Defer(context.layout, trial.variation,
           static_cast<int>(std::clamp(-measured / kSmallGain, 0.0, kLongestRest)), trials);
-    trials.harmful += harmful ? 1 : 0;
+    trials.harmful += harmful || measured < -kLargeGain ? 1 : 0;
     if (trial.adopted()) {
       Announce(context, "withdrew " + Describe(context.archetype, trial.variation) +
                             ": it failed its retest");
@@ -206,14 +208,18 @@ void EnrolStint(const Context& context, const Trials& trials, NpcState& npc) {
   }
   const double before = std::exchange(stint.number, spell);
   if (before != 0 && before != spell) stint.washout = kWashoutTicks;
-  if (context.mode == Mode::kDiscover && Uniform(unit) < TrialShare(context.spec, trials)) {
-    const auto any_in = [&](Trial::Stage stage) {
-      return std::ranges::count(trials.all, stage, &Trial::stage) > 0;
-    };
-    const double clean = any_in(Trial::Stage::kConfirmed) ? kShareToConfirm
-                         : any_in(Trial::Stage::kAdopted) ? kShareToRetest
-                                                          : 0;
-    stint.unit = Uniform(~unit) < clean ? unit & ~kScreeningUnit : unit | kScreeningUnit;
+  const double share = context.mode == Mode::kDiscover ? TrialShare(context.spec, trials) : 0;
+  if (share == 0) return;
+  const auto any_in = [&](Trial::Stage stage) {
+    return std::ranges::count(trials.all, stage, &Trial::stage) > 0;
+  };
+  const double confirming = any_in(Trial::Stage::kConfirmed) ? kShareToConfirm * share : 0;
+  const double clean = std::max(confirming, any_in(Trial::Stage::kAdopted) ? kShareToRetest : 0);
+  const double lot = Uniform(unit);
+  if (lot < clean) {
+    stint.unit = unit & ~kScreeningUnit;
+  } else if (lot < clean + share - confirming) {
+    stint.unit = unit | kScreeningUnit;
   }
 }
 

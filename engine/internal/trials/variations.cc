@@ -10,7 +10,7 @@ namespace {
 
 // By stage: the share of the stints testing a variation that have it. Most new ones do harm, and
 // most adopted ones good.
-constexpr std::array<double, 3> kExposures = {0.17, 0.5, 0.8};
+constexpr std::array<double, 3> kExposures = {0.17, 0.5, 0.75};
 constexpr float kDecisiveVote = 1000;
 
 float VoteOf(const Variation& vote) { return vote.raises ? kDecisiveVote : -kDecisiveVote; }
