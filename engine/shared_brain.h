@@ -38,6 +38,9 @@ class Member {
   absl::Status Decide(Brain& brain, const Observation& observation, Workspace& workspace,
                       Decision& decision);
 
+  // A hint that Decide will soon be called.
+  void Prefetch() const;
+
   // Gives the brain all open credit. Call it at death, after a frame with the last signals.
   absl::Status Settle(Brain& brain, Workspace& workspace);
   // Forgets all open credit, for when the brain that it was meant for has been replaced.

@@ -135,6 +135,7 @@ void SettleCredit(BrainState& brain, NpcState& npc, Scratch& scratch) {
 
 absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& observation,
                       Scratch& scratch, Decision& decision) {
+  if (npc.member) PrefetchMembersTotals(npc.credit);
   if (absl::Status status = Sense(*brain.archetype, observation, npc, scratch); !status.ok()) {
     return status;
   }

@@ -34,6 +34,7 @@ void MoveOn(BrainState& brain, double time, Scratch& scratch) {
   for (Lane& lane : crowd.lanes) frames += std::exchange(lane.frames, 0);
   crowd.thronged |= frames >= kThrong;
   crowd.time = time;
+  if (crowd.thronged && crowd.lanes.empty()) OpenLanes(brain);
   if (std::abs(time - crowd.gathered_at) + kTimeSlack <
       brain.archetype->layout().traits.tick_length) {
     return;

@@ -240,6 +240,7 @@ struct NpcState {
   uint64_t rollout = 0;     // The id of the one during which it spawned.
   // Whose rules it plays by, frozen, in place of its brain's. It is not stored.
   std::shared_ptr<const Knowledge> stand_in;
+  std::optional<double> skill;  // As the game set it.
   std::optional<double> last_time;
   double wake_at = -std::numeric_limits<double>::infinity();  // The next decision, at the latest.
   Perceptions perceptions;
@@ -261,7 +262,6 @@ struct NpcState {
   absl::InlinedVector<Draw, 2> draws;  // By channel.
 
   std::string cohort;
-  std::optional<double> skill;           // As the game set it.
   std::optional<float> encounter_skill;  // Its brain's, on average of late.
   uint64_t counted_unit = 0;             // As which a rollout has counted it. It is not stored.
 

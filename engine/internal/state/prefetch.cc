@@ -54,6 +54,12 @@ void PrefetchForBusyFrame(const BrainState& brain) {
   if (!brain.inherited) PrefetchArrays(brain.learned.motivations, brain.learned.noise_seeds);
 }
 
+void PrefetchMember(const NpcState& member) { PrefetchBetween(&member, &member.credit.errors); }
+
+void PrefetchMembersTotals(const OpenCredit& credit) {
+  PrefetchArrays(credit.claimed, credit.stint.own_totals);
+}
+
 void PrefetchRules(const Knowledge& knowledge) {
   for (const MotivationKnowledge& known : knowledge.motivations) {
     PrefetchArrays(known.rules.conditions().bits(), known.rules.kinds(), known.rules.votes(),

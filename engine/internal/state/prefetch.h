@@ -20,6 +20,10 @@ void PrefetchCritics(const Knowledge& knowledge, const OpenCredit& credit);
 // What logging the oldest choices reads besides.
 void PrefetchOldestChoices(const OpenCredit& credit);
 
+// What every frame of a member reads, in two steps.
+void PrefetchMember(const NpcState& member);
+void PrefetchMembersTotals(const OpenCredit& credit);
+
 }  // namespace mhics::internal
 
 #endif  // MHICS_ENGINE_INTERNAL_STATE_PREFETCH_H_

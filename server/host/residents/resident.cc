@@ -22,6 +22,13 @@ void Resident::Prefetch() const {
 void Resident::PrefetchBrain(Lookahead step) {
   if (!mutex_.TryLock()) return;
   if (brain_) brain_->Prefetch(step);
+  if (membership_ != nullptr && step == Lookahead::kFar) {
+    __builtin_prefetch(&membership_->shared);
+    __builtin_prefetch(&membership_->member);
+    __builtin_prefetch(&membership_->replacements);
+  } else if (membership_ != nullptr) {
+    membership_->member.Prefetch();
+  }
   mutex_.Unlock();
 }
 
