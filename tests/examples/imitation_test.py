@@ -106,6 +106,7 @@ class Training(ProgramTest):
         for log, complaint in [
             ("", 'only 0 frames of "guard" have "did"'),
             (good.replace('"did"', '"unavailable"'), 'only 0 frames'),
+            (good.replace('"g",', '"g", "archetype": "Guard",'), 'leaving out the NPCs of "Guard"'),
             (good + "{", "log.jsonl:201: "),
             (good.replace("flee", "fled"), 'did you mean "flee"'),
         ]:

@@ -65,8 +65,9 @@ class LargeFrameTest : public HostFixture {
   };
 
   // 400 loners and 400 members of five brains, one of which also plays itself, in a new order each
-  // frame. Members die and are replaced, and some input is bad.
-  static Trace PlayWith(int threads) {
+  // frame. Members die and are replaced, and some input is bad. As a `crowd`, nine members in ten
+  // are of one brain.
+  static Trace PlayWith(int threads, bool crowd) {
     FaultyStore store;
     const auto host =
         Host::Open(store, std::array{Parse(kVillagerYaml)},
@@ -87,7 +88,8 @@ class LargeFrameTest : public HostFixture {
       v1::AttachRequest births = AttachRequest({});
       for (size_t npcs = handles.size(); npcs < 801; ++npcs, ++born) {
         births.add_npcs()->set_id(absl::StrCat("wolf", born));
-        births.mutable_npcs()->rbegin()->set_shared_brain(absl::StrCat("pack", born % 5));
+        births.mutable_npcs()->rbegin()->set_shared_brain(
+            absl::StrCat("pack", crowd && born % 11 != 0 ? 1 : born % 5));
       }
       const v1::AttachResponse attached = Attach(session, births);
       trace.replies.push_back(attached.SerializeAsString());
@@ -129,14 +131,17 @@ class LargeFrameTest : public HostFixture {
 };
 
 TEST_F(LargeFrameTest, TheNumberOfThreadsChangesNoReplyBrainCountOrRecording) {
-  const Trace alone = PlayWith(1);
-  EXPECT_GT(alone.errors, 2 * 40);
-  for (const int threads : {2, 6}) {
-    const Trace shared = PlayWith(threads);
-    EXPECT_TRUE(shared.replies == alone.replies) << threads;
-    EXPECT_TRUE(shared.brains == alone.brains) << threads;
-    EXPECT_TRUE(shared.recorded == alone.recorded) << threads;
-    EXPECT_EQ(shared.counts, alone.counts) << threads;
+  for (const bool crowd : {false, true}) {
+    const Trace alone = PlayWith(1, crowd);
+    EXPECT_GT(alone.errors, 2 * 40);
+    for (const int threads : {2, 6}) {
+      SCOPED_TRACE(absl::StrCat(threads, crowd ? " threads, for a crowd" : " threads"));
+      const Trace shared = PlayWith(threads, crowd);
+      EXPECT_TRUE(shared.replies == alone.replies);
+      EXPECT_TRUE(shared.brains == alone.brains);
+      EXPECT_TRUE(shared.recorded == alone.recorded);
+      EXPECT_EQ(shared.counts, alone.counts);
+    }
   }
 }
 

@@ -14,6 +14,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "mhics/codec/agreement_proto.h"
 #include "mhics/codec/archetype_yaml.h"
 #include "mhics/codec/text.h"
@@ -32,6 +33,7 @@ namespace mhics::cli {
 namespace {
 
 constexpr double kContradictionsShown = 0.005;  // From this share of the frames.
+constexpr size_t kOthersNamed = 20;
 
 struct TrainFlags {
   std::string archetype;
@@ -46,8 +48,11 @@ struct TrainFlags {
 // Takes the NPCs of one archetype from one log. For one thread.
 class LogReader {
  public:
-  LogReader(size_t max_line_bytes, train::Demonstrations& demonstrations)
-      : max_line_bytes_(max_line_bytes), demonstrations_(demonstrations) {}
+  LogReader(size_t max_line_bytes, train::Demonstrations& demonstrations,
+            std::set<std::string>& other_archetypes)
+      : max_line_bytes_(max_line_bytes),
+        demonstrations_(demonstrations),
+        other_archetypes_(other_archetypes) {}
 
   absl::Status Read(const std::string& path) {
     std::ifstream file;
@@ -90,6 +95,8 @@ class LogReader {
       others_.erase(npc.id());
     } else if (!npc.archetype().empty()) {
       others_.insert(npc.id());
+      if (other_archetypes_.size() < kOthersNamed)
+        other_archetypes_.insert(Quoted(npc.archetype()));
     }
     if (others_.contains(npc.id())) return absl::OkStatus();
     RETURN_IF_ERROR(ReadNpcFrame(npc, frame_.time(), archetype, observation_));
@@ -98,6 +105,7 @@ class LogReader {
 
   const size_t max_line_bytes_;
   train::Demonstrations& demonstrations_;
+  std::set<std::string>& other_archetypes_;
   FrameReader reader_{{}, max_line_bytes_};
   v1::DecideRequest frame_;
   ObservationBuilder observation_;
@@ -115,8 +123,12 @@ absl::Status RunTraining(const TrainFlags& flags) {
   WholeFile out;
   RETURN_IF_ERROR(out.Open(flags.out, flags.overwrite));
   train::Demonstrations demonstrations(archetype);
+  std::set<std::string> others;
   for (const std::string& log : flags.logs) {
-    RETURN_IF_ERROR(LogReader(flags.max_line_bytes, demonstrations).Read(log));
+    RETURN_IF_ERROR(LogReader(flags.max_line_bytes, demonstrations, others).Read(log));
+  }
+  if (!others.empty()) {
+    std::cerr << "mhics: leaving out the NPCs of " << absl::StrJoin(others, ", ") << '\n';
   }
   ASSIGN_OR_RETURN(const train::Trained trained, train::Train(demonstrations, flags.max_rules));
   RETURN_IF_ERROR(out.Write(trained.yaml));
