@@ -153,10 +153,11 @@ ArchetypeSpec ExportArchetype(const Brain& brain) {
     spec.motivations[m].rules.clear();
     std::vector<RuleSpec>& rules = spec.motivations[m].rules;
     for (LearnedRule& learned : player.Rules(m)) rules.push_back(std::move(learned.rule));
+    int adoptions = 0;
     for (const internal::Trial& trial : knowledge.trials.all) {
       if (!trial.adopted() || trial.variation.of_personality) continue;
       rules.push_back(internal::RuleOf(trial.variation));
-      rules.back().name = absl::StrCat("adoption ", &trial - knowledge.trials.all.data() + 1);
+      rules.back().name = absl::StrCat("adoption ", ++adoptions);
     }
     for (const RuleSpec& rule : rules) {
       digest = internal::HashText(digest ^ std::bit_cast<uint64_t>(rule.strength.value_or(0)),

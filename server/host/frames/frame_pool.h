@@ -1,6 +1,8 @@
 #ifndef MHICS_SERVER_HOST_FRAMES_FRAME_POOL_H_
 #define MHICS_SERVER_HOST_FRAMES_FRAME_POOL_H_
 
+#include <atomic>
+#include <cstdint>
 #include <thread>
 #include <vector>
 
@@ -28,12 +30,15 @@ class FramePool {
   // on, below `workers`. Returns when all these calls have. As no help may come, each call must go
   // on until no work is left.
   void Run(int workers, absl::FunctionRef<void(int worker)> work);
+  // A hint that Run will soon be called, so that the threads are awake by then.
+  void Rouse(int workers);
 
  private:
   struct Job;
 
   void Help();
 
+  std::atomic<uint64_t> jobs_ = 0;  // So far.
   Mutex mutex_;
   CondVar wake_;
   std::vector<Job*> open_ ABSL_GUARDED_BY(mutex_);  // Those with a worker to spare, oldest first.

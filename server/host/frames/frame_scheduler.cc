@@ -22,6 +22,7 @@ constexpr int kLeastNpcsPerWorker = 128;
 constexpr int kLeastNpcsInATask = 8;
 
 // How many NPCs ahead of the one deciding each part of their memory is asked for.
+constexpr int kSlotLookahead = 12;
 constexpr int kResidentLookahead = 8;
 constexpr int kFarLookahead = 4;
 constexpr int kNearLookahead = 2;
@@ -36,6 +37,8 @@ void Bury(Resident& member) ABSL_EXCLUSIVE_LOCKS_REQUIRED(member.mutex()) {
 
 void FrameScheduler::Decide(const v1::PackedFrame& frame, FrameRunner& runner,
                             v1::PackedReply& reply) {
+  const int workers = std::clamp(frame.handles_size() / kLeastNpcsPerWorker, 1, pool_.threads());
+  pool_.Rouse(workers);
   reply.Clear();
   runner.BeginFrame();
   if (const absl::Status status = reader_.Open(frame); !status.ok()) {
@@ -51,7 +54,6 @@ void FrameScheduler::Decide(const v1::PackedFrame& frame, FrameRunner& runner,
   }
   recorded_.resize(recording != nullptr ? reader_.size() : 0);
 
-  const int workers = std::clamp(reader_.size() / kLeastNpcsPerWorker, 1, pool_.threads());
   ResolveHandles();
   BeginWorkers(workers);
   if (workers > 1 && has_members_) {
@@ -126,14 +128,16 @@ bool FrameScheduler::RunLanes(int begin, int end, int workers, FrameRunner& runn
   const double time = reader_.observation(queue_[begin].npc).time;
   if (!shared->brain() || !DecidesInLanes(*shared->brain(), time)) return false;
 
+  // Few tasks, each of several lanes in the frame's order, as memory is read fastest in that.
+  const int tasks = std::min(workers, kLanes);
   by_lane_.assign(queue_.begin() + begin, queue_.begin() + end);
-  task_starts_.assign(kLanes + 1, 0);
+  task_starts_.assign(tasks + 1, 0);
   task_starts_[0] = begin;
-  for (const QueuedNpc& queued : by_lane_) ++task_starts_[queued.lane + 1];
+  for (const QueuedNpc& queued : by_lane_) ++task_starts_[queued.lane % tasks + 1];
   std::partial_sum(task_starts_.begin(), task_starts_.end(), task_starts_.begin());
   std::array<int, kLanes> next = {};
-  std::copy_n(task_starts_.begin(), kLanes, next.begin());
-  for (const QueuedNpc& queued : by_lane_) queue_[next[queued.lane]++] = queued;
+  std::copy_n(task_starts_.begin(), tasks, next.begin());
+  for (const QueuedNpc& queued : by_lane_) queue_[next[queued.lane % tasks]++] = queued;
 
   crowd_ = shared;
   RunTasks(workers, runner);
@@ -192,7 +196,11 @@ void FrameScheduler::RunTask(int begin, int end, int worker, FrameRunner& runner
       const int next = at + distance;
       return next >= begin && next < end ? queue_[next].slot->resident.get() : nullptr;
     };
-    if (const Resident* resident = ahead(kResidentLookahead)) resident->Prefetch();
+    if (const Resident* resident = ahead(kResidentLookahead)) {
+      resident->Prefetch();
+      __builtin_prefetch(&outcomes_[queue_[at + kResidentLookahead].npc], /*rw=*/1);
+    }
+    if (at + kSlotLookahead < end) __builtin_prefetch(queue_[at + kSlotLookahead].slot);
     if (Resident* resident = ahead(kFarLookahead)) resident->PrefetchBrain(Lookahead::kFar);
     if (Resident* resident = ahead(kNearLookahead)) resident->PrefetchBrain(Lookahead::kNear);
     if (at < begin) continue;
@@ -231,7 +239,7 @@ absl::Status FrameScheduler::DecideLocked(const QueuedNpc& queued, Resident& res
   const Resident& owner = shared != nullptr ? *shared : resident;
   owner.AssertHeld();
   const Member* member = shared != nullptr ? &resident.membership()->member : nullptr;
-  slot.wants_blackboard |= input.blackboard != nullptr;
+  if (input.blackboard != nullptr) slot.wants_blackboard = true;
   if (slot.wants_blackboard && (input.blackboard != nullptr || runner.activity().progressed) &&
       owner.brain() && HasBlackboard(*owner.brain()->archetype())) {
     const Brain& brain = *owner.brain();

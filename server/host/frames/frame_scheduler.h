@@ -38,7 +38,8 @@ class FrameScheduler {
   };
 
   // What one NPC of a frame is answered.
-  struct Outcome {
+  // Neighbours may be in different lanes, so none shares a cache line.
+  struct alignas(64) Outcome {
     absl::Status status;
     int worker = 0;
     uint32_t first_action = 0;  // Among its worker's.
