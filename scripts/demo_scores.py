@@ -29,7 +29,8 @@ def judge_learning(script: list[float], frozen: list[float], learning: list[floa
     for first in range(0, len(script), quarter):
         won = [statistics.fmean(hours[first:first + quarter])
                for hours in (script, frozen, learning)]
-        print(f"{f'{first + 1} to {first + quarter}':<20}{won[0]:12.0%}{won[1]:15.0%}{won[2]:10.0%}")
+        label = f"{first + 1} to {first + quarter}"
+        print(f"{label:<20}{won[0]:12.0%}{won[1]:15.0%}{won[2]:10.0%}")
     if clearly_better(script, frozen):
         sys.exit("scripts/demo: the imitation does not match the script")
     if not clearly_better(learning[-quarter:], script):

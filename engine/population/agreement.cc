@@ -41,6 +41,7 @@ void Agreement::Add(const Brain& brain, const Member* member, const Observation&
   };
   const internal::Layout& layout = brain.archetype()->layout();
   std::vector<ActionRef> left;  // What the brain alone would do.
+  left.reserve(decision.actions.size());
   for (const ChosenAction& chosen : decision.actions) left.push_back(chosen.ref);
   std::vector<ActionRef> missed;
   for (const ActionRef& did : observation.did) {

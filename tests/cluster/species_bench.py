@@ -10,6 +10,7 @@ import unittest
 
 from nodes import ClusterTest, Node
 from pack import SECONDS_IN_A_HUNT, WOLF, Pack, names
+from serving import Server
 from village import Ended
 
 SEEDS = range(601, 621)  # Each is a species.
@@ -26,7 +27,8 @@ class Bench(ClusterTest):
         nodes = [Node(name, self.folder, self.database, {}) for name in "abc"]
         for node in nodes:
             self.addCleanup(node.close)
-        sides = {"one": [self.serve(self.archetype)] * ZONES, "three": nodes}
+        sides: dict[str, list[Server]] = {"one": [self.serve(self.archetype)] * ZONES,
+                                          "three": [*nodes]}
         packs = {(side, seed): [Pack(self.game(server), names(f"{seed}-{zone}", WOLVES_IN_A_ZONE),
                                      seed * ZONES + zone, shared_brain=f"pack-{seed}")
                                 for zone, server in enumerate(servers)]

@@ -16,7 +16,8 @@ class Species(ClusterTest):
         self.hunts = itertools.count()
 
     def pack(self, node: Node, count: int) -> Pack:
-        return Pack(self.game(node), names(f"{node.name}-{count}", count), seed=count, shared_brain="pack")
+        return Pack(self.game(node), names(f"{node.name}-{count}", count), seed=count,
+                    shared_brain="pack")
 
     def rules(self, node: Node) -> Any:
         return self.json(node, "brain", "show", "pack")["motivations"][0]["rules"]
@@ -30,7 +31,7 @@ class Species(ClusterTest):
         def owner_plays_well() -> bool:
             for _ in range(10):
                 busy.hunt(next(self.hunts))
-            return sum(it["strength"] > 2 and "prey" in it["text"] for it in self.rules(a)) >= 4
+            return sum(1 for it in self.rules(a) if it["strength"] > 2 and "prey" in it["text"]) > 3
 
         until(owner_plays_well, "the owner to learn")
         self.assertEqual(self.json(b, "brain", "show", "pack")["summary"]["node"], a.name)

@@ -39,7 +39,8 @@ absl::Status Demonstrations::Add(const std::string& id, const Observation& obser
   v1::PackedFrame frame;
   frame.set_time(observation.time);
   AppendObservation(npc->second.number, observation, frame, died);
-  if ((bytes_ += frame.ByteSizeLong() + sizeof(std::string)) > kMaxBytes) {
+  bytes_ += frame.ByteSizeLong() + sizeof(std::string);
+  if (bytes_ > kMaxBytes) {
     return absl::ResourceExhaustedError(absl::StrCat(
         "the frames pass the limit of ", FormatSize(kMaxBytes), " in memory; use shorter logs"));
   }

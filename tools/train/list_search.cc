@@ -118,6 +118,7 @@ class ListSearch {
       }
     }
     std::vector<int> places;
+    places.reserve(misses.size());
     for (const auto& [place, count] : misses) places.push_back(place);
     if (places.empty()) return places;
     const int highest = places.front();

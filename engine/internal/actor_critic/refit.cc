@@ -320,7 +320,8 @@ void LogSample(const Context& context, std::span<const Experience* const> all, i
     if (part->logs.empty()) continue;
     ChoiceLog::Reader reader(layout, part->logs[group]);
     while (reader.Next(context.scratch.logged)) {
-      if ((owed += most) < total) continue;
+      owed += most;
+      if (owed < total) continue;
       owed %= total;
       LogChoice(context, group, context.scratch.logged, knowledge);
       if (Fullness(layout, knowledge, group) >= 1) refit_all();
