@@ -171,6 +171,10 @@ class Reply {
     bool loading = false;
     // Only after Client::Start: this process decided, by frozen rules, in place of the server.
     bool local = false;
+    // Until this game time, a frame that repeats this one's input changes nothing, and the client
+    // does not send it. A game may save itself the work, and leave the NPC out until then or until
+    // its input changes; an operator's changes then reach it that much later.
+    double quiet_until = 0;
     std::span<const Action> stopped;  // Stop these first.
     std::span<const Action> actions;  // The complete set to run now. Empty means idle.
   };

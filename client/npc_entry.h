@@ -10,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "mhics/client/frame_data.h"
+#include "mhics/client/quiet_spell.h"
 #include "mhics/client/resume_state.h"
 #include "mhics/engine/brain.h"
 #include "mhics/engine/shared_brain.h"
@@ -45,6 +46,7 @@ struct NpcEntry {
   uint64_t last_frame = 0;   // That named it.
   // Whose positions its frames use. For Start, the game's own until the server has answered.
   std::shared_ptr<const NamedVersion> version;
+  QuietSpell quiet;  // With the server's brain.
   ResumeState resume;
 
   // Its brain on the server.

@@ -21,10 +21,13 @@ using std::chrono::system_clock;
 // A request for this many NPCs fits in a message even if each has the longest id, and so does its
 // response if each gets a long error.
 constexpr size_t kMaxNpcsPerMessage = 2048;
-constexpr int kMaxHandlesPerMessage = 100'000;
+constexpr int kMaxHandlesPerMessage = 50'000;
 constexpr size_t kMaxQueuedFetches = 1024;
 // A frame may have to wait for one such request, of about a millisecond.
 constexpr size_t kFetchesPerMessage = 8;
+
+// The most that `woken` and `quiet_ms` add to a reply.
+constexpr size_t kQuietBytes = size_t{10} * kMaxWoken + 5 * kMaxNpcsPerMessage;
 
 // The most that one NPC's decision adds to a reply: each action stopped and started again.
 size_t ReplySizeBound(const ArchetypeSpec& spec) {
@@ -132,11 +135,13 @@ absl::Status PlayStream::Attach(std::span<NpcEntry* const> npcs, bool wait, Stea
   return absl::OkStatus();
 }
 
-void PlayStream::BeginFrame(double time) {
+void PlayStream::BeginFrame(double time, bool lockstep) {
   frame_request_.mutable_frame()->Clear();
   frame_request_.mutable_frame()->set_time(time);
+  frame_request_.mutable_frame()->set_leaves_out(true);
+  frame_request_.mutable_frame()->set_lockstep(lockstep);
   request_bytes_ = 0;
-  reply_bytes_ = 0;
+  reply_bytes_ = kQuietBytes;
 }
 
 bool PlayStream::AddToFrame(const NpcEntry& npc, const Observation& observation, bool died,
@@ -151,6 +156,7 @@ bool PlayStream::AddToFrame(const NpcEntry& npc, const Observation& observation,
     v1::Blackboard& added = *frame_request_.mutable_frame()->add_blackboards() = *blackboard;
     added.set_npc(frame().handles_size());
   }
+  if (!woken_.empty()) woken_.erase(npc.handle);
   AppendObservation(npc.handle, observation, *frame_request_.mutable_frame(), died);
   return true;
 }
@@ -196,6 +202,10 @@ void PlayStream::StartBackgroundWork() {
   v1::PlayRequest request;
   while (!to_detach_.empty() && request.detach().handles_size() < kMaxHandlesPerMessage) {
     if (const uint64_t handle = to_detach_.front()->handle; handle != 0) {
+      if (const std::optional<double> until = to_detach_.front()->quiet.left_out_until();
+          woken_.erase(handle) == 0 && until) {
+        (*request.mutable_detach()->mutable_still_until())[handle] = *until;
+      }
       request.mutable_detach()->add_handles(handle);
       request.mutable_detach()->set_in_background(true);
     }
@@ -268,6 +278,7 @@ void PlayStream::TakeResponse() {
     return Fail("the server answered another request than was sent");
   }
   has_served_ = has_served_ || response_.has_frame() || response_.has_flush();
+  woken_.insert(response_.frame().woken().begin(), response_.frame().woken().end());
   LearnVersions(attach.archetypes());
   for (int i = 0; i < attach.npcs_size(); ++i) {
     if (attach.npcs(i).handle() != 0) attaching_[i]->handle = attach.npcs(i).handle();

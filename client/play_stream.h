@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "mhics/client/npc_entry.h"
 #include "mhics/client/transport/route.h"
@@ -59,13 +60,16 @@ class PlayStream {
   absl::Status Explain(std::string_view id, v1::Explanation& explanation);
 
   // Empties frame().
-  void BeginFrame(double time);
+  void BeginFrame(double time, bool lockstep);
   // Adds an NPC to frame(). False, adding nothing, if the request or its response could get too
   // large for one message.
   bool AddToFrame(const NpcEntry& npc, const Observation& observation, bool died,
                   const v1::Blackboard* blackboard);
   const v1::PackedFrame& frame() const { return frame_request_.frame(); }
   const v1::PackedReply& reply() const { return response_.frame(); }
+
+  // Whether the server has said that this quiet NPC needs a frame, since it was last given one.
+  bool IsWoken(const NpcEntry& npc) const { return !woken_.empty() && woken_.contains(npc.handle); }
 
   // These two queue requests for the stream's idle moments. Detach keeps the entry until then, as
   // an attach in flight may yet give it a handle. FetchRules is false if its queue is full.
@@ -109,6 +113,7 @@ class PlayStream {
   bool finished_ = false;
   absl::Status failure_;
   absl::flat_hash_map<uint64_t, std::shared_ptr<const NamedVersion>> versions_;
+  absl::flat_hash_set<uint64_t> woken_;
 
   // The request in flight.
   int pending_events_ = 0;

@@ -33,7 +33,7 @@ void ReplyData::Begin(const FrameData& frame) {
   }
   const char* id = ids.data();
   for (size_t npc = 0; npc < frame.size(); ++npc) {
-    npcs.push_back({.id = {id, frame.npc(npc).id_size}});
+    npcs.push_back({.id = {id, frame.npc(npc).id_size}, .quiet_until = time});
     id += frame.npc(npc).id_size + 1;
   }
 }

@@ -31,6 +31,8 @@ class ResumeState {
   // brain's decision to start and stop what the game really lacks and runs.
   void Record(EncodedFacts facts, bool died, const ArchetypeSpec& spec, const Observation& seen,
               Decision& decision);
+  // The same for a frame that repeated the last.
+  void RecordStill(double time) { last_time_ = time; }
   // The same for a valid frame that got no decision, so that the NPC goes on as it was.
   void RecordUndecided(EncodedFacts facts, const ArchetypeSpec& spec, const Observation& seen);
 

@@ -59,10 +59,12 @@ void ClientSession::Decide(const FrameData& frame, SteadyTime due, ReplyData& re
   if (kind_ == Kind::kConnect) failure_.Update(outage);  // It has no brains to fall back on.
   if (kind_ == Kind::kStart && !absl::IsCancelled(outage)) log_.RecordFrame(outage);
   reply.status = failure_;
-  for (const Pending& entry : pending_) {
+  for (Pending& entry : pending_) {
     if (entry.npc == nullptr) continue;
     Reply::Npc& answer = reply.npcs[entry.position];
-    if (kind_ == Kind::kStart) {
+    if (kind_ == Kind::kStart && stream_ != nullptr && IsQuiet(entry)) {
+      RepeatAnswer(entry, reply);  // The server is only late, and its word still holds.
+    } else if (kind_ == Kind::kStart) {
       answer.status = DecideByFallback(entry, reply);
       answer.local = answer.status.ok();
       if (answer.local) reply.local_cause.Update(outage.ok() ? entry.npc->refusal : outage);
@@ -116,6 +118,7 @@ absl::StatusOr<NpcEntry*> ClientSession::Admit(const FrameData& frame, size_t po
   }
   if (frame.npc(position).take_over) {
     npc->take_over = true;
+    npc->quiet = {};
     npc->state = State::kDetached;
     npc->refusal = absl::OkStatus();
   }
@@ -170,14 +173,20 @@ absl::Status ClientSession::AskServer(SteadyTime due, ReplyData& reply) {
   // With no rules to fall back on, a late reply is better than none.
   if (kind_ == Kind::kConnect) due = kNoDeadline;
   RETURN_IF_ERROR(AwaitStream(due));
+  lockstep_ = lockstep;
 
   const SteadyTime now = steady_clock::now();
   size_t newcomers = 0;
   std::vector<Pending*> asked;
   std::vector<Pending*> attaching;
   std::vector<NpcEntry*> npcs;
+  quiet_.clear();
   for (Pending& entry : pending_) {
     NpcEntry& npc = *entry.npc;
+    if (IsQuiet(entry)) {
+      quiet_.push_back(&entry);
+      continue;
+    }
     if (kind_ == Kind::kStart && !npc.in_sync && !lockstep) {
       // Those that are refused again and again must not keep the others out.
       if (npc.refusal.ok() ? ++newcomers > newcomers_allowed_ : now < npc.retry_at) continue;
@@ -189,7 +198,7 @@ absl::Status ClientSession::AskServer(SteadyTime due, ReplyData& reply) {
     attaching.push_back(&entry);
     npcs.push_back(&npc);
   }
-  if (asked.empty()) return absl::OkStatus();
+  if (asked.empty() && quiet_.empty()) return absl::OkStatus();
 
   absl::Status status =
       stream_->Attach(npcs, lockstep, due, [&](size_t i, const absl::Status& error) {
@@ -204,15 +213,47 @@ absl::Status ClientSession::AskServer(SteadyTime due, ReplyData& reply) {
     if (kind_ == Kind::kConnect && npc->state != State::kDetached) npc->take_over = false;
   }
   if (status.ok()) status = SendFrames(asked, due, reply);
+  if (status.ok()) status = AnswerQuiet(due, reply);
   newcomers_allowed_ = std::clamp(status.ok() ? newcomers_allowed_ * 2 : newcomers_allowed_ / 4,
                                   kFewestNewcomers, kMostNewcomers);
   return status;
 }
 
+bool ClientSession::IsQuiet(const Pending& entry) const {
+  const NpcEntry& npc = *entry.npc;
+  return !entry.died && npc.state == State::kReady && npc.quiet.Covers(entry.facts, time_) &&
+         !stream_->IsWoken(npc) &&
+         (entry.archetype.empty() || entry.archetype == npc.version->archetype->name());
+}
+
+// The server has just answered a frame, and so has said which of them are quiet no longer.
+absl::Status ClientSession::AnswerQuiet(SteadyTime due, ReplyData& reply) {
+  if (quiet_.empty()) return absl::OkStatus();
+  while (stream_->reply().woken_size() == kMaxWoken) RETURN_IF_ERROR(SendFrames({}, due, reply));
+  std::vector<Pending*> woken;
+  for (Pending* entry : quiet_) {
+    if (stream_->IsWoken(*entry->npc)) {
+      woken.push_back(entry);
+    } else {
+      RepeatAnswer(*entry, reply);
+    }
+  }
+  quiet_.clear();
+  return woken.empty() ? absl::OkStatus() : SendFrames(woken, due, reply);
+}
+
+void ClientSession::RepeatAnswer(Pending& entry, ReplyData& reply) {
+  NpcEntry& npc = *std::exchange(entry.npc, nullptr);
+  npc.quiet.Repeat(time_, decision_);
+  if (kind_ == Kind::kStart) npc.resume.RecordStill(time_);
+  reply.SetDecision(entry.position, decision_, npc.version);
+  reply.npcs[entry.position].quiet_until = npc.quiet.until();
+}
+
 absl::Status ClientSession::SendFrames(std::span<Pending* const> entries, SteadyTime due,
                                        ReplyData& reply) {
   std::vector<Pending*> part;
-  stream_->BeginFrame(time_);
+  stream_->BeginFrame(time_, lockstep_);
   for (Pending* entry : entries) {
     const NpcEntry* npc = entry->npc;
     if (npc == nullptr || npc->state == State::kDetached) continue;
@@ -221,22 +262,25 @@ absl::Status ClientSession::SendFrames(std::span<Pending* const> entries, Steady
       HandleUndecided(*entry, status, reply);
       continue;
     }
+    entry->npc->quiet.Break(stream_->IsWoken(*npc));
+    observation_.StillUntil(npc->quiet.left_out_until());
     const v1::Blackboard* blackboard =
         kind_ == Kind::kStart && !npc->in_sync ? &npc->resume.blackboard() : nullptr;
     while (!stream_->AddToFrame(*npc, observation_.View(), entry->died, blackboard)) {
       RETURN_IF_ERROR(SendPart(std::exchange(part, {}), due, reply));
-      stream_->BeginFrame(time_);
+      stream_->BeginFrame(time_, lockstep_);
     }
     part.push_back(entry);
   }
-  return part.empty() ? absl::OkStatus() : SendPart(part, due, reply);
+  // For quiet NPCs even an empty frame is sent, as its reply may wake them.
+  return part.empty() && quiet_.empty() ? absl::OkStatus() : SendPart(part, due, reply);
 }
 
 absl::Status ClientSession::SendPart(std::span<Pending* const> part, SteadyTime due,
                                      ReplyData& reply) {
   RETURN_IF_ERROR(stream_->SendFrame(due));
   // The request has the names as they were resolved.
-  if (kind_ == Kind::kStart) RETURN_IF_ERROR(sent_.Open(stream_->frame()));
+  RETURN_IF_ERROR(sent_.Open(stream_->frame()));
   const absl::Status opened = answers_.Open(stream_->reply(), static_cast<int>(part.size()));
   const SteadyTime now = steady_clock::now();
   for (int i = 0; i < std::ssize(part); ++i) {
@@ -255,19 +299,22 @@ absl::Status ClientSession::SendPart(std::span<Pending* const> part, SteadyTime 
     npc.state = State::kReady;
     npc.take_over = false;
     npc.refusal = absl::OkStatus();
+    const Observation seen = sent_.observation(i);
     if (kind_ == Kind::kStart) {
       npc.in_sync = true;
       npc.local = nullptr;
       npc.member = nullptr;
-      npc.resume.Record(entry.facts, entry.died, archetype.spec(), sent_.observation(i), decision_);
+      npc.resume.Record(entry.facts, entry.died, archetype.spec(), seen, decision_);
       if (const auto* board = answers_.blackboard(i)) npc.resume.KeepServersBlackboard(*board);
-      if (!entry.died) RefreshRules(npc, now);
     } else if (npc.resume.has_input()) {
       npc.resume = {};
     }
     // The server frees the handle of a member that it saw die.
     if (entry.died && !npc.shared_brain.empty()) npc.handle = 0;
+    npc.quiet.Begin(entry.facts, seen, answers_.quiet_ms(i), decision_);
+    if (kind_ == Kind::kStart && !entry.died) RefreshRules(npc, now);
     reply.SetDecision(entry.position, decision_, npc.version);
+    reply.npcs[entry.position].quiet_until = npc.quiet.until();
     entry.npc = nullptr;
   }
   return absl::OkStatus();
@@ -285,6 +332,7 @@ void ClientSession::HandleUndecided(Pending& entry, const absl::Status& status, 
   if (absl::IsAborted(status)) {
     // Another stream owns this NPC, so the cached resume state and rules are out of date.
     npc.resume = {};
+    npc.quiet = {};
     npc.rules_slot = nullptr;
     npc.take_over = false;
   }
@@ -303,13 +351,16 @@ void ClientSession::HandleUndecided(Pending& entry, const absl::Status& status, 
 void ClientSession::RefreshRules(NpcEntry& npc, SteadyTime now) {
   const std::shared_ptr<RulesSlot>& slot = fallback_.SlotOf(npc);
   if (now < slot->refresh_at || slot->requested_on == stream_number_) return;
+  if (slot->rules != nullptr && !npc.quiet.had_news()) return;
   const auto store = [this, slot](const auto& version, const std::string& brain) {
     if (version != nullptr) fallback_.Store(version, brain, *slot);
     const milliseconds usual = options_.rules_refresh;
     slot->refresh_at = steady_clock::now() + (version ? usual : std::min(kRetryAfterFault, usual));
     slot->requested_on = 0;
   };
-  if (stream_->FetchRules(npc.handle, store)) slot->requested_on = stream_number_;
+  if (!stream_->FetchRules(npc.handle, store)) return;
+  slot->requested_on = stream_number_;
+  npc.quiet.NoteRulesFetched();
 }
 
 absl::Status ClientSession::AwaitStream(SteadyTime due) {
@@ -332,6 +383,7 @@ void ClientSession::DropStreamIfFailed() {
     npc->state = State::kDetached;
     npc->handle = 0;
     npc->in_sync = false;
+    npc->quiet = {};
   }
 }
 
@@ -361,6 +413,10 @@ absl::Status ClientSession::DecideLocally(const Pending& entry, bool replay, Rep
   } else if (workspace_.activity().elapsed == 0 && !(entry.died && npc.member)) {
     in_process_.CheckClock(npc);
   }
+  if (kind_ == Kind::kInProcess && !entry.died) {
+    reply.npcs[entry.position].quiet_until =
+        time_ + QuietMilliseconds(brain, npc.member.get()) / 1000.0;
+  }
   reply.SetDecision(entry.position, decision_, version);
   return absl::OkStatus();
 }
@@ -368,6 +424,7 @@ absl::Status ClientSession::DecideLocally(const Pending& entry, bool replay, Rep
 absl::Status ClientSession::DecideByFallback(const Pending& entry, ReplyData& reply) {
   NpcEntry& npc = *entry.npc;
   npc.in_sync = false;
+  npc.quiet = {};
   const bool first = npc.local == nullptr || npc.driven_elsewhere();
   if (first) {
     npc.local = fallback_.For(npc);

@@ -75,6 +75,9 @@ class ClientSession {
 
   // Deciding on the server. AskServer answers what it can, and returns why it left the rest.
   absl::Status AskServer(SteadyTime due, ReplyData& reply);
+  bool IsQuiet(const Pending& entry) const;
+  absl::Status AnswerQuiet(SteadyTime due, ReplyData& reply);
+  void RepeatAnswer(Pending& entry, ReplyData& reply);
   absl::Status SendFrames(std::span<Pending* const> entries, SteadyTime due, ReplyData& reply);
   absl::Status SendPart(std::span<Pending* const> part, SteadyTime due, ReplyData& reply);
   void HandleUndecided(Pending& entry, const absl::Status& status, ReplyData& reply);
@@ -105,6 +108,8 @@ class ClientSession {
 
   // Working memory, reused from frame to frame.
   std::vector<Pending> pending_;
+  std::vector<Pending*> quiet_;  // Those that are not sent, until they are answered.
+  bool lockstep_ = false;
   ObservationBuilder observation_;
   PackedFrameReader sent_;
   PackedReplyReader answers_;

@@ -4,7 +4,7 @@ find_path(MHICS_RAPIDJSON_INCLUDE rapidjson/reader.h REQUIRED)
 
 mhics_library(codec
   PUBLIC mhics::engine mhics::proto absl::function_ref absl::status absl::statusor
-  PRIVATE absl::flat_hash_map absl::strings
+  PRIVATE absl::flat_hash_map absl::hash absl::strings
           $<BUILD_INTERFACE:${MHICS_YAML}> $<INSTALL_INTERFACE:yaml>
           $<BUILD_INTERFACE:${MHICS_UTF8PROC}> $<INSTALL_INTERFACE:utf8proc>)
 # RapidJSON is only headers, so users of the installed library do not need it.

@@ -185,6 +185,8 @@ struct LearningSpec {
   bool operator==(const LearningSpec&) const = default;
 };
 
+inline constexpr double kMaxExpiry = 1e10;  // Three centuries.
+
 struct ArchetypeSpec {
   std::string name;
   std::vector<std::string> resources;
@@ -194,6 +196,8 @@ struct ArchetypeSpec {
   std::vector<MotivationSpec> motivations;
   LearningSpec learning;
   std::optional<double> difficulty_target;  // The share of encounters to win.
+  // Seconds of a server's clock after which a brain that nobody has attached is deleted.
+  std::optional<double> expire_after;
   // Set by ExportArchetype: the strengths hold what a brain has learned. Differs with its rules.
   std::string export_id;
   // The name of its base, and the keys that its own file gives, as YAML. The other fields hold the

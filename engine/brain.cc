@@ -17,6 +17,7 @@ Workspace& Workspace::operator=(Workspace&&) noexcept = default;
 Workspace::~Workspace() = default;
 
 const Activity& Workspace::activity() const { return scratch_->activity; }
+void Workspace::set_shedding(bool shedding) { scratch_->shedding = shedding; }
 
 Brain::Brain(std::shared_ptr<const Archetype> archetype, uint64_t seed, std::string_view id)
     : Brain(std::make_unique<internal::BrainState>(std::move(archetype),
@@ -40,13 +41,14 @@ absl::Status Brain::Decide(const Observation& observation, Workspace& workspace,
   return internal::RunFrame(*state_, state_->npc, observation, workspace.scratch(), decision);
 }
 
-void Brain::Prefetch(Lookahead step) const {
-  if (step == Lookahead::kFar) {
-    internal::PrefetchForQuietFrame(*state_);
-  } else if (state_->npc.busy) {
-    internal::PrefetchForBusyFrame(*state_);
-  }
+void Whereabouts::Prefetch() const {
+  if (brain != nullptr) internal::PrefetchForQuietFrame(brain);
+  if (member != nullptr) internal::PrefetchMember(member);
 }
+
+void Brain::Prefetch() const { internal::PrefetchForBusyFrame(*state_); }
+
+Whereabouts Brain::whereabouts() const { return {.brain = state_.get(), .busy = state_->npc.busy}; }
 
 const std::shared_ptr<const Archetype>& Brain::archetype() const { return state_->archetype; }
 Mode Brain::mode() const { return state_->mode(); }

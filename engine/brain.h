@@ -47,6 +47,7 @@ struct Activity {
   double elapsed = 0;       // Game seconds since the NPC's last frame; 0 across a reset.
   bool explored = false;    // Noise let a candidate win over a rival that stood better without it.
   bool progressed = false;  // An action started or ended, or the NPC was reset or resumed.
+  bool at_rest = false;     // The NPC is frozen, and only its clock and its noise have changed.
   bool fell_back = false;   // The learned play has just proved worse than the baseline.
   int displaced = 0;        // Running actions that could have gone on, and lost to another choice.
   Watched watched = Watched::kNo;
@@ -67,6 +68,10 @@ class Workspace {
   // Of the last call that succeeded.
   const Activity& activity() const;
 
+  // While set, brains put off their refits and start no trials. Their choices are still logged, for
+  // as long as the logs have room.
+  void set_shedding(bool shedding);
+
   // For the engine's own use.
   internal::Scratch& scratch() { return *scratch_; }
 
@@ -85,9 +90,16 @@ struct LearnedRule {
   bool operator==(const LearnedRule&) const = default;
 };
 
-// The steps in which a batch brings a brain into the processor's cache. Each follows the pointers
-// that the one before has fetched, so they are best taken about four and two NPCs ahead.
-enum class Lookahead : uint8_t { kFar, kNear };
+// What a batch keeps of an NPC, to bring it into the processor's cache a few NPCs ahead. It does no
+// harm once the NPC has moved or gone.
+struct Whereabouts {
+  // Asks for what every frame reads.
+  void Prefetch() const;
+
+  const void* brain = nullptr;  // Null for a member.
+  const void* member = nullptr;
+  bool busy = false;  // Its next frame will probably read more, which Brain::Prefetch asks for.
+};
 
 // One NPC's rules, perceptions, running actions, open credit and random generator. A value: a copy
 // behaves exactly as the original would. Const methods may run on several threads at once.
@@ -105,8 +117,9 @@ class Brain {
   // Takes in one frame, learns from it, and overwrites `decision`. Bad input gives
   // kInvalidArgument, names the cause, and leaves the brain as it was.
   absl::Status Decide(const Observation& observation, Workspace& workspace, Decision& decision);
-  // A hint that Decide will soon be called. kFar reads nothing of the brain but this handle.
-  void Prefetch(Lookahead step) const;
+  // A hint that Decide will soon be called. It follows what Whereabouts::Prefetch has fetched.
+  void Prefetch() const;
+  Whereabouts whereabouts() const;
 
   const std::shared_ptr<const Archetype>& archetype() const;
   Mode mode() const;

@@ -9,6 +9,27 @@
 
 namespace mhics {
 
+void NameMap::Extend(const NameMap& next) {
+  const auto follow = [](const auto& step, std::vector<std::optional<int>>& positions) {
+    for (std::optional<int>& position : positions) {
+      if (position) position = step[*position];
+    }
+  };
+  for (const auto list : {&NameMap::perceptions, &NameMap::target_perceptions}) {
+    for (Perception& perception : this->*list) {
+      if (!perception.position) continue;
+      const Perception& moved = (next.*list)[*perception.position];
+      follow(moved.values, perception.values);
+      perception.position = moved.position;
+    }
+  }
+  for (size_t m = 0; m < rules.size(); ++m) {
+    if (const std::optional<int> kept = motivations[m]) follow(next.rules[*kept], rules[m]);
+  }
+  follow(next.actions, actions);
+  follow(next.motivations, motivations);
+}
+
 Migration::Migration(std::shared_ptr<const Archetype> from, std::shared_ptr<const Archetype> to,
                      const NameMap& undone)
     : from_(std::move(from)),
@@ -19,6 +40,14 @@ Migration::Migration(std::shared_ptr<const Archetype> from, std::shared_ptr<cons
                       !internal::IsNewExport(from_->spec(), to_->spec())),
       disturbs_(!losses_.empty() || !keeps_learning_ ||
                 internal::ChangesBehaviour(*from_, *to_, names_)) {}
+
+void Migration::Extend(const Migration& next) {
+  to_ = next.to_;
+  names_.Extend(next.names_);
+  losses_.insert(losses_.end(), next.losses_.begin(), next.losses_.end());
+  keeps_learning_ &= next.keeps_learning_;
+  disturbs_ |= next.disturbs_;
+}
 
 std::vector<std::string> Migration::DroppedRules() const {
   std::vector<std::string> dropped;

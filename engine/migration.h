@@ -20,6 +20,8 @@ struct NameMap {
   struct Perception {
     std::optional<int> position;
     std::vector<std::optional<int>> values;
+
+    bool operator==(const Perception&) const = default;
   };
 
   std::vector<Perception> perceptions;
@@ -28,6 +30,11 @@ struct NameMap {
   std::vector<std::optional<int>> motivations;
   // By old motivation: its listed rules, which are followed by name, or else by what they say.
   std::vector<std::vector<std::optional<int>>> rules;
+
+  // Goes on to where `next` takes each entry.
+  void Extend(const NameMap& next);
+
+  bool operator==(const NameMap&) const = default;
 };
 
 struct MigrationCounts {
@@ -44,6 +51,10 @@ class Migration {
   // back the same way, whatever they were called meanwhile.
   Migration(std::shared_ptr<const Archetype> from, std::shared_ptr<const Archetype> to,
             const NameMap& undone = {});
+
+  // Goes on through `next`, which starts where this ends. Applying the result costs one step,
+  // however many it stands for. Its losses are those of the steps.
+  void Extend(const Migration& next);
 
   const std::shared_ptr<const Archetype>& from() const { return from_; }
   const std::shared_ptr<const Archetype>& to() const { return to_; }

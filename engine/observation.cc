@@ -39,6 +39,7 @@ ObservationBuilder& ObservationBuilder::Begin(double time) {
   won_.reset();
   has_cohort_ = false;
   skill_.reset();
+  still_until_.reset();
   return *this;
 }
 
@@ -126,12 +127,18 @@ ObservationBuilder& ObservationBuilder::Skill(double skill) {
   return *this;
 }
 
+ObservationBuilder& ObservationBuilder::StillUntil(std::optional<double> time) {
+  still_until_ = time;
+  return *this;
+}
+
 ObservationBuilder& ObservationBuilder::CopyUnnamed(const Observation& seen) {
   reset_ = seen.reset;
   resume_ = seen.resume;
   watch_ = seen.watch;
   won_ = seen.won;
   skill_ = seen.skill;
+  still_until_ = seen.still_until;
   return seen.cohort ? Cohort(*seen.cohort) : *this;
 }
 
@@ -153,7 +160,8 @@ Observation ObservationBuilder::View() const {
           .did = did_,
           .won = won_,
           .cohort = has_cohort_ ? std::optional<std::string_view>(cohort_) : std::nullopt,
-          .skill = skill_};
+          .skill = skill_,
+          .still_until = still_until_};
 }
 
 }  // namespace mhics

@@ -110,6 +110,8 @@ struct Observation {
   // These two last until they are sent again.
   std::optional<std::string_view> cohort;
   std::optional<double> skill;
+  // The NPC was left out of frames up to this time, which would have repeated its last one.
+  std::optional<double> still_until;
 };
 
 // Builds an Observation and owns its columns. Reuse one, and it stops allocating.
@@ -135,6 +137,7 @@ class ObservationBuilder {
   ObservationBuilder& Outcome(bool won);
   ObservationBuilder& Cohort(std::string_view cohort);
   ObservationBuilder& Skill(double skill);
+  ObservationBuilder& StillUntil(std::optional<double> time);
   // Takes over all of `seen` that names no perception, motivation or action.
   ObservationBuilder& CopyUnnamed(const Observation& seen);
 
@@ -169,6 +172,7 @@ class ObservationBuilder {
   bool has_cohort_ = false;
   std::string cohort_;
   std::optional<double> skill_;
+  std::optional<double> still_until_;
 };
 
 struct ChosenAction {

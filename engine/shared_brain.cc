@@ -5,7 +5,6 @@
 #include "mhics/engine/internal/base/random.h"
 #include "mhics/engine/internal/frame/frame.h"
 #include "mhics/engine/internal/frame/motivation.h"
-#include "mhics/engine/internal/state/prefetch.h"
 
 namespace mhics {
 namespace {
@@ -51,8 +50,6 @@ absl::Status Member::Settle(Brain& brain, Workspace& workspace) {
   internal::SettleCredit(brain.state(), *state_, scratch);
   return absl::OkStatus();
 }
-
-void Member::Prefetch() const { internal::PrefetchMember(*state_); }
 
 void Member::DropCredit() { state_->DropCredit(); }
 void Member::Reconsider() { state_->DecideAtOnce(); }

@@ -38,8 +38,7 @@ class Member {
   absl::Status Decide(Brain& brain, const Observation& observation, Workspace& workspace,
                       Decision& decision);
 
-  // A hint that Decide will soon be called.
-  void Prefetch() const;
+  Whereabouts whereabouts() const { return {.member = state_.get()}; }
 
   // Gives the brain all open credit. Call it at death, after a frame with the last signals.
   absl::Status Settle(Brain& brain, Workspace& workspace);

@@ -1,7 +1,9 @@
 #include "mhics/engine/step.h"
 
+#include <algorithm>
 #include <vector>
 
+#include "mhics/engine/internal/frame/stillness.h"
 #include "mhics/engine/internal/state/scratch.h"
 
 namespace mhics {
@@ -61,6 +63,22 @@ absl::Status Step(Brain& brain, Member* member, const Observation& observation, 
                                                          workspace, nothing);
   AddActivity(before, workspace);
   return status;
+}
+
+uint32_t QuietMilliseconds(const Brain& brain, const Member* member) {
+  const internal::NpcState& npc = member != nullptr ? member->state() : brain.state().npc;
+  if (!npc.last_time) return 0;
+  // The rest of `max_gap` is for a game that takes the NPC over from one that has left it out.
+  const double seconds =
+      std::min(internal::QuietUntil(brain.state(), npc) - *npc.last_time - 2 * kTimeSlack,
+               brain.archetype()->spec().learning.max_gap / 2);
+  return static_cast<uint32_t>(std::max(0.0, seconds * 1000));
+}
+
+void KeepStill(Brain& brain, Member* member, double time) {
+  internal::NpcState& npc = member != nullptr ? member->state() : brain.state().npc;
+  const double passed = time - npc.last_time.value_or(time);
+  if (passed > 0 && passed < QuietMilliseconds(brain, member) / 1000.0) npc.KeepStill(time);
 }
 
 bool Leave(Brain& brain, Member& member, Workspace& workspace) {

@@ -18,6 +18,15 @@ namespace mhics {
 absl::Status Step(Brain& brain, Member* member, const Observation& observation, bool died,
                   Workspace& workspace, Decision& decision);
 
+// For less than so many game milliseconds after the NPC's last frame, another with the same input
+// and no event only repeats its running actions. Such frames can be left out, and the NPC goes on
+// exactly as if it had had them, provided that its next one gives Observation::still_until. It no
+// longer holds once the brain is steered, patched or replaced.
+uint32_t QuietMilliseconds(const Brain& brain, const Member* member);
+
+// Stands for such frames up to `time`, if no other follows. Does nothing unless they were still.
+void KeepStill(Brain& brain, Member* member, double time);
+
 // For a member that goes without a last frame: it dies at the time of the one before, perceiving
 // nothing new. A recording can then say so with a frame. False if it never had one.
 bool Leave(Brain& brain, Member& member, Workspace& workspace);

@@ -9,6 +9,7 @@
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 
+#include <atomic>
 #include <chrono>
 #include <functional>
 #include <mutex>
@@ -23,6 +24,7 @@
 #include "mhics/server/access/policy.h"
 #include "mhics/server/access/tcp_listener.h"
 #include "mhics/server/cluster/node.h"
+#include "mhics/server/host/expiry.h"
 #include "mhics/server/host/rollouts.h"
 #include "mhics/server/host/storage_watch.h"
 #include "mhics/server/host/ticker.h"
@@ -36,6 +38,7 @@
 #include "mhics/server/snapshots/backups.h"
 #include "mhics/server/snapshots/schedule.h"
 #include "mhics/server/snapshots/snapshots.h"
+#include "mhics/storage/envelope.h"
 
 namespace mhics {
 namespace {
@@ -47,6 +50,7 @@ constexpr const char* kStorageHealth = "mhics.storage";
 constexpr int kMinClientPingIntervalMs = 1'000;
 constexpr int kPublishTries = 32;
 constexpr std::chrono::milliseconds kRolloutReview(500);
+constexpr std::chrono::seconds kHousekeeping(1);
 // For unary calls to finish at shutdown. Streams never end by themselves.
 constexpr std::chrono::milliseconds kShutdownGrace(250);
 
@@ -140,6 +144,15 @@ void ReviewRollouts(Host& host, Node* node) {
   (node != nullptr ? node->RunAdminCall(review) : review()).IgnoreError();
 }
 
+// Likewise.
+void ExpireBrains(Expiry& expiry, Node* node, const std::atomic<bool>& stopping) {
+  if (node != nullptr && (!node->Leads() || node->DatabaseAway())) return;
+  for (const ArchetypeVersion* version : expiry.TakeDue()) {
+    const auto sweep = [&] { return expiry.Sweep(*version, [&](double) { return !stopping; }); };
+    (node != nullptr ? node->RunAdminCall(sweep) : sweep()).IgnoreError();
+  }
+}
+
 }  // namespace
 
 struct Server::Parts {
@@ -166,6 +179,8 @@ struct Server::Parts {
   std::unique_ptr<TcpListener> grpc_port;
   std::unique_ptr<StorageWatch> storage_watch;
   std::optional<Ticker> rollout_watch;
+  std::atomic<bool> stopping = false;
+  std::optional<Ticker> housekeeping;
   std::string listen_address;
   std::string metrics_address;
 };
@@ -182,12 +197,16 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
   parts->descriptors = std::make_unique<DescriptorBudget>(options.access.warn);
   ASSIGN_OR_RETURN(parts->gate, Gate::Open(options.access));
   options.host.announce = std::bind_front(&AuditLog::Announce, &parts->gate->audit_log());
+  options.host.frees_versions = options.cluster.conninfo.empty();
   if (!options.cluster.conninfo.empty()) {
     ASSIGN_OR_RETURN(parts->node, Node::Join(store, options.cluster, options.host.warn));
   }
   Node* const node = parts->node.get();
   ASSIGN_OR_RETURN(parts->host, node != nullptr ? node->OpenHost(archetypes, options.host)
                                                 : Host::Open(store, archetypes, options.host));
+  RETURN_IF_ERROR(MarkStoreFormat(store));
+  ASSIGN_OR_RETURN(const uint64_t recorded_since, UseRecordedSince(parts->host->store()));
+  parts->host->set_unknown_used_at(recorded_since);
   ASSIGN_OR_RETURN(parts->snapshots,
                    Snapshots::Open(parts->host->store(), *parts->host, options.host.warn));
   const auto publish = [&] {
@@ -249,6 +268,11 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
       });
   parts->rollout_watch.emplace(kRolloutReview,
                                [&host = *parts->host, node] { ReviewRollouts(host, node); });
+  parts->housekeeping.emplace(kHousekeeping, [expiry = Expiry(*parts->host), node, &store,
+                                              &stopping = parts->stopping]() mutable {
+    ExpireBrains(expiry, node, stopping);
+    store.Reclaim(stopping);
+  });
   if (options.snapshot_interval.count() > 0) {
     parts->schedule = std::make_unique<SnapshotSchedule>(parts->host->store(), *parts->snapshots,
                                                          options.snapshot_interval,
@@ -273,6 +297,8 @@ absl::Status Server::Shutdown() {
   if (parts_->node != nullptr) parts_->node->BeginDrain();
   parts_->schedule.reset();
   parts_->rollout_watch.reset();
+  parts_->stopping = true;
+  parts_->housekeeping.reset();
   if (parts_->grpc != nullptr) {
     parts_->grpc->GetHealthCheckService()->Shutdown();
     parts_->storage_watch.reset();

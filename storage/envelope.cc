@@ -14,12 +14,10 @@
 namespace mhics {
 namespace {
 
-constexpr size_t kChecksumBytes = 8;
-
-absl::Status NewerFormat(const char* what, int format) {
+absl::Status NewerFormat(const char* what, int format, int newest) {
   return absl::FailedPreconditionError(
       absl::StrCat(what, " has format ", format, ", but this mhics reads only up to format ",
-                   kStoreFormat, "; run the newer mhics that wrote it, or use an older backup"));
+                   newest, "; run the newer mhics that wrote it, or use an older backup"));
 }
 
 absl::Status MarkEmptyStore(Store& store) {
@@ -29,8 +27,7 @@ absl::Status MarkEmptyStore(Store& store) {
       return absl::DataLossError("the store has records but no format version; use a backup");
     }
   }
-  return store.Commit(
-      std::array{Change{Table::kMeta, kStoreFormatKey, absl::StrCat(kStoreFormat)}});
+  return MarkStoreFormat(store);
 }
 
 }  // namespace
@@ -48,13 +45,20 @@ absl::Status EnsureStoreFormat(Store& store) {
   if (!absl::SimpleAtoi(*mark, &format) || format < 1) {
     return absl::DataLossError("the store's format version is unreadable; use a backup");
   }
-  return format > kStoreFormat ? NewerFormat("the store", format) : absl::OkStatus();
+  return format > kStoreFormat ? NewerFormat("the store", format, kStoreFormat) : absl::OkStatus();
+}
+
+absl::Status MarkStoreFormat(Store& store) {
+  const std::string newest = absl::StrCat(kStoreFormat);
+  ASSIGN_OR_RETURN(const std::optional<std::string> mark, store.Get(Table::kMeta, kStoreFormatKey));
+  if (mark == newest) return absl::OkStatus();
+  return store.Commit(std::array{Change{Table::kMeta, kStoreFormatKey, newest}});
 }
 
 std::string Seal(std::string_view key, std::string_view payload) {
   std::string record;
   record.reserve(1 + payload.size() + kChecksumBytes);
-  record.push_back(static_cast<char>(kStoreFormat));
+  record.push_back(static_cast<char>(kRecordFormat));
   record.append(payload);
   record.append(Checksum(key, record));
   return record;
@@ -67,7 +71,7 @@ absl::StatusOr<std::string_view> Unseal(std::string_view key, std::string_view r
     return absl::DataLossError("the record does not match its checksum");
   }
   const int format = static_cast<unsigned char>(body.front());
-  if (format > kStoreFormat) return NewerFormat("the record", format);
+  if (format > kRecordFormat) return NewerFormat("the record", format, kRecordFormat);
   return body.substr(1);
 }
 

@@ -12,14 +12,22 @@
 
 namespace mhics {
 
-// The newest format, of a store and of a record, that this program reads, and the one it writes.
-inline constexpr int kStoreFormat = 1;
+// The newest formats that this program reads, and the ones that it writes.
+inline constexpr int kStoreFormat = 2;
+inline constexpr int kRecordFormat = 1;
+
+// A record ends with these.
+inline constexpr size_t kChecksumBytes = 8;
+
 // Where Table::kMeta has a store's format.
 inline constexpr const char* kStoreFormatKey = "format";
 
 // Marks an empty store with kStoreFormat. Refuses a newer store with kFailedPrecondition, and one
 // that has records but no readable mark with kDataLoss.
 absl::Status EnsureStoreFormat(Store& store);
+
+// For a store that has passed that, before it is given what only kStoreFormat has.
+absl::Status MarkStoreFormat(Store& store);
 
 // Eight bytes that depend on both arguments.
 std::string Checksum(std::string_view key, std::string_view bytes);

@@ -22,11 +22,14 @@ using Properties = rocksdb::DB::Properties;
 
 constexpr rlim_t kMaxOpenFiles = 512;
 // From this size on, a commit costs less as a file of its own than by way of the log.
-constexpr size_t kMinUnloggedBytes = size_t{1} << 20;
+constexpr size_t kMinUnloggedBytes = size_t{256} << 10;
 // Below this, collecting garbage all the time costs next to nothing.
 constexpr uint64_t kSmallBlobBytes = uint64_t{32} << 20;
 // Snapshots' entries have a column family to themselves, where compacting brains never moves them.
 constexpr const char* kSnapshotFamily = "snapshots";
+// Deltas have one too, as even small ones are better off in blob files.
+constexpr const char* kDeltaFamily = "deltas";
+enum FamilyNumber : size_t { kMain, kSnapshots, kDeltas };
 
 // No out-parameter of DB::Open is in every RocksDB: it takes a DB** or a unique_ptr<DB>*.
 template <typename Db>
@@ -55,6 +58,7 @@ class ErrorLogger final : public rocksdb::Logger {
 std::shared_ptr<rocksdb::TableFactory> TableFactory(const rocksdb::FilterPolicy* filter = nullptr) {
   rocksdb::BlockBasedTableOptions tables;
   tables.filter_policy.reset(filter);
+  tables.block_size = size_t{48} << 10;  // Young brains are much alike, and compress together.
   tables.format_version = 5;  // RocksDB 7 takes the default of a newer one for corruption.
   return std::shared_ptr<rocksdb::TableFactory>(rocksdb::NewBlockBasedTableFactory(tables));
 }
@@ -91,11 +95,20 @@ rocksdb::Options DatabaseOptions(std::function<void(const std::string&)> log_err
   // The default drops everything after a damaged log record, silently. This accepts only the torn
   // last write of a crash.
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
-  // Brains are large and rewritten whole, so compaction should move only their keys.
+  // Each commit has keys from all over, so leveled compaction would keep rewriting a whole level.
+  options.compaction_style = rocksdb::kCompactionStyleUniversal;
+  options.compaction_options_universal.max_size_amplification_percent = 100;
+  options.compaction_options_universal.size_ratio = 20;
+  options.level0_file_num_compaction_trigger = 10;
+  options.level0_slowdown_writes_trigger = 40;
+  options.level0_stop_writes_trigger = 60;
+  options.compression = rocksdb::kZSTD;
+  options.atomic_flush = true;
+  // Grown brains are large, so compaction should move only their keys.
   options.enable_blob_files = true;
-  options.min_blob_size = 1024;
+  options.min_blob_size = size_t{6} << 10;
   options.enable_blob_garbage_collection = true;
-  options.write_buffer_size = size_t{16} << 20;
+  options.write_buffer_size = size_t{8} << 20;
   options.create_missing_column_families = true;
   // The other half is for the server's connections; see DescriptorBudget.
   rlimit descriptors{};
@@ -125,8 +138,21 @@ std::unique_ptr<Database> Database::Open(const rocksdb::Options& options, const 
                                          bool writable, rocksdb::Status& status) {
   rocksdb::ColumnFamilyOptions snapshots;
   snapshots.table_factory = TableFactory();
-  const std::vector<rocksdb::ColumnFamilyDescriptor> families = {
-      {rocksdb::kDefaultColumnFamilyName, options}, {kSnapshotFamily, snapshots}};
+  rocksdb::ColumnFamilyOptions deltas = options;
+  deltas.table_factory = TableFactory();
+  deltas.compression = rocksdb::kNoCompression;
+  deltas.min_blob_size = 128;
+  deltas.blob_compression_type = rocksdb::kLZ4Compression;
+  std::vector<rocksdb::ColumnFamilyDescriptor> families = {
+      {rocksdb::kDefaultColumnFamilyName, options},
+      {kSnapshotFamily, snapshots},
+      {kDeltaFamily, deltas}};
+  // A store of format 1 gets the last when it is first opened for writing.
+  if (std::vector<std::string> names;
+      !writable && rocksdb::DB::ListColumnFamilies(options, folder, &names).ok() &&
+      std::ranges::count(names, kDeltaFamily) == 0) {
+    families.pop_back();
+  }
   std::unique_ptr<Database> database(new Database);
   OpenedDb db = nullptr;
   status = writable
@@ -170,25 +196,27 @@ absl::StatusOr<std::vector<Row>> Database::Scan(Table table, std::string_view pr
 }
 
 rocksdb::Status Database::Write(std::span<const Change> changes, CommitCounter& commits) {
-  if (compacting_) CollectGarbageIfDue();
+  for (const size_t family : {kMain, kDeltas}) {
+    if (compacting_) CollectGarbageIfDue(family);
+  }
   rocksdb::WriteBatch batch(BatchSizeBound(changes));
-  bool one_family = true;
+  bool only_brains = true;
   for (const Change& change : changes) {
     const std::string key = FullKey(change.table, change.key);
     rocksdb::ColumnFamilyHandle* family = Family(change.table);
     rocksdb::Status added =
         change.value ? batch.Put(family, key, *change.value) : batch.Delete(family, key);
     if (!added.ok()) return added;
-    one_family &= family == families_.front();
+    only_brains &= family != families_[kSnapshots];
   }
-  // A flush of one family is as atomic and as durable as a synced log, and writes the rows once
+  // A flush is as atomic and as durable as a synced log, and writes the rows once
   // instead of twice. Its files need compaction to merge them.
   rocksdb::WriteOptions options;
-  options.disableWAL = one_family && compacting_ && batch.GetDataSize() >= kMinUnloggedBytes;
+  options.disableWAL = only_brains && compacting_ && batch.GetDataSize() >= kMinUnloggedBytes;
   options.sync = !options.disableWAL;
   rocksdb::Status status = commits.Number(batch);
   if (status.ok()) status = db_->Write(options, &batch);
-  if (status.ok() && options.disableWAL) status = Flush({families_.front()});
+  if (status.ok() && options.disableWAL) status = Flush({families_[kMain], families_[kDeltas]});
   return status.ok() ? commits.Acknowledge() : status;
 }
 
@@ -242,7 +270,8 @@ rocksdb::Status Database::Flush(const std::vector<rocksdb::ColumnFamilyHandle*>&
 }
 
 rocksdb::ColumnFamilyHandle* Database::Family(Table table) const {
-  return families_[table == Table::kSnapshotEntries ? 1 : 0];
+  if (table == Table::kDeltas && families_.size() > kDeltas) return families_[kDeltas];
+  return families_[table == Table::kSnapshotEntries ? kSnapshots : kMain];
 }
 
 uint64_t Database::Property(const std::string& name, size_t family) {
@@ -253,14 +282,32 @@ uint64_t Database::Property(const std::string& name, size_t family) {
 // Collecting moves the live brains out of the oldest blob files in every compaction. Mostly those
 // are the next to be saved anyway, after which their files go by themselves. It is needed only
 // once brains that have left play keep many files alive.
-void Database::CollectGarbageIfDue() {
-  const uint64_t total = Property(Properties::kLiveBlobFileSize);
-  const uint64_t garbage = Property(Properties::kLiveBlobFileGarbageSize);
-  const bool due = total < kSmallBlobBytes || garbage > total / (collecting_ ? 4 : 2);
-  if (due != collecting_ &&
-      db_->SetOptions({{"enable_blob_garbage_collection", due ? "true" : "false"}}).ok()) {
-    collecting_ = due;
+void Database::CollectGarbageIfDue(size_t family) {
+  const uint64_t total = Property(Properties::kLiveBlobFileSize, family);
+  const uint64_t garbage = Property(Properties::kLiveBlobFileGarbageSize, family);
+  bool& collecting = collecting_[family];
+  const bool due = total < kSmallBlobBytes || garbage > total / (collecting ? 4 : 2);
+  if (due != collecting && db_->SetOptions(families_[family], {{"enable_blob_garbage_collection",
+                                                                due ? "true" : "false"}})
+                               .ok()) {
+    collecting = due;
   }
 }
+
+void Database::Compact(std::atomic<bool>& stop) {
+  rocksdb::CompactRangeOptions options;
+  options.exclusive_manual_compaction = false;
+  options.allow_write_stall = true;
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+  options.blob_garbage_collection_policy = rocksdb::BlobGarbageCollectionPolicy::kForce;
+  options.blob_garbage_collection_age_cutoff = 1;
+  options.canceled = &stop;
+  if (!FlushAll().ok()) return;
+  for (const size_t family : {kMain, kDeltas}) {
+    db_->CompactRange(options, families_[family], nullptr, nullptr).PermitUncheckedError();
+  }
+}
+
+uint64_t Database::EstimateRows() { return Property(Properties::kEstimateNumKeys, kMain); }
 
 }  // namespace mhics::internal

@@ -5,6 +5,7 @@
 
 #include <rocksdb/db.h>
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <span>
@@ -49,6 +50,11 @@ class Database {
   // For a damaged file: compaction would fail for ever, and RocksDB stalls writes to wait for it.
   void StopCompacting();
 
+  // Rewrites all brains without what has been deleted or overwritten, unless `stop` is set first.
+  void Compact(std::atomic<bool>& stop);
+
+  // Two for each brain, and a few more.
+  uint64_t EstimateRows();
   uint64_t Bytes();
   bool IsStalled();
   rocksdb::DB& db() { return *db_; }
@@ -59,12 +65,12 @@ class Database {
   rocksdb::ColumnFamilyHandle* Family(Table table) const;
   rocksdb::Status Flush(const std::vector<rocksdb::ColumnFamilyHandle*>& families);
   uint64_t Property(const std::string& name, size_t family = 0);
-  void CollectGarbageIfDue();
+  void CollectGarbageIfDue(size_t family);
 
   std::unique_ptr<rocksdb::DB> db_;
   std::vector<rocksdb::ColumnFamilyHandle*> families_;
   bool compacting_ = true;
-  bool collecting_ = true;
+  std::array<bool, 3> collecting_ = {true, true, true};  // By family.
 };
 
 }  // namespace mhics::internal

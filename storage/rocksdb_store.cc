@@ -4,6 +4,7 @@
 
 #include <rocksdb/listener.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <filesystem>
@@ -25,6 +26,7 @@ namespace fs = std::filesystem;
 using internal::ToStatus;
 
 constexpr std::chrono::seconds kReopenInterval(2);
+constexpr uint64_t kLeastRemovals = 100;
 
 class HealthListener final : public rocksdb::EventListener {
  public:
@@ -96,6 +98,9 @@ class RocksDbStore final : public Store {
     const ReaderLock db_lock(db_mutex_);
     if (!open_status_.ok()) return RecordWrite(open_status_);
     if (health_->damaged()) db_->StopCompacting();
+    removals_ += std::ranges::count_if(changes, [](const Change& change) {
+      return change.table == Table::kBrains && !change.value;
+    });
     return RecordWrite(db_->Write(changes, commits_));
   }
 
@@ -132,6 +137,17 @@ class RocksDbStore final : public Store {
                                 const Proceed& proceed) override {
     const ReaderLock lock(db_mutex_);
     return open_status_.ok() ? db_->BackUp(folder, keep, proceed) : ToStatus(open_status_);
+  }
+
+  // It rewrites the brains that are left, so it waits until a fifth have gone, and for a pause.
+  void Reclaim(std::atomic<bool>& stop) override {
+    const uint64_t removals = removals_;
+    const bool paused = removals_at_last_call_.exchange(removals) == removals;
+    if (removals < kLeastRemovals || write_failing_ || health_->damaged()) return;
+    const ReaderLock lock(db_mutex_);
+    if (!open_status_.ok() || removals < db_->EstimateRows() / (paused ? 8 : 1)) return;
+    removals_ -= removals;
+    db_->Compact(stop);
   }
 
   std::optional<uint64_t> FreeBytes() override {
@@ -211,6 +227,8 @@ class RocksDbStore final : public Store {
 
   std::atomic<uint64_t> appends_ = 0;
   std::atomic<uint64_t> last_bytes_ = 0;
+  std::atomic<uint64_t> removals_ = 0;  // Of brains, since space was last reclaimed.
+  std::atomic<uint64_t> removals_at_last_call_ = 0;
   std::atomic<bool> write_failing_ = false;
   const std::shared_ptr<HealthListener> health_ = std::make_shared<HealthListener>();
   bool read_only_ = false;  // Set before the store is in use.

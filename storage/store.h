@@ -3,6 +3,7 @@
 #ifndef MHICS_STORAGE_STORE_H_
 #define MHICS_STORAGE_STORE_H_
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -21,6 +22,7 @@ namespace mhics {
 enum class Table : char {
   kArchetypes = 'a',
   kBrains = 'b',
+  kDeltas = 'd',
   kMeta = 'm',
   kSnapshotEntries = 'e',
   kSnapshots = 'n',
@@ -88,6 +90,10 @@ class Store {
   // kUnimplemented for a store that is backed up by other means.
   virtual absl::StatusOr<Backup> BackUp(const std::string& folder, uint32_t keep,
                                         const Proceed& proceed);
+
+  // Gives the space of deleted brains back, if there have been many since it last did. Call it now
+  // and then. It ends early once `stop` is set.
+  virtual void Reclaim(std::atomic<bool>& /*stop*/) {}
 
   // How many more bytes its disk takes. Unset if that is not known.
   virtual std::optional<uint64_t> FreeBytes() { return std::nullopt; }

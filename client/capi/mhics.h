@@ -190,6 +190,7 @@ typedef struct mhics_npc {
   int32_t local;    // After start: this process decided, by frozen rules, in place of the server.
   int32_t stopped_count;
   int32_t action_count;
+  double quiet_until;  // Before this game time it needs no frame, unless its input changes.
 } mhics_npc;
 
 // What a reply points to lasts until it is next filled or is freed, even past the client.

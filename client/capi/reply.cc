@@ -40,7 +40,8 @@ void CopyReply(mhics_reply& copy) {
                                    .loading = npc.loading,
                                    .local = npc.local,
                                    .stopped_count = static_cast<int32_t>(npc.stopped.size()),
-                                   .action_count = static_cast<int32_t>(npc.actions.size())},
+                                   .action_count = static_cast<int32_t>(npc.actions.size()),
+                                   .quiet_until = npc.quiet_until},
                          .first_stopped = copy.actions.size()});
     CopyActions(npc.stopped, copy);
     CopyActions(npc.actions, copy);

@@ -8,14 +8,33 @@
 #include "mhics/engine/internal/frame/lanes.h"
 
 namespace mhics {
+namespace internal {
+
+std::optional<BrainState> WithLanesGathered(const BrainState& state) {
+  std::optional<BrainState> gathered;
+  if (!state.crowd.lanes.empty()) {
+    Scratch scratch;
+    GatherLanes(gathered.emplace(state), scratch);
+  }
+  return gathered;
+}
+
+void EncodeSettings(const BrainState& state, v1::BrainState& proto) {
+  if (state.mode_override) proto.set_mode(static_cast<uint32_t>(*state.mode_override));
+  if (state.exploration_override) proto.set_exploration(*state.exploration_override);
+  if (const Difficulty& difficulty = state.difficulty; difficulty.outcomes > 0) {
+    v1::DifficultyState& stored = *proto.mutable_difficulty();
+    stored.set_skill(difficulty.skill);
+    stored.set_drift(difficulty.drift);
+    stored.set_outcomes(difficulty.outcomes);
+    EncodeMean(difficulty.wins, *stored.mutable_wins());
+  }
+}
+
+}  // namespace internal
 
 std::string EncodeBrain(const Brain& brain) {
-  // Lanes are not stored, so a copy first learns what they hold.
-  std::optional<internal::BrainState> gathered;
-  if (!brain.state().crowd.lanes.empty()) {
-    internal::Scratch scratch;
-    internal::GatherLanes(gathered.emplace(brain.state()), scratch);
-  }
+  const std::optional<internal::BrainState> gathered = internal::WithLanesGathered(brain.state());
   const internal::BrainState& state = gathered ? *gathered : brain.state();
   const internal::Layout& layout = state.archetype->layout();
   v1::BrainState proto;
@@ -23,15 +42,10 @@ std::string EncodeBrain(const Brain& brain) {
     internal::EncodeKnowledge(layout, state.knowledge(), *proto.mutable_knowledge());
   }
   internal::EncodeNpc(state.npc, *proto.mutable_npc());
-  if (state.mode_override) proto.set_mode(static_cast<uint32_t>(*state.mode_override));
-  if (state.exploration_override) proto.set_exploration(*state.exploration_override);
-  if (const internal::Difficulty& difficulty = state.difficulty; difficulty.outcomes > 0) {
-    v1::DifficultyState& stored = *proto.mutable_difficulty();
-    stored.set_skill(difficulty.skill);
-    stored.set_drift(difficulty.drift);
-    stored.set_outcomes(difficulty.outcomes);
-    internal::EncodeMean(difficulty.wins, *stored.mutable_wins());
+  if (state.npc.credit.started) {
+    internal::EncodeCreditQueues(state.npc.credit, *proto.mutable_npc()->mutable_credit());
   }
+  internal::EncodeSettings(state, proto);
   return proto.SerializeAsString();
 }
 

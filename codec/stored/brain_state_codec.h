@@ -21,7 +21,22 @@
 namespace mhics::internal {
 
 void EncodeKnowledge(const Layout& layout, const Knowledge& knowledge, v1::KnowledgeState& proto);
+// Without the queues of its open credit, which the next adds.
 void EncodeNpc(const NpcState& npc, v1::NpcState& proto);
+void EncodeCreditQueues(const OpenCredit& credit, v1::CreditState& proto);
+
+// Parts of those.
+void EncodeRules(const Layout& layout, const ClassifierSystem& rules, v1::MotivationState& proto);
+void EncodeCritic(const Critic& critic, v1::CriticState& proto);
+void EncodeFitCounts(const Fit& fit, v1::FitState& proto);
+void EncodeFitResults(const Fit& fit, v1::FitState& proto);
+void EncodeFloor(const Floor& floor, v1::FloorState& proto);
+void EncodeSalts(const Layout& layout, const Knowledge& knowledge, v1::KnowledgeState& proto);
+// All but its knowledge and its NPC.
+void EncodeSettings(const BrainState& state, v1::BrainState& proto);
+
+// Lanes are not stored, so if the brain has any, this is a copy that has learned what they hold.
+std::optional<BrainState> WithLanesGathered(const BrainState& state);
 
 // Empty if the message is one that no brain of the archetype could have been encoded as, and on
 // which the engine would not be safe.

@@ -77,34 +77,6 @@ bool DecodeEvalRecords(const v1::MotivationState& proto, ClassifierSystem& rules
                      [](uint32_t word) { return IsBounded(std::bit_cast<float>(word)); });
 }
 
-void EncodeRules(const Layout& layout, const ClassifierSystem& rules, v1::MotivationState& proto) {
-  FillColumn(rules.votes(), *proto.mutable_actions(), &Vote::action);
-  FillColumn(rules.votes(), *proto.mutable_strengths(), &Vote::strength);
-  const std::vector<uint32_t> literals =
-      EncodeConditions(layout.vocabulary, rules.conditions(), proto);
-  uint32_t* const traits = Extend(rules.size(), *proto.mutable_traits());
-  proto.mutable_tallied()->Reserve(rules.tally_count());
-  proto.mutable_tallies()->Reserve(rules.tally_count() * rules.tally_size());
-  std::vector<Counts> counts(rules.size());
-  for (int rule = 0; rule < rules.size(); ++rule) {
-    const RuleRecord& record = rules.record(rule);
-    const RuleKind discovered = rules.IsFallback(rule) ? kFallbackRule : kDiscoveredRule;
-    traits[rule] =
-        (rules.IsAuthored(rule) ? kAuthoredRule : discovered) + kLiteralTrait * literals[rule];
-    if (record.listed != RuleRecord::kNone) {
-      while (proto.listings_size() < rule) proto.add_listings(0);
-      proto.add_listings(record.listed + 1);
-    }
-    counts[rule] = {record.use, record.significance, record.experience};
-    const TallyView tally = rules.tally(rule);
-    if (tally.empty()) continue;
-    proto.add_tallied(rule);
-    std::copy(tally.begin(), tally.end(), Extend(tally.size(), *proto.mutable_tallies()));
-  }
-  ToBytes<Counts>(counts, *proto.mutable_counts());
-  if (layout.traits.initial_eval) EncodeEvalRecords(rules, proto);
-}
-
 bool ColumnsFit(const v1::MotivationState& proto) {
   const int count = proto.actions_size();
   return count <= kMaxStoredRules && proto.strengths_size() == count &&
@@ -177,11 +149,43 @@ bool DecodeConditions(const Vocabulary& vocabulary, std::span<const uint32_t> li
   return true;
 }
 
+void EncodeRules(const Layout& layout, const ClassifierSystem& rules, v1::MotivationState& proto) {
+  FillColumn(rules.votes(), *proto.mutable_actions(), &Vote::action);
+  FillColumn(rules.votes(), *proto.mutable_strengths(), &Vote::strength);
+  const std::vector<uint32_t> literals =
+      EncodeConditions(layout.vocabulary, rules.conditions(), proto);
+  uint32_t* const traits = Extend(rules.size(), *proto.mutable_traits());
+  proto.mutable_tallied()->Reserve(rules.tally_count());
+  proto.mutable_tallies()->Reserve(rules.tally_count() * rules.tally_size());
+  std::vector<Counts> counts(rules.size());
+  for (int rule = 0; rule < rules.size(); ++rule) {
+    const RuleRecord& record = rules.record(rule);
+    const RuleKind discovered = rules.IsFallback(rule) ? kFallbackRule : kDiscoveredRule;
+    traits[rule] =
+        (rules.IsAuthored(rule) ? kAuthoredRule : discovered) + kLiteralTrait * literals[rule];
+    if (record.listed != RuleRecord::kNone) {
+      while (proto.listings_size() < rule) proto.add_listings(0);
+      proto.add_listings(record.listed + 1);
+    }
+    counts[rule] = {record.use, record.significance, record.experience};
+    const TallyView tally = rules.tally(rule);
+    if (tally.empty()) continue;
+    proto.add_tallied(rule);
+    std::copy(tally.begin(), tally.end(), Extend(tally.size(), *proto.mutable_tallies()));
+  }
+  ToBytes<Counts>(counts, *proto.mutable_counts());
+  if (layout.traits.initial_eval) EncodeEvalRecords(rules, proto);
+}
+
 void EncodeKnowledge(const Layout& layout, const Knowledge& knowledge, v1::KnowledgeState& proto) {
   for (const MotivationKnowledge& known : knowledge.motivations) {
     EncodeRules(layout, known.rules, *proto.add_motivations());
   }
   EncodeLearning(layout, knowledge, proto);
+  EncodeSalts(layout, knowledge, proto);
+}
+
+void EncodeSalts(const Layout& layout, const Knowledge& knowledge, v1::KnowledgeState& proto) {
   proto.mutable_salts()->Add(knowledge.noise_seeds.begin(),
                              knowledge.noise_seeds.begin() + layout.action_count);
   proto.set_obeys_explore(!knowledge.trained_anywhere);

@@ -30,24 +30,6 @@ bool DecodeSlump(const v1::SlumpState& proto, Slump& slump) {
          IsBoundedSquare(slump.variance.mean);
 }
 
-void EncodeCritic(const Critic& critic, v1::CriticState& proto) {
-  proto.mutable_values()->Reserve(static_cast<int>(critic.values.size()));
-  proto.mutable_values_with_pivot()->Reserve(static_cast<int>(critic.values.size()));
-  for (const LiteralValue& parts : critic.values) {
-    proto.add_values(parts.always);
-    proto.add_values_with_pivot(parts.with_pivot);
-  }
-  proto.set_pivot_perception(critic.pivot.perception);
-  proto.set_pivot_value(critic.pivot.value);
-  EncodeMean(critic.reward, *proto.mutable_reward());
-  proto.set_peak(critic.peak);
-  proto.mutable_claims()->Add(critic.reward_cap.claims.begin(), critic.reward_cap.claims.end());
-  proto.set_allowance(critic.reward_cap.limit);
-  proto.set_claim_count(critic.reward_cap.count);
-  proto.set_ticks(critic.ticks);
-  EncodeSlump(critic.slump, *proto.mutable_slump());
-}
-
 bool DecodeValues(const Vocabulary& vocabulary, const v1::CriticState& proto, Critic& critic) {
   if (proto.values_with_pivot_size() != proto.values_size() ||
       proto.values_size() > vocabulary.literals()) {
@@ -85,20 +67,6 @@ bool IsSound(const Estimate& estimate) { return IsBounded(estimate.effect, estim
 
 bool IsSound(const Folded& folded) {
   return AllBounded(folded.effects) && IsBounded(folded.weight) && folded.weight >= 0;
-}
-
-void EncodeFit(const Fit& fit, v1::FitState& proto) {
-  proto.set_used_up(fit.used_up);
-  proto.set_logged(fit.logged);
-  proto.set_choices(fit.choices);
-  proto.set_fresh(fit.fresh);
-  proto.set_unsearched(fit.unsearched);
-  proto.set_grace(fit.grace);
-  proto.mutable_blend()->Add(fit.blend.begin(), fit.blend.end());
-  proto.set_deviation(fit.deviation);
-  ToBytes<Estimate>({&fit.going_on, 1}, *proto.mutable_going_on());
-  ToBytes<Folded>({&fit.going_on_folded, 1}, *proto.mutable_going_on_folded());
-  proto.set_persistence(fit.persistence);
 }
 
 bool DecodeFit(const v1::FitState& proto, const ChoiceLog& log, Fit& fit) {
@@ -145,23 +113,6 @@ bool DecodeFits(const v1::MotivationState& proto, std::span<const ChoiceLog> log
   return true;
 }
 
-void EncodeFloor(const Floor& floor, v1::FloorState& proto) {
-  for (const Comparison& comparison : floor.comparisons) {
-    v1::ComparisonState& state = *proto.add_comparisons();
-    EncodeMean(comparison.level, *state.mutable_level());
-    state.set_lead(comparison.lead);
-    EncodeMean(comparison.variance, *state.mutable_variance());
-  }
-  proto.set_stints(floor.stints);
-  proto.set_weight(floor.weight);
-  EncodeMean(floor.fullness, *proto.mutable_fullness());
-  proto.set_round(floor.round);
-  proto.set_fallen(floor.fallen);
-  proto.set_trusted(floor.trusted);
-  proto.set_fallbacks(floor.fallbacks);
-  if (floor.fell_at) proto.set_fell_at(*floor.fell_at);
-}
-
 bool DecodeFloor(const Layout& layout, const v1::FloorState& proto, Floor& floor) {
   floor = {.stints = proto.stints(),
            .weight = proto.weight(),
@@ -196,6 +147,58 @@ void CarryStrengths(const Layout& layout, Knowledge& knowledge) {
 
 }  // namespace
 
+void EncodeCritic(const Critic& critic, v1::CriticState& proto) {
+  proto.mutable_values()->Reserve(static_cast<int>(critic.values.size()));
+  proto.mutable_values_with_pivot()->Reserve(static_cast<int>(critic.values.size()));
+  for (const LiteralValue& parts : critic.values) {
+    proto.add_values(parts.always);
+    proto.add_values_with_pivot(parts.with_pivot);
+  }
+  proto.set_pivot_perception(critic.pivot.perception);
+  proto.set_pivot_value(critic.pivot.value);
+  EncodeMean(critic.reward, *proto.mutable_reward());
+  proto.set_peak(critic.peak);
+  proto.mutable_claims()->Add(critic.reward_cap.claims.begin(), critic.reward_cap.claims.end());
+  proto.set_allowance(critic.reward_cap.limit);
+  proto.set_claim_count(critic.reward_cap.count);
+  proto.set_ticks(critic.ticks);
+  EncodeSlump(critic.slump, *proto.mutable_slump());
+}
+
+void EncodeFitCounts(const Fit& fit, v1::FitState& proto) {
+  proto.set_used_up(fit.used_up);
+  proto.set_logged(fit.logged);
+  proto.set_choices(fit.choices);
+  proto.set_fresh(fit.fresh);
+  proto.set_unsearched(fit.unsearched);
+  proto.set_grace(fit.grace);
+}
+
+void EncodeFitResults(const Fit& fit, v1::FitState& proto) {
+  proto.mutable_blend()->Add(fit.blend.begin(), fit.blend.end());
+  proto.set_deviation(fit.deviation);
+  ToBytes<Estimate>({&fit.going_on, 1}, *proto.mutable_going_on());
+  ToBytes<Folded>({&fit.going_on_folded, 1}, *proto.mutable_going_on_folded());
+  proto.set_persistence(fit.persistence);
+}
+
+void EncodeFloor(const Floor& floor, v1::FloorState& proto) {
+  for (const Comparison& comparison : floor.comparisons) {
+    v1::ComparisonState& state = *proto.add_comparisons();
+    EncodeMean(comparison.level, *state.mutable_level());
+    state.set_lead(comparison.lead);
+    EncodeMean(comparison.variance, *state.mutable_variance());
+  }
+  proto.set_stints(floor.stints);
+  proto.set_weight(floor.weight);
+  EncodeMean(floor.fullness, *proto.mutable_fullness());
+  proto.set_round(floor.round);
+  proto.set_fallen(floor.fallen);
+  proto.set_trusted(floor.trusted);
+  proto.set_fallbacks(floor.fallbacks);
+  if (floor.fell_at) proto.set_fell_at(*floor.fell_at);
+}
+
 void EncodeLearning(const Layout& layout, const Knowledge& knowledge, v1::KnowledgeState& proto) {
   if (!layout.traits.fits) return;
   for (int m = 0; m < layout.motivation_count; ++m) {
@@ -204,7 +207,11 @@ void EncodeLearning(const Layout& layout, const Knowledge& knowledge, v1::Knowle
     EncodeCritic(known.critic, *motivation.mutable_critic());
     ToBytes(known.rules.estimates(), *motivation.mutable_estimates());
     ToBytes(known.rules.folded_rules(), *motivation.mutable_folded());
-    for (const Fit& fit : known.fits) EncodeFit(fit, *motivation.add_fits());
+    for (const Fit& fit : known.fits) {
+      v1::FitState& added = *motivation.add_fits();
+      EncodeFitCounts(fit, added);
+      EncodeFitResults(fit, added);
+    }
   }
   for (const ChoiceLog& log : knowledge.logs) ToBytes(log.bytes(), *proto.add_logs());
   EncodeFloor(knowledge.floor, *proto.mutable_floor());

@@ -50,23 +50,6 @@ void EncodeCredit(const OpenCredit& credit, v1::CreditState& proto) {
   add(proto.mutable_trace(), credit.trace);
   proto.set_tick_targets(Bytes(credit.tick_targets));
   EncodeStint(credit.stint, *proto.mutable_stint());
-  add(proto.mutable_errors(), credit.errors.items());
-  const std::span<const OpenChoice> choices = credit.choices.items();
-  FillColumn(choices, *proto.mutable_ages(),
-             [&](const OpenChoice& one) { return credit.tick - one.tick; });
-  FillColumn(choices, *proto.mutable_chosen(), &OpenChoice::chosen);
-  FillColumn(choices, *proto.mutable_target_counts(), &OpenChoice::target_count);
-  FillColumn(choices, *proto.mutable_share_counts(), &OpenChoice::share_count);
-  FillColumn(choices, *proto.mutable_durations(), &OpenChoice::duration);
-  FillColumn(choices, *proto.mutable_thinnings(), &OpenChoice::thinning);
-  FillColumn(choices, *proto.mutable_incumbents(), &OpenChoice::incumbents);
-  for (uint32_t i = 0; i < choices.size(); ++i) {
-    if (choices[i].refused) proto.add_refused(i);
-  }
-  ToBytes(credit.prior_errors.items(), *proto.mutable_prior_errors());
-  ToBytes(credit.perceptions.items(), *proto.mutable_perceptions());
-  FillColumn(credit.shares.items(), *proto.mutable_shares(),
-             [](Share share) { return std::bit_cast<uint32_t>(share); });
 }
 
 void EncodeActivation(const Activation& activation, v1::ActivationState& proto) {
@@ -359,6 +342,26 @@ bool MayRunOn(const Archetype& archetype, const NpcState& npc) {
 }
 
 }  // namespace
+
+void EncodeCreditQueues(const OpenCredit& credit, v1::CreditState& proto) {
+  proto.mutable_errors()->Add(credit.errors.items().begin(), credit.errors.items().end());
+  const std::span<const OpenChoice> choices = credit.choices.items();
+  FillColumn(choices, *proto.mutable_ages(),
+             [&](const OpenChoice& one) { return credit.tick - one.tick; });
+  FillColumn(choices, *proto.mutable_chosen(), &OpenChoice::chosen);
+  FillColumn(choices, *proto.mutable_target_counts(), &OpenChoice::target_count);
+  FillColumn(choices, *proto.mutable_share_counts(), &OpenChoice::share_count);
+  FillColumn(choices, *proto.mutable_durations(), &OpenChoice::duration);
+  FillColumn(choices, *proto.mutable_thinnings(), &OpenChoice::thinning);
+  FillColumn(choices, *proto.mutable_incumbents(), &OpenChoice::incumbents);
+  for (uint32_t i = 0; i < choices.size(); ++i) {
+    if (choices[i].refused) proto.add_refused(i);
+  }
+  ToBytes(credit.prior_errors.items(), *proto.mutable_prior_errors());
+  ToBytes(credit.perceptions.items(), *proto.mutable_perceptions());
+  FillColumn(credit.shares.items(), *proto.mutable_shares(),
+             [](Share share) { return std::bit_cast<uint32_t>(share); });
+}
 
 void EncodeNpc(const NpcState& npc, v1::NpcState& proto) {
   if (npc.last_time) proto.set_last_time(*npc.last_time);

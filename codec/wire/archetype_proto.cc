@@ -262,6 +262,7 @@ v1::Archetype ArchetypeToProto(const Archetype& archetype) {
     Write(motivation, *proto.add_motivations());
   }
   Write(spec.learning, *proto.mutable_learning());
+  if (spec.expire_after) proto.set_expire_after(*spec.expire_after);
   if (spec.difficulty_target) proto.set_difficulty_target(*spec.difficulty_target);
   proto.set_export_id(spec.export_id);
   proto.set_extends(spec.extends);
@@ -282,6 +283,7 @@ absl::StatusOr<std::shared_ptr<const Archetype>> ArchetypeFromProto(const v1::Ar
                      .export_id = proto.export_id(),
                      .extends = proto.extends(),
                      .overrides = proto.overrides()};
+  if (proto.has_expire_after()) spec.expire_after = proto.expire_after();
   if (proto.has_difficulty_target()) spec.difficulty_target = proto.difficulty_target();
   for (const auto& own : proto.perceptions()) spec.perceptions.push_back(reader.Read(own));
   for (const auto& of_target : proto.target_perceptions()) {

@@ -41,7 +41,8 @@ size_t EventCount(const Observation& seen) {
                             seen.watch,
                             seen.won.has_value(),
                             seen.cohort.has_value(),
-                            seen.skill.has_value()};
+                            seen.skill.has_value(),
+                            seen.still_until.has_value()};
   return seen.unavailable.size() + seen.finished.size() + seen.refused.size() +
          seen.running.size() + seen.ended.size() + seen.did.size() +
          std::ranges::count(flags, true);
@@ -132,19 +133,17 @@ absl::Status CheckColumns(const v1::PackedFrame& frame) {
                              {"event_has_targets", frame.event_has_targets_size()},
                              {"event_targets", frame.event_targets_size()}}));
   status.Update(CheckBlackboards(frame.blackboards(), frame.handles_size()));
-  const auto check_events = [&](Column column, v1::EventKind kind, v1::EventKind other) {
+  const auto check_events = [&](Column column, auto... kinds) {
     const auto events = std::ranges::count_if(frame.event_kinds(),
-                                              [&](int one) { return one == kind || one == other; });
+                                              [&](int one) { return (... || (one == kinds)); });
     if (events == column.size) return;
     status.Update(absl::InvalidArgumentError(absl::StrCat(
         column.name, " has ", column.size, " entries, but ", events, " events take one")));
   };
   check_events({"event_times", frame.event_times_size()}, v1::EVENT_KIND_RUNNING,
-               v1::EVENT_KIND_ENDED);
-  check_events({"event_cohorts", frame.event_cohorts_size()}, v1::EVENT_KIND_COHORT,
-               v1::EVENT_KIND_COHORT);
-  check_events({"event_skills", frame.event_skills_size()}, v1::EVENT_KIND_SKILL,
-               v1::EVENT_KIND_SKILL);
+               v1::EVENT_KIND_ENDED, v1::EVENT_KIND_STILL);
+  check_events({"event_cohorts", frame.event_cohorts_size()}, v1::EVENT_KIND_COHORT);
+  check_events({"event_skills", frame.event_skills_size()}, v1::EVENT_KIND_SKILL);
   return status;
 }
 
@@ -224,6 +223,10 @@ void AppendObservation(uint64_t handle, const Observation& observation, v1::Pack
     AppendEvent(v1::EVENT_KIND_SKILL, {}, frame);
     frame.add_event_skills(*observation.skill);
   }
+  if (observation.still_until) {
+    AppendEvent(v1::EVENT_KIND_STILL, {}, frame);
+    frame.add_event_times(*observation.still_until);
+  }
 }
 
 size_t PackedSizeBound(const Observation& observation) {
@@ -236,7 +239,8 @@ size_t PackedSizeBound(const Observation& observation) {
   return kId + 4 * kCount + readings * (kPosition + sizeof(double)) +
          observation.targets.size() * (kId + kCount) +
          (EventCount(observation) + kDeath) * (1 + kPosition + 1 + kId) +
-         (observation.running.size() + observation.ended.size() + (observation.skill ? 1 : 0)) *
+         (observation.running.size() + observation.ended.size() + (observation.skill ? 1 : 0) +
+          (observation.still_until ? 1 : 0)) *
              sizeof(double) +
          (observation.cohort ? observation.cohort->size() + kPosition + kCount : 0);
 }
@@ -256,7 +260,6 @@ absl::Status PackedFrameReader::Open(const v1::PackedFrame& frame) {
   did_.clear();
   if (frame.target_perception_counts().empty()) zeros_.resize(frame.target_ids_size());
   Start next;
-  int event = 0;
   for (int npc = 0; npc < frame.handles_size(); ++npc) {
     starts_.push_back(next);
     next.perception += CountAt(frame.perception_counts(), npc);
@@ -266,7 +269,7 @@ absl::Status PackedFrameReader::Open(const v1::PackedFrame& frame) {
           CountAt(frame.target_perception_counts(), static_cast<int>(next.target++));
     }
     for (uint32_t left = CountAt(frame.event_counts(), npc); left > 0; --left) {
-      RETURN_IF_ERROR(ReadEvent(event++, next));
+      RETURN_IF_ERROR(ReadEvent(next.event, next));
     }
   }
   starts_.push_back(next);
@@ -280,6 +283,7 @@ absl::Status PackedFrameReader::ReadEvent(int event, Start& next) {
                           frame_->event_actions(event), std::numeric_limits<int>::max()))};
   if (frame_->event_has_targets(event)) action.target = frame_->event_targets(event);
   const int kind = frame_->event_kinds()[event];
+  ++next.event;
   switch (kind) {
     case v1::EVENT_KIND_UNAVAILABLE:
       unavailable_.push_back(action);
@@ -305,11 +309,14 @@ absl::Status PackedFrameReader::ReadEvent(int event, Start& next) {
     case v1::EVENT_KIND_RUNNING:
     case v1::EVENT_KIND_ENDED: {
       const bool running = kind == v1::EVENT_KIND_RUNNING;
-      const double time = frame_->event_times(static_cast<int>(next.running + next.ended));
+      const double time = frame_->event_times(next.time++);
       (running ? running_ : ended_).push_back({action, time});
       ++(running ? next.running : next.ended);
       break;
     }
+    case v1::EVENT_KIND_STILL:
+      next.still = ++next.time;
+      break;
     case v1::EVENT_KIND_DID:
       did_.push_back(action);
       ++next.did;
@@ -350,20 +357,21 @@ Observation PackedFrameReader::observation(int npc) const {
       .target_sizes = frame.target_perception_counts().empty()
                           ? std::span(zeros_).first(to.target - from.target)
                           : Slice(frame.target_perception_counts(), from.target, to.target),
-      .target_perceptions = {Slice(frame.target_perception_keys(), from.target_perception,
-                                   to.target_perception),
-                             Slice(frame.target_perception_values(), from.target_perception,
-                                   to.target_perception)},
-      .unavailable =
-          std::span(unavailable_).subspan(from.unavailable, to.unavailable - from.unavailable),
-      .finished = std::span(finished_).subspan(from.finished, to.finished - from.finished),
-      .refused = std::span(refused_).subspan(from.refused, to.refused - from.refused),
-      .reset = to.reset != from.reset,
-      .resume = to.resume != from.resume,
-      .running = std::span(running_).subspan(from.running, to.running - from.running),
-      .ended = std::span(ended_).subspan(from.ended, to.ended - from.ended),
-      .watch = to.watch != from.watch,
-      .did = std::span(did_).subspan(from.did, to.did - from.did)};
+      .target_perceptions = {
+          Slice(frame.target_perception_keys(), from.target_perception, to.target_perception),
+          Slice(frame.target_perception_values(), from.target_perception, to.target_perception)}};
+  if (to.event == from.event) return seen;
+  seen.unavailable =
+      std::span(unavailable_).subspan(from.unavailable, to.unavailable - from.unavailable);
+  seen.finished = std::span(finished_).subspan(from.finished, to.finished - from.finished);
+  seen.refused = std::span(refused_).subspan(from.refused, to.refused - from.refused);
+  seen.reset = to.reset != from.reset;
+  seen.resume = to.resume != from.resume;
+  seen.running = std::span(running_).subspan(from.running, to.running - from.running);
+  seen.ended = std::span(ended_).subspan(from.ended, to.ended - from.ended);
+  seen.watch = to.watch != from.watch;
+  seen.did = std::span(did_).subspan(from.did, to.did - from.did);
+  if (to.still != from.still) seen.still_until = frame.event_times(to.still - 1);
   if (to.won != from.won || to.lost != from.lost) seen.won = to.won != from.won;
   if (to.cohort != from.cohort) seen.cohort = frame.event_cohorts(to.cohort - 1);
   if (to.skill != from.skill) seen.skill = frame.event_skills(to.skill - 1);

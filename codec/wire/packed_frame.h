@@ -19,6 +19,9 @@ namespace mhics {
 // gRPC's default limit on one message.
 inline constexpr size_t kMaxMessageBytes = size_t{4} << 20;
 
+// Of one reply's `woken`.
+inline constexpr int kMaxWoken = 4096;
+
 // `status` must not be OK.
 v1::Error ErrorToProto(const absl::Status& status);
 // Never OK: a code that is 0 or unknown reads as kUnknown.
@@ -72,6 +75,9 @@ class PackedFrameReader {
     uint32_t lost = 0;
     int cohort = 0;
     int skill = 0;
+    int event = 0;
+    int time = 0;
+    int still = 0;  // Past the time of the last such event.
   };
 
   absl::Status ReadEvent(int event, Start& next);
@@ -114,6 +120,10 @@ class PackedReplyReader {
 
   bool loading(int npc) const { return outcomes_[npc].loading; }
   absl::Status status(int npc) const;
+  // As QuietMilliseconds; 0 if the reply does not say.
+  uint32_t quiet_ms(int npc) const {
+    return npc < reply_->quiet_ms_size() ? reply_->quiet_ms(npc) : 0;
+  }
   // Null if the reply has none for the NPC.
   const v1::Blackboard* blackboard(int npc) const;
   // Overwrites `decision`. Fails with kInternal if the reply names an action that `archetype`

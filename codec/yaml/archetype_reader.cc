@@ -43,9 +43,10 @@ class SpecReader {
     if (root.kind != NodeKind::kMap) {
       in_.Fail(root, "an archetype is a map with the keys name, actions and motivations");
     }
-    in_.AllowKeys(KeyOf({&root}),
-                  {"name", "extends", "resources", "perceptions", "target_perceptions", "memory",
-                   "timers", "actions", "motivations", "learning", "difficulty", "export_id"});
+    in_.AllowKeys(
+        KeyOf({&root}),
+        {"name", "extends", "resources", "perceptions", "target_perceptions", "memory", "timers",
+         "actions", "motivations", "learning", "difficulty", "expire_after", "export_id"});
     spec_.name = in_.Name(in_.Require(root, "name", "an archetype"));
     spec_.export_id = in_.Name(Field(root, "export_id"));
     for (const YamlEntry item : in_.List(Field(root, "resources"), kMaxResources)) {
@@ -68,6 +69,7 @@ class SpecReader {
       in_.AllowKeys(difficulty, {"target"});
       spec_.difficulty_target = in_.Number(Field(*difficulty.value, "target"), kRate);
     }
+    spec_.expire_after = in_.Number(Field(root, "expire_after"), {.min = 1, .max = kMaxExpiry});
     Declared motivations;
     for (const YamlEntry entry : RequireSome(root, "motivations", kMaxMotivations)) {
       spec_.motivations.push_back(ReadMotivation(entry, conditions, motivations));

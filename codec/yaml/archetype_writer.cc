@@ -331,7 +331,8 @@ std::string ArchetypeToYaml(const ArchetypeSpec& spec) {
       Block("learning", LearningLines(spec.learning)),
       spec.difficulty_target
           ? Entry("difficulty", Map({Entry("target", FormatNumber(*spec.difficulty_target))}))
-          : ""};
+          : "",
+      spec.expire_after ? Entry("expire_after", FormatNumber(*spec.expire_after)) : ""};
   std::erase(sections, "");
   return absl::StrJoin(sections, "\n\n") + "\n";
 }

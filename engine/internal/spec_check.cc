@@ -103,6 +103,8 @@ class Checker {
     }
     for (const MotivationSpec& motivation : spec_.motivations) Motivation(motivation);
     Learning(spec_.learning);
+    place_.clear();
+    Range("expire_after", spec_.expire_after.value_or(1), 1, kMaxExpiry);
     place_ = "difficulty: ";
     Range("target", spec_.difficulty_target.value_or(0), 0, 1);
     MatcherSize();

@@ -29,7 +29,8 @@ absl::StatusOr<std::string> Fingerprint(Store& store) {
     sum = Checksum(sum + row.key, row.value);
     return absl::OkStatus();
   };
-  for (const Table table : {Table::kArchetypes, Table::kBrains, Table::kMeta, Table::kSnapshots}) {
+  for (const Table table :
+       {Table::kArchetypes, Table::kBrains, Table::kDeltas, Table::kMeta, Table::kSnapshots}) {
     RETURN_IF_ERROR(WalkTable(store, table, add, [](const Gap&) {}));  // Verify names the damage.
   }
   return absl::BytesToHexString(sum);
@@ -127,14 +128,10 @@ absl::Status Upload::CopyBrains(Host& host) {
 
 absl::Status Upload::AppendCopy(const Row& row, const Catalog& target,
                                 std::vector<Change>& changes) {
-  if (same_versions_) {
-    ASSIGN_OR_RETURN(auto summary, source_->Get(Table::kSummaries, row.key));
-    changes.push_back({Table::kBrains, row.key, row.value});
-    changes.push_back({Table::kSummaries, row.key, std::move(summary)});
-    return absl::OkStatus();
-  }
-  ASSIGN_OR_RETURN(const BrainRecord record, ParseBrainRecord(row.key, row.value));
-  const absl::StatusOr<VersionedBrain> brain = Convert(record, target);
+  ASSIGN_OR_RETURN(const std::optional<BrainRecord> found, ReadBrainRecord(*source_, row.key));
+  const BrainRecord record = found.value_or(BrainRecord());
+  const absl::StatusOr<VersionedBrain> brain =
+      same_versions_ ? target.DecodeAsStored(record) : Convert(record, target);
   if (brain.ok()) AppendBrain(row.key, *brain, changes);
   return brain.status();
 }

@@ -45,7 +45,7 @@ absl::Status Upload::CopyArchetypes() {
 
   uint64_t last = target.size();
   std::vector<Change> changes;
-  for (uint64_t id = 1; const ArchetypeVersion* version = catalog_->Find(id); ++id) {
+  for (const ArchetypeVersion* version : catalog_->All()) {
     if (!IsAhead(*version, target)) continue;
     AppendArchetype({++last, version->archetype, version->applied}, changes);
     if (version->migration && target.Latest(version->archetype->name()) != nullptr) {
@@ -60,8 +60,8 @@ absl::Status Upload::CopyArchetypes() {
 }
 
 absl::Status Upload::PlanPaths(const Catalog& target) {
-  for (uint64_t id = 1; const ArchetypeVersion* ours = catalog_->Find(id); ++id) {
-    const ArchetypeVersion* theirs = target.Find(id);
+  for (const ArchetypeVersion* ours : catalog_->All()) {
+    const ArchetypeVersion* theirs = target.Find(ours->id);
     same_versions_ &= theirs != nullptr && theirs->archetype->spec() == ours->archetype->spec();
   }
   for (const ArchetypeVersion* version : catalog_->Latest()) {

@@ -12,7 +12,7 @@ namespace {
 
 constexpr const char* kNodeKey = "node";
 constexpr size_t kReplayRows = 512;
-constexpr size_t kCheckpointBytes = size_t{12} << 20;
+constexpr size_t kCheckpointBytes = size_t{4} << 20;
 
 }  // namespace
 
@@ -37,6 +37,16 @@ absl::Status WorkingStore::Recover(sql::Pool& pool, Claims& claims, uint64_t inc
   return local_.Commit(changes);
 }
 
+absl::Status WorkingStore::ReadCopy(const Row& first, v1::StoredCheckpoint& copy) {
+  ASSIGN_OR_RETURN(const auto mark, local_.Get(Table::kSummaries, first.key));
+  // In format 1, the one row has it all.
+  RETURN_IF_ERROR(ParseRecord(first.key, mark.value_or(first.value), copy));
+  if (!mark) return copy.summary().empty() ? absl::DataLossError("") : absl::OkStatus();
+  ASSIGN_OR_RETURN(const auto record, ReadBrainRecord(local_, first.key));
+  copy.set_state(SealBrainRecord(first.key, record.value_or(BrainRecord())));
+  return absl::OkStatus();
+}
+
 absl::Status WorkingStore::Replay(Claims& claims) {
   for (std::string from;;) {
     const auto rows = local_.Scan(Table::kBrains, "", from, kReplayRows);
@@ -46,7 +56,9 @@ absl::Status WorkingStore::Replay(Claims& claims) {
     std::vector<BrainCopy> copies;
     for (size_t i = 0; i < rows->size(); ++i) {
       const Row& row = (*rows)[i];
-      if (ParseRecord(row.key, row.value, stored[i]).ok()) {
+      const absl::Status read = ReadCopy(row, stored[i]);
+      if (!read.ok() && !absl::IsDataLoss(read)) return read;
+      if (read.ok()) {
         copies.push_back(
             {row.key, stored[i].epoch(), stored[i].seq(), stored[i].state(), stored[i].summary()});
       } else {
@@ -77,54 +89,72 @@ void WorkingStore::Advance(const ResidentTable& table, Clock::duration round) {
 }
 
 absl::Status WorkingStore::Copy(std::span<const std::shared_ptr<Resident>> residents) {
+  // A brain that has come back left before it was listed, so no later removal is meant for it. A
+  // copy that outlives its claim does no harm.
+  std::vector<Change> changes = TakeRemovals();
   do {
-    std::vector<Change> copies;
     std::vector<CopyMark> marks;
     for (size_t bytes = 0; !residents.empty() && bytes < kCheckpointBytes;
          residents = residents.subspan(1)) {
-      Resident& resident = *residents.front();
-      MutexLock lock(resident.mutex());
-      if (resident.epoch() == 0 || !resident.brain() || !resident.unsaved() ||
-          resident.ownership().checkpointed == resident.changes()) {
-        continue;
-      }
-      const VersionedBrain brain = resident.CopyBrain();
-      const CopyMark& mark =
-          marks.emplace_back(CopyMark{&resident, resident.changes(), resident.epoch()});
-      lock.Unlock();
-      std::vector<Change> records;
-      bytes += AppendBrain(resident.id(), brain, records);
-      v1::StoredCheckpoint stored;
-      stored.set_epoch(mark.epoch);
-      stored.set_seq(mark.changes);
-      stored.set_state(*std::move(records[0].value));
-      stored.set_summary(*std::move(records[1].value));
-      AppendRecord(Table::kBrains, resident.id(), stored, copies);
+      bytes += AppendCopy(*residents.front(), marks, changes);
     }
-    RETURN_IF_ERROR(Commit(std::move(copies)));
-    stats_.checkpoints += marks.size();
+    const absl::Status status = Commit(std::exchange(changes, {}));
     for (const CopyMark& mark : marks) {
+      LastSave& last = copied_[mark.resident->id()];
+      last.chain.Settle(status.ok());
+      last.resting &= status.ok();
       const MutexLock lock(mark.resident->mutex());
-      mark.resident->ownership().checkpointed = mark.changes;
+      if (status.ok()) mark.resident->ownership().checkpointed = mark.changes;
     }
+    RETURN_IF_ERROR(status);
+    stats_.checkpoints += marks.size();
   } while (!residents.empty());
   return absl::OkStatus();
 }
 
-// Removals are taken after the copies were made and go before them, so none hits a brain that has
-// come back. A copy that outlives its claim does no harm.
-absl::Status WorkingStore::Commit(std::vector<Change> copies) {
+size_t WorkingStore::AppendCopy(Resident& resident, std::vector<CopyMark>& marks,
+                                std::vector<Change>& changes) {
+  MutexLock lock(resident.mutex());
+  if (resident.epoch() == 0 || !resident.brain() || !resident.unsaved()) return 0;
+  const std::string& id = resident.id();
+  const uint64_t checkpointed = resident.ownership().checkpointed;
+  const bool rests = resident.RestsSince(checkpointed);
+  LastSave& last = copied_[id];
+  if (checkpointed == resident.changes() || (rests && last.resting)) return 0;
+  last.resting = rests;
+  VersionedBrain brain = resident.CopyBrain();
+  brain.carryover.resting |= rests;
+  const uint64_t used_at = resident.used_at();
+  const CopyMark& mark =
+      marks.emplace_back(CopyMark{&resident, resident.changes(), resident.epoch()});
+  lock.Unlock();
+
+  v1::StoredCheckpoint stored;
+  stored.set_epoch(mark.epoch);
+  stored.set_seq(mark.changes);
+  stored.set_summary(Seal(
+      id,
+      EncodeSummary(*brain.version, brain.brain, brain.carryover, used_at).SerializeAsString()));
+  return last.chain.Append(id, *brain.version, brain.brain, brain.carryover, /*last=*/false,
+                           changes) +
+         AppendRecord(Table::kSummaries, id, stored, changes);
+}
+
+std::vector<Change> WorkingStore::TakeRemovals() {
   MutexLock lock(mutex_);
-  std::vector<std::string> forgotten = std::exchange(forgotten_, {});
+  const std::vector<std::string> forgotten = std::exchange(forgotten_, {});
   lock.Unlock();
   std::vector<Change> changes;
-  for (std::string& id : forgotten) {
-    if (copied_.erase(id) != 0) changes.push_back({Table::kBrains, std::move(id)});
+  for (const std::string& id : forgotten) {
+    const auto copy = copied_.extract(id);
+    if (copy.empty()) continue;
+    AppendBrainRemoval(id, changes);
+    copy.mapped().chain.AppendRemoval(id, changes);
   }
-  for (Change& copy : copies) {
-    copied_.insert(copy.key);
-    changes.push_back(std::move(copy));
-  }
+  return changes;
+}
+
+absl::Status WorkingStore::Commit(std::span<const Change> changes) {
   if (changes.empty()) return absl::OkStatus();
   absl::Status status = local_.Commit(changes);
   if (!status.ok()) ++stats_.checkpoint_failures;
@@ -137,6 +167,13 @@ void WorkingStore::Forget(std::string id) {
   forgotten_.push_back(std::move(id));
 }
 
-absl::Status WorkingStore::Clear() { return local_.Erase(Table::kBrains, ""); }
+absl::Status WorkingStore::Clear() {
+  copied_.clear();
+  // First records first, as a crash in between must not leave one without its deltas.
+  for (const Table table : {Table::kBrains, Table::kDeltas, Table::kSummaries}) {
+    RETURN_IF_ERROR(local_.Erase(table, ""));
+  }
+  return absl::OkStatus();
+}
 
 }  // namespace mhics

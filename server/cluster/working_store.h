@@ -4,7 +4,7 @@
 #include <chrono>
 #include <functional>
 #include <string>
-#include <unordered_set>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -45,12 +45,16 @@ class WorkingStore {
  private:
   absl::Status Replay(Claims& claims);
 
-  absl::Status Commit(std::vector<Change> copies);
+  absl::Status ReadCopy(const Row& first, v1::StoredCheckpoint& copy);
+  // Returns the bytes that it added, if the brain needs a copy.
+  size_t AppendCopy(Resident& resident, std::vector<CopyMark>& marks, std::vector<Change>& changes);
+  std::vector<Change> TakeRemovals();
+  absl::Status Commit(std::span<const Change> changes);
 
   Store& local_;
   ClusterStats& stats_;
   const Warn warn_;
-  std::unordered_set<std::string> copied_;
+  std::unordered_map<std::string, LastSave> copied_;
   Residents round_;
   size_t turns_ = 0;
   Clock::time_point round_began_;

@@ -77,6 +77,11 @@ absl::StatusOr<std::vector<BrainSummary>> BrainReader::List(const BrainFilter& f
   host_.idle_members().Expire();
   const auto picked = [&](const BrainSummary& summary) {
     const ArchetypeVersion* version = host_.catalog().Find(summary.archetype_version);
+    const uint64_t used_at = summary.used_at > 0 ? summary.used_at : host_.unknown_used_at();
+    if (filter.unused_since && (used_at > *filter.unused_since || summary.attached ||
+                                summary.members > 0 || !summary.fault.ok())) {
+      return false;
+    }
     return (filter.id.empty() || summary.id == filter.id) &&
            summary.id.starts_with(filter.prefix) &&
            (filter.archetype.empty() ||

@@ -21,6 +21,7 @@ struct BrainFilter {
   std::string prefix;
   std::string archetype;
   std::string id;
+  std::optional<uint64_t> unused_since;  // In UnixSeconds.
 };
 
 // A copy of a brain at one moment.

@@ -101,6 +101,7 @@ absl::Status BrainWriter::Replace(std::vector<EncodedBrain> brains,
     return host_.cluster()->Reconcile(ids);
   }
   const MutexLock paused(host_.saver().commit_mutex());
+  for (const std::string& id : ids) RETURN_IF_ERROR(AppendDeltaRemoval(host_.store(), id, changes));
   absl::Status status = host_.store().Commit(changes);
   for (size_t i = 0; i < ids.size(); ++i) {
     if (status.ok()) host_.loader().damaged().Remove(ids[i]);
@@ -112,6 +113,7 @@ absl::Status BrainWriter::Replace(std::vector<EncodedBrain> brains,
       // The commit may have reached the disk all the same.
       const MutexLock lock(resident->mutex());
       if (resident->brain()) resident->MarkChanged();
+      resident->last_save().chain.Settle(/*committed=*/false);
     }
     host_.saver().Watch(resident);
   }
@@ -123,6 +125,7 @@ void BrainWriter::Install(const std::shared_ptr<Resident>& held,
                           uint64_t prepared_at) {
   Resident& resident = *held;
   NpcLock lock(resident);
+  resident.last_save() = {};
   if (!replacement && !resident.brain()) return;
   if (!replacement && resident.claim() == nullptr && resident.members() == 0) {
     // Unary calls never detach, so their game may still be running what the brain chose.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -61,7 +62,7 @@ absl::Status Editor::InBatches(
 absl::StatusOr<std::vector<BrainSummary>> Editor::Survey(const BrainFilter& filter) {
   RETURN_IF_ERROR(BrainReader(host_).Gather(filter));
   auto summaries = BrainReader(host_).List(filter, "", kAll);
-  if (summaries.ok() && summaries->empty() && !filter.id.empty())
+  if (summaries.ok() && summaries->empty() && !filter.id.empty() && !filter.unused_since)
     return BrainReader(host_).NoBrain(filter.id);
   return summaries;
 }
@@ -247,6 +248,8 @@ absl::Status Editor::SteerBatch(std::span<const std::string> ids, const Steering
       status = read.status();
     } else if (std::optional<VersionedBrain>& stored = *read; stored) {
       SteerBrain(steering, host_.spawner(), *stored);
+      status = AppendDeltaRemoval(host_.store(), ids[i], changes);
+      if (!status.ok()) break;
       AppendBrain(ids[i], *stored, changes);
       ++outcome.brains;
     }
@@ -258,9 +261,36 @@ absl::Status Editor::SteerBatch(std::span<const std::string> ids, const Steering
 
 absl::StatusOr<EditOutcome> Editor::Delete(const BrainFilter& filter) {
   ASSIGN_OR_RETURN(const auto ids, Pick(filter));
-  RETURN_IF_ERROR(
-      InBatches(ids, [&](auto batch) { return BrainWriter(host_).Replace({}, batch); }));
-  return EditOutcome{.brains = ids.size()};
+  EditOutcome outcome;
+  RETURN_IF_ERROR(InBatches(ids, [&](std::span<const std::string> batch) {
+    std::vector<std::string> doomed(batch.begin(), batch.end());
+    if (filter.unused_since) RETURN_IF_ERROR(KeepUnused(*filter.unused_since, doomed));
+    outcome.brains += doomed.size();
+    return BrainWriter(host_).Replace({}, doomed);
+  }));
+  return outcome;
+}
+
+// A game may have attached some since they were picked.
+absl::Status Editor::KeepUnused(uint64_t since, std::vector<std::string>& ids) {
+  std::set<std::string> used;
+  for (const std::string& id : ids) {
+    const std::shared_ptr<Resident> resident = host_.table().Find(id);
+    if (resident == nullptr) continue;
+    const MutexLock lock(resident->mutex());
+    if (resident->used_at() > since || resident->in_play()) used.insert(id);
+  }
+  for (std::string from = ids.front(); host_.cluster() != nullptr && from <= ids.back();) {
+    ASSIGN_OR_RETURN(auto others, host_.cluster()->Survey("", from, kBatchBrains));
+    std::ranges::sort(others, {}, &BrainSummary::id);
+    for (const BrainSummary& other : others) {
+      if (other.attached || other.members > 0) used.insert(other.id);
+    }
+    if (others.size() < kBatchBrains) break;
+    from = others[kBatchBrains - 1].id + '\0';
+  }
+  std::erase_if(ids, [&](const std::string& id) { return used.contains(id); });
+  return absl::OkStatus();
 }
 
 absl::Status Editor::Clone(std::string_view from, const std::string& to, bool overwrite) {

@@ -97,6 +97,8 @@ class Editor {
   absl::Status SteerSpawns(const BrainFilter& filter, const Steering& steering);
   absl::Status SteerBatch(std::span<const std::string> ids, const Steering& steering,
                           EditOutcome& outcome);
+  // `ids` ascend.
+  absl::Status KeepUnused(uint64_t since, std::vector<std::string>& ids);
   // False if it has no brain.
   bool SteerResident(Resident& resident, const Steering& steering)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.mutex());

@@ -10,7 +10,7 @@ namespace mhics {
 absl::StatusOr<std::unique_ptr<Host>> Host::Open(Store& store, Catalog::Archetypes archetypes,
                                                  HostOptions options) {
   RETURN_IF_ERROR(EnsureStoreFormat(store));
-  ASSIGN_OR_RETURN(auto catalog, Catalog::Open(store, archetypes));
+  ASSIGN_OR_RETURN(auto catalog, Catalog::Open(store, archetypes, options.frees_versions));
   std::unique_ptr<Host> host(new Host(store, std::move(catalog), std::move(options)));
   RETURN_IF_ERROR(host->spawner_.Read(store, host->catalog()));
   return host;
@@ -27,8 +27,19 @@ Host::Host(Store& store, std::unique_ptr<Catalog> catalog, HostOptions options)
              options_.warn, options_.announce),
       loader_(
           options_.load_threads,
-          [this](std::string_view id) { return catalog_->ReadBrain(store_, id); }, cluster(),
-          table_, spawner_, admitter_, stats_, options_.warn) {}
+          [this](std::string_view id, Chain& chain) {
+            return catalog_->ReadBrain(store_, id, &chain);
+          },
+          [this](bool may_wait) { MakeRoom(may_wait); }, cluster(), table_, spawner_, admitter_,
+          stats_, options_.warn) {}
+
+// Brains that have left play cannot be evicted until they are saved, so a burst of spawns must not
+// outrun the disk.
+void Host::MakeRoom(bool may_wait) {
+  Residents backlog = stats_.saves_failing ? Residents() : table_.Backlog();
+  if (may_wait && !backlog.empty()) return saver_.SaveAndWait(std::move(backlog)).IgnoreError();
+  saver_.SaveNow(std::move(backlog), nullptr);
+}
 
 bool Host::StorageFailing() const {
   const auto now = std::chrono::steady_clock::now();

@@ -19,6 +19,7 @@
 #include "mhics/server/host/archetypes/catalog.h"
 #include "mhics/server/host/archetypes/spawner.h"
 #include "mhics/server/host/frames/frame_pool.h"
+#include "mhics/server/host/frames/load_watch.h"
 #include "mhics/server/host/frames/streams.h"
 #include "mhics/server/host/persistence/histories.h"
 #include "mhics/server/host/persistence/loader.h"
@@ -37,9 +38,11 @@ struct HostOptions {
   std::chrono::duration<double> save_interval = std::chrono::seconds(10);
   size_t memory_budget = size_t{1} << 30;
   bool discard_learning = false;  // See PublishFiles.
+  bool frees_versions = false;    // See Catalog::Open.
   int load_threads = 4;
   // How many threads one large frame may use; from 1 to kMaxFrameThreads.
   int frame_threads = std::min(UsableCores(), kMaxFrameThreads);
+  double shed_above = 0.7;  // See LoadWatch.
   // Bounds on the members of shared brains that unary calls drive.
   std::chrono::steady_clock::duration member_lifetime = std::chrono::minutes(10);  // While idle.
   size_t max_unary_members = 100'000;
@@ -68,6 +71,10 @@ class Host {
   absl::Status CheckAvailable() const {
     return cluster() != nullptr ? cluster()->CheckAvailable() : absl::OkStatus();
   }
+  // The UnixSeconds at which brains count as last used if their summaries do not say.
+  uint64_t unknown_used_at() const { return unknown_used_at_; }
+  void set_unknown_used_at(uint64_t seconds) { unknown_used_at_ = seconds; }
+
   void Warn(const std::string& line) const { options_.warn(line); }
 
   const HostOptions& options() const { return options_; }
@@ -84,6 +91,8 @@ class Host {
   Histories& histories() { return histories_; }
   Streams& streams() { return streams_; }
   FramePool& frame_pool() { return frame_pool_; }
+  LoadWatch& load_watch() { return load_watch_; }
+  const LoadWatch& load_watch() const { return load_watch_; }
   Saver& saver() { return saver_; }
   Loader& loader() { return loader_; }
   const Loader& loader() const { return loader_; }
@@ -91,9 +100,12 @@ class Host {
  private:
   Host(Store& store, std::unique_ptr<Catalog> catalog, HostOptions options);
 
+  void MakeRoom(bool may_wait);
+
   Store& store_;
   const std::unique_ptr<Catalog> catalog_;
   const HostOptions options_;
+  std::atomic<uint64_t> unknown_used_at_ = UnixSeconds();
   HostStats stats_;
   Spawner spawner_;
   ResidentTable table_;
@@ -102,6 +114,7 @@ class Host {
   Histories histories_{table_, loader_, cluster() != nullptr};
   Streams streams_;
   FramePool frame_pool_{options_.frame_threads};
+  LoadWatch load_watch_{options_.shed_above, UsableCores(), options_.warn};
   Saver saver_;
   Loader loader_;  // Last, so that it stops first: a finished load may ask for a save.
 };

@@ -103,7 +103,8 @@ absl::Status Session::AttachOne(const v1::Attachment& npc, Pin pin, Pin shared_p
       !attached.loading() && host_.admitter().Admit(*resident, shared, *latest, seed).joined;
   if (slot == nullptr || joined) {
     slot = &handles_.Allocate(resident);
-    slot->claim = {.version = version,
+    slot->claim = {.handle = slot->handle(),
+                   .version = version,
                    .seed = seed,
                    .client = origin_.client(),
                    .sequence = origin_.sequence()};

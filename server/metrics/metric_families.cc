@@ -113,12 +113,15 @@ void AddBrains(const HostStats& stats, Page& page) {
   page.Add("mhics_brain_loads_total", "Brains read from the store.", stats.loaded);
   page.Add("mhics_brain_load_failures_total", "Reads of a brain that failed.", stats.load_failures);
   page.Add("mhics_brain_evictions_total", "Idle brains dropped from memory.", stats.evicted);
+  page.Add("mhics_brains_expired_total", "Brains deleted by their archetype's expire_after.",
+           stats.expired);
 }
 
 void AddSaves(const MetricSources& sources, Page& page) {
   const HostStats& stats = sources.host.stats();
   page.Add("mhics_brain_saves_total", "Brains written to the store.", stats.saved);
-  page.Add("mhics_saved_bytes_total", "Bytes of those brains.", stats.saved_bytes);
+  page.Add("mhics_saved_bytes_total", "Bytes of those saves, most of which are deltas.",
+           stats.saved_bytes);
   page.Add("mhics_store_commits_total", "Synced commits of brains.", stats.commits);
   page.Add("mhics_store_commit_failures_total", "Commits of brains that failed.",
            stats.commit_failures);
@@ -229,6 +232,10 @@ MetricFamilies LearningFamilies(std::span<const ArchetypeTotals> archetypes) {
 MetricFamilies ServiceFamilies(const MetricSources& sources) {
   Page page;
   AddBrains(sources.host.stats(), page);
+  page.Add("mhics_shedding", "1 while the server is overloaded, and puts off refits and trials.",
+           sources.host.load_watch().shedding());
+  page.Add("mhics_shed_frames_total", "Frames answered meanwhile.",
+           sources.host.load_watch().frames_shed());
   AddSaves(sources, page);
   AddSnapshots(sources, page);
   if (sources.gate != nullptr) AddAccess(*sources.gate, page);

@@ -105,6 +105,7 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
 
   void OnDone() override {
     metrics_.RecordStreamClosed();
+    host_.load_watch().Forget(meter_);
     delete this;
   }
 
@@ -144,14 +145,22 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   void Decide(Clock::time_point arrived) {
     FrameRunner& runner = ThisThreadsRunner();
     MutexLock lock(mutex_);
-    session_.frames().Decide(request_.frame(), runner, *response_.mutable_frame());
+    const v1::PackedFrame& frame = request_.frame();
+    LoadWatch& load = host_.load_watch();
+    session_.frames().Decide(frame, runner, *response_.mutable_frame(),
+                             !frame.lockstep() && load.shedding());
     lock.Unlock();
-    metrics_.RecordFrame(runner.tally(), Clock::now() - arrived);
+    const Clock::time_point done = Clock::now();
+    metrics_.RecordFrame(runner.tally(), done - arrived);
+    if (!frame.lockstep()) load.Record(meter_, frame.time(), arrived, done);
     Reply();
   }
 
   void Detach() {
     MutexLock lock(mutex_);
+    for (const auto& [handle, time] : request_.detach().still_until()) {
+      session_.handles().KeepStill(handle, time);
+    }
     Residents freed = session_.handles().Detach(request_.detach().handles());
     lock.Unlock();
     if (!request_.detach().in_background()) {
@@ -220,6 +229,7 @@ class PlayReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   v1::PlayRequest request_;
   v1::PlayResponse response_;
   std::vector<Pin> pins_;
+  LoadWatch::Meter meter_;
 };
 
 class RefusedPlay final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer> {

@@ -12,6 +12,7 @@
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/engine/steering.h"
 #include "mhics/server/host/editor.h"
+#include "mhics/server/host/expiry.h"
 #include "mhics/server/reports/brain_report.h"
 #include "mhics/server/rpc/admin_handlers.h"
 #include "mhics/server/snapshots/family_plan.h"
@@ -175,7 +176,13 @@ absl::Status Handle(const AdminContext& admin, const v1::SteerBrainsRequest& req
 
 absl::Status Handle(const AdminContext& admin, const v1::DeleteBrainsRequest& request,
                     const Replies<v1::DeleteBrainsResponse>& replies) {
-  ASSIGN_OR_RETURN(const auto filter, ReadSelection(request.brains()));
+  const bool idle = request.has_idle_brains();
+  if (idle ? request.has_brains() || !(request.idle_seconds() > 0) : request.idle_seconds() != 0) {
+    return absl::InvalidArgumentError(
+        "idle_seconds must be above 0, and go with idle_brains alone");
+  }
+  ASSIGN_OR_RETURN(auto filter, ReadSelection(idle ? request.idle_brains() : request.brains()));
+  if (idle) filter.unused_since = UnusedSince(request.idle_seconds());
   return WithProgress(replies, &v1::DeleteBrainsResponse::mutable_outcome,
                       [&](const Proceed& proceed) {
                         return EditSafely(admin, filter, "deleting", request.no_snapshot(), proceed,

@@ -92,6 +92,16 @@ class RowCopier {
   absl::Status status_;
 };
 
+// Makes a first record that can be read a whole one; or a damaged one, if its deltas are.
+absl::Status JoinDeltas(Store& from, Row& first) {
+  if (!ParseBrainRecord(first.key, first.value).ok()) return absl::OkStatus();
+  const auto record = ReadBrainRecord(from, first.key);
+  if (!record.ok() && !absl::IsDataLoss(record.status())) return record.status();
+  const std::optional<BrainRecord> whole = record.value_or(std::nullopt);
+  first.value = whole ? SealBrainRecord(first.key, *whole) : "";
+  return absl::OkStatus();
+}
+
 absl::Status CopyBrains(Store& from, RowCopier& copier, const FaultReport& report) {
   ASSIGN_OR_RETURN(const auto ids, StoredIds(from, report));
   for (const std::string& id : ids) {
@@ -99,7 +109,9 @@ absl::Status CopyBrains(Store& from, RowCopier& copier, const FaultReport& repor
       const auto found = from.Get(table, id);
       if (!found.ok() && !absl::IsDataLoss(found.status())) return found.status();
       // An empty record reads as a damaged one.
-      RETURN_IF_ERROR(copier.Add(table, {id, found.value_or("").value_or("")}));
+      Row row = {id, found.value_or("").value_or("")};
+      if (table == Table::kBrains) RETURN_IF_ERROR(JoinDeltas(from, row));
+      RETURN_IF_ERROR(copier.Add(table, std::move(row)));
     }
   }
   return absl::OkStatus();
@@ -114,7 +126,7 @@ absl::StatusOr<StoreCounts> VerifyStore(Store& store, const FaultReport& report)
                    SnapshotStore::Open(store, [](const std::string&) {}));
   ASSIGN_OR_RETURN(const auto ids, StoredIds(store, report));
 
-  StoreCounts counts{.archetype_versions = catalog.size()};
+  StoreCounts counts{.archetype_versions = catalog.All().size()};
   const auto count = [&report](const absl::Status& status, size_t& sound) {
     if (!status.ok()) return report(std::string(status.message()));
     ++sound;

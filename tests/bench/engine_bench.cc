@@ -220,8 +220,8 @@ class Crowd {
   int Decide() {
     int decided = 0;
     for (int i = 0; i < kBatch; ++i) {
-      if (i + 4 < kBatch) npcs_[first_ + i + 4].brain.Prefetch(Lookahead::kFar);
-      if (i + 2 < kBatch) npcs_[first_ + i + 2].brain.Prefetch(Lookahead::kNear);
+      if (i + 4 < kBatch) npcs_[first_ + i + 4].brain.whereabouts().Prefetch();
+      if (i + 2 < kBatch) npcs_[first_ + i + 2].brain.Prefetch();
       if (!npcs_[first_ + i].brain.Decide(seen_[i].View(), workspace_, decisions_[i]).ok()) {
         std::abort();
       }

@@ -191,8 +191,8 @@ TEST_P(LearnerContract, CopiesAndDecodedBrainsBehaveAsTheOriginal) {
     for (int frame = 0; frame < 3000; ++frame) {
       if (frame % 97 == 0) twin = DecodeBrain(EncodeBrain(twin), twin.archetype()).value();
       if (frame % 101 == 0) twin = Brain(twin);
-      twin.Prefetch(Lookahead::kFar);
-      twin.Prefetch(Lookahead::kNear);
+      twin.whereabouts().Prefetch();
+      twin.Prefetch();
       // One workspace serves both, so it must carry nothing over.
       ASSERT_TRUE(twin.Decide(player.Step(), player.workspace, decision).ok());
       ASSERT_EQ(decision, player.decision) << "seed " << seed << ", frame " << frame;

@@ -7,7 +7,8 @@ mhics_library(bench
 
 # What `mhics bench` runs.
 mhics_library(service_bench
-  SOURCES baseline.cc child.cc in_process.cc load_generator.cc machine.cc service_bench.cc
+  SOURCES baseline.cc child.cc in_process.cc load_generator.cc machine.cc service_bench.cc world.cc
+          year.cc
   PUBLIC mhics::bench
-  PRIVATE absl::str_format absl::strings absl::synchronization mhics::proto_grpc mhics::scrape
-          mhics::server)
+  PRIVATE absl::str_format absl::strings absl::synchronization mhics::client mhics::proto_grpc
+          mhics::scrape mhics::server)

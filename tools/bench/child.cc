@@ -16,7 +16,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "mhics/tools/bench/machine.h"
 
 namespace mhics::bench {
 namespace {
@@ -32,6 +31,11 @@ absl::Status CannotStart(absl::string_view why) {
 bool HasEnded(pid_t pid) {
   siginfo_t ended{};
   return waitid(P_PID, pid, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0;
+}
+
+double ProcNumber(pid_t pid, const char* file, const char* key) {
+  const std::string text = FileText(absl::StrCat("/proc/", pid, "/", file));
+  return std::strtod(WordAfter(text, key).c_str(), nullptr);
 }
 
 }  // namespace
@@ -74,6 +78,14 @@ absl::StatusOr<std::unique_ptr<ChildService>> ChildService::Start(
   }
 }
 
+absl::StatusOr<std::unique_ptr<ChildService>> ChildService::Serve(const ScratchFolder& folder,
+                                                                  std::vector<std::string> flags) {
+  flags.insert(flags.begin(), {"serve", "--data", folder.Path("data"), "--archetypes",
+                               folder.Path("archetype.yaml"), "--listen", "127.0.0.1:0",
+                               "--metrics", "127.0.0.1:0"});
+  return Start(std::move(flags), folder.Path("server.log"));
+}
+
 ChildService::~ChildService() {
   kill(pid_, SIGKILL);
   while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
@@ -87,9 +99,15 @@ double ChildService::CpuSeconds() const {
   return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
 }
 
-double ChildService::ResidentBytes() const {
-  const std::string status = FileText(absl::StrCat("/proc/", pid_, "/status"));
-  return 1024 * std::strtod(WordAfter(status, "VmRSS:").c_str(), nullptr);
+double ChildService::ResidentBytes() const { return 1024 * ProcNumber(pid_, "status", "VmRSS:"); }
+double ChildService::PeakResidentBytes() const {
+  return 1024 * ProcNumber(pid_, "status", "VmHWM:");
+}
+double ChildService::WrittenBytes() const { return ProcNumber(pid_, "io", "write_bytes:"); }
+
+void ChildService::Stop() const {
+  kill(pid_, SIGTERM);
+  while (!HasEnded(pid_)) std::this_thread::sleep_for(kStartPoll);
 }
 
 }  // namespace mhics::bench

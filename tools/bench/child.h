@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "mhics/tools/bench/machine.h"
 
 namespace mhics::bench {
 
@@ -19,6 +20,10 @@ class ChildService {
   // Returns once it has said in `log_file` that it is serving.
   static absl::StatusOr<std::unique_ptr<ChildService>> Start(std::vector<std::string> arguments,
                                                              const std::string& log_file);
+  // `mhics serve` on loopback, with the folder's "data" and "archetype.yaml".
+  static absl::StatusOr<std::unique_ptr<ChildService>> Serve(const ScratchFolder& folder,
+                                                             std::vector<std::string> flags);
+
   ChildService(const ChildService&) = delete;
   ChildService& operator=(const ChildService&) = delete;
   ~ChildService();
@@ -29,6 +34,12 @@ class ChildService {
   // Of all its threads so far, in the kernel too.
   double CpuSeconds() const;
   double ResidentBytes() const;
+  double PeakResidentBytes() const;
+  // To the disk, so far.
+  double WrittenBytes() const;
+
+  // Asks it to end, and waits until it has.
+  void Stop() const;
 
  private:
   explicit ChildService(pid_t pid) : pid_(pid) {}

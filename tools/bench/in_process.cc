@@ -2,6 +2,7 @@
 
 #include <array>
 #include <chrono>
+#include <ctime>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "mhics/server/host/editor.h"
 #include "mhics/server/host/session.h"
 #include "mhics/storage/rocksdb_store.h"
+#include "mhics/tools/bench/year.h"
 
 namespace mhics::bench {
 namespace {
@@ -76,6 +78,34 @@ absl::StatusOr<Throughputs> CompareThreads(std::span<const MatureBrain> mature_b
     RETURN_IF_ERROR(zone.Act(sides[0].reply));
   }
   return Throughputs{npc_frames / sides[0].taken.count(), npc_frames / sides[1].taken.count()};
+}
+
+absl::StatusOr<double> CompareAttaches(const std::shared_ptr<const Archetype>& archetype, int npcs,
+                                       const std::string& data_folder) {
+  constexpr int kPatches = 300;
+  ASSIGN_OR_RETURN(const auto store, OpenRocksDbStore(data_folder));
+  v1::AttachRequest request;
+  for (int npc = 0; npc < npcs; ++npc) request.add_npcs()->set_id(NpcId(npc));
+  std::array<double, 3> taken = {};  // The first only warms the caches and the allocator.
+  for (size_t round = 0; round < taken.size(); ++round) {
+    BenchHost side;
+    ASSIGN_OR_RETURN(
+        side.host, Host::Open(*store, {&archetype, 1}, {.save_interval = std::chrono::hours(24)}));
+    for (int patches = 1; round == 2 && patches <= kPatches; ++patches) {
+      ASSIGN_OR_RETURN(auto patched, Archetype::Create(Patched(archetype->spec(), patches)));
+      const Patch patch = side.host->catalog().Plan(std::move(patched));
+      RETURN_IF_ERROR(Editor(*side.host).Apply({&patch, 1}).status());
+    }
+    side.session = std::make_unique<Session>(*side.host);
+    v1::AttachResponse response;
+    const std::clock_t began = std::clock();
+    side.Attach(request, response);
+    taken[round] = static_cast<double>(std::clock() - began);
+    for (const v1::Attached& npc : response.npcs()) {
+      if (npc.has_error()) return ErrorFromProto(npc.error());
+    }
+  }
+  return taken[2] / taken[1];
 }
 
 absl::Status StoreFrozenSpawns(const MatureBrain& mature_brain, bool promoted,

@@ -28,6 +28,10 @@ absl::StatusOr<Throughputs> CompareThreads(std::span<const MatureBrain> mature_b
                                            double seconds,
                                            const std::function<bool(double share_done)>& proceed);
 
+// The CPU time that attaching StoreMatureBrains' brains takes after 300 patches, over that before.
+absl::StatusOr<double> CompareAttaches(const std::shared_ptr<const Archetype>& archetype, int npcs,
+                                       const std::string& data_folder);
+
 // Makes a store in which new NPCs are frozen: on the mature brain if `promoted`, and
 // otherwise on their archetype's.
 absl::Status StoreFrozenSpawns(const MatureBrain& mature_brain, bool promoted,

@@ -141,6 +141,11 @@ absl::Status LoadGenerator::Flush() {
   return flushed.has_error() ? ErrorFromProto(flushed.error()) : absl::OkStatus();
 }
 
+Latency LatencyOf(const std::vector<Milliseconds>& times) {
+  return {Percentile(times, 0.5).count(), Percentile(times, 0.9).count(),
+          Percentile(times, 0.99).count(), Percentile(times, 1).count()};
+}
+
 Milliseconds Percentile(std::vector<Milliseconds> times, double share) {
   std::sort(times.begin(), times.end());
   const auto rank = static_cast<size_t>(std::ceil(share * static_cast<double>(times.size())));

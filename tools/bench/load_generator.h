@@ -53,6 +53,15 @@ class LoadGenerator {
   const std::unique_ptr<State> state_;
 };
 
+// In milliseconds.
+struct Latency {
+  double p50 = 0;
+  double p90 = 0;
+  double p99 = 0;
+  double max = 0;
+};
+Latency LatencyOf(const std::vector<Milliseconds>& times);
+
 // The least of `times`, which is not empty, that this share of them does not exceed.
 Milliseconds Percentile(std::vector<Milliseconds> times, double share);
 

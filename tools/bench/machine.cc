@@ -72,6 +72,16 @@ absl::Status ScratchFolder::Write(std::string_view name, std::string_view bytes)
   return absl::UnavailableError("cannot write " + Path(name));
 }
 
+double ScratchFolder::BytesIn(std::string_view name) const {
+  double bytes = 0;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(Path(name), error)) {
+    const uintmax_t size = entry.file_size(error);
+    if (!error) bytes += static_cast<double>(size);
+  }
+  return bytes;
+}
+
 uint64_t ScratchFolder::FreeBytes() const {
   std::error_code error;
   const fs::space_info space = fs::space(path_, error);

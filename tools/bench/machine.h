@@ -34,6 +34,7 @@ class ScratchFolder {
 
   std::string Path(std::string_view name) const { return path_ / name; }
   absl::Status Write(std::string_view name, std::string_view bytes) const;
+  double BytesIn(std::string_view name) const;  // Of all files in that folder.
   uint64_t FreeBytes() const;
   bool InMemory() const;  // Its files take memory, not disk.
 

@@ -111,12 +111,12 @@ double MeanMatchShare(const Brain& brain) {
 }
 
 absl::StatusOr<std::vector<MatureBrain>> TrainMatureBrains(
-    const std::shared_ptr<const Archetype>& archetype, int count, uint64_t seed) {
+    const std::shared_ptr<const Archetype>& archetype, int count, uint64_t seed, bool filled) {
   std::vector<MatureBrain> mature_brains;
   for (int i = 0; i < count; ++i) {
     MatureBrain mature_brain{Brain(archetype, seed, NpcId(i)), Skirmish(archetype, seed + i)};
     RETURN_IF_ERROR(Play(mature_brain, kTrainingFrames));
-    if (!Fill(mature_brain.brain, seed + i)) {
+    if (filled && !Fill(mature_brain.brain, seed + i)) {
       return absl::FailedPreconditionError(
           absl::StrCat(archetype->name(), " has too few perceptions to fill a brain with rules"));
     }

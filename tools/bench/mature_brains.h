@@ -29,9 +29,10 @@ struct MatureBrain {
   Skirmish game;
 };
 
-// Trains `count` brains, and fills each motivation to 95% of the archetype's max_rules.
+// Trains `count` brains. With `filled`, each motivation then gets 95% of the archetype's max_rules.
 absl::StatusOr<std::vector<MatureBrain>> TrainMatureBrains(
-    const std::shared_ptr<const Archetype>& archetype, int count, uint64_t seed);
+    const std::shared_ptr<const Archetype>& archetype, int count, uint64_t seed,
+    bool filled = true);
 
 // `count` copies of the mature brains that have each gone their own way for a minute of frames at
 // `frame_rate`, of which the share `changing` brought a change. They hold as much open credit as

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cmath>
 #include <filesystem>
 #include <limits>
 #include <memory>
@@ -13,6 +14,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "mhics/codec/archetype_yaml.h"
+#include "mhics/codec/brain_codec.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/tools/bench/child.h"
 #include "mhics/tools/bench/load_generator.h"
@@ -34,6 +36,9 @@ constexpr int kMostTrained = 4;
 constexpr int kMostSeasoned = 100;
 // More than the brains, so that the stream's own buffers weigh little beside such small NPCs.
 constexpr int kFrozenFactor = 5;
+// Times the brains.
+constexpr int kSpawnsInBurst = 40;
+constexpr int kSpawnsInYear = 100;
 constexpr int kFrozenRounds = 20;
 constexpr int kFramesBetweenMemoryReadings = 50;
 
@@ -49,21 +54,26 @@ struct PartPlan {
   double length;   // About how long it takes beside the others.
 };
 
-constexpr std::array<PartPlan, 6> kPartPlans = {{
+constexpr std::array<PartPlan, 12> kPartPlans = {{
     {Part::kTypical, "typical load", 1, 1, 7},
     {Part::kWorst, "worst load", 0.5, 1, 4},
     {Part::kUnsaved, "typical load without saves", 0.5, 1, 3.5},
+    {Part::kGrown, "brains as they grow", 1, 1, 7},
     {Part::kScale, "ten times the brains", 1, kScaleFactor, 8.5},
     {Part::kFrozen, "frozen NPCs", 0, 1, 0.5},
     {Part::kThreads, "one thread and two", 0.1, 2, 3},
+    {Part::kPatches, "attaching after 300 patches", 0, 1, 1},
+    {Part::kResting, "frozen NPCs at rest", 0.6, 1, 5},
+    {Part::kBurst, "a burst of spawns", 0, 1, 4},
+    {Part::kWorld, "a live world", 1.2, kScaleFactor, 20},
+    {Part::kYear, "a year", 0, 1, 40},
 }};
 
 Latency LatencyOf(const std::vector<RoundTrips>& trips, Milliseconds RoundTrips::*service) {
   std::vector<Milliseconds> times;
   times.reserve(trips.size());
   for (const RoundTrips& trip : trips) times.push_back(trip.*service);
-  return {Percentile(times, 0.5).count(), Percentile(times, 0.9).count(),
-          Percentile(times, 0.99).count(), Percentile(times, 1).count()};
+  return bench::LatencyOf(times);
 }
 
 double SecondsSince(std::chrono::steady_clock::time_point start) {
@@ -133,8 +143,17 @@ class Bench {
     ASSIGN_OR_RETURN(auto trained,
                      TrainMatureBrains(archetype, std::min(Seasoned(), kMostTrained), /*seed=*/1));
     trained_ = std::move(trained);
+    if (plan_.parts.contains(Part::kGrown) || plan_.parts.contains(Part::kPatches) ||
+        plan_.parts.contains(Part::kWorld)) {
+      ASSIGN_OR_RETURN(grown_, TrainMatureBrains(archetype, static_cast<int>(trained_.size()),
+                                                 /*seed=*/1, /*filled=*/false));
+    }
     figures_.match_share = MeanMatchShare(trained_.front().brain);
     return folder_.Write("archetype.yaml", archetype_yaml);
+  }
+
+  const std::shared_ptr<const Archetype>& archetype() const {
+    return trained_.front().brain.archetype();
   }
 
   int Seasoned() const { return std::clamp(plan_.brains / 100, 1, kMostSeasoned); }
@@ -161,6 +180,26 @@ class Bench {
         return MeasureLoad(1, figures_.worst);
       case Part::kUnsaved:
         return MeasureLoad(kTypicalChanging, figures_.unsaved);
+      case Part::kGrown:
+        return MeasureLoad(kTypicalChanging, figures_.grown);
+      case Part::kPatches:
+        return MeasurePatches();
+      case Part::kResting:
+        return MeasureWorld(/*one_active_in=*/0, figures_.resting);
+      case Part::kWorld:
+        return MeasureWorld(/*one_active_in=*/10, figures_.world);
+      case Part::kBurst: {
+        ASSIGN_OR_RETURN(figures_.burst, PlayBurst(archetype(), kSpawnsInBurst * plan_.brains,
+                                                   folder_, Stage(0, 1)));
+        return absl::OkStatus();
+      }
+      case Part::kYear: {
+        const int days = static_cast<int>(std::ceil(plan_.seconds / Plan().seconds * 365));
+        ASSIGN_OR_RETURN(figures_.year,
+                         PlayYear(*archetype(), days, plan_.brains * kSpawnsInYear / 365 + 1,
+                                  folder_, Stage(0, 1)));
+        return absl::OkStatus();
+      }
       case Part::kScale:
         return MeasureLoad(kTypicalChanging, figures_.scale);
       case Part::kFrozen:
@@ -187,22 +226,23 @@ class Bench {
   absl::StatusOr<std::vector<MatureBrain>> Stock(const LoadOptions& load,
                                                  const Proceed& proceed) const {
     ClearData();
-    auto mature_brains = SeasonMatureBrains(trained_, Seasoned(), kNpcFrameRate, load.changing);
+    const bool as_grown = part_.part == Part::kGrown || part_.part >= Part::kPatches;
+    auto mature_brains =
+        SeasonMatureBrains(as_grown ? grown_ : trained_, Seasoned(), kNpcFrameRate, load.changing);
     if (!mature_brains.ok()) return mature_brains;
     RETURN_IF_ERROR(StoreMatureBrains(*mature_brains, load.npcs, Data(), proceed));
     return mature_brains;
   }
 
+  absl::StatusOr<std::unique_ptr<ChildService>> Serve(double save_interval) const {
+    return ChildService::Serve(folder_,
+                               {"--save-interval", absl::StrCat(save_interval), "--frame-threads",
+                                absl::StrCat(plan_.frame_threads), "--memory-budget", "1TiB"});
+  }
+
   absl::Status Start(std::span<const MatureBrain> mature_brains, const LoadOptions& load,
                      double save_interval, const Proceed& proceed, Rig& rig) const {
-    ASSIGN_OR_RETURN(auto server,
-                     ChildService::Start(
-                         {"serve", "--data", Data(), "--archetypes", folder_.Path("archetype.yaml"),
-                          "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0", "--save-interval",
-                          absl::StrCat(save_interval), "--frame-threads",
-                          absl::StrCat(plan_.frame_threads), "--memory-budget", "1TiB"},
-                         folder_.Path("server.log")));
-    rig.server = std::move(server);
+    ASSIGN_OR_RETURN(rig.server, Serve(save_interval));
     rig.idle_bytes = rig.server->ResidentBytes();
     ASSIGN_OR_RETURN(auto game,
                      LoadGenerator::Attach(rig.server->address(), mature_brains, load, proceed));
@@ -257,7 +297,11 @@ class Bench {
     if (status.ok()) status = PlayFor(rig, seconds / 8, warm_speed, Stage(0.18, 0.26)).status();
     if (status.ok()) status = Observe(rig, load, seconds, speed, result.emplace());
     if (status.ok() && part_.part == Part::kTypical) status = MeasureOneNpc(rig);
-    if (status.ok() && saving && result->stored_bytes == 0) status = SaveOnce(rig, *result);
+    for (const MatureBrain& one : mature_brains) {
+      if (!status.ok() || !saving) break;
+      result->stored_bytes += static_cast<double>(EncodeBrain(one.brain).size()) /
+                              static_cast<double>(mature_brains.size());
+    }
     return status;
   }
 
@@ -265,6 +309,7 @@ class Bench {
                        LoadFigures& figures) {
     ASSIGN_OR_RETURN(const auto before, Scrape::Of(rig.server->metrics_address()));
     const double server_cpu = rig.server->CpuSeconds();
+    const double written = rig.server->WrittenBytes();
     const double baseline_cpu = rig.baseline->CpuSeconds();
     ASSIGN_OR_RETURN(const auto trips,
                      PlayFor(rig, seconds, speed, Stage(0.26, 0.97), &figures.peak_bytes));
@@ -281,7 +326,7 @@ class Bench {
     figures.server = LatencyOf(trips, &RoundTrips::server);
     figures.baseline = LatencyOf(trips, &RoundTrips::baseline);
     figures.idle_bytes = rig.idle_bytes;
-    figures.stored_bytes = StoredBytes(after);
+    figures.written_bytes = (rig.server->WrittenBytes() - written) * 3600 / npc_seconds;
     figures.decided_share = gain("mhics_decisions_total") / npc_frames;
     figures.saves_per_brain = gain("mhics_brain_saves_total") * kSaveGameSeconds / npc_seconds;
     figures.rules_made = gain("mhics_rules_made_total") * 3600 / npc_seconds;
@@ -296,17 +341,25 @@ class Bench {
     return absl::OkStatus();
   }
 
-  static double StoredBytes(const Scrape& scrape) {
-    return scrape.Sum("mhics_saved_bytes_total") /
-           std::max(1.0, scrape.Sum("mhics_brain_saves_total"));
+  absl::Status MeasurePatches() {
+    RETURN_IF_ERROR(Stock(Load(plan_.brains, kTypicalChanging), Stage(0, 0.3)).status());
+    ASSIGN_OR_RETURN(figures_.patched_attach_ratio,
+                     CompareAttaches(archetype(), plan_.brains, Data()));
+    return absl::OkStatus();
   }
 
-  // For a run too short to have met a save.
-  static absl::Status SaveOnce(Rig& rig, LoadFigures& figures) {
-    RETURN_IF_ERROR(rig.game->Flush());
-    const auto scrape = Scrape::Of(rig.server->metrics_address());
-    if (scrape.ok()) figures.stored_bytes = StoredBytes(*scrape);
-    return scrape.status();
+  absl::Status MeasureWorld(int one_active_in, std::optional<WorldFigures>& result) {
+    const double seconds = plan_.seconds * part_.seconds;
+    const WorldOptions options = {plan_.brains * part_.brains, one_active_in, seconds, seconds};
+    std::vector<MatureBrain> mature_brains = trained_;
+    if (one_active_in == 0) {
+      RETURN_IF_ERROR(StoreFrozenSpawns(trained_.front(), /*promoted=*/true, Data()));
+    } else {
+      ASSIGN_OR_RETURN(mature_brains, Stock(Load(options.npcs, kTypicalChanging), Stage(0, 0.1)));
+    }
+    ASSIGN_OR_RETURN(const auto server, Serve(kSaveGameSeconds));
+    ASSIGN_OR_RETURN(result, PlayWorld(*server, mature_brains, options, Stage(0.1, 1)));
+    return absl::OkStatus();
   }
 
   absl::Status MeasureOneNpc(Rig& rig) {
@@ -361,6 +414,7 @@ class Bench {
   double length_ = 0;
   double done_ = 0;
   std::vector<MatureBrain> trained_;
+  std::vector<MatureBrain> grown_;  // The same before they were filled.
   Figures figures_;
 };
 

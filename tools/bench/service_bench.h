@@ -13,6 +13,8 @@
 
 #include "absl/status/statusor.h"
 #include "mhics/tools/bench/in_process.h"
+#include "mhics/tools/bench/world.h"
+#include "mhics/tools/bench/year.h"
 
 namespace mhics::bench {
 
@@ -20,7 +22,20 @@ inline constexpr int kNpcFrameRate = 10;  // Each NPC's frames in a game second.
 inline constexpr int kScaleFactor = 10;   // How many times the brains Part::kScale has.
 
 // In the order in which they run.
-enum class Part : uint8_t { kTypical, kWorst, kUnsaved, kScale, kFrozen, kThreads };
+enum class Part : uint8_t {
+  kTypical,
+  kWorst,
+  kUnsaved,
+  kGrown,
+  kScale,
+  kFrozen,
+  kThreads,
+  kPatches,
+  kResting,
+  kBurst,
+  kWorld,
+  kYear
+};
 
 struct Plan {
   int brains = 10'000;
@@ -28,14 +43,6 @@ struct Plan {
   double seconds = 50;    // Of the longest measurements; the others and the warm-ups are shares.
   int frame_threads = 1;  // Of the servers.
   std::set<Part> parts;
-};
-
-// In milliseconds.
-struct Latency {
-  double p50 = 0;
-  double p90 = 0;
-  double p99 = 0;
-  double max = 0;
 };
 
 // A server and the baseline under one load.
@@ -47,9 +54,10 @@ struct LoadFigures {
   double baseline_cpu_us = 0;
   Latency server;
   Latency baseline;
-  double idle_bytes = 0;    // Resident in the server before its first NPC.
-  double peak_bytes = 0;    // The most that was resident while it was measured.
-  double stored_bytes = 0;  // Of one brain; 0 if none was saved.
+  double idle_bytes = 0;     // Resident in the server before its first NPC.
+  double peak_bytes = 0;     // The most that was resident while it was measured.
+  double stored_bytes = 0;   // Of one brain, whole; 0 if none was saved.
+  double written_bytes = 0;  // To the disk, for an NPC in a game hour.
   // From the server's metrics, to show that the load is what it claims to be.
   double decided_share = 0;    // Of NPC frames.
   double saves_per_brain = 0;  // In ten game seconds, which should make 1.
@@ -76,12 +84,18 @@ struct Figures {
   std::optional<LoadFigures> typical;
   std::optional<LoadFigures> worst;
   std::optional<LoadFigures> unsaved;
+  std::optional<LoadFigures> grown;
   std::optional<LoadFigures> scale;
   std::optional<RoundTripFigures> one_npc;
   std::optional<FrozenFigures> frozen;
   std::optional<Throughputs> typical_threads;
   std::optional<Throughputs> worst_threads;
   std::optional<Throughputs> crowd_threads;
+  std::optional<double> patched_attach_ratio;
+  std::optional<WorldFigures> resting;
+  std::optional<BurstFigures> burst;
+  std::optional<WorldFigures> world;
+  std::vector<Season> year;
   std::vector<std::string> notes;  // Why a part was left out, or cannot be trusted.
 };
 

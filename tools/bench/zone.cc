@@ -38,6 +38,7 @@ void Zone::NextFrame(int npcs, v1::PackedFrame& frame) {
   first_ += size_;
   size_ = std::min(npcs, options_.npcs);
   frame.Clear();
+  frame.set_lockstep(true);
   frame.set_time(static_cast<double>(first_ + size_) /
                  (std::min(options_.npcs_per_frame, options_.npcs) * options_.frames_per_second));
   std::bernoulli_distribution changes(options_.changing);

@@ -26,6 +26,12 @@ constexpr double kMinImportance = 0.1;
 // After a reheat, discovered rules stay for so many logged choices, whatever their evidence.
 constexpr uint32_t kGrace = 700;
 
+bool HasBeenRewarded(const Knowledge& knowledge) {
+  return std::ranges::any_of(knowledge.motivations, [](const MotivationKnowledge& known) {
+    return known.critic.peak > 0;
+  });
+}
+
 class ActorCritic final : public LearningAlgorithm {
  public:
   explicit ActorCritic(const ArchetypeSpec& spec) : parameters_(spec) {}
@@ -54,21 +60,35 @@ class ActorCritic final : public LearningAlgorithm {
 
   // Only while it is learning, and once it has had a reward to learn from.
   bool Explores(const Context& context, const Knowledge& knowledge) const override {
-    const auto rewarded = [](const MotivationKnowledge& known) { return known.critic.peak > 0; };
-    return context.learning() && std::ranges::any_of(knowledge.motivations, rewarded);
+    return context.learning() && HasBeenRewarded(knowledge);
   }
 
   Idling IdlingIn(const Context& context, const Knowledge& knowledge) const override {
     return Explores(context, knowledge) ? Idling::kAlways : Idling::kIfAllWorse;
   }
 
+  // The first reward changes the noise and the odds of idling, which must explain what runs. So the
+  // end of its tick is a decision point.
+  double NextDue(const Knowledge& knowledge, const NpcState& npc) const override {
+    const OpenCredit& credit = npc.credit;
+    if (!credit.started) return -INFINITY;
+    const double end = npc.member ? credit.stint.ends_at : INFINITY;
+    const bool first_reward =
+        std::ranges::any_of(credit.tick_rewards, [](double reward) { return reward != 0; }) &&
+        !HasBeenRewarded(knowledge);
+    return first_reward ? std::min(end, credit.tick_began_at + parameters_.tick_length) : end;
+  }
+
+  bool PassTime(const Context& context, Knowledge& knowledge, NpcState& npc) const override {
+    const double time = context.now - 2 * kTimeSlack;
+    return ClosesTick(time, npc) && EndTicks(context, time, knowledge, npc);
+  }
+
   bool Observe(const Context& context, bool /*first_signal*/, Knowledge& knowledge,
                NpcState& npc) const override {
-    const bool explored = Explores(context, knowledge);
-    UpdateCritic(context, knowledge, npc);
-    // The first reward changes the noise and the odds of idling, which must explain what runs.
-    return Explores(context, knowledge) != explored ||
-           Reached(context.now, npc.credit.stint.ends_at);
+    TakeRewards(context, knowledge, npc);
+    return (ClosesTick(context.now, npc) && EndTicks(context, context.now, knowledge, npc)) ||
+           (npc.member && Reached(context.now, npc.credit.stint.ends_at));
   }
 
   // Rules change only here, so they always explain the actions that are running.
@@ -86,7 +106,7 @@ class ActorCritic final : public LearningAlgorithm {
     stint.had_choice |= !context.scratch.picks.empty();
     stint.atypical |= context.skill < 1;
     EndWashout(stint);
-    NoteIdea(context, npc);
+    if (!context.scratch.shedding) NoteIdea(context, npc);
     OpenCreditForPicks(context, knowledge, npc);
   }
 
@@ -143,6 +163,17 @@ class ActorCritic final : public LearningAlgorithm {
   }
 
  private:
+  bool ClosesTick(double time, const NpcState& npc) const {
+    return npc.credit.started && Reached(time, npc.credit.tick_began_at + parameters_.tick_length);
+  }
+
+  // Returns whether they brought the brain's first reward.
+  static bool EndTicks(const Context& context, double time, Knowledge& knowledge, NpcState& npc) {
+    const bool rewarded = HasBeenRewarded(knowledge);
+    CloseTicks(context, time, knowledge, npc);
+    return !rewarded && HasBeenRewarded(knowledge);
+  }
+
   static void Tend(const Context& context, Knowledge& knowledge) {
     ReheatAfterSlump(context, knowledge);
     if (context.mode == Mode::kDiscover) Cover(context, knowledge);

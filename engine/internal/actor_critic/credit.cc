@@ -126,14 +126,14 @@ void LogOldest(const Context& context, const OpenCredit& credit, Knowledge& know
       .fade = parameters.error_fade};
   if (choice.refused || choice.share_count == 0 || td.ticks == 0) return;
   LoggedChoice& logged = context.scratch.logged;
-  logged.errors.assign(motivations, std::nullopt);
+  logged.errors.assign(motivations, {});
   bool any = false;
   for (size_t m = 0; m < motivations; ++m) {
     if (credit.quiet_ticks[m] >= kMaxQuietTicks) continue;
     td.errors = &credit.errors.items()[m];
     td.before_start = credit.prior_errors.items()[m].value();
     td.before_end = credit.prior_errors.items()[motivations + m].value();
-    logged.errors[m] = SumPhases(td);
+    logged.errors[m] = LoggedErrors(SumPhases(td));
     any = true;
   }
   ListRivals(context.layout, credit, logged);

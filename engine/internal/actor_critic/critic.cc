@@ -14,7 +14,7 @@ namespace {
 constexpr double kDiscount = 0.99;        // A tick.
 constexpr uint32_t kRewardMemory = 1200;  // Ticks.
 // After a long gap, further ticks without new input teach nothing more.
-constexpr double kMaxTicksAFrame = 512;
+constexpr int kMaxTicksAFrame = 512;
 // A tick's reward is clipped to this many times Critic::peak, and raises that by at most
 // kPeakGrowth. So a single wild reward counts for little, and a lasting change of scale in full.
 constexpr double kRewardClip = 30;
@@ -105,7 +105,7 @@ void CountTargets(const Context& context, const NpcState& npc) {
   }
 }
 
-void UpdateCritic(const Context& context, Knowledge& knowledge, NpcState& npc) {
+void TakeRewards(const Context& context, Knowledge& knowledge, NpcState& npc) {
   OpenCredit& credit = npc.credit;
   if (!credit.started) {
     credit.started = true;
@@ -122,12 +122,6 @@ void UpdateCritic(const Context& context, Knowledge& knowledge, NpcState& npc) {
     credit.tick_targets = context.scratch.target_counts;
     return;
   }
-  const double length = HyperparametersOf(context).tick_length;
-  const double ticks = std::floor((context.now + kTimeSlack - credit.tick_began_at) / length);
-  // The frame's input belongs to the last of them.
-  for (int i = static_cast<int>(std::min(ticks, kMaxTicksAFrame)); i > 1; --i) {
-    Tick(context, TickEnd::kAsItBegan, knowledge, npc);
-  }
   for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
     const MotivationActivity& gained = context.scratch.activity.motivations[motivation];
     double reward = gained.reward;
@@ -141,13 +135,24 @@ void UpdateCritic(const Context& context, Knowledge& knowledge, NpcState& npc) {
     }
     credit.tick_rewards[motivation] += reward;
   }
-  if (ticks < 1) return;
-  Tick(context, TickEnd::kAsNow, knowledge, npc);
-  credit.tick_began_at += ticks * length;
+}
+
+void CloseTicks(const Context& context, double time, Knowledge& knowledge, NpcState& npc) {
+  OpenCredit& credit = npc.credit;
+  const double length = HyperparametersOf(context).tick_length;
+  for (int closed = 0; Reached(time, credit.tick_began_at + length); ++closed) {
+    if (closed == kMaxTicksAFrame) {
+      credit.tick_began_at = time;
+      return;
+    }
+    Tick(context, closed == 0 ? TickEnd::kAsNow : TickEnd::kAsItBegan, knowledge, npc);
+    credit.tick_began_at += length;
+  }
 }
 
 void CloseLastTick(const Context& context, Knowledge& knowledge, NpcState& npc) {
   OpenCredit& credit = npc.credit;
+  CloseTicks(context, context.now, knowledge, npc);
   Tick(context, TickEnd::kTerminal, knowledge, npc);
   for (int motivation = 0; motivation < context.layout.motivation_count; ++motivation) {
     EndPeriod(credit.claimed[motivation], context.CriticOf(knowledge, motivation).reward_cap);

@@ -16,8 +16,11 @@ inline constexpr uint32_t kMaxQuietTicks = 600;
 // A brain that has never learned has no values, and nor has a motivation that a patch added.
 void PrepareCritics(const Context& context, Knowledge& knowledge);
 
-// Takes in the frame's rewards from scratch.activity, and closes the ticks that have passed.
-void UpdateCritic(const Context& context, Knowledge& knowledge, NpcState& npc);
+// Adds the frame's rewards from scratch.activity to the current tick, or begins the first.
+void TakeRewards(const Context& context, Knowledge& knowledge, NpcState& npc);
+
+// Closes the ticks that have ended by `time`, on what the NPC perceives now.
+void CloseTicks(const Context& context, double time, Knowledge& knowledge, NpcState& npc);
 
 // Closes the current tick, however short it was, when no more will follow. What the last situation
 // promised is then lost.

@@ -21,9 +21,9 @@ Examples::Examples(const Subject& subject, const ClassifierSystem& rules)
 
 bool Examples::Next() {
   while (reader_.Next(choice_)) {
-    const std::optional<Phases>& errors = choice_.errors[subject_.motivation];
-    if (read_++ < subject_.fit.used_up || !errors) continue;
-    errors_ = *errors;
+    const LoggedErrors errors = choice_.errors[subject_.motivation];
+    if (read_++ < subject_.fit.used_up || !errors.has_value()) continue;
+    errors_ = errors.value();
     const Phases blend = BlendOf(subject_.fit);
     advantage_ = std::inner_product(errors_.begin(), errors_.end(), blend.begin(), 0.0F);
     const float limit = kMaxAdvantage * subject_.fit.deviation;

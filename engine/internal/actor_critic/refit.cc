@@ -31,13 +31,20 @@ constexpr double kMinChoices = 56;
 constexpr uint32_t kMinFolded = 80;
 
 // How full a group's log is; at 1 its oldest choices are folded.
-double Fullness(const Layout& layout, const Knowledge& knowledge, int group) {
-  // For rules and logs together.
-  constexpr int kBrainBytes = 29'000;
+double Fullness(const Context& context, const Knowledge& knowledge, int group) {
+  // A brain of its own has this for all that grows: critics, open credit, rules and logs. A shared
+  // one's memory is spread over its members, and the first two do not count.
+  constexpr int kOwnBrainBytes = 26'000;
+  constexpr int kSharedBrainBytes = 29'000;
+  constexpr int kMotivationBytes = 1'500;
+  constexpr int kGroupBytes = 3'000;
   constexpr int kRuleBytes = 48;
   constexpr int kMinBytes = 2'000;
   constexpr double kMaxChoices = 2'000;
-  int room = kBrainBytes;
+  const Layout& layout = context.layout;
+  int room = context.shared ? kSharedBrainBytes
+                            : kOwnBrainBytes - kMotivationBytes * layout.motivation_count -
+                                  kGroupBytes * layout.group_count;
   for (const MotivationKnowledge& known : knowledge.motivations) {
     room -= kRuleBytes * known.rules.size();
   }
@@ -267,11 +274,11 @@ void LogChoice(const Context& context, int group, const LoggedChoice& choice,
   const Layout& layout = context.layout;
   if (Experience* experience = context.experience()) experience->Add(layout, group, choice);
   // A pack can log faster than one refit a frame folds.
-  if (context.lane != nullptr || Fullness(layout, knowledge, group) > 1.05) return;
+  if (context.lane != nullptr || Fullness(context, knowledge, group) > 1.05) return;
   knowledge.logs[group].Append(layout, choice);
   for (int motivation = 0; motivation < layout.motivation_count; ++motivation) {
     Fit& fit = knowledge.motivations[motivation].fits[group];
-    if (!choice.errors[motivation]) continue;
+    if (!choice.errors[motivation].has_value()) continue;
     fit.logged += fit.logged < UINT32_MAX ? 1 : 0;
     // One that stands for many teaches a little less than they would have.
     fit.choices += static_cast<float>(std::pow(1 << choice.thinning, 0.9));
@@ -281,12 +288,13 @@ void LogChoice(const Context& context, int group, const LoggedChoice& choice,
 }
 
 bool RefitIfDue(const Context& context, Knowledge& knowledge) {
+  if (context.scratch.shedding) return false;
   const Layout& layout = context.layout;
   for (int group = 0; group < layout.group_count; ++group) {
     // A reheat uses up a whole log, which may be too full to take another choice.
     DropUsedUp(layout, group, knowledge);
     const uint32_t size = knowledge.logs[group].size();
-    const bool full = Fullness(layout, knowledge, group) >= 1;
+    const bool full = Fullness(context, knowledge, group) >= 1;
     for (int motivation = 0; motivation < layout.motivation_count; ++motivation) {
       Fit& fit = knowledge.motivations[motivation].fits[group];
       const auto interval = static_cast<uint32_t>(std::max(
@@ -324,7 +332,7 @@ void LogSample(const Context& context, std::span<const Experience* const> all, i
       if (owed < total) continue;
       owed %= total;
       LogChoice(context, group, context.scratch.logged, knowledge);
-      if (Fullness(layout, knowledge, group) >= 1) refit_all();
+      if (Fullness(context, knowledge, group) >= 1) refit_all();
     }
   }
   refit_all();

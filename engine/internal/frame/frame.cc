@@ -12,6 +12,7 @@
 #include "mhics/engine/internal/frame/running_actions.h"
 #include "mhics/engine/internal/frame/selection.h"
 #include "mhics/engine/internal/frame/skill.h"
+#include "mhics/engine/internal/frame/stillness.h"
 #include "mhics/engine/internal/frame/watching.h"
 #include "mhics/engine/internal/state/prefetch.h"
 
@@ -76,6 +77,20 @@ void PrefetchAhead(const Context& context, bool deciding, const BrainState& brai
   if (deciding) PrefetchRules(brain.learned);
 }
 
+// Whether the NPC's input is that of its last frame, with no jump of the clock between the two.
+bool Repeats(const BrainState& brain, const NpcState& npc, const Observation& observation,
+             Scratch& scratch) {
+  if (!npc.last_time || !RepeatsAllButPerceptions(observation, npc)) return false;
+  const double gap = observation.time - *npc.last_time;
+  if (gap < 0 || gap > brain.archetype->spec().learning.max_gap) return false;
+  if (!brain.archetype->layout().derives) return SeesTheSame(scratch.percept, npc);
+  Derive(ContextOf(brain, npc, observation.time, scratch), npc);
+  // By their bits, as some are NaN.
+  return SeesTheSame(scratch.percept, npc) &&
+         std::ranges::equal(std::as_bytes(std::span(scratch.percept.numbers)),
+                            std::as_bytes(std::span(npc.numbers)));
+}
+
 // What a frame says of the NPC itself, and which decides how the rest is taken. Returns whether
 // that calls for a decision.
 bool TakeCircumstances(const Observation& observation, NpcState& npc) {
@@ -92,6 +107,8 @@ void BeginActivity(const Layout& layout, const NpcState& npc, Activity& activity
   activity.motivations.resize(layout.motivation_count);
   for (MotivationActivity& motivation : activity.motivations) motivation = {};
   activity.explored = false;
+  activity.decided = false;
+  activity.progressed = false;
   activity.fell_back = false;
   activity.displaced = 0;
   activity.watched = Activity::Watched::kNo;
@@ -103,14 +120,14 @@ void BeginActivity(const Layout& layout, const NpcState& npc, Activity& activity
 
 Context ContextOf(const BrainState& brain, const NpcState& npc, double now, Scratch& scratch) {
   const Archetype& archetype = *brain.archetype;
-  const bool frozen = npc.watching || npc.stand_in || npc.InControlGroup(archetype.spec());
   return {.archetype = archetype,
           .spec = archetype.spec(),
           .layout = archetype.layout(),
-          .mode = frozen ? Mode::kFrozen : brain.mode(),
+          .mode = brain.ModeFor(npc),
           .exploration = brain.exploration(),
           .now = now,
           .scratch = scratch,
+          .shared = npc.member,
           .skill = npc.watching ? 1 : SkillOf(brain, npc),
           .trials = brain.TrialsFor(npc)};
 }
@@ -143,6 +160,16 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
   decision.stopped.clear();
   Activity& activity = scratch.activity;
   BeginActivity(brain.archetype->layout(), npc, activity);
+  activity.elapsed = observation.time - npc.last_time.value_or(observation.time);
+  if (observation.still_until) npc.KeepStill(*observation.still_until);
+  const bool repeats = Repeats(brain, npc, observation, scratch);
+  activity.at_rest = repeats && brain.ModeFor(npc) == Mode::kFrozen;
+  if (repeats && !Reached(observation.time, QuietUntil(brain, npc))) {
+    npc.KeepStill(observation.time);
+    npc.busy = false;
+    ReportRunning(brain.archetype->layout(), npc, decision);
+    return absl::OkStatus();
+  }
   if (npc.member) CountMemberFrame(brain, npc, observation.time, scratch);
   const bool circumstances_changed = TakeCircumstances(observation, npc);
   Context context = ContextOf(brain, npc, observation.time, scratch);
@@ -174,26 +201,30 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
   }
   if (context.layout.has_timeouts) ended |= StopTimedOut(context, npc, decision);
   npc.last_time = context.now;
-  activity.elapsed = reset ? 0 : gap;
+  const bool new_baseline = reset || observation.resume;
+  if (new_baseline) activity.elapsed = 0;
+  if (context.layout.derives) Derive(context, npc);
+  const bool situation_changed = !SeesTheSame(scratch.percept, npc);
+  PrefetchAhead(context, situation_changed || ended || Reached(context.now, npc.wake_at), brain,
+                npc);
+  bool requested = context.learning() &&
+                   context.layout.learner->PassTime(context, brain.MutableKnowledge(), npc);
 
   const SignalChange signals =
       ReceiveSignals(observation.signals, npc.last_signals, activity.motivations);
-  const bool new_baseline = reset || observation.resume;
   if (new_baseline) {
     for (MotivationActivity& motivation : activity.motivations) {
       motivation.reward = motivation.own_reward = 0;
     }
   }
-  if (context.layout.derives) Derive(context, npc);
-  const bool situation_changed = Perceive(scratch.percept, npc);
+  if (situation_changed) Perceive(scratch.percept, npc);
+  if (context.layout.derives) npc.numbers = scratch.percept.numbers;
   const bool due = situation_changed || ended || new_baseline || signals.personality ||
                    circumstances_changed || Reached(context.now, npc.wake_at) ||
                    NeedHasJumped(context, brain, npc);
-  PrefetchAhead(context, due, brain, npc);
 
-  bool requested = false;
   if (context.learning()) {
-    requested =
+    requested |=
         context.layout.learner->Observe(context, signals.baseline, brain.MutableKnowledge(), npc);
   } else if (npc.credit.started || !npc.activations.empty()) {
     // Frozen since the last frame. What follows goes unwatched, so it can earn no credit.
@@ -206,6 +237,7 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
   if (npc.watching) Follow(context, observation.did, decision, npc);
   activity.progressed = ended || new_baseline || !decision.stopped.empty() ||
                         std::ranges::any_of(decision.actions, &ChosenAction::started);
+  activity.at_rest &= !activity.progressed;
   const double next = context.now + activity.elapsed;
   npc.busy =
       activity.decided || Reached(next, npc.wake_at) || TickEndsBy(context, next, npc.credit);

@@ -93,6 +93,7 @@ void Absorb(std::span<const Experience* const> all, uint32_t most_choices, Brain
                            .exploration = brain.exploration(),
                            .now = brain.crowd.time,
                            .scratch = scratch,
+                           .shared = true,
                            .crowd = &brain.crowd};
   Experience* const outbox = context.experience();
   for (const Experience* experience : all) {

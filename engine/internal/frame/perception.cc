@@ -252,13 +252,6 @@ bool ColumnsAgree(const Observation& observation) {
          observation.target_perceptions.values.size() == described;
 }
 
-template <typename Kept, typename T>
-bool Update(Kept& kept, const std::vector<T>& seen) {
-  if (std::equal(kept.begin(), kept.end(), seen.begin(), seen.end())) return false;
-  Assign(seen, kept);
-  return true;
-}
-
 }  // namespace
 
 absl::Status Sense(const Archetype& archetype, const Observation& observation, const NpcState& npc,
@@ -266,6 +259,9 @@ absl::Status Sense(const Archetype& archetype, const Observation& observation, c
   if (!(std::abs(observation.time) <= kMaxTime)) {
     return Fault("time must be from ", -kMaxTime, " to ", kMaxTime, " seconds, not ",
                  observation.time);
+  }
+  if (const double until = observation.still_until.value_or(0); !(std::abs(until) <= kMaxTime)) {
+    return Fault("an NPC cannot have been still until ", until);
   }
   if (!ColumnsAgree(observation)) return Fault("the observation's columns differ in length");
 
@@ -319,13 +315,20 @@ absl::Status Sense(const Archetype& archetype, const Observation& observation, c
   return absl::OkStatus();
 }
 
-bool Perceive(const Percept& percept, NpcState& npc) {
-  bool changed = Update(npc.perceptions, percept.perceptions);
-  changed |= Update(npc.targets, percept.targets);
-  changed |= Update(npc.target_perceptions, percept.target_perceptions);
-  changed |= Update(npc.unavailable, percept.unavailable);
-  if (!npc.numbers.empty() || !percept.numbers.empty()) npc.numbers = percept.numbers;
-  return changed;
+bool SeesTheSame(const Percept& percept, const NpcState& npc) {
+  const auto same = [](const auto& kept, const auto& seen) {
+    return std::equal(kept.begin(), kept.end(), seen.data(), seen.data() + seen.size());
+  };
+  return same(npc.perceptions, percept.perceptions) &&
+         same(npc.target_perceptions, percept.target_perceptions) &&
+         same(npc.targets, percept.targets) && npc.unavailable == percept.unavailable;
+}
+
+void Perceive(const Percept& percept, NpcState& npc) {
+  Assign(percept.perceptions, npc.perceptions);
+  Assign(percept.targets, npc.targets);
+  Assign(percept.target_perceptions, npc.target_perceptions);
+  npc.unavailable = percept.unavailable;
 }
 
 }  // namespace mhics::internal

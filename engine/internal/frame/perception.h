@@ -12,8 +12,9 @@ namespace mhics::internal {
 absl::Status Sense(const Archetype& archetype, const Observation& observation, const NpcState& npc,
                    Scratch& scratch);
 
-// Makes scratch.percept what the NPC perceives. Returns whether that is a change.
-bool Perceive(const Percept& percept, NpcState& npc);
+// Neither of these is about Percept::numbers.
+bool SeesTheSame(const Percept& percept, const NpcState& npc);
+void Perceive(const Percept& percept, NpcState& npc);
 
 }  // namespace mhics::internal
 

@@ -74,7 +74,7 @@ void NoteOutcome(const Context& context, const Observation& observation, BrainSt
                  NpcState& npc) {
   if (npc.skill || npc.watching) return npc.encounter_skill.reset();
   const float present = brain.difficulty.skill;
-  const double elapsed = context.now - npc.last_time.value_or(context.now);
+  const double elapsed = context.now - std::exchange(npc.skill_averaged_at, context.now);
   const double weight = npc.member && elapsed >= 0 ? std::min(1.0, elapsed / kEncounterSeconds) : 1;
   const float before = npc.encounter_skill.value_or(present);
   npc.encounter_skill = static_cast<float>(before + weight * (present - before));

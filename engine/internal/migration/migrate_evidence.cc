@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -27,15 +28,40 @@ std::optional<int> OldGroup(const Migration& migration, int group) {
   return std::ranges::count_if(links, touches) == 1 ? std::optional(link->first) : std::nullopt;
 }
 
+// Whether logs read the same in both versions.
+bool KeepsPositions(const Migration& migration) {
+  const auto unmoved = [](const std::vector<std::optional<int>>& positions, size_t count) {
+    return std::ranges::equal(positions, std::views::iota(0, static_cast<int>(count)));
+  };
+  const auto same = [&](const std::vector<NameMap::Perception>& names,
+                        const std::vector<PerceptionSpec>& specs) {
+    bool all = names.size() == specs.size();
+    for (int i = 0; all && i < std::ssize(names); ++i) {
+      all = names[i].position == i && unmoved(names[i].values, specs[i].values.size());
+    }
+    return all;
+  };
+  const NameMap& names = migration.names();
+  const ArchetypeSpec& to = migration.to()->spec();
+  return unmoved(names.actions, to.actions.size()) &&
+         unmoved(names.motivations, to.motivations.size()) &&
+         same(names.perceptions, to.perceptions) &&
+         same(names.target_perceptions, to.target_perceptions);
+}
+
 // A choice keeps its place, even if all its rivals are gone.
 ChoiceLog MigrateLog(const Migration& migration, const ChoiceLog& old) {
+  if (KeepsPositions(migration)) return old;
   const Layout& from = migration.from()->layout();
   const Layout& to = migration.to()->layout();
   const NameMap& names = migration.names();
   ChoiceLog log;
   ChoiceLog::Reader reader(from, old);
-  for (LoggedChoice before; reader.Next(before);) {
-    LoggedChoice after = {.thinning = before.thinning};
+  for (LoggedChoice before, after; reader.Next(before);) {
+    after.thinning = before.thinning;
+    after.target_count = 0;
+    after.perceptions.clear();
+    after.rivals.clear();
     const Situation seen = before.situation(from.vocabulary);
     AppendValues(names.perceptions, seen.own, to.vocabulary.own_perceptions(), after.perceptions);
     for (const LoggedChoice::Rival& rival : before.rivals) {
@@ -48,7 +74,7 @@ ChoiceLog MigrateLog(const Migration& migration, const ChoiceLog& old) {
       AppendValues(names.target_perceptions, seen.targets + (rival.slot - 1) * width,
                    to.vocabulary.target_perceptions(), after.perceptions);
     }
-    after.errors.resize(to.motivation_count);
+    after.errors.assign(to.motivation_count, {});
     for (int m = 0; m < from.motivation_count; ++m) {
       if (const std::optional<int> kept = names.motivations[m]) {
         after.errors[*kept] = before.errors[m];

@@ -37,6 +37,7 @@ class NpcMigrator {
     npc.cohort = old.cohort;
     npc.skill = old.skill;
     npc.encounter_skill = old.encounter_skill;
+    npc.skill_averaged_at = old.skill_averaged_at;
     npc.last_time = old.last_time;
     npc.clock_jumps = old.clock_jumps;
     npc.wake_at = old.wake_at;

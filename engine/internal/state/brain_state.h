@@ -33,6 +33,11 @@ struct BrainState {
 
   const Knowledge& knowledge() const { return inherited ? *inherited : learned; }
   // The rest of these are about `player`, which is `npc` or a member.
+  Mode ModeFor(const NpcState& player) const {
+    const bool frozen =
+        player.watching || player.stand_in || player.InControlGroup(archetype->spec());
+    return frozen ? Mode::kFrozen : mode();
+  }
   const Knowledge& OfferedTo(const NpcState& player) const {
     return player.stand_in ? *player.stand_in : knowledge();
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 #include "mhics/engine/internal/base/containers.h"
@@ -18,6 +19,8 @@ constexpr int kExponentBits = 7;
 constexpr int kExponentBias = 64;
 constexpr int kMantissaBits = 5;
 constexpr int kMaxMantissa = 15;
+static_assert(kExponentBits + kPhases * kMantissaBits == 32);
+static_assert(std::endian::native == std::endian::little);
 
 int BitsFor(int largest) { return std::bit_width(static_cast<unsigned>(largest)); }
 
@@ -28,18 +31,23 @@ class BitWriter {
  public:
   explicit BitWriter(std::vector<uint8_t>& bytes) : bytes_(bytes) {}
 
-  void Write(int value, int bits) {
-    pending_ |= static_cast<uint32_t>(value) << count_;
-    for (count_ += bits; count_ >= 8; count_ -= 8, pending_ >>= 8) {
-      MakeRoom(bytes_, 1);
+  void Write(uint32_t value, int bits) {
+    pending_ |= uint64_t{value} << count_;
+    count_ += bits;
+    if (count_ >= 32) Emit(4);
+  }
+  void FillLastByte() { Emit((count_ + 7) / 8); }
+
+ private:
+  void Emit(int bytes) {
+    MakeRoom(bytes_, bytes);
+    for (; bytes > 0; --bytes, count_ -= 8, pending_ >>= 8) {
       bytes_.push_back(static_cast<uint8_t>(pending_));
     }
   }
-  void FillLastByte() { Write(0, (8 - count_) % 8); }
 
- private:
   std::vector<uint8_t>& bytes_;
-  uint32_t pending_ = 0;
+  uint64_t pending_ = 0;
   int count_ = 0;
 };
 
@@ -49,11 +57,7 @@ class BitReader {
   BitReader(std::span<const uint8_t> bytes, size_t position) : bytes_(bytes), next_(position) {}
 
   int Read(int bits) {
-    if (count_ < bits) {
-      for (; count_ <= 56; count_ += 8, ++next_) {
-        pending_ |= uint64_t{next_ < bytes_.size() ? bytes_[next_] : uint8_t{0}} << count_;
-      }
-    }
+    if (count_ < bits) Refill();
     const auto value = static_cast<int>(pending_ & ((1U << bits) - 1));
     pending_ >>= bits;
     count_ -= bits;
@@ -62,37 +66,51 @@ class BitReader {
   size_t bytes_begun() const { return next_ - count_ / 8; }
 
  private:
+  void Refill() {
+    uint32_t more = 0;
+    if (next_ + sizeof(more) <= bytes_.size()) {
+      std::memcpy(&more, &bytes_[next_], sizeof(more));
+    } else if (next_ < bytes_.size()) {
+      std::memcpy(&more, &bytes_[next_], bytes_.size() - next_);
+    }
+    pending_ |= uint64_t{more} << count_;
+    count_ += 32;
+    next_ += sizeof(more);
+  }
+
   std::span<const uint8_t> bytes_;
   size_t next_;
   uint64_t pending_ = 0;
   int count_ = 0;
 };
 
-void WriteErrors(const std::optional<Phases>& errors, BitWriter& writer) {
-  if (!errors) return writer.Write(0, kExponentBits);
+}  // namespace
+
+LoggedErrors::LoggedErrors(const Phases& errors) {
   float largest = 0;
-  for (const float error : *errors) largest = std::max(largest, std::abs(error));
+  for (const float error : errors) largest = std::max(largest, std::abs(error));
   int exponent = 0;
   std::frexp(largest / (kMaxMantissa + 0.5F), &exponent);
   exponent = std::clamp(exponent, 1 - kExponentBias, kExponentBias - 1);
-  writer.Write(exponent + kExponentBias, kExponentBits);
-  for (const float error : *errors) {
+  bits_ = exponent + kExponentBias;
+  for (int phase = 0; phase < kPhases; ++phase) {
     const float mantissa =
-        std::clamp<float>(error * PowerOfTwo(-exponent), -kMaxMantissa, kMaxMantissa);
-    writer.Write(static_cast<int>(std::lround(mantissa)) + kMaxMantissa, kMantissaBits);
+        std::clamp<float>(errors[phase] * PowerOfTwo(-exponent), -kMaxMantissa, kMaxMantissa);
+    bits_ |= static_cast<uint32_t>(std::lround(mantissa) + kMaxMantissa)
+             << (kExponentBits + phase * kMantissaBits);
   }
 }
 
-void ReadErrors(BitReader& reader, std::optional<Phases>& errors) {
-  const int exponent = reader.Read(kExponentBits);
-  if (exponent == 0) return errors.reset();
-  const float unit = PowerOfTwo(exponent - kExponentBias);
-  for (float& error : errors.emplace()) {
-    error = unit * static_cast<float>(reader.Read(kMantissaBits) - kMaxMantissa);
+Phases LoggedErrors::value() const {
+  const float unit = PowerOfTwo(static_cast<int>(bits_ % (1 << kExponentBits)) - kExponentBias);
+  Phases errors = {};
+  for (int phase = 0; phase < kPhases; ++phase) {
+    const uint32_t mantissa =
+        (bits_ >> (kExponentBits + phase * kMantissaBits)) % (1 << kMantissaBits);
+    errors[phase] = unit * static_cast<float>(static_cast<int>(mantissa) - kMaxMantissa);
   }
+  return errors;
 }
-
-}  // namespace
 
 bool ChoiceLog::Reader::Next(LoggedChoice& choice) {
   const Vocabulary& vocabulary = layout_.vocabulary;
@@ -121,7 +139,11 @@ bool ChoiceLog::Reader::Next(LoggedChoice& choice) {
     read_perceptions(vocabulary.own_perceptions(), vocabulary.perceptions());
   }
   choice.errors.resize(layout_.motivation_count);
-  for (std::optional<Phases>& errors : choice.errors) ReadErrors(reader, errors);
+  for (LoggedErrors& errors : choice.errors) {
+    const uint32_t exponent = reader.Read(kExponentBits);
+    const uint32_t mantissas = exponent != 0 ? reader.Read(kPhases * kMantissaBits) : 0;
+    errors = LoggedErrors(exponent | mantissas << kExponentBits);
+  }
   if (!sound || reader.bytes_begun() > bytes_.size()) return false;
   position_ = reader.bytes_begun();
   return true;
@@ -159,7 +181,9 @@ void ChoiceLog::Append(const Layout& layout, const LoggedChoice& choice) {
     writer.Write(rival.incumbent ? 1 : 0, 1);
     if (rival.slot > 0) write_perceptions(vocabulary.own_perceptions(), vocabulary.perceptions());
   }
-  for (const std::optional<Phases>& errors : choice.errors) WriteErrors(errors, writer);
+  for (const LoggedErrors errors : choice.errors) {
+    writer.Write(errors.bits(), errors.has_value() ? 32 : kExponentBits);
+  }
   writer.FillLastByte();
   ++size_;
 }
@@ -170,6 +194,7 @@ void ChoiceLog::DropOldest(const Layout& layout, uint32_t count) {
   for (; count > 0 && reader.Next(choice); --count) --size_;
   bytes_.erase(bytes_.begin(), bytes_.begin() + static_cast<ptrdiff_t>(reader.position()));
   bytes_.shrink_to_fit();
+  dropped_bytes_ += reader.position();
 }
 
 }  // namespace mhics::internal

@@ -14,6 +14,21 @@
 
 namespace mhics::internal {
 
+// One motivation's errors after a choice, to about a thirtieth of the largest phase; or none.
+class LoggedErrors {
+ public:
+  LoggedErrors() = default;
+  explicit LoggedErrors(const Phases& errors);
+  explicit LoggedErrors(uint32_t bits) : bits_(bits) {}
+
+  bool has_value() const { return bits_ != 0; }
+  Phases value() const;
+  uint32_t bits() const { return bits_; }  // As a log holds them.
+
+ private:
+  uint32_t bits_ = 0;
+};
+
 struct LoggedChoice {
   static constexpr int kUnit = 31;  // A share of 1.
   static constexpr size_t kMaxRivals = 63;
@@ -36,9 +51,8 @@ struct LoggedChoice {
   int target_count = 0;
   std::vector<Sensed> perceptions;  // The NPC's own, then those of each slot.
   std::vector<Rival> rivals;
-  // By motivation: the critic's errors that followed. Unset if the motivation had long been
-  // without reward. A log keeps them to about a thirtieth of the largest phase.
-  std::vector<std::optional<Phases>> errors;
+  // By motivation: the critic's errors that followed. None if it had long been without reward.
+  std::vector<LoggedErrors> errors;
 };
 
 // The choices of one group of channels, oldest first, packed as brain.proto describes. Every call
@@ -71,11 +85,14 @@ class ChoiceLog {
   void DropOldest(const Layout& layout, uint32_t count);
 
   size_t HeapBytes() const { return bytes_.capacity(); }
-  bool operator==(const ChoiceLog&) const = default;
+  // How many bytes have been dropped from its front. It is not stored.
+  uint64_t dropped_bytes() const { return dropped_bytes_; }
+  bool operator==(const ChoiceLog& other) const { return bytes_ == other.bytes_; }
 
  private:
   std::vector<uint8_t> bytes_;
   uint32_t size_ = 0;
+  uint64_t dropped_bytes_ = 0;
 };
 
 }  // namespace mhics::internal

@@ -4,6 +4,7 @@
 #define MHICS_ENGINE_INTERNAL_STATE_LEARNING_ALGORITHM_H_
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -80,7 +81,16 @@ class LearningAlgorithm {
   virtual bool Explores(const Context&, const Knowledge&) const { return true; }
   virtual Idling IdlingIn(const Context&, const Knowledge&) const { return Idling::kNever; }
 
-  // A frame calls the next four in this order, unless the NPC is frozen.
+  // The game time from which a frame must reach the learner, even if it changes nothing.
+  virtual double NextDue(const Knowledge&, const NpcState&) const {
+    return -std::numeric_limits<double>::infinity();
+  }
+
+  // A frame calls the next five in this order, unless it is still or the NPC is frozen.
+
+  // Before the NPC takes in the frame: learns from the time since its last, in which nothing
+  // changed. Returns true to make the frame a decision point.
+  virtual bool PassTime(const Context&, Knowledge&, NpcState&) const { return false; }
 
   // In every frame, with its rewards in scratch.activity. `first_signal` says that some signal has
   // arrived for the first time. Returns true to make the frame a decision point.

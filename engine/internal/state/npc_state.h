@@ -212,6 +212,12 @@ struct NpcState {
   }
   // Makes the next frame a decision point.
   void DecideAtOnce() { wake_at = -std::numeric_limits<double>::infinity(); }
+  // Moves its clock on over still frames, if `time` is later.
+  void KeepStill(double time) {
+    if (!last_time || time <= *last_time) return;
+    last_time = time;
+    clock_jumps = 0;
+  }
   void DropCredit() {
     // GCC takes `credit = {}` for a read of the spare room in its inlined arrays.
     std::destroy_at(&credit);
@@ -263,6 +269,7 @@ struct NpcState {
 
   std::string cohort;
   std::optional<float> encounter_skill;  // Its brain's, on average of late.
+  double skill_averaged_at = 0;          // Neither is stored.
   uint64_t counted_unit = 0;             // As which a rollout has counted it. It is not stored.
 
   // What the last decision started from, so that it can be worked through again.

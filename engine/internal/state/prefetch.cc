@@ -44,8 +44,8 @@ void PrefetchBacks(const Fifo<T>&... queues) {
 
 }  // namespace
 
-void PrefetchForQuietFrame(const BrainState& brain) {
-  PrefetchBetween(&brain, &brain.npc.credit.tick_perceptions);
+void PrefetchForQuietFrame(const void* brain_state) {
+  PrefetchBytes(brain_state, offsetof(BrainState, npc.credit.tick_perceptions));
 }
 
 void PrefetchForBusyFrame(const BrainState& brain) {
@@ -54,7 +54,20 @@ void PrefetchForBusyFrame(const BrainState& brain) {
   if (!brain.inherited) PrefetchArrays(brain.learned.motivations, brain.learned.noise_seeds);
 }
 
-void PrefetchMember(const NpcState& member) { PrefetchBetween(&member, &member.credit.errors); }
+void PrefetchForSave(const BrainState& brain) {
+  PrefetchBetween(&brain, &brain + 1);
+  if (brain.inherited) return;
+  PrefetchArrays(brain.learned.motivations, brain.learned.logs, brain.learned.noise_seeds);
+  const OpenCredit& credit = brain.npc.credit;
+  PrefetchArrays(credit.errors.items(), credit.choices.items(), credit.prior_errors.items(),
+                 credit.perceptions.items(), credit.shares.items());
+  PrefetchCritics(brain.learned, credit);
+  PrefetchRules(brain.learned);
+}
+
+void PrefetchMember(const void* npc_state) {
+  PrefetchBytes(npc_state, offsetof(NpcState, credit.errors));
+}
 
 void PrefetchMembersTotals(const OpenCredit& credit) {
   PrefetchArrays(credit.claimed, credit.stint.own_totals);

@@ -9,7 +9,7 @@
 namespace mhics::internal {
 
 // All that a frame reads if it neither decides nor closes a tick. Reads nothing itself.
-void PrefetchForQuietFrame(const BrainState& brain);
+void PrefetchForQuietFrame(const void* brain_state);
 // The rest of the state, and the objects that it points to.
 void PrefetchForBusyFrame(const BrainState& brain);
 
@@ -20,8 +20,11 @@ void PrefetchCritics(const Knowledge& knowledge, const OpenCredit& credit);
 // What logging the oldest choices reads besides.
 void PrefetchOldestChoices(const OpenCredit& credit);
 
+// What a save reads.
+void PrefetchForSave(const BrainState& brain);
+
 // What every frame of a member reads, in two steps.
-void PrefetchMember(const NpcState& member);
+void PrefetchMember(const void* npc_state);
 void PrefetchMembersTotals(const OpenCredit& credit);
 
 }  // namespace mhics::internal

@@ -101,6 +101,7 @@ struct Scratch {
     return std::span(rivals).subspan(pick.first_rival, pick.rival_count);
   }
 
+  bool shedding = false;  // See Workspace.
   Activity activity;
   Percept percept;
   std::vector<int> order;
@@ -141,6 +142,7 @@ struct Context {
   double exploration;
   double now;
   Scratch& scratch;
+  bool shared = false;  // It learns from members.
   double skill = 1;
   const Trials* trials = nullptr;  // Whose variations the NPC plays by, if any.
   Crowd* crowd = nullptr;          // The brain's, if it may change.

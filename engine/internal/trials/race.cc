@@ -209,7 +209,7 @@ void EnrolStint(const Context& context, const Trials& trials, NpcState& npc) {
   const double before = std::exchange(stint.number, spell);
   if (before != 0 && before != spell) stint.washout = kWashoutTicks;
   const double share = context.mode == Mode::kDiscover ? TrialShare(context.spec, trials) : 0;
-  if (share == 0) return;
+  if (share == 0 || context.scratch.shedding) return;
   const auto any_in = [&](Trial::Stage stage) {
     return std::ranges::count(trials.all, stage, &Trial::stage) > 0;
   };

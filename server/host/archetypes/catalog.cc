@@ -9,6 +9,7 @@
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 #include "mhics/server/host/archetypes/rollout_slot.h"
+#include "mhics/server/host/archetypes/unused_versions.h"
 
 namespace mhics {
 namespace {
@@ -22,7 +23,7 @@ size_t ContentHash(const Archetype& archetype) {
 void Adopt(const Archetype& file, Catalog::Archetypes files, std::vector<ArchetypeRecord>& records,
            std::vector<Change>& changes) {
   const auto last = std::find_if(records.rbegin(), records.rend(), [&](const auto& record) {
-    return record.archetype->name() == file.name();
+    return record.archetype != nullptr && record.archetype->name() == file.name();
   });
   if (last == records.rend() || !last->applied) return;
   const bool follows_base =
@@ -49,10 +50,12 @@ absl::Status UnreadableBrain(std::string_view id, const absl::Status& cause) {
   return {cause.code(), absl::StrCat("the stored brain ", Quoted(id), what, cause.message())};
 }
 
-absl::StatusOr<std::unique_ptr<Catalog>> Catalog::Open(Store& store, Archetypes files) {
+absl::StatusOr<std::unique_ptr<Catalog>> Catalog::Open(Store& store, Archetypes files,
+                                                       bool frees_unused) {
   ASSIGN_OR_RETURN(auto stored, ReadArchetypes(store));
   std::vector<Change> changes;
   for (const std::shared_ptr<const Archetype>& file : files) Adopt(*file, files, stored, changes);
+  if (frees_unused) FreeUnusedVersions(store, files, stored, changes);
   std::unique_ptr<Catalog> catalog(new Catalog(files));
   for (const ArchetypeRecord& record : stored) catalog->Add(record, /*served=*/false);
   for (const std::shared_ptr<const Archetype>& file : files) {
@@ -148,6 +151,11 @@ absl::Status Catalog::Commit(Store& store, std::vector<ArchetypeRecord> records)
 }
 
 void Catalog::Add(const ArchetypeRecord& record, bool served) {
+  if (record.archetype == nullptr) {
+    const MutexLock lock(mutex_);
+    size_ = record.version;
+    return;
+  }
   const std::string& name = record.archetype->name();
   Patch patch = Plan(record.archetype);
   const size_t content = ContentHash(*patch.archetype);
@@ -158,7 +166,8 @@ void Catalog::Add(const ArchetypeRecord& record, bool served) {
   }
 
   const MutexLock lock(mutex_);
-  ArchetypeVersion& version = versions_.emplace_back();
+  ArchetypeVersion& version = versions_[record.version];
+  size_ = record.version;
   version.id = record.version;
   version.archetype = patch.archetype;
   version.applied = record.applied;
@@ -168,20 +177,29 @@ void Catalog::Add(const ArchetypeRecord& record, bool served) {
       patch.previous != nullptr ? patch.previous->rollout : std::make_shared<RolloutSlot>();
   latest_[name] = by_content_[content] = &version;
   // In this order, so that whoever finds the version also finds the way to it.
-  if (patch.equal != nullptr) versions_[patch.equal->id - 1].again = &version;
-  if (patch.previous != nullptr) versions_[patch.previous->id - 1].next = &version;
+  if (patch.equal != nullptr) versions_[patch.equal->id].again = &version;
+  if (patch.previous != nullptr) versions_[patch.previous->id].next = &version;
   const auto named = [&](const auto& archetype) { return archetype->name() == name; };
   if (served && std::ranges::none_of(served_, named)) served_.push_back(patch.archetype);
 }
 
 uint64_t Catalog::size() const {
   const MutexLock lock(mutex_);
-  return versions_.size();
+  return size_;
 }
 
 const ArchetypeVersion* Catalog::Find(uint64_t id) const {
   const MutexLock lock(mutex_);
-  return id >= 1 && id <= versions_.size() ? &versions_[id - 1] : nullptr;
+  const auto found = versions_.find(id);
+  return found == versions_.end() ? nullptr : &found->second;
+}
+
+std::vector<const ArchetypeVersion*> Catalog::All() const {
+  const MutexLock lock(mutex_);
+  std::vector<const ArchetypeVersion*> versions;
+  versions.reserve(versions_.size());
+  for (const auto& entry : versions_) versions.push_back(&entry.second);
+  return versions;
 }
 
 std::vector<const ArchetypeVersion*> Catalog::Latest() const {
@@ -236,9 +254,9 @@ absl::StatusOr<VersionedBrain> Catalog::Decode(const BrainRecord& record) const 
   return brain;
 }
 
-absl::StatusOr<std::optional<VersionedBrain>> Catalog::ReadBrain(Store& store,
-                                                                 std::string_view id) const {
-  const auto found = ReadBrainRecord(store, id);
+absl::StatusOr<std::optional<VersionedBrain>> Catalog::ReadBrain(Store& store, std::string_view id,
+                                                                 Chain* chain) const {
+  const auto found = ReadBrainRecord(store, id, chain);
   if (found.ok() && !*found) return std::nullopt;
   absl::StatusOr<VersionedBrain> brain = found.ok() ? Decode(**found) : found.status();
   if (!brain.ok()) return UnreadableBrain(id, brain.status());

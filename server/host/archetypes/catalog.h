@@ -2,7 +2,6 @@
 #define MHICS_SERVER_HOST_ARCHETYPES_CATALOG_H_
 
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -17,6 +16,7 @@
 #include "absl/status/statusor.h"
 #include "mhics/codec/util/mutex.h"
 #include "mhics/engine/archetype.h"
+#include "mhics/server/host/archetypes/chain.h"
 #include "mhics/server/host/archetypes/records.h"
 #include "mhics/server/host/archetypes/version.h"
 #include "mhics/storage/store.h"
@@ -38,15 +38,17 @@ struct Patch {
 // Whether both have a base, and their files say the same, so that only that base can differ.
 bool HaveSameOwnKeys(const Archetype& a, const Archetype& b);
 
-// Every archetype version that a store has known. It only grows. Any thread may use it, and only
+// A store's archetype versions. While it is open it only grows. Any thread may use it, and only
 // the methods that take the store wait for the disk.
 class Catalog {
  public:
   using Archetypes = std::span<const std::shared_ptr<const Archetype>>;
 
   // Reads the stored versions, and serves the names of `files`. It stores those that are new, and
-  // leaves to Publish the changed ones, and new ones whose base could be stale.
-  static absl::StatusOr<std::unique_ptr<Catalog>> Open(Store& store, Archetypes files);
+  // leaves to Publish the changed ones, and new ones whose base could be stale. With
+  // `frees_unused`, it first calls FreeUnusedVersions.
+  static absl::StatusOr<std::unique_ptr<Catalog>> Open(Store& store, Archetypes files,
+                                                       bool frees_unused = false);
 
   Patch Plan(std::shared_ptr<const Archetype> archetype) const;
   // Stores versions of different names in one commit, makes them the latest, and returns them.
@@ -60,10 +62,13 @@ class Catalog {
   // Loads the versions that other nodes have stored.
   absl::Status Refresh(Store& store);
 
-  // The ids run from 1 to this.
+  // The ids run from 1 to this, less those that have been freed.
   uint64_t size() const;
   // Null if there is no such version.
   const ArchetypeVersion* Find(uint64_t id) const;
+
+  // Oldest first.
+  std::vector<const ArchetypeVersion*> All() const;
 
   // The last version of each name, including names that are no longer served.
   std::vector<const ArchetypeVersion*> Latest() const;
@@ -83,7 +88,8 @@ class Catalog {
   // Decodes a brain and migrates it to the latest version of its archetype.
   absl::StatusOr<VersionedBrain> Decode(const BrainRecord& record) const;
   // Reads a stored brain, and decodes it so. Unset if there is none.
-  absl::StatusOr<std::optional<VersionedBrain>> ReadBrain(Store& store, std::string_view id) const;
+  absl::StatusOr<std::optional<VersionedBrain>> ReadBrain(Store& store, std::string_view id,
+                                                          Chain* chain = nullptr) const;
 
  private:
   explicit Catalog(Archetypes files) : served_(files.begin(), files.end()) {}
@@ -98,7 +104,8 @@ class Catalog {
   // After a commit that failed, the disk may hold versions up to this one.
   uint64_t written_ ABSL_GUARDED_BY(publishing_) = 0;
   mutable Mutex mutex_;
-  std::deque<ArchetypeVersion> versions_ ABSL_GUARDED_BY(mutex_);
+  std::map<uint64_t, ArchetypeVersion> versions_ ABSL_GUARDED_BY(mutex_);
+  uint64_t size_ ABSL_GUARDED_BY(mutex_) = 0;
   std::map<std::string, ArchetypeVersion*, std::less<>> latest_ ABSL_GUARDED_BY(mutex_);
   std::unordered_map<size_t, ArchetypeVersion*> by_content_
       ABSL_GUARDED_BY(mutex_);  // The last of each ContentHash.

@@ -1,5 +1,6 @@
 #include "mhics/server/host/archetypes/records.h"
 
+#include <chrono>
 #include <limits>
 #include <utility>
 
@@ -25,9 +26,11 @@ std::string VersionKey(uint64_t version) {
 absl::StatusOr<ArchetypeRecord> ParseArchetype(const Row& row) {
   v1::StoredArchetype stored;
   RETURN_IF_ERROR(ParseRecord(row.key, row.value, stored));
+  if (stored.freed()) return ArchetypeRecord{stored.version()};
   auto archetype = ArchetypeFromProto(stored.archetype());
   if (!archetype.ok()) return absl::DataLossError(archetype.status().message());
-  return ArchetypeRecord{stored.version(), *std::move(archetype), stored.applied()};
+  return ArchetypeRecord{stored.version(), *std::move(archetype), stored.applied(),
+                         stored.tracked()};
 }
 
 }  // namespace
@@ -37,15 +40,26 @@ absl::StatusOr<ArchetypeRecord> ParseArchetype(const Row& row) {
 void ToStored(const VersionedBrain& brain, v1::StoredBrain& stored) {
   stored.set_archetype_version(brain.version->id);
   stored.set_state(EncodeBrain(brain.brain));
-  for (const StrandedAction& stranded : brain.carryover.stranded) {
+  EncodeCarryover(brain.carryover, stored);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+void EncodeCarryover(const Carryover& carryover, v1::StoredBrain& stored) {
+  for (const StrandedAction& stranded : carryover.stranded) {
     v1::StoredAction& action = *stored.mutable_carryover()->add_stranded();
     action.set_archetype_version(stranded.version->id);
     action.set_action(stranded.ref.action);
     if (stranded.ref.target) action.set_target(*stranded.ref.target);
   }
-  if (brain.carryover.predecessor == nullptr) return;
-  ToStored(*brain.carryover.predecessor, *stored.mutable_carryover()->mutable_predecessor());
-  stored.mutable_carryover()->set_may_replay(brain.carryover.may_replay);
+  if (carryover.resting) stored.mutable_carryover()->set_resting(true);
+  if (carryover.predecessor == nullptr) return;
+  ToStored(*carryover.predecessor, *stored.mutable_carryover()->mutable_predecessor());
+  stored.mutable_carryover()->set_may_replay(carryover.may_replay);
+}
+
+uint64_t UnixSeconds() {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return std::chrono::ceil<std::chrono::seconds>(now).count();
 }
 
 BrainRecord ToRecord(v1::StoredBrain& stored) {
@@ -82,8 +96,13 @@ BrainSummary Summarize(std::string_view id, uint64_t archetype_version, const Br
 void AppendArchetype(const ArchetypeRecord& record, std::vector<Change>& changes) {
   v1::StoredArchetype stored;
   stored.set_version(record.version);
-  *stored.mutable_archetype() = ArchetypeToProto(*record.archetype);
-  stored.set_applied(record.applied);
+  if (record.archetype != nullptr) {
+    *stored.mutable_archetype() = ArchetypeToProto(*record.archetype);
+    stored.set_applied(record.applied);
+    stored.set_tracked(record.tracked);
+  } else {
+    stored.set_freed(true);
+  }
   AppendRecord(Table::kArchetypes, VersionKey(record.version), stored, changes);
 }
 
@@ -91,19 +110,29 @@ void AppendArchetypeRemoval(uint64_t version, std::vector<Change>& changes) {
   changes.push_back({Table::kArchetypes, VersionKey(version)});
 }
 
-size_t AppendBrain(const std::string& id, const VersionedBrain& brain,
-                   std::vector<Change>& changes) {
-  v1::StoredBrain stored;
-  ToStored(brain, stored);
-
-  const BrainSummary summary = Summarize(id, brain.version->id, brain.brain);
+v1::StoredSummary EncodeSummary(const ArchetypeVersion& version, const Brain& brain,
+                                const Carryover& carryover, uint64_t used_at) {
+  const BrainSummary summary = Summarize("", version.id, brain);
   v1::StoredSummary line;
-  line.set_archetype_version(summary.archetype_version);
+  line.set_archetype_version(version.id);
   line.set_rule_count(summary.rule_count);
   if (summary.last_time) line.set_last_time(*summary.last_time);
+  line.set_used_at(used_at);
+  for (const Carryover* at = &carryover;; at = &at->predecessor->carryover) {
+    for (const StrandedAction& action : at->stranded) line.add_other_versions(action.version->id);
+    if (at->predecessor == nullptr) return line;
+    line.add_other_versions(at->predecessor->version->id);
+  }
+}
 
+size_t AppendBrain(const std::string& id, const VersionedBrain& brain, std::vector<Change>& changes,
+                   uint64_t used_at) {
+  v1::StoredBrain stored;
+  ToStored(brain, stored);
   const size_t bytes = AppendRecord(Table::kBrains, id, stored, changes);
-  return bytes + AppendRecord(Table::kSummaries, id, line, changes);
+  return bytes + AppendRecord(Table::kSummaries, id,
+                              EncodeSummary(*brain.version, brain.brain, brain.carryover, used_at),
+                              changes);
 }
 
 void AppendBrainRemoval(const std::string& id, std::vector<Change>& changes) {
@@ -126,6 +155,7 @@ absl::StatusOr<VersionedBrain> DecodeBrainRecord(const BrainRecord& record,
     brain.carryover.stranded.push_back({of, {.action = static_cast<int>(action.action())}});
     if (action.has_target()) brain.carryover.stranded.back().ref.target = action.target();
   }
+  brain.carryover.resting = stored.resting();
   if (!stored.has_predecessor()) return brain;
   const BrainRecord earlier = ToRecord(*stored.mutable_predecessor());
   const ArchetypeVersion* of = version.latest().Earlier(earlier.archetype_version);
@@ -214,10 +244,12 @@ absl::StatusOr<BrainRecord> ParseBrainRecord(std::string_view id, std::string_vi
   return ToRecord(stored);
 }
 
-absl::StatusOr<std::optional<BrainRecord>> ReadBrainRecord(Store& store, std::string_view id) {
-  ASSIGN_OR_RETURN(const std::optional<std::string> record, store.Get(Table::kBrains, id));
-  if (!record) return std::nullopt;
-  return ParseBrainRecord(id, *record);
+std::string SealBrainRecord(std::string_view id, const BrainRecord& record) {
+  v1::StoredBrain stored;
+  stored.set_archetype_version(record.archetype_version);
+  stored.set_state(record.state);
+  if (!record.carryover.empty()) stored.mutable_carryover()->ParseFromString(record.carryover);
+  return Seal(id, stored.SerializeAsString());
 }
 
 absl::StatusOr<std::vector<BrainSummary>> ReadSummaries(Store& store, std::string_view prefix,
@@ -232,6 +264,7 @@ absl::StatusOr<std::vector<BrainSummary>> ReadSummaries(Store& store, std::strin
     if (!summary.fault.ok()) continue;
     summary.archetype_version = line.archetype_version();
     summary.rule_count = static_cast<int>(line.rule_count());
+    summary.used_at = line.used_at();
     if (line.has_last_time()) summary.last_time = line.last_time();
   }
   return summaries;

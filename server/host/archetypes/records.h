@@ -25,8 +25,9 @@ namespace mhics {
 
 struct ArchetypeRecord {
   uint64_t version = 0;
-  std::shared_ptr<const Archetype> archetype;
-  bool applied = false;  // As in ArchetypeVersion.
+  std::shared_ptr<const Archetype> archetype;  // Null once it has been freed.
+  bool applied = false;                        // As in ArchetypeVersion.
+  bool tracked = true;                         // As in StoredArchetype.
 };
 
 struct BrainRecord {
@@ -53,12 +54,16 @@ struct BrainSummary {
   uint64_t archetype_version = 0;
   int rule_count = 0;
   std::optional<double> last_time;
+  uint64_t used_at = 0;  // As in StoredSummary.
   bool resident = false;
   bool attached = false;
   int members = 0;     // The NPCs that share it now.
   absl::Status fault;  // If it is known to be damaged; only `id` is then sure.
   std::string node;    // The address of another node that has it in memory.
 };
+
+// The server's clock, rounded up.
+uint64_t UnixSeconds();
 
 // Seals a message into a change. Returns the number of bytes that it added.
 size_t AppendRecord(Table table, const std::string& key,
@@ -71,9 +76,12 @@ BrainSummary Summarize(std::string_view id, uint64_t archetype_version, const Br
 void AppendArchetype(const ArchetypeRecord& record, std::vector<Change>& changes);
 void AppendArchetypeRemoval(uint64_t version, std::vector<Change>& changes);
 
-// Adds the brain's record and then its summary. Returns the number of bytes that it added.
-size_t AppendBrain(const std::string& id, const VersionedBrain& brain,
-                   std::vector<Change>& changes);
+// Adds the brain's whole record and then its summary. Returns the number of bytes that it added.
+size_t AppendBrain(const std::string& id, const VersionedBrain& brain, std::vector<Change>& changes,
+                   uint64_t used_at = UnixSeconds());
+v1::StoredSummary EncodeSummary(const ArchetypeVersion& version, const Brain& brain,
+                                const Carryover& carryover, uint64_t used_at);
+void EncodeCarryover(const Carryover& carryover, v1::StoredBrain& stored);
 void AppendBrainRemoval(const std::string& id, std::vector<Change>& changes);
 
 void ToStored(const VersionedBrain& brain, v1::StoredBrain& stored);
@@ -96,10 +104,9 @@ bool IsSpawnKey(std::string_view key);
 // Every version after the first `known`, oldest first.
 absl::StatusOr<std::vector<ArchetypeRecord>> ReadArchetypes(Store& store, uint64_t known = 0);
 
+// For a record that is whole, as all in a cluster's database are.
 absl::StatusOr<BrainRecord> ParseBrainRecord(std::string_view id, std::string_view record);
-
-// Unset if the store has no brain of this id.
-absl::StatusOr<std::optional<BrainRecord>> ReadBrainRecord(Store& store, std::string_view id);
+std::string SealBrainRecord(std::string_view id, const BrainRecord& record);
 
 // As Store::Scan. Reads no brain.
 absl::StatusOr<std::vector<BrainSummary>> ReadSummaries(Store& store, std::string_view prefix,

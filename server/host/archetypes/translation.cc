@@ -87,22 +87,6 @@ std::span<const PerceptionSpec> Sent(const std::vector<PerceptionSpec>& list) {
   return {list.begin(), std::ranges::partition_point(list, &PerceptionSpec::is_sent)};
 }
 
-bool SameNames(const ArchetypeSpec& a, const ArchetypeSpec& b) {
-  const auto same_action = [](const ActionSpec& x, const ActionSpec& y) {
-    return x.name == y.name && x.takes_target == y.takes_target &&
-           x.steps.empty() == y.steps.empty();
-  };
-  const auto same_motivation = [](const MotivationSpec& x, const MotivationSpec& y) {
-    return x.name == y.name && x.signal == y.signal;
-  };
-  return a.resources == b.resources &&
-         std::ranges::equal(Sent(a.perceptions), Sent(b.perceptions), SamePerception) &&
-         std::ranges::equal(Sent(a.target_perceptions), Sent(b.target_perceptions),
-                            SamePerception) &&
-         std::ranges::equal(a.actions, b.actions, same_action) &&
-         std::ranges::equal(a.motivations, b.motivations, same_motivation);
-}
-
 }  // namespace
 
 Translation::Translation(const ArchetypeVersion& game, const ArchetypeVersion& brain)
@@ -236,13 +220,29 @@ ArchetypeSpec Translation::GamesSpecWithBrainsNever() const {
 }
 
 const Translation* Translations::Find(const ArchetypeVersion& game, const ArchetypeVersion& brain) {
-  if (brain.Earlier(game.id) == nullptr) return nullptr;
+  if (brain.rollout != game.rollout || brain.id < game.id) return nullptr;
   return &made_.try_emplace({game.id, brain.id}, game, brain).first->second;
+}
+
+bool HaveSameNames(const ArchetypeSpec& a, const ArchetypeSpec& b) {
+  const auto same_action = [](const ActionSpec& x, const ActionSpec& y) {
+    return x.name == y.name && x.takes_target == y.takes_target &&
+           x.steps.empty() == y.steps.empty();
+  };
+  const auto same_motivation = [](const MotivationSpec& x, const MotivationSpec& y) {
+    return x.name == y.name && x.signal == y.signal;
+  };
+  return a.resources == b.resources &&
+         std::ranges::equal(Sent(a.perceptions), Sent(b.perceptions), SamePerception) &&
+         std::ranges::equal(Sent(a.target_perceptions), Sent(b.target_perceptions),
+                            SamePerception) &&
+         std::ranges::equal(a.actions, b.actions, same_action) &&
+         std::ranges::equal(a.motivations, b.motivations, same_motivation);
 }
 
 const ArchetypeVersion* FindSameNames(const ArchetypeVersion& latest, const ArchetypeSpec& known) {
   const ArchetypeVersion* at = &latest;
-  while (at != nullptr && !SameNames(at->archetype->spec(), known)) at = at->previous;
+  while (at != nullptr && !HaveSameNames(at->archetype->spec(), known)) at = at->previous;
   return at;
 }
 

@@ -54,6 +54,9 @@ class Translations {
   std::map<std::pair<uint64_t, uint64_t>, Translation> made_;
 };
 
+// Whether frames and replies read the same in both.
+bool HaveSameNames(const ArchetypeSpec& a, const ArchetypeSpec& b);
+
 // The newest version up to `latest` that has the names of `known`, in the same places. May be null.
 const ArchetypeVersion* FindSameNames(const ArchetypeVersion& latest, const ArchetypeSpec& known);
 

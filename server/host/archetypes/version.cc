@@ -25,21 +25,6 @@ Perceptions Unmoved(const std::vector<PerceptionSpec>& specs) {
   return perceptions;
 }
 
-void Follow(const Positions& step, Positions& positions) {
-  for (std::optional<int>& position : positions) {
-    if (position) position = step[*position];
-  }
-}
-
-void Follow(const Perceptions& step, Perceptions& perceptions) {
-  for (NameMap::Perception& perception : perceptions) {
-    if (!perception.position) continue;
-    const NameMap::Perception& moved = step[*perception.position];
-    Follow(moved.values, perception.values);
-    perception.position = moved.position;
-  }
-}
-
 // The last version up to `to` that equals `version`, which may be that itself.
 const ArchetypeVersion* SkipUndone(const ArchetypeVersion* version, const ArchetypeVersion& to) {
   for (const ArchetypeVersion* again = version->again; again != nullptr && again->id <= to.id;
@@ -49,18 +34,47 @@ const ArchetypeVersion* SkipUndone(const ArchetypeVersion* version, const Archet
   return version;
 }
 
+// `from` has been through SkipUndone, and `to` is a later version of its name.
+std::shared_ptr<const Migration> Shortcut(const ArchetypeVersion& from,
+                                          const ArchetypeVersion& to) {
+  const MutexLock lock(from.shortcut_mutex);
+  if (from.shortcut_to == to.id) return from.shortcut;
+  std::shared_ptr<Migration> way;
+  for (const ArchetypeVersion* at = &from; at != &to; at = SkipUndone(at, to)) {
+    at = at->next;
+    if (way == nullptr) {
+      way = std::make_shared<Migration>(at->migration.value());
+    } else {
+      way->Extend(at->migration.value());
+    }
+  }
+  from.shortcut_to = to.id;
+  return from.shortcut = std::move(way);
+}
+
+// For an action that is gone by `to`.
+StrandedAction Strand(const ArchetypeVersion* at, const ArchetypeVersion& to, ActionRef running) {
+  while (true) {
+    const ArchetypeVersion* next = at->next;
+    const std::optional<int> kept = next->migration.value().names().actions[running.action];
+    if (!kept) return {at, running};
+    running.action = *kept;
+    at = SkipUndone(next, to);
+  }
+}
+
 template <typename Npc>
 void UpgradeNpc(const ArchetypeVersion& to, const ArchetypeVersion*& version, Npc& npc,
                 std::vector<StrandedAction>& stranded) {
-  for (version = SkipUndone(version, to); version->id < to.id;) {
-    const ArchetypeVersion* next = version->next;
-    if (next == nullptr || !next->migration) return;
-    for (const ActionRef& running : npc.running()) {
-      if (!next->migration->names().actions[running.action]) stranded.push_back({version, running});
-    }
-    npc = next->migration->Apply(npc);
-    version = SkipUndone(next, to);
+  if (version->id >= to.id || version->rollout != to.rollout) return;
+  version = SkipUndone(version, to);
+  if (version == &to) return;
+  const std::shared_ptr<const Migration> way = Shortcut(*version, to);
+  for (const ActionRef& running : npc.running()) {
+    if (!way->names().actions[running.action]) stranded.push_back(Strand(version, to, running));
   }
+  npc = way->Apply(npc);
+  version = &to;
 }
 
 }  // namespace
@@ -84,11 +98,7 @@ NameMap NamesBetween(const ArchetypeVersion& earlier, const ArchetypeVersion& la
   for (const ArchetypeVersion* at = SkipUndone(&earlier, later); at != &later;
        at = SkipUndone(at, later)) {
     at = at->next;
-    const NameMap& step = at->migration->names();
-    Follow(step.perceptions, names.perceptions);
-    Follow(step.target_perceptions, names.target_perceptions);
-    Follow(step.actions, names.actions);
-    Follow(step.motivations, names.motivations);
+    names.Extend(at->migration->names());
   }
   return names;
 }

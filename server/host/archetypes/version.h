@@ -35,6 +35,10 @@ struct ArchetypeVersion {
   // The first later version that goes back to this one. It shares `archetype`.
   std::atomic<const ArchetypeVersion*> again = nullptr;
 
+  // The way to the version that it was last asked to reach, in one step.
+  mutable Mutex shortcut_mutex;
+  mutable uint64_t shortcut_to ABSL_GUARDED_BY(shortcut_mutex) = 0;
+  mutable std::shared_ptr<const Migration> shortcut ABSL_GUARDED_BY(shortcut_mutex);
   std::shared_ptr<RolloutSlot> rollout;  // The same for every version of the name.
   mutable Mutex agreement_mutex;
   mutable Agreement agreement ABSL_GUARDED_BY(agreement_mutex);  // Of its frames with `did`.
@@ -54,12 +58,14 @@ struct VersionedBrain;
 
 // What the game is doing that its brain does not know of. The NPC's next frame uses it up.
 struct Carryover {
-  bool empty() const { return stranded.empty() && predecessor == nullptr; }
+  bool empty() const { return stranded.empty() && predecessor == nullptr && !resting; }
 
   std::vector<StrandedAction> stranded;
   // The brain that last answered the game, without its rules, if this one has replaced it.
   std::shared_ptr<const VersionedBrain> predecessor;
   bool may_replay = false;  // The game may go back to this brain's moment.
+  // It was stored frozen and at rest, so its game may have gone on for any time with no news.
+  bool resting = false;
 };
 
 struct VersionedBrain {
@@ -68,9 +74,9 @@ struct VersionedBrain {
   Carryover carryover;
 };
 
-// Migrates through each version up to `to`, as a `was` names an entry of the version just before.
-// Patches that were taken back are skipped. Adds the running actions that are lost on the way to
-// `stranded`.
+// Migrates by the names of each version up to `to`, as a `was` names an entry of the version just
+// before. Patches that were taken back are skipped. Adds the running actions that are lost on the
+// way to `stranded`.
 void Upgrade(const ArchetypeVersion& to, const ArchetypeVersion*& version, Brain& brain,
              std::vector<StrandedAction>& stranded);
 void Upgrade(const ArchetypeVersion& to, const ArchetypeVersion*& version, Member& member,

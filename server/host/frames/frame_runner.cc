@@ -18,9 +18,11 @@ absl::Status OtherArchetype() {
 }
 
 // Whether a frame at `time` resumes the game where the replacing brain left it.
-bool Replays(const Brain& brain, const Carryover& carryover, double time) {
+bool Replays(const Brain& brain, const Carryover& carryover, const Observation& observation) {
   if (!carryover.may_replay) return false;
-  const std::optional<double> reached = carryover.predecessor->brain.last_time();
+  const double time = observation.time;
+  const std::optional<double> reached =
+      std::max(carryover.predecessor->brain.last_time(), observation.still_until);
   const std::optional<double> restored = brain.last_time();
   if (!reached || time <= *reached) return true;
   // A brain that is not behind its predecessor: the game has either got there too, or not.
@@ -79,11 +81,23 @@ absl::Status FrameRunner::Decide(Resident& npc, const NpcInput& input, Translati
   const std::shared_ptr<RunningRollout> rollout = AssignArm(owner, brain, member, observation);
   // A game that resumes says for itself where it is, and what it is doing.
   const bool replaced = !observation.resume && carryover.predecessor != nullptr &&
-                        !Replays(brain, carryover, observation.time);
+                        !Replays(brain, carryover, observation);
+  if (carryover.predecessor != nullptr) {
+    observation.still_until.reset();  // Those frames were another brain's.
+  } else if (carryover.resting) {
+    observation.still_until = observation.time;
+  }
   RETURN_IF_ERROR(
       replaced ? RunAfterReplacement(*owner.version(), brain, carryover, observation, input.died)
                : Run(brain, member, observation, input.died));
-  if (!in_lane) owner.MarkChanged();
+  if (workspace_.activity().at_rest && member == nullptr && carryover.empty()) {
+    owner.MarkRested();
+  } else if (!in_lane) {
+    owner.MarkChanged();
+  }
+  // A rollout may end at any time.
+  const bool quiet = input.may_be_left_out && !input.died && EnrolmentOf(brain, member) == 0;
+  quiet_ms_ = quiet ? QuietMilliseconds(brain, member) : 0;
   if (rollout != nullptr) rollout->Count(owner.id(), brain, member, workspace_.activity());
   if (observation.watch) {
     const ArchetypeVersion& version = *owner.version();

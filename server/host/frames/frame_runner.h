@@ -19,14 +19,18 @@ struct NpcInput {
   Observation observation;
   bool died = false;
   const v1::Blackboard* blackboard = nullptr;  // As in PackedFrame.
+  bool may_be_left_out = false;
 };
 
 // Runs one NPC's frame on its brain, for a stream or a unary call, and has the memory for that.
 // Keep one a thread, and it stops allocating.
 class FrameRunner {
  public:
-  // Empties the tally.
-  void BeginFrame() { tally_.Clear(); }
+  // Empties the tally. `shedding` is as for Workspace.
+  void BeginFrame(bool shedding = false) {
+    tally_.Clear();
+    workspace_.set_shedding(shedding);
+  }
 
   // Runs the frame of an NPC that has a brain or shares one. The caller holds its NpcLock. With
   // `in_lane`, other threads share the lock of its brain, which is then theirs to upgrade and mark.
@@ -42,6 +46,8 @@ class FrameRunner {
   const Decision& decision() const { return decision_; }
   // Further actions to stop, which have no position in the game's version.
   const std::vector<StrandedAction>& removed() const { return removed_; }
+  // As QuietMilliseconds, if the NPC may be left out; otherwise 0.
+  uint32_t quiet_ms() const { return quiet_ms_; }
   const Activity& activity() const { return workspace_.activity(); }
   const FrameTally& tally() const { return tally_; }
 
@@ -60,6 +66,7 @@ class FrameRunner {
   std::vector<StrandedAction> removed_;
   Workspace workspace_;
   Decision decision_;
+  uint32_t quiet_ms_ = 0;
   FrameTally tally_;
 };
 

@@ -20,11 +20,11 @@ namespace {
 // Fewer are done sooner than a thread is woken.
 constexpr int kLeastNpcsPerWorker = 128;
 constexpr int kLeastNpcsInATask = 8;
+constexpr int kMostLeaders = 64;
 
 // How many NPCs ahead of the one deciding each part of their memory is asked for.
 constexpr int kSlotLookahead = 12;
-constexpr int kResidentLookahead = 8;
-constexpr int kFarLookahead = 4;
+constexpr int kFarLookahead = 5;
 constexpr int kNearLookahead = 2;
 
 // Needs the NpcLock.
@@ -36,11 +36,11 @@ void Bury(Resident& member) ABSL_EXCLUSIVE_LOCKS_REQUIRED(member.mutex()) {
 }  // namespace
 
 void FrameScheduler::Decide(const v1::PackedFrame& frame, FrameRunner& runner,
-                            v1::PackedReply& reply) {
+                            v1::PackedReply& reply, bool shedding) {
   const int workers = std::clamp(frame.handles_size() / kLeastNpcsPerWorker, 1, pool_.threads());
   pool_.Rouse(workers);
   reply.Clear();
-  runner.BeginFrame();
+  runner.BeginFrame(shedding);
   if (const absl::Status status = reader_.Open(frame); !status.ok()) {
     runner.CountError(status);
     *reply.mutable_error() = ErrorToProto(status);
@@ -51,11 +51,18 @@ void FrameScheduler::Decide(const v1::PackedFrame& frame, FrameRunner& runner,
   if (recording != nullptr && recording != last_recording_.lock()) {
     last_recording_ = recording;
     ++recordings_;
+    handles_.WakeAll(/*only_members=*/false);
+  }
+  // A recording is of every frame.
+  leaves_out_ = frame.leaves_out() && recording == nullptr;
+  if (const uint64_t now = stats_.species_disturbed;
+      std::exchange(species_disturbed_, now) != now) {
+    handles_.WakeAll(/*only_members=*/true);
   }
   recorded_.resize(recording != nullptr ? reader_.size() : 0);
 
   ResolveHandles();
-  BeginWorkers(workers);
+  BeginWorkers(workers, shedding);
   if (workers > 1 && has_members_) {
     GroupByBrain();
     RunCrowds(workers, runner);
@@ -64,6 +71,11 @@ void FrameScheduler::Decide(const v1::PackedFrame& frame, FrameRunner& runner,
   RunTasks(queue_.empty() ? 1 : workers, runner);
   for (int number = 1; number < workers; ++number) runner.AddTally(*workers_[number].runner);
   WriteReply(runner, reply);
+  reply.set_shedding(shedding);
+  if (frame.leaves_out()) {
+    for (const Outcome& outcome : outcomes_) reply.add_quiet_ms(outcome.quiet_ms);
+    handles_.TakeWoken(kMaxWoken, *reply.mutable_woken());
+  }
 
   if (recording == nullptr) return;
   RecordedFrame recorded{.time = frame.time()};
@@ -111,8 +123,13 @@ void FrameScheduler::RunCrowds(int workers, FrameRunner& runner) {
       all_members &= queue_[end].slot->shared != nullptr;
     }
     if (end - begin < share || !all_members) continue;
-    RunTask(begin, begin + 1, /*worker=*/0, runner);  // It brings the brain to this frame's time.
-    const int answered = RunLanes(begin + 1, end, workers, runner) ? end - begin : 1;
+    // The first member whose frame is not still brings the brain to this frame's time.
+    int answered = 0;
+    for (const int most = std::min(end - begin - 1, kMostLeaders); answered < most;) {
+      RunTask(begin + answered, begin + answered + 1, /*worker=*/0, runner);
+      ++answered;
+      if (RunLanes(begin + answered, end, workers, runner)) answered = end - begin;
+    }
     queue_.erase(queue_.begin() + begin, queue_.begin() + begin + answered);
     end -= answered;
   }
@@ -167,14 +184,14 @@ void FrameScheduler::Divide(int workers) {
   }
 }
 
-void FrameScheduler::BeginWorkers(int workers) {
+void FrameScheduler::BeginWorkers(int workers, bool shedding) {
   if (std::ssize(workers_) < workers) workers_.resize(workers);
   for (int number = 0; number < workers; ++number) {
     Worker& worker = workers_[number];
     worker.actions.clear();
     if (number == 0) continue;
     if (worker.runner == nullptr) worker.runner = std::make_unique<FrameRunner>();
-    worker.runner->BeginFrame();
+    worker.runner->BeginFrame(shedding);
   }
 }
 
@@ -190,19 +207,28 @@ void FrameScheduler::RunTasks(int workers, FrameRunner& runner) {
 
 void FrameScheduler::RunTask(int begin, int end, int worker, FrameRunner& runner) {
   // Starts early, to prefetch the first NPCs. That gains nothing if there is only one.
-  const int first = end - begin > 1 ? begin - kResidentLookahead : begin;
+  const int first = end - begin > 1 ? begin - kFarLookahead : begin;
   for (int at = first; at < end; ++at) {
     const auto ahead = [&](int distance) {
       const int next = at + distance;
-      return next >= begin && next < end ? queue_[next].slot->resident.get() : nullptr;
+      return next >= begin && next < end ? queue_[next].slot : nullptr;
     };
-    if (const Resident* resident = ahead(kResidentLookahead)) {
-      resident->Prefetch();
-      __builtin_prefetch(&outcomes_[queue_[at + kResidentLookahead].npc], /*rw=*/1);
+    if (const HandleSlot* slot = ahead(kSlotLookahead)) {
+      __builtin_prefetch(slot);
+      __builtin_prefetch(&slot->claim);
     }
-    if (at + kSlotLookahead < end) __builtin_prefetch(queue_[at + kSlotLookahead].slot);
-    if (Resident* resident = ahead(kFarLookahead)) resident->PrefetchBrain(Lookahead::kFar);
-    if (Resident* resident = ahead(kNearLookahead)) resident->PrefetchBrain(Lookahead::kNear);
+    if (const HandleSlot* slot = ahead(kFarLookahead)) {
+      slot->resident->Prefetch();
+      slot->whereabouts.Prefetch();
+      if (const Membership* membership = slot->membership) {
+        __builtin_prefetch(membership);
+        __builtin_prefetch(&membership->replacements);
+      }
+      __builtin_prefetch(&outcomes_[queue_[at + kFarLookahead].npc], /*rw=*/1);
+    }
+    if (const HandleSlot* slot = ahead(kNearLookahead); slot && slot->whereabouts.busy) {
+      slot->resident->PrefetchBrain();
+    }
     if (at < begin) continue;
     Outcome& outcome = outcomes_[queue_[at].npc];
     outcome.worker = worker;
@@ -232,13 +258,17 @@ absl::Status FrameScheduler::DecideLocked(const QueuedNpc& queued, Resident& res
   outcome.loading = !resident.brain() && shared == nullptr;
   if (outcome.loading) return absl::OkStatus();
   const NpcInput input{slot.claim.version, reader_.observation(queued.npc),
-                       reader_.died(queued.npc), reader_.blackboard(queued.npc)};
+                       reader_.died(queued.npc), reader_.blackboard(queued.npc), leaves_out_};
   RETURN_IF_ERROR(CheckTargets(input.observation.targets.size(), limits_));
   RETURN_IF_ERROR(runner.Decide(resident, input, worker.translations, crowd_ != nullptr));
 
+  outcome.quiet_ms = runner.quiet_ms();
+  if (outcome.quiet_ms > 0) slot.claim.wake_list = &handles_.wake_list();
   const Resident& owner = shared != nullptr ? *shared : resident;
   owner.AssertHeld();
   const Member* member = shared != nullptr ? &resident.membership()->member : nullptr;
+  slot.membership = resident.membership();
+  slot.whereabouts = member != nullptr ? member->whereabouts() : owner.brain()->whereabouts();
   if (input.blackboard != nullptr) slot.wants_blackboard = true;
   if (slot.wants_blackboard && (input.blackboard != nullptr || runner.activity().progressed) &&
       owner.brain() && HasBlackboard(*owner.brain()->archetype())) {

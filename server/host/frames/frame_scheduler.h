@@ -21,12 +21,14 @@ namespace mhics {
 // it.
 class FrameScheduler {
  public:
-  FrameScheduler(HandleTable& handles, OpenStream& stream, FramePool& pool, const Limits& limits)
-      : handles_(handles), stream_(stream), pool_(pool), limits_(limits) {}
+  FrameScheduler(HandleTable& handles, OpenStream& stream, FramePool& pool, const Limits& limits,
+                 const HostStats& stats)
+      : handles_(handles), stream_(stream), pool_(pool), limits_(limits), stats_(stats) {}
 
   // Overwrites `reply` and the tally of `runner`. Takes each NPC's lock in turn, and never waits
   // for the disk.
-  void Decide(const v1::PackedFrame& frame, FrameRunner& runner, v1::PackedReply& reply);
+  void Decide(const v1::PackedFrame& frame, FrameRunner& runner, v1::PackedReply& reply,
+              bool shedding = false);
 
  private:
   // One NPC of a frame that has a slot.
@@ -44,6 +46,7 @@ class FrameScheduler {
     int worker = 0;
     uint32_t first_action = 0;  // Among its worker's.
     uint32_t actions = 0;
+    uint32_t quiet_ms = 0;
     bool loading = false;
     std::unique_ptr<v1::Blackboard> blackboard;  // Null if none is sent.
   };
@@ -64,7 +67,7 @@ class FrameScheduler {
 
   void ResolveHandles();
   void GroupByBrain();
-  void BeginWorkers(int workers);
+  void BeginWorkers(int workers, bool shedding);
   void RunCrowds(int workers, FrameRunner& runner);
   bool RunLanes(int begin, int end, int workers, FrameRunner& runner);
   void Divide(int workers);
@@ -81,6 +84,8 @@ class FrameScheduler {
   OpenStream& stream_;
   FramePool& pool_;
   const Limits& limits_;
+  const HostStats& stats_;
+  uint64_t species_disturbed_ = stats_.species_disturbed;
   uint64_t frames_ = 0;
   std::weak_ptr<Recording> last_recording_;
   uint64_t recordings_ = 0;  // How many recordings there have been.
@@ -89,6 +94,7 @@ class FrameScheduler {
   PackedFrameReader reader_;
   std::vector<QueuedNpc> queue_;
   bool has_members_ = false;
+  bool leaves_out_ = false;
   std::vector<int> task_starts_;  // Positions in `queue_`, and last its size.
   std::shared_ptr<Resident>
       crowd_;  // While its lanes are the tasks; it is then locked for them all.

@@ -11,8 +11,8 @@ namespace {
 
 // Reading a brain's levels and rules costs a quiet frame a fifth of its time. Past this many NPCs,
 // one stands for each kSampleWeight.
-constexpr uint64_t kAlwaysSampled = 64;
-constexpr uint64_t kSampleWeight = 16;
+constexpr uint64_t kAlwaysSampled = 32;
+constexpr uint64_t kSampleWeight = 32;
 
 void Begin(const ArchetypeSpec& spec, GroupCounts& counts) {
   counts = {.motivations = std::move(counts.motivations), .actions = std::move(counts.actions)};
@@ -56,14 +56,16 @@ void MotivationMeans::Mix(double kept, double added, const MotivationMeans& othe
   confidence = kept * confidence + added * other.confidence;
 }
 
+FrameTally::OfVersion& FrameTally::Of(const ArchetypeVersion& version) {
+  const auto found = std::ranges::find(versions, &version, &OfVersion::version);
+  return found != versions.end() ? *found : versions.emplace_back(OfVersion{&version});
+}
+
 void FrameTally::Add(const FrameTally& other) {
-  if (other.versions.size() > versions.size()) versions.resize(other.versions.size());
-  for (size_t id = 0; id < other.versions.size(); ++id) {
-    const OfVersion& added = other.versions[id];
+  for (const OfVersion& added : other.versions) {
     for (size_t group = 0; group < added.groups.size(); ++group) {
       if (added.groups[group].npc_frames == 0) continue;
-      versions[id].version = added.version;
-      GroupCounts& counts = versions[id].groups[group];
+      GroupCounts& counts = Of(*added.version).groups[group];
       if (counts.npc_frames == 0) Begin(added.version->archetype->spec(), counts);
       AddCounts(added.groups[group], counts);
     }
@@ -71,6 +73,12 @@ void FrameTally::Add(const FrameTally& other) {
 }
 
 void FrameTally::Clear() {
+  constexpr size_t kKeptUnused = 16;
+  if (versions.size() > kKeptUnused) {
+    std::erase_if(versions, [](const OfVersion& entry) {
+      return entry.groups[kLearningGroup].npc_frames + entry.groups[kControlGroup].npc_frames == 0;
+    });
+  }
   for (OfVersion& entry : versions) {
     for (GroupCounts& counts : entry.groups) counts.npc_frames = 0;
   }
@@ -81,15 +89,10 @@ void FrameTally::Clear() {
 
 void FrameTally::Count(const ArchetypeVersion& version, const Brain& brain, const Member* member,
                        const Activity& activity, const Decision& decision) {
-  if (version.id >= versions.size()) versions.resize(version.id + 1);
   const ArchetypeSpec& spec = version.archetype->spec();
   const bool control = member != nullptr ? member->in_control_group() : brain.in_control_group();
-  GroupCounts& counts = versions[version.id].groups[control ? kControlGroup : kLearningGroup];
-  if (counts.npc_frames == 0) {
-    versions[version.id].version = &version;
-    Begin(spec, counts);
-  }
-
+  GroupCounts& counts = Of(version).groups[control ? kControlGroup : kLearningGroup];
+  if (counts.npc_frames == 0) Begin(spec, counts);
   ++counts.npc_frames;
   counts.npc_seconds += activity.elapsed;
   counts.decisions += static_cast<uint64_t>(activity.decided);

@@ -77,7 +77,9 @@ struct FrameTally {
   // Adds all that `other` was given by Count.
   void Add(const FrameTally& other);
 
-  std::vector<OfVersion> versions;  // By version id; most have no NPCs.
+  OfVersion& Of(const ArchetypeVersion& version);
+
+  std::vector<OfVersion> versions;  // Those of recent frames.
   uint64_t phase = 0;               // Picks the NPCs to sample, and is another in each frame.
   uint64_t loading = 0;
   std::array<uint64_t, kStatusCodes> errors{};  // By absl::StatusCode.

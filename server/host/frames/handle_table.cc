@@ -4,6 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include "mhics/engine/step.h"
+
 namespace mhics {
 
 HandleSlot* HandleTable::FindId(std::string_view id) {
@@ -99,6 +101,41 @@ Residents HandleTable::ToFlush() {
     attached.push_back(membership != nullptr ? membership->shared : slot.resident);
   }
   return attached;
+}
+
+void HandleTable::KeepStill(uint64_t handle, double until) {
+  const HandleSlot* slot = Find(handle);
+  if (slot == nullptr) return;
+  Resident& resident = *slot->resident;
+  const NpcLock lock(resident);
+  Resident& owner = lock.owner();
+  owner.AssertHeld();
+  Membership* const membership = resident.membership();
+  if (resident.claim() != &slot->claim || !owner.brain() ||
+      (membership != nullptr && !owner.CatchUp(*membership))) {
+    return;
+  }
+  mhics::KeepStill(*owner.brain(), membership != nullptr ? &membership->member : nullptr, until);
+  if (membership == nullptr) owner.MarkRested();
+}
+
+void HandleTable::WakeAll(bool only_members) {
+  for (HandleSlot& slot : slots_) {
+    if (slot.shared == nullptr && only_members) continue;
+    if (!std::exchange(slot.woken, true)) woken_.push_back(&slot);
+  }
+}
+
+void HandleTable::TakeWoken(int most, google::protobuf::RepeatedField<uint64_t>& woken) {
+  for (const uint64_t handle : wake_list_.Take()) {
+    HandleSlot* slot = Find(handle);
+    if (slot != nullptr && !std::exchange(slot->woken, true)) woken_.push_back(slot);
+  }
+  for (; !woken_.empty() && woken.size() < most; woken_.pop_back()) {
+    HandleSlot& slot = *woken_.back();
+    slot.woken = false;
+    if (slot.resident != nullptr) woken.Add(slot.handle());
+  }
 }
 
 void HandleTable::FreeDead(HandleSlot& slot, const std::shared_ptr<Resident>& shared) {

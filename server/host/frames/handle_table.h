@@ -20,11 +20,14 @@ struct HandleSlot {
   std::shared_ptr<Resident> resident;  // Null while the slot is free.
   const Resident* shared = nullptr;    // The brain that it joined, if any; only ever compared.
   uint64_t last_frame = 0;
+  Whereabouts whereabouts;                 // As of its last frame.
+  const Membership* membership = nullptr;  // Likewise, and only ever prefetched.
   uint64_t last_recording = 0;
   uint32_t generation = 0;
   uint32_t position = 0;
   uint8_t lane = 0;  // Of a member.
   bool wants_blackboard = false;
+  bool woken = false;  // It is among those that the game has yet to be told of.
   Claim claim;
 
   uint64_t handle() const { return uint64_t{generation} << 32 | (position + 1); }
@@ -59,6 +62,15 @@ class HandleTable {
   // For a member of `shared` that has died, and so left it.
   void FreeDead(HandleSlot& slot, const std::shared_ptr<Resident>& shared);
 
+  // As KeepStill in step.h. Skips a handle that does not work.
+  void KeepStill(uint64_t handle, double until);
+
+  WakeList& wake_list() { return wake_list_; }
+  // For what a Resident does not report itself.
+  void WakeAll(bool only_members);
+  // Adds the handles of up to `most` NPCs whose game must not leave them out of its next frame.
+  void TakeWoken(int most, google::protobuf::RepeatedField<uint64_t>& woken);
+
  private:
   // Adds the brain to `freed` if this stream still had it.
   void Free(HandleSlot& slot, Residents& freed);
@@ -70,6 +82,8 @@ class HandleTable {
   std::vector<HandleSlot*> free_slots_;
   std::unordered_map<std::string_view, HandleSlot*> by_id_;  // Keys are the Residents' ids.
   DetachedBrains detached_;
+  WakeList wake_list_;
+  std::vector<HandleSlot*> woken_;
 };
 
 }  // namespace mhics

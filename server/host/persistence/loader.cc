@@ -17,10 +17,11 @@ void MergeClaimRequest(const ClaimRequest& request, ClaimRequest& all) {
 
 }  // namespace
 
-Loader::Loader(int threads, std::function<Read(std::string_view)> read, ClusterLink* cluster,
+Loader::Loader(int threads, Reader read, std::function<void(bool)> make_room, ClusterLink* cluster,
                ResidentTable& table, Spawner& spawner, Admitter& admitter, HostStats& stats,
                std::function<void(const std::string&)> warn)
     : read_(std::move(read)),
+      make_room_(std::move(make_room)),
       cluster_(cluster),
       table_(table),
       spawner_(spawner),
@@ -42,7 +43,10 @@ Loader::~Loader() {
 
 void Loader::Enqueue(std::deque<Pin> cold) {
   if (cold.empty()) return;
-  if (cluster_ != nullptr) return cluster_->Load(std::move(cold));
+  if (cluster_ != nullptr) {
+    make_room_(/*may_wait=*/false);
+    return cluster_->Load(std::move(cold));
+  }
   {
     const MutexLock lock(mutex_);
     requests_.push_back(std::move(cold));
@@ -54,7 +58,16 @@ void Loader::Run() {
   while (true) {
     Pin pin = Next();
     if (pin.resident() == nullptr) return;
-    if (id_locks_.BeginLoad(pin)) Finish(*pin.resident(), read_(pin.resident()->id()));
+    make_room_(/*may_wait=*/true);
+    if (!id_locks_.BeginLoad(pin)) continue;
+    Resident& resident = *pin.resident();
+    Chain chain;
+    Read read = read_(resident.id(), chain);
+    if (read.ok() && *read) {
+      const MutexLock lock(resident.mutex());
+      resident.last_save().chain = std::move(chain);
+    }
+    Finish(resident, std::move(read));
   }
 }
 

@@ -26,9 +26,13 @@ class Loader {
  public:
   using Read = absl::StatusOr<std::optional<VersionedBrain>>;
 
-  Loader(int threads, std::function<Read(std::string_view id)> read, ClusterLink* cluster,
-         ResidentTable& table, Spawner& spawner, Admitter& admitter, HostStats& stats,
-         std::function<void(const std::string&)> warn);
+  // `read` may wait, and also fills in the chain.
+  using Reader = std::function<Read(std::string_view id, Chain&)>;
+
+  // `make_room` is called before a load, and told whether it may wait.
+  Loader(int threads, Reader read, std::function<void(bool may_wait)> make_room,
+         ClusterLink* cluster, ResidentTable& table, Spawner& spawner, Admitter& admitter,
+         HostStats& stats, std::function<void(const std::string&)> warn);
   // Finishes the queued loads.
   ~Loader();
 
@@ -69,7 +73,8 @@ class Loader {
   // Empty when it is time to stop.
   Pin Next();
 
-  const std::function<Read(std::string_view)> read_;
+  const Reader read_;
+  const std::function<void(bool)> make_room_;
   ClusterLink* const cluster_;  // May be null.
   ResidentTable& table_;
   Spawner& spawner_;

@@ -16,28 +16,64 @@
 namespace mhics {
 namespace {
 
-constexpr size_t kCommitBytes = size_t{12} << 20;
+constexpr size_t kCommitBytes = size_t{4} << 20;
 constexpr std::chrono::seconds kRetryDelay(1);
+
+// Whether the store should learn that a brain is still in use, or until when it was, even if it has
+// not changed.
+bool NeedsTouch(const Resident& resident, uint64_t used_at, uint64_t stored)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.mutex()) {
+  const double lag = resident.in_play() ? UseLag(resident.version()->archetype->spec()) : 0;
+  return static_cast<double>(used_at) > static_cast<double>(stored) + lag;
+}
 
 // The brains of one commit.
 class Group {
  public:
+  // With `whole`, every brain is AppendBrain's. A `periodic` save passes over those at rest.
+  Group(bool whole, bool periodic) : whole_(whole), periodic_(periodic) {}
+
   // Does nothing if the brain is saved already.
   void Add(Resident& resident, ResidentTable& table, const Announce& announce) {
     MutexLock lock(resident.mutex());
-    if (!resident.unsaved() || !resident.brain()) return;
-    resident.Measure();
+    if (!resident.brain()) return;
     if (resident.guest()) {
+      resident.Measure();
       resident.MarkSaved(resident.changes());
       lock.Unlock();
       return table.Review(resident);
     }
+    const uint64_t used_at = resident.used_at();
+    LastSave& last = resident.last_save();
+    const bool touches = periodic_ && NeedsTouch(resident, used_at, last.used_at);
+    const bool rests =
+        periodic_ && resident.unsaved() && resident.RestsSince(resident.saved_changes());
+    if (!touches && (!resident.unsaved() || (rests && last.resting))) return;
+    if (!resident.unsaved()) resident.MarkRested();  // Or it could be evicted during the commit.
     const std::vector<std::string> news = TakeTrialNews(*resident.brain());
-    const VersionedBrain copy = resident.CopyBrain();
     marks_.push_back({&resident, resident.changes(), resident.epoch()});
-    lock.Unlock();
+    last.resting = rests;
+    Carryover carryover = resident.carryover();
+    carryover.resting |= rests;
+    const Save save = {resident.id(), *resident.version(), carryover, used_at,
+                       /*leaves=*/!periodic_ && !resident.in_play()};
+    resident.Measure();
+    last.used_at = used_at;
+    // Encoding a whole brain or a crowd's takes longer than a frame should wait.
+    if (!whole_ && resident.members() == 0) {
+      AddDelta(save, *resident.brain(), last.chain);
+      lock.Unlock();
+    } else {
+      Brain copy = *resident.brain();
+      lock.Unlock();
+      if (whole_) {
+        bytes_ +=
+            AppendBrain(save.id, {&save.version, std::move(copy), carryover}, changes_, used_at);
+      } else {
+        AddDelta(save, copy, last.chain);
+      }
+    }
     for (const std::string& event : news) announce("Trials", resident.id(), event);
-    bytes_ += AppendBrain(resident.id(), copy, changes_);
   }
 
   bool full() const { return bytes_ >= kCommitBytes; }
@@ -51,12 +87,39 @@ class Group {
       {
         const MutexLock lock(mark.resident->mutex());
         if (mark.resident->epoch() == mark.epoch) mark.resident->MarkSaved(mark.changes);
+        if (!whole_) mark.resident->last_save().chain.Settle(/*committed=*/true);
       }
       table.Review(*mark.resident);
     }
   }
 
+  void MarkFailed() const {
+    for (const CopyMark& mark : marks_) {
+      const MutexLock lock(mark.resident->mutex());
+      LastSave& last = mark.resident->last_save();
+      last.chain.Settle(/*committed=*/false);
+      last.resting = false;
+    }
+  }
+
  private:
+  struct Save {
+    const std::string& id;
+    const ArchetypeVersion& version;
+    const Carryover& carryover;
+    uint64_t used_at;
+    bool leaves;
+  };
+
+  void AddDelta(const Save& save, const Brain& brain, Chain& chain) {
+    bytes_ += chain.Append(save.id, save.version, brain, save.carryover, save.leaves, changes_);
+    bytes_ +=
+        AppendRecord(Table::kSummaries, save.id,
+                     EncodeSummary(save.version, brain, save.carryover, save.used_at), changes_);
+  }
+
+  const bool whole_;
+  const bool periodic_;
   std::vector<CopyMark> marks_;
   std::vector<Change> changes_;
   size_t bytes_ = 0;
@@ -78,6 +141,11 @@ absl::Status CheckNoneForfeited(const Residents& residents) {
 }
 
 }  // namespace
+
+double UseLag(const ArchetypeSpec& spec) {
+  constexpr double kHour = 3600;
+  return std::min(kHour, spec.expire_after.value_or(kMaxExpiry) / 10);
+}
 
 Saver::Saver(Store& store, ClusterLink* cluster, ResidentTable& table, HostStats& stats,
              Clock::duration interval, std::function<void(const std::string&)> warn,
@@ -167,7 +235,7 @@ void Saver::Serve(const std::vector<Request>& requests) {
       if (seen.insert(resident.get()).second) all.push_back(resident);
     }
   }
-  const absl::Status status = Save(all);
+  const absl::Status status = Save(all, /*periodic=*/false);
   for (const Request& request : requests) {
     if (!request.done) continue;
     request.done(status.ok() && cluster_ != nullptr ? CheckNoneForfeited(request.residents)
@@ -184,7 +252,7 @@ void Saver::SaveSlices(size_t first, size_t count) {
   }
   Residents all;
   for (const Residents& due : taken) all.insert(all.end(), due.begin(), due.end());
-  const bool saved = Save(all).ok();
+  const bool saved = Save(all, /*periodic=*/true).ok();
   for (size_t i = 0; i < count; ++i) {
     PutBack((first + i) % kSlices, std::move(taken[i]),
             saved ? std::optional(began) : std::nullopt);
@@ -217,20 +285,21 @@ void Saver::Retry() {
   const Residents residents = std::exchange(retries_, {});
   retry_at_ = Clock::time_point::max();
   retrying_.clear();
-  if (Save(residents).ok() && stats_.saves_failing.exchange(false)) {
+  if (Save(residents, /*periodic=*/false).ok() && stats_.saves_failing.exchange(false)) {
     warn_("brains are being saved again");
   }
 }
 
-absl::Status Saver::Save(std::span<const std::shared_ptr<Resident>> residents) {
+absl::Status Saver::Save(std::span<const std::shared_ptr<Resident>> residents, bool periodic) {
   while (!residents.empty()) {
     const MutexLock lock(writing_);
-    Group group;
+    Group group(/*whole=*/cluster_ != nullptr, periodic);
     size_t taken = 0;
     while (taken < residents.size() && !group.full()) {
       group.Add(*residents[taken++], table_, announce_);
     }
     if (absl::Status status = Commit(group.marks(), group.changes()); !status.ok()) {
+      group.MarkFailed();
       for (const std::shared_ptr<Resident>& resident : residents) {
         if (retrying_.insert(resident.get()).second) retries_.push_back(resident);
       }

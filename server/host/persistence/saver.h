@@ -27,12 +27,15 @@ namespace mhics {
 using Announce =
     std::function<void(const char* call, const std::string& brain, const std::string& event)>;
 
+// By how many seconds the stored time of a brain's last use may lag while it does not change.
+double UseLag(const ArchetypeSpec& spec);
+
 // Write-behind. Brains in use are spread over slices, one of which comes due at a time, and the
 // changed brains of a slice go out in synced group commits. A frame therefore only counts a change:
 // it queues nothing. A brain whose commit failed is tried again every second.
 //
-// One thread makes every write, copying each brain just before, so an older state can never land on
-// top of a newer one. Any thread may call the methods, holding no Resident's lock.
+// One thread makes every write, encoding each brain just before, so an older state can never land
+// on top of a newer one. Any thread may call the methods, holding no Resident's lock.
 class Saver {
  public:
   using Clock = std::chrono::steady_clock;
@@ -72,7 +75,7 @@ class Saver {
   void PutBack(size_t slice, Residents due, std::optional<Clock::time_point> saved_until);
   void PublishSavedUntil() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Retry();
-  absl::Status Save(std::span<const std::shared_ptr<Resident>> residents);
+  absl::Status Save(std::span<const std::shared_ptr<Resident>> residents, bool periodic);
   absl::Status Commit(std::span<const CopyMark> marks, std::span<const Change> changes);
 
   Store& store_;

@@ -19,16 +19,9 @@ void Resident::Prefetch() const {
   __builtin_prefetch(&carryover_.predecessor);
 }
 
-void Resident::PrefetchBrain(Lookahead step) {
+void Resident::PrefetchBrain() {
   if (!mutex_.TryLock()) return;
-  if (brain_) brain_->Prefetch(step);
-  if (membership_ != nullptr && step == Lookahead::kFar) {
-    __builtin_prefetch(&membership_->shared);
-    __builtin_prefetch(&membership_->member);
-    __builtin_prefetch(&membership_->replacements);
-  } else if (membership_ != nullptr) {
-    membership_->member.Prefetch();
-  }
+  if (brain_) brain_->Prefetch();
   mutex_.Unlock();
 }
 
@@ -40,6 +33,7 @@ std::vector<LoadWaiter> Resident::EndLoading() {
 std::optional<BrainSummary> Resident::Summary() const {
   if (!brain_) return std::nullopt;
   BrainSummary summary = Summarize(id_, version_->id, *brain_);
+  summary.used_at = used_at();
   summary.resident = true;
   summary.attached = claim_ != nullptr;
   summary.members = members_;
@@ -59,17 +53,37 @@ void Resident::SetBrain(VersionedBrain brain) {
 void Resident::ReplaceBrain(VersionedBrain brain) {
   SetBrain(std::move(brain));
   ++replacements_;
+  Wake();
 }
 
 void Resident::DropBrain() {
   if (brain_) --stats_.resident_brains;
   brain_.reset();
   carryover_ = {};
+  last_save_.reset();
   Measure();
 }
 
 void Resident::Upgrade() {
-  if (brain_) mhics::Upgrade(version_->latest(), version_, *brain_, carryover_.stranded);
+  if (!brain_ || version_->next == nullptr) return;
+  mhics::Upgrade(version_->latest(), version_, *brain_, carryover_.stranded);
+  Wake();
+}
+
+void Resident::Wake() {
+  if (members_ > 0) ++stats_.species_disturbed;
+  if (claim_ == nullptr || claim_->wake_list == nullptr) return;
+  std::exchange(claim_->wake_list, nullptr)->Add(claim_->handle);
+}
+
+LastSave& Resident::last_save() {
+  if (last_save_ == nullptr) last_save_ = std::make_unique<LastSave>();
+  return *last_save_;
+}
+
+void Resident::MarkCalled() {
+  called_ = true;
+  used_at_ = UnixSeconds();
 }
 
 void Resident::Steer(absl::FunctionRef<void(VersionedBrain&)> change, bool resets) {
@@ -79,12 +93,21 @@ void Resident::Steer(absl::FunctionRef<void(VersionedBrain&)> change, bool reset
   version_ = steered.version;
   brain_ = std::move(steered.brain);
   carryover_ = std::move(steered.carryover);
-  ++changes_;
+  MarkChanged();
   ++(resets ? replacements_ : steerings_);
+  Wake();
 }
 
 void Resident::Measure() {
-  const size_t now = brain_ ? sizeof(Resident) + id_.size() + brain_->MemoryBytes() : 0;
+  // Its entries in the table and in its stream's, and what the allocator rounds up.
+  constexpr size_t kEntryBytes = 384;
+  constexpr size_t kSlackDivisor = 8;
+  size_t now = 0;
+  if (brain_) {
+    now = sizeof(Resident) + id_.size() + kEntryBytes + brain_->MemoryBytes();
+    if (last_save_ != nullptr) now += sizeof(LastSave) + last_save_->chain.HeapBytes();
+    now += now / kSlackDivisor;
+  }
   stats_.resident_bytes += now - bytes_;  // Wraps around if it shrank.
   bytes_ = now;
 }
@@ -97,6 +120,8 @@ void Resident::Grant(Claim& claim) {
 
 void Resident::Revoke(absl::Status why) {
   if (claim_ == nullptr) return;
+  if (!why.ok()) Wake();
+  used_at_ = UnixSeconds();
   std::exchange(claim_, nullptr)->lost = std::move(why);
   --stats_.attached_brains;
 }
@@ -121,9 +146,10 @@ void Resident::Leave(bool settle) {
   Resident& shared = *left->shared;
   shared.AssertHeld();
   --shared.members_;
+  shared.used_at_ = UnixSeconds();
   if (!settle || !shared.CatchUp(*left) || !shared.brain_) return;
   Workspace workspace;
-  if (mhics::Leave(*shared.brain_, left->member, workspace)) ++shared.changes_;
+  if (mhics::Leave(*shared.brain_, left->member, workspace)) shared.MarkChanged();
 }
 
 bool Resident::CatchUp(Membership& membership) const {

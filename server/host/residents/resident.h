@@ -19,9 +19,11 @@
 #include "mhics/codec/util/mutex.h"
 #include "mhics/engine/brain.h"
 #include "mhics/engine/shared_brain.h"
+#include "mhics/server/host/archetypes/chain.h"
 #include "mhics/server/host/archetypes/records.h"
 #include "mhics/server/host/archetypes/version.h"
 #include "mhics/server/host/residents/history.h"
+#include "mhics/server/host/residents/wake_list.h"
 
 namespace mhics {
 
@@ -34,6 +36,9 @@ struct HostStats {
   std::atomic<uint64_t> loaded = 0;
   std::atomic<uint64_t> load_failures = 0;
   std::atomic<uint64_t> evicted = 0;
+  std::atomic<uint64_t> expired = 0;
+  // How often a brain with members has been steered, patched or replaced.
+  std::atomic<uint64_t> species_disturbed = 0;
   std::atomic<uint64_t> saved = 0;
   std::atomic<uint64_t> saved_bytes = 0;
   std::atomic<uint64_t> commits = 0;
@@ -46,6 +51,9 @@ struct HostStats {
 
 // One stream's claim to drive a brain. It holds for as long as Resident::claim() points to it.
 struct Claim {
+  // Set while its game has been told that the NPC is quiet. Guarded by the Resident's mutex.
+  WakeList* wake_list = nullptr;
+  uint64_t handle = 0;
   const ArchetypeVersion* version = nullptr;  // Whose positions the stream's frames use.
   uint64_t seed = 0;                          // In case the id turns out to be new.
   uint64_t client = 0;                        // This and the next are the stream's StreamOrigin.
@@ -73,6 +81,13 @@ struct Ownership {
   uint64_t checkpointed = 0;  // Its count of changes in the working store.
   bool guest = false;         // A copy of another node's shared brain, which it teaches.
   bool forfeited = false;     // Another node claimed it, and changes were lost.
+};
+
+// What the Saver last wrote of a brain.
+struct LastSave {
+  Chain chain;  // Unused in a cluster, whose database takes whole brains.
+  uint64_t used_at = 0;
+  bool resting = false;
 };
 
 class Resident;
@@ -107,7 +122,7 @@ class Resident {
   // Prefetch the memory that a frame touches: this object's, then the brain's. Neither
   // waits.
   void Prefetch() const;
-  void PrefetchBrain(Lookahead step);
+  void PrefetchBrain();
 
   // Loading.
   bool loading() const MHICS_LOCKED { return loading_; }
@@ -142,8 +157,19 @@ class Resident {
   // Saving.
   uint64_t changes() const MHICS_LOCKED { return changes_; }
   bool unsaved() const MHICS_LOCKED { return changes_ != saved_changes_; }
-  void MarkChanged() MHICS_LOCKED { ++changes_; }
-  void UnmarkChanged() MHICS_LOCKED { --changes_; }
+  void MarkChanged() MHICS_LOCKED { last_event_ = ++changes_; }
+  void UnmarkChanged() MHICS_LOCKED { last_event_ = --changes_; }
+  // For a frame that left the NPC at rest; see Activity.
+  void MarkRested() MHICS_LOCKED { ++changes_; }
+  // Whether a stream drives it, and it has had only such frames after so many changes.
+  bool RestsSince(uint64_t changes) const MHICS_LOCKED {
+    return claim_ != nullptr && last_event_ <= changes;
+  }
+  uint64_t saved_changes() const MHICS_LOCKED { return saved_changes_; }
+  // The first call allocates it. Besides the lock, changing it needs the saver paused, or a load.
+  LastSave& last_save() MHICS_LOCKED;
+  // When a game last had it, in UnixSeconds.
+  uint64_t used_at() const MHICS_LOCKED { return in_play() ? UnixSeconds() : used_at_; }
   void MarkSaved(uint64_t changes) MHICS_LOCKED { saved_changes_ = changes; }
   // Whether the Saver has it in a slice. Returns the value before.
   bool SetWatched(bool watched) MHICS_LOCKED { return std::exchange(watched_, watched); }
@@ -154,7 +180,7 @@ class Resident {
   void Revoke(absl::Status why) MHICS_LOCKED;
   // Whether a unary call has driven it since a stream last did.
   bool called() const MHICS_LOCKED { return called_; }
-  void MarkCalled() MHICS_LOCKED { called_ = true; }
+  void MarkCalled() MHICS_LOCKED;
   bool in_play() const MHICS_LOCKED;
 
   // Shared brains. Join and Leave need the NpcLock. After Leave, the ResidentTable must review both
@@ -178,11 +204,15 @@ class Resident {
   bool forfeited() const MHICS_LOCKED { return ownership_ != nullptr && ownership_->forfeited; }
 
  private:
+  // Tells the games that leave its NPCs out.
+  void Wake() MHICS_LOCKED;
+
   // The fields up to `carryover_` are all that a frame touches, unless the NPC is a member.
   mutable Mutex mutex_;
   Claim* claim_ ABSL_GUARDED_BY(mutex_) = nullptr;
   std::optional<Brain> brain_ ABSL_GUARDED_BY(mutex_);
   uint64_t changes_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint64_t last_event_ ABSL_GUARDED_BY(mutex_) = 0;
   const ArchetypeVersion* version_ ABSL_GUARDED_BY(mutex_) = nullptr;
   std::unique_ptr<Membership> membership_ ABSL_GUARDED_BY(mutex_);
   std::unique_ptr<History> history_ ABSL_GUARDED_BY(mutex_);
@@ -199,6 +229,8 @@ class Resident {
   size_t bytes_ ABSL_GUARDED_BY(mutex_) = 0;
   absl::Status fault_ ABSL_GUARDED_BY(mutex_);
   std::vector<LoadWaiter> waiters_ ABSL_GUARDED_BY(mutex_);
+  uint64_t used_at_ ABSL_GUARDED_BY(mutex_) = UnixSeconds();
+  std::unique_ptr<LastSave> last_save_ ABSL_GUARDED_BY(mutex_);
   std::unique_ptr<Ownership> ownership_ ABSL_GUARDED_BY(mutex_);
   HostStats& stats_;
   const std::string id_;

@@ -56,8 +56,7 @@ Pin ResidentTable::PinIfListed(std::string_view id) {
 
 Pin ResidentTable::PinLocked(const std::shared_ptr<Entry>& entry) {
   ++entry->pins;
-  if (entry->idle_position) idle_.erase(*entry->idle_position);
-  entry->idle_position.reset();
+  entry->MoveTo(nullptr);
   return {this, entry};
 }
 
@@ -82,6 +81,24 @@ void ResidentTable::Review(Resident& resident) {
   ReviewLocked(static_cast<Entry&>(resident));
 }
 
+void ResidentTable::Entry::MoveTo(std::list<Entry*>* next) {
+  if (queue == next) return;
+  if (queue != nullptr) queue->erase(position);
+  queue = next;
+  if (queue != nullptr) position = queue->insert(queue->end(), this);
+}
+
+Residents ResidentTable::Backlog() const {
+  // Waiting for a commit of fewer would slow every load down, and free little.
+  constexpr size_t kFewest = 256;
+  Residents backlog;
+  if (stats_.resident_bytes <= budget_) return backlog;
+  const MutexLock lock(mutex_);
+  if (unsaved_.size() < kFewest) return backlog;
+  for (const Entry* entry : unsaved_) backlog.push_back(by_id_.at(entry->id()));
+  return backlog;
+}
+
 void ResidentTable::Forget(Resident& resident) {
   const MutexLock lock(mutex_);
   if (auto& entry = static_cast<Entry&>(resident); entry.listed) Unlist(entry);
@@ -89,7 +106,7 @@ void ResidentTable::Forget(Resident& resident) {
 
 void ResidentTable::EvictIfIdle(Resident& resident) {
   const MutexLock lock(mutex_);
-  if (auto& entry = static_cast<Entry&>(resident); entry.idle_position) Evict(entry);
+  if (auto& entry = static_cast<Entry&>(resident); entry.queue == &idle_) Evict(entry);
 }
 
 void ResidentTable::Unpin(Resident& resident) {
@@ -100,22 +117,22 @@ void ResidentTable::Unpin(Resident& resident) {
 }
 
 void ResidentTable::ReviewLocked(Entry& entry) {
-  if (entry.listed && entry.pins == 0 && !entry.idle_position) {
+  if (entry.listed && entry.pins == 0 && entry.queue != &idle_) {
     MutexLock lock(entry.mutex());
-    const bool idle = !entry.in_play() && !entry.unsaved();
+    const bool in_play = entry.in_play();
+    const bool unsaved = entry.unsaved();
     const bool has_brain = entry.brain() != nullptr;
+    if (!in_play) entry.Measure();
     lock.Unlock();
     // Changing a brain takes a claim, a member or a pin, and the first two take a pin, so it stays
     // idle.
-    if (idle && has_brain) entry.idle_position = idle_.insert(idle_.end(), &entry);
-    if (idle && !has_brain) Unlist(entry);
+    if (!in_play && has_brain) entry.MoveTo(unsaved ? &unsaved_ : &idle_);
+    if (!in_play && !unsaved && !has_brain) Unlist(entry);
   }
   while (stats_.resident_bytes > budget_ && !idle_.empty()) Evict(*idle_.front());
 }
 
 void ResidentTable::Evict(Entry& entry) {
-  idle_.erase(*entry.idle_position);
-  entry.idle_position.reset();
   {
     const MutexLock lock(entry.mutex());
     entry.DropBrain();
@@ -129,6 +146,7 @@ void ResidentTable::Unlist(Entry& entry) {
     const MutexLock lock(entry.mutex());
     if (entry.epoch() != 0) cluster_->Release(entry.id(), entry.epoch());
   }
+  entry.MoveTo(nullptr);
   entry.listed = false;
   by_id_.erase(by_id_.find(entry.id()));  // May destroy `entry`.
 }

@@ -59,6 +59,9 @@ class ResidentTable {
   // Call when a Resident has lost its claim or been saved, and so may have become idle.
   void Review(Resident& resident);
 
+  // If the brains take more than the budget and many wait for a save to be evicted: those.
+  Residents Backlog() const;
+
   // Takes out a pinned Resident whose load failed, or that another node now has.
   void Forget(Resident& resident);
   void EvictIfIdle(Resident& resident);
@@ -73,7 +76,10 @@ class ResidentTable {
 
     int pins = 0;
     bool listed = true;
-    std::optional<std::list<Entry*>::iterator> idle_position;
+    std::list<Entry*>* queue = nullptr;  // Which of the two it is in, if either.
+    std::list<Entry*>::iterator position;
+
+    void MoveTo(std::list<Entry*>* next);
   };
 
   Pin PinLocked(const std::shared_ptr<Entry>& entry) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
@@ -90,6 +96,7 @@ class ResidentTable {
   std::map<std::string_view, std::shared_ptr<Entry>> by_id_
       ABSL_GUARDED_BY(mutex_);  // Keys are the Residents' ids.
   std::list<Entry*> idle_ ABSL_GUARDED_BY(mutex_);
+  std::list<Entry*> unsaved_ ABSL_GUARDED_BY(mutex_);  // Idle but for that.
 };
 
 }  // namespace mhics

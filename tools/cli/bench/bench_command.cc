@@ -34,12 +34,13 @@ constexpr int kMostBenchBrains = 1'000'000;
 constexpr int kMostBenchFrameNpcs = 10'000;  // More soldiers do not fit in a request.
 
 constexpr const char* kBenchFooter =
-    R"(A full run takes about five minutes. Its part 'scale' needs about 5 GB of memory and 6 GB under
-TMPDIR, and is left out if the machine lacks them; the others need a fifth of that at most.
-
+    R"(A full run takes about ten minutes, and leaves out the parts 'world' and 'year', which take as long
+again. 'scale' and 'world' need about 5 GB of memory and 6 GB under TMPDIR, and are left out if the
+machine lacks them; the others need a fifth of that at most.
 Examples:
   mhics bench
   mhics bench --quick --json
+  mhics bench --parts world,year
   mhics bench --parts typical,unsaved --frame-threads 1)";
 
 struct BenchOptions {
@@ -53,7 +54,8 @@ struct BenchOptions {
 
 // In the order of bench::Part.
 std::vector<std::string> PartNames() {
-  return {"typical", "worst", "unsaved", "scale", "frozen", "threads"};
+  return {"typical", "worst",   "unsaved", "grown", "scale", "frozen",
+          "threads", "patches", "resting", "burst", "world", "year"};
 }
 
 absl::StatusOr<bench::Plan> PlanOf(const BenchOptions& options) {
@@ -66,7 +68,9 @@ absl::StatusOr<bench::Plan> PlanOf(const BenchOptions& options) {
   plan.npcs_per_frame = std::min(plan.npcs_per_frame, plan.brains);
   const std::vector<std::string> names = PartNames();
   std::vector<std::string> parts = options.parts;
-  if (parts.empty()) parts = options.quick ? std::vector<std::string>{"typical", "worst"} : names;
+  if (parts.empty()) {
+    parts.assign(names.begin(), std::ranges::find(names, options.quick ? "unsaved" : "world"));
+  }
   for (const std::string& part : parts) {
     const auto found = std::ranges::find(names, part);
     if (found == names.end()) return absl::InvalidArgumentError(UnknownName("part", part, names));

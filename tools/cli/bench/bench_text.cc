@@ -54,6 +54,33 @@ std::vector<Headline> Headlines(const Figures& figures) {
     headlines.push_back(
         {"stored_bytes", "A stored mature brain", std::max(one.stored_bytes, other.stored_bytes)});
   }
+  if (typical) {
+    headlines.push_back(
+        {"hourly_write_bytes", "Disk writes for it in an hour of play", typical->written_bytes});
+  }
+  if (const auto& grown = figures.grown) {
+    headlines.push_back({"grown_ratio", "typical_ratio, for brains as they grow",
+                         grown->server_cpu_us / grown->baseline_cpu_us});
+    headlines.push_back({"grown_bytes", "Resident memory of such a brain", BytesForABrain(*grown)});
+    headlines.push_back(
+        {"grown_write_bytes", "Disk writes for it in an hour of play", grown->written_bytes});
+  }
+  if (figures.resting) {
+    headlines.push_back({"resting_write_bytes", "Disk writes in an hour for a frozen NPC at rest",
+                         figures.resting->written_bytes});
+  }
+  if (figures.patched_attach_ratio) {
+    headlines.push_back({"patched_attach_ratio", "Attaching after 300 patches, against none",
+                         *figures.patched_attach_ratio});
+  }
+  if (const auto& burst = figures.burst) {
+    headlines.push_back({"burst_memory_ratio", "Memory in a burst of spawns, against the budget",
+                         burst->budget_ratio});
+    headlines.push_back(
+        {"spawn_disk_bytes", "Disk for an NPC that lived three frames", burst->disk_bytes});
+    headlines.push_back(
+        {"reclaimed_share", "What deleting them all gave back", burst->deleted_share});
+  }
   if (figures.frozen) {
     headlines.push_back({"frozen_bytes", "Resident memory of a frozen NPC",
                          std::max(figures.frozen->on_archetype, figures.frozen->on_promoted)});
@@ -90,6 +117,7 @@ std::vector<std::pair<const char*, LoadFigures>> Loads(const Figures& figures) {
   if (figures.typical) loads.emplace_back("typical", *figures.typical);
   if (figures.worst) loads.emplace_back("worst", *figures.worst);
   if (figures.unsaved) loads.emplace_back("unsaved", *figures.unsaved);
+  if (figures.grown) loads.emplace_back("grown", *figures.grown);
   if (figures.scale) loads.emplace_back("scale", *figures.scale);
   return loads;
 }
@@ -100,8 +128,9 @@ void PrintHeadlines(const Figures& figures, std::ostream& out) {
   TextTable table({{"Figure"}, {""}, {"Measured", kRight}});
   for (const Headline& headline : Headlines(figures)) {
     table.AddRow({headline.key, headline.meaning,
-                  headline.bytes() ? Decimals(headline.value / 1000, 1) + " KB"
-                                   : Decimals(headline.value, 2)});
+                  headline.bytes()
+                      ? Decimals(headline.value / 1000, headline.value < 1000 ? 2 : 1) + " KB"
+                      : Decimals(headline.value, 2)});
   }
   table.Print(out);
 }
@@ -158,6 +187,34 @@ void PrintSizing(const LoadFigures& typical, const LoadFigures& worst, std::ostr
   table.Print(out << '\n');
 }
 
+void PrintWorld(const bench::WorldFigures& world, std::ostream& out) {
+  out << absl::StrFormat(
+      "\nA live world of %d learning NPCs at 10 frames a second, nine in ten of them quiet:\n"
+      "  played %.1f%% of the frames that were due, with p50 %.1f ms, p99 %.1f ms and at most %.1f "
+      "ms\n"
+      "  took %.2f cores in the game, and %.2f cores and %.0f MB in the server\n"
+      "  sent %.1f%% of NPC frames, decided %.2f%% locally, and shed in %.1f%% of frames\n"
+      "  wrote %.2f MB for an NPC in an hour\n",
+      world.npcs, 100 * world.pace, world.latency.p50, world.latency.p99, world.latency.max,
+      world.game_cores, world.server_cores, world.resident_bytes / 1e6, 100 * world.sent_share,
+      100 * world.local_share, 100 * world.shed_share, world.written_bytes / 1e6);
+}
+
+void PrintYear(std::span<const bench::Season> year, std::ostream& out) {
+  TextTable table({{"Day", kRight},
+                   {"Spawns", kRight},
+                   {"Patches", kRight},
+                   {"Disk MB", kRight},
+                   {"Resident MB", kRight},
+                   {"Start-up s", kRight}});
+  for (const bench::Season& season : year) {
+    table.AddRow({absl::StrCat(season.last_day), Decimals(season.spawns, 0),
+                  absl::StrCat(season.patches), Decimals(season.disk_bytes / 1e6, 0),
+                  Decimals(season.resident_bytes / 1e6, 0), Decimals(season.start_seconds, 2)});
+  }
+  table.Print(out << '\n');
+}
+
 nlohmann::ordered_json LatencyJson(const bench::Latency& latency) {
   return {{"p50", latency.p50}, {"p90", latency.p90}, {"p99", latency.p99}, {"max", latency.max}};
 }
@@ -173,6 +230,7 @@ nlohmann::ordered_json LoadJson(const LoadFigures& load) {
           {"idle_bytes", load.idle_bytes},
           {"peak_bytes", load.peak_bytes},
           {"stored_bytes", load.stored_bytes},
+          {"written_bytes_per_hour", load.written_bytes},
           {"decided_share", load.decided_share},
           {"saves_per_10_seconds", load.saves_per_brain},
           {"rules_made_per_hour", load.rules_made},
@@ -185,9 +243,11 @@ nlohmann::ordered_json LoadJson(const LoadFigures& load) {
 void PrintBenchTables(const bench::Plan& plan, const Figures& figures, std::ostream& out) {
   out << absl::StrFormat("%d brains, %d NPCs a frame, --frame-threads %d\n\n", plan.brains,
                          plan.npcs_per_frame, plan.frame_threads);
-  PrintHeadlines(figures, out);
+  if (!Headlines(figures).empty()) PrintHeadlines(figures, out);
   if (!Loads(figures).empty()) PrintLoads(figures, out);
   if (figures.typical && figures.worst) PrintSizing(*figures.typical, *figures.worst, out);
+  if (figures.world) PrintWorld(*figures.world, out);
+  if (!figures.year.empty()) PrintYear(figures.year, out);
   for (const std::string& note : figures.notes) out << '\n' << note << '\n';
 }
 
@@ -218,6 +278,26 @@ void PrintBenchJson(const bench::Plan& plan, const Figures& figures, std::ostrea
     if (!threads) continue;
     json["npc_frames_per_second"][name] = {{"one_thread", threads->one_thread},
                                            {"two_threads", threads->two_threads}};
+  }
+  if (const auto& world = figures.world) {
+    json["world"] = {{"npcs", world->npcs},
+                     {"pace", world->pace},
+                     {"latency_ms", LatencyJson(world->latency)},
+                     {"game_cores", world->game_cores},
+                     {"server_cores", world->server_cores},
+                     {"sent_share", world->sent_share},
+                     {"local_share", world->local_share},
+                     {"shed_share", world->shed_share},
+                     {"resident_bytes", world->resident_bytes},
+                     {"written_bytes_per_hour", world->written_bytes}};
+  }
+  for (const bench::Season& season : figures.year) {
+    json["year"].push_back({{"day", season.last_day},
+                            {"spawns", season.spawns},
+                            {"patches", season.patches},
+                            {"disk_bytes", season.disk_bytes},
+                            {"resident_bytes", season.resident_bytes},
+                            {"start_seconds", season.start_seconds}});
   }
   json["notes"] = figures.notes;
   out << json.dump(2) << '\n';

@@ -1,5 +1,6 @@
 // The commands of mhics brain that change brains.
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,6 +25,7 @@ struct SteeringFlags : RemoteFlags {
   std::string archetype;
   bool all = false;
   bool no_snapshot = false;
+  std::optional<std::string> idle;
   std::optional<std::string> mode;
   std::optional<std::string> exploration;
   std::vector<std::string> personalities;
@@ -47,6 +49,9 @@ absl::Status Edit(const SteeringFlags& flags,
         "pick brains with an ID, --npc, --prefix, --archetype or --all");
   }
   request.set_no_snapshot(flags.no_snapshot);
+  if constexpr (requires { request.idle_seconds(); }) {
+    if (flags.idle) request.set_allocated_idle_brains(request.release_brains());
+  }
   const absl::StatusOr<v1::SteeringOutcome> answer =
       Await(flags.server, method, request, &Response::outcome);
   absl::Status status = Print(flags, answer, [&](const v1::SteeringOutcome& outcome) {
@@ -64,6 +69,24 @@ absl::Status SetMode(const SteeringFlags& flags, v1::LearningSpec::Mode mode, co
   v1::SteerBrainsRequest request;
   request.set_mode(mode);
   return Edit(flags, &Stub::SteerBrains, request, done, /*lasting=*/true);
+}
+
+absl::Status DeleteBrains(const SteeringFlags& flags) {
+  v1::DeleteBrainsRequest request;
+  if (flags.idle) {
+    std::string text = *flags.idle;
+    const std::map<std::string, double> units = {{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86'400}};
+    const auto unit = text.empty() ? units.end() : units.find({text.back()});
+    if (unit != units.end()) text.pop_back();
+    request.set_idle_seconds(ParseNumber(text).value_or(0) *
+                             (unit != units.end() ? unit->second : 1));
+    if (!(request.idle_seconds() > 0)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("--idle must be a time above 0, such as 3600, 90m, 12h or 30d, not ",
+                       Quoted(*flags.idle)));
+    }
+  }
+  return Edit(flags, &Stub::DeleteBrains, request, "deleted");
 }
 
 absl::Status ReadSetting(const char* flag, const std::string& text, v1::NumberSetting& setting) {
@@ -192,11 +215,13 @@ void AddSteeringCommands(CLI::App& app, int& exit_code) {
   AddEdit(group, "reset", "Go back to the rules of a new brain", [](const SteeringFlags& given) {
     return Unlearn(given, /*reset=*/true);
   }).add_flag("--no-snapshot", flags.no_snapshot, kNoSnapshotHelp);
-  AddEdit(group, "delete", "Delete brains; an attached NPC carries on with a new one",
-          [](const SteeringFlags& given) {
-            return Edit(given, &Stub::DeleteBrains, v1::DeleteBrainsRequest(), "deleted");
-          })
-      .add_flag("--no-snapshot", flags.no_snapshot, kNoSnapshotHelp);
+  CLI::App& remove = AddEdit(
+      group, "delete", "Delete brains; an attached NPC carries on with a new one", DeleteBrains);
+  remove.add_flag("--no-snapshot", flags.no_snapshot, kNoSnapshotHelp);
+  remove
+      .add_option("--idle", flags.idle,
+                  "Only those that no game has used for so long, such as 30d; also s, m and h")
+      ->type_name("TIME");
 
   CLI::App& clone = group.Add("clone", "Copy a brain's rules and settings to another id", Clone);
   AddText(clone, "FROM", flags.id, "The id to copy from")->required();

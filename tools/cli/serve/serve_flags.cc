@@ -166,6 +166,12 @@ void AddServeFlags(CLI::App& serve, ServeOptions& options) {
       ->transform(decimal)
       ->check(CLI::Range(1, kMaxFrameThreads).description(""))
       ->default_str("all cores");
+  add("--shed-above", host.shed_above, "SHARE",
+      "Put off refits and trials while frames take more than this share of the time; 0 never does")
+      ->check([](const std::string& text) {
+        const double share = ParseNumber(text).value_or(-1);
+        return share >= 0 && share <= 1 ? "" : "must be from 0 to 1";
+      });
   AddSeconds(serve, "--snapshot-interval", server.snapshot_interval,
              {.most = 366 * kSecondsInADay, .or_zero = true},
              "Take a snapshot of everything this often; 0 takes none");
