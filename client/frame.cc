@@ -8,38 +8,8 @@
 #include "mhics/codec/wire/packed_frame.h"
 
 namespace mhics::internal {
-namespace {
-
-template <typename T>
-T Take(const char*& in) {
-  T value{};
-  std::memcpy(&value, in, sizeof(value));
-  in += sizeof(value);
-  return value;
-}
-
-}  // namespace
 
 void FactList::Grow(size_t size) { bytes_.resize(2 * size); }
-
-NamedFact TakeFact(EncodedFacts& facts) {
-  const char* in = facts.data();
-  const auto payload = Take<uint64_t>(in);
-  const auto name_size = Take<uint16_t>(in);
-  const auto text_size = Take<uint16_t>(in);
-  const auto label = Take<FactList::Label>(in);
-  NamedFact fact = {.kind = label.kind, .value = label.value, .field = label.field};
-  if (label.has_target) {
-    fact.target = payload;
-  } else {
-    fact.number = std::bit_cast<double>(payload);
-  }
-  if (FactList::IsTimed(fact.kind)) fact.number = Take<double>(in);
-  fact.name = {in, name_size};
-  fact.text = {in + name_size, text_size};
-  facts = facts.subspan(in + name_size + text_size - facts.data());
-  return fact;
-}
 
 void FrameData::Clear() {
   begun_ = false;

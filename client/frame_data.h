@@ -26,9 +26,6 @@ namespace mhics::internal {
 // Facts as a FactList encodes them. The view lasts until that list changes.
 using EncodedFacts = std::span<const char>;
 
-// Decodes the first of `facts`, and removes it from the view.
-NamedFact TakeFact(EncodedFacts& facts);
-
 // Looks up the names of `facts`, and adds them to `observation`.
 absl::Status AddFacts(EncodedFacts facts, const Archetype& archetype,
                       ObservationBuilder& observation);
@@ -130,6 +127,34 @@ class FactList {
   std::vector<char> bytes_;
   size_t end_ = 0;
 };
+
+template <typename T>
+T Take(const char*& in) {
+  T value{};
+  std::memcpy(&value, in, sizeof(value));
+  in += sizeof(value);
+  return value;
+}
+
+// Decodes the first of `facts`, and removes it from the view.
+[[gnu::always_inline]] inline NamedFact TakeFact(EncodedFacts& facts) {
+  const char* in = facts.data();
+  const auto payload = Take<uint64_t>(in);
+  const auto name_size = Take<uint16_t>(in);
+  const auto text_size = Take<uint16_t>(in);
+  const auto label = Take<FactList::Label>(in);
+  NamedFact fact = {.kind = label.kind, .value = label.value, .field = label.field};
+  if (label.has_target) {
+    fact.target = payload;
+  } else {
+    fact.number = std::bit_cast<double>(payload);
+  }
+  if (FactList::IsTimed(fact.kind)) fact.number = Take<double>(in);
+  fact.name = {in, name_size};
+  fact.text = {in + name_size, text_size};
+  facts = facts.subspan(in + name_size + text_size - facts.data());
+  return fact;
+}
 
 class FrameData {
  public:

@@ -41,28 +41,39 @@ struct NpcEntry {
     return absl::IsAborted(refusal) || absl::IsAlreadyExists(refusal);
   }
 
-  std::string id;
-  std::string shared_brain;  // Empty unless it is a member, or asks to be one.
-  uint64_t last_frame = 0;   // That named it.
+  // Asks for what a quiet frame reads: the fields up to the start of `resume`.
+  void Prefetch() const {
+    const auto* const end = reinterpret_cast<const char*>(&resume) + 64;
+    for (const auto* line = reinterpret_cast<const char*>(this); line < end; line += 64) {
+      __builtin_prefetch(line);
+    }
+  }
+
+  uint64_t last_frame = 0;  // That named it.
   // Whose positions its frames use. For Start, the game's own until the server has answered.
   std::shared_ptr<const NamedVersion> version;
-  QuietSpell quiet;  // With the server's brain.
-  ResumeState resume;
 
   // Its brain on the server.
   State state = State::kDetached;
-  uint64_t handle = 0;           // Kept in every state, for Detach.
-  std::string wanted_archetype;  // Until an attach gives a handle or an error.
-  bool take_over = false;        // Until the server decides for it.
-  absl::Status refusal;          // The server's last answer, if that was an error.
-  // For Start.
-  bool in_sync = false;  // The server made its last decision, and so needs no resume state.
-  SteadyTime retry_at;
-  std::shared_ptr<RulesSlot> rules_slot;
+  bool take_over = false;  // Until the server decides for it.
+  // For Start: the server made its last decision, and so needs no resume state.
+  bool in_sync = false;
+  uint64_t handle = 0;   // Kept in every state, for Detach.
+  absl::Status refusal;  // The server's last answer, if that was an error.
 
   // Its brain in this process, if it has one now. It acts as `member` unless that is null.
   std::shared_ptr<LocalBrain> local;
   std::unique_ptr<Member> member;
+
+  QuietSpell quiet;  // With `local` if there is one, and otherwise with the server's brain.
+  ResumeState resume;
+
+  std::string id;
+  std::string shared_brain;      // Empty unless it is a member, or asks to be one.
+  std::string wanted_archetype;  // Until an attach gives a handle or an error.
+  // For Start.
+  SteadyTime retry_at;
+  std::shared_ptr<RulesSlot> rules_slot;
 };
 
 }  // namespace mhics::internal

@@ -203,7 +203,7 @@ void PlayStream::StartBackgroundWork() {
   while (!to_detach_.empty() && request.detach().handles_size() < kMaxHandlesPerMessage) {
     if (const uint64_t handle = to_detach_.front()->handle; handle != 0) {
       if (const std::optional<double> until = to_detach_.front()->quiet.left_out_until();
-          woken_.erase(handle) == 0 && until) {
+          woken_.erase(handle) == 0 && until && to_detach_.front()->local == nullptr) {
         (*request.mutable_detach()->mutable_still_until())[handle] = *until;
       }
       request.mutable_detach()->add_handles(handle);

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <optional>
 #include <utility>
-#include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/hash/hash.h"
 #include "mhics/client/frame_data.h"
 #include "mhics/engine/observation.h"
@@ -27,7 +27,7 @@ class QuietSpell {
     const uint64_t hash = Hash(facts);
     had_news_ |= std::exchange(hash_, hash) != hash;
     if (!repeatable_) return;
-    running_ = decision.actions;
+    running_.assign(decision.actions.begin(), decision.actions.end());
     for (ChosenAction& chosen : running_) chosen.started = false;
   }
 
@@ -41,6 +41,12 @@ class QuietSpell {
     had_news_ |= woken;
   }
 
+  // The same for another brain than the last, which has had none of the frames.
+  void End() {
+    Break(/*woken=*/true);
+    left_out_ = false;
+  }
+
   bool Covers(EncodedFacts facts, double time) const {
     return repeatable_ && time >= last_time_ && time < until_ && Hash(facts) == hash_;
   }
@@ -50,7 +56,7 @@ class QuietSpell {
     last_time_ = time;
     left_out_ = true;
     decision.stopped.clear();
-    decision.actions = running_;
+    decision.actions.assign(running_.begin(), running_.end());
   }
 
   double until() const { return until_; }
@@ -70,7 +76,7 @@ class QuietSpell {
   bool repeatable_ = false;
   bool left_out_ = false;
   bool had_news_ = true;
-  std::vector<ChosenAction> running_;
+  absl::InlinedVector<ChosenAction, 3> running_;
 };
 
 }  // namespace mhics::internal

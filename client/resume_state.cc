@@ -36,6 +36,14 @@ bool IsReadingOrEvent(Kind kind) {
 
 // The facts of `older` on subjects that `newer` leaves alone.
 FactList NotSuperseded(EncodedFacts older, EncodedFacts newer) {
+  // Most frames name the same subjects as the last, in the same order.
+  for (EncodedFacts rest = newer; !older.empty() && !rest.empty();) {
+    const NamedFact fact = TakeFact(rest);
+    if (!IsReadingOrEvent(fact.kind)) continue;
+    EncodedFacts next = older;
+    if (SubjectOf(TakeFact(next)) != SubjectOf(fact)) break;
+    older = next;
+  }
   absl::InlinedVector<Subject, 32> subjects;
   while (!older.empty() && !newer.empty()) {
     const NamedFact fact = TakeFact(newer);
@@ -50,10 +58,11 @@ FactList NotSuperseded(EncodedFacts older, EncodedFacts newer) {
   return rest;
 }
 
-void CopyIf(KindFilter wanted, EncodedFacts from, FactList& to) {
+template <KindFilter kWanted>
+void CopyIf(EncodedFacts from, FactList& to) {
   while (!from.empty()) {
     const NamedFact fact = TakeFact(from);
-    if (wanted(fact.kind)) to.Add(fact);
+    if (kWanted(fact.kind)) to.Add(fact);
   }
 }
 
@@ -61,7 +70,7 @@ void CopyIf(KindFilter wanted, EncodedFacts from, FactList& to) {
 
 absl::Status ResumeState::Hold(EncodedFacts facts, bool died) {
   FactList merged = NotSuperseded(input_.view(), facts);
-  CopyIf(IsReadingOrEvent, facts, merged);
+  CopyIf<IsReadingOrEvent>(facts, merged);
   // The next frame will be of the NPC's next life.
   if (died) merged.Add({.kind = Kind::kReset});
   size_t count = 0;
@@ -78,8 +87,8 @@ void ResumeState::Record(EncodedFacts facts, bool died, const ArchetypeSpec& spe
                          const Observation& seen, Decision& decision) {
   const FactList older = NotSuperseded(input_.view(), facts);
   input_.Clear();
-  CopyIf(IsReading, older.view(), input_);
-  CopyIf(IsReading, facts, input_);
+  CopyIf<IsReading>(older.view(), input_);
+  CopyIf<IsReading>(facts, input_);
   if (!seen.watch || died) return RecordActions(died, spec, seen, decision);
   Decision obeyed;  // The game runs what its own AI chose.
   for (const ActionRef& did : seen.did) obeyed.actions.push_back({did});

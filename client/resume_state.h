@@ -55,8 +55,8 @@ class ResumeState {
                      Decision& decision);
   void End(const ArchetypeSpec& spec, int action, double time);
 
-  FactList input_;  // The latest fact on each subject.
   std::optional<double> last_time_;
+  FactList input_;  // The latest fact on each subject.
   std::vector<TimedAction> running_;
   std::vector<TimedAction> ended_;  // Of the actions that have a cooldown, each at most once.
   std::unique_ptr<v1::Blackboard> blackboard_;

@@ -20,6 +20,7 @@ using std::chrono::milliseconds;
 using std::chrono::steady_clock;
 using State = NpcEntry::State;
 
+constexpr size_t kLookAhead = 8;
 constexpr size_t kFewestNewcomers = 32;
 constexpr size_t kMostNewcomers = 2048;
 // For an NPC that the server cannot serve, such as one whose brain is damaged, or has no rules for.
@@ -46,13 +47,7 @@ void ClientSession::Decide(const FrameData& frame, SteadyTime due, ReplyData& re
   if (!reply.status.ok()) return reply.npcs.clear();
   ++frames_;
   time_ = frame.time();
-  pending_.clear();
-  for (size_t i = 0; i < frame.size(); ++i) {
-    const absl::StatusOr<NpcEntry*> npc = Admit(frame, i);
-    reply.npcs[i].status = npc.status();
-    if (npc.ok())
-      pending_.push_back({*npc, i, frame.archetype(i), frame.facts(i), frame.npc(i).died});
-  }
+  AdmitAll(frame, reply);
 
   const absl::Status outage = kind_ == Kind::kInProcess ? failure_ : AskServer(due, reply);
   DropStreamIfFailed();
@@ -61,13 +56,14 @@ void ClientSession::Decide(const FrameData& frame, SteadyTime due, ReplyData& re
   reply.status = failure_;
   for (Pending& entry : pending_) {
     if (entry.npc == nullptr) continue;
+    const NpcEntry& npc = *entry.npc;
     Reply::Npc& answer = reply.npcs[entry.position];
     if (kind_ == Kind::kStart && stream_ != nullptr && IsQuiet(entry)) {
       RepeatAnswer(entry, reply);  // The server is only late, and its word still holds.
     } else if (kind_ == Kind::kStart) {
       answer.status = DecideByFallback(entry, reply);
       answer.local = answer.status.ok();
-      if (answer.local) reply.local_cause.Update(outage.ok() ? entry.npc->refusal : outage);
+      if (answer.local) reply.local_cause.Update(outage.ok() ? npc.refusal : outage);
     } else {
       answer.status = failure_.ok() ? DecideLocally(entry, /*replay=*/false, reply) : failure_;
     }
@@ -86,11 +82,35 @@ NpcEntry* ClientSession::Find(std::string_view id) const {
   return found == npcs_.end() ? nullptr : found->second.get();
 }
 
-absl::StatusOr<NpcEntry*> ClientSession::Admit(const FrameData& frame, size_t position) {
+// A large world's table is in no cache, so each step runs a few NPCs ahead of the next.
+void ClientSession::AdmitAll(const FrameData& frame, ReplyData& reply) {
+  pending_.clear();
+  found_.clear();
+  for (size_t i = 0; i < frame.size(); ++i) {
+    while (found_.size() < std::min(frame.size(), i + kLookAhead)) {
+      const std::string_view later = frame.id(std::min(frame.size() - 1, i + 2 * kLookAhead));
+      npcs_.prefetch(absl::string_view(later.data(), later.size()));
+      if (const NpcEntry* npc = found_.emplace_back(Find(frame.id(found_.size())))) npc->Prefetch();
+    }
+    const absl::StatusOr<NpcEntry*> npc = Admit(frame, i, found_[i]);
+    if (!npc.ok()) {
+      reply.npcs[i].status = npc.status();
+      continue;
+    }
+    Pending& entry = pending_.emplace_back(
+        Pending{*npc, i, frame.archetype(i), frame.facts(i), frame.npc(i).died});
+    entry.repeats =
+        !entry.died && entry.npc->quiet.Covers(entry.facts, time_) &&
+        (entry.archetype.empty() || entry.archetype == entry.npc->version->archetype->name());
+  }
+}
+
+absl::StatusOr<NpcEntry*> ClientSession::Admit(const FrameData& frame, size_t position,
+                                               NpcEntry* found) {
   const std::string_view id = frame.id(position);
   const std::string_view archetype = frame.archetype(position);
   const std::string_view shared_brain = frame.shared_brain(position);
-  NpcEntry* npc = Find(id);
+  NpcEntry* npc = found != nullptr ? found : Find(id);
   if (npc == nullptr) {
     RETURN_IF_ERROR(CheckNpcId(id));
     auto added = std::make_unique<NpcEntry>();
@@ -118,7 +138,7 @@ absl::StatusOr<NpcEntry*> ClientSession::Admit(const FrameData& frame, size_t po
   }
   if (frame.npc(position).take_over) {
     npc->take_over = true;
-    npc->quiet = {};
+    npc->quiet.End();
     npc->state = State::kDetached;
     npc->refusal = absl::OkStatus();
   }
@@ -221,9 +241,8 @@ absl::Status ClientSession::AskServer(SteadyTime due, ReplyData& reply) {
 
 bool ClientSession::IsQuiet(const Pending& entry) const {
   const NpcEntry& npc = *entry.npc;
-  return !entry.died && npc.state == State::kReady && npc.quiet.Covers(entry.facts, time_) &&
-         !stream_->IsWoken(npc) &&
-         (entry.archetype.empty() || entry.archetype == npc.version->archetype->name());
+  return entry.repeats && npc.state == State::kReady && npc.local == nullptr &&
+         !stream_->IsWoken(npc);
 }
 
 // The server has just answered a frame, and so has said which of them are quiet no longer.
@@ -231,7 +250,9 @@ absl::Status ClientSession::AnswerQuiet(SteadyTime due, ReplyData& reply) {
   if (quiet_.empty()) return absl::OkStatus();
   while (stream_->reply().woken_size() == kMaxWoken) RETURN_IF_ERROR(SendFrames({}, due, reply));
   std::vector<Pending*> woken;
-  for (Pending* entry : quiet_) {
+  for (size_t i = 0; i < quiet_.size(); ++i) {
+    if (i + kLookAhead < quiet_.size()) quiet_[i + kLookAhead]->npc->Prefetch();
+    Pending* const entry = quiet_[i];
     if (stream_->IsWoken(*entry->npc)) {
       woken.push_back(entry);
     } else {
@@ -262,8 +283,11 @@ absl::Status ClientSession::SendFrames(std::span<Pending* const> entries, Steady
       HandleUndecided(*entry, status, reply);
       continue;
     }
-    entry->npc->quiet.Break(stream_->IsWoken(*npc));
-    observation_.StillUntil(npc->quiet.left_out_until());
+    if (npc->local == nullptr) {
+      entry->repeats = false;
+      entry->npc->quiet.Break(stream_->IsWoken(*npc));
+      observation_.StillUntil(npc->quiet.left_out_until());
+    }
     const v1::Blackboard* blackboard =
         kind_ == Kind::kStart && !npc->in_sync ? &npc->resume.blackboard() : nullptr;
     while (!stream_->AddToFrame(*npc, observation_.View(), entry->died, blackboard)) {
@@ -332,7 +356,7 @@ void ClientSession::HandleUndecided(Pending& entry, const absl::Status& status, 
   if (absl::IsAborted(status)) {
     // Another stream owns this NPC, so the cached resume state and rules are out of date.
     npc.resume = {};
-    npc.quiet = {};
+    npc.quiet.End();
     npc.rules_slot = nullptr;
     npc.take_over = false;
   }
@@ -383,7 +407,7 @@ void ClientSession::DropStreamIfFailed() {
     npc->state = State::kDetached;
     npc->handle = 0;
     npc->in_sync = false;
-    npc->quiet = {};
+    if (npc->local == nullptr) npc->quiet.End();
   }
 }
 
@@ -398,6 +422,7 @@ absl::Status ClientSession::DecideLocally(const Pending& entry, bool replay, Rep
   auto& [version, brain] = *npc.local;
   RETURN_IF_ERROR(Resolve(entry, *version->archetype, replay));
   Observation seen = observation_.View();
+  seen.still_until = npc.quiet.left_out_until();
   Blackboard board;
   if (seen.resume) {
     board = BlackboardFromProto(npc.resume.blackboard(), *version->archetype, time_);
@@ -413,20 +438,24 @@ absl::Status ClientSession::DecideLocally(const Pending& entry, bool replay, Rep
   } else if (workspace_.activity().elapsed == 0 && !(entry.died && npc.member)) {
     in_process_.CheckClock(npc);
   }
-  if (kind_ == Kind::kInProcess && !entry.died) {
-    reply.npcs[entry.position].quiet_until =
-        time_ + QuietMilliseconds(brain, npc.member.get()) / 1000.0;
-  }
+  const uint32_t quiet_ms = entry.died ? 0 : QuietMilliseconds(brain, npc.member.get());
+  if (kind_ == Kind::kStart) npc.quiet.Begin(entry.facts, seen, quiet_ms, decision_);
+  reply.npcs[entry.position].quiet_until = time_ + quiet_ms / 1000.0;
   reply.SetDecision(entry.position, decision_, version);
   return absl::OkStatus();
 }
 
-absl::Status ClientSession::DecideByFallback(const Pending& entry, ReplyData& reply) {
+absl::Status ClientSession::DecideByFallback(Pending& entry, ReplyData& reply) {
   NpcEntry& npc = *entry.npc;
   npc.in_sync = false;
-  npc.quiet = {};
   const bool first = npc.local == nullptr || npc.driven_elsewhere();
+  // Or a world that is mostly quiet would cost so much here that its frames never caught up.
+  if (!first && entry.repeats) {
+    RepeatAnswer(entry, reply);
+    return absl::OkStatus();
+  }
   if (first) {
+    npc.quiet.End();
     npc.local = fallback_.For(npc);
     // By the time too, or each outage would begin with the same random numbers.
     const uint64_t seed = options_.seed.value_or(0) ^ std::bit_cast<uint64_t>(time_);

@@ -61,11 +61,14 @@ class ClientSession {
     std::string_view archetype;
     EncodedFacts facts;
     bool died = false;
+    bool repeats = false;  // Its QuietSpell covers this frame.
   };
 
   // The table.
   NpcEntry* Find(std::string_view id) const;
-  absl::StatusOr<NpcEntry*> Admit(const FrameData& frame, size_t position);
+  // Fills pending_ with the NPCs that may be decided for.
+  void AdmitAll(const FrameData& frame, ReplyData& reply);
+  absl::StatusOr<NpcEntry*> Admit(const FrameData& frame, size_t position, NpcEntry* found);
   void ForgetDeadAndUnused(const FrameData& frame, ReplyData& reply);
   void Forget(const NpcEntry& npc);
   void SendHeldInput(std::span<const std::string> ids);
@@ -87,12 +90,12 @@ class ClientSession {
 
   // Deciding in this process.
   absl::Status DecideLocally(const Pending& entry, bool replay, ReplyData& reply);
-  absl::Status DecideByFallback(const Pending& entry, ReplyData& reply);
+  absl::Status DecideByFallback(Pending& entry, ReplyData& reply);
 
   const Kind kind_;
   const ClientOptions& options_;
   absl::Status failure_;
-  absl::flat_hash_map<absl::string_view, std::unique_ptr<NpcEntry>> npcs_;  // By their own `id`.
+  absl::flat_hash_map<std::string, std::unique_ptr<NpcEntry>> npcs_;
   uint64_t frames_ = 0;
   double time_ = 0;  // Of the last frame.
   InProcessBrains in_process_;
@@ -107,6 +110,7 @@ class ClientSession {
   size_t newcomers_allowed_;
 
   // Working memory, reused from frame to frame.
+  std::vector<NpcEntry*> found_;
   std::vector<Pending> pending_;
   std::vector<Pending*> quiet_;  // Those that are not sent, until they are answered.
   bool lockstep_ = false;

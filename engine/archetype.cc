@@ -1,6 +1,7 @@
 #include "mhics/engine/archetype.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -12,23 +13,58 @@
 namespace mhics {
 namespace {
 
+// A client looks up every name of every frame. Most are told apart by their size and their ends,
+// which take a fraction of the time to hash and compare.
+struct NameKey {
+  explicit NameKey(std::string_view text) : name(text) {
+    const auto read = [&]<typename Word>(Word word) {
+      std::memcpy(&word, text.data(), sizeof(word));
+      front = word;
+      std::memcpy(&word, text.data() + text.size() - sizeof(word), sizeof(word));
+      back = word;
+    };
+    if (text.size() >= sizeof(uint64_t)) {
+      read(uint64_t{0});
+    } else if (text.size() >= sizeof(uint32_t)) {
+      read(uint32_t{0});
+    } else {
+      for (const char letter : text) front = front << 8 | static_cast<uint8_t>(letter);
+    }
+  }
+
+  bool operator==(const NameKey& other) const {
+    return front == other.front && back == other.back && name.size() == other.name.size() &&
+           (name.size() <= 2 * sizeof(uint64_t) || name == other.name);
+  }
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const NameKey& key) {
+    return Hash::combine(std::move(hash), key.front + key.name.size(), key.back);
+  }
+
+  std::string_view name;
+  uint64_t front = 0;
+  uint64_t back = 0;
+};
+
 // Keys point into the spec.
 class NamePositions {
  public:
   template <typename Entry>
   explicit NamePositions(const std::vector<Entry>& entries) {
     // A derived perception repeats the name of its number, which comes first and so stays.
-    for (int i = 0; i < std::ssize(entries); ++i) positions_.emplace(entries[i].name, i);
+    for (int i = 0; i < std::ssize(entries); ++i) positions_.emplace(NameKey(entries[i].name), i);
   }
 
   std::optional<int> Find(std::string_view name) const {
-    const auto found = positions_.find(absl::string_view(name.data(), name.size()));
-    if (found == positions_.end()) return std::nullopt;
-    return found->second;
+    const auto found = positions_.find(NameKey(name));
+    return *(found == positions_.end() ? &kNone : &found->second);
   }
 
  private:
-  absl::flat_hash_map<absl::string_view, int> positions_;
+  // Whole optionals, as GCC puts one together in memory and then stalls on reading it back.
+  static constexpr std::optional<int> kNone = std::nullopt;
+  absl::flat_hash_map<NameKey, std::optional<int>> positions_;
 };
 
 std::string DescribeCondition(const PerceptionSpec& perception, const Condition& condition) {

@@ -47,7 +47,7 @@ struct Activity {
   double elapsed = 0;       // Game seconds since the NPC's last frame; 0 across a reset.
   bool explored = false;    // Noise let a candidate win over a rival that stood better without it.
   bool progressed = false;  // An action started or ended, or the NPC was reset or resumed.
-  bool at_rest = false;     // The NPC is frozen, and only its clock and its noise have changed.
+  bool at_rest = false;     // It has learned nothing, and only its clock and noise have changed.
   bool fell_back = false;   // The learned play has just proved worse than the baseline.
   int displaced = 0;        // Running actions that could have gone on, and lost to another choice.
   Watched watched = Watched::kNo;

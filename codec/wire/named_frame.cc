@@ -31,12 +31,11 @@ std::string Unknown(std::string_view kind, std::string_view name, const std::vec
   return UnknownName(kind, name, names);
 }
 
-// `found`, or else the entry that has this name with its accents composed, or else the one that was
-// called so, for a game built before it was renamed.
+// The entry that has this name with its accents composed, or else the one that was called so, for a
+// game built before it was renamed.
 template <typename Spec>
-std::optional<int> OrOtherName(std::optional<int> found, const std::vector<Spec>& specs,
-                               std::string_view name) {
-  if (found || name.empty()) return found;
+std::optional<int> FindByOtherName(const std::vector<Spec>& specs, std::string_view name) {
+  if (name.empty()) return std::nullopt;
   const std::string composed = Composed(name);
   auto other = std::ranges::find(specs, composed, &Spec::name);
   if (other == specs.end()) other = std::ranges::find(specs, name, &Spec::was);
@@ -49,7 +48,7 @@ std::optional<int> FindValue(const PerceptionSpec& perception, std::string_view 
   for (size_t value = 0; value < perception.values.size(); ++value) {
     if (perception.values[value].name == name) return static_cast<int>(value);
   }
-  return OrOtherName(std::nullopt, perception.values, name);
+  return FindByOtherName(perception.values, name);
 }
 
 // The value as a name, for values such as 2 or true that JSON does not write as strings.
@@ -150,9 +149,9 @@ absl::Status AddPerception(const NamedFact& fact, const Archetype& archetype,
   const char* kind = of_target ? "target perception" : "perception";
   const std::vector<PerceptionSpec>& specs =
       of_target ? archetype.spec().target_perceptions : archetype.spec().perceptions;
-  const std::optional<int> position = OrOtherName(
-      of_target ? archetype.FindTargetPerception(fact.name) : archetype.FindPerception(fact.name),
-      specs, fact.name);
+  std::optional<int> position =
+      of_target ? archetype.FindTargetPerception(fact.name) : archetype.FindPerception(fact.name);
+  if (!position) position = FindByOtherName(specs, fact.name);
   if (!position) return Invalid(Unknown(kind, fact.name, specs));
 
   const PerceptionSpec& spec = specs[*position];
@@ -174,8 +173,8 @@ absl::Status AddPerception(const NamedFact& fact, const Archetype& archetype,
 
 absl::Status AddSignal(const NamedFact& fact, const Archetype& archetype,
                        ObservationBuilder& observation) {
-  const std::optional<int> motivation =
-      OrOtherName(archetype.FindMotivation(fact.name), archetype.spec().motivations, fact.name);
+  std::optional<int> motivation = archetype.FindMotivation(fact.name);
+  if (!motivation) motivation = FindByOtherName(archetype.spec().motivations, fact.name);
   if (!motivation) return Invalid(Unknown("motivation", fact.name, archetype.spec().motivations));
   if (fact.kind == Kind::kSignal) observation.Signal(*motivation, fact.field, fact.number);
   return absl::OkStatus();
@@ -183,8 +182,8 @@ absl::Status AddSignal(const NamedFact& fact, const Archetype& archetype,
 
 absl::Status AddEvent(const NamedFact& fact, const Archetype& archetype,
                       ObservationBuilder& observation) {
-  const std::optional<int> position =
-      OrOtherName(archetype.FindAction(fact.name), archetype.spec().actions, fact.name);
+  std::optional<int> position = archetype.FindAction(fact.name);
+  if (!position) position = FindByOtherName(archetype.spec().actions, fact.name);
   if (!position) return Invalid(Unknown("action", fact.name, archetype.spec().actions));
   const ActionRef action = {.action = *position, .target = fact.target};
   if (fact.kind == Kind::kUnavailable) {

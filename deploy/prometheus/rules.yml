@@ -135,6 +135,17 @@ groups:
             One frame runs on one thread, so split large frames over more streams. Check that the
             machine has idle cores. Unary calls wait for the disk; use a stream.
 
+      - alert: MhicsOverloaded
+        expr: rate(mhics_shed_frames_total[5m]) / rate(mhics_frames_total[5m]) > 0.5
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} is overloaded, and puts learning off"
+          action: >-
+            Brains decide but hardly learn. Give the server more cores, move zones to another node,
+            or let games leave their quiet NPCs out.
+
       - alert: MhicsConnectionsRefused
         expr: increase(mhics_connection_refusals_total[10m]) > 0
         labels:

@@ -216,6 +216,25 @@ tests:
                 One frame runs on one thread, so split large frames over more streams. Check that the
                 machine has idle cores. Unary calls wait for the disk; use a stream.
 
+  - name: overload
+    interval: 1m
+    input_series:
+      - {series: 'mhics_frames_total{instance="a"}', values: 0+1000x30}
+      - {series: 'mhics_shed_frames_total{instance="a"}', values: 0+900x30}
+      - {series: 'mhics_frames_total{instance="b"}', values: 0+1000x30}
+      - {series: 'mhics_shed_frames_total{instance="b"}', values: 0+100x30}
+    alert_rule_test:
+      - {alertname: MhicsOverloaded, eval_time: 10m, exp_alerts: []}
+      - alertname: MhicsOverloaded
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations:
+              summary: a is overloaded, and puts learning off
+              action: >-
+                Brains decide but hardly learn. Give the server more cores, move zones to another node,
+                or let games leave their quiet NPCs out.
+
   - name: snapshots
     interval: 1m
     input_series:

@@ -1,5 +1,5 @@
 mhics_test(client
-  SOURCES blackboard_test.cc client_test.cc outage_test.cc
+  SOURCES blackboard_test.cc client_test.cc outage_test.cc quiet_test.cc
   LIBRARIES mhics::client mhics::codec mhics::scrape mhics::test_support absl::strings)
 
 if(MHICS_SANITIZE_THREADS)

@@ -16,7 +16,7 @@ from postgres import programs, until
 from serving import MHICS
 
 FIXTURES = Path("tests/fixtures")
-RELEASED = ["cluster-1"]
+RELEASED = ["cluster-1", "cluster-2"]
 SINGLE = FIXTURES / "format-1"
 
 
@@ -53,6 +53,11 @@ class Fixtures(FixtureTest):
 
 
 class Maker(FixtureTest):
+    def checkpoint(self, node: Node, step: int) -> None:
+        before = node.metric("cluster_checkpoints_total")
+        self.game(node).decide(step, "anna")
+        until(lambda: node.metric("cluster_checkpoints_total") > before, "the checkpoint")
+
     def test_write_a_cluster_whose_node_died_with_an_unsaved_brain(self) -> None:
         fixture = Path(os.environ["NEW_FIXTURE"])
         fixture.mkdir()
@@ -60,8 +65,8 @@ class Maker(FixtureTest):
         self.run_program(MHICS, "store", "upload", "--data", self.folder / "single",
                          "--cluster", self.database.conninfo())
         node = self.node("a", archetypes=SINGLE / "archetypes", save_interval=0.05)
-        self.game(node).decide(701, "anna")
-        until(lambda: node.metric("cluster_checkpoints_total") > 0, "the checkpoint")
+        for step in range(701, 704):
+            self.checkpoint(node, step)
         (fixture / "brains.json").write_text(json.dumps(self.brains(node), indent=0) + "\n")
         node.kill()
         shutil.copytree(node.data, fixture / "data",

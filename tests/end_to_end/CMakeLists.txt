@@ -16,6 +16,7 @@ mhics_test(serve
     access_test.cc
     brain_command_test.cc
     live_game_test.cc
+    retention_test.cc
     serve_test.cc
     snapshot_test.cc
     snapshot_transfer_test.cc

@@ -45,15 +45,17 @@ TEST(BenchTest, MeasuresEveryFigureOnMatureBrainsAndLeavesNothingBehind) {
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 
   const nlohmann::json report = nlohmann::json::parse(outcome.out);
-  for (const char* key : {"typical_ratio", "worst_ratio", "brain_bytes", "stored_bytes",
-                          "frozen_bytes", "round_trip_ratio", "saving_p99_ratio", "scale_ratio",
-                          "typical_speedup", "worst_speedup", "crowd_speedup"}) {
+  for (const char* key :
+       {"typical_ratio", "worst_ratio", "brain_bytes", "stored_bytes", "frozen_bytes",
+        "round_trip_ratio", "saving_p99_ratio", "scale_ratio", "typical_speedup", "worst_speedup",
+        "crowd_speedup", "grown_ratio", "grown_bytes", "patched_attach_ratio", "burst_memory_ratio",
+        "spawn_disk_bytes", "reclaimed_share"}) {
     EXPECT_GT(report.at(key).get<double>(), 0) << key;
   }
   const nlohmann::json& loads = report.at("loads");
-  ASSERT_EQ(loads.size(), 4);
-  for (const nlohmann::json& load : loads) {
-    EXPECT_GE(load.at("rules_at_end"), 180);
+  ASSERT_EQ(loads.size(), 5);
+  for (const auto& [name, load] : loads.items()) {
+    EXPECT_EQ(load.at("rules_at_end") >= 180, name != "grown") << name;
     EXPECT_LE(load.at("server_ms").at("p50"), load.at("server_ms").at("p99"));
   }
   EXPECT_EQ(loads.at("worst").at("decided_share"), 1);
@@ -61,6 +63,18 @@ TEST(BenchTest, MeasuresEveryFigureOnMatureBrainsAndLeavesNothingBehind) {
   EXPECT_EQ(loads.at("unsaved").at("stored_bytes"), 0);
   EXPECT_EQ(loads.at("scale").at("brains"), 200);
   EXPECT_NEAR(report.at("soldier").at("match_share"), 0.18, 0.02);
+}
+
+TEST(BenchTest, PlaysAWorldThatIsMostlyQuietAndAYear) {
+  const TempDir folder;
+  const Outcome outcome =
+      Process(TinyBench(folder, {"--seconds", "1", "--parts", "world,year", "--json"})).Wait();
+  ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
+  const nlohmann::json report = nlohmann::json::parse(outcome.out);
+  EXPECT_EQ(report.at("world").at("npcs"), 200);
+  EXPECT_LT(report.at("world").at("sent_share"), 0.3);
+  EXPECT_EQ(report.at("year").size(), 6);
+  EXPECT_GT(report.at("year").back().at("patches"), 0);
 }
 
 TEST(BenchTest, ASignalEndsItAndItsServersAndRemovesItsFiles) {

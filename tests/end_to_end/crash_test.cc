@@ -15,7 +15,7 @@
 
 #include "mhics/codec/brain_codec.h"
 #include "mhics/codec/wire/packed_frame.h"
-#include "mhics/server/host/archetypes/records.h"
+#include "mhics/server/host/archetypes/chain.h"
 #include "mhics/storage/rocksdb_store.h"
 #include "mhics/tests/end_to_end/safety_fixture.h"
 #include "mhics/tests/support/eventually.h"

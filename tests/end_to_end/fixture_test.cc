@@ -84,7 +84,7 @@ TEST_P(FixtureTest, TheExportFileImportsWhole) {
   ExpectEveryBrain(server_);
 }
 
-INSTANTIATE_TEST_SUITE_P(, FixtureTest, ::testing::Values("format-1"));
+INSTANTIATE_TEST_SUITE_P(, FixtureTest, ::testing::Values("format-1", "format-2"));
 
 // Version 0.1.0 played these for 12 hours, to scores of 0.98 in `list` and 0.77 in `mux11`.
 TEST(SkillFixtureTest, BrainsOfTheFirstLearnerKeepTheirSkillAndLearnOn) {

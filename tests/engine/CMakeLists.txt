@@ -5,6 +5,7 @@ mhics_test(engine
     authoring_test.cc
     control_group_test.cc
     defaults_test.cc
+    delta_test.cc
     explanation_test.cc
     floor_test.cc
     hard_cases_test.cc
@@ -19,6 +20,7 @@ mhics_test(engine
     skill_test.cc
     small_games.cc
     species_test.cc
+    stillness_test.cc
     value_test.cc
     watching_test.cc
   LIBRARIES mhics::codec mhics::engine absl::strings)

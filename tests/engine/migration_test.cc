@@ -140,6 +140,29 @@ TEST(Migration, RenamingAndReorderingChangeNoReply) {
   }
 }
 
+TEST_F(Migrating, ManyPatchesInOneStepGiveTheRulesThatTheyGiveOneByOne) {
+  const std::string dry = Edited(kAngler, "  rain: bool\n", "");
+  const std::string baited = Edited(kAngler, "  net: {", "  bait: {uses: [arms]}\n  net: {");
+  const std::string brief = Edited(kFisher, "commit: 1", "commit: 0.5");
+  for (const std::vector<std::string>& patches : std::vector<std::vector<std::string>>{
+           {brief, kAngler, baited}, {kAngler, dry, kAngler}, {brief, baited, dry}}) {
+    Brain stepwise = trained_.brain();
+    Migration all(stepwise.archetype(), stepwise.archetype());
+    for (const std::string& patch : patches) {
+      const Migration step(stepwise.archetype(), Parse(patch));
+      stepwise = step.Apply(stepwise);
+      all.Extend(step);
+    }
+    const Brain at_once = all.Apply(trained_.brain());
+    for (const int motivation : {0, 1}) {
+      ASSERT_EQ(Lines(at_once, motivation), Lines(stepwise, motivation));
+      for (int rule = 0; rule < at_once.rule_count(motivation); ++rule) {
+        EXPECT_EQ(at_once.Rules(motivation)[rule].rule, stepwise.Rules(motivation)[rule].rule);
+      }
+    }
+  }
+}
+
 TEST_F(Migrating, AnUnchangedArchetypeKeepsEveryByte) {
   EXPECT_EQ(EncodeBrain(To(kFisher).Apply(trained_.brain())), EncodeBrain(trained_.brain()));
 }

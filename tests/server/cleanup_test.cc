@@ -62,6 +62,49 @@ TEST_F(CleanupTest, AFileThatCaughtUpWithAPatchCanGoBack) {
   EXPECT_TRUE(started_with(kVillagerYaml) == Parse(kVillagerYaml)->spec());
 }
 
+TEST_F(CleanupTest, VersionsThatNothingUsesAreFreedAndEveryBrainMigratesAsBefore) {
+  const auto version = [](int number) {
+    const std::string commit = "commit: " + std::to_string(3 + number);
+    if (number < 20) return EditedVillager({{"commit: 3", commit}});
+    return EditedVillager(
+        {{"commit: 3", commit + ", was: work"}, {"  work:", "  toil:"}, {"do: work", "do: toil"}});
+  };
+  Train({"anna"}, 300);
+  uint64_t berts = 0;
+  for (int number = 1; number <= 60; ++number) {
+    Publish(version(number));
+    if (number % 10 != 0) continue;
+    ASSERT_EQ(Open({version(number)}), absl::OkStatus());
+    if (number != 10) continue;
+    Train({"bert"}, 300);
+    berts = host_->catalog().Latest("villager")->id;
+  }
+  const std::pair before = {LiveState("anna"), LiveState("bert")};
+  EXPECT_EQ(host_->catalog().All().size(), 61);
+
+  options_.frees_versions = true;
+  for (int start = 0; start < 2; ++start) {
+    ASSERT_EQ(Open({version(60)}), absl::OkStatus());
+    EXPECT_LT(host_->catalog().All().size(), 30);
+    EXPECT_NE(host_->catalog().Find(berts), nullptr);
+    EXPECT_TRUE(before == std::pair(LiveState("anna"), LiveState("bert")));
+  }
+  Publish(version(61));
+  EXPECT_EQ(host_->catalog().Latest("villager")->id, 62);
+}
+
+TEST_F(CleanupTest, ABurstOfSpawnsWaitsForItsSavesRatherThanPassTheBudget) {
+  options_.memory_budget = 4 << 20;
+  ASSERT_EQ(Open(), absl::OkStatus());
+  int64_t most = 0;
+  for (int wave = 0; wave < 100; ++wave) {
+    Decide(NamedFrame(0, NumberedIds(std::to_string(wave) + "/", 100)));
+    most = std::max<int64_t>(most, host_->stats().resident_bytes);
+  }
+  EXPECT_GT(most, options_.memory_budget / 2);
+  EXPECT_LT(most, options_.memory_budget * 1.3);
+}
+
 TEST(HistoryTest, LargeExplanationsPushOutTheOldestEarly) {
   History history{.length = kMaxHistoryLength};
   const auto add = [&](double time, size_t bytes) {

@@ -127,12 +127,13 @@ absl::StatusOr<std::vector<MatureBrain>> TrainMatureBrains(
 }
 
 absl::StatusOr<std::vector<MatureBrain>> SeasonMatureBrains(
-    std::span<const MatureBrain> mature_brains, int count, int frame_rate, double changing) {
+    std::span<const MatureBrain> mature_brains, int count, int frame_rate, double changing,
+    int stagger) {
   std::vector<MatureBrain> seasoned;
   for (int i = 0; i < count; ++i) {
     MatureBrain& mature_brain = seasoned.emplace_back(mature_brains[i % mature_brains.size()]);
     mature_brain.game.Reseed(i);
-    const int frames = kSeasonSeconds * frame_rate + i;
+    const int frames = kSeasonSeconds * frame_rate + i * stagger;
     RETURN_IF_ERROR(Play(mature_brain, frames, frame_rate, changing, i));
   }
   return seasoned;

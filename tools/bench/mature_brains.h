@@ -36,9 +36,11 @@ absl::StatusOr<std::vector<MatureBrain>> TrainMatureBrains(
 
 // `count` copies of the mature brains that have each gone their own way for a minute of frames at
 // `frame_rate`, of which the share `changing` brought a change. They hold as much open credit as
-// that load ever gives, and their learners tick in different frames.
+// that load ever gives, and each plays `stagger` frames more than the last, so that their learners
+// tick in different frames.
 absl::StatusOr<std::vector<MatureBrain>> SeasonMatureBrains(
-    std::span<const MatureBrain> mature_brains, int count, int frame_rate, double changing);
+    std::span<const MatureBrain> mature_brains, int count, int frame_rate, double changing,
+    int stagger = 1);
 
 // The id of the NPC with this number.
 std::string NpcId(int npc);

@@ -32,6 +32,9 @@ constexpr double kMostNpcFramesASecond = 100'000;
 constexpr double kUnpaced = std::numeric_limits<double>::infinity();
 constexpr double kLeastPace = 0.95;
 
+constexpr int kOneActiveIn = 10;
+// Frames. Or the copies of a few brains would all refit at once.
+constexpr int kStaggerInWorld = 37;
 constexpr int kMostTrained = 4;
 constexpr int kMostSeasoned = 100;
 // More than the brains, so that the stream's own buffers weigh little beside such small NPCs.
@@ -187,7 +190,7 @@ class Bench {
       case Part::kResting:
         return MeasureWorld(/*one_active_in=*/0, figures_.resting);
       case Part::kWorld:
-        return MeasureWorld(/*one_active_in=*/10, figures_.world);
+        return MeasureWorld(kOneActiveIn, figures_.world);
       case Part::kBurst: {
         ASSIGN_OR_RETURN(figures_.burst, PlayBurst(archetype(), kSpawnsInBurst * plan_.brains,
                                                    folder_, Stage(0, 1)));
@@ -227,9 +230,11 @@ class Bench {
                                                  const Proceed& proceed) const {
     ClearData();
     const bool as_grown = part_.part == Part::kGrown || part_.part >= Part::kPatches;
-    auto mature_brains =
-        SeasonMatureBrains(as_grown ? grown_ : trained_, Seasoned(), kNpcFrameRate, load.changing);
+    const bool in_world = part_.part == Part::kWorld;
+    auto mature_brains = SeasonMatureBrains(as_grown ? grown_ : trained_, Seasoned(), kNpcFrameRate,
+                                            load.changing, in_world ? kStaggerInWorld : 1);
     if (!mature_brains.ok()) return mature_brains;
+    if (in_world) RETURN_IF_ERROR(AddQuietBrains(kOneActiveIn, *mature_brains));
     RETURN_IF_ERROR(StoreMatureBrains(*mature_brains, load.npcs, Data(), proceed));
     return mature_brains;
   }

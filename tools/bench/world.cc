@@ -17,20 +17,43 @@ using WorldClock = std::chrono::steady_clock;
 
 // The NPCs take turns in so many frames, and each has ten frames a second.
 constexpr int kTurns = 10;
+constexpr int kZones = 5;  // Each has a client, and its share of the turns.
 constexpr std::chrono::milliseconds kTurn(10);
 constexpr std::chrono::microseconds kBetweenPolls(500);
 
+// Longer than a brain goes on learning without reward.
+constexpr int kRestSeconds = 660;
+
+// What an NPC perceives while nothing happens to it. Its game stays as it is.
+Observation Alone(const MatureBrain& mature_brain, ObservationBuilder& builder) {
+  Skirmish(mature_brain.game).Observe(0, builder, /*still=*/true);
+  Observation seen = builder.View();
+  seen.targets = {};
+  seen.target_sizes = {};
+  seen.target_perceptions = {};
+  return seen;
+}
+
+struct WorldZone {
+  Client client;
+  // Of its frames in flight.
+  std::deque<WorldClock::time_point> submitted;
+  std::deque<int> asked;
+};
+
 class LiveWorld {
  public:
-  LiveWorld(std::span<const MatureBrain> mature_brains, const WorldOptions& options, Client client)
+  LiveWorld(std::span<const MatureBrain> mature_brains, const WorldOptions& options,
+            std::vector<WorldZone> zones)
       : archetype_(mature_brains.front().brain.archetype()),
         options_(options),
-        client_(std::move(client)) {
+        zones_(std::move(zones)) {
     for (const MatureBrain& mature_brain : mature_brains) {
-      Skirmish(mature_brain.game).Observe(0, alone_.emplace_back(), /*still=*/true);
+      alone_.push_back(Alone(mature_brain, builders_.emplace_back()));
     }
     for (int npc = 0; npc < options.npcs; ++npc) {
       ids_.push_back(NpcId(npc));
+      quiet_until_.push_back(0);
       if (IsActive(npc))
         games_.emplace_back(mature_brains[npc % mature_brains.size()].game).Reseed(npc);
     }
@@ -40,9 +63,9 @@ class LiveWorld {
   absl::Status Attach(const Proceed& proceed) {
     for (int turn = 0; turn < kTurns; ++turn) {
       if (!proceed(0)) return absl::CancelledError("stopped");
-      Build();
-      RETURN_IF_ERROR(client_.Decide(frame_, reply_));
-      RETURN_IF_ERROR(Act());
+      WorldZone& zone = Build();
+      RETURN_IF_ERROR(zone.client.Decide(frame_, reply_));
+      RETURN_IF_ERROR(Act(zone));
     }
     return absl::OkStatus();
   }
@@ -57,14 +80,14 @@ class LiveWorld {
          latencies_.empty() || WorldClock::now() < began + length;) {
       if (!proceed((WorldClock::now() - began) / length)) return absl::CancelledError("stopped");
       RETURN_IF_ERROR(Poll());
-      if (WorldClock::now() < due || std::ssize(submitted_) == kTurns) {
+      if (WorldClock::now() < due || std::ssize(zones_[built_ % kZones].submitted) == kTurns) {
         std::this_thread::sleep_for(kBetweenPolls);
         continue;
       }
       due = std::max(due + kTurn, WorldClock::now() - kTurns * kTurn);
-      Build();
-      submitted_.push_back(WorldClock::now());
-      RETURN_IF_ERROR(client_.Submit(frame_));
+      WorldZone& zone = Build();
+      zone.submitted.push_back(WorldClock::now());
+      RETURN_IF_ERROR(zone.client.Submit(frame_));
     }
     return absl::OkStatus();
   }
@@ -80,37 +103,43 @@ class LiveWorld {
   }
   int FirstOf(int64_t turn) const { return static_cast<int>(turn * options_.npcs / kTurns); }
 
-  void Build() {
+  WorldZone& Build() {
+    WorldZone& zone = zones_[built_ % kZones];
     const int turn = static_cast<int>(built_++ % kTurns);
     const double time = std::chrono::duration<double>(built_ * kTurn).count();
     frame_.Begin(time);
     for (int npc = FirstOf(turn); npc < FirstOf(turn + 1); ++npc) {
+      if (!IsActive(npc) && time < quiet_until_[npc]) continue;
+      zone.asked.push_back(npc);
       frame_.AddNpc(ids_[npc], archetype_->name());
       if (IsActive(npc))
         games_[npc / options_.one_active_in].Observe(time, seen_, random_() % 10 != 0);
-      Observation seen = (IsActive(npc) ? seen_ : alone_[npc % alone_.size()]).View();
-      if (!IsActive(npc)) seen.targets = {};
-      Describe(archetype_->spec(), seen, frame_);
+      Describe(archetype_->spec(), IsActive(npc) ? seen_.View() : alone_[npc % alone_.size()],
+               frame_);
     }
+    return zone;
   }
 
   absl::Status Poll() {
-    while (client_.Poll(reply_)) {
-      latencies_.emplace_back(WorldClock::now() - submitted_.front());
-      submitted_.pop_front();
-      RETURN_IF_ERROR(Act());
+    for (WorldZone& zone : zones_) {
+      for (; zone.client.Poll(reply_); zone.submitted.pop_front()) {
+        latencies_.emplace_back(WorldClock::now() - zone.submitted.front());
+        RETURN_IF_ERROR(Act(zone));
+      }
     }
     return absl::OkStatus();
   }
 
-  absl::Status Act() {
+  absl::Status Act(WorldZone& zone) {
     RETURN_IF_ERROR(reply_.status());
-    int npc = FirstOf(answered_++ % kTurns) - 1;
     for (const Reply::Npc& answer : reply_.npcs()) {
       RETURN_IF_ERROR(answer.status);
+      const int npc = zone.asked.front();
+      zone.asked.pop_front();
+      quiet_until_[npc] = answer.quiet_until;
       ++npc_frames_;
       local_ += answer.local ? 1 : 0;
-      if (!IsActive(++npc)) continue;
+      if (!IsActive(npc)) continue;
       decision_.actions.clear();
       for (const Reply::Action& action : answer.actions) {
         decision_.actions.push_back(
@@ -123,14 +152,14 @@ class LiveWorld {
 
   const std::shared_ptr<const Archetype> archetype_;
   const WorldOptions options_;
-  Client client_;
+  std::vector<WorldZone> zones_;
   std::vector<std::string> ids_;
   std::vector<Skirmish> games_;
-  std::vector<ObservationBuilder> alone_;  // By mature brain.
+  std::deque<ObservationBuilder> builders_;
+  std::vector<Observation> alone_;  // By mature brain.
   std::minstd_rand random_;
   int64_t built_ = 0;
-  int64_t answered_ = 0;
-  std::deque<WorldClock::time_point> submitted_;
+  std::vector<double> quiet_until_;
   std::vector<Milliseconds> latencies_;
   double npc_frames_ = 0;
   double local_ = 0;
@@ -144,12 +173,35 @@ double OwnCpuSeconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_S
 
 }  // namespace
 
+absl::Status AddQuietBrains(int one_active_in, std::vector<MatureBrain>& mature_brains) {
+  Workspace workspace;
+  Decision decision;
+  ObservationBuilder builder;
+  for (const MatureBrain& active : std::exchange(mature_brains, {})) {
+    mature_brains.push_back(active);
+    Observation seen = Alone(active, builder);
+    for (int copy = 1; copy < one_active_in; ++copy) {
+      Brain& brain = mature_brains.emplace_back(active).brain;
+      for (int frame = -kTurns * kRestSeconds - static_cast<int>(mature_brains.size()); frame <= 0;
+           ++frame) {
+        seen.time = static_cast<double>(frame) / kTurns;
+        RETURN_IF_ERROR(brain.Decide(seen, workspace, decision));
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<WorldFigures> PlayWorld(const ChildService& server,
                                        std::span<const MatureBrain> mature_brains,
                                        const WorldOptions& options, const Proceed& proceed) {
-  ASSIGN_OR_RETURN(Client client, Client::Start({mature_brains.front().brain.archetype()},
-                                                {server.address()}, {.log = nullptr}));
-  LiveWorld world(mature_brains, options, std::move(client));
+  std::vector<WorldZone> zones;
+  while (zones.size() < kZones) {
+    ASSIGN_OR_RETURN(Client client, Client::Start({mature_brains.front().brain.archetype()},
+                                                  {server.address()}, {.log = nullptr}));
+    zones.push_back({std::move(client)});
+  }
+  LiveWorld world(mature_brains, options, std::move(zones));
   RETURN_IF_ERROR(world.Attach(proceed));
   RETURN_IF_ERROR(world.Play(options.warm_up, [&](double share) { return proceed(share / 2); }));
 
@@ -172,7 +224,7 @@ absl::StatusOr<WorldFigures> PlayWorld(const ChildService& server,
       .written_bytes = (server.WrittenBytes() - written) / options.npcs * 3600 / taken.count()};
   ASSIGN_OR_RETURN(const Scrape after, Scrape::Of(server.metrics_address()));
   const auto gain = [&](const char* name) { return after.Sum(name) - before.Sum(name); };
-  figures.sent_share = gain("mhics_npc_frames_total") / world.npc_frames();
+  figures.sent_share = gain("mhics_npc_frames_total") / (options.npcs * (taken / kTurn) / kTurns);
   figures.shed_share = gain("mhics_shed_frames_total") / std::max(1.0, gain("mhics_frames_total"));
   return figures;
 }

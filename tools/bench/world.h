@@ -34,6 +34,9 @@ struct WorldFigures {
   double written_bytes = 0;  // For an NPC in an hour.
 };
 
+// Follows each brain with copies to which nothing has happened for over ten minutes.
+absl::Status AddQuietBrains(int one_active_in, std::vector<MatureBrain>& mature_brains);
+
 // The NPCs are named as StoreMatureBrains names them, and carry on the brains' games.
 absl::StatusOr<WorldFigures> PlayWorld(const ChildService& server,
                                        std::span<const MatureBrain> mature_brains,

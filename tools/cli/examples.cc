@@ -38,6 +38,7 @@ constexpr auto kGroupExamples = std::to_array<const char*>({
     "brain reheat --archetype wolf",
     "brain reset anna",
     "brain delete --prefix test/",
+    "brain delete --archetype wolf --idle 30d",
     "brain clone anna berta",
     "brain promote anna",
     "brain unpromote villager",

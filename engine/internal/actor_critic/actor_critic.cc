@@ -79,6 +79,14 @@ class ActorCritic final : public LearningAlgorithm {
     return first_reward ? std::min(end, credit.tick_began_at + parameters_.tick_length) : end;
   }
 
+  bool IsDormant(const NpcState& npc) const override {
+    const OpenCredit& credit = npc.credit;
+    return credit.started &&
+           std::ranges::count(credit.quiet_ticks, kMaxQuietTicks) ==
+               std::ssize(credit.quiet_ticks) &&
+           std::ranges::count(credit.tick_rewards, 0) == std::ssize(credit.tick_rewards);
+  }
+
   bool PassTime(const Context& context, Knowledge& knowledge, NpcState& npc) const override {
     const double time = context.now - 2 * kTimeSlack;
     return ClosesTick(time, npc) && EndTicks(context, time, knowledge, npc);

@@ -34,10 +34,10 @@ constexpr uint32_t kMinFolded = 80;
 double Fullness(const Context& context, const Knowledge& knowledge, int group) {
   // A brain of its own has this for all that grows: critics, open credit, rules and logs. A shared
   // one's memory is spread over its members, and the first two do not count.
-  constexpr int kOwnBrainBytes = 26'000;
+  constexpr int kOwnBrainBytes = 27'500;
   constexpr int kSharedBrainBytes = 29'000;
-  constexpr int kMotivationBytes = 1'500;
-  constexpr int kGroupBytes = 3'000;
+  constexpr int kMotivationBytes = 2'000;
+  constexpr int kGroupBytes = 4'000;
   constexpr int kRuleBytes = 48;
   constexpr int kMinBytes = 2'000;
   constexpr double kMaxChoices = 2'000;

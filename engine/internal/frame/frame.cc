@@ -163,7 +163,9 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
   activity.elapsed = observation.time - npc.last_time.value_or(observation.time);
   if (observation.still_until) npc.KeepStill(*observation.still_until);
   const bool repeats = Repeats(brain, npc, observation, scratch);
-  activity.at_rest = repeats && brain.ModeFor(npc) == Mode::kFrozen;
+  activity.at_rest = repeats && (brain.ModeFor(npc) == Mode::kFrozen ||
+                                 brain.archetype->layout().learner->IsDormant(npc));
+  const double stint = npc.credit.stint.number;
   if (repeats && !Reached(observation.time, QuietUntil(brain, npc))) {
     npc.KeepStill(observation.time);
     npc.busy = false;
@@ -237,7 +239,7 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
   if (npc.watching) Follow(context, observation.did, decision, npc);
   activity.progressed = ended || new_baseline || !decision.stopped.empty() ||
                         std::ranges::any_of(decision.actions, &ChosenAction::started);
-  activity.at_rest &= !activity.progressed;
+  activity.at_rest &= !activity.progressed && npc.credit.stint.number == stint;
   const double next = context.now + activity.elapsed;
   npc.busy =
       activity.decided || Reached(next, npc.wake_at) || TickEndsBy(context, next, npc.credit);

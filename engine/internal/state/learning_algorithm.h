@@ -85,6 +85,8 @@ class LearningAlgorithm {
   virtual double NextDue(const Knowledge&, const NpcState&) const {
     return -std::numeric_limits<double>::infinity();
   }
+  // Whether such frames teach nothing either, unless they end a stint.
+  virtual bool IsDormant(const NpcState& /*npc*/) const { return false; }
 
   // A frame calls the next five in this order, unless it is still or the NPC is frozen.
 

@@ -64,7 +64,7 @@ struct Carryover {
   // The brain that last answered the game, without its rules, if this one has replaced it.
   std::shared_ptr<const VersionedBrain> predecessor;
   bool may_replay = false;  // The game may go back to this brain's moment.
-  // It was stored frozen and at rest, so its game may have gone on for any time with no news.
+  // It was stored at rest, so its game may have gone on for any time with no news.
   bool resting = false;
 };
 
