@@ -58,9 +58,7 @@ void ClientSession::Decide(const FrameData& frame, SteadyTime due, ReplyData& re
     if (entry.npc == nullptr) continue;
     const NpcEntry& npc = *entry.npc;
     Reply::Npc& answer = reply.npcs[entry.position];
-    if (kind_ == Kind::kStart && stream_ != nullptr && IsQuiet(entry)) {
-      RepeatAnswer(entry, reply);  // The server is only late, and its word still holds.
-    } else if (kind_ == Kind::kStart) {
+    if (kind_ == Kind::kStart) {
       answer.status = DecideByFallback(entry, reply);
       answer.local = answer.status.ok();
       if (answer.local) reply.local_cause.Update(outage.ok() ? npc.refusal : outage);
@@ -192,8 +190,8 @@ absl::Status ClientSession::AskServer(SteadyTime due, ReplyData& reply) {
   const bool lockstep = due == kNoDeadline;
   // With no rules to fall back on, a late reply is better than none.
   if (kind_ == Kind::kConnect) due = kNoDeadline;
-  RETURN_IF_ERROR(AwaitStream(due));
   lockstep_ = lockstep;
+  RETURN_IF_ERROR(AwaitStream(due));
 
   const SteadyTime now = steady_clock::now();
   size_t newcomers = 0;
@@ -241,7 +239,7 @@ absl::Status ClientSession::AskServer(SteadyTime due, ReplyData& reply) {
 
 bool ClientSession::IsQuiet(const Pending& entry) const {
   const NpcEntry& npc = *entry.npc;
-  return entry.repeats && npc.state == State::kReady && npc.local == nullptr &&
+  return entry.repeats && !lockstep_ && npc.state == State::kReady && npc.local == nullptr &&
          !stream_->IsWoken(npc);
 }
 
@@ -447,13 +445,14 @@ absl::Status ClientSession::DecideLocally(const Pending& entry, bool replay, Rep
 
 absl::Status ClientSession::DecideByFallback(Pending& entry, ReplyData& reply) {
   NpcEntry& npc = *entry.npc;
-  npc.in_sync = false;
   const bool first = npc.local == nullptr || npc.driven_elsewhere();
-  // Or a world that is mostly quiet would cost so much here that its frames never caught up.
-  if (!first && entry.repeats) {
+  // Or a world that is mostly quiet would cost so much here that its frames never caught up. The
+  // word of a server that is only late still holds.
+  if (first ? stream_ != nullptr && IsQuiet(entry) : entry.repeats) {
     RepeatAnswer(entry, reply);
     return absl::OkStatus();
   }
+  npc.in_sync = false;
   if (first) {
     npc.quiet.End();
     npc.local = fallback_.For(npc);

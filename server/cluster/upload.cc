@@ -130,8 +130,13 @@ absl::Status Upload::AppendCopy(const Row& row, const Catalog& target,
                                 std::vector<Change>& changes) {
   ASSIGN_OR_RETURN(const std::optional<BrainRecord> found, ReadBrainRecord(*source_, row.key));
   const BrainRecord record = found.value_or(BrainRecord());
-  const absl::StatusOr<VersionedBrain> brain =
-      same_versions_ ? target.DecodeAsStored(record) : Convert(record, target);
+  if (same_versions_) {
+    ASSIGN_OR_RETURN(auto summary, source_->Get(Table::kSummaries, row.key));
+    changes.push_back({Table::kBrains, row.key, SealBrainRecord(row.key, record)});
+    changes.push_back({Table::kSummaries, row.key, std::move(summary)});
+    return absl::OkStatus();
+  }
+  const absl::StatusOr<VersionedBrain> brain = Convert(record, target);
   if (brain.ok()) AppendBrain(row.key, *brain, changes);
   return brain.status();
 }

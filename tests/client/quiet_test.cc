@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "absl/strings/str_replace.h"
 #include "mhics/tests/client/replies.h"
 #include "mhics/tests/support/eventually.h"
@@ -16,7 +18,7 @@ namespace {
 class QuietTest : public ::testing::TestWithParam<bool> {
  protected:
   static Client Open(const TestServer& server, const char* file) {
-    const ClientOptions options = {.seed = 1, .timeout = kPatience};
+    const ClientOptions options = {.seed = 1, .timeout = kPatience, .reply_deadline = kPatience};
     return (GetParam() ? Client::Start({LoadArchetype(file).value()}, {server.address()}, options)
                        : Client::Connect(server.address(), options))
         .value();
@@ -26,10 +28,19 @@ class QuietTest : public ::testing::TestWithParam<bool> {
     return bench::Scrape::Of(server.metrics_address()).value().Sum("mhics_npc_frames_total");
   }
 
+  // A client's first frame waits for its connection and its brains.
+  void Send(Client& client) {
+    if (started_.insert(&client).second) {
+      EXPECT_EQ(client.Decide(frame_, reply_), absl::OkStatus());
+    } else {
+      SubmitAndPoll(client, frame_, reply_);
+    }
+  }
+
   std::string Guarding(Client& client, const char* shift = "day", bool take_over = false) {
     frame_.Begin(time_ += 0.125).AddNpc("anna").Perceive("shift", shift);
     if (take_over) frame_.TakeOver();
-    EXPECT_EQ(client.Decide(frame_, reply_), absl::OkStatus());
+    Send(client);
     return Summary(reply_).front();
   }
 
@@ -39,6 +50,7 @@ class QuietTest : public ::testing::TestWithParam<bool> {
     ASSERT_GT(reply_.npcs()[0].quiet_until, time_ + 0.5);
   }
 
+  std::set<const Client*> started_;
   Frame frame_;
   Reply reply_;
   double time_ = 0;
@@ -73,8 +85,8 @@ TEST_P(QuietTest, ALearningNpcDoesAsItWouldWithEveryFrame) {
           .Need("hunger", change * 37 % 10 / 10.0)
           .Score("wealth", change);
     }
-    ASSERT_EQ(client.Decide(frame_, reply_), absl::OkStatus());
     ASSERT_EQ(told.Decide(frame_, expected), absl::OkStatus());
+    Send(client);
     ASSERT_EQ(Summary(reply_), Summary(expected)) << "frame " << frame;
   }
   EXPECT_LT(FramesSent(server), kFrames / 2);

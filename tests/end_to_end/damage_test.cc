@@ -7,6 +7,7 @@
 #include <fstream>
 #include <map>
 
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "mhics/codec/wire/packed_frame.h"
 #include "mhics/storage/rocksdb_store.h"
@@ -30,21 +31,40 @@ std::map<std::string, std::string> FilesIn(const std::string& folder) {
 
 class DamageTest : public ::testing::Test {
  protected:
-  // Trains the brains for 300 frames. They are then large enough for blob files.
-  DamageTest() {
+  DamageTest() { Train(); }
+
+  // Starts over with brains whose critics make them large enough for blob files.
+  void UseLargeBrains() {
+    std::string perceptions;
+    for (const std::string& name : NumberedIds("  sight", 40)) {
+      absl::StrAppend(&perceptions, name, ": [", absl::StrJoin(NumberedIds("v", 30), ", "), "]\n");
+    }
+    server_.Kill();
+    fs::remove_all(server_.data());
+    village_.Edit(EditedVillager({{"actions:", perceptions + "actions:"}}));
+    server_.Start();
+    Train();
+  }
+
+  void Train() {
     Stream stream(server_);
     const std::vector<uint64_t> handles = Handles(stream.Attach(AttachRequest(ids_)));
     for (int step = 0; step < 300; ++step) stream.Frame(step, handles);
     EXPECT_EQ(stream.Finish(), absl::OkStatus());
   }
 
-  // Overwrites a few bytes of the largest file with this extension, `share` of the way through.
-  void Scratch(const std::string& extension, double share) {
+  fs::path Largest(const std::string& extension) const {
     fs::path largest;
     for (const auto& file : fs::directory_iterator(server_.data() + "/store")) {
       if (file.path().extension() != extension) continue;
       if (largest.empty() || file.file_size() > fs::file_size(largest)) largest = file.path();
     }
+    return largest;
+  }
+
+  // Overwrites a few bytes of the largest file with this extension, `share` of the way through.
+  void Scratch(const std::string& extension, double share) {
+    const fs::path largest = Largest(extension);
     ASSERT_FALSE(largest.empty());
     std::fstream(largest, std::ios::in | std::ios::out | std::ios::binary)
             .seekp(static_cast<std::streamoff>(share * static_cast<double>(fs::file_size(largest))))
@@ -123,6 +143,7 @@ TEST_F(DamageTest, VerifyPassesASoundStoreAndNamesEachDamagedRecord) {
 }
 
 TEST_F(DamageTest, AScratchedBrainIsSetAsideAndReportedOnceUntilItIsRestored) {
+  UseLargeBrains();
   ASSERT_EQ(Operator(server_).Snapshot("sound"), absl::OkStatus());
   server_.Restart();
   server_.Stop();
@@ -147,11 +168,12 @@ TEST_F(DamageTest, AScratchedBrainIsSetAsideAndReportedOnceUntilItIsRestored) {
 }
 
 TEST_F(DamageTest, SavingGoesOnWhenCompactionMeetsADamagedFile) {
+  UseLargeBrains();
   server_.Restart();
   server_.Stop();
   Scratch(".blob", 0.52);
-  // Each start adds a table file, and the fourth sets off a compaction.
-  for (int life = 0; life < 4; ++life) {
+  // Each start adds a table file, and the tenth sets off a compaction.
+  for (int life = 0; life < 10; ++life) {
     server_.Start();
     Refused(300 + life);
     ASSERT_EQ(server_.Stop().exit_code, 0);
@@ -181,23 +203,24 @@ TEST_F(DamageTest, SalvageFindsBrainsWhoseSummariesADamagedTableHides) {
 }
 
 TEST_F(DamageTest, ADamagedLogIsRefusedAndSalvageKeepsWhatCameBeforeTheDamage) {
+  double up_to_303 = 0;
   {
     Stream stream(server_);
     const std::vector<uint64_t> handles = Handles(stream.Attach(AttachRequest(ids_)));
     for (int step = 300; step < 310; ++step) {
       stream.Frame(step, handles);
       ASSERT_FALSE(stream.Flush().has_error());
+      if (step == 303) up_to_303 = static_cast<double>(fs::file_size(Largest(".log")));
     }
   }
   server_.Kill();
-  Scratch(".log", 0.5);
+  Scratch(".log", (up_to_303 + 100) / static_cast<double>(fs::file_size(Largest(".log"))));
   EXPECT_THAT(RunMhics(server_.Arguments()).err,
               AllOf(HasSubstr("is damaged"), HasSubstr("mhics store salvage")));
   EXPECT_EQ(RunStore({"verify"}).exit_code, 1);
   EXPECT_THAT(RunStore({"salvage", "--to", server_.data()}).err, HasSubstr("is not empty"));
   EXPECT_THAT(Salvage(), AllOf(HasSubstr("log is damaged"), HasSubstr("20 brains")));
   server_.Start();
-  // The log had 11 saves of equal size, and the scratch is in the sixth.
   EXPECT_EQ(LastTime(), PackedFrame(303, {}).time());
   EXPECT_EQ(Refused(310).size(), 0);
 }

@@ -81,10 +81,10 @@ TEST_P(StoreContractTest, AppendsRowsAndErasesThemByPrefix) {
 TEST_P(StoreContractTest, MarksANewStoreAndRefusesANewerOne) {
   ASSERT_EQ(EnsureStoreFormat(*store_), absl::OkStatus());
   Reopen();
-  EXPECT_EQ(store_->Get(Table::kMeta, "format").value(), "1");
+  EXPECT_EQ(store_->Get(Table::kMeta, "format").value(), "2");
   EXPECT_EQ(EnsureStoreFormat(*store_), absl::OkStatus());
 
-  Commit(*store_, {{Table::kMeta, "format", "2"}});
+  Commit(*store_, {{Table::kMeta, "format", "3"}});
   const absl::Status newer = EnsureStoreFormat(*store_);
   EXPECT_TRUE(absl::IsFailedPrecondition(newer));
   EXPECT_THAT(newer.ToString(), HasSubstr("run the newer mhics"));

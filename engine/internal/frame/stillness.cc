@@ -46,7 +46,8 @@ double QuietUntil(const BrainState& brain, const NpcState& npc) {
   const Layout& layout = brain.archetype->layout();
   const double now = npc.last_time.value_or(0);
   // Picks go by what is running, which a decision may just have changed.
-  if (npc.watching || (layout.derives && npc.decided_at == now)) return now;
+  if (layout.derives && npc.decided_at == now) return now;
+  if (npc.watching || npc.clock_jumps > 0) return now;
   double until = npc.wake_at;
   if (layout.derives) until = std::min(until, NextThreshold(brain.archetype->spec(), npc, now));
   if (layout.has_timeouts) {
