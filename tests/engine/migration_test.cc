@@ -9,6 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "mhics/codec/brain_codec.h"
+#include "mhics/engine/internal/state/brain_state.h"
 #include "mhics/tests/engine/harness.h"
 
 namespace mhics::engine_test {
@@ -161,6 +162,25 @@ TEST_F(Migrating, ManyPatchesInOneStepGiveTheRulesThatTheyGiveOneByOne) {
       }
     }
   }
+}
+
+TEST_F(Migrating, PerceptionsThatAreAppendedAndRemovedAgainLeaveTheEvidenceAsItWas) {
+  const Migration there =
+      To(Edited(Edited(kFisher, "sea]\n", "sea]\n  tide: [low, high, turning]\n"), "rich: bool}",
+                "rich: bool, old: bool}"));
+  const Brain wider = DecodeBrain(EncodeBrain(there.Apply(trained_.brain())), there.to()).value();
+  const Brain back = Migration(there.to(), there.from()).Apply(wider);
+  const auto& logs = trained_.brain().state().knowledge().logs;
+  EXPECT_GT(logs.front().size(), 50);
+  EXPECT_TRUE(back.state().knowledge().logs == logs);
+}
+
+TEST_F(Migrating, AnActionThatGainsATargetLeavesABrainThatCanBeStored) {
+  const Migration aimed = To(Edited(kFisher, "net: {", "net: {target: true, "));
+  const Brain brain = aimed.Apply(trained_.brain());
+  const Brain loaded = DecodeBrain(EncodeBrain(brain), aimed.to()).value();
+  EXPECT_EQ(loaded.state().knowledge().logs.front().size(),
+            trained_.brain().state().knowledge().logs.front().size());
 }
 
 TEST_F(Migrating, AnUnchangedArchetypeKeepsEveryByte) {

@@ -142,6 +142,7 @@ TEST_P(StillnessTest, AFrameAtRestChangesNoRuleAndNoAction) {
     for (int frame = 0; frame < 3000; ++frame) {
       const Brain before = brain;
       ++seen.time;
+      seen.resume = frame % 500 == 499 && frame > 600;
       ASSERT_EQ(brain.Decide(seen, workspace, decision), absl::OkStatus());
       if (!workspace.activity().at_rest) continue;
       ++rested;

@@ -87,6 +87,10 @@ class ActorCritic final : public LearningAlgorithm {
            std::ranges::count(credit.tick_rewards, 0) == std::ssize(credit.tick_rewards);
   }
 
+  void StayDormant(NpcState& npc) const override {
+    std::ranges::fill(npc.credit.quiet_ticks, kMaxQuietTicks);
+  }
+
   bool PassTime(const Context& context, Knowledge& knowledge, NpcState& npc) const override {
     const double time = context.now - 2 * kTimeSlack;
     return ClosesTick(time, npc) && EndTicks(context, time, knowledge, npc);

@@ -163,8 +163,9 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
   activity.elapsed = observation.time - npc.last_time.value_or(observation.time);
   if (observation.still_until) npc.KeepStill(*observation.still_until);
   const bool repeats = Repeats(brain, npc, observation, scratch);
-  activity.at_rest = repeats && (brain.ModeFor(npc) == Mode::kFrozen ||
-                                 brain.archetype->layout().learner->IsDormant(npc));
+  const bool dormant =
+      (repeats || observation.resume) && brain.archetype->layout().learner->IsDormant(npc);
+  activity.at_rest = repeats && (dormant || brain.ModeFor(npc) == Mode::kFrozen);
   const double stint = npc.credit.stint.number;
   if (repeats && !Reached(observation.time, QuietUntil(brain, npc))) {
     npc.KeepStill(observation.time);
@@ -228,6 +229,8 @@ absl::Status RunFrame(BrainState& brain, NpcState& npc, const Observation& obser
   if (context.learning()) {
     requested |=
         context.layout.learner->Observe(context, signals.baseline, brain.MutableKnowledge(), npc);
+    // Or one late frame would set every idle NPC of an overloaded server learning again.
+    if (dormant && observation.resume) context.layout.learner->StayDormant(npc);
   } else if (npc.credit.started || !npc.activations.empty()) {
     // Frozen since the last frame. What follows goes unwatched, so it can earn no credit.
     npc.DropCredit();

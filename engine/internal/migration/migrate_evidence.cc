@@ -28,14 +28,14 @@ std::optional<int> OldGroup(const Migration& migration, int group) {
   return std::ranges::count_if(links, touches) == 1 ? std::optional(link->first) : std::nullopt;
 }
 
-// Whether logs read the same in both versions.
+// Whether the new version at most has further perceptions, after the old ones.
 bool KeepsPositions(const Migration& migration) {
   const auto unmoved = [](const std::vector<std::optional<int>>& positions, size_t count) {
     return std::ranges::equal(positions, std::views::iota(0, static_cast<int>(count)));
   };
   const auto same = [&](const std::vector<NameMap::Perception>& names,
                         const std::vector<PerceptionSpec>& specs) {
-    bool all = names.size() == specs.size();
+    bool all = names.size() <= specs.size();
     for (int i = 0; all && i < std::ssize(names); ++i) {
       all = names[i].position == i && unmoved(names[i].values, specs[i].values.size());
     }
@@ -44,6 +44,8 @@ bool KeepsPositions(const Migration& migration) {
   const NameMap& names = migration.names();
   const ArchetypeSpec& to = migration.to()->spec();
   return unmoved(names.actions, to.actions.size()) &&
+         std::ranges::equal(migration.from()->spec().actions, to.actions, {},
+                            &ActionSpec::takes_target, &ActionSpec::takes_target) &&
          unmoved(names.motivations, to.motivations.size()) &&
          same(names.perceptions, to.perceptions) &&
          same(names.target_perceptions, to.target_perceptions);
@@ -51,9 +53,9 @@ bool KeepsPositions(const Migration& migration) {
 
 // A choice keeps its place, even if all its rivals are gone.
 ChoiceLog MigrateLog(const Migration& migration, const ChoiceLog& old) {
-  if (KeepsPositions(migration)) return old;
   const Layout& from = migration.from()->layout();
   const Layout& to = migration.to()->layout();
+  if (KeepsPositions(migration)) return old.Widened(from, to);
   const NameMap& names = migration.names();
   ChoiceLog log;
   ChoiceLog::Reader reader(from, old);

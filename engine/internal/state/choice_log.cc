@@ -1,6 +1,7 @@
 #include "mhics/engine/internal/state/choice_log.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -186,6 +187,51 @@ void ChoiceLog::Append(const Layout& layout, const LoggedChoice& choice) {
   }
   writer.FillLastByte();
   ++size_;
+}
+
+ChoiceLog ChoiceLog::Widened(const Layout& from, const Layout& to) const {
+  constexpr int kBitsAtATime = 24;
+  // Of an NPC's own perceptions, and of one target's.
+  const auto widths = [](const Vocabulary& vocabulary) {
+    std::array<int, 2> bits = {};
+    for (int i = 0; i < vocabulary.perceptions(); ++i) {
+      bits[i < vocabulary.own_perceptions() ? 0 : 1] += BitsFor(vocabulary.values(i));
+    }
+    return bits;
+  };
+  const std::array<int, 2> had = widths(from.vocabulary);
+  const std::array<int, 2> has = widths(to.vocabulary);
+  if (had == has) return *this;
+  ChoiceLog log;
+  log.bytes_.reserve(bytes_.size() + size_ * ((has[0] - had[0] + 7) / 8));
+  for (size_t position = 0; log.size_ < size_; ++log.size_) {
+    BitReader reader(bytes_, position);
+    BitWriter writer(log.bytes_);
+    const auto copy = [&](int bits) {
+      const int value = reader.Read(bits);
+      writer.Write(value, bits);
+      return value;
+    };
+    const auto widen = [&](int whose) {
+      for (int left = had[whose]; left > 0; left -= kBitsAtATime)
+        copy(std::min(left, kBitsAtATime));
+      for (int left = has[whose] - had[whose]; left > 0; left -= kBitsAtATime) {
+        writer.Write(kUnknown, std::min(left, kBitsAtATime));
+      }
+    };
+    int rivals = copy(kThinningBits + kRivalCountBits) >> kThinningBits;
+    for (widen(0); rivals > 0; --rivals) {
+      const int action = copy(BitsFor(from.action_count - 1));
+      copy(kUnitsBits + 1);
+      if (from.actions[action].takes_target) widen(1);
+    }
+    for (int m = 0; m < from.motivation_count; ++m) {
+      if (copy(kExponentBits) != 0) copy(kPhases * kMantissaBits);
+    }
+    writer.FillLastByte();
+    position = reader.bytes_begun();
+  }
+  return log;
 }
 
 void ChoiceLog::DropOldest(const Layout& layout, uint32_t count) {

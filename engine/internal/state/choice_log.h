@@ -84,6 +84,9 @@ class ChoiceLog {
   void Append(const Layout& layout, const LoggedChoice& choice);
   void DropOldest(const Layout& layout, uint32_t count);
 
+  // For a layout that differs only in having further perceptions after these, which were unknown.
+  ChoiceLog Widened(const Layout& from, const Layout& to) const;
+
   size_t HeapBytes() const { return bytes_.capacity(); }
   // How many bytes have been dropped from its front. It is not stored.
   uint64_t dropped_bytes() const { return dropped_bytes_; }

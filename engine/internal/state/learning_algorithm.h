@@ -87,6 +87,8 @@ class LearningAlgorithm {
   }
   // Whether such frames teach nothing either, unless they end a stint.
   virtual bool IsDormant(const NpcState& /*npc*/) const { return false; }
+  // For one that was, and whose credit has just begun anew.
+  virtual void StayDormant(NpcState& /*npc*/) const {}
 
   // A frame calls the next five in this order, unless it is still or the NPC is frozen.
 
