@@ -56,7 +56,7 @@ absl::Status WorkingStore::Replay(Claims& claims) {
     std::vector<BrainCopy> copies;
     for (size_t i = 0; i < rows->size(); ++i) {
       const Row& row = (*rows)[i];
-      const absl::Status read = ReadCopy(row, stored[i]);
+      absl::Status read = ReadCopy(row, stored[i]);
       if (!read.ok() && !absl::IsDataLoss(read)) return read;
       if (read.ok()) {
         copies.push_back(
