@@ -60,18 +60,22 @@ class Group {
     resident.Measure();
     last.used_at = used_at;
     // Encoding a whole brain or a crowd's takes longer than a frame should wait.
-    if (!whole_ && resident.members() == 0) {
-      AddDelta(save, *resident.brain(), last.chain);
-      lock.Unlock();
-    } else {
+    if (whole_) {
       Brain copy = *resident.brain();
       lock.Unlock();
-      if (whole_) {
-        bytes_ +=
-            AppendBrain(save.id, {&save.version, std::move(copy), carryover}, changes_, used_at);
-      } else {
-        AddDelta(save, copy, last.chain);
-      }
+      bytes_ +=
+          AppendBrain(save.id, {&save.version, std::move(copy), carryover}, changes_, used_at);
+    } else if (resident.members() > 0) {
+      const Brain copy = *resident.brain();
+      Chain chain = std::exchange(last.chain, {});  // Others may measure it meanwhile.
+      lock.Unlock();
+      AddDelta(save, copy, chain);
+      lock.Lock();
+      resident.last_save().chain = std::move(chain);
+      lock.Unlock();
+    } else {
+      AddDelta(save, *resident.brain(), last.chain);
+      lock.Unlock();
     }
     for (const std::string& event : news) announce("Trials", resident.id(), event);
   }
