@@ -54,6 +54,11 @@ class ClientSession {
   void DoBackgroundWork();
 
  private:
+  using State = NpcEntry::State;
+
+  static constexpr size_t kLookAhead = 8;  // In NPCs, for prefetching.
+  static constexpr size_t kMostNewcomers = 2048;
+
   // One NPC of the frame under way.
   struct Pending {
     NpcEntry* npc = nullptr;  // Null once it is answered.

@@ -7,6 +7,7 @@
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/server/host/archetypes/catalog.h"
 #include "mhics/server/host/archetypes/translation.h"
+#include "mhics/storage/walk.h"
 #include "mhics/v1/snapshot.pb.h"
 
 namespace mhics {
@@ -16,17 +17,15 @@ using VersionIds = std::set<uint64_t>;
 
 template <typename Message, typename Visit>
 absl::Status ForEachRecord(Store& store, Table table, Visit visit) {
-  constexpr size_t kRowsAtATime = 4096;
   Message message;
-  for (std::string from;;) {
-    ASSIGN_OR_RETURN(const std::vector<Row> rows, store.Scan(table, "", from, kRowsAtATime));
-    if (rows.empty()) return absl::OkStatus();
-    for (const Row& row : rows) {
-      RETURN_IF_ERROR(ParseRecord(row.key, row.value, message));
-      visit(message);
-    }
-    from = rows.back().key + '\0';
-  }
+  const auto take = [&](const Row& row) {
+    RETURN_IF_ERROR(ParseRecord(row.key, row.value, message));
+    visit(message);
+    return absl::OkStatus();
+  };
+  bool whole = true;
+  RETURN_IF_ERROR(WalkTable(store, table, take, [&](const Gap&) { whole = false; }));
+  return whole ? absl::OkStatus() : absl::DataLossError("a damaged file hides some rows");
 }
 
 absl::StatusOr<VersionIds> VersionsInUse(Store& store) {
