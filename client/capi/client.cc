@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -22,14 +24,20 @@ using mhics::capi::Text;
 
 constexpr const char* kIncompleteFrame = "memory ran out while the frame was built; begin it again";
 
-mhics::ClientOptions OrDefaults(const mhics_options* options) {
-  return options == nullptr ? mhics::ClientOptions() : options->options;
-}
-
-absl::Status HandOut(absl::StatusOr<Client> made, mhics_client** client) {
-  if (!made.ok()) return made.status();
-  *client = new mhics_client{.client = *std::move(made)};
-  return absl::OkStatus();
+// `make` takes ClientOptions, and gives an absl::StatusOr<Client>.
+template <typename Make>
+mhics_code HandOut(const mhics_options* given, mhics_client** client, const Make& make) {
+  return Guarded([&] {
+    auto warnings = std::make_unique<mhics::capi::Warnings>();
+    mhics::ClientOptions options = given == nullptr ? mhics::ClientOptions() : given->options;
+    if (given != nullptr && given->keep_warnings) {
+      options.log = [kept = warnings.get()](std::string_view line) { kept->Add(line); };
+    }
+    absl::StatusOr<Client> made = make(std::move(options));
+    if (!made.ok()) return made.status();
+    *client = new mhics_client{.warnings = std::move(warnings), .client = *std::move(made)};
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace
@@ -43,10 +51,10 @@ mhics_code mhics_client_start(const mhics_archetypes* archetypes, const char* co
   *client = nullptr;
   MHICS_REQUIRE(archetypes);
   MHICS_REQUIRE(addresses);
-  return Guarded([&] {
+  return HandOut(options, client, [&](mhics::ClientOptions chosen) {
     std::vector<std::string> copies(std::max(address_count, 0));
     for (int32_t i = 0; i < address_count; ++i) copies[i] = Text(addresses[i]);
-    return HandOut(Client::Start(archetypes->all, std::move(copies), OrDefaults(options)), client);
+    return Client::Start(archetypes->all, std::move(copies), std::move(chosen));
   });
 }
 
@@ -55,7 +63,9 @@ mhics_code mhics_client_connect(const char* address, const mhics_options* option
   MHICS_REQUIRE(client);
   *client = nullptr;
   MHICS_REQUIRE(address);
-  return Guarded([&] { return HandOut(Client::Connect(address, OrDefaults(options)), client); });
+  return HandOut(options, client, [&](mhics::ClientOptions chosen) {
+    return Client::Connect(address, std::move(chosen));
+  });
 }
 
 mhics_code mhics_client_in_process(const mhics_archetypes* archetypes, const mhics_options* options,
@@ -63,8 +73,9 @@ mhics_code mhics_client_in_process(const mhics_archetypes* archetypes, const mhi
   MHICS_REQUIRE(client);
   *client = nullptr;
   MHICS_REQUIRE(archetypes);
-  return Guarded(
-      [&] { return HandOut(Client::InProcess(archetypes->all, OrDefaults(options)), client); });
+  return HandOut(options, client, [&](mhics::ClientOptions chosen) {
+    return Client::InProcess(archetypes->all, std::move(chosen));
+  });
 }
 
 void mhics_client_free(mhics_client* client) { delete client; }
@@ -97,6 +108,12 @@ mhics_code mhics_client_detach(mhics_client* client, const char* id) {
     client->client.Detach(id);
     return absl::OkStatus();
   });
+}
+
+const char* mhics_client_next_warning(mhics_client* client) {
+  if (client == nullptr) return "";
+  client->warning = client->warnings->Take();
+  return client->warning.c_str();
 }
 
 mhics_code mhics_client_decide(mhics_client* client, const mhics_frame* frame, mhics_reply* reply) {

@@ -94,6 +94,9 @@ mhics_code mhics_options_set_max_backoff_ms(mhics_options* options, int32_t mill
 // mhics_client_decide, one call at a time, until the client is freed. It must not call the client.
 mhics_code mhics_options_set_log(mhics_options* options, void (*log)(void* user, const char* line),
                                  void* user);
+// In its place, keeps them for mhics_client_next_warning: for a game or a language that other
+// threads must not call.
+mhics_code mhics_options_keep_warnings(mhics_options* options);
 
 // Credentials, as in docs/access.md. The first replaces them all, from MHICS_TOKEN_FILE and so on.
 mhics_code mhics_options_set_credentials_from_environment(mhics_options* options);
@@ -231,7 +234,7 @@ mhics_code mhics_client_in_process(const mhics_archetypes* archetypes, const mhi
 // Drops the connection without waiting. The server still detaches and saves the brains.
 void mhics_client_free(mhics_client* client);
 
-// These three never wait for the network, a disk or a brain.
+// These four never wait for the network, a disk or a brain.
 
 // Takes the frame's contents and leaves it empty; it then gets exactly one reply. A failure leaves
 // the frame as it was: MHICS_RESOURCE_EXHAUSTED if too many frames are in flight.
@@ -240,6 +243,9 @@ mhics_code mhics_client_submit(mhics_client* client, mhics_frame* frame);
 int32_t mhics_client_poll(mhics_client* client, mhics_reply* reply);
 // Gives the NPC up, to be saved. Naming it in a later frame attaches it again.
 mhics_code mhics_client_detach(mhics_client* client, const char* id);
+// Takes the oldest of the last 100 warnings that were kept, or gives "". The text lasts until this
+// is next called or the client is freed.
+const char* mhics_client_next_warning(mhics_client* client);
 
 // These four are not for a live game's tick. They wait, first of all for the frames already
 // submitted, whose replies stay to be polled.

@@ -14,6 +14,7 @@
 
 #include "absl/status/status.h"
 #include "mhics/capi/mhics.h"
+#include "mhics/client/capi/warnings.h"
 #include "mhics/client/client.h"
 
 // NOLINTBEGIN(readability-identifier-naming): mhics.h names these.
@@ -24,6 +25,7 @@ struct mhics_archetypes {
 
 struct mhics_options {
   mhics::ClientOptions options;
+  bool keep_warnings = false;
 };
 
 struct mhics_frame {
@@ -55,8 +57,10 @@ struct mhics_reply {
 };
 
 struct mhics_client {
+  std::unique_ptr<mhics::capi::Warnings> warnings;  // The client's threads add to it.
   mhics::Client client;
   std::string explanation;
+  std::string warning;
 };
 
 // NOLINTEND(readability-identifier-naming)

@@ -69,9 +69,15 @@ mhics_code mhics_options_set_max_backoff_ms(mhics_options* options, int32_t mill
 mhics_code mhics_options_set_log(mhics_options* options, void (*log)(void* user, const char* line),
                                  void* user) {
   MHICS_REQUIRE(options);
+  options->keep_warnings = false;
   if (log == nullptr) return Assign(options->options.log, nullptr);
   return Assign(options->options.log,
                 [log, user](std::string_view line) { log(user, std::string(line).c_str()); });
+}
+
+mhics_code mhics_options_keep_warnings(mhics_options* options) {
+  MHICS_REQUIRE(options);
+  return Assign(options->keep_warnings, true);
 }
 
 mhics_code mhics_options_set_credentials_from_environment(mhics_options* options) {
