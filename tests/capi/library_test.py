@@ -88,17 +88,7 @@ class FromC(ProgramTest):
                 self.run_program(CAPI_TEST, case, address)
 
     def test_credentials(self) -> None:
-        for name in "server", "client":
-            self.run_program("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                             "ec_paramgen_curve:P-256", "-nodes", "-subj", f"/CN={name}",
-                             "-addext", "subjectAltName=DNS:brains.test", "-keyout", f"{name}.key",
-                             "-out", f"{name}.pem", cwd=self.folder)
-        (self.folder / "game.token").write_text("0123456789abcdef" * 4)
-        (self.folder / "game.token").chmod(0o600)
-        files = {"tls-cert": "server.pem", "tls-key": "server.key", "tls-client-ca": "client.pem",
-                 "game-token": "game.token"}
-        server = self.serve(SENTRY, *(f"--{flag}-file={self.folder / file}"
-                                      for flag, file in files.items()))
+        server = self.serve(SENTRY, *self.make_credentials())
         self.run_program(CAPI_TEST, "credentials", server.address, cwd=self.folder, env={
             **os.environ, "MHICS_TOKEN_FILE": "game.token", "MHICS_SERVER_CA_FILE": "server.pem",
             "MHICS_SERVER_NAME": "brains.test", "MHICS_CLIENT_CERT_FILE": "client.pem",

@@ -8,7 +8,7 @@ from pathlib import Path
 from serving import PATIENCE
 
 
-def put_on_path(*packages: str) -> None:
+def put_on_path(*packages: str, programs: str = "bin") -> None:
     """Uses the machine's own programs if CMake found them, or else installs these packages once."""
     source = Path(os.environ["TOOL_SOURCE"])
     folder = source.parent
@@ -23,5 +23,5 @@ def put_on_path(*packages: str) -> None:
                                 "--channel", "conda-forge", *packages],
                                check=True, timeout=PATIENCE)
                 installed.write_text(" ".join(packages))
-        folder = prefix / "bin"
+        folder = prefix / programs
     os.environ["PATH"] = f"{folder}:{os.environ['PATH']}"

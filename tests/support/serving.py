@@ -60,12 +60,26 @@ class ProgramTest(unittest.TestCase):
         self.addCleanup(server.kill)
         return server
 
-    def run_program(self, *command: str | Path, status: int = 0, **options: Any) -> str:
+    def run_program(self, *command: str | Path, status: int = 0, timeout: float = PATIENCE,
+                    **options: Any) -> str:
         """Returns its output, or its error output if it is expected to fail."""
-        done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE,
+        done = subprocess.run(command, capture_output=True, text=True, timeout=timeout,
                               check=False, **options)
         self.assertEqual(done.returncode, status, f"{command}\n{done.stdout}{done.stderr}")
         return str(done.stderr if status else done.stdout)
+
+    def make_credentials(self) -> list[str]:
+        """Writes a token, and a key and certificate for each side. Gives a server's flags."""
+        for name in "server", "client":
+            self.run_program("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                             "ec_paramgen_curve:P-256", "-nodes", "-subj", f"/CN={name}",
+                             "-addext", "subjectAltName=DNS:brains.test", "-keyout", f"{name}.key",
+                             "-out", f"{name}.pem", cwd=self.folder)
+        (self.folder / "game.token").write_text("0123456789abcdef" * 4)
+        (self.folder / "game.token").chmod(0o600)
+        files = {"tls-cert": "server.pem", "tls-key": "server.key", "tls-client-ca": "client.pem",
+                 "game-token": "game.token"}
+        return [f"--{flag}-file={self.folder / file}" for flag, file in files.items()]
 
 
 def code_blocks(page: str, language: str) -> list[str]:
