@@ -101,10 +101,15 @@ function(mhics_find_tool variable program tests)
     return()
   endif()
   set(${variable} "" PARENT_SCOPE)
+  mhics_left_out("${tests} cannot run without ${program} on the PATH, or micromamba to install it "
+                 "from conda-forge.")
+endfunction()
+
+# mhics_left_out(TEXT...) says why some tests cannot run. In CI that is an error.
+function(mhics_left_out)
   set(severity WARNING)
   if(DEFINED ENV{CI})
     set(severity FATAL_ERROR)
   endif()
-  message(${severity} "${tests} cannot run without ${program} on the PATH, or micromamba to "
-                      "install it from conda-forge.")
+  message(${severity} ${ARGN})
 endfunction()

@@ -25,6 +25,18 @@ if(NOT MHICS_SANITIZE)
   python_test(container Containers)
   python_test(ports Descriptors)  # UBSan itself needs descriptors.
 
+  execute_process(COMMAND id -u OUTPUT_VARIABLE user OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(user EQUAL 0)
+    set(classes Bundle Podman Systemd)
+    set(labels container container systemd)
+    foreach(test IN ZIP_LISTS classes labels)
+      mhics_python_test(Deploy.${test_0} ${CMAKE_CURRENT_SOURCE_DIR}/bare_system_test.py ${test_0}
+                        LABEL ${test_1} ENVIRONMENT LIBMHICS=$<TARGET_FILE:mhics_c>)
+    endforeach()
+  else()
+    mhics_left_out("The tests on a bare system cannot run without root.")
+  endif()
+
   mhics_find_tool(kubernetes kube-apiserver "The tests of the Helm chart")
   if(kubernetes)
     foreach(class HelmTemplates HelmApiServer HelmContainer)
