@@ -1,23 +1,20 @@
 """Plays one match: a `mhics serve` of its own, and OpenArena's server with the bridge in it."""
 
-import contextlib
 import dataclasses
 import json
-import os
 import re
 import subprocess
 import tempfile
-import time
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+
+from processes import Failure, Json, environment, last_lines, run_mhics, running, serving
 
 ENGINE = Path("/usr/lib/ioquake3/ioq3ded")
 GAME = Path("/usr/lib/openarena-server")
 MODULE_NAME = "baseoa/qagamex86_64.so"
 BRAIN = "team"  # As in team.cc.
-PATIENCE = 300  # Seconds, for a server to start or stop.
 
 # The game gets no socket and knows no master server. It waits 1/20,000 s for a frame, which is no
 # time at all, but reads "20e3" as 20 for the simulation, whose steps stay the usual 50 ms.
@@ -28,12 +25,6 @@ MATCH_SETTINGS = {
     **{f"sv_master{number}": "" for number in range(1, 6)},
     "g_gametype": "4", "capturelimit": "0", "fraglimit": "0", "timelimit": "0",
     "sv_maxclients": "8", "bot_nochat": "1", "g_log": ""}
-
-Json = dict[str, Any]
-
-
-class Failure(Exception):
-    """Its text is all that the user needs."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -72,52 +63,6 @@ def playable_maps() -> set[str]:
     return maps
 
 
-def environment() -> dict[str, str]:
-    """Without the variables that would point mhics at another server, or change this one."""
-    return {name: value for name, value in os.environ.items() if not name.startswith("MHICS_")}
-
-
-def run_mhics(mhics: Path, *arguments: str | Path) -> str:
-    done = subprocess.run([mhics, *arguments], capture_output=True, text=True, errors="replace",
-                          env=environment(), check=False)
-    if done.returncode != 0:
-        raise Failure(done.stderr.strip() or f"{mhics} ended with status {done.returncode}")
-    return done.stdout
-
-
-@contextlib.contextmanager
-def running(command: list[str | Path], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
-    # With setpriv, the kernel ends the child even if this process is killed outright.
-    with subprocess.Popen(["setpriv", "--pdeathsig", "KILL", "--", *command],
-                          stdin=subprocess.DEVNULL, **options) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def last_lines(log: Path) -> str:
-    return "\n".join(log.read_text(errors="replace").splitlines()[-3:])
-
-
-@contextlib.contextmanager
-def serving(match: Match, setup: Setup, folder: Path) -> Iterator[tuple[str, str]]:
-    """Gives the addresses for games and for metrics."""
-    log = folder / "server.log"
-    command: list[str | Path] = [
-        setup.mhics, "serve", "--data", folder / "data", "--archetypes", setup.archetype,
-        "--seed", str(match.seed), "--listen", "127.0.0.1:0",
-        "--metrics", f"127.0.0.1:{setup.metrics_port}"]
-    with log.open("wb") as output, running(command, stderr=output, env=environment()) as server:
-        deadline = time.monotonic() + PATIENCE
-        while not (found := re.search(r"serving on (\S+) with metrics on (\S+)\n",
-                                      log.read_text(errors="replace"))):
-            if server.poll() is not None or time.monotonic() > deadline:
-                raise Failure(f"mhics serve did not start:\n{last_lines(log)}")
-            time.sleep(0.02)
-        yield found[1], found[2]
-
-
 def game_minutes(match: Match, setup: Setup, server: str, home: Path) -> Iterator[Json]:
     """Plays, and gives the totals at the start and after each game minute."""
     (home / "baseoa").mkdir()
@@ -151,7 +96,8 @@ def play(match: Match, setup: Setup, brain_file: Path,
          show: Callable[[Json], None]) -> tuple[list[Json], Json]:
     """Returns each minute's totals and the brain's rules, and exports the brain to `brain_file`."""
     with tempfile.TemporaryDirectory(prefix="mhics-openarena-") as name, \
-            serving(match, setup, Path(name)) as (server, metrics):
+            serving(setup.mhics, Path(name), setup.archetype, match.seed,
+                    setup.metrics_port) as (server, metrics):
         def ask(*arguments: str | Path) -> str:
             return run_mhics(setup.mhics, *arguments, "--server", server)
 

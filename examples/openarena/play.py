@@ -7,39 +7,19 @@ import argparse
 import dataclasses
 import difflib
 import hashlib
-import json
-import signal
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import results
-from match import Failure, Json, Match, Setup, play, playable_maps, run_mhics
+from match import Match, Setup, play, playable_maps
+from processes import Failure, Json, exit_status, list_of, run_mhics, within, write_json
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE.parent.parent / "build"
 MODES = ("discover", "tune", "frozen")
 MOST_HOURS = 72  # The bots keep time in floats, which grow too coarse.
 LAST_SEED = 2**31 - 1
-
-
-def within(kind: type[int] | type[float], low: float, high: float) -> Callable[[str], float]:
-    def parse(text: str) -> float:
-        try:
-            if low <= kind(text) <= high:
-                return kind(text)
-        except ValueError:
-            pass
-        noun = "a whole number" if kind is int else "a number"
-        raise argparse.ArgumentTypeError(f"{text!r} is not {noun} from {low} to {high}")
-    return parse
-
-
-def modes(text: str) -> list[str]:
-    if not set(text.split(",")) <= set(MODES):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a list of {', '.join(MODES)}")
-    return list(dict.fromkeys(text.split(",")))
 
 
 def parse_flags() -> argparse.Namespace:
@@ -50,7 +30,7 @@ def parse_flags() -> argparse.Namespace:
     add("--skill", type=within(int, 1, 5), default=5, help="of both teams; default: %(default)s")
     add("--hours", type=hours, default=2, help="game hours in a match; default: %(default)s")
     add("--frozen-hours", type=hours, metavar="HOURS", help="in a frozen one; default: --hours")
-    add("--mode", type=modes, default="discover",
+    add("--mode", type=list_of(*MODES), default="discover",
         help="discover (the default), tune or frozen; several, with commas, are compared")
     add("--seeds", type=within(int, 1, 1000), default=1, help="how many; default: %(default)s")
     add("--first-seed", type=within(int, 0, LAST_SEED - 1000), default=1, metavar="SEED",
@@ -112,12 +92,6 @@ def kept_records(folder: Path, inputs: dict[str, str | None]) -> list[Json]:
     return records
 
 
-def write_json(path: Path, value: Json) -> None:
-    draft = path.with_name(path.name + ".part")
-    draft.write_text(json.dumps(value, separators=(",", ":")) + "\n")
-    draft.replace(path)
-
-
 def report(mhics: Path, folder: Path, records: list[Json]) -> None:
     write_json(folder / "results.json", results.arena_results(records))
     run_mhics(mhics, "arena", "--from", folder / "results.json",
@@ -162,18 +136,8 @@ def play_series(flags: argparse.Namespace) -> None:
 
 def main() -> int:
     flags = parse_flags()
-    for ending in signal.SIGTERM, signal.SIGHUP:
-        if signal.getsignal(ending) != signal.SIG_IGN:  # As under nohup.
-            signal.signal(ending, signal.default_int_handler)
-    try:
-        play_series(flags)
-    except (Failure, OSError) as error:
-        print(f"scripts/openarena: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        print("\nStopped. The same command goes on after the last whole match.", file=sys.stderr)
-        return 130
-    return 0
+    return exit_status("scripts/openarena", lambda: play_series(flags),
+                       "The same command goes on after the last whole match.")
 
 
 if __name__ == "__main__":

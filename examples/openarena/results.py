@@ -5,7 +5,8 @@ import itertools
 import json
 from pathlib import Path
 
-from match import Failure, Json, Match
+from match import Match
+from processes import Failure, Json
 
 RECORD_VERSION = 1
 COUNTS = ("captures", "rival_captures", "deaths", "rival_deaths")

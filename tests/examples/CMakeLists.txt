@@ -19,6 +19,13 @@ if(NOT MHICS_SANITIZE)
     example_test(zone ${class} ZONE=$<TARGET_FILE:zone>)
   endforeach()
 
+  foreach(class CrossfireFights CrossfireServer)
+    mhics_python_test(Examples.${class} ${CMAKE_CURRENT_SOURCE_DIR}/crossfire_test.py ${class}
+                      LABEL crossfire ENVIRONMENT PYTHONDONTWRITEBYTECODE=1)
+    set_property(TEST Examples.${class} PROPERTY ENVIRONMENT_MODIFICATION
+                 PYTHONPATH=path_list_append:${PROJECT_SOURCE_DIR}/examples/crossfire)
+  endforeach()
+
   if(TARGET openarena)
     foreach(class OpenArenaMatch OpenArenaBridge)
       mhics_python_test(Examples.${class} ${CMAKE_CURRENT_SOURCE_DIR}/openarena_test.py ${class}

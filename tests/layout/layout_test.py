@@ -46,7 +46,7 @@ EDGES = [(file, header) for file in SOURCES for header in includes(file)]
 class Layout(unittest.TestCase):
     def test_the_top_folders_are_the_known_ones_and_the_docs_name_every_library(self) -> None:
         tops = {path.name for path in Path().iterdir()
-                if not path.name.startswith((".", "build", "openarena-"))
+                if not path.name.startswith((".", "build", "crossfire-", "openarena-"))
                 and any(file.is_file() for file in path.rglob("*"))}
         self.assertEqual(tops, set(LAYERS) | WITHOUT_PRODUCT_CODE)
         page = Path("docs/architecture.md").read_text("utf-8")
