@@ -80,6 +80,7 @@ class Explainer {
         .baseline = brain_.PlaysBaseline(npc_) && !npc_.InControlGroup(context_.spec),
         .watching = npc_.watching,
         .in_rollout = npc_.stand_in != nullptr,
+        .in_control_group = npc_.InControlGroup(context_.spec),
         .skill = context_.skill,
         .lapsed = std::ranges::any_of(npc_.draws, &internal::Draw::lapses),
         .perceptions = ValuesOf(npc_.perceptions.data(), npc_.perceptions.size()),
@@ -91,9 +92,9 @@ class Explainer {
            NumbersOf(context_.spec.target_perceptions, npc_.perceptions.size() + i * width)});
     }
     for (int m = 0; m < context_.layout.motivation_count; ++m) {
-      explanation.motivations.push_back({internal::PersonalityFactor(brain_, npc_, m),
-                                         npc_.intensities[m], scratch_.weights[m],
-                                         scratch_.zenith[m]});
+      explanation.motivations.push_back(
+          {internal::PersonalityFactor(brain_, npc_, m), npc_.intensities[m], scratch_.weights[m],
+           scratch_.zenith[m], npc_.last_signals[m].own, npc_.last_signals[m].rival});
     }
     AddCandidates(explanation);
     AddTheRest(explanation);

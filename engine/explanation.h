@@ -28,9 +28,11 @@ struct Explanation {
   // Level I.
   struct Motivation {
     double personality = 0;
-    double intensity = 0;  // Personality times Motivation Value.
-    double weight = 0;     // What its rules' strengths are multiplied by.
-    double zenith = 0;     // Its greatest Activation Intensity among the candidates.
+    double intensity = 0;       // Personality times Motivation Value.
+    double weight = 0;          // What its rules' strengths are multiplied by.
+    double zenith = 0;          // Its greatest Activation Intensity among the candidates.
+    std::optional<double> own;  // Or its need, as last sent.
+    std::optional<double> rival;
   };
 
   // Level II: what one motivation makes of one option.
@@ -85,6 +87,7 @@ struct Explanation {
   bool baseline = false;     // It went by its archetype's rules alone; see standing.h.
   bool watching = false;     // The game's own AI was in charge.
   bool in_rollout = false;   // It went by another brain's rules.
+  bool in_control_group = false;
   double skill = 1;
   bool lapsed = false;  // For lack of skill, noise chose a pause or another action.
   Values perceptions;

@@ -30,6 +30,16 @@ TrialStanding TrialsOf(const Brain& brain) {
   return standing;
 }
 
+uint32_t RacingCount(const Brain& brain) {
+  return brain.state().knowledge().trials.all.size() - AdoptedCount(brain);
+}
+
+uint32_t AdoptedCount(const Brain& brain) {
+  return std::ranges::count_if(brain.state().knowledge().trials.all, &internal::Trial::adopted);
+}
+
+bool PlaysInTrials(const Member& member) { return member.state().credit.stint.unit != 0; }
+
 std::vector<std::string> TakeTrialNews(Brain& brain) {
   return std::exchange(brain.state().crowd.news, {});
 }

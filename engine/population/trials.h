@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "mhics/engine/brain.h"
+#include "mhics/engine/shared_brain.h"
 
 namespace mhics {
 
@@ -28,6 +29,11 @@ struct TrialStanding {
 };
 
 TrialStanding TrialsOf(const Brain& brain);
+
+// These allocate nothing.
+uint32_t RacingCount(const Brain& brain);
+uint32_t AdoptedCount(const Brain& brain);
+bool PlaysInTrials(const Member& member);
 
 // A line for each adoption and each withdrawal since the last call; at most the first 64.
 std::vector<std::string> TakeTrialNews(Brain& brain);

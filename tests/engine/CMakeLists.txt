@@ -11,6 +11,7 @@ mhics_test(engine
     hard_cases_test.cc
     harness.cc
     migration_test.cc
+    moment_test.cc
     paper_test.cc
     plain_matcher.cc
     learner_contract_test.cc

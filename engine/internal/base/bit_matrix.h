@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace mhics::internal {
@@ -35,6 +36,12 @@ class BitMatrix {
     word = (word & ~(uint64_t{1} << (column % 64))) | (static_cast<uint64_t>(bit) << (column % 64));
   }
 
+  // Replaces everything with what `bits()` gave of a matrix with as many rows.
+  void Assign(int columns, std::vector<uint64_t> bits) {
+    columns_ = columns;
+    words_ = rows_ == 0 ? (columns + 63) / 64 : static_cast<int>(bits.size()) / rows_;
+    bits_ = std::move(bits);
+  }
   // Appends a column of zeros, or a copy of another, and returns its position.
   int AddColumn();
   int CopyColumn(int column);

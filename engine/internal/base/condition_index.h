@@ -28,6 +28,7 @@ class ConditionIndex {
   void Add(const Vocabulary& vocabulary, const Conditions& conditions, bool unknown_holds);
   // Appends a copy of `entry` that accepts only `value` for `perception`.
   void AddNarrowed(const Vocabulary& vocabulary, int entry, int perception, Sensed value);
+  void Assign(int size, std::vector<uint64_t> bits) { accepts_.Assign(size, std::move(bits)); }
   void Keep(const std::vector<int>& entries) { accepts_.KeepColumns(entries); }
 
   // The bits of some entries: few enough to stay in registers while they are matched.

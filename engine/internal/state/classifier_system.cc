@@ -91,6 +91,7 @@ void ClassifierSystem::Match(const Layout& layout, const Situation& situation,
 
 int ClassifierSystem::Append(const Layout& layout, int action, float strength, int conditions,
                              bool authored, bool fallback) {
+  fingerprint_.Forget();
   const int rule = kinds_.AddColumn();
   kinds_.Set(kTargetedRow, rule, layout.actions[action].takes_target);
   kinds_.Set(kAuthoredRow, rule, authored);
@@ -109,6 +110,18 @@ int ClassifierSystem::Append(const Layout& layout, int action, float strength, i
     estimates_.emplace_back();
   }
   return rule;
+}
+
+void ClassifierSystem::Assign(const Layout& layout, std::vector<uint64_t> conditions,
+                              std::vector<uint64_t> kinds, std::vector<Vote> votes) {
+  *this = ClassifierSystem(layout);
+  votes_ = std::move(votes);
+  for (Vote& vote : votes_) vote.tally = -1;
+  conditions_.Assign(size(), std::move(conditions));
+  kinds_.Assign(size(), std::move(kinds));
+  records_.resize(size());
+  eval_records_.resize(layout.traits.initial_eval ? size() : 0);
+  estimates_.resize(layout.traits.fits ? size() : 0);
 }
 
 int ClassifierSystem::Add(const Layout& layout, const RuleSpec& spec) {
@@ -150,6 +163,7 @@ void ClassifierSystem::Keep(const std::vector<int>& rules) {
       CloseTally(rule);
     }
   }
+  fingerprint_.Forget();
   conditions_.Keep(rules);
   kinds_.KeepColumns(rules);
   KeepItems(rules, votes_);
@@ -168,6 +182,7 @@ void ClassifierSystem::Keep(const std::vector<int>& rules) {
 }
 
 void ClassifierSystem::Weaken() {
+  fingerprint_.Forget();
   for (Vote& vote : votes_) vote.strength *= 0.2F;
   std::fill(tallies_.begin(), tallies_.end(), 0);
 }

@@ -11,6 +11,7 @@
 
 #include "mhics/engine/archetype_spec.h"
 #include "mhics/engine/internal/base/condition_index.h"
+#include "mhics/engine/internal/base/fingerprint.h"
 #include "mhics/engine/internal/base/short_numbers.h"
 #include "mhics/engine/internal/state/layout.h"
 
@@ -120,7 +121,10 @@ class ClassifierSystem {
   int size() const { return static_cast<int>(votes_.size()); }
   const Vote& vote(int rule) const { return votes_[rule]; }
   std::span<const Vote> votes() const { return votes_; }
-  float& strength(int rule) { return votes_[rule].strength; }
+  float& strength(int rule) {
+    fingerprint_.Forget();
+    return votes_[rule].strength;
+  }
   const RuleRecord& record(int rule) const { return records_[rule]; }
   RuleRecord& record(int rule) { return records_[rule]; }
   std::span<const uint64_t> kinds() const { return kinds_.bits(); }
@@ -134,6 +138,21 @@ class ClassifierSystem {
   void set_folded(int rule, const Folded& folded);
   std::span<const FoldedRule> folded_rules() const { return folded_; }
   const ConditionIndex& conditions() const { return conditions_; }
+
+  // All that selection reads of the rules, into a ByteWriter or a Fingerprint.
+  template <typename Sink>
+  void WriteVotes(Sink& out) const {
+    out.Values(conditions_.bits());
+    out.Values(kinds_.bits());
+    out.Values(votes_);
+  }
+  uint64_t fingerprint() const {
+    return fingerprint_.Get([this] {
+      Fingerprint fingerprint;
+      WriteVotes(fingerprint);
+      return fingerprint.value();
+    });
+  }
 
   // If the rule's use has no room for `more`, every use is halved first.
   void AddUse(int rule, int more) {
@@ -172,6 +191,9 @@ class ClassifierSystem {
     return eligible.Slot(slot)[word] & kinds_.Row(kActionRows + action)[word];
   }
 
+  // Takes the rules that another system's WriteVotes gave, with blank records and no tallies.
+  void Assign(const Layout& layout, std::vector<uint64_t> conditions, std::vector<uint64_t> kinds,
+              std::vector<Vote> votes);
   // Each returns the new rule. `spec.strength` must be set.
   int Add(const Layout& layout, const RuleSpec& spec);
   int Specialize(const Layout& layout, int parent, int perception, Sensed value, float strength);
@@ -220,6 +242,7 @@ class ClassifierSystem {
   ConditionIndex conditions_;
   BitMatrix kinds_;
   std::vector<Vote> votes_;
+  KeptFingerprint fingerprint_;
   std::vector<RuleRecord> records_;
   std::vector<EvalRecord> eval_records_;  // For every rule, or none.
   std::vector<Estimate> estimates_;       // Likewise.
