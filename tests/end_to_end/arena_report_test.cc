@@ -101,6 +101,24 @@ TEST_F(ArenaReportTest, DrawsPlotsAndAReplayAndKeepsNamesAsText) {
   EXPECT_GT(Count(drawn, kMarkupAsText), 0);
 }
 
+TEST_F(ArenaReportTest, ComparesContendersOnlyUnderTheScoreAndNamesCoveringRules) {
+  ArenaOutput({"--mode", "frozen,discover", "--hours", "0.01", "--seeds", "2", "--report", page_});
+  const std::string drawn = Drawn(page_);
+  EXPECT_EQ(Count(drawn, "Contenders compared by score"), 1);
+  const std::string choose = R"(<script>
+    const figure = document.querySelector('select');
+    figure.value = 'captures';
+    figure.dispatchEvent(new Event('change'));
+    [...document.querySelectorAll('button')].filter((one) => /discover/.test(one.textContent))
+        .forEach((one) => one.click());
+  </script></body>)";
+  const std::string captures = Drawn(
+      folder_.Write("read.html", absl::StrReplaceAll(ReadFile(page_), {{"</body>", choose}})));
+  EXPECT_EQ(Count(captures, "Contenders compared"), 0);
+  EXPECT_GT(Count(captures, ">covering<"), 0);
+  EXPECT_EQ(Count(captures, ">discovered<"), 0);  // Discovery takes longer than 36 seconds.
+}
+
 TEST_F(ArenaReportTest, ShowsAnotherGamesResults) {
   folder_.Write("saved.json",
                 "\xEF\xBB\xBF" + absl::StrReplaceAll(kLeastResults, {{"TASK", kMarkupName}}));

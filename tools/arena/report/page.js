@@ -85,29 +85,30 @@ function scores(experiment) {
   const figures =
       Object.keys(contenders[0].seeds[0].last_quarter).filter((name) => !name.startsWith('rival_'));
   const [plot, show] = slot();
-  const pick = html(
-      'select', {change: () => show(scoreTable(experiment, pick.value))},
-      figures.map((name) => html('option', {value: name}, name)));
-  pick.value = 'score';
-  show(scoreTable(experiment, 'score'));
   const pair = (test) =>
       [`${nameOf(contenders[test.second])} \u2212 ${nameOf(contenders[test.first])}`,
        format(test.median_difference),
        verdict(test, experiment.lower_is_better),
   ];
+  // The tests are of the score alone.
+  const compared = comparisons.length > 0 &&
+      html('details', comparisons.length <= 3 ? {open: ''} : {},
+           html('summary', {}, 'Contenders compared by score, seed by seed'),
+           table(
+               [[''], ['median difference', 'number'], ['Wilcoxon', 'number']],
+               comparisons.map(pair)));
+  const draw = (figure) => show(scoreTable(experiment, figure), figure === 'score' && compared);
+  const pick = html(
+      'select', {change: () => draw(pick.value)},
+      figures.map((name) => html('option', {value: name}, name)));
+  pick.value = 'score';
+  draw('score');
   return section(
       'Scores',
       'In the last quarter of the match. The large dot is the median and each small one a seed' +
           (experiment.opponent ? '; grey is the opponent. ' : '. ') +
           `Wilcoxon's test is two-sided, and coloured where p < ${SIGNIFICANT}.`,
-      figures.length > 1 && html('label', {class: 'row'}, 'Figure', pick), plot,
-      comparisons.length > 0 &&
-          html(
-              'details', comparisons.length <= 3 ? {open: ''} : {},
-              html('summary', {}, 'Contenders compared, seed by seed'),
-              table(
-                  [[''], ['median difference', 'number'], ['Wilcoxon', 'number']],
-                  comparisons.map(pair))));
+      figures.length > 1 && html('label', {class: 'row'}, 'Figure', pick), plot);
 }
 
 function curveChart({hours, opponent, goal}, shown) {
@@ -230,7 +231,9 @@ function leadingRules(motivation) {
   const row = (rule) =>
       [html('span', {class: rule.strength < 0 ? 'bad' : ''}, format(rule.strength)),
        ruleText(rule),
-       rule.authored ? 'authored' : 'discovered',
+       rule.authored                               ? 'authored' :
+           rule.rule.startsWith('if always then ') ? 'covering' :
+                                                     'discovered',
   ];
   return [
     html('h3', {}, motivation.name),
