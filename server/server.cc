@@ -234,7 +234,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
   std::vector<std::string> names = options.access.inspector_hosts;
   names.insert(names.end(), {http_address.host, ParseAddress(options.metrics_address)->host});
   if (options.inspector.value_or(http_address.IsLoopback())) {
-    parts->inspector = std::make_unique<inspector::Inspector>(*parts->host, *parts->metrics, names);
+    parts->inspector = std::make_unique<inspector::Inspector>(*parts->host, parts->node.get(),
+                                                              *parts->metrics, names);
   }
   parts->http = std::make_unique<HttpListener>(
       std::move(http_port), *parts->gate,

@@ -92,10 +92,12 @@ void WritePerceptions(const Explanation::Values& values, const Explanation::Numb
     Message::Perception& perception = *perceptions.Add();
     perception.set_name(spec.name);
     perception.set_kept(!spec.is_sent());
+    perception.set_timer(spec.kind == PerceptionKind::kTimer);
     const std::optional<int> value = values[position];
     if (value) perception.set_value(spec.values[*value].name);
     const std::optional<double> number = numbers[position];
     if (!number) continue;
+    if (std::isfinite(*number)) perception.set_number(*number);
     // A timer is the difference of two clock readings, whose last digits mean nothing.
     const std::string text = std::isinf(*number) ? "never"
                              : spec.is_sent()    ? FormatNumber(*number)
@@ -114,6 +116,18 @@ void WriteCompromise(const Option& option, Message::Compromise& compromise) {
   compromise.set_executable_intensity(option.executable_intensity);
   compromise.set_noise(option.noise);
   compromise.set_total(option.executable_intensity + option.noise);
+}
+
+void WriteMotivation(const MotivationSpec& spec, const Explanation::Motivation& motivation,
+                     Message::Motivation& message) {
+  message.set_name(spec.name);
+  message.set_personality(motivation.personality);
+  message.set_intensity(motivation.intensity);
+  message.set_weight(motivation.weight);
+  message.set_zenith(motivation.zenith);
+  if (motivation.own && spec.signal == Signal::kNeed) message.set_need(*motivation.own);
+  if (motivation.own && spec.signal != Signal::kNeed) message.set_own(*motivation.own);
+  if (motivation.rival) message.set_rival(*motivation.rival);
 }
 
 class Writer {
@@ -142,6 +156,9 @@ class Writer {
       message.add_notes("The game's own AI is in charge: this is what the brain would have done.");
     }
     if (explanation_.in_rollout) message.add_notes("It plays by the trained brain of a rollout.");
+    if (explanation_.in_control_group) {
+      message.add_notes("It is in the control group, and plays frozen by the archetype's rules.");
+    }
     if (explanation_.skill < 1) {
       message.add_notes(absl::StrCat(
           "It plays at a skill of ", FormatNumber(std::round(100 * explanation_.skill) / 100),
@@ -152,12 +169,8 @@ class Writer {
                      *message.mutable_perceptions());
     WriteTargets(message);
     for (size_t m = 0; m < spec_.motivations.size(); ++m) {
-      Message::Motivation& motivation = *message.add_motivations();
-      motivation.set_name(spec_.motivations[m].name);
-      motivation.set_personality(explanation_.motivations[m].personality);
-      motivation.set_intensity(explanation_.motivations[m].intensity);
-      motivation.set_weight(explanation_.motivations[m].weight);
-      motivation.set_zenith(explanation_.motivations[m].zenith);
+      WriteMotivation(spec_.motivations[m], explanation_.motivations[m],
+                      *message.add_motivations());
     }
     WriteOptions(message);
     for (size_t position = 0; position < spec_.resources.size(); ++position) {

@@ -24,6 +24,7 @@ metrics: 127.0.0.1:7412
 #admin-token-file: secrets/admin.token
 
 #memory-budget: 1GiB
+#decision-log: 128MiB
 #save-interval: 10
 #log-format: json
 #log-level: info

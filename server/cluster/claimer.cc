@@ -205,13 +205,6 @@ void Claimer::HandleAnswer(const Answer& answer) {
     if (answered) {
       const v1::Yielded& yielded = (*answer.reply)->yielded(static_cast<int>(again.size()));
       refusal = FromNodeError(yielded.refusal());
-      if (yielded.history_length() > 0) {
-        // Past the limit on histories, it goes without.
-        ownership_.host()
-            .histories()
-            .Keep(pending.pin.resident()->id(), yielded.history_length())
-            .IgnoreError();
-      }
     }
     pending.refusal = {refusal.code(), absl::StrCat("the node ", queue.node.address,
                                                     " has this NPC: ", refusal.message())};

@@ -43,10 +43,8 @@ class Node final : public ClusterLink {
 
   // Runs an admin call on this node's latest knowledge, and tells the others what it changed.
   absl::Status RunAdminCall(const std::function<absl::Status()>& call);
-  // As in explain_calls.h, on whichever nodes they concern.
-  absl::Status SetHistory(const v1::SetBrainHistoryRequest& request);
-  absl::Status GetHistory(const v1::GetBrainHistoryRequest& request,
-                          const Replies<v1::GetBrainHistoryResponse>& replies);
+  absl::Status SetHistoryElsewhere(const v1::SetBrainHistoryRequest& request);
+  // As in reports/, of all nodes.
   absl::StatusOr<v1::ListStreamsResponse> ListStreams(const v1::ListStreamsRequest& request);
   absl::StatusOr<v1::GetAgreementResponse> GetAgreement(const v1::GetAgreementRequest& request);
   // Fails, naming the node, if the stream is another's.
@@ -73,6 +71,8 @@ class Node final : public ClusterLink {
   absl::Status Steer(std::span<const std::string> ids, const Steering& steering,
                      EditOutcome& outcome) override;
   absl::StatusOr<std::vector<v1::RolloutEvidence>> SurveyRollouts() override;
+  absl::StatusOr<std::vector<v1::GetBrainHistoryResponse>> SurveyDecisions(
+      const v1::GetBrainHistoryRequest& query) override;
   bool Leads() const override { return lease_.view().oldest_node == incarnation(); }
 
  private:

@@ -149,24 +149,22 @@ absl::Status Node::Steer(std::span<const std::string> ids, const Steering& steer
       absl::StrCat(left.size(), " brains kept moving between nodes; try again"));
 }
 
-absl::Status Node::SetHistory(const v1::SetBrainHistoryRequest& request) {
+absl::Status Node::SetHistoryElsewhere(const v1::SetBrainHistoryRequest& request) {
   v1::NodeCall call;
   *call.mutable_set_history() = request;
-  const auto answer = CallOwner(request.id(), call);
-  if (!answer.ok() || *answer) return answer.status();
-  return ownership_->host().histories().Keep(request.id(), request.keep());
+  return peers_.CallAll(call).status();
 }
 
-absl::Status Node::GetHistory(const v1::GetBrainHistoryRequest& request,
-                              const Replies<v1::GetBrainHistoryResponse>& replies) {
+absl::StatusOr<std::vector<v1::GetBrainHistoryResponse>> Node::SurveyDecisions(
+    const v1::GetBrainHistoryRequest& query) {
   v1::NodeCall call;
-  *call.mutable_get_history() = request;
-  ASSIGN_OR_RETURN(const auto answer, CallOwner(request.id(), call));
-  if (!answer) return GetBrainHistory(ownership_->host(), request, replies);
-  for (const v1::GetBrainHistoryResponse& decision : answer->second.history()) {
-    if (!replies.send(decision)) return absl::CancelledError("the call was cancelled");
+  *call.mutable_get_history() = query;
+  ASSIGN_OR_RETURN(const auto replies, peers_.CallAll(call));
+  std::vector<v1::GetBrainHistoryResponse> all;
+  for (const auto& [node, reply] : replies) {
+    all.insert(all.end(), reply.history().begin(), reply.history().end());
   }
-  return absl::OkStatus();
+  return all;
 }
 
 absl::StatusOr<v1::ListStreamsResponse> Node::ListStreams(const v1::ListStreamsRequest& request) {

@@ -164,11 +164,8 @@ void OwnershipManager::Forfeit(Resident& resident) {
 
 void OwnershipManager::Unlist(Resident& resident) {
   host_.table().Forget(resident);
-  MutexLock lock(resident.mutex());
+  const MutexLock lock(resident.mutex());
   resident.ownership().epoch = 0;
-  const bool had_history = resident.history() != nullptr;
-  lock.Unlock();
-  if (had_history) host_.histories().Keep(resident.id(), 0).IgnoreError();
 }
 
 absl::Status OwnershipManager::Reconcile(std::span<const std::string> ids) {
@@ -217,7 +214,6 @@ absl::Status OwnershipManager::HandOver(const v1::YieldCall& call, v1::NodeReply
       *yielded.mutable_refusal() = ToNodeError(kept);
       if (wanted.as_shared()) to_save.push_back(resident);
     } else {
-      if (resident->history() != nullptr) yielded.set_history_length(resident->history()->length);
       Withdraw(*resident, absl::AbortedError("another stream took this NPC over"));
       leaving.push_back(i);
       to_save.push_back(resident);

@@ -9,6 +9,7 @@
 #include "mhics/server/cluster/peers.h"
 #include "mhics/server/host/rollouts.h"
 #include "mhics/server/reports/brain_report.h"
+#include "mhics/server/reports/decision_search.h"
 #include "mhics/server/reports/explain_calls.h"
 
 namespace mhics {
@@ -111,12 +112,12 @@ absl::Status HandleNodeCall(OwnershipManager& ownership, const v1::NodeCall& cal
     case v1::NodeCall::kSteer:
       return AnswerSteer(host, call.steer(), *reply.mutable_steered());
     case v1::NodeCall::kSetHistory:
-      return host.histories().Keep(call.set_history().id(), call.set_history().keep());
-    case v1::NodeCall::kGetHistory:
-      return GetBrainHistory(host, call.get_history(), {.send = [&](const auto& decision) {
-                               *reply.add_history() = decision;
-                               return true;
-                             }});
+      return host.decision_log().Keep(call.set_history().id(), call.set_history().keep());
+    case v1::NodeCall::kGetHistory: {
+      ASSIGN_OR_RETURN(LoggedDecisions found, FindDecisionsHere(host, call.get_history()));
+      for (auto& decision : found) *reply.add_history() = std::move(decision);
+      return absl::OkStatus();
+    }
     case v1::NodeCall::kListStreams: {
       absl::StatusOr<v1::ListStreamsResponse> page = ListStreams(host, call.list_streams());
       if (page.ok()) reply.mutable_streams()->Swap(&*page);

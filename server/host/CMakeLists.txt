@@ -1,3 +1,3 @@
 mhics_library(host
-  PUBLIC absl::function_ref mhics::codec mhics::storage Threads::Threads
+  PUBLIC absl::flat_hash_map absl::function_ref mhics::codec mhics::storage Threads::Threads
   PRIVATE absl::strings)

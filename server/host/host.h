@@ -2,7 +2,8 @@
 // gRPC. Games reach it through a Session or a UnaryCall, and operators through a BrainReader, a
 // BrainWriter or an Editor.
 //
-// Each folder here includes only those before it: archetypes/, residents/, persistence/, frames/.
+// Each folder here includes only those before it: archetypes/, decisions/, residents/,
+// persistence/, frames/.
 
 #ifndef MHICS_SERVER_HOST_HOST_H_
 #define MHICS_SERVER_HOST_HOST_H_
@@ -18,10 +19,10 @@
 #include "absl/status/statusor.h"
 #include "mhics/server/host/archetypes/catalog.h"
 #include "mhics/server/host/archetypes/spawner.h"
+#include "mhics/server/host/decisions/decision_log.h"
 #include "mhics/server/host/frames/frame_pool.h"
 #include "mhics/server/host/frames/load_watch.h"
 #include "mhics/server/host/frames/streams.h"
-#include "mhics/server/host/persistence/histories.h"
 #include "mhics/server/host/persistence/loader.h"
 #include "mhics/server/host/persistence/saver.h"
 #include "mhics/server/host/residents/admitter.h"
@@ -37,6 +38,7 @@ struct HostOptions {
   uint64_t seed = 0;  // Of new brains, together with their ids.
   std::chrono::duration<double> save_interval = std::chrono::seconds(10);
   size_t memory_budget = size_t{1} << 30;
+  size_t decision_log_bytes = size_t{128} << 20;
   bool discard_learning = false;  // See PublishFiles.
   bool frees_versions = false;    // See Catalog::Open.
   int load_threads = 4;
@@ -88,7 +90,8 @@ class Host {
   ResidentTable& table() { return table_; }
   Admitter& admitter() { return admitter_; }
   IdleMembers& idle_members() { return idle_members_; }
-  Histories& histories() { return histories_; }
+  DecisionLog& decision_log() { return decision_log_; }
+  const DecisionLog& decision_log() const { return decision_log_; }
   Streams& streams() { return streams_; }
   FramePool& frame_pool() { return frame_pool_; }
   LoadWatch& load_watch() { return load_watch_; }
@@ -111,7 +114,7 @@ class Host {
   ResidentTable table_;
   Admitter admitter_{*catalog_, spawner_, stats_};
   IdleMembers idle_members_{table_, options_.member_lifetime, options_.max_unary_members};
-  Histories histories_{table_, loader_, cluster() != nullptr};
+  DecisionLog decision_log_{options_.decision_log_bytes};
   Streams streams_;
   FramePool frame_pool_{options_.frame_threads};
   LoadWatch load_watch_{options_.shed_above, UsableCores(), options_.warn};

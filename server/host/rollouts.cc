@@ -76,6 +76,13 @@ absl::StatusOr<VersionedBrain> ReadCandidate(Host& host, const v1::StartRolloutR
 
 }  // namespace
 
+v1::RolloutReport RolloutAsSeenHere(const ArchetypeVersion& version) {
+  const std::shared_ptr<RunningRollout> running = version.rollout->Running(version);
+  if (running == nullptr) return version.rollout->record().report();
+  const v1::RolloutEvidence evidence = running->Evidence();
+  return Judge(running, {&evidence, 1}).report;
+}
+
 absl::StatusOr<v1::RolloutReport> Rollouts::Start(const v1::StartRolloutRequest& request) {
   if (!(request.share() > 0 && request.share() < 1)) {
     return absl::InvalidArgumentError(absl::StrCat("the share must be above 0 and below 1, not ",

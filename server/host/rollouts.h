@@ -20,6 +20,10 @@ struct RolloutStanding {
   std::vector<std::string> shared_brains;  // Whose members have taken part, ascending.
 };
 
+// The archetype's running rollout by this node's evidence alone, or how its last one ended. It
+// waits for nothing.
+v1::RolloutReport RolloutAsSeenHere(const ArchetypeVersion& version);
+
 // Starts, judges and ends a host's rollouts. It has no state. Any thread may call it, and each
 // method may wait for the disk and for other nodes.
 class Rollouts {

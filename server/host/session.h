@@ -58,7 +58,8 @@ class Session {
   OpenStream& stream_;
   HandleTable handles_{host_.table(), stream_, host_.cluster() != nullptr};
   VersionNegotiator versions_{host_.catalog()};
-  FrameScheduler frames_{handles_, stream_, host_.frame_pool(), host_.limits(), host_.stats()};
+  FrameScheduler frames_{handles_,       stream_,       host_.frame_pool(),
+                         host_.limits(), host_.stats(), host_.decision_log()};
   v1::StreamOrigin origin_;
   // Brains that the game was told to attach again, held so that the answer is there when it does.
   // Keys are the Residents' ids.

@@ -89,7 +89,7 @@ UnaryCall::UnaryCall(Host& host, const v1::DecideRequest& request)
 
 void UnaryCall::Decide(FrameRunner& runner, v1::DecideResponse& response) {
   response.Clear();
-  runner.BeginFrame();
+  runner.BeginFrame(host_.decision_log());
   if (!frame_status_.ok()) {
     runner.CountError(frame_status_);
     response.set_error(std::string(frame_status_.message()));

@@ -1,71 +1,22 @@
 #include "mhics/server/inspector/inspector.h"
 
-#include <google/protobuf/struct.pb.h>
-#include <google/protobuf/util/json_util.h>
-
+#include <nlohmann/json.hpp>
 #include <string_view>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
-#include "mhics/codec/explanation_proto.h"
 #include "mhics/codec/text.h"
-#include "mhics/codec/util/json_options.h"
-#include "mhics/codec/util/status_macros.h"
 #include "mhics/server/access/policy.h"
 #include "mhics/server/inspector/page_files.h"
-#include "mhics/server/reports/brain_report.h"
+#include "mhics/server/inspector/queries.h"
 
 namespace mhics::inspector {
 namespace {
 
-constexpr uint32_t kBrainsAPage = 20;
 constexpr const char* kJson = "application/json";
 
-absl::StatusOr<std::string> ToJson(const google::protobuf::Message& message) {
-  google::protobuf::util::JsonPrintOptions options;
-  PrintDefaultValues(options);
-  std::string json;
-  const auto status = google::protobuf::util::MessageToJsonString(message, &json, options);
-  if (!status.ok()) return absl::InternalError(status.ToString());
-  return json;
-}
-
-absl::StatusOr<std::string> ToJson(std::string_view text) {
-  google::protobuf::Value value;
-  value.set_string_value(std::string(text));
-  return ToJson(value);
-}
-
-absl::StatusOr<std::string> BrainsJson(Host& host, const HttpExchange& exchange) {
-  v1::ListBrainsRequest request;
-  request.set_prefix(exchange.Parameter("prefix"));
-  request.set_archetype(exchange.Parameter("archetype"));
-  request.set_page_token(exchange.Parameter("page_token"));
-  request.set_page_size(kBrainsAPage);
-  const absl::StatusOr<v1::ListBrainsResponse> page = ListBrains(host, request);
-  return page.ok() ? ToJson(*page) : page.status();
-}
-
-// The rules and the decision come from one copy of the brain, so they agree.
-absl::StatusOr<std::string> NpcJson(Host& host, const std::string& id) {
-  ASSIGN_OR_RETURN(const InspectedBrain inspected, BrainReader(host).Inspect(id));
-  std::string json;
-  absl::Status status;
-  const auto add = [&](const char* name, const absl::StatusOr<std::string>& value) {
-    status.Update(value.status());
-    if (value.ok()) absl::StrAppend(&json, json.empty() ? "{\"" : ",\"", name, "\":", *value);
-  };
-  add("brain", ToJson(ReportBrain(inspected, host.catalog(), /*top_rules=*/0)));
-  if (inspected.of_member()) add("sharedBrain", ToJson(inspected.summary.id));
-  const absl::StatusOr<v1::Explanation> decision = inspected.Explain();
-  if (decision.ok()) add("decision", ToJson(*decision));
-  if (!status.ok()) return status;
-  return json + "}";
-}
-
 void ReplyError(const HttpExchange& exchange, const absl::Status& status) {
-  const std::string message = ToJson(Printable(std::string(status.message()))).value_or("null");
-  exchange.Reply(HttpStatus(status), kJson, absl::StrCat(R"({"error":)", message, "}"));
+  const nlohmann::json body = {{"error", Printable(std::string(status.message()))}};
+  exchange.Reply(HttpStatus(status), kJson, body.dump());
 }
 
 void ReplyFile(const HttpExchange& exchange) {
@@ -81,8 +32,12 @@ void ReplyFile(const HttpExchange& exchange) {
 
 }  // namespace
 
-Inspector::Inspector(Host& host, const Metrics& metrics, std::vector<std::string> own_names)
-    : host_(host), own_names_(std::move(own_names)), overview_(metrics, host.stats()) {}
+Inspector::Inspector(Host& host, Node* node, const Metrics& metrics,
+                     std::vector<std::string> own_names)
+    : host_(host),
+      node_(node),
+      own_names_(std::move(own_names)),
+      overview_(metrics, host.stats()) {}
 
 void Inspector::Serve(const HttpExchange& exchange) {
   if (!exchange.IsAddressedTo(own_names_)) {
@@ -109,6 +64,10 @@ absl::StatusOr<std::string> Inspector::Query(const HttpExchange& exchange) {
   if (exchange.path() == "/api/overview") return overview_.Json();
   if (exchange.path() == "/api/brains") return BrainsJson(host_, exchange);
   if (exchange.path() == "/api/npc") return NpcJson(host_, exchange.Parameter("id"));
+  if (exchange.path() == "/api/decisions") return DecisionsJson(host_, exchange.Parameter("query"));
+  if (exchange.path() == "/api/archetype") {
+    return ArchetypeJson(host_, node_, exchange.Parameter("name"));
+  }
   return absl::NotFoundError("no such query");
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "mhics/server/cluster/node.h"
 #include "mhics/server/host/host.h"
 #include "mhics/server/http/http_listener.h"
 #include "mhics/server/inspector/overview.h"
@@ -17,9 +18,10 @@ namespace mhics::inspector {
 // makes none resident. Any thread may call it.
 class Inspector {
  public:
-  // `host` and `metrics` must outlive it. `own_names` are the listener's host, as a number and as
-  // the operator wrote it, and any other names that it is to answer to.
-  Inspector(Host& host, const Metrics& metrics, std::vector<std::string> own_names);
+  // `host`, `node` and `metrics` must outlive it; `node` is null outside a cluster. `own_names` are
+  // the listener's host, as a number and as the operator wrote it, and any other names that it is
+  // to answer to.
+  Inspector(Host& host, Node* node, const Metrics& metrics, std::vector<std::string> own_names);
 
   void Serve(const HttpExchange& exchange);
 
@@ -30,6 +32,7 @@ class Inspector {
   absl::StatusOr<std::string> Query(const HttpExchange& exchange);
 
   Host& host_;
+  Node* const node_;
   const std::vector<std::string> own_names_;
   Overview overview_;
   std::counting_semaphore<kMaxQueries> queries_{kMaxQueries};

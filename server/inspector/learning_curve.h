@@ -14,7 +14,7 @@ class LearningCurve {
   struct Point {
     double played = 0;   // Game seconds of all the archetype's NPCs. It never falls.
     double seconds = 0;  // Those of this group.
-    double reward = 0;
+    double reward = 0;   // For a need: its level, summed over minutes.
   };
 
   static constexpr size_t kMaxPoints = 256;

@@ -20,9 +20,23 @@ json GroupJson(const GroupCounts& group, size_t motivation, const LearningCurve&
   for (const LearningCurve::Point& point : curve.points()) {
     totals.push_back({point.played / 3600, point.seconds / 60, point.reward});
   }
-  return {{"level", group.motivations[motivation].means.level},
-          {"rules", group.motivations[motivation].means.rules},
-          {"totals", std::move(totals)}};
+  const MotivationMeans& means = group.motivations[motivation].means;
+  return {{"level", means.level},           {"rules", means.rules},
+          {"learned", means.learned},       {"baseline", means.baseline},
+          {"confidence", means.confidence}, {"totals", std::move(totals)}};
+}
+
+// Since the server started.
+json PlayJson(const GroupCounts& group) {
+  const auto mean = [&](double sum) {
+    return group.sampled_seconds > 0 ? sum / group.sampled_seconds : 0;
+  };
+  return {{"baselineShare", mean(group.baseline_seconds)},
+          {"fallbacks", group.fallbacks},
+          {"trialShare", mean(group.trial_seconds)},
+          {"wins", group.wins},
+          {"losses", group.losses},
+          {"skill", mean(group.skill_seconds)}};
 }
 
 }  // namespace
@@ -46,12 +60,16 @@ std::string Overview::Json() {
       const Curves& curves = curves_[{spec.name, spec.motivations[m].name}];
       motivations.push_back(
           {{"name", spec.motivations[m].name},
+           {"need", spec.motivations[m].signal == Signal::kNeed},
            {"learning", GroupJson(totals.groups[kLearningGroup], m, curves[kLearningGroup])},
            {"control", GroupJson(totals.groups[kControlGroup], m, curves[kControlGroup])}});
     }
-    archetypes.push_back({{"name", spec.name},
-                          {"hours", Played(totals) / 3600},
-                          {"motivations", std::move(motivations)}});
+    archetypes.push_back(
+        {{"name", spec.name},
+         {"hours", Played(totals) / 3600},
+         {"play", PlayJson(totals.groups[kLearningGroup])},
+         {"difficulty", spec.difficulty_target ? json(*spec.difficulty_target) : json()},
+         {"motivations", std::move(motivations)}});
   }
   const json brains = {{"attached", stats_.attached_brains.load()},
                        {"resident", stats_.resident_brains.load()},
@@ -68,9 +86,12 @@ std::vector<ArchetypeTotals> Overview::Sample() {
       Curves& curves = curves_[{spec.name, spec.motivations[m].name}];
       for (size_t g = 0; g < curves.size(); ++g) {
         const GroupCounts& group = totals.groups[g];
+        const MotivationCounts& counts = group.motivations[m];
+        // A need's rises and falls cancel out, so its curve is of its level.
+        const bool need = spec.motivations[m].signal == Signal::kNeed;
         curves[g].Add({.played = Played(totals),
-                       .seconds = group.npc_seconds,
-                       .reward = group.motivations[m].gain - group.motivations[m].loss});
+                       .seconds = need ? group.sampled_seconds : group.npc_seconds,
+                       .reward = need ? counts.level_seconds / 60 : counts.gain - counts.loss});
       }
     }
   }

@@ -71,14 +71,7 @@ const LearningTotals::OfVersion& LearningTotals::Find(const ArchetypeVersion& ve
 void LearningTotals::Add(const GroupCounts& frame, const OfVersion& slots, Clock::time_point now,
                          Totals& totals) {
   GroupCounts& counts = totals.counts;
-  counts.npc_frames += frame.npc_frames;
-  counts.npc_seconds += frame.npc_seconds;
-  counts.decisions += frame.decisions;
-  counts.explorations += frame.explorations;
-  counts.switches += frame.switches;
-  counts.clock_faults += frame.clock_faults;
-  counts.baseline_seconds += frame.baseline_seconds;
-  counts.fallbacks += frame.fallbacks;
+  counts.AddTotals(frame);
   for (size_t a = 0; a < frame.actions.size(); ++a) {
     ActionCounts& action = counts.actions[slots.action_slots[a]];
     action.starts += frame.actions[a].starts;
@@ -96,6 +89,7 @@ void LearningTotals::Add(const GroupCounts& frame, const OfVersion& slots, Clock
     motivation.rules_made += added.rules_made;
     motivation.rules_deleted += added.rules_deleted;
     motivation.reheats += added.reheats;
+    motivation.level_seconds += added.level_seconds;
     double& weight = totals.weights[slots.motivation_slots[m]];
     const double kept = weight * fading;
     weight = kept + static_cast<double>(frame.sampled);

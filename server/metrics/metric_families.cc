@@ -9,6 +9,7 @@
 #include "mhics/server/access/descriptor_budget.h"
 #include "mhics/server/access/gate.h"
 #include "mhics/server/cluster/node.h"
+#include "mhics/server/host/rollouts.h"
 #include "mhics/server/snapshots/snapshots.h"
 
 namespace mhics {
@@ -90,6 +91,22 @@ void AddGroup(const ArchetypeSpec& spec, const GroupCounts& counts, const Labels
   page.Add("mhics_fallbacks_total",
            "Times that a brain's learned play proved worse than its baseline.", counts.fallbacks,
            labels);
+  page.Add("mhics_watched_frames_total", "NPC frames in which the game's own AI was in charge.",
+           counts.watched, labels);
+  page.Add("mhics_agreed_frames_total", "Those in which the brain would have done the same.",
+           counts.agreed, labels);
+  page.Add("mhics_encounters_won_total", "Encounters that NPCs won.", counts.wins, labels);
+  page.Add("mhics_encounters_lost_total", "Encounters that NPCs lost.", counts.losses, labels);
+  page.Add("mhics_sampled_game_seconds_total", "Game time played, as estimated from a sample.",
+           counts.sampled_seconds, labels);
+  page.Add("mhics_trial_game_seconds_total", "The part of that time that went to trials.",
+           counts.trial_seconds, labels);
+  page.Add("mhics_skill_game_seconds_total", "That time, times the skill at which it was played.",
+           counts.skill_seconds, labels);
+  page.Add("mhics_racing_game_seconds_total", "That time, times the variations on trial.",
+           counts.racing_seconds, labels);
+  page.Add("mhics_adopted_game_seconds_total", "That time, times the variations adopted.",
+           counts.adopted_seconds, labels);
   for (size_t m = 0; m < counts.motivations.size(); ++m) {
     AddMotivation(counts.motivations[m], With(labels, "motivation", spec.motivations[m].name),
                   page);
@@ -115,6 +132,20 @@ void AddBrains(const HostStats& stats, Page& page) {
   page.Add("mhics_brain_evictions_total", "Idle brains dropped from memory.", stats.evicted);
   page.Add("mhics_brains_expired_total", "Brains deleted by their archetype's expire_after.",
            stats.expired);
+}
+
+void AddRollouts(const Catalog& catalog, Page& page) {
+  for (const ArchetypeVersion* version : catalog.Latest()) {
+    const v1::RolloutReport report = RolloutAsSeenHere(*version);
+    const bool runs = report.state() == v1::RolloutReport::STATE_RUNNING;
+    const Labels labels = {{"archetype", version->archetype->name()}};
+    page.Add("mhics_rollout_share_ratio", "The share of spawns in a rollout; 0 if none runs.",
+             runs ? report.share() : 0, labels);
+    page.Add("mhics_rollout_lead", "Its trained brain's lead on this server, in standard errors.",
+             runs ? report.lead() : 0, labels);
+    page.Add("mhics_rollout_failed", "1 if the last rollout proved worse, and undid itself.",
+             report.state() == v1::RolloutReport::STATE_FAILED, labels);
+  }
 }
 
 void AddSaves(const MetricSources& sources, Page& page) {
@@ -216,6 +247,10 @@ MetricFamilies LearningFamilies(std::span<const ArchetypeTotals> archetypes) {
              spec.learning.exploration, labels);
     page.Add("mhics_control_group_ratio", "The archetype's learning.control_group.",
              spec.learning.control_group, labels);
+    if (spec.difficulty_target) {
+      page.Add("mhics_difficulty_target_ratio", "The share of encounters that it should win.",
+               *spec.difficulty_target, labels);
+    }
     for (const MotivationSpec& motivation : spec.motivations) {
       page.Add("mhics_motivation_info",
                "1, with whether a motivation's signal is a score or a need.", 1,
@@ -236,6 +271,11 @@ MetricFamilies ServiceFamilies(const MetricSources& sources) {
            sources.host.load_watch().shedding());
   page.Add("mhics_shed_frames_total", "Frames answered meanwhile.",
            sources.host.load_watch().frames_shed());
+  page.Add("mhics_decision_log_bytes", "Memory of the decision log.",
+           sources.host.decision_log().bytes());
+  page.Add("mhics_decision_log_span_seconds", "For how long back it has every decision.",
+           sources.host.decision_log().span_seconds());
+  AddRollouts(sources.host.catalog(), page);
   AddSaves(sources, page);
   AddSnapshots(sources, page);
   if (sources.gate != nullptr) AddAccess(*sources.gate, page);

@@ -7,7 +7,6 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "mhics/codec/explanation_proto.h"
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/named_frame.h"
 
@@ -46,22 +45,6 @@ bool SendFrame(const RecordedFrame& frame, const Replies<v1::RecordStreamRespons
 }
 
 }  // namespace
-
-absl::Status GetBrainHistory(Host& host, const v1::GetBrainHistoryRequest& request,
-                             const Replies<v1::GetBrainHistoryResponse>& replies) {
-  ASSIGN_OR_RETURN(const History history, host.histories().Read(request.id()));
-  for (const std::shared_ptr<const PastDecision>& past : history.decisions) {
-    const Archetype& archetype = *past->version->archetype;
-    std::vector<ActionRef> running;
-    for (const ChosenAction& action : past->decision.actions) running.push_back(action.ref);
-    v1::GetBrainHistoryResponse response;
-    *response.mutable_explanation() = ExplanationToProto(past->explanation, archetype, running);
-    response.mutable_reply()->set_id(request.id());
-    WriteNpcReply(past->decision, archetype, *response.mutable_reply());
-    if (!replies.send(response)) return CallerGone();
-  }
-  return absl::OkStatus();
-}
 
 absl::StatusOr<v1::ListStreamsResponse> ListStreams(Host& host,
                                                     const v1::ListStreamsRequest& request) {

@@ -1,5 +1,4 @@
-// One node's histories and streams, for the admin service and for other nodes. None changes a
-// brain.
+// One node's streams, for the admin service and for other nodes.
 
 #ifndef MHICS_SERVER_REPORTS_EXPLAIN_CALLS_H_
 #define MHICS_SERVER_REPORTS_EXPLAIN_CALLS_H_
@@ -8,13 +7,9 @@
 #include "absl/status/statusor.h"
 #include "mhics/server/host/host.h"
 #include "mhics/server/reports/admin_call.h"
-#include "mhics/v1/explanation.pb.h"
 #include "mhics/v1/recording.pb.h"
 
 namespace mhics {
-
-absl::Status GetBrainHistory(Host& host, const v1::GetBrainHistoryRequest& request,
-                             const Replies<v1::GetBrainHistoryResponse>& replies);
 
 absl::StatusOr<v1::ListStreamsResponse> ListStreams(Host& host,
                                                     const v1::ListStreamsRequest& request);

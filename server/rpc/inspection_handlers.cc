@@ -5,6 +5,7 @@
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/server/cluster/node.h"
 #include "mhics/server/reports/brain_report.h"
+#include "mhics/server/reports/decision_search.h"
 #include "mhics/server/reports/explain_calls.h"
 #include "mhics/server/rpc/admin_handlers.h"
 
@@ -23,27 +24,23 @@ absl::StatusOr<v1::GetBrainResponse> Handle(const AdminContext& admin,
 
 absl::StatusOr<v1::ExplainBrainResponse> Handle(const AdminContext& admin,
                                                 const v1::ExplainBrainRequest& request) {
-  ASSIGN_OR_RETURN(const InspectedBrain inspected, BrainReader(admin.host).Inspect(request.id()));
-  ASSIGN_OR_RETURN(v1::Explanation explanation, inspected.Explain());
-  v1::ExplainBrainResponse response;
-  response.set_id(request.id());
-  if (inspected.of_member()) response.set_shared_brain(inspected.summary.id);
-  *response.mutable_explanation() = std::move(explanation);
-  return response;
+  return ExplainLast(admin.host, request, BrainReader(admin.host).Inspect(request.id()));
 }
 
 absl::StatusOr<v1::SetBrainHistoryResponse> Handle(const AdminContext& admin,
                                                    const v1::SetBrainHistoryRequest& request) {
-  RETURN_IF_ERROR(admin.node != nullptr
-                      ? admin.node->SetHistory(request)
-                      : admin.host.histories().Keep(request.id(), request.keep()));
+  RETURN_IF_ERROR(admin.host.decision_log().Keep(request.id(), request.keep()));
+  if (admin.node != nullptr) RETURN_IF_ERROR(admin.node->SetHistoryElsewhere(request));
   return v1::SetBrainHistoryResponse();
 }
 
 absl::Status Handle(const AdminContext& admin, const v1::GetBrainHistoryRequest& request,
                     const Replies<v1::GetBrainHistoryResponse>& replies) {
-  return admin.node != nullptr ? admin.node->GetHistory(request, replies)
-                               : GetBrainHistory(admin.host, request, replies);
+  ASSIGN_OR_RETURN(const LoggedDecisions decisions, FindDecisions(admin.host, request));
+  for (const v1::GetBrainHistoryResponse& decision : decisions) {
+    if (!replies.send(decision)) return absl::CancelledError("the call was cancelled");
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<v1::ListStreamsResponse> Handle(const AdminContext& admin,

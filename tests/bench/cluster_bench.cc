@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <ctime>
 #include <iostream>
 #include <limits>
 #include <memory>
@@ -39,16 +38,6 @@ void Check(const absl::Status& status) {
 
 double Since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
-double CpuSeconds(TestServer& server) {
-  clockid_t clock{};
-  timespec used{};
-  if (clock_getcpuclockid(server.process().pid(), &clock) != 0 ||
-      clock_gettime(clock, &used) != 0) {
-    throw std::runtime_error("the server has ended: " + server.process().err());
-  }
-  return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
 }
 
 class ClusterBench {
@@ -162,12 +151,12 @@ class ClusterBench {
     const auto node = Node(both);
     const std::array games = {Attach(single_), Attach(*node)};
     for (const auto& game : games) PlayRound(*game);
-    const std::array before = {CpuSeconds(single_), CpuSeconds(*node)};
+    const std::array before = {single_.CpuSeconds(), node->CpuSeconds()};
     int frames = 0;
     for (const Clock::time_point start = Clock::now(); Since(start) < seconds; ++frames) {
       for (const int turn : {0, 1}) Check(games[(frames + turn) % 2]->PlayFrame().status());
     }
-    const std::array used = {CpuSeconds(single_) - before[0], CpuSeconds(*node) - before[1]};
+    const std::array used = {single_.CpuSeconds() - before[0], node->CpuSeconds() - before[1]};
     const double scale = 1e6 / frames / load_.npcs_per_frame;
     std::cout
         << absl::StrFormat(

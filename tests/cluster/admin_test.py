@@ -2,6 +2,8 @@
 
 import concurrent.futures
 import json
+import os
+import re
 import unittest
 from typing import Any
 
@@ -70,6 +72,33 @@ class Admin(ClusterTest):
         self.assertEqual([stream.get("node") for stream in streams], [a.name, None])
         self.assertIn(f"--server {a.name}", self.mhics(
             b, "stream", "record", streams[0]["id"], self.folder / "frames.jsonl", status=1))
+
+    def test_decisions_are_found_and_shown_through_any_node(self) -> None:
+        a, b, c = self.node("a"), self.node("b"), self.node("c")
+        self.game(a).attach(["anna"]).play(range(1, 4))
+        self.game(b).attach(["anna"], take_over=True).play(range(4, 7))
+        gone = self.game(a).attach(["cub"], shared_brain="pack")
+        gone.play([1])
+        gone.close()
+        self.mhics(c, "brain", "set", "anna", "--exploration", "0")
+        found = self.json(c, "brain", "history", "anna")["decisions"]
+        self.assertEqual([one["explanation"]["time"] for one in found], [2, 4, 6, 8, 10, 12])
+        self.assertEqual(self.json(c, "brain", "history", "anna", "--at", "5"), found[1])
+        self.assertIn("cub", self.mhics(c, "brain", "history", "pack"))
+
+        address = re.findall(r"inspector at (\S+)", c.log.read_text())[0]
+        for query, command in (("npc=anna", ["explain", "anna"]), ("npc=cub", ["explain", "cub"]),
+                               (f"npc=anna&decision={found[1]['number']}",
+                                ["history", "anna", "--at", "5"])):
+            page = self.run_program(
+                "chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+                "--disable-background-networking", "--disable-component-update", "--disable-sync",
+                *(["--no-sandbox"] if os.geteuid() == 0 else []), "--virtual-time-budget=400",
+                f"--user-data-dir={self.folder / 'profile'}", "--dump-dom", f"{address}?{query}")
+            lit = re.findall(r'<tr class="lit"><td[^>]*>([^<]*)<.*?>([^<>]*)</td></tr>', page)
+            outcome = self.mhics(c, "brain", *command).split("Outcome\n")[1].split("\n\n")[0]
+            self.assertEqual(lit, re.findall(r"(?m)^  (?:starts |keeps )?(.*?): (.*)$", outcome))
+            self.assertTrue(lit)
 
     def test_snapshots_belong_to_the_cluster(self) -> None:
         a, b = self.node("a"), self.node("b")

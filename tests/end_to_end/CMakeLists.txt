@@ -39,6 +39,7 @@ add_dependencies(safety_test failing_disk mhics)
 
 # Tests that need only the program and a browser.
 mhics_test(program
-  SOURCES arena_report_test.cc arena_test.cc bench_test.cc inspector_test.cc play_test.cc tls_test.cc
+  SOURCES arena_report_test.cc arena_test.cc bench_test.cc decision_log_test.cc inspector_test.cc
+          play_test.cc tls_test.cc
   LIBRARIES absl::strings mhics::server mhics::test_browser httplib::httplib)
 add_dependencies(program_test mhics)

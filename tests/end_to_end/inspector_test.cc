@@ -240,16 +240,20 @@ TEST_F(InspectorPageTest, SearchesInPagesAndKeepsMarkupAsText) {
   browser_.Press("Next");
   AwaitCount("#brains a", 5);
   EXPECT_EQ(browser_.Texts("#brains a").front(), "gate-120");
+  browser_.Press("gate-121");
+  browser_.AwaitText("The four levels");
+  browser_.Evaluate("history.back()");
+  AwaitCount("#brains a", 5);
   browser_.Open(Url("/?prefix=gate&archetype=soldier"));
   browser_.AwaitText("No brain matches");
 
   browser_.Open(Url("/?prefix=%3C"));
   AwaitCount("#brains a", 1);
   browser_.Press(kMarkup);
-  browser_.AwaitText("Latest decision");
+  browser_.AwaitText("The four levels");
   EXPECT_THAT(browser_.Texts("h1"), ElementsAre(kMarkup));
   EXPECT_THAT(browser_.Texts("#rules .name"), ElementsAre(kMarkup));
-  EXPECT_THAT(browser_.Texts(".flow title"), Contains(kMarkup));
+  EXPECT_THAT(browser_.Texts(".flow .when"), Contains(StartsWith("</script><img id=x")));
   EXPECT_THAT(browser_.Texts("#x"), IsEmpty());
 }
 
@@ -267,8 +271,8 @@ TEST_F(InspectorPageTest, FollowsAnNpcLiveUntilPausedOrTheServerGoes) {
   browser_.Await("window.waited");
   EXPECT_THAT(browser_.Texts("#intensities .lit td:first-child"), ElementsAre("patrol"));
 
-  browser_.Press("Pause");
-  browser_.AwaitText("Never when alarm is true");
+  browser_.Press("Resume");
+  browser_.AwaitText("never when alarm is true");
   EXPECT_THAT(browser_.Texts("#intensities .lit td:first-child"), ElementsAre("charge"));
   EXPECT_THAT(browser_.Texts("#rules tr:has(.on) td:first-child"),
               ElementsAre("if alarm is true then charge"));
@@ -302,14 +306,15 @@ learning: {mode: frozen}
   Play({"anna"}, 1, /*alarm=*/true);
   Play({"anna"}, 2, /*alarm=*/false, {{"finished", {{{"action", "shout"}}}}});
   browser_.Open(Url("/?npc=anna"));
-  browser_.AwaitText("It requires that tired is true");
+  browser_.AwaitText("requires that tired is true");
   const std::vector<std::string> cells = browser_.Texts("#intensities td");
-  ASSERT_THAT(cells, SizeIs(18));
-  EXPECT_THAT((std::vector{cells[0], cells[1], cells[8], cells[9], cells[17]}),
-              ElementsAre("rush \u203a charge", "2", "midway", "patrol", "outranked"));
+  ASSERT_THAT(cells, SizeIs(16));
+  EXPECT_THAT((std::vector{cells[0], cells[1], cells[7], cells[8], cells[15]}),
+              ElementsAre("rush \u203a charge", "2", "outranks patrol by priority, 2 to 0",
+                          "patrol", "lost to rush by priority, 0 to 2"));
   EXPECT_THAT(browser_.Texts("#masked td:first-child"),
-              ElementsAre("No authored rule matched", "It runs as a step, not by itself",
-                          "It requires that tired is true", "Its first step, nap, cannot start"));
+              ElementsAre("no authored rule matches", "runs as a step, not by itself",
+                          "requires that tired is true", "its first step, nap, cannot start"));
   browser_.AwaitText("memory, timers");
 }
 
@@ -327,7 +332,7 @@ TEST_F(InspectorPageTest, AsksForATokenAndKeepsItOutOfAddresses) {
   sign_in(kGameToken, "That is a game token");
   sign_in(absl::StrCat(" ", kReadToken, " # Zoë"), "anna");
   browser_.Press("anna");
-  browser_.AwaitText("Latest decision");
+  browser_.AwaitText("The four levels");
   browser_.Press("Sign out");
   browser_.AwaitText("needs a read token");
   EXPECT_THAT(browser_.requests(), Each(Not(HasSubstr("0123456789"))));
@@ -350,6 +355,19 @@ TEST_F(InspectorPageTest, ShowsAMemberAndItsSharedBrain) {
   EXPECT_THAT(browser_.Texts("#rules td:first-child"), SizeIs(2));
 }
 
+TEST_F(InspectorPageTest, ANeedsCurveIsItsLevelAndSaysThatItFell) {
+  browser_.Open(Url());
+  Process game(MhicsCommand({"play", folder_.Path(""), "--server", server_.address()}));
+  for (int minute = 0; minute <= 20; ++minute) {
+    json npc = {{"id", "anna"}, {"archetype", "guard"}};
+    npc["motivations"]["duty"]["need"] = minute <= 10 ? 0.75 : 0.25;
+    game.Write(json{{"time", 60 * minute}, {"npcs", {npc}}}.dump() + "\n");
+    ASSERT_TRUE(game.ReadLine());
+    ASSERT_EQ(Get("/api/overview").status, 200);  // It takes a sample.
+  }
+  browser_.AwaitText("Better than in the first quarter: 0.75 then, 0.25 now");
+}
+
 TEST_F(InspectorPageTest, DrawsAMatchsCurvesAndASoldiersDecision) {
   const Outcome match = Run({"arena", "--hours", "0.5", "--seeds", "2", "--id-prefix", "s"});
   ASSERT_EQ(match.exit_code, 0) << match.err;
@@ -361,7 +379,7 @@ TEST_F(InspectorPageTest, DrawsAMatchsCurvesAndASoldiersDecision) {
   for (const char* id : {"s-1-0", "s-1-1", "s-1-2", "s-1-3"}) {
     browser_.Open(Url("/?npc=") + id);
     browser_.Await(absl::StrCat("document.title.startsWith('", id, "')"));
-    browser_.AwaitText("Latest decision");
+    browser_.AwaitText("The four levels");
     EXPECT_THAT(browser_.Texts(".flow .stage"), SizeIs(4));
     EXPECT_THAT(browser_.Texts("#motivations polyline"), SizeIs(3));
     if (browser_.Texts(".square").empty()) {
@@ -373,6 +391,15 @@ TEST_F(InspectorPageTest, DrawsAMatchsCurvesAndASoldiersDecision) {
     const json square = browser_.Evaluate(
         "['width', 'height'].map((side) => document.querySelector('.square')[side].baseVal.value)");
     EXPECT_NEAR(square.at(0), square.at(1), 1);
+    EXPECT_EQ(browser_.Evaluate(R"(
+        [...document.querySelectorAll('.named')].map((one) => one.getBBox()).filter((box) =>
+            [...document.querySelectorAll('.point')].some(({cx, cy}) =>
+                cx.baseVal.value > box.x && cx.baseVal.value < box.x + box.width &&
+                cy.baseVal.value > box.y && cy.baseVal.value < box.y + box.height)).length)"),
+              0);
+    const bool control = browser_.Texts("#summary")[0].find("control group") != std::string::npos;
+    EXPECT_THAT(browser_.Texts("h1 + .chips .chip"),
+                Contains(control ? "mode frozen" : "mode discover"));
   }
   EXPECT_GT(living, 0);
 }

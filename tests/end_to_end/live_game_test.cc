@@ -279,7 +279,7 @@ TEST_F(LiveGameTest, ExplainWalksTheFourLevels) {
 }
 
 TEST_F(LiveGameTest, HistoryKeepsTheLastDecisions) {
-  EXPECT_THAT(Refusal({"brain", "history", "anna"}), HasSubstr("history"));
+  EXPECT_EQ(Run(Served({"brain", "history", "anna"})), "no kept decision matches\n");
   EXPECT_THAT(Refusal({"brain", "history", "anna", "--keep", "3"}, 2), HasSubstr("--on"));
   Run(Served({"brain", "history", "anna", "--on", "--keep", "3"}));
   Client game = Connect();
@@ -292,12 +292,12 @@ TEST_F(LiveGameTest, HistoryKeepsTheLastDecisions) {
                           "      5.6  patrol   -     sleep", "        7  sleep    -     patrol"));
   EXPECT_THAT(Run(Served({"brain", "history", "anna", "--at", "6"})),
               AllOf(HasSubstr("game time 5.6"), HasSubstr("starts patrol")));
-  EXPECT_THAT(Refusal({"brain", "history", "anna", "--at", "1"}), HasSubstr("no kept decision"));
+  EXPECT_THAT(Refusal({"brain", "history", "anna", "--at", "-1"}), HasSubstr("no kept decision"));
   const Json kept = Json::parse(Run(Served({"brain", "history", "anna", "--json"})))["decisions"];
   EXPECT_EQ(kept.at(2)["explanation"],
             Json::parse(Run(Served({"brain", "explain", "anna", "--json"})))["explanation"]);
   Run(Served({"brain", "history", "anna", "--off"}));
-  EXPECT_THAT(Refusal({"brain", "history", "anna"}), HasSubstr("history"));
+  EXPECT_EQ(Split(Run(Served({"brain", "history", "anna"}))).size(), 1 + 6);
 }
 
 TEST_F(LiveGameTest, ARecordingFromTheStartReplaysExactly) {

@@ -155,8 +155,8 @@ std::vector<double> PlayFor(size_t minutes, SoakWorld& world, Village& village) 
 
 TEST(SoakTest, SpawnsHandoversSnapshotsAndPatchesLeaveNothingBehind) {
   const size_t minutes = Setting("MHICS_SOAK_MINUTES", 0);
-  Village village(
-      {"--save-interval", "2", "--memory-budget", absl::StrCat(kBudgetBytes / 1024, "KiB")});
+  Village village({"--save-interval", "2", "--decision-log", "1MiB", "--memory-budget",
+                   absl::StrCat(kBudgetBytes / 1024, "KiB")});
   std::vector<double> memory;
   {
     SoakWorld world(village.server(), Setting("MHICS_TEST_SEED", 1));

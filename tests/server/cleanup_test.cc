@@ -1,4 +1,4 @@
-// What a deletion, a patch or a history leaves behind in a host, and for how long.
+// What a deletion or a patch leaves behind in a host, and for how long.
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -103,22 +103,6 @@ TEST_F(CleanupTest, ABurstOfSpawnsWaitsForItsSavesRatherThanPassTheBudget) {
   }
   EXPECT_GT(most, options_.memory_budget / 2);
   EXPECT_LT(most, options_.memory_budget * 1.3);
-}
-
-TEST(HistoryTest, LargeExplanationsPushOutTheOldestEarly) {
-  History history{.length = kMaxHistoryLength};
-  const auto add = [&](double time, size_t bytes) {
-    PastDecision past;
-    past.explanation.time = time;
-    past.explanation.options.resize(bytes / sizeof(Explanation::Option));
-    history.Add(std::move(past));
-  };
-  for (int time = 0; time < 6; ++time) add(time, kMaxHistoryBytes * 3 / 10);
-  ASSERT_EQ(history.decisions.size(), 3);
-  EXPECT_EQ(history.decisions.front()->explanation.time, 3);
-  add(6, 2 * kMaxHistoryBytes);
-  ASSERT_EQ(history.decisions.size(), 1);
-  EXPECT_EQ(history.decisions.front()->explanation.time, 6);
 }
 
 }  // namespace

@@ -426,15 +426,11 @@ TEST_F(EditingTest, GamesStayInStepWhileEverythingIsEditedAtOnce) {
   EXPECT_EQ(StoredState("cold"), "");
 }
 
-TEST_F(EditingTest, KeepsABoundedHistoryAndEndsARecordingThatOverflows) {
+TEST_F(EditingTest, EndsARecordingThatOverflows) {
   Session session(*host_, "here");
-  ASSERT_EQ(host_->histories().Keep("anna", 3), absl::OkStatus());
   Game game(AttachOne(session, "anna").handle());
   const auto recording = host_->streams().Record(host_->streams().List().at(0).id(), 4000).value();
-  const std::vector<Decision> decisions = game.Play(session, 0, 51);
-  const History history = host_->histories().Read("anna").value();
-  ASSERT_EQ(history.decisions.size(), 3);
-  EXPECT_EQ(history.decisions.back()->decision, decisions.back());
+  game.Play(session, 0, 51);
 
   int step = 0;
   auto next = recording->Next({});

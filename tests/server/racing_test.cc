@@ -66,8 +66,8 @@ class RacingTest : public HostFixture {
     const std::string error = Decide(NamedFrame(++step_, {id})).npcs(0).error();
     EXPECT_THAT(error, ::testing::AnyOf("", ::testing::HasSubstr("a stream drives")));
     EXPECT_EQ(BrainReader(*host_).Inspect(id).status(), absl::OkStatus());
-    EXPECT_EQ(host_->histories().Keep(ids_[0], random() % 3), absl::OkStatus());
-    host_->histories().Read(ids_[0]).IgnoreError();
+    EXPECT_EQ(host_->decision_log().Keep(ids_[0], random() % 3), absl::OkStatus());
+    EXPECT_FALSE(host_->decision_log().Find({}).empty());
     EXPECT_FALSE(host_->StorageFailing());
   }
 
@@ -130,7 +130,6 @@ TEST_F(RacingTest, FramesSavesEvictionsCapturesPatchesAndTakeoversLoseNoBrain) {
   ASSERT_EQ(host_->SaveAll(), absl::OkStatus());
   EXPECT_EQ(stats.created, ids_.size() + crowd_.size() + 1);
   EXPECT_EQ(stats.attached_brains, 0);
-  ASSERT_EQ(host_->histories().Keep(ids_[0], 0), absl::OkStatus());
   EXPECT_TRUE(Eventually([&] { return stats.resident_brains == 0; }));
   EXPECT_EQ(stats.resident_bytes, 0);
   for (const std::string& id : ids_) EXPECT_NE(StoredState(id), "");

@@ -21,6 +21,8 @@ class Browser {
   Browser();
   ~Browser();
 
+  // For a server whose authority was made by the test.
+  void AcceptAnyCertificate() { Call("Security.setIgnoreCertificateErrors", {{"ignore", true}}); }
   void Open(const std::string& url);
   // The value of a JavaScript expression in the page.
   nlohmann::json Evaluate(const std::string& expression);

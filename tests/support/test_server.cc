@@ -1,6 +1,7 @@
 #include "mhics/tests/support/test_server.h"
 
 #include <csignal>
+#include <ctime>
 #include <sstream>
 #include <stdexcept>
 #include <utility>
@@ -64,6 +65,15 @@ void TestServer::Restart() {
   const Outcome stopped = Stop();
   if (stopped.exit_code != 0) throw std::runtime_error("the server failed to stop: " + stopped.err);
   Start();
+}
+
+double TestServer::CpuSeconds() const {
+  clockid_t clock{};
+  timespec used{};
+  if (clock_getcpuclockid(process_->pid(), &clock) != 0 || clock_gettime(clock, &used) != 0) {
+    throw std::runtime_error("the server has ended: " + process_->err());
+  }
+  return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
 }
 
 }  // namespace mhics::test

@@ -39,6 +39,7 @@ class TestServer {
   const std::string& address() const { return address_; }
   const std::string& metrics_address() const { return metrics_address_; }
   std::string data() const { return folder_.Path("data"); }
+  double CpuSeconds() const;  // Of all its threads so far.
   Process& process() { return *process_; }
 
  private:

@@ -44,6 +44,8 @@ constexpr int kSpawnsInBurst = 40;
 constexpr int kSpawnsInYear = 100;
 constexpr int kFrozenRounds = 20;
 constexpr int kFramesBetweenMemoryReadings = 50;
+// The log does not grow with the brains, so it counts as the memory of an idle server.
+constexpr const char* kLogBytes = "mhics_decision_log_bytes";
 
 // With room to spare.
 constexpr double kMemoryForABrain = 50'000;
@@ -330,7 +332,7 @@ class Bench {
     figures.pace = figures.frames / (seconds * speed * load.frames_per_second);
     figures.server = LatencyOf(trips, &RoundTrips::server);
     figures.baseline = LatencyOf(trips, &RoundTrips::baseline);
-    figures.idle_bytes = rig.idle_bytes;
+    figures.idle_bytes = rig.idle_bytes + after.Sum(kLogBytes);
     figures.written_bytes = (rig.server->WrittenBytes() - written) * 3600 / npc_seconds;
     figures.decided_share = gain("mhics_decisions_total") / npc_frames;
     figures.saves_per_brain = gain("mhics_brain_saves_total") * kSaveGameSeconds / npc_seconds;
@@ -389,7 +391,8 @@ class Bench {
       if (!proceed(static_cast<double>(frame) / frames)) return absl::CancelledError("stopped");
       if (const auto trip = rig.game->PlayFrame(); !trip.ok()) return trip.status();
     }
-    return (rig.server->ResidentBytes() - rig.idle_bytes) / load.npcs;
+    ASSIGN_OR_RETURN(const auto after, Scrape::Of(rig.server->metrics_address()));
+    return (rig.server->ResidentBytes() - rig.idle_bytes - after.Sum(kLogBytes)) / load.npcs;
   }
 
   absl::Status MeasureFrozen() {

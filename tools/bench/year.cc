@@ -169,9 +169,10 @@ absl::StatusOr<BurstFigures> PlayBurst(const std::shared_ptr<const Archetype>& a
   const double budget = kBudgetForASpawn * spawns;
   BurstFigures figures = {spawns};
   {
-    ASSIGN_OR_RETURN(const auto server,
-                     ChildService::Serve(
-                         folder, {"--memory-budget", absl::StrCat(static_cast<uint64_t>(budget))}));
+    ASSIGN_OR_RETURN(
+        const auto server,
+        ChildService::Serve(folder, {"--memory-budget", absl::StrCat(static_cast<uint64_t>(budget)),
+                                     "--decision-log", "0"}));
     const double idle = server->ResidentBytes();
     ASSIGN_OR_RETURN(Realm realm, Realm::Join(*server, archetype));
     RETURN_IF_ERROR(realm.Spawn(0, spawns, /*time=*/0, proceed));

@@ -5,7 +5,7 @@
 
 #include "mhics/codec/util/status_macros.h"
 #include "mhics/codec/wire/blackboard_proto.h"
-#include "mhics/engine/explanation.h"
+#include "mhics/engine/history/moment.h"
 #include "mhics/engine/step.h"
 #include "mhics/engine/succession.h"
 #include "mhics/server/host/archetypes/rollout_slot.h"
@@ -104,8 +104,15 @@ absl::Status FrameRunner::Decide(Resident& npc, const NpcInput& input, Translati
     const MutexLock lock(version.agreement_mutex);
     version.agreement.Add(brain, member, observation, workspace_.activity(), decision_);
   }
-  if (npc.history() != nullptr) AddToHistory(*owner.version(), brain, member, *npc.history());
-  tally_.Count(*owner.version(), brain, member, workspace_.activity(), decision_);
+  if (log_ != nullptr && workspace_.activity().decided) {
+    Log({.time = observation.time,
+         .version = owner.version(),
+         .died = input.died,
+         .id = npc.id(),
+         .shared_brain = member != nullptr ? std::string_view(owner.id()) : std::string_view()},
+        brain, member);
+  }
+  tally_.Count(*owner.version(), brain, member, workspace_.activity(), decision_, observation.won);
 
   if (translation != nullptr) translation->Back(decision_);
   removed_.clear();
@@ -162,11 +169,11 @@ void FrameRunner::StopStranded(const std::vector<StrandedAction>& stranded, cons
   std::ranges::sort(decision_.stopped);
 }
 
-void FrameRunner::AddToHistory(const ArchetypeVersion& version, const Brain& brain,
-                               const Member* member, History& history) const {
-  if (!workspace_.activity().decided) return;
-  std::optional<Explanation> why = member != nullptr ? Explain(brain, *member) : Explain(brain);
-  if (why) history.Add({&version, *std::move(why), decision_});
+void FrameRunner::Log(LogEntry entry, const Brain& brain, const Member* member) {
+  entry.number = began_;
+  entry.rules = RulesFingerprint(brain, member) + entry.version->id;
+  entry.moment = WriteMoment(brain, member, decision_, moment_);
+  log_->Append(entry, [&] { return WriteRules(brain, member); });
 }
 
 }  // namespace mhics

@@ -7,6 +7,7 @@
 #include "mhics/engine/brain.h"
 #include "mhics/engine/observation.h"
 #include "mhics/server/host/archetypes/translation.h"
+#include "mhics/server/host/decisions/decision_log.h"
 #include "mhics/server/host/frames/frame_tally.h"
 #include "mhics/server/host/residents/resident.h"
 #include "mhics/v1/packed_frame.pb.h"
@@ -26,10 +27,12 @@ struct NpcInput {
 // Keep one a thread, and it stops allocating.
 class FrameRunner {
  public:
-  // Empties the tally. `shedding` is as for Workspace.
-  void BeginFrame(bool shedding = false) {
+  // Empties the tally. The frame's decisions go to `log`. `shedding` is as for Workspace.
+  void BeginFrame(DecisionLog& log, bool shedding = false) {
     tally_.Clear();
     workspace_.set_shedding(shedding);
+    log_ = log.on() ? &log : nullptr;
+    began_ = DecisionLog::Now();
   }
 
   // Runs the frame of an NPC that has a brain or shares one. The caller holds its NpcLock. With
@@ -57,8 +60,7 @@ class FrameRunner {
                                    Carryover& carryover, Observation observation, bool died);
   void StopStranded(const std::vector<StrandedAction>& stranded, const NpcInput& input,
                     Translations& translations);
-  void AddToHistory(const ArchetypeVersion& version, const Brain& brain, const Member* member,
-                    History& history) const;
+  void Log(LogEntry entry, const Brain& brain, const Member* member);
 
   ObservationBuilder translated_;
   Blackboard blackboard_;
@@ -68,6 +70,9 @@ class FrameRunner {
   Decision decision_;
   uint32_t quiet_ms_ = 0;
   FrameTally tally_;
+  DecisionLog* log_ = nullptr;  // Null if it is off.
+  uint64_t began_ = 0;
+  std::vector<char> moment_;
 };
 
 }  // namespace mhics

@@ -40,7 +40,7 @@ void FrameScheduler::Decide(const v1::PackedFrame& frame, FrameRunner& runner,
   const int workers = std::clamp(frame.handles_size() / kLeastNpcsPerWorker, 1, pool_.threads());
   pool_.Rouse(workers);
   reply.Clear();
-  runner.BeginFrame(shedding);
+  runner.BeginFrame(log_, shedding);
   if (const absl::Status status = reader_.Open(frame); !status.ok()) {
     runner.CountError(status);
     *reply.mutable_error() = ErrorToProto(status);
@@ -191,7 +191,7 @@ void FrameScheduler::BeginWorkers(int workers, bool shedding) {
     worker.actions.clear();
     if (number == 0) continue;
     if (worker.runner == nullptr) worker.runner = std::make_unique<FrameRunner>();
-    worker.runner->BeginFrame(shedding);
+    worker.runner->BeginFrame(log_, shedding);
   }
 }
 

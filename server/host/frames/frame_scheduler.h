@@ -22,8 +22,13 @@ namespace mhics {
 class FrameScheduler {
  public:
   FrameScheduler(HandleTable& handles, OpenStream& stream, FramePool& pool, const Limits& limits,
-                 const HostStats& stats)
-      : handles_(handles), stream_(stream), pool_(pool), limits_(limits), stats_(stats) {}
+                 const HostStats& stats, DecisionLog& log)
+      : handles_(handles),
+        stream_(stream),
+        pool_(pool),
+        limits_(limits),
+        stats_(stats),
+        log_(log) {}
 
   // Overwrites `reply` and the tally of `runner`. Takes each NPC's lock in turn, and never waits
   // for the disk.
@@ -85,6 +90,7 @@ class FrameScheduler {
   FramePool& pool_;
   const Limits& limits_;
   const HostStats& stats_;
+  DecisionLog& log_;
   uint64_t species_disturbed_ = stats_.species_disturbed;
   uint64_t frames_ = 0;
   std::weak_ptr<Recording> last_recording_;

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "mhics/engine/explanation.h"
+#include "mhics/engine/last_input.h"
+#include "mhics/engine/population/trials.h"
 #include "mhics/engine/standing.h"
 
 namespace mhics {
@@ -21,15 +23,7 @@ void Begin(const ArchetypeSpec& spec, GroupCounts& counts) {
 }
 
 void AddCounts(const GroupCounts& part, GroupCounts& sums) {
-  sums.npc_frames += part.npc_frames;
-  sums.sampled += part.sampled;
-  sums.npc_seconds += part.npc_seconds;
-  sums.decisions += part.decisions;
-  sums.explorations += part.explorations;
-  sums.switches += part.switches;
-  sums.clock_faults += part.clock_faults;
-  sums.baseline_seconds += part.baseline_seconds;
-  sums.fallbacks += part.fallbacks;
+  sums.AddTotals(part);
   for (size_t a = 0; a < sums.actions.size(); ++a) {
     sums.actions[a].starts += part.actions[a].starts;
     sums.actions[a].seconds += part.actions[a].seconds;
@@ -42,11 +36,33 @@ void AddCounts(const GroupCounts& part, GroupCounts& sums) {
     motivation.rules_made += added.rules_made;
     motivation.rules_deleted += added.rules_deleted;
     motivation.reheats += added.reheats;
+    motivation.level_seconds += added.level_seconds;
     motivation.means.Mix(1, 1, added.means);
   }
 }
 
 }  // namespace
+
+void GroupCounts::AddTotals(const GroupCounts& other) {
+  npc_frames += other.npc_frames;
+  sampled += other.sampled;
+  npc_seconds += other.npc_seconds;
+  decisions += other.decisions;
+  explorations += other.explorations;
+  switches += other.switches;
+  clock_faults += other.clock_faults;
+  baseline_seconds += other.baseline_seconds;
+  fallbacks += other.fallbacks;
+  watched += other.watched;
+  agreed += other.agreed;
+  wins += other.wins;
+  losses += other.losses;
+  sampled_seconds += other.sampled_seconds;
+  trial_seconds += other.trial_seconds;
+  skill_seconds += other.skill_seconds;
+  racing_seconds += other.racing_seconds;
+  adopted_seconds += other.adopted_seconds;
+}
 
 void MotivationMeans::Mix(double kept, double added, const MotivationMeans& other) {
   level = kept * level + added * other.level;
@@ -88,7 +104,8 @@ void FrameTally::Clear() {
 }
 
 void FrameTally::Count(const ArchetypeVersion& version, const Brain& brain, const Member* member,
-                       const Activity& activity, const Decision& decision) {
+                       const Activity& activity, const Decision& decision,
+                       std::optional<bool> won) {
   const ArchetypeSpec& spec = version.archetype->spec();
   const bool control = member != nullptr ? member->in_control_group() : brain.in_control_group();
   GroupCounts& counts = Of(version).groups[control ? kControlGroup : kLearningGroup];
@@ -99,6 +116,11 @@ void FrameTally::Count(const ArchetypeVersion& version, const Brain& brain, cons
   counts.explorations += static_cast<uint64_t>(activity.explored);
   counts.switches += activity.displaced;
   counts.fallbacks += static_cast<uint64_t>(activity.fell_back);
+  if (won) ++(*won ? counts.wins : counts.losses);
+  if (activity.watched != Activity::Watched::kNo) {
+    ++counts.watched;
+    counts.agreed += static_cast<uint64_t>(activity.watched != Activity::Watched::kDisagreed);
+  }
   if (activity.elapsed == 0 && HasClockFault(brain, member)) ++counts.clock_faults;
   for (const int action : activity.ran) counts.actions[action].seconds += activity.elapsed;
   for (const ChosenAction& chosen : decision.actions) {
@@ -117,13 +139,23 @@ void FrameTally::Count(const ArchetypeVersion& version, const Brain& brain, cons
   const uint64_t weight = counts.npc_frames <= kAlwaysSampled ? 1 : kSampleWeight;
   if (weight > 1 && (counts.npc_frames + (phase >> 32)) % kSampleWeight != 0) return;
   counts.sampled += weight;
-  if (PlaysBaseline(brain, member))
-    counts.baseline_seconds += static_cast<double>(weight) * activity.elapsed;
+  const double seconds = static_cast<double>(weight) * activity.elapsed;
+  counts.sampled_seconds += seconds;
+  if (PlaysBaseline(brain, member)) counts.baseline_seconds += seconds;
+  counts.skill_seconds +=
+      seconds *
+      SentSkillOf(brain, member).value_or(spec.difficulty_target ? DifficultyOf(brain).skill : 1);
+  if (member != nullptr && !control) {
+    if (PlaysInTrials(*member)) counts.trial_seconds += seconds;
+    counts.racing_seconds += seconds * RacingCount(brain);
+    counts.adopted_seconds += seconds * AdoptedCount(brain);
+  }
   for (int m = 0; m < std::ssize(counts.motivations); ++m) {
     const double level =
         member != nullptr ? member->motivation_value(m) : brain.motivation_value(m);
     const size_t rules = control ? spec.motivations[m].rules.size() : brain.rule_count(m);
     const Lead lead = control ? Lead() : LeadOf(brain, m).value_or(Lead());
+    counts.motivations[m].level_seconds += seconds * level;
     counts.motivations[m].means.Mix(
         1, static_cast<double>(weight),
         {level, static_cast<double>(rules), lead.learned, lead.baseline, lead.confidence});

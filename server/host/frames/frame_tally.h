@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "mhics/engine/brain.h"
@@ -38,6 +39,7 @@ struct MotivationCounts {
   uint64_t rules_made = 0;
   uint64_t rules_deleted = 0;
   uint64_t reheats = 0;
+  double level_seconds = 0;  // The level, summed over GroupCounts::sampled_seconds.
   MotivationMeans means;
 };
 
@@ -48,6 +50,9 @@ struct ActionCounts {
 
 // Of one group of one archetype. The lists are in the order of the archetype's.
 struct GroupCounts {
+  // All but the two lists.
+  void AddTotals(const GroupCounts& other);
+
   uint64_t npc_frames = 0;
   uint64_t sampled = 0;    // The sum of the weights of the means, in a FrameTally.
   double npc_seconds = 0;  // Of game time, summed over the NPCs.
@@ -57,6 +62,16 @@ struct GroupCounts {
   uint64_t clock_faults = 0;    // NPC frames after which HasClockFault held.
   double baseline_seconds = 0;  // The part of `npc_seconds` played by the archetype's rules alone.
   uint64_t fallbacks = 0;
+  uint64_t watched = 0;  // NPC frames with `did`.
+  uint64_t agreed = 0;
+  uint64_t wins = 0;
+  uint64_t losses = 0;
+  // These are estimated from a sample. The last three are sums over the first.
+  double sampled_seconds = 0;
+  double trial_seconds = 0;
+  double skill_seconds = 0;
+  double racing_seconds = 0;
+  double adopted_seconds = 0;
   std::vector<MotivationCounts> motivations;
   std::vector<ActionCounts> actions;
 };
@@ -73,7 +88,7 @@ struct FrameTally {
   void Clear();
   // Adds the frame that `brain`, or its `member` if not null, has just run.
   void Count(const ArchetypeVersion& version, const Brain& brain, const Member* member,
-             const Activity& activity, const Decision& decision);
+             const Activity& activity, const Decision& decision, std::optional<bool> won = {});
   // Adds all that `other` was given by Count.
   void Add(const FrameTally& other);
 

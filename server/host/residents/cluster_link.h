@@ -17,6 +17,7 @@
 #include "mhics/server/host/archetypes/records.h"
 #include "mhics/server/host/residents/resident_table.h"
 #include "mhics/storage/store.h"
+#include "mhics/v1/explanation.pb.h"
 
 namespace mhics {
 
@@ -66,6 +67,9 @@ class ClusterLink {
                              EditOutcome& outcome) = 0;
   // What the other nodes have seen of the running rollouts.
   virtual absl::StatusOr<std::vector<v1::RolloutEvidence>> SurveyRollouts() = 0;
+  // What the other nodes' decision logs have.
+  virtual absl::StatusOr<std::vector<v1::GetBrainHistoryResponse>> SurveyDecisions(
+      const v1::GetBrainHistoryRequest& query) = 0;
 
   // True on one live node, which does what only one should.
   virtual bool Leads() const = 0;

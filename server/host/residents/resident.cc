@@ -165,13 +165,6 @@ bool Resident::CatchUp(Membership& membership) const {
   return true;
 }
 
-void Resident::SetHistoryLength(size_t length) {
-  if (length == 0) return history_.reset();
-  if (history_ == nullptr) history_ = std::make_unique<History>();
-  history_->length = length;
-  history_->Trim();
-}
-
 Ownership& Resident::ownership() {
   if (ownership_ == nullptr) ownership_ = std::make_unique<Ownership>();
   return *ownership_;

@@ -22,7 +22,6 @@
 #include "mhics/server/host/archetypes/chain.h"
 #include "mhics/server/host/archetypes/records.h"
 #include "mhics/server/host/archetypes/version.h"
-#include "mhics/server/host/residents/history.h"
 #include "mhics/server/host/residents/wake_list.h"
 
 namespace mhics {
@@ -193,10 +192,6 @@ class Resident {
   // the brain has become one of another archetype.
   bool CatchUp(Membership& membership) const MHICS_LOCKED;
 
-  // Null unless an operator asked for it. A length of 0 drops it.
-  History* history() const MHICS_LOCKED { return history_.get(); }
-  void SetHistoryLength(size_t length) MHICS_LOCKED;
-
   // In a cluster. The first call of ownership() allocates it.
   Ownership& ownership() MHICS_LOCKED;
   uint64_t epoch() const MHICS_LOCKED { return ownership_ != nullptr ? ownership_->epoch : 0; }
@@ -215,7 +210,6 @@ class Resident {
   uint64_t last_event_ ABSL_GUARDED_BY(mutex_) = 0;
   const ArchetypeVersion* version_ ABSL_GUARDED_BY(mutex_) = nullptr;
   std::unique_ptr<Membership> membership_ ABSL_GUARDED_BY(mutex_);
-  std::unique_ptr<History> history_ ABSL_GUARDED_BY(mutex_);
   Carryover carryover_ ABSL_GUARDED_BY(mutex_);
 
   uint64_t saved_changes_ ABSL_GUARDED_BY(mutex_) = 0;

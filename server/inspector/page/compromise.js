@@ -5,8 +5,7 @@
 'use strict';
 
 const MOST_POINTS = 300;
-const MOST_CANDIDATES = 12;
-const MOST_MASKED = 12;
+const MOST_NAMED = 12;
 
 // The points that no other beats on both axes, from left to right.
 function frontOf(points) {
@@ -28,8 +27,8 @@ function drawFront(explanation, across, up) {
                           across: option.activationIntensities[across] || 0,
                           up: flat ? -i : option.activationIntensities[up] || 0,
                         }));
-  if (points.length === 0) return html('p', {}, 'There was no candidate.');
-  if (flat) points = points.slice(0, MOST_CANDIDATES);
+  if (points.length === 0) return svg('svg', {viewBox: `0 0 ${width} ${height}`});
+  if (flat) points = points.slice(0, MOST_NAMED);
   const zenith = {
     across: explanation.motivations[across].zenith,
     up: flat ? 1 : explanation.motivations[up].zenith,
@@ -70,25 +69,39 @@ function drawFront(explanation, across, up) {
         svg('title', {},
             `${optionName(option)}: ${option.activationIntensities.map(fixed).join(', ')}`));
   };
-  const taken = [];
+  // Boxes that no label may cover: every point, the zenith with its name, and the other labels.
+  const taken =
+      drawn.map((one) => ({x: x(one.across) - 8, y: y(one.up) - 8, width: 16, height: 16}));
+  taken.push({x: x(zenith.across) - 22, y: y(zenith.up) - 29, width: 44, height: 42});
+  const isFree = (box) => box.x >= left && box.x + box.width <= width && box.y >= 0 &&
+      box.y + box.height <= bottom &&
+      taken.every(
+          (other) => box.x >= other.x + other.width || other.x >= box.x + box.width ||
+              box.y >= other.y + other.height || other.y >= box.y + box.height);
   const name = (point) => {
     const words = optionName(point.option);
-    const length = 7 * Math.min(words.length, 24);
-    const start =
-        x(point.across) - 11 - length < left ? x(point.across) + 11 : x(point.across) - 11 - length;
-    const free = (at) => taken.every(
-        (other) => Math.abs(other.at - at) >= 13 || start > other.start + other.length ||
-            other.start > start + length);
-    const at =
-        (isChosen(point.option) ? [4, 18, 32] : [4]).map((down) => y(point.up) + down).find(free);
-    if (at === undefined) return null;
-    taken.push({start, length, at});
-    const before = start < x(point.across);
-    return label(before ? start + length : start, at, words, {
-      kind: isChosen(point.option) ? 'halo won' : 'halo',
-      anchor: before ? 'end' : 'start',
-      room: 24
-    });
+    const length = 7.5 * Math.min(words.length, 24);
+    const [atX, atY] = [x(point.across), y(point.up)];
+    const rises = isChosen(point.option) ? [0, 18, -18, 36, -36, 54, 72] : [0];
+    const place =
+        rises
+            .flatMap(
+                (down) => [atX - 10 - length, atX + 10].map(
+                    (start) => ({x: start, y: atY - 8 + down, width: length, height: 16})))
+            .find(isFree);
+    if (!place) return null;
+    taken.push(place);
+    const before = place.x < atX;
+    const near = before ? place.x + length : place.x;
+    return [
+      place.y !== atY - 8 &&
+          svg('path', {class: 'guide', d: `M${atX} ${atY}L${near} ${place.y + 8}`}),
+      label(near, place.y + 12, words, {
+        kind: isChosen(point.option) ? 'named halo won' : 'named halo',
+        anchor: before ? 'end' : 'start',
+        room: 24
+      }),
+    ];
   };
   const axisName = (m) => `Activation Intensity for ${explanation.motivations[m].name}`;
   const [zenithX, zenithY] = [x(zenith.across), y(zenith.up)];
@@ -132,84 +145,49 @@ function drawFront(explanation, across, up) {
       label(zenithX, zenithY - 16, 'zenith', {kind: 'halo ink', anchor: 'middle'}),
       [...drawn].reverse().map(mark),
       points.filter((point, i) => flat || i < 4 || isChosen(point.option) || front.includes(point))
-          .slice(0, MOST_CANDIDATES)
+          .slice(0, MOST_NAMED)
           .map(name));
 }
 
-function intensityTable({options, omittedOptions}) {
-  const candidates = options.filter((option) => option.compromise);
-  if (candidates.length === 0) return html('p', {}, 'There was no candidate.');
-  const shown = candidates.filter((option, i) => i < MOST_CANDIDATES || isChosen(option));
+// Those whose names have every word of `filter` in them, in any case.
+function named(options, filter) {
+  const words = filter.toLowerCase().split(/\s+/);
+  return options.filter(
+      (one) => words.every((word) => optionAndStep(one).toLowerCase().includes(word)));
+}
+
+function intensityTable({options, omittedOptions}, filter) {
+  const shown = named(options.filter((option) => option.compromise), filter);
+  if (shown.length === 0)
+    return html('p', {}, filter ? 'No candidate has that name.' : 'There was no candidate.');
   const signed = (value) => value === 0 ? html('span', {class: 'faint'}, '\u00b7') :
                                           `${value >= 0.005 ? '+' : ''}${fixed(value)}`;
-  const outcome = (option) => {
-    if (isChosen(option)) {
-      return chip(option.committed ? 'committed' : option.midway ? 'midway' : 'chosen', 'on');
-    }
-    const winner = options[option.outbidBy];
-    const outranked = winner && !winner.committed && winner.priority > option.priority;
-    const title = winner ? `Lost to ${optionName(winner)}` : '';
-    return html('span', {class: 'faint', title}, outranked ? 'outranked' : 'outbid');
-  };
   const ranked = shown.some((option) => option.priority);
-  const figures = ['Distance', 'Authored', 'Running', 'EI', 'Noise', 'Total'];
+  const figures = ['Distance', 'Authored', 'Running', 'Noise', 'Total'];
   if (ranked) figures.unshift('Priority');
   const drawn = table(
-      [['Candidate'], ...figures.map((name) => [name, 'number']), ['Outcome']],
+      [['Candidate', 'nowrap'], ...figures.map((name) => [name, 'number']), ['Verdict']],
       shown.map((option) => {
-        const {distance, authoredBonus, runningBonus, executableIntensity, noise, total} =
-            option.compromise;
+        const {distance, authoredBonus, runningBonus, noise, total} = option.compromise;
         return [
           optionAndStep(option), ...(ranked ? [String(option.priority)] : []), fixed(distance),
-          signed(-authoredBonus), signed(-runningBonus), fixed(executableIntensity), signed(noise),
-          html('b', {}, fixed(total)), outcome(option)
+          signed(-authoredBonus), signed(-runningBonus), signed(noise), html('b', {}, fixed(total)),
+          option.why
         ];
       }));
   shown.forEach((option, i) => drawn.rows[i + 1].classList.toggle('lit', isChosen(option)));
-  return [
-    drawn, more(candidates.length - shown.length, 'candidates'),
-    more(omittedOptions, 'options that the server left out')
-  ];
+  return [drawn, more(omittedOptions, 'options that the server left out')];
 }
 
-function maskReason({verdict, never, unmet, step}) {
-  if (verdict === 'VERDICT_UNAVAILABLE') return 'The game says that it is unavailable';
-  if (verdict === 'VERDICT_COOLDOWN') {
-    return `Its cooldown${step ? ', or a step\u2019s,' : ''} has not ended`;
-  }
-  if (verdict === 'VERDICT_OUTSIDE_RULES') return 'No authored rule matched';
-  if (verdict === 'VERDICT_REQUIRES') return `It requires that ${unmet}`;
-  if (verdict === 'VERDICT_BACKOFF')
-    return 'It is backing off after a refusal, a timeout or a blocked step';
-  if (verdict === 'VERDICT_FIRST_STEP') return `Its first step, ${step.action}, cannot start`;
-  if (verdict === 'VERDICT_UNPROPOSED') return 'No rule matched';
-  if (!never) return 'A never clause holds';
-  const unsent = never.neverSent.length > 0 ? ` (never sent: ${never.neverSent.join(', ')})` : '';
-  return `Never when ${never.when}${unsent}`;
-}
-
-function maskedTable({options}) {
-  const steps = options.filter((one) => isChosen(one) && one.step).map(({step}) => optionName({
-                                                                         action: step
-                                                                       }));
+function maskedTable({options}, filter) {
   const byReason = new Map();
-  for (const option of options.filter((one) => !one.compromise)) {
-    const reason = steps.includes(optionName(option)) ? 'It runs as a step, not by itself' :
-                                                        maskReason(option);
-    if (!byReason.has(reason)) byReason.set(reason, []);
-    byReason.get(reason).push(option);
+  for (const option of named(options.filter((one) => !one.compromise), filter)) {
+    if (!byReason.has(option.why)) byReason.set(option.why, []);
+    byReason.get(option.why).push(chip(optionName(option)));
   }
-  if (byReason.size === 0) return html('p', {}, 'Nothing was masked.');
-  const row = ([reason, masked]) =>
-      [reason,
-       html(
-           'div', {class: 'chips'},
-           masked.slice(0, MOST_MASKED).map((one) => chip(optionName(one))),
-           masked.length > MOST_MASKED && chip(`and ${format(masked.length - MOST_MASKED)} more`)),
-  ];
-  return [
-    table(
-        [['Left out because', 'label'], ['Options']], [...byReason].slice(0, MOST_MASKED).map(row)),
-    more(byReason.size - MOST_MASKED, 'reasons'),
-  ];
+  if (byReason.size === 0)
+    return html('p', {}, filter ? 'None has that name.' : 'Every option was a candidate.');
+  return table(
+      [['Because', 'label'], ['Options']],
+      [...byReason].map(([reason, chips]) => [reason, html('div', {class: 'chips'}, chips)]));
 }

@@ -1,19 +1,26 @@
 // A decision as a flow through the four levels, with the winning path lit.
 /* global svg, colour, fixed, label, optionName, optionAndStep, isChosen */
-/* exported drawFlow, eligibleRules, ruleKey */
+/* exported drawFlow, eligibleRules, ruleKey, ORIGIN_MARKS */
 'use strict';
 
 const FLOW = {
   width: 1280,
   top: 28,
   motivation: {x: 1, width: 170},
-  system: {x: 215, width: 480},
+  system: {x: 205, width: 530},
   action: {x: 815, width: 250},
   resource: {x: 1135, width: 144},
-  ruleHeight: 20,
+  lineHeight: 16,
+  letters: 46,  // On a line of a rule's conditions.
   actionPitch: 33,
   resourcePitch: 54,
   candidates: 10,
+};
+
+const ORIGIN_MARKS = {
+  authored: '\u25cf',
+  discovered: '\u25c6',
+  covering: '\u25cb'
 };
 
 function ruleKey(motivation, text) {
@@ -71,20 +78,31 @@ function motivationNode(motivation, paint, y, greatest) {
   ];
 }
 
-function ruleNode(rule, y) {
+// Its name and all of its conditions, in lines.
+function ruleLines({name, when}) {
+  const words = name ? `${name}: ${when}` : when;
+  return words.match(
+      new RegExp(`\\S.{0,${FLOW.letters - 1}}(?=\\s|$)|\\S{1,${FLOW.letters}}`, 'gu'));
+}
+
+function ruleNode(rule, lines, y) {
   const {x, width} = FLOW.system;
-  const authored = rule.origin === 'ORIGIN_AUTHORED';
+  const origin = rule.origin.replace('ORIGIN_', '').toLowerCase();
   const ink = rule.won ? 'ink' : '';
-  return [
-    rule.won &&
-        svg('rect', {class: 'band', x: x + 5, y: y - 9, width: width - 10, height: 18, rx: 4}),
-    label(
-        x + 11, y + 4, authored ? '\u25cf' : '\u25c6', {kind: authored ? 'small' : 'small found'}),
-    label(x + 27, y + 4, rule.name || rule.when, {kind: ink, room: 38}),
-    label(
-        x + width - 54, y + 4, rule.action, {kind: rule.won ? 'won' : '', anchor: 'end', room: 21}),
-    label(x + width - 11, y + 4, fixed(rule.strength), {kind: ink, anchor: 'end'}),
-  ];
+  const height = lines.length * FLOW.lineHeight + 2;
+  return svg(
+      'g', {class: 'rule'},
+      rule.won &&
+          svg('rect', {class: 'band', x: x + 5, y: y - 9, width: width - 10, height, rx: 4}),
+      label(
+          x + 11, y + 4, ORIGIN_MARKS[origin],
+          {kind: origin === 'discovered' ? 'small found' : 'small'}),
+      lines.map(
+          (line, i) => label(x + 27, y + 4 + i * FLOW.lineHeight, line, {kind: `${ink} when`})),
+      label(
+          x + width - 54, y + 4, rule.action,
+          {kind: rule.won ? 'won' : '', anchor: 'end', room: 21}),
+      label(x + width - 11, y + 4, fixed(rule.strength), {kind: ink, anchor: 'end'}));
 }
 
 function actionNode(option, y) {
@@ -115,12 +133,16 @@ function resourceNode(resource, holder, y) {
 function drawFlow(explanation, eligible) {
   const {motivations, resources, options} = explanation;
   const candidates = options.filter((option) => option.compromise);
-  const shown = candidates.filter((option, i) => i < FLOW.candidates || isChosen(option));
-  const rows = Math.max(2, Math.floor(12 / motivations.length));
-  const systemHeight = 32 + rows * FLOW.ruleHeight;
+  const rivals = FLOW.candidates - candidates.filter(isChosen).length;
+  const shown = [
+    ...candidates.filter(isChosen),
+    ...candidates.filter((one) => !isChosen(one)).slice(0, Math.max(0, rivals))
+  ];
+  // The height does not depend on the decision, so that the page holds still.
+  const systemHeight = Math.max(128, 340 / motivations.length - 10);
   const height = Math.max(
-      motivations.length * (systemHeight + 10), shown.length * FLOW.actionPitch,
-      resources.length * FLOW.resourcePitch);
+      motivations.length * (systemHeight + 10), FLOW.candidates * FLOW.actionPitch,
+      resources.length * FLOW.resourcePitch, shown.length * FLOW.actionPitch);
   const spread = (i, count) => FLOW.top + height * (i + 0.5) / count;
   const actionY = (option) =>
       FLOW.top + height / 2 + (shown.indexOf(option) - (shown.length - 1) / 2) * FLOW.actionPitch;
@@ -136,8 +158,11 @@ function drawFlow(explanation, eligible) {
     const rules = [...eligible.values()]
                       .filter((rule) => rule.motivation === motivation.name)
                       .sort((a, b) => b.won - a.won || Math.abs(b.strength) - Math.abs(a.strength));
-    const nodes = rules.slice(0, rows).map((rule, i) => {
-      const ruleY = top + 26 + (i + 0.5) * FLOW.ruleHeight;
+    let nextY = top + 36;
+    const nodes = rules.flatMap((rule) => {
+      const [ruleY, lines] = [nextY, ruleLines(rule)];
+      if (ruleY + lines.length * FLOW.lineHeight > top + systemHeight + 4) return [];
+      nextY += lines.length * FLOW.lineHeight + 4;
       for (const option of rule.options.filter((one) => shown.includes(one))) {
         wires.push(wire(FLOW.system, ruleY, FLOW.action, actionY(option), {
           paint: isChosen(option) && colour(m),
@@ -145,9 +170,10 @@ function drawFlow(explanation, eligible) {
           dashed: rule.strength < 0,
         }));
       }
-      return ruleNode(rule, ruleY);
+      return [ruleNode(rule, lines, ruleY)];
     });
-    const count = `${rules.length} eligible${rules.length > rows ? `, ${rows} shown` : ''}`;
+    const count =
+        `${rules.length} eligible${rules.length > nodes.length ? `, ${nodes.length} shown` : ''}`;
     return [
       motivationNode(motivation, colour(m), y, greatest),
       box(FLOW.system, y, systemHeight),

@@ -1,36 +1,33 @@
 // The page of one NPC. Controls are made once and only what they show is redrawn, so that live
 // updates never take the keyboard's focus.
-/* global html, colour, format, scale, legend, table, watch, put, card, notice, chip, dot, meter,
-   picker, npcLink, clock, fixed, more, timeChart, drawFlow, eligibleRules, ruleKey, drawFront,
-   intensityTable, maskedTable */
+/* global html, colour, scale, legend, table, ask, watch, put, card, notice, chip, dot, picker,
+   npcLink, archetypeLink, clock, fixed, more, fact, timeChart, showPaused, drawFlow, eligibleRules,
+   drawFront, intensityTable, maskedTable, ruleList, timelineCard, whatIfForm, summary, actionName,
+   sentence */
 /* exported showNpc */
 'use strict';
 
 const MOST_SAMPLES = 600;
-const RULES_A_PAGE = 25;
-const MOST_TARGETS = 6;
+const DECISIONS_LOADED = 200;
 
 // 'MODE_DISCOVER' gives 'discover'.
 function enumWord(value) {
   return value.slice(value.indexOf('_') + 1).toLowerCase();
 }
 
+// How it decided, where there is a decision; otherwise how its brain is set.
 function facts({brain, decision, sharedBrain}) {
-  const fact = (name, value) => chip([`${name} `, html('b', {}, value)]);
-  const time = sharedBrain && decision ? decision.time : brain.summary.lastTime;
+  const {mode, exploration} = decision || brain;
   return [
-    fact('archetype', brain.summary.archetype),
+    fact('archetype', archetypeLink(decision ? decision.archetype : brain.summary.archetype)),
     sharedBrain && fact('member of', npcLink(sharedBrain)),
-    brain.inControlGroup && chip('control group', 'on'),
-    brain.floor && brain.floor.fallen && chip('fallen back', 'on'),
+    brain && fact('learner', enumWord(brain.learner)),
+    fact('mode', enumWord(!decision && brain.inControlGroup ? 'MODE_FROZEN' : mode)),
+    fact('exploration', fixed(exploration)),
+    brain && brain.floor && brain.floor.fallen && chip('fallen back', 'on'),
     decision && decision.baseline && chip('playing its baseline', 'on'),
-    ...(decision && decision.notes || []).map(note => chip(note, 'on')),
-    fact('learner', enumWord(brain.learner)),
-    fact('mode', enumWord(brain.mode)),
-    fact('exploration', fixed(brain.exploration)),
-    time !== undefined && fact('game time', clock(time)),
     decision && decision.clockWarning && chip('not learning: the clock keeps jumping', 'on'),
-    !brain.summary.resident && chip('stored, not in memory'),
+    brain && !brain.summary.resident && chip('stored, not in memory'),
   ];
 }
 
@@ -70,95 +67,16 @@ function motivationHistory() {
 }
 
 function perceived({perceptions, targets, omittedTargets}) {
-  const chips = (list) => html(
-      'div', {class: 'chips'},
-      list.map(({name, value = 'never sent'}) => chip([`${name} `, html('b', {}, value)])));
-  const rows = targets.slice(0, MOST_TARGETS).map((one) => [`#${one.id}`, chips(one.perceptions)]);
+  const chips = (list) =>
+      html('div', {class: 'chips'}, list.map(({name, value = 'never sent'}) => fact(name, value)));
   const own = [['itself', chips(perceptions.filter((one) => !one.kept))]];
   const kept = perceptions.filter((one) => one.kept);
   if (kept.length > 0) own.push(['memory, timers', chips(kept)]);
+  const rows = targets.map((one) => [`target ${one.id}`, chips(one.perceptions)]);
   return [
     table([['Of', 'nowrap'], ['Perceptions']], [...own, ...rows]),
-    more(targets.length - rows.length + omittedTargets, 'targets'),
+    more(omittedTargets, 'targets that the server left out'),
   ];
-}
-
-function ruleRow({rule, motivation, position, share, state}) {
-  const discovered = rule.origin === 'ORIGIN_DISCOVERED';
-  return [
-    [rule.name && html('span', {class: 'name'}, rule.name), rule.text],
-    [dot(colour(position)), motivation],
-    discovered ? chip('\u25c6 discovered', 'discovered') :
-                 chip(rule.fallback ? '\u25cf fallback' : '\u25cf authored'),
-    state && chip(state.won ? 'eligible, won' : 'eligible', 'on'),
-    fixed(rule.strength),
-    fixed(rule.learned),
-    meter(share, colour(position)),
-    format(rule.influence < 0.0005 ? 0 : rule.influence),
-  ];
-}
-
-function ruleList() {
-  const list = html('div', {id: 'rules'});
-  let rules = [];
-  let limit = RULES_A_PAGE;
-  const draw = () => {
-    const words = text.value.toLowerCase().split(/\s+/);
-    const picked = rules.filter(
-        ({rule, motivation, state}) => ['', motivation].includes(motive.value()) &&
-            ['', rule.origin].includes(origin.value()) && (state || !eligibleOnly.checked) &&
-            words.every((word) => `${rule.name} ${rule.text}`.toLowerCase().includes(word)));
-    const columns = [
-      ['Rule'], ['Motivation', 'nowrap'], ['Origin'], ['Now', 'gauge'], ['Strength', 'number'],
-      ['Learned', 'number'], ['Influence', 'gauge'], ['', 'number']
-    ];
-    put(list,
-        picked.length > 0 ? table(columns, picked.slice(0, limit).map(ruleRow)) :
-                            notice(rules.length > 0 ? 'No rule matches' : 'No rules yet'));
-    count.textContent = `${Math.min(limit, picked.length)} of ${format(picked.length)} rules`;
-    showMore.hidden = picked.length <= limit;
-  };
-  const text = html('input', {
-    'type': 'search',
-    'aria-label': 'Filter rules',
-    'placeholder': 'Filter rules\u2026',
-    'input': draw
-  });
-  const motive = picker('Motivation', draw);
-  const origin = picker('Origin', draw);
-  origin.offer([['', 'all'], ['ORIGIN_AUTHORED', 'authored'], ['ORIGIN_DISCOVERED', 'discovered']]);
-  const eligibleOnly = html('input', {type: 'checkbox', change: draw});
-  const count = html('span', {class: 'faint'});
-  const showMore = html(
-      'button', {
-        click() {
-          limit *= 2;
-          draw();
-        }
-      },
-      'Show more');
-  return {
-    element: card(
-        'Rules',
-        [text, motive.element, origin.element, html('label', {}, eligibleOnly, ' Eligible now')],
-        'Ranked by influence: the size of a rule\u2019s strength, times its part in recent choices.',
-        list, html('div', {class: 'row'}, count, showMore)),
-    show(motivations, eligible) {
-      motive.offer([['', 'all'], ...motivations.map(({name}) => [name, name])]);
-      // Influence compares only within a motivation, so each one's greatest counts as 1.
-      rules = motivations.flatMap(
-          ({name, rules: own}, position) =>
-              own.map((rule) => ({
-                        rule,
-                        position,
-                        motivation: name,
-                        share: rule.influence / (own[0].influence || 1),
-                        state: eligible.get(ruleKey(name, rule.text)),
-                      })));
-      rules.sort((a, b) => b.share - a.share);
-      draw();
-    },
-  };
 }
 
 function frontCard() {
@@ -187,80 +105,185 @@ function frontCard() {
   };
 }
 
-function showNpc(main, id) {
-  document.title = `${id} \u00b7 mhics inspector`;
-  const [chips, trouble, flow, intensities, seen, masked] = [
-    {class: 'chips grow'}, {}, {}, {id: 'intensities'}, {}, {id: 'masked'}
-  ].map((attributes) => html('div', attributes));
-  const [front, motivations, rules] = [frontCard(), motivationHistory(), ruleList()];
-  const decided = html(
+// The four levels of one decision, and all that goes with them. Its cards keep their heights.
+function decisionCards(motivations) {
+  const scrolling = (id) => html('div', {id, class: 'scroll', tabindex: 0});
+  const [flow, intensities, seen, masked] =
+      [html('div'), scrolling('intensities'), scrolling('seen'), scrolling('masked')];
+  const front = frontCard();
+  let decision = null;
+  const list = () => {
+    put(intensities, intensityTable(decision, filter.value));
+    put(masked, maskedTable(decision, filter.value));
+  };
+  const filter = html('input', {
+    'id': 'why-not',
+    'aria-label': 'Why not',
+    'placeholder': 'Why not\u2026 (action, target)',
+    'input': list,
+  });
+  const element = html(
       'div', {hidden: ''},
       card(
-          'Latest decision', [],
+          'The four levels', [],
           [
-            'The winning path is lit. \u25cf is an authored rule and \u25c6 one that the brain made; ',
-            'a dashed wire is a vote against. P marks a priority, and \u203a a sequence\u2019s step.'
+            'The winning path is lit. \u25cf is an authored rule, \u25c6 a discovered one, and \u25cb a covering one, made so that an action gets tried. ',
+            'A dashed wire is a vote against. P marks a priority, and \u203a a sequence\u2019s step.'
           ],
           flow),
       html(
-          'div', {class: 'pair'}, front.element,
+          'div', {class: 'pair wide-first'},
           card(
-              'Executable Intensities', [],
-              'The distance from the zenith, less bonuses, plus noise. Within the highest priority, a sequence that is midway takes its resources first, and then the lowest total.',
-              intensities)),
+              'Every candidate', filter,
+              'The distance from the zenith, less bonuses, plus noise. Within the highest priority, the lowest total wins.',
+              intensities),
+          card('No candidates', [], 'What was ruled out, or not proposed.', masked)),
       html(
-          'div', {class: 'pair'}, motivations.element,
-          card('What it saw, and what was masked', [], '', seen, masked)));
-  const pause = html(
-      'button', {
-        'class': 'play',
-        'aria-pressed': false,
-        'click'() {
-          const paused = pause.getAttribute('aria-pressed') === 'false';
-          pause.setAttribute('aria-pressed', paused);
-          setPaused(paused);
-        }
-      },
-      'Pause');
-  rules.element.hidden = true;
-  put(main, html('div', {class: 'heading'}, html('h1', {}, id), chips, pause), trouble, decided,
-      rules.element);
+          'div', {class: 'trio'}, card('What it saw', [], '', seen), front.element,
+          motivations.element));
+  return {
+    element,
+    show(latest, eligible) {
+      decision = latest;
+      element.hidden = !decision;
+      if (!decision) return;
+      put(flow, drawFlow(decision, eligible));
+      front.show(decision);
+      put(seen, perceived(decision));
+      list();
+    },
+  };
+}
 
-  const setPaused = watch('npc', {id}, ({status, body}) => {
-    const {brain, decision} = body;
-    const tell = (...words) => put(trouble, html('section', {}, notice(...words)));
-    decided.hidden = !decision;
-    rules.element.hidden = !brain;
-    put(chips, brain && facts(body));
-    if (status === 404) {
-      const search = html(
-          'a', {href: `?${new URLSearchParams({prefix: id})}`}, 'search for ids that start so');
-      tell('No such NPC', 'It will appear here when a game names it. Meanwhile, ', search, '.');
-      return;
-    }
-    if (!brain) {
-      tell('This NPC cannot be shown', body.error);
-      return;
-    }
-    const eligible = decision ? eligibleRules(decision) : new Map();
-    rules.show(brain.motivations, eligible);
-    if (!decision) {
-      tell(
-          'No frame yet',
-          'This brain has made no decision of its own. If it is shared, open one of its members by id.');
-      return;
-    }
+// A decision that is not in the log is worked out again, and a changed brain may choose otherwise.
+function changedNotice({running}) {
+  return sentence(
+      'This decision is not in the log, and the brain has changed since. It runs ',
+      html('b', {}, running.map(actionName).join(', ') || 'nothing'), '.');
+}
+
+// `linked` is the number of a decision to hold the page on, or null.
+function showNpc(main, id, linked) {
+  document.title = `${id} \u00b7 mhics inspector`;
+  const [chips, trouble, said] =
+      [{class: 'chips grow'}, {}, {id: 'summary'}].map((attributes) => html('div', attributes));
+  const [motivations, rules] = [motivationHistory(), ruleList()];
+  const cards = decisionCards(motivations);
+  const pause = document.getElementById('pause');
+  let live = {};  // The last answer to /api/npc.
+  let loaded = [];
+  let number = null;  // Of the decision on the page, if it is in the log.
+  let held = false;
+  let asked = 0;
+
+  const tell = (...words) => put(trouble, html('section', {}, notice(...words)));
+  const draw = (state) => {
+    const {brain, decision} = state;
+    const shown = decision && !decision.changed ? decision : null;
+    const eligible = shown ? eligibleRules(shown) : new Map();
     put(trouble);
-    put(flow, drawFlow(decision, eligible));
-    front.show(decision);
-    put(intensities, intensityTable(decision));
-    put(seen, perceived(decision));
-    put(masked, maskedTable(decision));
-    // The brain of a member is the shared one, whose motivations are nobody's.
-    if (body.sharedBrain) {
-      motivations.show(decision.time, decision.motivations);
-    } else {
-      motivations.show(brain.summary.lastTime || decision.time, brain.motivations);
+    put(chips, (brain || decision) && facts(state));
+    opening.hidden = !decision;
+    rules.element.hidden = !brain;
+    if (brain) rules.show(brain.motivations, eligible);
+    cards.show(shown, eligible);
+    timeline.show(loaded, held ? number : null);
+    if (!decision) return;
+    put(said, shown ? summary(id, decision, state) : changedNotice(decision),
+        html('p', {}, decision.notes.join(' ')));
+    whatIf.show(decision, number !== null);
+    if (!state.supposed) motivations.show(decision.time, decision.motivations);
+  };
+  const find = (query) => ask('decisions', {query: JSON.stringify({id, ...query})});
+
+  const hold = (holding) => {
+    held = holding;
+    ++asked;
+    showPaused(held);
+    pause.textContent = held ? 'Resume' : 'Pause';
+    pause.classList.toggle('on', held);
+    const address = held && number !== null ? {npc: id, decision: number} : {npc: id};
+    history.replaceState(null, '', `?${new URLSearchParams(address)}`);
+  };
+  const open = async (chosen, suppositions = []) => {
+    number = chosen;
+    hold(true);
+    const mine = asked;
+    if (suppositions.length === 0) whatIf.reset();
+    const {status, body} =
+        await find({firstNumber: chosen, lastNumber: chosen, whatIf: suppositions});
+    if (mine !== asked) return;
+    if (status !== 200) return tell('This cannot be shown', body.error);
+    if (body.decisions.length === 0) {
+      draw({});
+      return tell('That decision is no longer in the log', 'Resume to see the NPC as it is now.');
     }
+    const [{explanation, sharedBrain}] = body.decisions;
+    draw(
+        {brain: live.brain, decision: explanation, sharedBrain, supposed: suppositions.length > 0});
+  };
+  // Loads the decisions on one side of the one on the page, and goes to the nearest.
+  const shift = async (way) => {
+    const side = way < 0 ? {lastNumber: String(number - 1)} :
+                           {firstNumber: String(Number(number) + 1), oldest: true};
+    const {body: {decisions = []}} = await find({...side, brief: true, limit: DECISIONS_LOADED});
+    if (decisions.length === 0) return;
+    loaded = decisions;
+    open(decisions[way < 0 ? decisions.length - 1 : 0].number);
+  };
+  const timeline = timelineCard(open, shift);
+  const whatIf = whatIfForm((suppositions) => open(number, suppositions));
+  const opening = html('section', {hidden: ''}, said, whatIf.element);
+  rules.element.hidden = true;
+  put(main, html('div', {class: 'heading'}, html('h1', {}, id), chips), trouble, opening,
+      timeline.element, cards.element, rules.element);
+
+  const showLive = ({status, body}) => {
+    live = body;
+    number = body.number || null;
+    draw(body);
+    if (status === 404) {
+      const search = new URLSearchParams({view: 'decisions', idPart: id});
+      tell(
+          'No such NPC', 'An id must be exact, in its case too. ',
+          html('a', {href: `?${search}`}, 'Search for it as a part of one'), '.');
+    } else if (status !== 200) {
+      tell('This NPC cannot be shown', body.error);
+    } else if (!body.decision) {
+      const members = new URLSearchParams({view: 'decisions', sharedBrain: id});
+      tell(
+          'No frame yet', 'This brain has made no decision of its own. If it is shared, see ',
+          html('a', {href: `?${members}`}, 'its members\u2019 decisions'), '.');
+    }
+  };
+  if (linked !== null) {
+    number = linked;
+    hold(true);
+    const around = [
+      ask('npc', {id}), find({lastNumber: linked, brief: true, limit: DECISIONS_LOADED / 2}), find({
+        firstNumber: String(Number(linked) + 1),
+        oldest: true,
+        brief: true,
+        limit: DECISIONS_LOADED / 2
+      })
+    ];
+    Promise.all(around).then(([npc, ...sides]) => {
+      live = npc.body;
+      loaded = sides.flatMap(({body}) => body.decisions || []);
+      if (held) open(linked);
+    });
+  }
+  const reloads = [
+    watch('npc', () => ({id}), showLive),
+    watch(
+        'decisions', () => ({query: JSON.stringify({id, brief: true, limit: DECISIONS_LOADED})}),
+        ({body}) => timeline.show(loaded = body.decisions || [], null)),
+  ];
+  pause.hidden = false;
+  pause.addEventListener('click', () => {
+    hold(!held);
+    if (held) return timeline.show(loaded, number);
+    whatIf.reset();
+    for (const reload of reloads) reload();
   });
 }

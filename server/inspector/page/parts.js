@@ -1,10 +1,20 @@
 // What the inspector's views share: asking the server, and small pieces of a page.
 /* global html, svg, format, scale, stroke, authorization, askForToken */
-/* exported ask, watch, put, card, notice, chip, dot, meter, picker, npcLink, clock, fixed, label,
-   timeChart, optionName, optionAndStep, isChosen, more */
+/* exported ask, watch, put, card, notice, chip, dot, meter, picker, npcLink, archetypeLink, clock,
+   fixed, label, timeChart, actionName, optionName, optionAndStep, isChosen, more, fact, ratio,
+   originOf, showPaused, sentence */
 'use strict';
 
 const POLL_MS = 500;
+const LATE_MS = 2500;  // An answer that takes longer is not live.
+
+// A redraw between the press and the release of a button would swallow the click.
+let pressed = false;
+document.addEventListener('pointerdown', () => pressed = true);
+for (const end of ['pointerup', 'pointercancel', 'contextmenu']) {
+  document.addEventListener(end, () => setTimeout(() => pressed = false));
+}
+let paused = false;
 
 // Resolves to {text, status, body, refused}. The status is 0 if the server did not answer.
 async function ask(path, parameters = {}) {
@@ -28,41 +38,58 @@ function showLink(state, words) {
   if (link.textContent !== words) link.textContent = words;
 }
 
-// Calls `show` with each answer that differs from the one before. A costly answer is asked for less
-// often, and a hidden page asks for nothing. Returns a function that pauses or resumes.
-function watch(path, parameters, show) {
-  let paused = false;
+function showPaused(pause) {
+  paused = pause;
+  showLink(pause ? 'paused' : '', pause ? 'Paused' : 'Resuming');
+}
+
+// Calls `show` with each answer that differs from the one before. `parameters` is a function. A
+// costly answer is asked for less often, and a hidden or paused page asks for nothing. Returns a
+// function that asks again at once, and shows the answer whatever it is.
+function watch(path, parameters, show, period = POLL_MS) {
   let last = null;
+  let timer = 0;
+  let asked = 0;
   const take = (answer) => {
-    if (paused) return;
     if (answer.status === 0) {
       showLink('gone', 'The server does not answer. Trying again\u2026');
     } else if (answer.status === 429) {
       showLink('', 'The inspector is busy');
-    } else {
+    } else if (!pressed) {
       showLink('live', 'Live');
       if (answer.text !== last) show(answer);
       last = answer.text;
     }
   };
   const poll = async () => {
-    const began = performance.now();
+    const [began, mine] = [performance.now(), ++asked];
     if (!paused && (!document.hidden || last === null)) {
-      const answer = await ask(path, parameters);
+      const late = setTimeout(() => paused || take({status: 0}), LATE_MS);
+      const answer = await ask(path, parameters());
+      clearTimeout(late);
       if (answer.refused) return showLink('', '');
-      take(answer);
+      if (mine !== asked) return;
+      if (!paused) take(answer);
     }
-    setTimeout(poll, Math.min(10000, Math.max(POLL_MS, 3 * (performance.now() - began))));
+    timer = setTimeout(poll, Math.min(3000, Math.max(period, 3 * (performance.now() - began))));
   };
   poll();
-  return (pause) => {
-    paused = pause;
-    showLink('', pause ? 'Paused' : 'Resuming');
+  return () => {
+    clearTimeout(timer);
+    last = null;
+    poll();
   };
 }
 
+// Leaves the page alone where nothing differs, and the keyboard on the link that it was on.
 function put(parent, ...children) {
-  parent.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  const fresh = html('div', {}, children).childNodes;
+  const old = parent.childNodes;
+  if (fresh.length === old.length && [...fresh].every((one, i) => one.isEqualNode(old[i]))) return;
+  const focused = parent.contains(document.activeElement) && document.activeElement.href;
+  parent.replaceChildren(...fresh);
+  const again = [...parent.querySelectorAll('a')].find((link) => link.href === focused);
+  if (again) again.focus({preventScroll: true});
 }
 
 function card(title, controls, about, ...content) {
@@ -107,8 +134,32 @@ function picker(name, change) {
   };
 }
 
-function npcLink(id) {
-  return html('a', {href: `?${new URLSearchParams({npc: id})}`}, id);
+function npcLink(id, decision = null, words = id) {
+  const query = new URLSearchParams(decision === null ? {npc: id} : {npc: id, decision});
+  return html('a', {href: `?${query}`}, words);
+}
+
+function archetypeLink(name) {
+  return html('a', {href: `?${new URLSearchParams({view: 'archetype', name})}`}, name);
+}
+
+function fact(name, value) {
+  return chip([`${name} `, html('b', {}, value)]);
+}
+
+function sentence(...words) {
+  return html('p', {class: 'said'}, words);
+}
+
+function ratio(share) {
+  return `${format(Math.round(1000 * share) / 10)}%`;
+}
+
+// Of a RuleReport. A brain makes a covering rule, which has no conditions, so that an action gets
+// tried.
+function originOf(rule) {
+  if (rule.origin === 'ORIGIN_AUTHORED') return 'authored';
+  return rule.when.length === 0 ? 'covering' : 'discovered';
 }
 
 function more(count, what) {
@@ -162,9 +213,12 @@ function timeChart(lines, axis, {width, height, covering = []}) {
       lines.filter((line) => line.points.length > 0).map(draw));
 }
 
+function actionName({action, target}) {
+  return target === undefined ? action : `${action} ${target}`;
+}
+
 function optionName({action, resources}) {
-  if (!action) return `idle ${resources.join(', ')}`;
-  return action.target === undefined ? action.action : `${action.action} #${action.target}`;
+  return action ? actionName(action) : `idle (${resources.join(', ')})`;
 }
 
 function optionAndStep(option) {

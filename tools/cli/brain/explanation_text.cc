@@ -12,6 +12,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "mhics/codec/text.h"
+#include "mhics/codec/wire/verdict_text.h"
 #include "mhics/tools/cli/common/table.h"
 #include "mhics/tools/cli/common/words.h"
 
@@ -36,25 +37,13 @@ struct ShownLimits {
 constexpr int kAll = std::numeric_limits<int>::max();
 constexpr ShownLimits kUnlimited = {kAll, kAll, kAll, kAll, kAll, kAll};
 
-std::string OptionText(const Option& option) {
-  if (option.has_action()) return ActionText(option.action());
-  return absl::StrCat("idle (", absl::StrJoin(option.resources(), ", "), ")");
-}
-
 // "combo 12 (step warn)"
 std::string OptionAndStep(const Option& option) {
   if (!option.has_step()) return OptionText(option);
   return absl::StrCat(OptionText(option), " (step ", ActionText(option.step()), ")");
 }
 
-// The paper learner's strengths start far below two decimals.
-std::string Number(double number) {
-  if (number == 0) return "0";
-  return std::abs(number) < 0.005 ? absl::StrFormat("%.1g", number)
-                                  : absl::StrFormat("%.2f", number);
-}
-
-std::string Signed(double number) { return (number > 0 ? "+" : "") + Number(number); }
+std::string Signed(double number) { return (number > 0 ? "+" : "") + IntensityText(number); }
 
 std::string More(size_t count, const char* noun) {
   return absl::StrCat(count, " more ", noun, count == 1 ? "" : "s");
@@ -128,50 +117,21 @@ class Printer {
     return leaders;
   }
 
-  std::string Margin(int position) const {
-    const Option& winner = explanation_.options(position);
-    if (winner.committed()) return "within its commit time, so nothing could displace it";
-    if (rivals_[position].empty()) return "unopposed";
-    // Rivals are in order of priority, so this one is the nearest.
-    const Option& second = *rivals_[position].front();
-    const std::string rival = OptionText(second);
-    if (winner.priority() > second.priority()) {
-      return absl::StrCat("outranks ", rival, " by priority, ", winner.priority(), " to ",
-                          second.priority());
-    }
-    if (winner.midway() && !second.midway()) {
-      return "midway, so only a higher priority could displace it";
-    }
-    const Explained::Compromise& won = winner.compromise();
-    const Explained::Compromise& lost = second.compromise();
-    if (lost.total() == won.total()) return absl::StrCat("tied with ", rival, ", and won the draw");
-    const bool lucky = std::ranges::any_of(rivals_[position], [&](const Option* other) {
-      return other->priority() == winner.priority() && other->midway() == winner.midway() &&
-             other->compromise().executable_intensity() < won.executable_intensity();
-    });
-    return absl::StrCat("beat ", rival, " by ", Number(lost.total() - won.total()),
-                        lucky ? "; it won only through the noise" : "");
-  }
-
   void PrintOutcome() {
-    std::set<std::string> chosen;
     out_ << "\nOutcome\n";
     bool any = false;
     for (int position = 0; position < explanation_.options_size(); ++position) {
       const Option& option = explanation_.options(position);
       if (option.verdict() != Explained::VERDICT_CHOSEN) continue;
       any = true;
-      // The game is told of a sequence's step, and that is what runs.
-      if (option.has_action())
-        chosen.insert(ActionText(option.has_step() ? option.step() : option.action()));
       const char* verb = !option.has_action() ? "" : option.running() ? "keeps " : "starts ";
-      out_ << "  " << verb << Printable(absl::StrCat(OptionAndStep(option), ": ", Margin(position)))
-           << '\n';
+      out_ << "  " << verb
+           << Printable(absl::StrCat(OptionAndStep(option), ": ", verdicts_[position])) << '\n';
     }
     if (!any) out_ << "  idle: every action is masked or has no matching rule\n";
+    if (RunsWhatItChose(explanation_)) return;
     std::set<std::string> running;
     for (const v1::ActionRef& action : explanation_.running()) running.insert(ActionText(action));
-    if (running == chosen) return;
     out_ << "  The brain has changed since the decision, and this is what it would choose now.\n";
     if (running.empty()) running.insert("nothing");
     PrintList("it is running", {running.begin(), running.end()});
@@ -263,9 +223,9 @@ class Printer {
     }
     const Explained::Compromise& compromise = option.compromise();
     row.insert(row.end(),
-               {compromise.pareto() ? "yes" : "no", Number(compromise.distance()),
+               {compromise.pareto() ? "yes" : "no", IntensityText(compromise.distance()),
                 Signed(-compromise.authored_bonus()), Signed(-compromise.running_bonus()),
-                Signed(compromise.noise()), Number(compromise.total())});
+                Signed(compromise.noise()), IntensityText(compromise.total())});
     if (ranked) row.push_back(absl::StrCat(option.priority(), option.midway() ? ", midway" : ""));
     return row;
   }
@@ -317,51 +277,21 @@ class Printer {
     table.Print(out_, "  ");
   }
 
-  static std::string WhyNot(const Option& option) {
-    switch (option.verdict()) {
-      case Explained::VERDICT_UNAVAILABLE:
-        return "the game says unavailable";
-      case Explained::VERDICT_COOLDOWN:
-        return option.has_step() ? "in its cooldown, or a step's" : "in its cooldown";
-      case Explained::VERDICT_OUTSIDE_RULES:
-        return "no authored rule matches";
-      case Explained::VERDICT_REQUIRES:
-        return "requires that " + option.unmet();
-      case Explained::VERDICT_BACKOFF:
-        return "backing off after a refusal, a timeout or a blocked step";
-      case Explained::VERDICT_FIRST_STEP:
-        return absl::StrCat("its first step, ", option.step().action(), ", cannot start");
-      case Explained::VERDICT_NEVER:
-        break;
-      default:
-        return "no rule matches";
-    }
-    const Explained::Never& never = option.never();
-    std::string why = absl::StrCat("never when ", never.when());
-    if (never.never_sent().empty()) return why;
-    return absl::StrCat(why, ", which holds because ", absl::StrJoin(never.never_sent(), ", "),
-                        never.never_sent_size() == 1 ? " was" : " were", " never sent");
-  }
-
   void PrintMasks() {
     struct Group {
       std::string why;
       std::vector<std::string> options;
     };
-    std::set<std::string> steps;
-    for (const Option* winner : Leaders(0)) {
-      if (winner->has_step()) steps.insert(ActionText(winner->step()));
-    }
     std::vector<Group> groups;
     // Masks come first: they are what a designer looks for.
     for (const bool masked : {true, false}) {
-      for (const Option& option : explanation_.options()) {
+      for (int position = 0; position < explanation_.options_size(); ++position) {
+        const Option& option = explanation_.options(position);
         if (option.has_compromise()) continue;
         const bool unproposed = option.verdict() == Explained::VERDICT_UNPROPOSED ||
                                 option.verdict() == Explained::VERDICT_OUTSIDE_RULES;
         if (masked == unproposed) continue;
-        const std::string why =
-            steps.contains(OptionText(option)) ? "runs as a step, not by itself" : WhyNot(option);
+        const std::string& why = verdicts_[position];
         auto group = std::ranges::find(groups, why, &Group::why);
         if (group == groups.end()) group = groups.insert(group, {.why = why});
         group->options.push_back(OptionText(option));
@@ -378,6 +308,7 @@ class Printer {
   const ShownLimits limits_;
   std::ostream& out_;
   std::vector<std::vector<const Option*>> rivals_;  // By option: those that it beat, best first.
+  const std::vector<std::string> verdicts_ = Verdicts(explanation_);
   bool folded_ = false;
 };
 
@@ -392,6 +323,11 @@ void PrintExplanation(const v1::ExplainBrainResponse& response, bool all, std::o
              GameTimeText(explanation.time()),
              Word(v1::LearningSpec::Mode_Name(explanation.mode())), explanation.exploration()))
       << '\n';
+  if (response.has_died_at()) {
+    out << "It died at game time " << GameTimeText(response.died_at()) << ".\n";
+  } else if (response.gone()) {
+    out << "It has since left the game, or been deleted.\n";
+  }
   if (explanation.baseline()) out << "It is playing its baseline: the archetype's rules alone.\n";
   for (const std::string& note : explanation.notes()) out << Printable(note) << '\n';
   if (!explanation.clock_warning().empty()) {

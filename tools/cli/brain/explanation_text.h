@@ -14,13 +14,6 @@ namespace mhics::cli {
 // are shown in full, and long lists are folded.
 void PrintExplanation(const v1::ExplainBrainResponse& response, bool all, std::ostream& out);
 
-// "shoot 12", for a v1::ActionRef or a v1::ChosenAction.
-template <typename Action>
-std::string ActionText(const Action& action) {
-  return action.has_target() ? action.action() + " " + std::to_string(action.target())
-                             : action.action();
-}
-
 // To the millisecond.
 std::string GameTimeText(double time);
 

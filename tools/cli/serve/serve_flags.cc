@@ -162,6 +162,10 @@ void AddServeFlags(CLI::App& serve, ServeOptions& options) {
       "Idle brains leave memory while brains take more than this, such as 512MiB")
       ->transform(CLI::Validator(AsBytes, ""))
       ->default_str("1GiB");
+  add("--decision-log", host.decision_log_bytes, "SIZE",
+      "Memory for the latest decisions of all NPCs; 0 logs none")
+      ->transform(CLI::Validator(AsBytes, ""))
+      ->default_str("128MiB");
   add("--frame-threads", host.frame_threads, "N", "How many threads one large frame may use")
       ->transform(decimal)
       ->check(CLI::Range(1, kMaxFrameThreads).description(""))
