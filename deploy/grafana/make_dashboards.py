@@ -123,6 +123,17 @@ def learning() -> Json:
         return (f'({share}) and {pair} mhics_motivation_info{{signal="score"}} or '
                 f'-({share}) and {pair} mhics_motivation_info{{signal="need"}}')
 
+    def ratio(part: str, *whole: str) -> str:
+        """Among the learners, and only while the whole grows."""
+        below = " + ".join(pace(name, "archetype", learners) for name in whole)
+        return f"{pace(part, 'archetype', learners)} / ({below} > 0)"
+
+    def sampled(name: str) -> str:
+        return ratio(f"{name}_game_seconds", "sampled_game_seconds")
+
+    def gauge(how: str, name: str) -> str:
+        return f"{how} by (archetype) (mhics_{name}{{{mine}}})"
+
     named = "{{archetype}}: {{motivation}}"
     grouped = "{{archetype}} ({{group}})"
     verdict = {-0.05: "blue", 0.05: "green"}
@@ -168,10 +179,8 @@ def learning() -> Json:
               {grouped: f"{pace('exploratory_decisions', group, mine)}"
                         f" / ({pace('decisions', group, mine)} > 0)"}),
          plot("Settings", "As in each archetype's latest version.", "short",
-              {"{{archetype}}: exploration":
-               f"max by (archetype) (mhics_exploration_setting{{{mine}}})",
-               "{{archetype}}: control group":
-               f"max by (archetype) (mhics_control_group_ratio{{{mine}}})"})],
+              {"{{archetype}}: exploration": gauge("max", "exploration_setting"),
+               "{{archetype}}: control group": gauge("max", "control_group_ratio")})],
         [plot("Rules per NPC", "Discovery stops at learning.max_rules.", "short",
               {named: mean("rules_per_npc", learners)}),
          plot("Rules made and deleted, per NPC and game hour", "The work of discovery.", "short",
@@ -180,6 +189,22 @@ def learning() -> Json:
          plot("Reheats per NPC and game hour", "A brain reheats when its reward slumps. Many at "
               "once mean that the game or its players have changed.", "short",
               {named: f"3600 * {per_second('reheats', motivation, learners)}"})],
+        [plot("Trials: share of play", "What shared brains spend on racing variations.",
+              "percentunit", {"{{archetype}}": sampled("trial")}),
+         plot("Trials: variations", "Of the brain that an NPC plays by, on average.", "short",
+              {"{{archetype}}: racing": sampled("racing"),
+               "{{archetype}}: adopted": sampled("adopted")}),
+         plot("Imitation", "Frames in which the brain would have done as the game's AI did.",
+              "percentunit", {"{{archetype}}": ratio("agreed_frames", "watched_frames")})],
+        [plot("Rollouts", "The share of spawns with the trained brain; 0 if no rollout runs.",
+              "percentunit", {"{{archetype}}": gauge("max", "rollout_share_ratio")}),
+         plot("A rollout's lead", "In standard errors, on the server where it is least. At -3.5 it "
+              "undoes itself.", "short", {"{{archetype}}": gauge("min", "rollout_lead")}),
+         plot("Difficulty", "Skill is steered until the wins meet the target.", "percentunit",
+              {"{{archetype}}: wins": ratio("encounters_won", "encounters_won", "encounters_lost"),
+               "{{archetype}}: target": gauge("max", "difficulty_target_ratio"),
+               "{{archetype}}: skill": f"{sampled('skill')} and on (archetype) "
+                                       f"{gauge('max', 'difficulty_target_ratio')}"})],
     ])
 
 
@@ -249,7 +274,9 @@ def operations() -> Json:
                "stalls in the last hour": lately("store_write_stalls_total"),
                "failed commits in the last hour": lately("store_commit_failures_total")}),
          plot("Snapshots in the last hour", "Scheduled, automatic and asked for.", "short",
-              {"made": lately("snapshots_total"), "failed": lately("snapshot_failures_total")})],
+              {"made": lately("snapshots_total"), "failed": lately("snapshot_failures_total")}),
+         plot("Reach of the decision log", "For longer, raise --decision-log.", "s",
+              {"{{instance}}": series("decision_log_span_seconds")})],
     ])
 
 

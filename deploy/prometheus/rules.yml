@@ -85,6 +85,76 @@ groups:
             Have the game give time in seconds, not milliseconds. If its frames really are further
             apart than the archetype's max_gap, raise that.
 
+      - alert: MhicsFallenBack
+        expr: |
+          sum by (archetype) (rate(mhics_baseline_game_seconds_total{group="learning"}[30m]))
+            / (sum by (archetype) (rate(mhics_npc_game_seconds_total{group="learning"}[30m])) > 0) > 0.8
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: NPCs of {{ $labels.archetype }} have fallen back to their authored rules
+          action: >-
+            They play as you wrote, but gain nothing. Check that the game's signals reward what you
+            want, and read the archetype's page in the inspector.
+
+      - alert: MhicsTrialsTakeOver
+        expr: |
+          sum by (archetype) (rate(mhics_trial_game_seconds_total{group="learning"}[30m]))
+            / (sum by (archetype) (rate(mhics_sampled_game_seconds_total{group="learning"}[30m])) > 0) > 0.25
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: Over a quarter of the play of {{ $labels.archetype }} goes to trials
+          action: >-
+            That suits a simulator. Where players meet these NPCs, take learning.trials out of the
+            archetype.
+
+      - alert: MhicsRolloutFailed
+        expr: |
+          max by (archetype) (mhics_rollout_failed > min_over_time(mhics_rollout_failed[1h]))
+        labels:
+          severity: warning
+        annotations:
+          summary: The rollout of {{ $labels.archetype }} proved worse, and undid itself
+          action: >-
+            Its NPCs play as before it. Read mhics rollout status before you try that brain again.
+
+      # Rules that were never trained disagree from the start, so only a fall is an alarm.
+      - record: archetype:mhics_agreement:ratio30m
+        expr: |
+          sum by (archetype) (increase(mhics_agreed_frames_total[30m]))
+            / (sum by (archetype) (increase(mhics_watched_frames_total[30m])) >= 1000)
+
+      - alert: MhicsImitationSlipping
+        expr: |
+          archetype:mhics_agreement:ratio30m < max_over_time(archetype:mhics_agreement:ratio30m[1d]) - 0.1
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: The rules of {{ $labels.archetype }} no longer do as the game's AI does
+          action: >-
+            The AI or its situations have changed. Run mhics archetype agreement, and train again on
+            a new log.
+
+      - alert: MhicsDifficultyOutOfReach
+        expr: |
+          abs(
+            sum by (archetype) (increase(mhics_encounters_won_total{group="learning"}[3h]))
+              / (sum by (archetype) (increase(mhics_encounters_won_total{group="learning"}[3h])
+                                   + increase(mhics_encounters_lost_total{group="learning"}[3h])) >= 100)
+            - max by (archetype) (mhics_difficulty_target_ratio)) > 0.15
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: NPCs of {{ $labels.archetype }} miss their share of wins by over 15 points
+          action: >-
+            If the dashboard has their skill at 0 or 1, the brain can do no more. Change the NPC's
+            strength in the game, or the target.
+
   - name: mhics-service
     rules:
       - alert: MhicsDown

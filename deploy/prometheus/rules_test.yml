@@ -383,3 +383,78 @@ tests:
               action: >-
                 Give PostgreSQL a standby, and name it in synchronous_standby_names. With Patroni, set
                 synchronous_mode and synchronous_mode_strict.
+
+  - name: all goes wrong for the wolves after an hour, and nearly so for the farmers
+    interval: 1m
+    input_series:
+      - {series: 'mhics_npc_game_seconds_total{archetype="wolf",group="learning"}', values: 0+100x330}
+      - {series: 'mhics_npc_game_seconds_total{archetype="farmer",group="learning"}', values: 0+100x330}
+      - {series: 'mhics_baseline_game_seconds_total{archetype="wolf",group="learning"}', values: 0x59 95+95x270}
+      - {series: 'mhics_baseline_game_seconds_total{archetype="farmer",group="learning"}', values: 0+70x330}
+      - {series: 'mhics_sampled_game_seconds_total{archetype="wolf",group="learning"}', values: 0+100x330}
+      - {series: 'mhics_sampled_game_seconds_total{archetype="farmer",group="learning"}', values: 0+100x330}
+      - {series: 'mhics_trial_game_seconds_total{archetype="wolf",group="learning"}', values: 0x59 90+90x270}
+      - {series: 'mhics_trial_game_seconds_total{archetype="farmer",group="learning"}', values: 0+20x330}
+      - {series: 'mhics_watched_frames_total{archetype="wolf",group="learning"}', values: 0+100x330}
+      - {series: 'mhics_watched_frames_total{archetype="farmer",group="learning"}', values: 0+100x330}
+      - {series: 'mhics_agreed_frames_total{archetype="wolf",group="learning"}', values: 0+99x59 5900+60x270}
+      - {series: 'mhics_agreed_frames_total{archetype="farmer",group="learning"}', values: 0+30x330}
+      - {series: 'mhics_encounters_won_total{archetype="wolf",group="learning"}', values: 0+1x59 63+4x270}
+      - {series: 'mhics_encounters_won_total{archetype="farmer",group="learning"}', values: 0+3x330}
+      - {series: 'mhics_encounters_lost_total{archetype="wolf",group="learning"}', values: 0+1x330}
+      - {series: 'mhics_encounters_lost_total{archetype="farmer",group="learning"}', values: 0+2x330}
+      - {series: 'mhics_difficulty_target_ratio{archetype="wolf"}', values: 0.5x330}
+      - {series: 'mhics_difficulty_target_ratio{archetype="farmer"}', values: 0.5x330}
+      - {series: 'mhics_rollout_failed{archetype="wolf"}', values: 0x289 1x40}
+      - {series: 'mhics_rollout_failed{archetype="farmer"}', values: 1x330}
+    alert_rule_test:
+      - {alertname: MhicsFallenBack, eval_time: 55m, exp_alerts: []}
+      - alertname: MhicsFallenBack
+        eval_time: 5h
+        exp_alerts:
+          - exp_labels: {archetype: wolf, severity: warning}
+            exp_annotations:
+              summary: NPCs of wolf have fallen back to their authored rules
+              action: >-
+                They play as you wrote, but gain nothing. Check that the game's signals reward what
+                you want, and read the archetype's page in the inspector.
+      - {alertname: MhicsTrialsTakeOver, eval_time: 55m, exp_alerts: []}
+      - alertname: MhicsTrialsTakeOver
+        eval_time: 5h
+        exp_alerts:
+          - exp_labels: {archetype: wolf, severity: warning}
+            exp_annotations:
+              summary: Over a quarter of the play of wolf goes to trials
+              action: >-
+                That suits a simulator. Where players meet these NPCs, take learning.trials out of
+                the archetype.
+      - {alertname: MhicsRolloutFailed, eval_time: 55m, exp_alerts: []}
+      - alertname: MhicsRolloutFailed
+        eval_time: 5h
+        exp_alerts:
+          - exp_labels: {archetype: wolf, severity: warning}
+            exp_annotations:
+              summary: The rollout of wolf proved worse, and undid itself
+              action: >-
+                Its NPCs play as before it. Read mhics rollout status before you try that brain
+                again.
+      - {alertname: MhicsImitationSlipping, eval_time: 55m, exp_alerts: []}
+      - alertname: MhicsImitationSlipping
+        eval_time: 5h
+        exp_alerts:
+          - exp_labels: {archetype: wolf, severity: warning}
+            exp_annotations:
+              summary: The rules of wolf no longer do as the game's AI does
+              action: >-
+                The AI or its situations have changed. Run mhics archetype agreement, and train
+                again on a new log.
+      - {alertname: MhicsDifficultyOutOfReach, eval_time: 55m, exp_alerts: []}
+      - alertname: MhicsDifficultyOutOfReach
+        eval_time: 5h
+        exp_alerts:
+          - exp_labels: {archetype: wolf, severity: warning}
+            exp_annotations:
+              summary: NPCs of wolf miss their share of wins by over 15 points
+              action: >-
+                If the dashboard has their skill at 0 or 1, the brain can do no more. Change the
+                NPC's strength in the game, or the target.

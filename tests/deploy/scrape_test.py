@@ -22,6 +22,13 @@ from postgres import Postgres
 MHICS = os.environ["MHICS"]
 PATIENCE = 180  # Seconds. Only a failing test waits it out.
 SOLDIER = Path("archetypes/soldier.yaml").read_text() + "\nlearning: {control_group: 0.5}\n"
+OGRE = """name: ogre
+resources: [arms]
+perceptions: {angry: bool}
+actions: {swing: {uses: [arms]}, rest: {uses: [arms]}}
+motivations: {fight: {signal: score, rules: [{do: swing, priority: 1}, {do: rest}]}}
+difficulty: {target: 0.25}
+"""
 GRAFANA_VARIABLES = {"archetype": ".+", "instance": ".+", "window": "3s", "__rate_interval": "3s"}
 
 
@@ -66,6 +73,19 @@ class ServerTest(unittest.TestCase):
     def mhics(self, *arguments: str) -> str:
         return subprocess.run([MHICS, *arguments, "--server", self.server], check=True, text=True,
                               stdout=subprocess.PIPE, timeout=PATIENCE).stdout
+
+    def play_ogres(self) -> None:
+        """One is watched for eight frames, and agrees in six. Another wins one of four fights."""
+        path = self.folder / "ogre.yaml"
+        path.write_text(OGRE)
+        self.mhics("archetype", "apply", str(path))
+        frames = [{"time": t, "npcs": [
+            {"id": "watched", "did": [{"action": "swing" if t < 6 else "rest"}]},
+            {"id": "boss"} | ({"outcome": "won" if t == 1 else "lost"} if t % 2 else {})]}
+            for t in range(8)]
+        subprocess.run([MHICS, "play", str(path), "--server", self.server], check=True, text=True,
+                       input="\n".join(map(json.dumps, frames)), stdout=subprocess.DEVNULL,
+                       timeout=PATIENCE)
 
     def scrape(self) -> dict[str, float]:
         page = get(f"http://{self.metrics}/metrics")
@@ -119,6 +139,15 @@ class Metrics(ServerTest):
             if "archetype=" in series:
                 self.assertEqual(value, 0 if '"duck"' in series else after[series], series)
         self.assertEqual(len(patched), len(after) + 4)
+
+    def test_imitation_and_difficulty_are_counted(self) -> None:
+        self.serve(SOLDIER)
+        self.play_ogres()
+        samples = self.scrape()
+        for name, expected in dict(watched_frames_total=8, agreed_frames_total=6,
+                                   encounters_won_total=1, encounters_lost_total=3,
+                                   difficulty_target_ratio=0.25).items():
+            self.assertEqual(total(samples, f"mhics_{name}"), expected, name)
 
     def test_a_new_archetype_has_series_at_once_and_its_names_stay_text(self) -> None:
         self.serve(SOLDIER)
@@ -192,6 +221,7 @@ class RealPrometheus(PrometheusTest):
 
         def unanswered() -> list[str]:
             self.assertIsNone(match.poll(), (self.folder / "arena.log").read_text())
+            self.play_ogres()
             queries_left[:] = [q for q in queries_left if not self.ask("query", query=q)["result"]]
             return queries_left
 
