@@ -72,7 +72,8 @@ class Monsters : public Plugin {
     overrides_.Undo();
     Poll();
     LogWarnings();
-    if (++tick_ % kTicksBetweenFrames != 0) return;
+    // The clock starts with the first monster, so that a series repeats whenever it began.
+    if (fighters_ever_ > 0 && ++tick_ % kTicksBetweenFrames != 0) return;
     // A frame that was refused may tell of a death, so it is kept until it is taken.
     if (!unsent_) unsent_ = BuildFrame();
     if (!unsent_) return;

@@ -204,6 +204,8 @@ absl::StatusOr<v1::ExplainBrainResponse> ExplainLast(
       response.set_shared_brain(shown.shared_brain());
       response.set_number(shown.number());
       *response.mutable_explanation() = shown.explanation();
+      // A frame that decides nothing can mend the clock, or break it.
+      if (!gone) response.mutable_explanation()->set_clock_warning(now->clock_warning());
       if (last.died()) response.set_died_at(last.explanation().time());
       response.set_gone(gone);
       return response;

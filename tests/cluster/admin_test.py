@@ -82,7 +82,8 @@ class Admin(ClusterTest):
         gone.close()
         self.mhics(c, "brain", "set", "anna", "--exploration", "0")
         found = self.json(c, "brain", "history", "anna")["decisions"]
-        self.assertEqual([one["explanation"]["time"] for one in found], [2, 4, 6, 8, 10, 12])
+        # The frames at 6 and 10 change no perception.
+        self.assertEqual([one["explanation"]["time"] for one in found], [2, 4, 8, 12])
         self.assertEqual(self.json(c, "brain", "history", "anna", "--at", "5"), found[1])
         self.assertIn("cub", self.mhics(c, "brain", "history", "pack"))
 

@@ -101,14 +101,17 @@ TEST(ControlGroup, PlaysAsAFrozenNewBrainWhateverItInheritsOrShares) {
   SetMode(heir, Mode::kDiscover);
   EXPECT_EQ(Play(heir), expected);
   EXPECT_EQ(heir.Rules(0), learned);
-  EXPECT_EQ(Why(heir), Why(frozen));
+  const std::string why =
+      Why(frozen) +
+      "notes: \"It is in the control group, and plays frozen by the archetype\\'s rules.\"\n";
+  EXPECT_EQ(Why(heir), why);
 
   Member member(veteran.archetype(), 5, "anna");
   EXPECT_EQ(Play(veteran, &member), expected);
   Workspace workspace;
   ASSERT_TRUE(member.Settle(veteran, workspace).ok());
   EXPECT_EQ(veteran.Rules(0), learned);
-  EXPECT_EQ(Why(veteran, &member), Why(frozen));
+  EXPECT_EQ(Why(veteran, &member), why);
 }
 
 TEST(ControlGroup, KeepsWhatABrainLearnedForWhenItLeaves) {
