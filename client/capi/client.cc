@@ -33,7 +33,7 @@ mhics_code HandOut(const mhics_options* given, mhics_client** client, const Make
     if (given != nullptr && given->keep_warnings) {
       options.log = [kept = warnings.get()](std::string_view line) { kept->Add(line); };
     }
-    absl::StatusOr<Client> made = make(std::move(options));
+    absl::StatusOr<Client> made = make(options);
     if (!made.ok()) return made.status();
     *client = new mhics_client{.warnings = std::move(warnings), .client = *std::move(made)};
     return absl::OkStatus();
@@ -51,10 +51,10 @@ mhics_code mhics_client_start(const mhics_archetypes* archetypes, const char* co
   *client = nullptr;
   MHICS_REQUIRE(archetypes);
   MHICS_REQUIRE(addresses);
-  return HandOut(options, client, [&](mhics::ClientOptions chosen) {
+  return HandOut(options, client, [&](const mhics::ClientOptions& chosen) {
     std::vector<std::string> copies(std::max(address_count, 0));
     for (int32_t i = 0; i < address_count; ++i) copies[i] = Text(addresses[i]);
-    return Client::Start(archetypes->all, std::move(copies), std::move(chosen));
+    return Client::Start(archetypes->all, std::move(copies), chosen);
   });
 }
 
@@ -63,8 +63,8 @@ mhics_code mhics_client_connect(const char* address, const mhics_options* option
   MHICS_REQUIRE(client);
   *client = nullptr;
   MHICS_REQUIRE(address);
-  return HandOut(options, client, [&](mhics::ClientOptions chosen) {
-    return Client::Connect(address, std::move(chosen));
+  return HandOut(options, client, [&](const mhics::ClientOptions& chosen) {
+    return Client::Connect(address, chosen);
   });
 }
 
@@ -73,8 +73,8 @@ mhics_code mhics_client_in_process(const mhics_archetypes* archetypes, const mhi
   MHICS_REQUIRE(client);
   *client = nullptr;
   MHICS_REQUIRE(archetypes);
-  return HandOut(options, client, [&](mhics::ClientOptions chosen) {
-    return Client::InProcess(archetypes->all, std::move(chosen));
+  return HandOut(options, client, [&](const mhics::ClientOptions& chosen) {
+    return Client::InProcess(archetypes->all, chosen);
   });
 }
 

@@ -73,6 +73,6 @@ def play(series: Series, mhics: Path) -> tuple[list[Json], list[str]]:
             fights.append(fight)
         if len(fights) < series.fights - series.skipped:
             raise Failure(f"the game ended early:\n{last_lines(home / 'game.log')}")
-        return fights, [
-            run_mhics(mhics, "brain", "show", f"crossfire-{species}", "--server", server)
-            for species in dict.fromkeys(rosters.MONSTERS) if series.archetype]
+        shown = [run_mhics(mhics, "brain", "show", f"crossfire-{species}", "--server", server)
+                 for species in dict.fromkeys(rosters.MONSTERS) if series.archetype]
+    return fights, shown

@@ -41,7 +41,8 @@ local function decides(expected)
   local npc, said = assert(client:decide(frame)).npcs[1], {}
   assert(not npc.error, npc.error)
   local function say(sign, action)
-    said[#said + 1] = sign .. action.name .. (action.target and "@" .. tostring(action.target) or "")
+    local target = action.target and "@" .. tostring(action.target) or ""
+    said[#said + 1] = sign .. action.name .. target
   end
   for _, action in ipairs(npc.stopped) do say("-", action) end
   for _, action in ipairs(npc.actions) do say(action.started and "+" or "", action) end

@@ -90,7 +90,8 @@ class CSharp(BindingTest):
         package = self.bundle / "unity/org.mhics.client"
         version = json.loads((package / "package.json").read_text())["version"]
         self.assertTrue((self.bundle / f"nuget/Mhics.{version}.nupkg").is_file())
-        self.assertTrue(json.loads((package / "Runtime/Mhics.asmdef").read_text())["allowUnsafeCode"])
+        assembly = json.loads((package / "Runtime/Mhics.asmdef").read_text())
+        self.assertTrue(assembly["allowUnsafeCode"])
         self.assertCountEqual([file.name for file in package.glob("Runtime/*.cs")],
                               [file.name for file in Path("client/csharp").glob("*.cs")])
 

@@ -5,6 +5,7 @@ import json
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from serving import MHICS, PATIENCE, ProgramTest
 
@@ -33,12 +34,13 @@ def bare_system() -> Path:
 
 class BareSystemTest(ProgramTest):
     def make_server_package(self, folder: Path) -> Path:
-        self.run_program("cpack", "--config", Path(MHICS).parent / "CPackConfig.cmake", "-B", folder,
+        self.run_program("cpack", "--config", Path(MHICS).parent / "CPackConfig.cmake",
+                         "-B", folder,
                          "-D", "CPACK_COMPONENTS_ALL=server;service",
                          "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=zstd")
         return next(folder.glob("mhics_*.deb"))
 
-    def ask(self, pid: int, *arguments: str | Path, **options: str) -> str:
+    def ask(self, pid: int, *arguments: str | Path, **options: Any) -> str:
         """Runs this build's program in the network of the process `pid`."""
         return self.run_program("nsenter", "--net", "--target", str(pid), MHICS, *arguments,
                                 status=0, **options)
@@ -56,7 +58,8 @@ class BareSystemTest(ProgramTest):
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
                               bufsize=1) as game:
             assert game.stdin is not None and game.stdout is not None
-            fish, casts = 0, []
+            fish = 0
+            casts: list[dict[str, str]] = []
             for second in range(600):
                 npc = {"id": "finn", "motivations": {"catch": {"own": fish}}, "finished": casts}
                 print(json.dumps({"time": second, "npcs": [npc]}), file=game.stdin)

@@ -133,9 +133,9 @@ class CrossfireServer(ProgramTest):
             self.assertNotIn("kobold", self.ask("brain", "list"))
 
     def test_with_bad_settings_the_game_goes_on_and_says_why(self) -> None:
-        for settings, fault in (("\nsever x\n", r'mhics:2: unknown setting "sever"'),
+        for settings, fault in ((b"\nsever x\n", r'mhics:2: unknown setting "sever"'),
                                 ("server x:1\n".encode("utf-16"), "not in UTF-8"),
-                                ("server x:1\narchetype no.yaml\nmap /a orc\n", "no.yaml")):
+                                (b"server x:1\narchetype no.yaml\nmap /a orc\n", "no.yaml")):
             with self.playing({"settings/mhics": settings,
                                f"data/maps/{game_server.START}": rosters.arena()}):
                 self.assertRegex((self.home / "game.log").read_text(), f"mhics is off: .*{fault}")

@@ -137,6 +137,7 @@ std::vector<FoundEntry> DecisionLog::Search(const v1::GetBrainHistoryRequest& qu
 std::vector<std::shared_ptr<LogShard>> DecisionLog::Kept() const {
   const MutexLock lock(mutex_);
   std::vector<std::shared_ptr<LogShard>> all;
+  all.reserve(kept_.size());
   for (const auto& [id, shard] : kept_) all.push_back(shard);
   return all;
 }

@@ -4,7 +4,8 @@ math.randomseed(1)
 minetest.register_node("meadow:stone", {})
 
 local function spawn(kind)
-  minetest.add_entity(vector.new(math.random(2, 13), 2, math.random(2, 13)), "mhics_wolves:" .. kind)
+  local place = vector.new(math.random(2, 13), 2, math.random(2, 13))
+  minetest.add_entity(place, "mhics_wolves:" .. kind)
 end
 
 local function add_a_hare()
