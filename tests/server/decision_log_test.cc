@@ -83,5 +83,14 @@ TEST(DecisionLogTest, AKeptHistoryOutlastsTheRest) {
   EXPECT_TRUE(absl::IsResourceExhausted(status));
 }
 
+TEST(DecisionLogTest, MembersOfAKeptBrainThatDecideInOneFrameAreFoundOnceEach) {
+  DecisionLog log(size_t{1} << 20);
+  ASSERT_EQ(log.Keep("pack", 100), absl::OkStatus());
+  ASSERT_EQ(log.Keep("cub-7", 100), absl::OkStatus());
+  for (int cub = 0; cub < 40; ++cub) Append(log, absl::StrCat("cub-", cub), 5, 1);
+  EXPECT_EQ(TimesOf(log, "pack"), std::vector<double>(40, 5));
+  EXPECT_EQ(TimesOf(log, "cub-7"), std::vector<double>(1, 5));
+}
+
 }  // namespace
 }  // namespace mhics::test

@@ -1,6 +1,7 @@
 #include "mhics/server/host/decisions/decision_log.h"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <utility>
 
@@ -63,11 +64,22 @@ LogShard& DecisionLog::ShardOf(std::string_view id) const {
 }
 
 void DecisionLog::Append(LogEntry entry, absl::FunctionRef<std::string()> rules) {
-  if (!shards_.empty()) ShardOf(entry.id).Append(entry, rules);
-  if (!any_kept_.load(std::memory_order_relaxed)) return;
-  const MutexLock lock(mutex_);
-  for (const std::string_view id : {entry.id, entry.shared_brain}) {
-    if (const auto kept = kept_.find(id); kept != kept_.end()) kept->second->Append(entry, rules);
+  const auto append = [&] {
+    if (!shards_.empty()) ShardOf(entry.id).Append(entry, rules);
+  };
+  if (!any_kept_.load(std::memory_order_relaxed)) return append();
+  MutexLock lock(mutex_);
+  const std::array kept = {kept_.find(entry.id), kept_.find(entry.shared_brain)};
+  if (kept[0] == kept_.end() && kept[1] == kept_.end()) {
+    lock.Unlock();
+    return append();
+  }
+  // Each copy must have the same number, so no shard but the first may need to raise it.
+  entry.number = std::max(entry.number, last_kept_number_ + 1);
+  append();
+  last_kept_number_ = entry.number;
+  for (const auto& one : kept) {
+    if (one != kept_.end()) one->second->Append(entry, rules);
   }
 }
 

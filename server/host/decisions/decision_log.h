@@ -53,6 +53,7 @@ class DecisionLog {
   std::vector<std::unique_ptr<LogShard>> shards_;
   std::atomic<bool> any_kept_ = false;
   mutable Mutex mutex_;
+  uint64_t last_kept_number_ ABSL_GUARDED_BY(mutex_) = 0;
   std::map<std::string, std::shared_ptr<LogShard>, std::less<>> kept_ ABSL_GUARDED_BY(mutex_);
 };
 
