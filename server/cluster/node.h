@@ -85,9 +85,6 @@ class Node final : public ClusterLink {
   void RenewGuests();
   void Maintain();
   void SendReleases();
-  // Unset unless another node has the id, and answers.
-  absl::StatusOr<std::optional<std::pair<LiveNode, v1::NodeReply>>> CallOwner(
-      std::string_view id, const v1::NodeCall& call);
 
   const ClusterOptions options_;
   const WorkingStore::Warn warn_;

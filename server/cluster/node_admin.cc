@@ -82,27 +82,20 @@ absl::StatusOr<std::vector<BrainSummary>> Node::Survey(std::string_view prefix,
   return summaries;
 }
 
-absl::StatusOr<std::optional<std::pair<LiveNode, v1::NodeReply>>> Node::CallOwner(
-    std::string_view id, const v1::NodeCall& call) {
+absl::StatusOr<std::optional<InspectedBrain>> Node::Inspect(std::string_view id) {
   if (ownership_->Has(id)) return std::nullopt;
   ASSIGN_OR_RETURN(const auto rows, claims_.Lookup({&id, 1}, Claims::States::kNone));
   const LiveNode& owner = rows.front().owner;
   if (owner.incarnation == 0 || owner.incarnation == incarnation()) return std::nullopt;
-  ASSIGN_OR_RETURN(auto reply, peers_.Call(owner, call));
-  if (!reply) return std::nullopt;
-  return std::pair(owner, *std::move(reply));
-}
-
-absl::StatusOr<std::optional<InspectedBrain>> Node::Inspect(std::string_view id) {
   v1::NodeCall call;
   call.mutable_inspect()->set_id(std::string(id));
-  ASSIGN_OR_RETURN(const auto answer, CallOwner(id, call));
-  if (!answer) return std::nullopt;
-  const v1::InspectedCopy& copy = answer->second.inspected();
+  ASSIGN_OR_RETURN(const auto reply, peers_.Call(owner, call));
+  if (!reply) return std::nullopt;
+  const v1::InspectedCopy& copy = reply->inspected();
   absl::StatusOr<VersionedBrain> brain =
       ownership_->host().catalog().Decode({copy.summary().archetype_version(), copy.state()});
   if (!brain.ok()) return absl::UnavailableError("its archetype is being changed; try again");
-  InspectedBrain inspected{FromReport(copy.summary(), answer->first), std::move(brain->brain)};
+  InspectedBrain inspected{FromReport(copy.summary(), owner), std::move(brain->brain)};
   inspected.summary.archetype_version = brain->version->id;
   if (copy.member()) {
     using Explained = absl::StatusOr<v1::Explanation>;
